@@ -1,0 +1,106 @@
+import type { Transport } from './input.js';
+import type { FailureKind, Job, JobResult } from './job.js';
+import type { Json, JsonObject } from './json.js';
+import type { Target } from './listening.js';
+import type { Plan } from './plan.js';
+import type { Stage } from './stage.js';
+
+/** Raise it, and keep the old behaviour beside the new, when `step` would fold an old journal differently. */
+export const ENGINE_VERSION = 1;
+
+export interface CallFacts {
+  id: string;
+  from: string | null;
+  to: string | null;
+  direction: 'inbound' | 'outbound';
+  transport: Transport;
+}
+
+export type ContentSnapshot = Record<string, { text: string; fetchedAt: number }>;
+
+/** All that a call depends on besides its inputs. */
+export interface CallStart {
+  engine: number;
+  /** The root plan. */
+  plan: Plan;
+  /** A key of `plan.flows`, when that flow runs and not the root. */
+  flow?: string;
+  call: CallFacts;
+  startedAt: number;
+  config: JsonObject;
+  content: ContentSnapshot;
+  /** Starting values. Undeclared names are dropped. */
+  slots: JsonObject;
+  /** An outbound call with machine detection says nothing until it knows who answered. */
+  detectsMachine?: boolean;
+  /** Default: four hours. */
+  maxDurationMs?: number;
+}
+
+/** What a Choose or Collect is asking just now. */
+export type Question =
+  | { about: 'option'; page: number; among?: Target[] }
+  | { about: 'guess'; page: number; guess: Target }
+  | { about: 'slot'; slot: string; entry?: string }
+  | { about: 'offer' | 'read_back'; slot: string; value: Json }
+  | { about: 'review' }
+  | { about: 'correction' };
+
+/** What belongs to one visit, and is dropped on leaving the state. */
+export interface Visit {
+  id: string;
+  state: string;
+  question?: Question;
+  /** Misses and silences at this question. */
+  misses: number;
+  silences: number;
+  /** Times asked again for any reason, which bounds the visit. */
+  asks: number;
+  /** Values heard and not yet read back. */
+  unconfirmed: JsonObject;
+  declinedOffers: string[];
+  skipped: string[];
+  awaitedJob?: string;
+  holds: number;
+}
+
+/** A finished job that a repeated request would get again. */
+export interface SettledJob {
+  job: Job;
+  result: JobResult;
+  late: boolean;
+}
+
+export interface CallState {
+  call: CallFacts & { answeredBy: 'human' | 'machine' | 'unknown' | null };
+  startedAt: number;
+  endsBy: number;
+  config: JsonObject;
+  content: ContentSnapshot;
+  /** `over`: the line is gone. Results may still come in. */
+  phase: 'new' | 'detecting' | 'live' | 'over';
+  detectsMachine: boolean;
+  /** The number and time of the last input applied. */
+  seq: number;
+  now: number;
+  visit: Visit;
+  stage: Stage;
+  /** True until the stage's speech has been reported done. */
+  speaking: boolean;
+  slots: JsonObject;
+  results: JsonObject;
+  errors: Record<string, { kind: FailureKind; message: string; code: string | null }>;
+  visits: Record<string, number>;
+  /** Where interrupts with `resume` return to. */
+  resume: string[];
+  giveUpsInARow: number;
+  /** States entered since the caller last did anything, which bounds every loop. */
+  unattendedVisits: number;
+  lastHeardAt: number | null;
+  /** Jobs with no result yet. */
+  jobs: Job[];
+  jobCount: number;
+  settled: SettledJob[];
+  /** Fixed on entering an End, or by a hang-up before one. */
+  outcome: string | null;
+}

@@ -1,0 +1,38 @@
+import type { Json, JsonObject } from './json.js';
+import type { ModelUse, VerdictRequest } from './models.js';
+
+/** Work that outlives the call, with its arguments already worked out. */
+export type DeferredAction = ({ tool: string } | { flow: string }) & {
+  /** A tool's input, or slots to set on top of `slots`. */
+  args: JsonObject;
+  /** The call's slots when it was promised. */
+  slots: JsonObject;
+  /** Counted from when the action starts, which is when the call ends. */
+  deadlineMs: number;
+  /** The state that promised it, or `after_call`. */
+  promisedBy: string;
+};
+
+export type JobWork =
+  /** A key of `Plan.tools`, or a built-in tool. */
+  | { kind: 'tool'; tool: string; args: JsonObject }
+  /** Ends `ok` once the action is durably queued. */
+  | { kind: 'defer'; action: DeferredAction }
+  | { kind: 'verdict'; request: VerdictRequest };
+
+export type Job = JobWork & {
+  /** Unique within the call. With the call's id it is the idempotency key. */
+  id: string;
+  visit: string;
+  startedAt: number;
+  deadlineAt: number;
+};
+
+export type FailureKind = 'failed' | 'not_started' | 'unknown';
+
+export type JobResult = ({ status: 'ok'; value: Json } | { status: FailureKind; message: string; code?: string }) & {
+  attempts?: number;
+  model?: ModelUse;
+};
+
+export const idempotencyKey = (callId: string, job: Pick<Job, 'id'>): string => `${callId}-${job.id}`;

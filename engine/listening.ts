@@ -1,0 +1,87 @@
+import type { Json } from './json.js';
+import type { Phrasing, SlotType, Thresholds } from './plan.js';
+
+/** Everything needed to turn words or a key into a meaning, with no look at the plan. */
+export interface Listen {
+  language: string;
+  timezone: string;
+  expect: Expectation;
+  /** The expectation's own options win over these. */
+  interrupts: Phrasing[];
+}
+
+export type Expectation =
+  /** Only interrupts mean anything. */
+  | { kind: 'nothing' }
+  /** An item of a run-time list has a `position`, its ordinal on the page; its first alias is its label. */
+  | { kind: 'option'; options: (Phrasing & { position?: number })[]; thresholds?: Thresholds }
+  | {
+      kind: 'slot';
+      asked: SlotQuestion;
+      /** The state's other empty slots, taken if they come in the same breath. */
+      others: SlotQuestion[];
+      /** What the last `partial` meaning held: keys or words so far. */
+      entry?: string;
+    }
+  /**
+   * A yes or no question. An answer to `otherwise` counts too ("no, the weather"). Keys 1 and 2 mean yes and no,
+   * unless `otherwise` is an `option`, whose keys keep their meaning.
+   */
+  | { kind: 'yes_no'; otherwise: Expectation }
+  /** Any words will do: a model reads them. */
+  | { kind: 'open' };
+
+export interface SlotQuestion {
+  slot: string;
+  label: string;
+  shape: SlotType;
+  sensitive: boolean;
+  endSilenceMs?: number;
+}
+
+export interface Utterance {
+  text: string;
+  /** Other readings, best first. */
+  alternatives?: string[];
+  /** From 0 to 1, where the recogniser gives one. */
+  confidence?: number;
+}
+
+export type Heard =
+  | { kind: 'key'; key: string }
+  | ({ kind: 'speech' } & Utterance)
+  /** The caller stopped in the middle of an entry: make what can be made of it. */
+  | { kind: 'pause' };
+
+export interface Target {
+  kind: 'option' | 'interrupt';
+  name: string;
+}
+
+export type Sense =
+  | Target
+  /** One candidate gets "did you mean?", several get "which one?". */
+  | { kind: 'unsure'; candidates: Target[] }
+  /** With `unsure`, the asked slot is read back even without `confirm`. */
+  | { kind: 'values'; values: Record<string, Json>; unsure?: boolean }
+  /** More is expected. `entry` comes back in the next expectation. */
+  | { kind: 'partial'; entry: string }
+  /** `reason` is a whole sentence for the caller, such as "February does not have 30 days." */
+  | { kind: 'invalid'; slot: string; reason: string }
+  | { kind: 'answer'; yes: boolean }
+  /** "Hello?": the caller is there, and has not answered. */
+  | { kind: 'check_in' }
+  /** Words for a model, under an `open` expectation. */
+  | { kind: 'words' }
+  | { kind: 'no_match' };
+
+/** Which rung of the ladder decided, and the best few scores. It never holds the caller's words or values. */
+export interface Why {
+  rung: string;
+  scores?: { name: string; score: number }[];
+}
+
+export type Meaning = Sense & { why: Why };
+
+/** `now` is epoch milliseconds, for "tomorrow". */
+export type Understand = (listen: Listen, heard: Heard, now: number) => Meaning;

@@ -1,0 +1,45 @@
+import type { CallStart, CallState } from '../call-state.js';
+import type { Input, Offered } from '../input.js';
+
+/** An input as it is recorded. `reached` is the stage that its orderer got to, for the other side to check. */
+export type JournalEntry = Input & { reached: string; offer?: number };
+
+/** A call from start to finish. Folding `journal` through `step` gives its trace. */
+export interface CallRecord {
+  start: CallStart;
+  journal: JournalEntry[];
+}
+
+/** The gateway's signal. With no entries it is a heartbeat. */
+export interface Batch {
+  epoch: number;
+  /** When the gateway's line last connected. */
+  connectedAt: number;
+  entries: JournalEntry[];
+}
+
+/** A gateway's request to take over a call that it did not begin. Sent again with the same `id`, it gets the same epoch. */
+export interface Claim {
+  id: string;
+  connectedAt: number;
+}
+
+export type ClaimReply = { granted: true; epoch: number; start: CallStart; state: CallState } | { granted: false };
+
+export interface Offer {
+  id: number;
+  body: Offered;
+}
+
+/** The gateway's long poll. `seen` is the highest offer that it has numbered. */
+export interface Poll {
+  epoch: number;
+  seen: number;
+}
+
+export type PollReply =
+  /** Empty when a newer poll replaced this one. */
+  | { status: 'offers'; offers: Offer[] }
+  /** `connectedAt` is that of the line that holds the call now; null if none does. */
+  | { status: 'fenced'; connectedAt: number | null }
+  | { status: 'over' };
