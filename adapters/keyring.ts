@@ -1,0 +1,55 @@
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
+
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+export interface Ciphertext {
+  keyId: string;
+  /** Nonce, tag, then the encrypted bytes. */
+  bytes: Buffer;
+}
+
+export interface Keyring {
+  /** With `scope`, the same input gives the same output; without it, never. */
+  encrypt(plain: Uint8Array, scope?: string): Ciphertext;
+  decrypt(ciphertext: Ciphertext): Buffer;
+}
+
+function deriveKey(secret: string, purpose: string) {
+  const derive = (use: string, bytes: number) =>
+    Buffer.from(hkdfSync('sha256', secret, 'riff', `${purpose}:${use}`, bytes));
+  return { id: derive('id', 4).toString('hex'), cipher: derive('cipher', 32), nonce: derive('nonce', 32) };
+}
+
+/** AES-256-GCM. The first secret encrypts and every one decrypts, which is how a key is rotated. */
+export function createKeyring(secrets: readonly string[], purpose: 'vault' | 'payloads'): Keyring {
+  const keys = secrets.map((secret) => deriveKey(secret, purpose));
+  const [current] = keys;
+  if (!current) throw new Error('A keyring needs at least one secret.');
+
+  // As in SIV mode: a nonce that is a keyed hash of the message repeats only when the message does.
+  const nonceFor = (plain: Uint8Array, scope: string) =>
+    createHmac('sha256', current.nonce).update(JSON.stringify(scope)).update(plain).digest().subarray(0, NONCE_BYTES);
+
+  return {
+    encrypt(plain, scope) {
+      const nonce = scope === undefined ? randomBytes(NONCE_BYTES) : nonceFor(plain, scope);
+      const cipher = createCipheriv('aes-256-gcm', current.cipher, nonce);
+      const body = Buffer.concat([cipher.update(plain), cipher.final()]);
+      return { keyId: current.id, bytes: Buffer.concat([nonce, cipher.getAuthTag(), body]) };
+    },
+    decrypt({ keyId, bytes }) {
+      const key = keys.find(({ id }) => id === keyId);
+      if (!key) {
+        throw new Error(
+          `This was encrypted with key ${keyId}, which this process lacks. ` +
+            'Give every gateway and worker the same RIFF_PAYLOAD_KEY, with older keys after the newest.',
+        );
+      }
+      const nonce = bytes.subarray(0, NONCE_BYTES);
+      const decipher = createDecipheriv('aes-256-gcm', key.cipher, nonce, { authTagLength: TAG_BYTES });
+      decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+      return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError, Option } from 'commander';
+import { packagePath } from '../adapters/package-paths.js';
+import { messageOf, UserError } from '../adapters/user-error.js';
+import { note, printJson } from './output.js';
+
+type CommandModule = { register(program: Command): void };
+
+/** In the order of `riff --help`. Only the command that was asked for is loaded. */
+const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  // COMMANDS
+};
+
+function addSharedOptions(command: Command): void {
+  command.addOption(new Option('--data <dir>', 'the data folder').env('RIFF_DATA').default('.riff'));
+  command.addOption(new Option('--config <file>', 'the project file (default: riff.yaml)').env('RIFF_CONFIG'));
+  command.configureHelp({ showGlobalOptions: true });
+}
+
+async function buildProgram(args: string[]): Promise<Command> {
+  const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
+  const program = new Command('riff').description(description).version(version).exitOverride();
+  addSharedOptions(program);
+  const asked = Object.entries(COMMANDS).find(([name]) => name === args[0]);
+  const modules = await Promise.all(asked ? [asked[1]()] : Object.values(COMMANDS).map((load) => load()));
+  for (const { register } of modules) register(program);
+  return program;
+}
+
+function report(error: unknown, wantsJson: boolean): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  if (wantsJson) printJson({ error: messageOf(error) });
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return 2;
+  if (error instanceof UserError) {
+    note(error.message);
+    return error.exitCode;
+  }
+  // The system's refusals (a full disk, a missing permission) name their cause and place already.
+  const isSystemError = error instanceof Error && 'syscall' in error;
+  note(error instanceof Error && !isSystemError ? (error.stack ?? error.message) : messageOf(error));
+  return 1;
+}
+
+export async function main(argv: string[]): Promise<void> {
+  const args = argv.slice(2);
+  // A reader that has seen enough, such as `head`, is no error.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+  try {
+    await (await buildProgram(args)).parseAsync(argv);
+  } catch (error) {
+    process.exitCode = report(error, args.includes('--json'));
+  }
+}

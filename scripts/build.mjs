@@ -1,0 +1,70 @@
+// Usage: node scripts/build.mjs [STEP...]. With no step, all that Riff needs to run.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { buildCode, sourceFiles } from './build/code.mjs';
+import { dist, filesUnder, root, whenChanged, writeIfChanged } from './build/files.mjs';
+
+// Progress goes to standard error, because `npm pack --json` runs this too.
+const node = (...args) => execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', 2, 2] });
+
+function buildWorkflows() {
+  const output = join(dist, 'workflow-bundle.js');
+  const inputs = ['package.json', ...filesUnder('workflows'), ...filesUnder('engine')].filter(
+    (path) => !/^engine.(compile|understanding)/.test(path),
+  );
+  return whenChanged({ name: 'workflows', inputs, output }, async () => {
+    console.error('Bundling the workflows...');
+    await buildCode();
+    const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
+    const { code } = await bundleWorkflowCode({
+      workflowsPath: join(dist, 'workflows/index.js'),
+      failureConverterPath: join(dist, 'adapters/temporal/failure-converter.js'),
+      logger: new DefaultLogger('WARN'),
+    });
+    writeIfChanged(output, code);
+  });
+}
+
+function buildConsole() {
+  const outDir = join(dist, 'console/app');
+  const inputs = ['package.json', 'console/api/types.ts', ...filesUnder('console/app'), ...filesUnder('engine')];
+  return whenChanged({ name: 'console', inputs, output: join(outDir, 'index.html') }, async () => {
+    console.error('Building the console...');
+    const { build } = await import('vite');
+    await build({
+      configFile: join(root, 'console/app/vite.config.ts'),
+      logLevel: 'warn',
+      build: { outDir, emptyOutDir: true },
+    });
+  });
+}
+
+function buildTypes() {
+  return whenChanged({ name: 'types', inputs: sourceFiles(), output: join(dist, 'index.d.ts') }, () => {
+    console.error('Writing type declarations...');
+    node(join(root, 'node_modules/typescript/bin/tsc'), '--project', 'tsconfig.types.json');
+  });
+}
+
+const STEPS = {
+  code: buildCode,
+  workflows: buildWorkflows,
+  models: () => node(join(root, 'scripts/copy-models.mjs')),
+  console: buildConsole,
+  types: buildTypes,
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(STEPS, name));
+if (unknown) {
+  console.error(`There is no build step "${unknown}". The steps are: ${Object.keys(STEPS).join(', ')}.`);
+  process.exit(2);
+}
+for (const name of asked.length > 0 ? asked : Object.keys(STEPS)) {
+  try {
+    await STEPS[name]();
+  } catch (error) {
+    console.error(`The build step "${name}" failed.\n${error.message}`);
+    process.exitCode = 1;
+  }
+}
