@@ -1,0 +1,96 @@
+import { defineSearchAttributeKey } from '@temporalio/common';
+import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
+import type { CallStart } from '../engine/call-state.js';
+import type { Offered } from '../engine/input.js';
+import type { JsonObject } from '../engine/json.js';
+import type {
+  Batch,
+  CallRecord,
+  Claim,
+  ClaimReply,
+  JournalEntry,
+  Poll,
+  PollReply,
+} from '../engine/protocol/messages.js';
+
+export const CALL_WORKFLOW = 'call';
+
+export const callWorkflowId = (callId: string): string => `call-${callId}`;
+
+/** The one argument of a `call` workflow. It is in every history, so fields may only be added, and only as optional. */
+export interface CallArguments {
+  start: CallStart;
+  /** The carrier's handle on an inbound phone call. */
+  leg?: string;
+  /** True if a gateway's first batch comes with the start. */
+  attached?: boolean;
+  /** How long an outbound call rings. */
+  ringForMs?: number;
+}
+
+export interface CallResult {
+  outcome: string;
+  slots: JsonObject;
+}
+
+/**
+ * Names the run of the flow that a gateway speaks for. Two gateways can each begin one call while Temporal is away:
+ * the one whose start was recorded holds it, and the other must claim it.
+ */
+export interface FromGateway {
+  startedAt: number;
+}
+
+/** What the carrier said about one leg. `job` is set on the second leg of a transfer. */
+export type CarrierEvent = { id: string; leg: string; job?: string } & (
+  | { type: 'ringing' | 'answered' | 'beep' | 'announced' | 'stream_lost' }
+  | { type: 'answered_by'; by: 'human' | 'machine' | 'unknown' }
+  | { type: 'gathered'; digits: string }
+  | { type: 'ended'; cause: 'hung_up' | 'busy' | 'no_answer' | 'failed' }
+);
+
+export type OperatorCommand = Extract<Offered, { type: 'command' }>['command'];
+
+export const inputsSignal = defineSignal<[Batch & FromGateway]>('inputs');
+export const carrierSignal = defineSignal<[CarrierEvent]>('carrier');
+export const commandSignal = defineSignal<[OperatorCommand]>('command');
+/** Whoever is rung in the browser phone turns the call down. */
+export const declineSignal = defineSignal('decline');
+export const claimUpdate = defineUpdate<ClaimReply, [Claim]>('claim');
+export const pollUpdate = defineUpdate<PollReply, [Poll & FromGateway]>('poll');
+export const recordQuery = defineQuery<CallRecord>('record');
+
+/** Give a replaying worker this sink, with `callDuringReplay`, to get a call's record out of its history. */
+export type JournalSinks = {
+  journal: {
+    started(start: CallStart): void;
+    applied(entry: JournalEntry): void;
+  };
+};
+
+export const SEARCH_ATTRIBUTES = {
+  flow: defineSearchAttributeKey('RiffFlow', 'KEYWORD'),
+  version: defineSearchAttributeKey('RiffVersion', 'KEYWORD'),
+  state: defineSearchAttributeKey('RiffState', 'KEYWORD'),
+  outcome: defineSearchAttributeKey('RiffOutcome', 'KEYWORD'),
+};
+
+/** Long enough to replay a call from cold, and short enough that a worker killed mid-task delays a Do by under 3 s. */
+const TASK_TIMEOUT_MS = 2000;
+
+/** What every start of a `call` workflow sets, from a client or as a child. None of it may hold a phone number. */
+export function callStartOptions(args: CallArguments) {
+  const { plan, flow, call } = args.start;
+  const name = (flow === undefined ? undefined : plan.flows[flow]?.name) ?? plan.name;
+  return {
+    workflowId: callWorkflowId(call.id),
+    args: [args] satisfies [CallArguments],
+    workflowIdReusePolicy: 'REJECT_DUPLICATE' as const,
+    workflowTaskTimeout: TASK_TIMEOUT_MS,
+    staticSummary: `${call.direction} call, ${name}`.slice(0, 120),
+    typedSearchAttributes: [
+      { key: SEARCH_ATTRIBUTES.flow, value: name },
+      { key: SEARCH_ATTRIBUTES.version, value: plan.version },
+    ],
+  };
+}
