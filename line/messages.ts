@@ -1,0 +1,91 @@
+import type { Hangup } from '../engine/input.js';
+import type { Listen, Utterance } from '../engine/listening.js';
+import type { ModelUse } from '../engine/models.js';
+import type { Batch, Poll, PollReply } from '../engine/protocol/messages.js';
+import type { RecordingChunk } from '../engine/recording.js';
+import type { Sentence, TalkerRequest } from '../engine/stage.js';
+import type { TraceEvent } from '../engine/trace.js';
+import type { Codec } from './g711.js';
+import type { Translator, WireMessage } from './transports/transport.js';
+
+/** The voice detector's verdict on a stretch of the audio that `detect` gave it. */
+export interface VoiceWindow {
+  at: number;
+  durationMs: number;
+  speech: boolean;
+}
+
+export interface Words extends Utterance {
+  /** Absent when the recogniser found words outside any turn that the line began. */
+  turn?: number;
+  /** An interim replaces the words so far, and a fragment adds to them. An empty final means that nothing was said. */
+  kind: 'interim' | 'fragment' | 'final';
+  source: string;
+  /** The `turn_pause` that this answers, when it is a full reading of the audio up to there. */
+  pause?: number;
+}
+
+/** All that can happen to a session. */
+export type SessionEvent =
+  /** A socket opened. It replaces any earlier one, whose messages and close must no longer be passed on. */
+  | { type: 'connected'; translator: Translator }
+  | { type: 'message'; data: WireMessage }
+  | { type: 'disconnected' }
+  /** The shell knows by other means that the call is over, such as a carrier's webhook. */
+  | Hangup
+  /** The shell hit a bug or an outage that this call cannot survive: apologise and end it. */
+  | { type: 'fault'; message: string }
+  /** The session's `deadline` has come. An early or extra tick is harmless. */
+  | { type: 'tick' }
+  /** Bare G.711 in the codec asked for. `live`: it had to be synthesised just now. */
+  | { type: 'rendered'; id: number; audio: Uint8Array; live: boolean }
+  | { type: 'render_failed'; id: number; message: string }
+  | { type: 'talker_text'; id: number; text: string }
+  | { type: 'talker_done'; id: number }
+  | { type: 'talker_failed'; id: number; message: string }
+  | ({ type: 'voice' } & VoiceWindow)
+  | ({ type: 'words' } & Words)
+  | { type: 'recognition_failed'; turn: number; message: string }
+  /** Evidence for the trace, from the voice, the recogniser or the Talker. */
+  | { type: 'model_used'; use: ModelUse }
+  | { type: 'warning'; code: string; message: string }
+  | { type: 'signal_delivered' }
+  | { type: 'signal_failed' }
+  | { type: 'poll_replied'; reply: PollReply }
+  | { type: 'poll_failed' };
+
+/** What a session asks of its shell, to be carried out in order. Audio is 8 kHz. */
+export type Effect =
+  | { type: 'send'; data: WireMessage }
+  /** Answer with `rendered` or `render_failed`. Without `cache` the text is a secret: store and log none of it. */
+  | { type: 'render'; id: number; sentence: Sentence; codec: Codec; cache: boolean }
+  /** Answer with any number of `talker_text`, then `talker_done` or `talker_failed`. */
+  | { type: 'talk'; id: number; request: TalkerRequest }
+  /** The `render` or `talk` with this id is no longer wanted. */
+  | { type: 'cancel'; id: number }
+  /** Answer with `voice`, in order. `at` jumps where the line was too quiet to be worth a look. */
+  | { type: 'detect'; samples: Int16Array; at: number }
+  /** The recogniser's part: answer with `words` or `recognition_failed`. `expect` is a hint ahead of any turn. */
+  | { type: 'expect'; listen: Listen }
+  | { type: 'turn_begin'; turn: number; listen: Listen }
+  | { type: 'turn_audio'; turn: number; samples: Int16Array }
+  | { type: 'turn_pause'; turn: number; pause: number }
+  | { type: 'turn_end'; turn: number }
+  | { type: 'turn_cancel'; turn: number }
+  | { type: 'record'; chunk: RecordingChunk }
+  /** Answer with `signal_delivered` or `signal_failed`. The session keeps one in flight, and spaces its retries. */
+  | { type: 'signal'; batch: Batch }
+  /** Answer with `poll_replied` or `poll_failed`. None is asked for before the workflow is known to exist. */
+  | { type: 'poll'; poll: Poll }
+  /** For live views. The workflow's journal is the record. */
+  | { type: 'trace'; events: TraceEvent[] }
+  /** End the carrier's leg: closing its socket does not. */
+  | { type: 'hang_up' }
+  /** Close the current socket. The call's last `record` comes before it. */
+  | { type: 'close'; reason: 'ended' | 'refused' | 'stopped' }
+  /**
+   * The last effect: drop the session. After `fenced` the socket is left open, since a line that connected later than
+   * `connectedAt` may claim the call again and go on in a new session with the same translator. Otherwise close it.
+   */
+  | { type: 'finished'; why: 'over' | 'abandoned' }
+  | { type: 'finished'; why: 'fenced'; connectedAt: number | null };
