@@ -1,0 +1,35 @@
+import type { Json } from '../../engine/json.js';
+import type { ChatMessage, ModelUse, VerdictRequest } from '../../engine/models.js';
+
+/** Every language model, by address: `provider/model`, or a bare Gemini name. Failures are `ModelError`s. */
+export interface LanguageModels {
+  /** What must be set before this model can be asked, as a sentence, or undefined if nothing. */
+  needs(address: string): string | undefined;
+  /** One attempt. The value is parsed JSON that fits the request's schema. */
+  verdict(request: VerdictRequest, signal: AbortSignal): Promise<Verdict>;
+  /** Streams the Talker's words. It never rejects: a failure is in the result's `error`. Aborting is no failure. */
+  talk(request: TalkRequest, onText: (delta: string) => void, signal: AbortSignal): Promise<ModelUse>;
+  /** Asks the model for one tiny verdict. */
+  probe(address: string): Promise<Probe>;
+}
+
+export interface TalkRequest {
+  model: string;
+  system: string;
+  messages: ChatMessage[];
+}
+
+export interface Verdict {
+  value: Json;
+  use: ModelUse;
+}
+
+/** One line of `riff doctor`. */
+export interface Probe {
+  name: string;
+  /** `off`: not configured, so not tried. */
+  status: 'ok' | 'failed' | 'off';
+  /** On failure, the provider's own words. */
+  detail: string;
+  fix?: string;
+}

@@ -1,0 +1,118 @@
+import type { Listen, Utterance } from '../../engine/listening.js';
+import type { ModelUse } from '../../engine/models.js';
+import type { Sentence } from '../../engine/stage.js';
+import type { Codec } from '../audio/g711.js';
+
+/** Speaking and hearing for a whole process. Threads start on first use. All samples are 8 kHz mono. */
+export interface Speech {
+  clips: ClipLibrary;
+  /** What speaks and what listens, such as `flite/rms` and `offline`. */
+  engines: { voice: string; recogniser: string };
+  /** Loads the voice and the hearing models, so that the first caller does not wait for them. */
+  warm(): Promise<void>;
+  /** One for each call. */
+  detector(onVoice: (window: VoiceWindow) => void): Detector;
+  /** One for each call. */
+  recogniser(events: RecogniserEvents): Recogniser;
+  /** Hears one whole utterance with the offline recogniser. */
+  recognise(samples: Int16Array, listen: Listen): Promise<Utterance>;
+  /** The same for a WAV file, sent through mu-law as a phone line would. */
+  recogniseFile(path: string, listen: Listen): Promise<Utterance>;
+  /** Dictates one channel of any length, given in pieces of any size, with the offline recogniser. */
+  transcribe(channel: Iterable<Int16Array> | AsyncIterable<Int16Array>, watch?: Watch): Promise<TranscriptSpan[]>;
+  /** Words in a synthetic voice that is not the line's own, for test calls. */
+  speakAsCaller(text: string): Promise<Int16Array>;
+  close(): Promise<void>;
+}
+
+export interface Watch {
+  signal?: AbortSignal;
+  /** Called with how much of the audio is done, often enough for an activity's heartbeat. */
+  onProgress?(doneMs: number): void;
+}
+
+/** Times count from the first sample. */
+export interface TranscriptSpan {
+  startMs: number;
+  endMs: number;
+  text: string;
+  confidence: number;
+}
+
+/** In every method `version` is the plan's, which says where an author's recording is found. */
+export interface ClipLibrary {
+  /** Bare G.711 from memory, with no waiting. The bytes are shared: never write to them. */
+  peek(sentence: Sentence, codec: Codec, version: string): Uint8Array | undefined;
+  /**
+   * From memory, else the store, else rendered live. A live render is kept nowhere, since it may hold a caller's
+   * values. With `cache: false` not even the text's hash leaves the process.
+   */
+  render(sentence: Sentence, codec: Codec, options: { version: string; cache: boolean }): Promise<RenderedClip>;
+  /**
+   * Pre-flow: renders into the store unless it is there. When a hosted voice fails for good, or fails at all
+   * on the `lastAttempt`, the offline voice stands in and `problem` says why.
+   */
+  prepare(sentence: Sentence, options: { version: string; lastAttempt: boolean }): Promise<PreparedClip>;
+  /** Loads prepared clips into memory, so that `peek` finds them. Returns the sentences that have no audio yet. */
+  load(sentences: Sentence[], version: string): Promise<Sentence[]>;
+}
+
+export interface RenderedClip {
+  audio: Uint8Array;
+  live: boolean;
+  /** Present when a hosted voice was asked. With `error`, the offline voice spoke instead. */
+  use?: ModelUse;
+}
+
+export interface PreparedClip {
+  /** False when it was there already. */
+  rendered: boolean;
+  lengthMs: number;
+  /** The voice that it is in, or `recording`. */
+  voice: string;
+  problem?: string;
+  use?: ModelUse;
+}
+
+/** A stretch of the caller's audio, on the clock given to `feed`. There is no hangover. */
+export interface VoiceWindow {
+  at: number;
+  durationMs: number;
+  speech: boolean;
+}
+
+export interface Detector {
+  /** `at` is the time of the first sample. It may jump where the line left out silence. */
+  feed(samples: Int16Array, at: number): void;
+  close(): void;
+}
+
+/** A turn is one utterance, numbered by the line. Only the latest turn that began takes audio. */
+export interface Recogniser {
+  /** What the next turn will probably be heard against, so that a hosted model can connect ahead. */
+  expect(listen: Listen): void;
+  begin(turn: number, listen: Listen): void;
+  audio(turn: number, samples: Int16Array): void;
+  /** Asks for the best reading so far, which comes as an interim that names `pauseId`. More audio may follow. */
+  pause(turn: number, pauseId: number): void;
+  /** Asks for the final. Exactly one final, or one failure, follows. */
+  end(turn: number): void;
+  cancel(turn: number): void;
+  close(): void;
+}
+
+export interface Words extends Utterance {
+  turn: number;
+  /** An interim replaces all before it. An empty final means that nothing was said. */
+  kind: 'interim' | 'final';
+  /** `offline`, or a model's name. */
+  source: string;
+  pause?: number;
+}
+
+export interface RecogniserEvents {
+  onWords(words: Words): void;
+  onFailed(turn: number, message: string): void;
+  /** A hosted model's cost for a turn, or its own error when the offline recogniser takes over. */
+  onModelUse(use: ModelUse): void;
+}
