@@ -1,0 +1,24 @@
+import { parsePhoneNumberFromString } from 'libphonenumber-js';
+import type { TelephonySettings } from './config.js';
+
+export const callerId = (settings: TelephonySettings): string | undefined =>
+  settings.telnyx.from ?? Object.keys(settings.numbers)[0];
+
+export type Destination = { allowed: true; number: string } | { allowed: false; reason: string };
+
+/** Every call, transfer and text passes here, since a caller's words can end up in `to`. A reason never repeats the number. */
+export function checkDestination(settings: TelephonySettings, to: string): Destination {
+  const home = parsePhoneNumberFromString(callerId(settings) ?? '')?.country;
+  const number = parsePhoneNumberFromString(to, { defaultCountry: home, extract: false });
+  if (!number?.isPossible()) {
+    return { allowed: false, reason: 'That is not a phone number. Write it with its country code, like +12025550100.' };
+  }
+  const { countries } = settings.telnyx;
+  // With no carrier nothing leaves the machine, so there is nothing to limit unless a list was written.
+  if (!countries && !settings.apiKey) return { allowed: true, number: number.number };
+  const allowed = countries ?? (home ? [home] : []);
+  if (number.country && allowed.includes(number.country)) return { allowed: true, number: number.number };
+  const where = number.country ? `is in ${number.country}` : 'belongs to no country';
+  const list = allowed.join(', ') || 'none';
+  return { allowed: false, reason: `That number ${where}, and telnyx.countries in riff.yaml allows ${list}.` };
+}
