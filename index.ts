@@ -1,1 +1,12 @@
+export { sql } from 'kysely';
+export { z } from 'zod';
+export { type Database, defineTopic, type Migration, type Topic } from './adapters/database/topic.js';
+export {
+  type Backend,
+  defineBackend,
+  defineTool,
+  type Tool,
+  type ToolContext,
+  ToolError,
+} from './adapters/tools/define.js';
 export type { Json, JsonObject } from './engine/json.js';

@@ -1,0 +1,58 @@
+import type { JobResult } from '../job.js';
+
+/** One try at a job. `retry` means that another could help and would be safe. */
+export interface Attempt {
+  result: JobResult;
+  retry: boolean;
+}
+
+export interface Pace {
+  firstWaitMs: number;
+  longestWaitMs: number;
+  mostAttempts: number;
+}
+
+/** A caller is on hold, and would rather hear of a failure than sit through more tries. */
+export const LIVE_PACE: Pace = { firstWaitMs: 200, longestWaitMs: 1000, mostAttempts: 3 };
+/** About a day of tries, which keeps a history well below Temporal's limits. */
+export const DEFERRED_PACE: Pace = { firstWaitMs: 1000, longestWaitMs: 15 * 60_000, mostAttempts: 100 };
+
+/** Time as a workflow or a simulation keeps it. */
+export interface Clock {
+  now(): number;
+  /** Resolves false if the work was called off. It may end early, when a person asks for a retry. */
+  sleepUntil(at: number): Promise<boolean>;
+}
+
+export interface Attempter extends Clock {
+  /** `inDoubt`: an earlier attempt may have taken effect, so only an idempotent tool may run. */
+  attempt(number: number, inDoubt: boolean): Promise<Attempt>;
+  /** Told of each attempt that will be followed by another. */
+  retrying?(result: JobResult, at: number): Promise<void>;
+}
+
+export const notStarted = (message: string, code = 'deadline'): JobResult => ({ status: 'not_started', message, code });
+
+export const TOO_LATE = notStarted('The deadline passed before the work could begin.');
+
+/** A later failure does not undo what an earlier attempt may have done, so the less certain result stands. */
+const DOUBT = { not_started: 0, failed: 1, unknown: 2, ok: 3 };
+
+/** Tries until there is a result that stands, and never begins at or after the deadline. */
+export async function attemptUntilSettled(world: Attempter, deadlineAt: number, pace: Pace): Promise<JobResult> {
+  let standing = TOO_LATE;
+  let attempts = 0;
+  while (world.now() < deadlineAt) {
+    const { result, retry } = await world.attempt(attempts + 1, standing.status === 'unknown');
+    if (result.status !== 'not_started') attempts++;
+    if (DOUBT[result.status] >= DOUBT[standing.status]) standing = result;
+    if (!retry || result.status === 'not_started' || attempts >= pace.mostAttempts) break;
+    // A lost worker has cost time already, and says nothing about the backend's load.
+    if (result.status === 'unknown' && result.code === 'worker_lost') continue;
+    const at = world.now() + Math.min(pace.firstWaitMs * 2 ** (attempts - 1), pace.longestWaitMs);
+    if (at >= deadlineAt) break;
+    await world.retrying?.(result, at);
+    if (!(await world.sleepUntil(at))) break;
+  }
+  return { ...standing, attempts };
+}

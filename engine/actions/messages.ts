@@ -1,0 +1,129 @@
+import type { CallStart } from '../call-state.js';
+import type { Input } from '../input.js';
+import type { DeferredAction, FailureKind } from '../job.js';
+import type { Json, JsonObject } from '../json.js';
+
+export const ACTION_WORKFLOW = 'action';
+export const STAFF_UPDATE = 'staff';
+/** A failed action's request is stored for a retry, perhaps by a later release. */
+export const ACTION_FORMAT = 1;
+
+/** The one argument of an `action` workflow. It is in every history, so fields may only be added, as optional. */
+export interface ActionRequest {
+  format: typeof ACTION_FORMAT;
+  /** Begins with the call's id. It is the idempotency key of a tool, and the start of every key in a flow. */
+  id: string;
+  /** Counts from 1, and rises with each retry by staff. */
+  run: number;
+  action: DeferredAction;
+  /** The call, or the flow with no caller, that promised it. */
+  origin: CallStart;
+  /** The action whose flow promised this one. */
+  parentId?: string;
+  /** The work waits to be released when its call ends, but not past this time. Absent: it begins at once. */
+  heldUntil?: number;
+  /** How far a flow had come before the step that failed. */
+  resume?: { startedAt: number; inputs: Input[] };
+  retriedBy?: Staff;
+}
+
+export const actionWorkflowId = ({ id, run }: Pick<ActionRequest, 'id' | 'run'>): string =>
+  run === 1 ? `action-${id}` : `action-${id}-retry-${run - 1}`;
+
+export interface Staff {
+  by: string;
+  note?: string;
+}
+
+export type StaffCommand = Staff &
+  ({ type: 'retry' | 'cancel' } | { type: 'answer'; question: string; choice: string });
+
+/** `question`: from `ask_staff`. `result`: a late or unknown result of a call's tool. `problem`: anything else. */
+export type ActionKind = 'action' | 'question' | 'result' | 'problem';
+
+export const ACTION_STATUSES = [
+  'waiting',
+  'running',
+  'needs_staff',
+  'failed',
+  'done',
+  'cancelled',
+  'resolved',
+] as const;
+export type ActionStatus = (typeof ACTION_STATUSES)[number];
+
+export interface ActionError {
+  kind: FailureKind;
+  message: string;
+  code: string | null;
+}
+
+/** What an entry in the queue begins with. */
+export interface ActionOpening {
+  kind: ActionKind;
+  /** What was promised, or what is asked. */
+  title: string;
+  callId: string;
+  flow: string;
+  /** The other party's number, else one that they left. */
+  caller: string | null;
+  /** The state that promised it, or `after_call`. */
+  promisedBy: string;
+  parentId: string | null;
+  args: JsonObject;
+  slots: JsonObject;
+  details: Json;
+  choices: string[];
+}
+
+export interface ActionChange {
+  status?: ActionStatus;
+  result?: Json;
+  error?: ActionError | null;
+  deadlineAt?: number | null;
+  /** When a waiting action goes on. */
+  nextAt?: number | null;
+  workflowId?: string;
+  /** What a retry would start. */
+  request?: ActionRequest | null;
+}
+
+export type ActionEventType =
+  | 'queued'
+  | 'started'
+  | 'step'
+  | 'attempt'
+  | 'attempt_failed'
+  | 'waiting'
+  | 'dialled'
+  | 'asked'
+  | 'reported'
+  | 'done'
+  | 'failed'
+  | 'retried'
+  | 'cancelled'
+  | 'answered'
+  | 'resolved';
+
+export interface ActionEvent {
+  at: number;
+  type: ActionEventType;
+  /** A sentence for staff. */
+  message: string;
+  /** The person who did it. */
+  by?: string;
+  note?: string;
+  /** A call that the action made. */
+  callId?: string;
+  /** What a step gave. */
+  value?: Json;
+}
+
+/** One thing that happened to an entry in the queue. Recording the same `key` again changes nothing. */
+export interface ActionNews {
+  id: string;
+  key: string;
+  event: ActionEvent;
+  opening?: ActionOpening;
+  change?: ActionChange;
+}
