@@ -26,7 +26,7 @@ function buildWorkflows() {
 }
 
 function buildConsole() {
-  const outDir = join(dist, 'console/app');
+  const outDir = join(dist, 'console/public');
   const inputs = ['package.json', 'console/api/types.ts', ...filesUnder('console/app'), ...filesUnder('engine')];
   return whenChanged({ name: 'console', inputs, output: join(outDir, 'index.html') }, async () => {
     console.error('Building the console...');
@@ -34,7 +34,7 @@ function buildConsole() {
     await build({
       configFile: join(root, 'console/app/vite.config.ts'),
       logLevel: 'warn',
-      build: { outDir, emptyOutDir: true },
+      build: { emptyOutDir: true },
     });
   });
 }

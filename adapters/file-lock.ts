@@ -1,0 +1,46 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Libsql from 'libsql';
+
+export type Unlock = () => void;
+type Mode = 'exclusive' | 'shared';
+
+const RETRY_MS = 50;
+
+/**
+ * A lock that the operating system gives up when its holder dies, so none is ever stale. Node has no `flock`;
+ * an open transaction on an empty SQLite file is the same thing.
+ */
+export function tryLock(path: string, mode: Mode): Unlock | undefined {
+  mkdirSync(dirname(path), { recursive: true });
+  const file = new Libsql(path, { timeout: 0 });
+  try {
+    file.exec(mode === 'exclusive' ? 'begin exclusive' : 'begin; select count(*) from sqlite_master');
+  } catch (error) {
+    file.close();
+    if (error instanceof Libsql.SqliteError && error.code.startsWith('SQLITE_BUSY')) return undefined;
+    throw error;
+  }
+  return () => {
+    if (!file.open) return;
+    file.exec('rollback');
+    file.close();
+  };
+}
+
+export async function waitForLock(path: string, mode: Mode, timeoutMs: number): Promise<Unlock> {
+  const giveUpAt = Date.now() + timeoutMs;
+  for (;;) {
+    const unlock = tryLock(path, mode);
+    if (unlock) return unlock;
+    if (Date.now() > giveUpAt) throw new Error(`Another process has held ${path} for over ${timeoutMs / 1000} s.`);
+    await sleep(RETRY_MS);
+  }
+}
+
+export function isLocked(path: string): boolean {
+  const unlock = tryLock(path, 'exclusive');
+  unlock?.();
+  return !unlock;
+}
