@@ -18,7 +18,7 @@ function buildWorkflows() {
     const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
     const { code } = await bundleWorkflowCode({
       workflowsPath: join(dist, 'workflows/index.js'),
-      failureConverterPath: join(dist, 'adapters/temporal/failure-converter.js'),
+      failureConverterPath: join(dist, 'adapters/temporal/sandbox-failure-converter.js'),
       logger: new DefaultLogger('WARN'),
     });
     writeIfChanged(output, code);

@@ -1,3 +1,4 @@
 import { DefaultFailureConverter } from '@temporalio/common';
 
-export const failureConverter = new DefaultFailureConverter();
+/** Moves a failure's message and stack into a payload, where the codec encrypts them. */
+export const failureConverter = new DefaultFailureConverter({ encodeCommonAttributes: true });

@@ -1,0 +1,91 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createClient, waitForTemporal } from './client.js';
+
+/** It takes about 2 s on an idle machine. */
+const START_TIMEOUT_MS = 90_000;
+/** It keeps nothing only in memory, so there is no harm in killing it after a short grace. */
+const STOP_GRACE_MS = 1500;
+const STOP_TIMEOUT_MS = 10_000;
+
+export interface ServerOptions {
+  binary: string;
+  /** Holds the server's database and log. */
+  folder: string;
+  port: number;
+  /** Absent: no UI. */
+  uiPort?: number;
+  keywordAttributes: readonly string[];
+}
+
+const databaseFile = (folder: string) => join(folder, 'temporal.db');
+const logFile = (folder: string) => join(folder, 'server.log');
+
+function argumentsFor({ folder, port, uiPort, keywordAttributes }: ServerOptions): string[] {
+  return [
+    ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(port), '--db-filename', databaseFile(folder)],
+    ...(uiPort === undefined ? ['--headless'] : ['--ui-port', String(uiPort)]),
+    // With SQLite's default journal, every input of a call would wait for the disk.
+    ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
+    // The default lets any timer fire a second late, the one that moves a call off a dead worker included.
+    ...['--dynamic-config-value', 'history.timerProcessorMaxTimeShift="100ms"'],
+    ...keywordAttributes.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
+  ];
+}
+
+/** Starts the server in a process group of its own, so that Ctrl-C reaches it only after its users have finished. */
+export async function spawnServer(options: ServerOptions): Promise<number> {
+  mkdirSync(options.folder, { recursive: true });
+  const log = openSync(logFile(options.folder), 'w');
+  const child = spawn(options.binary, argumentsFor(options), { detached: true, stdio: ['ignore', log, log] });
+  closeSync(log);
+  child.unref();
+  await once(child, 'spawn');
+  if (child.pid === undefined) throw new Error(`${options.binary} did not start.`);
+  return child.pid;
+}
+
+function commandLine(pid: number): string {
+  try {
+    if (existsSync('/proc/self/cmdline')) return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+    return execFileSync('ps', ['-ww', '-p', String(pid), '-o', 'args='], { encoding: 'utf8' });
+  } catch {
+    return '';
+  }
+}
+
+/** Process ids are reused, so one counts as this folder's server only while its command line says so. */
+export const isServerRunning = (pid: number, folder: string): boolean =>
+  commandLine(pid).includes(databaseFile(folder));
+
+export async function waitUntilServing(pid: number, folder: string, port: number): Promise<void> {
+  const client = createClient({ address: `127.0.0.1:${port}`, namespace: 'default' });
+  const lastWords = () => readFileSync(logFile(folder), 'utf8').trim().split('\n').slice(-5).join('\n');
+  try {
+    await waitForTemporal(client, START_TIMEOUT_MS, () =>
+      isServerRunning(pid, folder) ? undefined : `it exited. The end of ${logFile(folder)}:\n${lastWords()}`,
+    );
+  } finally {
+    await client.connection.close();
+  }
+}
+
+export async function stopServer(pid: number, folder: string, graceMs = STOP_GRACE_MS): Promise<void> {
+  const startedAt = Date.now();
+  if (graceMs > 0 && isServerRunning(pid, folder)) process.kill(pid, 'SIGTERM');
+  while (isServerRunning(pid, folder) && Date.now() - startedAt < STOP_TIMEOUT_MS) {
+    if (Date.now() - startedAt >= graceMs) killServer(pid, folder);
+    await sleep(25);
+  }
+}
+
+export function killServer(pid: number, folder: string): void {
+  try {
+    if (isServerRunning(pid, folder)) process.kill(pid, 'SIGKILL');
+  } catch {
+    // It exited between the look and the signal.
+  }
+}

@@ -1,0 +1,99 @@
+import {
+  DefaultLogger,
+  type LogEntry,
+  makeTelemetryFilterString,
+  NativeConnection,
+  Runtime,
+  Worker,
+  type WorkerOptions,
+} from '@temporalio/worker';
+import type { Logger } from '../logger.js';
+import { workflowBundle } from './bundle.js';
+import { dataConverterFor } from './codec.js';
+import type { TemporalSettings } from './settings.js';
+
+export interface WorkersOptions {
+  settings: TemporalSettings;
+  payloadKeys: readonly string[];
+  /** One worker for each, with what differs between them. */
+  queues: (Partial<WorkerOptions> & { taskQueue: string })[];
+  activities: object;
+  logger: Logger;
+}
+
+export interface RunningWorkers {
+  /** Settles when they have stopped: by `stop`, or with the error that broke one. */
+  done: Promise<void>;
+  stop(): Promise<void>;
+}
+
+const SHARED_OPTIONS = {
+  // How long a call waits for a dead worker before another takes it. The default is 10 s.
+  stickyQueueScheduleToStartTimeout: '1s',
+  maxHeartbeatThrottleInterval: '500ms',
+  // Lets a tool that a caller waits for finish, since cutting it short would leave its effect unknown.
+  shutdownGraceTime: '10s',
+  shutdownForceTime: '15s',
+  // Only a replay listens to the journal.
+  sinks: { journal: { started: { fn: () => {} }, applied: { fn: () => {} } } },
+} satisfies Partial<WorkerOptions>;
+
+let runtimeLogger: Logger | undefined;
+
+/** Only ids are passed on: the SDK's other fields can hold payloads. */
+function forward({ level, message, meta = {} }: LogEntry): void {
+  const { workflowId, workflowType, activityType, attempt, error } = meta;
+  const call = typeof workflowId === 'string' ? /^call-(.+)/.exec(workflowId)?.[1] : undefined;
+  const fields = { call, workflow: call ? undefined : workflowType, activity: activityType, attempt, err: error };
+  runtimeLogger?.[level === 'ERROR' ? 'error' : 'warn'](fields, message);
+}
+
+/** The SDK has one runtime for a process. This one logs as Riff does, and leaves signals to the command. */
+export function installRuntime(logger: Logger): void {
+  const isInstalled = runtimeLogger !== undefined;
+  runtimeLogger = logger;
+  if (isInstalled) return;
+  try {
+    Runtime.install({
+      logger: new DefaultLogger('WARN', forward),
+      shutdownSignals: [],
+      telemetryOptions: {
+        logging: { filter: makeTelemetryFilterString({ core: 'ERROR', other: 'ERROR' }), forward: {} },
+      },
+    });
+  } catch (err) {
+    logger.debug({ err }, 'Using the Temporal runtime that this process has already');
+  }
+}
+
+export async function startWorkers(options: WorkersOptions): Promise<RunningWorkers> {
+  const { namespace, ...connectOptions } = options.settings;
+  installRuntime(options.logger);
+  const connection = await NativeConnection.connect(connectOptions);
+  const shared = {
+    ...SHARED_OPTIONS,
+    connection,
+    namespace,
+    activities: options.activities,
+    dataConverter: dataConverterFor(options.payloadKeys),
+    workflowBundle: workflowBundle({ encryptsFailures: options.payloadKeys.length > 0 }),
+  };
+  const workers = await Promise.all(options.queues.map((queue) => Worker.create({ ...shared, ...queue })));
+  const shutDown = () => {
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  };
+  // A process with one queue dead would look healthy and do half its job, so the first to stop takes the rest along.
+  const runs = workers.map((worker) => worker.run().finally(shutDown));
+  const done = Promise.allSettled(runs).then(async () => {
+    await Promise.all(runs);
+    await connection.close();
+  });
+  done.catch(() => {});
+  return {
+    done,
+    async stop() {
+      shutDown();
+      await done.catch((err: unknown) => options.logger.warn({ err }, 'The worker did not stop cleanly'));
+    },
+  };
+}

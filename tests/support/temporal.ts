@@ -1,0 +1,62 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createLogger } from '../../adapters/logger.js';
+import { freePort } from '../../adapters/ports.js';
+import { temporalBinary } from '../../adapters/temporal/binary.js';
+import { createClient } from '../../adapters/temporal/client.js';
+import { killServer, spawnServer, stopServer, waitUntilServing } from '../../adapters/temporal/server.js';
+import { startWorkers } from '../../adapters/temporal/worker.js';
+import { taskQueuesNamed } from '../../engine/task-queues.js';
+import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
+
+export type TestTemporal = Awaited<ReturnType<typeof startTemporal>>;
+
+/** A real Temporal server on disk, for one test file, which can be killed, frozen and restarted. */
+export async function startTemporal() {
+  const folder = mkdtempSync(join(tmpdir(), 'riff-temporal-'));
+  const options = {
+    binary: await temporalBinary(process.env),
+    folder,
+    port: await freePort(),
+    keywordAttributes: Object.values(SEARCH_ATTRIBUTES).map((key) => key.name),
+  };
+  const settings = { address: `127.0.0.1:${options.port}`, namespace: 'default' };
+  let pid = 0;
+  const killAtExit = () => killServer(pid, folder);
+  process.on('exit', killAtExit);
+
+  async function start() {
+    pid = await spawnServer(options);
+    await waitUntilServing(pid, folder, options.port);
+  }
+  await start();
+
+  const client = createClient(settings);
+  const queues = taskQueuesNamed('riff');
+  return {
+    address: settings.address,
+    client,
+    queues,
+    /** Workers on both queues, with the built workflows and only these activities. */
+    startWorker: (activities: object, { live, background } = queues) =>
+      startWorkers({
+        settings,
+        payloadKeys: [],
+        queues: [{ taskQueue: live }, { taskQueue: background }],
+        activities,
+        logger: createLogger({ level: process.env.RIFF_LOG_LEVEL ? 'debug' : 'silent', readable: true }),
+      }),
+    kill: () => stopServer(pid, folder, 0),
+    /** After `kill`: the same address and data. */
+    restart: start,
+    freeze: () => process.kill(pid, 'SIGSTOP'),
+    thaw: () => process.kill(pid, 'SIGCONT'),
+    async stop() {
+      await client.connection.close();
+      await stopServer(pid, folder, 0);
+      process.off('exit', killAtExit);
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
