@@ -1,0 +1,108 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { LOG_LEVELS } from '../adapters/logger.js';
+import type { TelephonySettings } from '../adapters/telnyx/config.js';
+import { UsageError, UserError } from '../adapters/user-error.js';
+import { formatProblem, hasErrors, sortProblems } from '../engine/compile/problem.js';
+import { note } from './output.js';
+import { defaultSettings, type ProjectSettings, parseProjectFile } from './project-file.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** riff.yaml's keys as they are written there, and what the environment adds. */
+export interface Config extends ProjectSettings {
+  /** Absent when there is no riff.yaml. */
+  file?: string;
+  /** The folder of riff.yaml, else the working folder. */
+  projectDir: string;
+  dataDir: string;
+  env: Environment;
+  logLevel: (typeof LOG_LEVELS)[number];
+  /** Newest first. Empty when payloads are not encrypted. */
+  payloadKeys: string[];
+  telephony: TelephonySettings;
+}
+
+export interface ConfigOptions {
+  dataDir: string;
+  /** `--config`. */
+  file?: string;
+  /** A FLOW argument. Without a riff.yaml in the working folder, the nearest above the flow is used. */
+  near?: string;
+  env?: Environment;
+}
+
+const PROJECT_FILE = 'riff.yaml';
+/** Keys are derived from it with no stretching, so it must be too long to guess. */
+const MIN_PAYLOAD_KEY_CHARS = 32;
+
+function projectFileAbove(path: string): string | undefined {
+  const file = join(path, PROJECT_FILE);
+  if (existsSync(file)) return file;
+  return dirname(path) === path ? undefined : projectFileAbove(dirname(path));
+}
+
+function findProjectFile({ file, near }: ConfigOptions): string | undefined {
+  if (file && !statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UsageError(`There is no file ${file}.`);
+  if (file) return resolve(file);
+  if (existsSync(PROJECT_FILE)) return resolve(PROJECT_FILE);
+  if (existsSync('riff.yml')) throw new UserError(`Riff reads ${PROJECT_FILE}, not riff.yml. Rename the file.`);
+  return near && existsSync(near) ? projectFileAbove(resolve(near)) : undefined;
+}
+
+function readSettings(file: string): ProjectSettings {
+  const { settings, problems } = parseProjectFile(new TextDecoder().decode(readFileSync(file)), relative('.', file));
+  const report = sortProblems(problems).map(formatProblem).join('\n');
+  if (!settings || hasErrors(problems)) throw new UserError(report);
+  if (report) note(report);
+  return settings;
+}
+
+function payloadKeysFrom(env: Environment): string[] {
+  const keys = (env.RIFF_PAYLOAD_KEY ?? '').split(/[\s,]+/).filter(Boolean);
+  if (keys.every((key) => key.length >= MIN_PAYLOAD_KEY_CHARS)) return keys;
+  throw new UserError(
+    `A key in RIFF_PAYLOAD_KEY needs at least ${MIN_PAYLOAD_KEY_CHARS} characters. Make one with: openssl rand -base64 32`,
+  );
+}
+
+function logLevelFrom(env: Environment): Config['logLevel'] {
+  const asked = env.RIFF_LOG_LEVEL?.toLowerCase() || 'info';
+  const level = LOG_LEVELS.find((known) => known === asked);
+  if (!level) throw new UserError(`RIFF_LOG_LEVEL cannot be "${asked}". Use one of: ${LOG_LEVELS.join(', ')}.`);
+  return level;
+}
+
+function webAddressFrom(env: Environment, name: string): string | undefined {
+  const address = env[name]?.trim().replace(/\/+$/, '');
+  if (!address) return undefined;
+  if (/^https?:\/\//i.test(address) && URL.canParse(address)) return address;
+  throw new UserError(`${name} must be a whole web address, such as https://example.com, not "${address}".`);
+}
+
+export function loadConfig(options: ConfigOptions): Config {
+  const { env = process.env } = options;
+  const dataDir = resolve(options.dataDir || '.riff');
+  if (existsSync(dataDir) && !statSync(dataDir).isDirectory()) {
+    throw new UsageError(`The data folder ${options.dataDir} is a file. Name a folder with --data.`);
+  }
+  const file = findProjectFile(options);
+  const settings = file ? readSettings(file) : defaultSettings();
+  return {
+    ...settings,
+    file,
+    projectDir: file ? dirname(file) : process.cwd(),
+    dataDir,
+    env,
+    logLevel: logLevelFrom(env),
+    payloadKeys: payloadKeysFrom(env),
+    telephony: {
+      numbers: settings.numbers,
+      telnyx: settings.telnyx,
+      apiKey: env.TELNYX_API_KEY || undefined,
+      publicKey: env.TELNYX_PUBLIC_KEY || undefined,
+      baseUrl: webAddressFrom(env, 'TELNYX_BASE_URL'),
+      publicUrl: webAddressFrom(env, 'RIFF_PUBLIC_URL'),
+    },
+  };
+}
