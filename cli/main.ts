@@ -8,6 +8,7 @@ type CommandModule = { register(program: Command): void };
 
 /** In the order of `riff --help`. Only the command that was asked for is loaded. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  check: () => import('./commands/check.js'),
   // COMMANDS
 };
 

@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { findFlows, loadFlow } from '../../adapters/flow-files.js';
+import { UsageError } from '../../adapters/user-error.js';
+import { formatProblem, hasErrors, type Problem, sortProblems } from '../../engine/compile/problem.js';
+import { printJson } from '../output.js';
+
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+async function check(paths: string[]): Promise<{ flows: number; problems: Problem[] }> {
+  const files = paths.flatMap((path) => {
+    const found = findFlows(path);
+    if (found.length === 0)
+      throw new UsageError(`There is no flow at ${path}. Name a YAML file, or a folder with a flow.yaml.`);
+    return found;
+  });
+  const problems: Problem[] = [];
+  for (const file of files) problems.push(...(await loadFlow(file)).problems);
+  return { flows: files.length, problems: sortProblems(problems) };
+}
+
+export function register(program: Command): void {
+  program
+    .command('check')
+    .description('report every problem in a flow or Playbook, with its file, line and likely fix')
+    .argument('<flow...>', "a file, a flow's folder, or a folder of flows")
+    .option('--json', 'print { problems: [{ severity, rule, message, file, line }] }')
+    .action(async (paths: string[], { json }: { json?: boolean }) => {
+      const { flows, problems } = await check(paths);
+      if (hasErrors(problems)) process.exitCode = 1;
+      if (json) return printJson({ problems });
+      const errors = problems.filter(({ severity }) => severity === 'error').length;
+      const found = `${counted(errors, 'error')}, ${counted(problems.length - errors, 'warning')}`;
+      const summary = `Checked ${counted(flows, 'flow')}: ${problems.length > 0 ? found : 'no problems'}.`;
+      process.stdout.write(`${[...problems.map(formatProblem), summary].join('\n')}\n`);
+    });
+}

@@ -1,0 +1,135 @@
+import type { Asking, ChooseState, CollectState, Field, Option, RuntimeList } from '../plan.js';
+import { checkPhrasings } from './lint/phrasings.js';
+import type { askingSchema, fieldSchema, stateSchemas } from './schema.js';
+import { milliseconds, type Scope, seeing } from './scope.js';
+import { declareSlot, phrasingOf, shapeOf, slotOf } from './slots.js';
+import type { Read } from './source/read.js';
+import type { Spot } from './source/spot.js';
+import { checkSplitByComma } from './source/traps.js';
+import type { StateBody } from './states.js';
+
+export const STOCK_ASKING: Asking = { reprompts: [], noInputAfterMs: 6000, attempts: 3, bargeIn: true };
+/** As many choices as a listener keeps in mind. */
+const DEFAULT_PAGE_SIZE = 5;
+const LIST_KEYS = ['label', 'item_aliases', 'item_prompt', 'into', 'page_size', 'next', 'on_empty'];
+
+type Choose = Read<typeof stateSchemas.choose>;
+
+export function buildAsking(scope: Scope, written: Read<typeof askingSchema>, defaults: Asking): Asking {
+  const { $ } = written;
+  checkSplitByComma($.at('reprompts'));
+  return {
+    reprompts: written.reprompts?.map((text, n) => scope.prompt(text, $.at('reprompts').at(n))) ?? defaults.reprompts,
+    noInputAfterMs: milliseconds(written.no_input_after) ?? defaults.noInputAfterMs,
+    attempts: written.attempts ?? defaults.attempts,
+    onGiveUp: scope.optionalRoutes(written.on_give_up, $.at('on_give_up')) ?? defaults.onGiveUp,
+    bargeIn: written.barge_in ?? defaults.bargeIn,
+  };
+}
+
+export function buildChoose(scope: Scope, written: Choose, defaults: Asking): StateBody<ChooseState> {
+  const { $, fallback, thresholds } = written;
+  const entries = [...(written.options ?? [])].map(([name, option]) => {
+    const spot = $.at('options').at(name);
+    const phrasing: Option = { ...phrasingOf(name, option), ...scope.route(option ?? { $: spot }) };
+    return { phrasing, spot };
+  });
+  checkPhrasings(entries);
+  const options = entries.map(({ phrasing }) => phrasing);
+  if (!$.has('from')) {
+    if (written.options?.size === 0 || !$.has('options')) {
+      $.error('missing-key', `${$.name} has nothing to choose from. Give it "options", or "from" for a list.`);
+    }
+    for (const key of LIST_KEYS.filter((key) => $.has(key))) {
+      $.at(key).error('unknown-key', `"${key}" on a Choose goes with "from". Each of its options has its own "to".`);
+    }
+  }
+  if ((thresholds?.confirm ?? 0) > (thresholds?.accept ?? 1)) {
+    $.at('thresholds').error('invalid-value', '"confirm" is above "accept", so nothing would be asked. Swap them.');
+  }
+  return {
+    kind: 'choose',
+    prompt: scope.prompt(written.choose, $.at('choose')),
+    options,
+    fallback,
+    list: $.has('from') ? buildList(scope, written, options) : undefined,
+    thresholds: thresholds && { accept: thresholds.accept, confirm: thresholds.confirm },
+    ...buildAsking(scope, written, defaults),
+  };
+}
+
+function buildList(scope: Scope, written: Choose, options: Option[]): RuntimeList {
+  const { $, from, into = '', item_aliases: aliases = [], item_prompt } = written;
+  for (const key of ['into', 'next'].filter((key) => !$.has(key))) {
+    $.error('missing-key', `${$.name} has "from", so it needs "${key}".`);
+  }
+  if (into) declareSlot(scope.draft, into, {}, $.at('into'));
+  const lowestKey = Math.min(...options.map(({ key }) => Number(key) || Infinity));
+  const pageSize = written.page_size ?? Math.min(DEFAULT_PAGE_SIZE, Math.max(1, lowestKey - 1));
+  if (lowestKey <= pageSize) {
+    const message = `The list's items take keys 1 to ${pageSize}, and an option has key ${lowestKey}.`;
+    $.at('options').warn('key-clash', `${message} Give the option a higher key, or lower "page_size".`);
+  }
+  const item = seeing('item');
+  return {
+    from: from ? scope.expression(from, $.at('from')) : '',
+    label: scope.speech(written.label ?? '{{ item }}', $.at('label'), item),
+    itemAliases: [aliases].flat().map((alias, index) => scope.template(alias, $.at('item_aliases').at(index), item)),
+    itemPrompt: item_prompt && scope.speech(item_prompt, $.at('item_prompt'), seeing('item', 'key')),
+    into,
+    pageSize,
+    next: scope.routes(written.next, $.at('next')),
+    onEmpty: scope.optionalRoutes(written.on_empty, $.at('on_empty')),
+  };
+}
+
+export function buildCollect(
+  scope: Scope,
+  written: Read<typeof stateSchemas.collect>,
+  defaults: Asking,
+): StateBody<CollectState> {
+  const { $, collect, fresh = false } = written;
+  if (collect?.size === 0) $.at('collect').error('missing-key', `${$.name} collects nothing. Name a slot under it.`);
+  return {
+    kind: 'collect',
+    fields: [...(collect ?? [])].map(([slot, field]) => buildField(scope, slot, field, $.at('collect').at(slot))),
+    fresh,
+    review: readBack(scope, written.review, $.at('review')),
+    next: scope.routes(written.next, $.at('next')),
+    ...buildAsking(scope, written, defaults),
+  };
+}
+
+function buildField(scope: Scope, slot: string, field: Read<typeof fieldSchema> | undefined, $: Spot): Field {
+  const { ask, label, confirm, required = true, sensitive = false, valid, offer, end_silence } = field ?? {};
+  const shape = (field && shapeOf(field)) ?? slotOf(scope.draft, slot)?.shape;
+  declareSlot(scope.draft, slot, { shape, sensitive }, $);
+  if (field && !$.has('ask')) $.error('missing-key', `${$.name} needs "ask": the question to put to the caller.`);
+  const own = { validates: slot };
+  return {
+    slot,
+    shape: shape ?? { type: 'text' },
+    ask: ask === undefined ? undefined : scope.prompt(ask, $.at('ask')),
+    label: label ?? slot.replace(/[_-]+/g, ' '),
+    confirm: readBack(scope, confirm, $.at('confirm')),
+    required,
+    sensitive,
+    valid: valid && {
+      if: valid.if ? scope.expression(valid.if, valid.$.at('if'), own) : '',
+      otherwise: scope.speech(valid.otherwise ?? '', valid.$.at('otherwise')),
+    },
+    offer: offer && {
+      value: scope.template(offer.value ?? '', offer.$.at('value')),
+      ask: scope.speech(offer.ask ?? '', offer.$.at('ask')),
+    },
+    endSilenceMs: milliseconds(end_silence),
+  };
+}
+
+function readBack(scope: Scope, written: string | boolean | undefined, spot: Spot): string | boolean {
+  if (typeof written !== 'string') return written ?? false;
+  if (/^(yes|no|on|off|true|false|always|never)$/i.test(written)) {
+    spot.error('invalid-value', `${spot.name} would be said aloud as "${written}". Write true or false, unquoted.`);
+  }
+  return scope.speech(written, spot);
+}

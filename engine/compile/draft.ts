@@ -1,0 +1,56 @@
+import type { JsonObject } from '../json.js';
+import type { Models, Plan } from '../plan.js';
+import type { Spot } from './source/spot.js';
+
+/** Stands for a state that could not be worked out. Its problem is reported, so the lint draws nothing from it. */
+export const NOWHERE = '';
+
+/** The names that a template reads, checked once every declaration has been seen. */
+export interface NameUse {
+  spot: Spot;
+  source: string;
+  isCondition: boolean;
+  paths: string[][];
+  roots: readonly string[];
+  /** The slot whose own `valid` this is. */
+  validates?: string;
+}
+
+export interface ToolUse {
+  spot: Spot;
+  tool: string;
+  with: JsonObject;
+  when: 'now' | 'after_call' | 'content';
+}
+
+export interface FlowUse {
+  spot: Spot;
+  /** A key of `Plan.flows`. */
+  key: string;
+  how: 'defer' | 'callback';
+  /** The slots that it is given. */
+  gives: string[];
+}
+
+/** A plan being built, with what the lint needs and a plan does not keep. */
+export class Draft {
+  readonly stateSpots = new Map<string, Spot>();
+  readonly toolSpots = new Map<string, Spot>();
+  readonly names: NameUse[] = [];
+  readonly cleared: { spot: Spot; slot: string }[] = [];
+  readonly toolUses: ToolUse[] = [];
+  readonly flowUses: FlowUse[] = [];
+  readonly recordings: { spot: Spot; file: string }[] = [];
+
+  constructor(
+    readonly plan: Plan,
+    readonly spot: Spot,
+  ) {}
+}
+
+/** What every flow of one compilation shares. */
+export interface Project {
+  models: Models;
+  /** A file's top, or nothing if it could not be read, which is reported at `from`. Paths start at the root's folder. */
+  open(file: string, from: Spot): Spot | undefined;
+}

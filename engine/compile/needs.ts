@@ -1,0 +1,34 @@
+import type { JsonObject } from '../json.js';
+import type { Place, ToolSpec } from '../plan.js';
+import type { Draft } from './draft.js';
+
+/** What a flow needs from outside its YAML. Paths start at the root flow's folder. */
+export interface Needs {
+  recordings: { file: string; place: Place }[];
+  tools: NeededTool[];
+}
+
+export interface NeededTool {
+  name: string;
+  spec: ToolSpec;
+  place: Place;
+  uses: { with: JsonObject; placeOf(key?: string): Place }[];
+}
+
+export function needsOf(drafts: Draft[]): Needs {
+  return {
+    recordings: drafts.flatMap(({ recordings }) => recordings.map(({ file, spot }) => ({ file, place: spot.place }))),
+    tools: drafts.flatMap(({ plan, toolSpots, toolUses }) => {
+      const tools = new Map<string, NeededTool>();
+      for (const [name, { place }] of toolSpots) {
+        const spec = plan.tools[name];
+        if (spec) tools.set(name, { name, spec, place, uses: [] });
+      }
+      for (const { tool, with: args, spot } of toolUses) {
+        const placeOf = (key?: string) => (key === undefined ? spot.at('with') : spot.at('with').at(key)).place;
+        tools.get(tool)?.uses.push({ with: args, placeOf });
+      }
+      return [...tools.values()];
+    }),
+  };
+}

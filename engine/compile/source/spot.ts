@@ -1,0 +1,74 @@
+import type { Place } from '../../plan.js';
+import { MAX_PROBLEMS } from '../limits.js';
+import type { Problem } from '../problem.js';
+import type { Tree } from './tree.js';
+
+/** Thrown to stop compiling at a limit. Its problem has been reported already. */
+export class Refusal extends Error {}
+
+/** A position in a file: what is written there, and where to report on it. */
+export class Spot {
+  constructor(
+    private readonly problems: Problem[],
+    readonly file: string,
+    readonly line = 1,
+    readonly tree?: Tree,
+    readonly path: readonly (string | number)[] = [],
+  ) {}
+
+  /** What is not written takes the line of what should hold it. */
+  at(step: string | number): Spot {
+    const { tree } = this;
+    const child =
+      tree?.kind === 'map'
+        ? tree.entries.get(String(step))
+        : tree?.kind === 'list'
+          ? tree.items[Number(step)]
+          : undefined;
+    return new Spot(this.problems, this.file, child?.line ?? this.line, child, [...this.path, step]);
+  }
+
+  /** True even if the value was invalid, so that a bad value is not also called missing. */
+  has(key: string): boolean {
+    return this.tree?.kind === 'map' && this.tree.entries.has(key);
+  }
+
+  holding(tree: Tree): Spot {
+    return new Spot(this.problems, this.file, this.line, tree, this.path);
+  }
+
+  onLine(line: number): Spot {
+    return new Spot(this.problems, this.file, line, this.tree, this.path);
+  }
+
+  get place(): Place {
+    return { file: this.file, line: this.line };
+  }
+
+  /** Such as `states.menu.options`. */
+  get name(): string {
+    const steps = this.path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
+    return steps.join('').slice(1) || 'The file';
+  }
+
+  error(rule: string, message: string): void {
+    this.report('error', rule, message);
+  }
+
+  warn(rule: string, message: string): void {
+    this.report('warning', rule, message);
+  }
+
+  refuse(rule: string, message: string): never {
+    this.problems.push({ severity: 'error', rule, message, ...this.place });
+    throw new Refusal(message);
+  }
+
+  private report(severity: Problem['severity'], rule: string, message: string): void {
+    if (this.problems.length < MAX_PROBLEMS) {
+      this.problems.push({ severity, rule, message: message.trim(), ...this.place });
+    } else if (severity === 'error') {
+      this.refuse('limit', `Checking stopped after ${MAX_PROBLEMS} problems, at this one: ${message}`);
+    }
+  }
+}
