@@ -42,7 +42,8 @@ export type Question =
   | { about: 'option'; page: number; among?: Target[] }
   | { about: 'guess'; page: number; guess: Target }
   | { about: 'slot'; slot: string; entry?: string }
-  | { about: 'offer' | 'read_back'; slot: string; value: Json }
+  | { about: 'offer'; slot: string; value: Json }
+  | { about: 'read_back'; slot: string }
   | { about: 'review' }
   | { about: 'correction' };
 
@@ -56,11 +57,12 @@ export interface Visit {
   silences: number;
   /** Times asked again for any reason, which bounds the visit. */
   asks: number;
-  /** Values heard and not yet read back. */
-  unconfirmed: JsonObject;
+  /** Slots written and not yet read back. They are emptied if the call moves on without a yes. */
+  unconfirmed: string[];
   declinedOffers: string[];
   skipped: string[];
   awaitedJob?: string;
+  corrections: number;
   holds: number;
 }
 
@@ -69,6 +71,8 @@ export interface SettledJob {
   job: Job;
   result: JobResult;
   late: boolean;
+  /** The number of the input that brought the result. */
+  seq: number;
 }
 
 export interface CallState {
@@ -92,14 +96,18 @@ export interface CallState {
   errors: Record<string, { kind: FailureKind; message: string; code: string | null }>;
   visits: Record<string, number>;
   /** Where interrupts with `resume` return to. */
-  resume: string[];
+  detours: { back: string; target: string; asked: boolean }[];
   giveUpsInARow: number;
+  /** Failed templates since the caller last did anything. */
+  errorsInARow: number;
   /** States entered since the caller last did anything, which bounds every loop. */
   unattendedVisits: number;
-  lastHeardAt: number | null;
+  /** The number of the last key or transcript. */
+  lastHeardSeq: number;
   /** Jobs with no result yet. */
   jobs: Job[];
   jobCount: number;
+  /** The last job to finish, and every late or unknown one. */
   settled: SettledJob[];
   /** Fixed on entering an End, or by a hang-up before one. */
   outcome: string | null;

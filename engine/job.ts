@@ -14,8 +14,8 @@ export type DeferredAction = ({ tool: string } | { flow: string }) & {
 };
 
 export type JobWork =
-  /** A key of `Plan.tools`, or a built-in tool. */
-  | { kind: 'tool'; tool: string; args: JsonObject }
+  /** A key of `Plan.tools`, or a built-in tool. `scope` is what an HTTP tool's address and headers may read of the call. */
+  | { kind: 'tool'; tool: string; args: JsonObject; scope?: JsonObject }
   /** Ends `ok` once the action is durably queued. */
   | { kind: 'defer'; action: DeferredAction }
   | { kind: 'verdict'; request: VerdictRequest };

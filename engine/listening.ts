@@ -25,7 +25,7 @@ export type Expectation =
     }
   /**
    * A yes or no question. An answer to `otherwise` counts too ("no, the weather"). Keys 1 and 2 mean yes and no,
-   * unless `otherwise` is an `option`, whose keys keep their meaning.
+   * unless an option of `otherwise` has a key, in which case keys keep their meaning there.
    */
   | { kind: 'yes_no'; otherwise: Expectation }
   /** Any words will do: a model reads them. */
@@ -37,6 +37,10 @@ export interface SlotQuestion {
   shape: SlotType;
   sensitive: boolean;
   endSilenceMs?: number;
+  /** "Skip", "none" or a lone `#` gives the value null. */
+  optional?: boolean;
+  /** A sensitive slot's `valid` condition, which the gateway must try before it seals the value. */
+  validIf?: string;
 }
 
 export interface Utterance {
@@ -66,7 +70,7 @@ export type Sense =
   | { kind: 'values'; values: Record<string, Json>; unsure?: boolean }
   /** More is expected. `entry` comes back in the next expectation. */
   | { kind: 'partial'; entry: string }
-  /** `reason` is a whole sentence for the caller, such as "February does not have 30 days." */
+  /** `reason` is a whole sentence for the caller, such as "February does not have 30 days." Empty: the field's own. */
   | { kind: 'invalid'; slot: string; reason: string }
   | { kind: 'answer'; yes: boolean }
   /** "Hello?": the caller is there, and has not answered. */

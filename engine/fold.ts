@@ -1,0 +1,39 @@
+import type { CallState } from './call-state.js';
+import type { JsonObject } from './json.js';
+import type { CallRecord } from './protocol/messages.js';
+import { maskValues } from './sealed.js';
+import { initialState, planOf, step } from './step.js';
+import type { TraceEvent } from './trace.js';
+
+/** A call's state and whole trace, worked out from its record. */
+export function fold({ start, journal }: CallRecord): { state: CallState; events: TraceEvent[] } {
+  const plan = planOf(start);
+  let state = initialState(start);
+  const events: TraceEvent[] = [];
+  for (const input of journal) {
+    const result = step(plan, state, input);
+    state = result.state;
+    events.push(...result.events);
+  }
+  return { state, events };
+}
+
+export interface CallSummary {
+  id: string;
+  path: string[];
+  /** The sentences that began to play. */
+  spoken: string[];
+  /** Those that hold a value. */
+  slots: JsonObject;
+  outcome: string | null;
+}
+
+export function summarise(id: string, state: CallState, events: TraceEvent[]): CallSummary {
+  return {
+    id,
+    path: events.flatMap((event) => (event.type === 'transition_committed' ? [event.to] : [])),
+    spoken: events.flatMap((event) => (event.type === 'audio_done' ? event.played.map(({ text }) => text) : [])),
+    slots: maskValues(Object.fromEntries(Object.entries(state.slots).filter(([, value]) => value !== null))),
+    outcome: state.outcome,
+  };
+}

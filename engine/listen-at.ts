@@ -1,0 +1,28 @@
+import { ENGINE_VERSION } from './call-state.js';
+import type { Listen } from './listening.js';
+import { formQuestion } from './machine/form.js';
+import { menuQuestion } from './machine/menu.js';
+import { newVisit, Turn } from './machine/turn.js';
+import type { Plan } from './plan.js';
+import { initialState } from './step.js';
+
+/**
+ * What a state listens for outside any call: every option whatever its condition, or the first slot.
+ * Undefined for a state that asks nothing.
+ */
+export function listenAt(plan: Plan, name: string): Listen | undefined {
+  const call = { id: '', from: null, to: null, direction: 'inbound', transport: 'none' } as const;
+  const state = initialState({ engine: ENGINE_VERSION, plan, call, startedAt: 0, config: {}, content: {}, slots: {} });
+  const turn = new Turn(plan, { ...state, slots: {}, visit: newVisit(`${name}#1`, name) });
+  const { here } = turn;
+  // Prompts may need values that only a call has, and play no part in listening.
+  if (here?.kind === 'choose') {
+    const menu = { options: here.options, items: [], pages: 0 };
+    return turn.listenFor(
+      menuQuestion(turn, { ...here, prompt: { text: '' } }, menu, { about: 'option', page: 0 }).expect,
+    );
+  }
+  if (here?.kind !== 'collect' || !here.fields[0]) return undefined;
+  const fields = here.fields.map((field) => ({ ...field, ask: undefined }));
+  return turn.listenFor(formQuestion(turn, { ...here, fields }, { about: 'slot', slot: here.fields[0].slot }).expect);
+}

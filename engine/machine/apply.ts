@@ -1,0 +1,102 @@
+import type { AudioDone, Input, Notice, Offered } from '../input.js';
+import type { JobResult } from '../job.js';
+import { PHRASES } from '../phrases.js';
+import { maskText } from '../sealed.js';
+import { settleChoose } from './choose.js';
+import { settleDo } from './do.js';
+import { apologise, endCall, lineGone } from './ending.js';
+import { answer, hear, silence } from './hearing.js';
+import { recordResult, sayHold } from './jobs.js';
+import { answeredBy, attach, beep, begin } from './opening.js';
+import { follow } from './routes.js';
+import { isAsking } from './travel.js';
+import { type Move, sentencesOf, type Turn } from './turn.js';
+
+const isUnderWay = ({ state }: Turn): boolean => state.phase !== 'over' && state.outcome === null;
+
+export function apply(turn: Turn, input: Input): Move | undefined {
+  switch (input.type) {
+    case 'attach':
+      return attach(turn, input.transport);
+    case 'dtmf':
+    case 'transcript':
+      return hear(turn, input);
+    case 'audio_done':
+      return audioDone(turn, input);
+    case 'timeout':
+      return timeout(turn, input);
+    case 'result':
+      return recordResult(turn, input.job, input.result) ? settle(turn, input.result) : undefined;
+    case 'answered_by':
+      return answeredBy(turn, input.by);
+    case 'beep':
+      return beep(turn);
+    case 'command':
+      return command(turn, input);
+    case 'fault':
+      turn.emit({ type: 'error', message: input.message });
+      return isUnderWay(turn) ? apologise(turn, 'error', PHRASES.trouble) : undefined;
+    case 'hangup':
+      return lineGone(turn, input);
+    case 'notice':
+      return notice(turn, input);
+  }
+}
+
+function settle(turn: Turn, result: JobResult): Move | undefined {
+  const { here } = turn;
+  Object.assign(turn.visit, { awaitedJob: undefined, holds: 0 });
+  if (here?.kind === 'do') return settleDo(turn, here, result);
+  return here?.kind === 'choose' ? settleChoose(turn, here, result) : undefined;
+}
+
+function audioDone(turn: Turn, { stage, how, played }: AudioDone): Move | undefined {
+  const { state, here } = turn;
+  const stale = stage !== state.stage.id || state.phase === 'over';
+  const clips = played.map(({ text, startedAt, playedMs, lengthMs, source }) => {
+    return { text: maskText(text), started_at: startedAt, played_ms: playedMs, length_ms: lengthMs, source };
+  });
+  turn.emit({ type: 'audio_done', stage_id: stage, how, played: clips, stale });
+  if (how === 'timer')
+    turn.emit({
+      type: 'warning',
+      code: 'acknowledgement_missing',
+      message: 'The far end never reported the end of the audio.',
+    });
+  if (stale || how === 'cut') return undefined;
+  state.speaking = false;
+  return here?.kind === 'say' && state.stage.after === 'continue' ? follow(turn, here.next, 'next') : undefined;
+}
+
+function timeout(turn: Turn, { stage, timer, meaning }: Extract<Input, { type: 'timeout' }>): Move | undefined {
+  const { state, here } = turn;
+  const running = timer === 'deadline' ? state.stage.deadlineAt !== undefined : state.stage.timer?.name === timer;
+  const stale = stage !== state.stage.id || !running || !isUnderWay(turn);
+  turn.emit({ type: 'timeout', stage_id: stage, timer, stale });
+  if (stale) return undefined;
+  if (state.phase === 'detecting') return begin(turn);
+  if (timer === 'hold') return sayHold(turn);
+  if (timer === 'deadline')
+    return settle(turn, { status: 'unknown', message: 'No result came before the deadline.', code: 'deadline' });
+  if (!isAsking(here)) return undefined;
+  return meaning ? answer(turn, here, { meaning }) : silence(turn, here);
+}
+
+function command(turn: Turn, { command: order }: Extract<Offered, { type: 'command' }>): Move | undefined {
+  turn.emit({ type: 'operator_command', action: order.action, to: order.action === 'redirect' ? order.to : null });
+  if (!isUnderWay(turn)) return undefined;
+  if (order.action === 'end') return endCall(turn, 'ended_by_operator', sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
+  if (turn.state.phase === 'live' && turn.stateNamed(order.to)) {
+    turn.state.detours = [];
+    return { to: order.to, cause: 'operator' };
+  }
+  turn.emit({ type: 'warning', code: 'redirect_refused', message: `The call cannot go to "${order.to}".` });
+  return undefined;
+}
+
+function notice(turn: Turn, input: Notice): undefined {
+  if (input.about === 'model') turn.emit({ type: 'model_called', ...input.use });
+  else if (input.about === 'ignored') turn.emit({ type: 'input_ignored', reason: input.reason, heard: input.heard });
+  else if (input.about === 'warning') turn.emit({ type: 'warning', code: input.code, message: input.message });
+  else turn.emit({ type: 'gap', reason: input.reason });
+}

@@ -1,0 +1,180 @@
+import { canonicalJson, type Json } from '../json.js';
+import type { Meaning } from '../listening.js';
+import { PHRASES } from '../phrases.js';
+import type { CollectState, Field } from '../plan.js';
+import {
+  type Asked,
+  type Failure,
+  fail,
+  giveUp,
+  isLastAttempt,
+  progress,
+  put,
+  REFUSAL,
+  type Reply,
+  SILENCE,
+} from './asking.js';
+import { type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
+import { follow } from './routes.js';
+import { type Move, sentencesOf, type Turn } from './turn.js';
+
+/** How long a caller may pause between keys, or between the parts of a number. */
+const ENTRY_PAUSE_MS = 3000;
+/** Changes at one review. Each is asked for by the caller, so this only stops a line that says "no" for ever. */
+const MAX_CORRECTIONS = 8;
+
+/** The question in force, without any half-made entry. */
+function currentQuestion({ visit: { question } }: Turn): FormQuestion {
+  if (!question || question.about === 'option' || question.about === 'guess') return { about: 'review' };
+  return question.about === 'slot' ? { about: 'slot', slot: question.slot } : question;
+}
+
+export const collectQuestion = (turn: Turn, state: CollectState): Asked =>
+  formQuestion(turn, state, currentQuestion(turn));
+
+function fieldAsked(turn: Turn, state: CollectState): Field | undefined {
+  const question = currentQuestion(turn);
+  return 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
+}
+
+function advance(turn: Turn, state: CollectState): Move | undefined {
+  const question = nextQuestion(turn, state);
+  return question ? put(turn, state, formQuestion(turn, state, question)) : follow(turn, state.next, 'next');
+}
+
+export function enterCollect(turn: Turn, state: CollectState, resuming: boolean): Move | undefined {
+  if (state.fresh && !resuming) for (const { slot } of state.fields) turn.write(slot, null, 'fresh');
+  return advance(turn, state);
+}
+
+function skip(turn: Turn, state: CollectState, { slot }: Field): Move | undefined {
+  forget(turn, slot);
+  turn.visit.skipped = [...turn.visit.skipped, slot];
+  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0 });
+  return advance(turn, state);
+}
+
+function forget(turn: Turn, slot: string): void {
+  turn.write(slot, null, 'caller');
+  turn.visit.unconfirmed = turn.visit.unconfirmed.filter((name) => name !== slot);
+}
+
+/** An optional slot is passed over where a required one would end the attempt. */
+function retry(turn: Turn, state: CollectState, question: FormQuestion, failure: Failure): Move | undefined {
+  const field = fieldAsked(turn, state);
+  const unanswered = failure.reason === 'no_input' && question.about === 'slot';
+  if (field && !field.required && (unanswered || isLastAttempt(turn, state))) return skip(turn, state, field);
+  return fail(turn, state, formQuestion(turn, state, question), failure);
+}
+
+export const silenceInCollect = (turn: Turn, state: CollectState): Move | undefined =>
+  retry(turn, state, currentQuestion(turn), SILENCE);
+
+/** Why the author's `valid` refuses a value, if it does. A sealed value was tried by the gateway. */
+function objection(turn: Turn, { slot, valid, sensitive }: Field, value: Json): string | undefined {
+  const tried = { value, slots: { ...turn.state.slots, [slot]: value } };
+  return !valid || sensitive || turn.guard(valid.if, tried) ? undefined : turn.words(valid.otherwise, tried);
+}
+
+function reject(turn: Turn, state: CollectState, field: Field, reason: string): Move | undefined {
+  forget(turn, field.slot);
+  const apology = reason || (field.valid ? turn.words(field.valid.otherwise) : PHRASES.invalid);
+  return retry(turn, state, { about: 'slot', slot: field.slot }, { reason: 'invalid', apology });
+}
+
+function store(turn: Turn, field: Field, value: Json, unsure: boolean): void {
+  turn.write(field.slot, value, 'caller');
+  const others = turn.visit.unconfirmed.filter((slot) => slot !== field.slot);
+  if (field.confirm !== false || unsure) turn.visit.unconfirmed = [field.slot, ...others];
+}
+
+function takeValues(
+  turn: Turn,
+  state: CollectState,
+  asked: Field,
+  meaning: Meaning & { kind: 'values' },
+): Move | undefined {
+  const given = (field: Field) => (Object.hasOwn(meaning.values, field.slot) ? meaning.values[field.slot] : undefined);
+  const value = given(asked);
+  const rereading = currentQuestion(turn).about === 'read_back';
+  if (rereading && canonicalJson(value) === canonicalJson(turn.slot(asked.slot))) return answer(turn, state, true);
+
+  const extras = state.fields.filter((field) => field !== asked && isEmpty(turn, field)).reverse();
+  const stored = extras.filter((field) => {
+    const extra = given(field) ?? null;
+    if (extra === null || objection(turn, field, extra) !== undefined) return false;
+    store(turn, field, extra, false);
+    return true;
+  });
+  if (value === null && !asked.required) return skip(turn, state, asked);
+  if (value === undefined || value === null) {
+    return stored.length > 0 ? advance(turn, state) : retry(turn, state, currentQuestion(turn), MISS);
+  }
+  const reason = objection(turn, asked, value);
+  if (reason !== undefined) return reject(turn, state, asked, reason);
+  store(turn, asked, value, rereading || meaning.unsure === true);
+  if (rereading) return retry(turn, state, currentQuestion(turn), { reason: 'refused', apology: '' });
+  if (!turn.visit.unconfirmed.includes(asked.slot)) progress(turn);
+  return advance(turn, state);
+}
+
+const MISS: Failure = { reason: 'no_match', apology: PHRASES.noMatch };
+
+function correct(turn: Turn, state: CollectState, slot: string): Move | undefined {
+  const { visit } = turn;
+  if (++visit.corrections > MAX_CORRECTIONS) return giveUp(turn, state, 'refused');
+  forget(turn, slot);
+  visit.skipped = visit.skipped.filter((name) => name !== slot);
+  visit.declinedOffers = [...visit.declinedOffers, slot];
+  progress(turn);
+  return advance(turn, state);
+}
+
+function answer(turn: Turn, state: CollectState, yes: boolean): Move | undefined {
+  const question = currentQuestion(turn);
+  const field = fieldAsked(turn, state);
+  if (question.about === 'slot' || question.about === 'correction') return retry(turn, state, question, MISS);
+  if (question.about !== 'offer') turn.emit({ type: 'confirmation', about: field?.slot ?? 'review', yes });
+
+  if (!field) {
+    const [only, second] = state.fields;
+    progress(turn);
+    if (yes) return follow(turn, state.next, 'next');
+    return only && !second
+      ? correct(turn, state, only.slot)
+      : put(turn, state, formQuestion(turn, state, { about: 'correction' }));
+  }
+  if (question.about === 'offer') {
+    turn.visit.declinedOffers = [...turn.visit.declinedOffers, field.slot];
+    const reason = yes ? objection(turn, field, question.value) : undefined;
+    if (reason !== undefined) turn.lead = sentencesOf(reason);
+    else if (yes) turn.write(field.slot, question.value, 'offer');
+  } else if (yes) {
+    turn.visit.unconfirmed = turn.visit.unconfirmed.filter((slot) => slot !== field.slot);
+  } else {
+    forget(turn, field.slot);
+    return retry(turn, state, { about: 'slot', slot: field.slot }, REFUSAL);
+  }
+  progress(turn);
+  return advance(turn, state);
+}
+
+export function hearCollect(turn: Turn, state: CollectState, { meaning }: Reply): Move | undefined {
+  const field = fieldAsked(turn, state);
+  if (meaning.kind === 'answer') return answer(turn, state, meaning.yes);
+  if (!field && meaning.kind === 'option' && state.fields.some(({ slot }) => slot === meaning.name)) {
+    if (currentQuestion(turn).about === 'review') turn.emit({ type: 'confirmation', about: 'review', yes: false });
+    return correct(turn, state, meaning.name);
+  }
+  if (field && meaning.kind === 'values') return takeValues(turn, state, field, meaning);
+  if (field && meaning.kind === 'invalid') return reject(turn, state, field, meaning.reason);
+  if (field && meaning.kind === 'partial') {
+    // Starting a new entry at a read-back replaces the value that was being read back.
+    forget(turn, field.slot);
+    const asked = formQuestion(turn, state, { about: 'slot', slot: field.slot, entry: meaning.entry });
+    return put(turn, state, asked, [], { name: 'entry', afterMs: Math.max(field.endSilenceMs ?? 0, ENTRY_PAUSE_MS) });
+  }
+  if (!field && currentQuestion(turn).about === 'review' && meaning.kind === 'unsure')
+    return answer(turn, state, false);
+  return retry(turn, state, currentQuestion(turn), MISS);
+}

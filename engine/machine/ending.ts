@@ -1,0 +1,29 @@
+import type { Hangup } from '../input.js';
+import { PHRASES } from '../phrases.js';
+import type { Sentence } from '../stage.js';
+import { sentencesOf, type Turn } from './turn.js';
+
+/** Fixes the outcome and says the last words. The line hangs up once they have been heard. */
+export function endCall(
+  turn: Turn,
+  outcome: string,
+  speech: Sentence[],
+  after: 'hang_up' | 'leave' = 'hang_up',
+): undefined {
+  turn.state.outcome ??= outcome;
+  turn.visit.awaitedJob = undefined;
+  turn.setStage({ speech, bargeIn: false, listen: turn.listenFor({ kind: 'nothing' }, []), after });
+  if (!turn.plan.needsCaller && turn.state.call.transport === 'none') lineGone(turn, { type: 'hangup', by: 'riff' });
+}
+
+export function apologise(turn: Turn, outcome: string, reason: string): undefined {
+  return endCall(turn, outcome, sentencesOf(reason, PHRASES.callAgain, PHRASES.goodbye));
+}
+
+export function lineGone(turn: Turn, { by, outcome }: Hangup): undefined {
+  if (turn.state.phase === 'over') return;
+  turn.state.phase = 'over';
+  turn.state.outcome ??= outcome ?? 'caller_hung_up';
+  turn.visit.awaitedJob = undefined;
+  turn.emit({ type: 'call_ended', outcome: turn.state.outcome, by });
+}

@@ -1,0 +1,115 @@
+import type { Question } from '../call-state.js';
+import type { Expectation, SlotQuestion } from '../listening.js';
+import { askFor, closed, howToChoose, PHRASES } from '../phrases.js';
+import type { CollectState, Field, Phrasing, SlotType } from '../plan.js';
+import { speakName, speakValue } from '../spoken.js';
+import type { Sentence } from '../stage.js';
+import { renderValue } from '../templates/render.js';
+import type { Asked } from './asking.js';
+import { sentencesOf, type Turn } from './turn.js';
+
+export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' }>;
+
+export const isEmpty = (turn: Turn, { slot }: Field): boolean => turn.slot(slot) === null;
+
+/** What a Collect must ask next, or undefined when it has all it needs. */
+export function nextQuestion(turn: Turn, state: CollectState): FormQuestion | undefined {
+  const { unconfirmed, skipped, declinedOffers } = turn.visit;
+  const [unread] = unconfirmed;
+  if (unread !== undefined) return { about: 'read_back', slot: unread };
+  const field = state.fields.find((candidate) => isEmpty(turn, candidate) && !skipped.includes(candidate.slot));
+  if (!field)
+    return state.review && !state.fields.every((each) => isEmpty(turn, each)) ? { about: 'review' } : undefined;
+  const { slot, offer } = field;
+  const value = offer && !declinedOffers.includes(slot) ? renderValue(offer.value, turn.scope()) : null;
+  return value === null || value === '' ? { about: 'slot', slot } : { about: 'offer', slot, value };
+}
+
+function slotQuestion({ slot, label, shape, sensitive, endSilenceMs, required, valid }: Field): SlotQuestion {
+  return {
+    slot,
+    label,
+    shape,
+    sensitive,
+    ...(endSilenceMs !== undefined && { endSilenceMs }),
+    ...(!required && { optional: true }),
+    ...(sensitive && valid && { validIf: valid.if }),
+  };
+}
+
+/** How to answer on the keypad, for a caller who has failed twice. */
+export function keypadHelp(shape: SlotType): string[] {
+  switch (shape.type) {
+    case 'text':
+    case 'name':
+    case 'email':
+      return [];
+    case 'yes_no':
+      return [PHRASES.yesOrNoKeys];
+    case 'enum':
+      return shape.values.flatMap(({ name, key }) => (key === undefined ? [] : howToChoose(speakName(name), key)));
+    default:
+      return [PHRASES.keyThenPound];
+  }
+}
+
+export const correctionChoices = ({ fields }: CollectState, keyed: boolean): Phrasing[] =>
+  fields.map(({ slot, label }, index) => ({
+    name: slot,
+    aliases: [label],
+    examples: [],
+    ...(keyed && index < 9 && { key: String(index + 1) }),
+  }));
+
+function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectation): Asked {
+  const help = [...prompt, ...sentencesOf(PHRASES.yesOrNoKeys)];
+  return { question, expect: { kind: 'yes_no', otherwise }, prompt, help, reprompts: 'none' };
+}
+
+function wholeFormQuestion(turn: Turn, state: CollectState, question: FormQuestion): Asked {
+  if (question.about === 'correction') {
+    const options = correctionChoices(state, true);
+    const prompt = sentencesOf(
+      PHRASES.whichToChange,
+      ...options.map(({ aliases, key }) => howToChoose(aliases.join(), key)),
+    );
+    return { question, expect: { kind: 'option', options }, prompt, help: prompt, reprompts: 'none' };
+  }
+  const lines = state.fields
+    .filter((field) => !isEmpty(turn, field))
+    .map((field) => closed(`${capitalised(field.label)}: ${spoken(turn, field)}`));
+  const prompt =
+    typeof state.review === 'string' ? [turn.words(state.review)] : [PHRASES.review, ...lines, PHRASES.isThatRight];
+  return yesOrNo(question, sentencesOf(...prompt), { kind: 'option', options: correctionChoices(state, false) });
+}
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+const spoken = (turn: Turn, { shape, slot }: Field): string => speakValue(shape, turn.slot(slot), turn.plan.language);
+
+export function formQuestion(turn: Turn, state: CollectState, question: FormQuestion): Asked {
+  const field = 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
+  if (!field) return wholeFormQuestion(turn, state, question);
+  const asked = slotQuestion(field);
+  const thisSlot: Expectation = { kind: 'slot', asked, others: [] };
+  if (question.about === 'offer') {
+    return yesOrNo(question, sentencesOf(turn.words(field.offer?.ask ?? '', { value: question.value })), thisSlot);
+  }
+  if (question.about === 'read_back') {
+    const stock = [closed(`I heard ${spoken(turn, field)}`), PHRASES.isThatRight];
+    return yesOrNo(
+      question,
+      sentencesOf(...(typeof field.confirm === 'string' ? [turn.words(field.confirm)] : stock)),
+      thisSlot,
+    );
+  }
+  const others = state.fields.filter((other) => other !== field && isEmpty(turn, other)).map(slotQuestion);
+  const entry = question.about === 'slot' ? question.entry : undefined;
+  const prompt = field.ask ? turn.speak(field.ask) : sentencesOf(askFor(field.label));
+  return {
+    question,
+    expect: { kind: 'slot', asked, others, ...(entry !== undefined && { entry }) },
+    prompt,
+    help: [...prompt, ...sentencesOf(...keypadHelp(field.shape))],
+    reprompts: state.fields.length > 1 ? 'lead' : 'replace',
+  };
+}

@@ -1,0 +1,130 @@
+import type { CallState, Visit } from '../call-state.js';
+import { canonicalJson, type Json, type JsonObject } from '../json.js';
+import type { Expectation, Listen } from '../listening.js';
+import type { Expression, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan.js';
+import { asSpeech, scopeOf } from '../scope.js';
+import { maskText, maskValues } from '../sealed.js';
+import { splitSentences } from '../sentences.js';
+import type { Sentence, Stage } from '../stage.js';
+import { inspectExpression } from '../templates/inspect.js';
+import { evaluate, isTruthy, renderText, renderValues, type Scope } from '../templates/render.js';
+import type { TraceBody, TraceEvent, Writer } from '../trace.js';
+
+/** Where to go next. A handler that returns none has set the stage, or left it as it was. */
+export interface Move {
+  to: string;
+  cause: string;
+}
+
+export const sentencesOf = (...texts: string[]): Sentence[] => texts.flatMap(splitSentences).map((text) => ({ text }));
+
+export const newVisit = (id: string, state: string): Visit => ({
+  id,
+  state,
+  misses: 0,
+  silences: 0,
+  asks: 0,
+  unconfirmed: [],
+  declinedOffers: [],
+  skipped: [],
+  corrections: 0,
+  holds: 0,
+});
+
+/**
+ * The work of applying one input. It owns a shallow copy of the state and of the visit; everything deeper is
+ * replaced, never changed, so the state that was passed in stays as it was.
+ */
+export class Turn {
+  readonly state: CallState;
+  readonly events: TraceEvent[] = [];
+  /** Said ahead of whatever the next stage says. */
+  lead: Sentence[] = [];
+  /** The caller has cut in, so Says are passed over up to the next state that listens. */
+  skipping = false;
+
+  constructor(
+    readonly plan: Plan,
+    state: CallState,
+    /** A look ahead, whose result is thrown away. */
+    readonly rehearsal = false,
+  ) {
+    this.state = { ...state, visit: { ...state.visit } };
+  }
+
+  get visit(): Visit {
+    return this.state.visit;
+  }
+
+  /** Undefined before the start state is entered. */
+  get here(): PlanState | undefined {
+    return this.stateNamed(this.visit.state);
+  }
+
+  stateNamed(name: string): PlanState | undefined {
+    return Object.hasOwn(this.plan.states, name) ? this.plan.states[name] : undefined;
+  }
+
+  emit(body: TraceBody): void {
+    this.events.push({ ...body, seq: this.state.seq, at: this.state.now, visit_id: this.visit.id });
+  }
+
+  scope(extra?: Scope): Scope {
+    return scopeOf(this.plan, this.state, extra);
+  }
+
+  evaluate(expression: Expression, extra?: Scope): Json {
+    return evaluate(expression, this.scope(extra), { language: this.plan.language });
+  }
+
+  values(templates: ValueTemplates, extra?: Scope): JsonObject {
+    return renderValues(templates, this.scope(extra), { language: this.plan.language });
+  }
+
+  words(template: Template, extra?: Scope): string {
+    return renderText(template, this.scope(extra), asSpeech(this.plan));
+  }
+
+  speak(prompt: Prompt | undefined): Sentence[] {
+    if (!prompt) return [];
+    const text = this.words(prompt.text);
+    return prompt.file === undefined ? sentencesOf(text) : [{ text, file: prompt.file }];
+  }
+
+  guard(condition: Expression, extra?: Scope): boolean {
+    const result = isTruthy(this.evaluate(condition, extra));
+    const scope = this.scope(extra);
+    const reads = inspectExpression(condition).paths.map((path) => [path.join('.'), maskValues(readPath(scope, path))]);
+    this.emit({ type: 'guard_evaluated', condition, result, reads: Object.fromEntries(reads) });
+    return result;
+  }
+
+  slot(name: string): Json {
+    return this.state.slots[name] ?? null;
+  }
+
+  write(slot: string, value: Json, writer: Writer): void {
+    const old = this.slot(slot);
+    if (canonicalJson(old) === canonicalJson(value)) return;
+    this.state.slots = { ...this.state.slots, [slot]: value };
+    this.emit({ type: 'slot_write', slot, old: maskValues(old), new: maskValues(value), writer });
+  }
+
+  listenFor(expect: Expectation, interruptNames = this.here?.interrupts ?? []): Listen {
+    const { language, timezone, interrupts } = this.plan;
+    return { language, timezone, expect, interrupts: interrupts.filter(({ name }) => interruptNames.includes(name)) };
+  }
+
+  setStage(stage: Omit<Stage, 'id' | 'visit'>): undefined {
+    const speech = [...this.lead, ...stage.speech];
+    this.lead = [];
+    this.state.stage = { ...stage, speech, id: `s${this.state.seq}`, visit: this.visit.id };
+    this.state.speaking = speech.length > 0 || stage.talk !== undefined;
+  }
+}
+
+function readPath(scope: Scope, [root = '', ...members]: string[]): Json {
+  return evaluate(['root', ...members.map((member) => `[${JSON.stringify(member)}]`)].join(''), { root: scope[root] });
+}
+
+export const maskedSpeech = (speech: Sentence[]): string[] => speech.map(({ text }) => maskText(text));

@@ -1,0 +1,40 @@
+/** What Riff says in its own words. Pre-flow renders them all, so each is there when something has gone wrong. */
+export const PHRASES = {
+  noMatch: "Sorry, I didn't catch that.",
+  noInput: "Sorry, I didn't hear anything.",
+  wrongKey: "Sorry, that isn't one of the choices.",
+  invalid: "Sorry, that doesn't seem right.",
+  checkIn: "Yes, I'm here.",
+  refused: "Okay, let's try again.",
+  useKeypad: 'You can also use your keypad.',
+  keyThenPound: 'You can also key it in, then press pound.',
+  yesOrNo: 'Please say yes or no.',
+  yesOrNoKeys: 'Press 1 for yes, or 2 for no.',
+  isThatRight: 'Is that right?',
+  whichOne: 'Which one did you mean?',
+  whichToChange: 'Which one should I change?',
+  more: 'To hear more, say more, or press pound.',
+  review: "Here's what I have.",
+  hold: 'One moment, please.',
+  stillWorking: "I'm still working on it.",
+  thanksForWaiting: 'Thanks for waiting.',
+  unconfirmed: "Sorry, I couldn't confirm that went through.",
+  nothingToList: "There's nothing to choose from.",
+  gaveUp: "Sorry, I'm having trouble understanding.",
+  trouble: 'Sorry, something went wrong on our side.',
+  mustEnd: 'Sorry, I have to end this call now.',
+  callAgain: 'Please call again later.',
+  goodbye: 'Goodbye.',
+} as const;
+
+const KEY_NAMES: Record<string, string> = { '*': 'star', '#': 'pound' };
+
+export const didYouMean = (label: string): string => `Did you mean ${label}?`;
+
+export const howToChoose = (label: string, key: string | undefined): string =>
+  key === undefined ? `You can say ${label}.` : `For ${label}, press ${KEY_NAMES[key] ?? key}.`;
+
+export const askFor = (label: string): string => `What is your ${label}?`;
+
+/** Ends a sentence that closes on a value, which may bring its own full stop. */
+export const closed = (text: string): string => (/[.!?]$/.test(text) ? text : `${text}.`);

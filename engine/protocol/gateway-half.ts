@@ -1,0 +1,140 @@
+import type { CallStart, CallState } from '../call-state.js';
+import type { InputBody, LineEvent } from '../input.js';
+import { MAX_INPUTS } from '../limits.js';
+import type { Plan } from '../plan.js';
+import { initialState, planOf, step } from '../step.js';
+import type { TraceEvent } from '../trace.js';
+import { type Interpreters, toInput } from './interpreting.js';
+import type { Batch, ClaimReply, JournalEntry, Poll, PollReply } from './messages.js';
+
+/** A gateway with nothing to send says so this often. A watchdog's period must be longer. */
+export const HEARTBEAT_MS = 10_000;
+/** Keeps one signal far below Temporal's payload limit, even after a long outage. */
+const MAX_BATCH_ENTRIES = 50;
+/** Room past the call's cap for its goodbye. Beyond it only results and the hang-up are taken, which bounds the queue. */
+const LAST_INPUT = MAX_INPUTS + 100;
+
+export interface GatewayOptions extends Interpreters {
+  heartbeatMs?: number;
+}
+
+/** The gateway's half of the call protocol: it orders a call's inputs, runs ahead on them, and reports them. */
+export class GatewayHalf {
+  readonly plan: Plan;
+  /** Set once another line, or the watchdog, has taken the call. This half then does nothing more. */
+  fenced = false;
+  /** When this half's line last connected. */
+  connectedAt = 0;
+  private unsent: JournalEntry[] = [];
+  private inFlight: number | undefined;
+  /** The number of the last input that someone is waiting on, which may not linger. */
+  private urgentSeq = 0;
+  private lastSentAt: number;
+  private seenOffer = 0;
+  private heldSince: number | null = null;
+
+  private constructor(
+    readonly start: CallStart,
+    public state: CallState,
+    readonly epoch: number,
+    private readonly options: GatewayOptions,
+  ) {
+    this.plan = planOf(start);
+    this.lastSentAt = state.now;
+  }
+
+  static begin(start: CallStart, options: GatewayOptions): GatewayHalf {
+    return new GatewayHalf(start, initialState(start), 1, options);
+  }
+
+  static resume({ start, state, epoch }: Extract<ClaimReply, { granted: true }>, options: GatewayOptions): GatewayHalf {
+    return new GatewayHalf(start, state, epoch, options);
+  }
+
+  /** Inputs that the workflow has not yet confirmed. */
+  get pending(): number {
+    return this.unsent.length;
+  }
+
+  get finished(): boolean {
+    return this.fenced || (this.state.phase === 'over' && this.unsent.length === 0);
+  }
+
+  /** Fenced, yet by the watchdog or by an older line: if this line is still open, the gateway should claim the call again. */
+  get mayReclaim(): boolean {
+    return this.fenced && this.state.phase !== 'over' && (this.heldSince === null || this.heldSince < this.connectedAt);
+  }
+
+  hear(event: LineEvent, now: number): TraceEvent[] {
+    if (event.type === 'attach') this.connectedAt = now;
+    if (this.state.seq >= LAST_INPUT && event.type !== 'hangup') return [];
+    let body: InputBody;
+    try {
+      body = toInput(this.plan, this.state, event, now, this.options);
+    } catch (error) {
+      body = {
+        type: 'fault',
+        message: `An input could not be understood: ${error instanceof Error ? error.message : error}`,
+      };
+    }
+    return this.apply(body, now);
+  }
+
+  private apply(body: InputBody, at: number, offer?: number): TraceEvent[] {
+    // After the hang-up the workflow orders inputs, so a number given here could clash with one of its own.
+    if (this.fenced || this.state.phase === 'over') return [];
+    const input = { ...body, seq: this.state.seq + 1, at };
+    const { state, events } = step(this.plan, this.state, input);
+    const awaited = state.jobCount > this.state.jobCount || body.type === 'attach' || state.phase === 'over';
+    if (awaited) this.urgentSeq = input.seq;
+    this.state = state;
+    this.unsent.push({ ...input, reached: state.stage.id, ...(offer !== undefined && { offer }) });
+    return events;
+  }
+
+  /** When `nextBatch` will next have something; undefined while one is in flight, or when all is done. */
+  batchDueAt(lingerMs = 0): number | undefined {
+    if (this.inFlight !== undefined || this.finished) return undefined;
+    const [oldest] = this.unsent;
+    if (!oldest) return this.lastSentAt + (this.options.heartbeatMs ?? HEARTBEAT_MS);
+    return oldest.seq <= this.urgentSeq ? oldest.at : oldest.at + lingerMs;
+  }
+
+  nextBatch(now: number, lingerMs = 0): Batch | undefined {
+    const dueAt = this.batchDueAt(lingerMs);
+    if (dueAt === undefined || dueAt > now) return undefined;
+    const entries = this.unsent.slice(0, MAX_BATCH_ENTRIES);
+    this.inFlight = entries.length;
+    this.lastSentAt = now;
+    return { epoch: this.epoch, connectedAt: this.connectedAt, entries };
+  }
+
+  batchDelivered(): void {
+    this.unsent = this.unsent.slice(this.inFlight ?? 0);
+    this.inFlight = undefined;
+  }
+
+  /** It may have arrived all the same. Its entries are sent again, and the workflow drops repeats by number. */
+  batchFailed(): void {
+    this.inFlight = undefined;
+  }
+
+  poll(): Poll {
+    return { epoch: this.epoch, seen: this.seenOffer };
+  }
+
+  receive(reply: PollReply, now: number): TraceEvent[] {
+    if (reply.status === 'offers') {
+      return reply.offers.flatMap(({ id, body }) => {
+        if (id <= this.seenOffer) return [];
+        this.seenOffer = id;
+        return this.apply(body, now, id);
+      });
+    }
+    // Having hung up itself, this half is only being told what it knows.
+    if (reply.status === 'over' && this.state.phase === 'over') this.unsent = [];
+    else this.fenced = true;
+    this.heldSince = reply.status === 'fenced' ? reply.connectedAt : Number.POSITIVE_INFINITY;
+    return [];
+  }
+}

@@ -1,0 +1,98 @@
+import type { CallState } from '../call-state.js';
+import type { InputBody, LineEvent } from '../input.js';
+import type { Json, JsonObject } from '../json.js';
+import type { Expectation, Heard, Meaning, SlotQuestion, Understand } from '../listening.js';
+import type { Plan } from '../plan.js';
+import { scopeOf } from '../scope.js';
+import { MASK, openValues, seal, type Vault } from '../sealed.js';
+import { speakValue } from '../spoken.js';
+import { evaluate, isTruthy } from '../templates/render.js';
+
+export interface Interpreters {
+  understand: Understand;
+  vault: Vault;
+}
+
+/** Longer than anyone says in one breath. It bounds what a history can be made to hold. */
+const MAX_TRANSCRIPT_CHARS = 2000;
+const MAX_ALTERNATIVES = 5;
+
+/** The brackets of a sealed token are dropped, so that a caller's words can never pass for one. */
+const tidy = (text: string): string => text.slice(0, MAX_TRANSCRIPT_CHARS).replace(/[⟦⟧]/g, '').toWellFormed();
+
+function slotQuestions(expect: Expectation): SlotQuestion[] {
+  if (expect.kind === 'yes_no') return slotQuestions(expect.otherwise);
+  return expect.kind === 'slot' ? [expect.asked, ...expect.others] : [];
+}
+
+const holdsSecrets = (plan: Plan): boolean => Object.values(plan.slots).some(({ sensitive }) => sensitive);
+
+/** Seals the sensitive ones among slot values that come from outside a call, such as an outbound call's inputs. */
+export function sealSlots(plan: Plan, slots: JsonObject, vault: Vault, callId: string): JsonObject {
+  const sealed = Object.entries(slots).map(([name, value]) => {
+    const spec = plan.slots[name];
+    if (!spec?.sensitive || value === null) return [name, value];
+    return [name, seal(vault, callId, { value, spoken: speakValue(spec.shape, value, plan.language) })];
+  });
+  return Object.fromEntries(sealed);
+}
+
+function protect(plan: Plan, state: CallState, meaning: Meaning, vault: Vault): Meaning {
+  const callId = state.call.id;
+  if (meaning.kind === 'partial')
+    return { ...meaning, entry: seal(vault, callId, { value: meaning.entry, spoken: '' }) };
+  if (meaning.kind === 'invalid') return { ...meaning, reason: '' };
+  if (meaning.kind !== 'values') return meaning;
+  for (const { slot, validIf } of slotQuestions(state.stage.listen.expect)) {
+    const value: Json = meaning.values[slot] ?? null;
+    if (validIf === undefined || value === null) continue;
+    const slots = openValues(vault, { ...state.slots, [slot]: value });
+    if (!isTruthy(evaluate(validIf, scopeOf(plan, state, { slots, value }))))
+      return { kind: 'invalid', slot, reason: '', why: meaning.why };
+  }
+  return { ...meaning, values: sealSlots(plan, meaning.values, vault, callId) };
+}
+
+function interpret(plan: Plan, state: CallState, heard: Heard, now: number, { understand, vault }: Interpreters) {
+  const { listen, sensitive } = state.stage;
+  const { expect } = listen;
+  if (!sensitive) {
+    const meaning = understand(listen, heard, now);
+    // A caller who knows the flow may key a secret ahead, while a tool runs or a notice plays.
+    return { meaning, secret: expect.kind === 'nothing' && meaning.kind !== 'interrupt' && holdsSecrets(plan) };
+  }
+  const opened =
+    expect.kind === 'slot' && expect.entry ? { ...expect, entry: String(openValues(vault, expect.entry)) } : expect;
+  return { meaning: protect(plan, state, understand({ ...listen, expect: opened }, heard, now), vault), secret: true };
+}
+
+/** Turns what the line reports into an input: with its meaning, and with nothing sensitive left in the clear. */
+export function toInput(plan: Plan, state: CallState, event: LineEvent, now: number, tools: Interpreters): InputBody {
+  switch (event.type) {
+    case 'dtmf': {
+      const { meaning, secret } = interpret(plan, state, { kind: 'key', key: event.key }, now, tools);
+      return { ...event, meaning, key: secret ? MASK : event.key };
+    }
+    case 'transcript': {
+      const said = {
+        text: tidy(event.text),
+        alternatives: (event.alternatives ?? []).slice(0, MAX_ALTERNATIVES).map(tidy),
+      };
+      const { meaning, secret } = interpret(
+        plan,
+        state,
+        { kind: 'speech', ...said, confidence: event.confidence },
+        now,
+        tools,
+      );
+      return { ...event, meaning, ...(secret ? { text: MASK, alternatives: [] } : said) };
+    }
+    case 'timeout':
+      if (event.timer !== 'entry' || event.stage !== state.stage.id) return event;
+      return { ...event, meaning: interpret(plan, state, { kind: 'pause' }, now, tools).meaning };
+    case 'notice':
+      return event.about === 'ignored' ? { ...event, heard: holdsSecrets(plan) ? MASK : tidy(event.heard) } : event;
+    default:
+      return event;
+  }
+}

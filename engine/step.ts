@@ -1,0 +1,103 @@
+import type { CallStart, CallState } from './call-state.js';
+import type { Input } from './input.js';
+import { MAX_CALL_MS, MAX_INPUTS } from './limits.js';
+import { apply } from './machine/apply.js';
+import { apologise } from './machine/ending.js';
+import { follow } from './machine/routes.js';
+import { travel } from './machine/travel.js';
+import { type Move, maskedSpeech, newVisit, Turn } from './machine/turn.js';
+import { PHRASES } from './phrases.js';
+import type { Plan } from './plan.js';
+import { maskText } from './sealed.js';
+import type { TraceEvent } from './trace.js';
+
+/** The plan that a call runs: the root, or one that it embeds. */
+export function planOf({ plan, flow }: Pick<CallStart, 'plan' | 'flow'>): Plan {
+  const chosen = flow === undefined ? plan : plan.flows[flow];
+  if (!chosen) throw new Error(`The flow "${plan.name}" does not include "${flow}".`);
+  return chosen;
+}
+
+export function initialState(start: CallStart): CallState {
+  const plan = planOf(start);
+  const given = (name: string) => (Object.hasOwn(start.slots, name) ? start.slots[name] : undefined);
+  const slots = Object.entries(plan.slots).map(([name, { initial }]) => [name, given(name) ?? initial ?? null]);
+  const listen = {
+    language: plan.language,
+    timezone: plan.timezone,
+    expect: { kind: 'nothing' as const },
+    interrupts: [],
+  };
+  return {
+    call: { ...start.call, answeredBy: null },
+    startedAt: start.startedAt,
+    endsBy: start.startedAt + Math.min(start.maxDurationMs ?? MAX_CALL_MS, MAX_CALL_MS),
+    config: start.config,
+    content: start.content,
+    phase: 'new',
+    detectsMachine: start.detectsMachine ?? false,
+    seq: 0,
+    now: start.startedAt,
+    visit: newVisit('', ''),
+    stage: { id: 's0', visit: '', speech: [], bargeIn: false, listen, after: 'wait' },
+    speaking: false,
+    slots: Object.fromEntries(slots),
+    results: {},
+    errors: {},
+    visits: {},
+    detours: [],
+    giveUpsInARow: 0,
+    errorsInARow: 0,
+    unattendedVisits: 0,
+    lastHeardSeq: 0,
+    jobs: [],
+    jobCount: 0,
+    settled: [],
+    outcome: null,
+  };
+}
+
+/** The one function that decides where a call goes. It has no clock, randomness or I/O, and never throws. */
+export function step(plan: Plan, before: CallState, input: Input): { state: CallState; events: TraceEvent[] } {
+  const turn = new Turn(plan, before);
+  const { state } = turn;
+  state.seq = input.seq;
+  // Gateways' clocks differ a little, and the call's must never run backwards.
+  state.now = Math.max(before.now, input.at);
+  attempt(turn, () => apply(turn, input));
+
+  const tooLong = state.seq >= MAX_INPUTS || (plan.needsCaller && state.now >= state.endsBy);
+  // A job begun by this input is seen through first, so that the caller hears its result.
+  const busy = state.jobCount > before.jobCount;
+  if (tooLong && !busy && state.phase === 'live' && state.outcome === null)
+    apologise(turn, 'limit_reached', PHRASES.mustEnd);
+
+  const { id, speech, talk, after } = state.stage;
+  if (id !== before.stage.id && state.phase !== 'over') {
+    turn.emit({
+      type: 'stage_started',
+      stage_id: id,
+      sentences: maskedSpeech(speech),
+      talker: talk !== undefined,
+      after,
+    });
+  }
+  return { state, events: turn.events };
+}
+
+/** A failure takes `on_error` once. A second, with nothing from the caller between, ends the call politely. */
+function attempt(turn: Turn, firstMove: () => Move | undefined): void {
+  try {
+    travel(turn, firstMove());
+  } catch (error) {
+    const { state, plan, here } = turn;
+    const place = here ? `${here.place.file}:${here.place.line}: ` : '';
+    turn.emit({ type: 'error', message: maskText(place + (error instanceof Error ? error.message : String(error))) });
+    turn.skipping = false;
+    const { onError } = plan;
+    if (state.phase === 'over') return;
+    if (onError && state.outcome === null && ++state.errorsInARow === 1)
+      attempt(turn, () => follow(turn, onError, 'on_error'));
+    else apologise(turn, 'error', state.outcome === null ? PHRASES.trouble : '');
+  }
+}
