@@ -1,0 +1,91 @@
+import { createHash } from 'node:crypto';
+import type { ContentSnapshot } from '../../engine/call-state.js';
+import { canonicalJson, type JsonObject } from '../../engine/json.js';
+import type { ContentSource, Plan } from '../../engine/plan.js';
+import { renderText, renderValues } from '../../engine/templates/render.js';
+import type { ReleaseStore } from '../database/releases.js';
+import type { ToolRunner } from '../tools/runner.js';
+import { messageOf } from '../user-error.js';
+
+/** No caller waits for this, but the first start of a flow does. */
+export const FETCH_DEADLINE_MS = 30_000;
+/** About ten minutes of speech. Content travels in every call's history, and each sentence is rendered. */
+export const MAX_CONTENT_CHARS = 10_000;
+
+export interface ContentFetcher {
+  runner: ToolRunner;
+  plan: Plan;
+  /** Holds the plan's files. */
+  folder: string;
+  config: JsonObject;
+  /** A simulation's time. */
+  now?: number;
+}
+
+/** The flows that a plan calls out with share its snapshot. */
+export function contentSources(plan: Plan): Map<string, { source: ContentSource; owner: Plan }> {
+  const owners = [...Object.values(plan.flows), plan];
+  return new Map(
+    owners.flatMap((owner) => Object.entries(owner.content).map(([name, source]) => [name, { source, owner }])),
+  );
+}
+
+/** Runs a source's tool and words the result. It rejects rather than give a text that is not fit to replace the last. */
+export async function fetchContent(fetcher: ContentFetcher, name: string): Promise<ContentSnapshot[string]> {
+  const { runner, plan, folder, config, now } = fetcher;
+  const found = contentSources(plan).get(name);
+  if (!found) throw new Error(`${plan.name} has no content named "${name}".`);
+  const { source, owner } = found;
+  const fetchedAt = now ?? Date.now();
+  const request = {
+    name: source.tool,
+    spec: owner.tools[source.tool],
+    version: plan.version,
+    args: renderValues(source.with, { config }),
+    callId: null,
+    key: `content-${plan.version}-${name}-${fetchedAt}`,
+    deadlineAt: fetchedAt + FETCH_DEADLINE_MS,
+    config,
+    timezone: owner.timezone,
+  };
+  const result = await runner.run(request, { folder, now });
+  if (result.status !== 'ok') throw new Error(`The tool ${source.tool} failed: ${result.message}`);
+  const text = renderText(source.text, { result: result.value, config }).replace(/\s+/g, ' ').trim();
+  if (!/[\p{L}\p{N}]/u.test(text)) throw new Error('Its text came out with no words in it.');
+  if (text.length > MAX_CONTENT_CHARS) {
+    throw new Error(`Its text is ${text.length} characters long, and the limit is ${MAX_CONTENT_CHARS}.`);
+  }
+  return { text, fetchedAt };
+}
+
+/** Every source at once with no server or store, for a simulation. One that fails is left out, so it is `unavailable`. */
+export async function fetchAllContent(
+  fetcher: ContentFetcher,
+): Promise<{ content: ContentSnapshot; problems: string[] }> {
+  const names = [...contentSources(fetcher.plan).keys()];
+  const results = await Promise.allSettled(names.map((name) => fetchContent(fetcher, name)));
+  const content: ContentSnapshot = {};
+  const problems: string[] = [];
+  for (const [index, name] of names.entries()) {
+    const result = results[index];
+    if (result?.status === 'fulfilled') content[name] = result.value;
+    else problems.push(`Content "${name}" is unavailable. ${messageOf(result?.reason)}`);
+  }
+  return { content, problems };
+}
+
+/** Each version has content of its own, so that a draft or a failed publish cannot change what live callers hear. */
+export const contentKey = (plan: Plan, name: string): string => `${plan.version}/${name}`;
+
+/** Shared by the versions that define a source alike: a new one starts from here if its own first fetch fails. */
+export function inheritedKey(plan: Plan, name: string): string {
+  const { source, owner } = contentSources(plan).get(name) ?? {};
+  const definition = canonicalJson([source?.with, source?.text, owner?.tools[source?.tool ?? '']]);
+  return `${plan.name}/${name}/${createHash('sha256').update(definition).digest('hex').slice(0, 16)}`;
+}
+
+export async function storedContent(store: ReleaseStore, plan: Plan): Promise<ContentSnapshot> {
+  const names = new Map([...contentSources(plan).keys()].map((name) => [contentKey(plan, name), name]));
+  const rows = await store.content([...names.keys()]);
+  return Object.fromEntries(rows.map(({ key, text, fetchedAt }) => [names.get(key), { text, fetchedAt }]));
+}
