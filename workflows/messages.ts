@@ -1,6 +1,6 @@
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
-import type { CallStart } from '../engine/call-state.js';
+import type { CallStart, CallState } from '../engine/call-state.js';
 import type { Offered } from '../engine/input.js';
 import type { JsonObject } from '../engine/json.js';
 import type {
@@ -26,11 +26,14 @@ export interface CallArguments {
   attached?: boolean;
   /** How long an outbound call rings. */
   ringForMs?: number;
+  /** The watchdog's period, which must be longer than the gateway's heartbeat. */
+  watchdogMs?: number;
 }
 
 export interface CallResult {
   outcome: string;
   slots: JsonObject;
+  answeredBy: CallState['call']['answeredBy'];
 }
 
 /**
@@ -42,7 +45,7 @@ export interface FromGateway {
 }
 
 /** What the carrier said about one leg. `job` is set on the second leg of a transfer. */
-export type CarrierEvent = { id: string; leg: string; job?: string } & (
+export type CarrierEvent = { id: string; at: number; leg: string; job?: string } & (
   | { type: 'ringing' | 'answered' | 'beep' | 'announced' | 'stream_lost' }
   | { type: 'answered_by'; by: 'human' | 'machine' | 'unknown' }
   | { type: 'gathered'; digits: string }

@@ -8,6 +8,7 @@ const envelopeSchema = z.object({
   data: z.object({
     id: z.string().min(1).max(200),
     event_type: z.string(),
+    occurred_at: text,
     payload: z.object({
       call_control_id: text,
       client_state: text,

@@ -1,0 +1,108 @@
+import { type Database, defineTopic } from './topic.js';
+
+/** An outbound call that is waiting to be picked up in the console. */
+export interface RingingCall {
+  id: string;
+  flow: string;
+  to: string;
+  startedAt: number;
+  endsAt: number;
+}
+
+/** A text that was shown in the console, because there was no carrier to send it. */
+export interface ShownText {
+  id: string;
+  callId: string;
+  to: string;
+  text: string;
+  sentAt: number;
+}
+
+interface Tables {
+  phone_rings: { call_id: string; flow: string; number: string; started_at: number; ends_at: number };
+  phone_texts: { id: string; call_id: string; number: string; body: string; sent_at: number };
+}
+
+/** They stand in for a phone's inbox while trying a flow, so they are not kept like a call's record. */
+const TEXT_LIFETIME_MS = 24 * 60 * 60 * 1000;
+const MAX_RINGS_LISTED = 100;
+
+const topic = defineTopic<Tables>('browser_phone', [
+  async (db) => {
+    await db.schema
+      .createTable('phone_rings')
+      .addColumn('call_id', 'text', (column) => column.primaryKey())
+      .addColumn('flow', 'text', (column) => column.notNull())
+      .addColumn('number', 'text', (column) => column.notNull())
+      .addColumn('started_at', 'bigint', (column) => column.notNull())
+      .addColumn('ends_at', 'bigint', (column) => column.notNull())
+      .execute();
+    await db.schema
+      .createTable('phone_texts')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('call_id', 'text', (column) => column.notNull())
+      .addColumn('number', 'text', (column) => column.notNull())
+      .addColumn('body', 'text', (column) => column.notNull())
+      .addColumn('sent_at', 'bigint', (column) => column.notNull())
+      .execute();
+  },
+]);
+
+/** What would reach a real phone, when no carrier is set up. Workers write it, and the console reads it. */
+export function browserPhoneStore(database: Database) {
+  const db = database.tables(topic);
+  return {
+    async ring({ id, flow, to, startedAt, endsAt }: RingingCall): Promise<void> {
+      await db.deleteFrom('phone_rings').where('ends_at', '<', startedAt).execute();
+      await db
+        .insertInto('phone_rings')
+        .values({ call_id: id, flow, number: to, started_at: startedAt, ends_at: endsAt })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    },
+
+    /** False if it was not ringing, so of two people who pick up, one gets the call. */
+    async stopRinging(id: string): Promise<boolean> {
+      const { numDeletedRows } = await db.deleteFrom('phone_rings').where('call_id', '=', id).executeTakeFirst();
+      return numDeletedRows > 0n;
+    },
+
+    ringing: (now: number): Promise<RingingCall[]> =>
+      db
+        .selectFrom('phone_rings')
+        .select(['call_id as id', 'flow', 'number as to', 'started_at as startedAt', 'ends_at as endsAt'])
+        .where('ends_at', '>', now)
+        .orderBy('started_at')
+        .limit(MAX_RINGS_LISTED)
+        .execute(),
+
+    async showText({ id, callId, to, text, sentAt }: ShownText): Promise<void> {
+      await db
+        .deleteFrom('phone_texts')
+        .where('sent_at', '<', sentAt - TEXT_LIFETIME_MS)
+        .execute();
+      await db
+        .insertInto('phone_texts')
+        .values({ id, call_id: callId, number: to, body: text, sent_at: sentAt })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    },
+
+    /** Newest first. */
+    texts: (limit: number): Promise<ShownText[]> =>
+      db
+        .selectFrom('phone_texts')
+        .select(['id', 'call_id as callId', 'number as to', 'body as text', 'sent_at as sentAt'])
+        .orderBy('sent_at', 'desc')
+        .limit(limit)
+        .execute(),
+
+    /** Removes all that was addressed to a number, in E.164. */
+    async erase(number: string): Promise<void> {
+      await db.deleteFrom('phone_rings').where('number', '=', number).execute();
+      await db.deleteFrom('phone_texts').where('number', '=', number).execute();
+    },
+  };
+}
+
+export type BrowserPhoneStore = ReturnType<typeof browserPhoneStore>;

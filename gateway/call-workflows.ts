@@ -1,0 +1,98 @@
+import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import type { Batch, Claim, ClaimReply, Poll, PollReply } from '../engine/protocol/messages.js';
+import {
+  CALL_WORKFLOW,
+  type CallArguments,
+  type CarrierEvent,
+  callStartOptions,
+  callWorkflowId,
+  carrierSignal,
+  claimUpdate,
+  type FromGateway,
+  inputsSignal,
+  pollUpdate,
+} from '../workflows/messages.js';
+
+/** A frozen server answers nothing, so every request but the long poll has a deadline, after which it is sent again. */
+const REQUEST_MS = 5000;
+/** Telnyx sends a webhook again after two seconds with no reply. */
+export const WEBHOOK_MS = 1500;
+
+/** Resolves to `fallback` if the workflow has closed, or never began. */
+export async function unlessGone<T, Fallback>(request: Promise<T>, fallback: Fallback): Promise<T | Fallback> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError)
+      return fallback;
+    throw error;
+  }
+}
+
+/** All that a gateway says to `call` workflows. A rejection means that Temporal could not be reached. */
+export class CallWorkflows {
+  constructor(
+    private readonly client: Client,
+    private readonly taskQueue: string,
+  ) {}
+
+  private handle(callId: string) {
+    return this.client.workflow.getHandle(callWorkflowId(callId));
+  }
+
+  private within<T>(ms: number, request: () => Promise<T>): Promise<T> {
+    return this.client.withDeadline(Date.now() + ms, request);
+  }
+
+  /** Needs no worker. */
+  async status(callId: string, withinMs: number): Promise<'running' | 'closed' | 'none'> {
+    const found = await this.within(withinMs, () => unlessGone(this.handle(callId).describe(), undefined));
+    return !found ? 'none' : found.status.name === 'RUNNING' ? 'running' : 'closed';
+  }
+
+  /** With `begin`, it starts the workflow too. False if the workflow has closed. */
+  signal(callId: string, batch: Batch & FromGateway, begin?: CallArguments): Promise<boolean> {
+    const send = async () => {
+      if (!begin) await this.handle(callId).signal(inputsSignal, batch);
+      else
+        await this.client.workflow.signalWithStart(CALL_WORKFLOW, {
+          ...this.starting(begin),
+          signal: inputsSignal,
+          signalArgs: [batch],
+        });
+      return true;
+    };
+    return unlessGone(this.within(REQUEST_MS, send), false);
+  }
+
+  poll(callId: string, poll: Poll & FromGateway, signal: AbortSignal): Promise<PollReply> {
+    const reply = this.client.withAbortSignal(signal, () =>
+      this.handle(callId).executeUpdate(pollUpdate, { args: [poll] }),
+    );
+    return unlessGone(reply, { status: 'over' } as const);
+  }
+
+  claim(callId: string, claim: Claim): Promise<ClaimReply> {
+    const send = () => this.handle(callId).executeUpdate(claimUpdate, { args: [claim], updateId: claim.id });
+    return unlessGone(this.within(REQUEST_MS, send), { granted: false } as const);
+  }
+
+  /** With `begin`, the workflow is started if need be. False if no workflow took the event. */
+  tellOfCarrier(callId: string, event: CarrierEvent, begin?: CallArguments): Promise<boolean> {
+    const send = async () => {
+      if (!begin) await this.handle(callId).signal(carrierSignal, event);
+      else
+        await this.client.workflow.signalWithStart(CALL_WORKFLOW, {
+          ...this.starting(begin),
+          signal: carrierSignal,
+          signalArgs: [event],
+        });
+      return true;
+    };
+    return unlessGone(this.within(WEBHOOK_MS, send), false);
+  }
+
+  private starting(args: CallArguments) {
+    return { ...callStartOptions(args), taskQueue: this.taskQueue };
+  }
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { ownerOf } from '../adapters/telnyx/legs.js';
+import type { Ticket } from '../adapters/tickets.js';
+import { BrowserTranslator } from '../line/transports/browser.js';
+import { TelnyxTranslator } from '../line/transports/telnyx.js';
+import type { Translator, WireMessage } from '../line/transports/transport.js';
+import type { Wire } from './wire.js';
+
+/** Telnyx sends `start` straight after it connects. */
+const START_MS = 10_000;
+
+/** A socket that has shown whose line it is. */
+export interface Connection {
+  ticket: Ticket;
+  wire: Wire;
+  translator: Translator;
+  /** The carrier's handle on a phone call. */
+  leg?: string;
+}
+
+const startSchema = z.object({
+  event: z.literal('start'),
+  start: z.object({ call_control_id: z.string(), client_state: z.string().nullish() }),
+});
+
+function readStart(data: WireMessage) {
+  try {
+    return startSchema.parse(JSON.parse(String(data))).start;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The leg that the stream says it carries, if that is the ticket's. The `start` message is left to be read again. */
+function legOf(wire: Wire, ticket: Ticket): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => settle(), START_MS);
+    const settle = (leg?: string) => {
+      clearTimeout(timer);
+      resolve(leg);
+    };
+    wire.listen({
+      onMessage(data) {
+        const start = readStart(data);
+        if (!start) return;
+        wire.hold(data);
+        const owner = ownerOf(start.call_control_id, start.client_state);
+        settle(owner.call === ticket.call && owner.job === undefined ? start.call_control_id : undefined);
+      },
+      onFlood: () => settle(),
+      onClose: () => settle(),
+    });
+  });
+}
+
+export async function identify(wire: Wire, ticket: Ticket, path: string): Promise<Connection | undefined> {
+  if (ticket.transport === 'browser') {
+    return { ticket, wire, translator: new BrowserTranslator({ call: ticket.call, resume: path }) };
+  }
+  const leg = await legOf(wire, ticket);
+  return leg === undefined
+    ? undefined
+    : { ticket, wire, leg, translator: new TelnyxTranslator({ callControlId: leg }) };
+}
+
+/** Tells a far end that has a screen why it gets no call, and that it must not try this address again. */
+export function turnAway({ wire, translator }: Connection, outcome: string, message: string): void {
+  for (const data of [translator.write({ type: 'error', message }), translator.write({ type: 'end', outcome })]) {
+    if (data !== undefined && translator.displays) wire.send(data);
+  }
+  wire.close('ended');
+}

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import express, { type ErrorRequestHandler } from 'express';
+import { openCarrier } from '../adapters/telnyx/carrier.js';
+import { browserCallRoutes, browserCalls } from './browser-calls.js';
+import { CallWorkflows } from './call-workflows.js';
+import { createCallControl } from './control.js';
+import type { GatewayDependencies } from './dependencies.js';
+import type { CallServices } from './live-call.js';
+import { createMetrics } from './metrics.js';
+import { RecordingQueue } from './recording-queue.js';
+import { Refusal } from './refusal.js';
+import { serveSockets } from './sockets.js';
+import { Switchboard } from './switchboard.js';
+import { webhookRoutes } from './webhooks.js';
+
+/**
+ * A signal costs Temporal about 21 ms of CPU, whatever it holds. So past a handful of calls, inputs that start no job
+ * wait to share one, for longer as calls are added.
+ */
+const LINGER = { fromCalls: 10, perCallMs: 25, atMostMs: 1000 };
+const DRAIN_CHECK_MS = 100;
+
+/** Refusals, and the body parsers' errors, as JSON. Anything else is a bug, and is not described to a stranger. */
+function errorReplies({ logger }: GatewayDependencies): ErrorRequestHandler {
+  return (err: Error & { status?: number }, _request, response, _next) => {
+    const reply = (status: number, code: string, message: string) =>
+      void response.status(status).json({ error: { code, message } });
+    if (err instanceof Refusal) return reply(err.status, err.code, err.message);
+    if (err.status === 413) return reply(413, 'too_large', 'The body is too large.');
+    if (err.status && err.status < 500) return reply(400, 'bad_request', 'The body could not be read.');
+    logger.error({ err }, 'A request to the gateway failed');
+    reply(500, 'internal', 'Something went wrong.');
+  };
+}
+
+export function createGateway(dependencies: GatewayDependencies) {
+  const { config, catalog } = dependencies;
+  const recordings = new RecordingQueue(dependencies.blobs);
+  const metrics = createMetrics({
+    calls: (): number => switchboard.size,
+    capacity: config.gateway.max_calls,
+    recordingBacklogBytes: () => recordings.backlogBytes,
+  });
+  const services: CallServices = {
+    ...dependencies,
+    recordings,
+    metrics,
+    workflows: new CallWorkflows(dependencies.client, dependencies.taskQueue),
+    carrier: openCarrier(dependencies.telephony),
+    lingerMs: () => {
+      const crowd = switchboard.draining ? 0 : Math.max(0, switchboard.size - LINGER.fromCalls);
+      return Math.min(LINGER.atMostMs, crowd * LINGER.perCallMs);
+    },
+  };
+  const switchboard: Switchboard = new Switchboard(services);
+  const sockets = serveSockets(services, switchboard);
+  const { browserCall, answer } = browserCalls(services, switchboard);
+
+  const routes = express()
+    .disable('x-powered-by')
+    .set('trust proxy', config.gateway.proxies)
+    .get('/healthz', (_request, response) => void response.json({ status: 'ok' }))
+    // Temporal and the database are not asked: calls go on without them, and every gateway would fail at once.
+    .get('/readyz', (_request, response) => {
+      const status = switchboard.obstacle()?.code ?? (catalog.flows().length > 0 ? 'ready' : 'no_flows');
+      response.status(status === 'ready' ? 200 : 503).json({ status });
+    })
+    .get('/metrics', async (_request, response) => {
+      response.type(metrics.registry.contentType).send(await metrics.registry.metrics());
+    })
+    .use(webhookRoutes(services, switchboard))
+    .use(browserCallRoutes(services, browserCall))
+    .use(errorReplies(dependencies));
+
+  /** Stops at once. Live calls are recorded up to now, and their far ends are asked to connect to another gateway. */
+  async function close(): Promise<void> {
+    switchboard.draining = true;
+    await switchboard.handOverAll();
+    sockets.close();
+  }
+
+  return {
+    /** Mount this before any body parser: a webhook's signature is over its raw bytes. */
+    routes,
+    /** For the HTTP server's `upgrade` event. False if the socket is not a call's. */
+    upgrade: sockets.upgrade,
+    control: createCallControl(dependencies),
+    browserCall,
+    answer,
+    close,
+
+    /** Takes no new calls, lets live ones finish for `gateway.drain_for`, then closes. */
+    async drain(): Promise<void> {
+      switchboard.draining = true;
+      dependencies.logger.info({ calls: switchboard.size }, 'Draining');
+      const until = Date.now() + config.gateway.drain_for;
+      while (switchboard.size > 0 && Date.now() < until) await sleep(DRAIN_CHECK_MS);
+      await close();
+    },
+  };
+}
+
+export type Gateway = ReturnType<typeof createGateway>;

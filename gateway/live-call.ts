@@ -1,0 +1,277 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from '../adapters/logger.js';
+import type { Carrier } from '../adapters/telnyx/carrier.js';
+import { messageOf } from '../adapters/user-error.js';
+import type { CallStart } from '../engine/call-state.js';
+import type { GatewayHalf } from '../engine/protocol/gateway-half.js';
+import type { Batch, Poll } from '../engine/protocol/messages.js';
+import type { RecordingChunk } from '../engine/recording.js';
+import { planOf } from '../engine/step.js';
+import type { TraceEvent } from '../engine/trace.js';
+import { understand } from '../engine/understanding/understand.js';
+import type { Effect, SessionEvent } from '../line/messages.js';
+import { Session } from '../line/session.js';
+import type { CallArguments } from '../workflows/messages.js';
+import { CallSpeech } from './call-speech.js';
+import type { CallWorkflows } from './call-workflows.js';
+import { isRecorded } from './config.js';
+import type { Connection } from './connection.js';
+import type { GatewayDependencies } from './dependencies.js';
+import type { Metrics } from './metrics.js';
+import type { RecordingQueue } from './recording-queue.js';
+
+/** How long the end of a call waits for its last audio to be stored, or a hand-over for its last inputs. */
+const FLUSH_MS = 2000;
+
+/** What all of a gateway's calls share. */
+export interface CallServices extends GatewayDependencies {
+  workflows: CallWorkflows;
+  recordings: RecordingQueue;
+  metrics: Metrics;
+  carrier: Carrier | undefined;
+  lingerMs(): number;
+}
+
+export interface Holding {
+  half: GatewayHalf;
+  start: CallStart;
+  /** Present until the workflow is known to exist. */
+  begin?: CallArguments;
+  /** `reclaim` is a socket that is newer than the one that holds the call now. */
+  onFinished(reclaim?: Connection): void;
+}
+
+/** The shell around one session: it brings the clock, the socket and Temporal, and decides nothing. */
+export class LiveCall {
+  private readonly id: string;
+  private readonly logger: Logger;
+  private readonly session: Session;
+  private readonly speech: CallSpeech;
+  private readonly finished = new AbortController();
+  private readonly events: SessionEvent[] = [];
+  private connection: Connection | undefined;
+  private timer: { dueAt: number; handle: NodeJS.Timeout } | undefined;
+  private signalling: Promise<void> | undefined;
+  private storing: Promise<unknown> = Promise.resolve();
+  private reported = { recordingLost: false, temporalAway: false, fault: false };
+
+  constructor(
+    private readonly services: CallServices,
+    private readonly holding: Holding,
+  ) {
+    const { config, speech, vault, lingerMs } = services;
+    const { plan, call } = holding.start;
+    this.id = call.id;
+    this.logger = services.logger.child({ call: call.id });
+    this.speech = new CallSpeech(services, plan.version, (event) => this.tell(event));
+    this.session = new Session({
+      half: holding.half,
+      understand,
+      vault,
+      lingerMs,
+      peekClip: (sentence, codec) => speech.clips.peek(sentence, codec, plan.version),
+      record: isRecorded(config, plan.name) && isRecorded(config, planOf(holding.start).name),
+    });
+  }
+
+  get over(): boolean {
+    return this.session.state.phase === 'over';
+  }
+
+  get outcome(): string | null {
+    return this.session.state.outcome;
+  }
+
+  /** The newest socket is the line. */
+  connect(connection: Connection): void {
+    const { wire, translator } = connection;
+    this.connection?.wire.close('ended');
+    this.connection = connection;
+    this.tell({ type: 'connected', translator });
+    if (this.connection !== connection) return;
+    wire.listen({
+      onMessage: (data) => this.tell({ type: 'message', data }),
+      onFlood: () => this.tell({ type: 'fault', message: 'The socket sent too many messages.' }),
+      onClose: () => {
+        if (!this.over) this.services.metrics.socketsDropped.inc({ transport: translator.transport });
+        this.connection = undefined;
+        this.tell({ type: 'disconnected' });
+      },
+    });
+  }
+
+  /** Records what it can, then closes the socket in the way that asks the far end to connect again, elsewhere. */
+  async handOver(): Promise<void> {
+    const wire = this.connection?.wire;
+    wire?.hold();
+    this.connection = undefined;
+    this.tell({ type: 'disconnected' });
+    this.tell({ type: 'tick' });
+    const flushed = async () => {
+      while (this.signalling) await this.signalling;
+      await this.storing;
+    };
+    await Promise.race([flushed(), sleep(FLUSH_MS, undefined, { ref: false })]);
+    wire?.close('moved');
+    this.finish();
+  }
+
+  /** An effect may answer at once, so events queue, and each one's effects run whole and in order. */
+  tell(event: SessionEvent): void {
+    if (this.finished.signal.aborted || this.events.push(event) > 1) return;
+    for (const next of this.events) {
+      for (const effect of this.session.handle(next, Date.now())) this.attempt(effect);
+      if (this.finished.signal.aborted) break;
+    }
+    this.events.length = 0;
+    this.arm();
+  }
+
+  /** An early tick is harmless, so a timer is replaced only by a sooner one. That spares one on every frame. */
+  private arm(): void {
+    const dueAt = this.session.deadline;
+    if (dueAt === undefined || this.finished.signal.aborted || (this.timer && this.timer.dueAt <= dueAt)) return;
+    clearTimeout(this.timer?.handle);
+    const tick = () => {
+      this.timer = undefined;
+      this.services.metrics.tickLateness.observe(Math.max(0, Date.now() - dueAt) / 1000);
+      this.tell({ type: 'tick' });
+    };
+    this.timer = { dueAt, handle: setTimeout(tick, Math.max(0, Math.ceil(dueAt - Date.now()))) };
+  }
+
+  private attempt(effect: Effect): void {
+    try {
+      const running = this.run(effect);
+      if (running instanceof Promise) running.catch((error: unknown) => this.fault(error));
+    } catch (error) {
+      this.fault(error);
+    }
+  }
+
+  private fault(err: unknown): void {
+    if (this.reported.fault) return;
+    this.reported.fault = true;
+    this.logger.error({ err }, 'A call hit a fault, and is being ended');
+    this.tell({ type: 'fault', message: messageOf(err) });
+  }
+
+  private run(effect: Effect): unknown {
+    switch (effect.type) {
+      case 'send':
+        return this.connection?.wire.send(effect.data);
+      case 'signal':
+        this.signalling = this.signal(effect.batch);
+        return this.signalling;
+      case 'poll':
+        return this.poll(effect.poll);
+      case 'record':
+        return this.record(effect.chunk);
+      case 'trace':
+        return this.observe(effect.events);
+      case 'hang_up':
+        return this.hangUp();
+      case 'close':
+        this.connection?.wire.close(effect.reason === 'refused' ? 'refused' : 'ended');
+        this.connection = undefined;
+        return;
+      case 'finished':
+        return this.finish(effect.why === 'fenced' ? (effect.connectedAt ?? 0) : undefined);
+      default:
+        return this.speech.run(effect);
+    }
+  }
+
+  private async signal(batch: Batch): Promise<void> {
+    const { workflows, metrics } = this.services;
+    // Encoding a request takes longer than answering a key, so let the caller's audio leave first.
+    await new Promise(setImmediate);
+    // The hang-up starts the archive, which should find the whole recording.
+    if (batch.entries.some(({ type }) => type === 'hangup')) {
+      await Promise.race([this.storing, sleep(FLUSH_MS, undefined, { ref: false })]);
+    }
+    const { start, begin } = this.holding;
+    const open = await workflows
+      .signal(this.id, { ...batch, startedAt: start.startedAt }, begin)
+      .catch((err: unknown) => {
+        this.temporalFailed('signal', err);
+      });
+    this.signalling = undefined;
+    if (open === undefined) return this.tell({ type: 'signal_failed' });
+    this.holding.begin = undefined;
+    this.reported.temporalAway = false;
+    if (batch.entries[0]) metrics.signalLag.observe((Date.now() - batch.entries[0].at) / 1000);
+    this.tell({ type: 'signal_delivered' });
+    if (!open) this.tell({ type: 'poll_replied', reply: { status: 'over' } });
+  }
+
+  private async poll(poll: Poll): Promise<void> {
+    const { signal } = this.finished;
+    try {
+      const reply = await this.services.workflows.poll(
+        this.id,
+        { ...poll, startedAt: this.holding.start.startedAt },
+        signal,
+      );
+      this.tell({ type: 'poll_replied', reply });
+    } catch (err) {
+      if (!signal.aborted && !this.over) this.temporalFailed('poll', err);
+      this.tell({ type: 'poll_failed' });
+    }
+  }
+
+  private temporalFailed(request: string, err: unknown): void {
+    this.services.metrics.temporalFailures.inc({ request });
+    if (!this.reported.temporalAway) this.logger.warn({ err }, 'Temporal is not answering; the call goes on');
+    this.reported.temporalAway = true;
+  }
+
+  private record(chunk: RecordingChunk): void {
+    const stored = this.services.recordings.store(this.id, chunk).catch((err: unknown) => {
+      this.services.metrics.chunksLost.inc();
+      if (this.reported.recordingLost) return;
+      this.reported.recordingLost = true;
+      this.logger.warn({ err }, 'Part of a recording could not be stored');
+      this.tell({ type: 'warning', code: 'recording_lost', message: messageOf(err) });
+    });
+    this.storing = this.storing.then(() => stored);
+  }
+
+  private observe(events: TraceEvent[]): void {
+    const { metrics } = this.services;
+    for (const event of events) {
+      if (event.type === 'warning') metrics.warnings.inc({ code: event.code });
+      if (event.type === 'error') {
+        metrics.warnings.inc({ code: 'error' });
+        // The message may quote a caller's value, so it stays in the trace.
+        this.logger.warn({ visit: event.visit_id }, 'A call met an error; see its trace');
+      }
+      if (event.type === 'call_ended') {
+        metrics.ended.inc({ flow: planOf(this.holding.start).name, outcome: event.outcome });
+        this.logger.info({ outcome: event.outcome, by: event.by }, 'Call ended');
+      }
+    }
+  }
+
+  private async hangUp(): Promise<void> {
+    const leg = this.connection?.leg;
+    if (leg === undefined) return;
+    await this.services.carrier?.hangUp(leg).catch((err: unknown) => {
+      this.logger.warn({ err }, 'The hang-up failed; the workflow will try again');
+    });
+  }
+
+  private finish(fencedByLineAt?: number): void {
+    if (this.finished.signal.aborted) return;
+    this.finished.abort();
+    clearTimeout(this.timer?.handle);
+    this.speech.close();
+    const { connection } = this;
+    this.connection = undefined;
+    const isNewest =
+      fencedByLineAt !== undefined && connection?.wire.open && connection.wire.connectedAt > fencedByLineAt;
+    if (isNewest) connection.wire.hold();
+    else connection?.wire.close('ended');
+    this.holding.onFinished(isNewest ? connection : undefined);
+  }
+}

@@ -1,0 +1,141 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Ticket } from '../adapters/tickets.js';
+import { GatewayHalf } from '../engine/protocol/gateway-half.js';
+import { understand } from '../engine/understanding/understand.js';
+import { callStart } from './call-start.js';
+import { type Connection, turnAway } from './connection.js';
+import { type CallServices, type Holding, LiveCall } from './live-call.js';
+import { Refusal } from './refusal.js';
+
+/** A ticket this young is almost surely on its first socket, so its caller is not kept waiting for Temporal's word. */
+const FRESH_TICKET_MS = 10_000;
+const LOOK_UP_MS = { fresh: 500, older: 3000 };
+/** A socket waits this long for a claim. By then the watchdog has had its turn. */
+const CLAIM_FOR_MS = 45_000;
+const CLAIM_RETRY_MS = 250;
+/** A place is kept for a call that was accepted, until its socket has had time to come, here or to another gateway. */
+const RESERVATION_MS = 5000;
+
+/** Which calls this gateway holds, and what becomes of each new socket. */
+export class Switchboard {
+  draining = false;
+  private readonly calls = new Map<string, LiveCall>();
+  /** Sockets of one call are seated one at a time, in the order they came. */
+  private readonly seating = new Map<string, Promise<void>>();
+  private readonly reserved = new Set<string>();
+
+  constructor(private readonly services: CallServices) {}
+
+  get size(): number {
+    return this.calls.size;
+  }
+
+  held(callId: string): LiveCall | undefined {
+    return this.calls.get(callId);
+  }
+
+  /** Why a new call cannot be taken now, if it cannot. */
+  obstacle(): Refusal | undefined {
+    if (this.draining) return new Refusal(503, 'draining', 'This gateway is shutting down. Try again.');
+    if (!this.services.isReady()) return new Refusal(503, 'starting', 'Riff is still starting. Try again in a moment.');
+    const full = this.calls.size + this.reserved.size >= this.services.config.gateway.max_calls;
+    return full ? new Refusal(503, 'at_capacity', 'All lines are busy. Try again in a moment.') : undefined;
+  }
+
+  /** Keeps a place for a new call, or throws the obstacle. */
+  reserve(callId: string): void {
+    if (this.reserved.has(callId) || this.calls.has(callId)) return;
+    const obstacle = this.obstacle();
+    if (obstacle) {
+      this.services.metrics.refused.inc({ reason: obstacle.code });
+      throw obstacle;
+    }
+    this.reserved.add(callId);
+    setTimeout(() => this.reserved.delete(callId), RESERVATION_MS).unref();
+  }
+
+  seat(connection: Connection, known?: 'running'): void {
+    const id = connection.ticket.call;
+    const seated = (this.seating.get(id) ?? Promise.resolve())
+      .then(() => this.route(connection, known))
+      .catch((err: unknown) => {
+        if (err instanceof Refusal) return turnAway(connection, 'refused', err.message);
+        this.services.logger.error({ call: id, err }, 'A socket could not be joined to its call');
+        connection.wire.close('moved');
+      })
+      .finally(() => this.seating.get(id) === seated && this.seating.delete(id));
+    this.seating.set(id, seated);
+  }
+
+  async handOverAll(): Promise<void> {
+    await Promise.all([...this.calls.values()].map((call) => call.handOver()));
+  }
+
+  private async route(connection: Connection, known?: 'running'): Promise<void> {
+    const { ticket } = connection;
+    const held = this.calls.get(ticket.call);
+    if (held && !held.over) return held.connect(connection);
+    const status = held ? 'closed' : (known ?? (await this.lookUp(ticket)));
+    if (status === 'none' && ticket.begin) return this.begin(connection, ticket.begin);
+    if (status === 'running' && (await this.claim(connection))) return;
+    this.services.metrics.refused.inc({ reason: 'call_over' });
+    turnAway(connection, held?.outcome ?? 'ended', 'This call has ended.');
+  }
+
+  /**
+   * With Temporal away, a call that may be new is begun: a second greeting is better than silence. If it was not new,
+   * its workflow fences this gateway later, and the call is claimed.
+   */
+  private async lookUp(ticket: Ticket) {
+    if (!ticket.begin) return 'running';
+    const withinMs = Date.now() - ticket.issuedAt < FRESH_TICKET_MS ? LOOK_UP_MS.fresh : LOOK_UP_MS.older;
+    return this.services.workflows.status(ticket.call, withinMs).catch(() => 'none' as const);
+  }
+
+  private async begin(connection: Connection, { flow, from, to }: NonNullable<Ticket['begin']>): Promise<void> {
+    const { call: id, transport } = connection.ticket;
+    const { vault, metrics, logger } = this.services;
+    // A phone call has been answered by now, so it is taken even past the limit.
+    if (transport === 'browser') this.reserve(id);
+    const start = await callStart(this.services, flow, { id, from, to, direction: 'inbound', transport });
+    const half = GatewayHalf.begin(start, { understand, vault });
+    this.hold(connection, { half, start, begin: { start, attached: true, leg: connection.leg } });
+    metrics.started.inc({ flow: start.plan.name, transport });
+    logger.info({ call: id, flow: start.plan.name, version: start.plan.version, transport }, 'Call began');
+  }
+
+  private async claim(connection: Connection): Promise<boolean> {
+    const { wire, ticket } = connection;
+    const { workflows, vault, metrics, logger } = this.services;
+    const claim = { id: randomUUID(), connectedAt: wire.connectedAt };
+    const giveUpAt = Date.now() + CLAIM_FOR_MS;
+    while (wire.open && Date.now() < giveUpAt) {
+      const reply = await workflows.claim(ticket.call, claim).catch(() => undefined);
+      if (reply) {
+        if (!reply.granted) return false;
+        this.hold(connection, { half: GatewayHalf.resume(reply, { understand, vault }), start: reply.start });
+        metrics.claimed.inc({ transport: ticket.transport });
+        logger.info({ call: ticket.call, epoch: reply.epoch, transport: ticket.transport }, 'Call taken over');
+        return true;
+      }
+      metrics.temporalFailures.inc({ request: 'claim' });
+      await sleep(CLAIM_RETRY_MS);
+    }
+    return false;
+  }
+
+  private hold(connection: Connection, holding: Omit<Holding, 'onFinished'>): void {
+    const id = connection.ticket.call;
+    const call = new LiveCall(this.services, {
+      ...holding,
+      onFinished: (reclaim) => {
+        this.calls.delete(id);
+        if (reclaim) this.seat(reclaim, 'running');
+      },
+    });
+    this.reserved.delete(id);
+    this.calls.set(id, call);
+    call.connect(connection);
+  }
+}

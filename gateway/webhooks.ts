@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import express, { Router } from 'express';
+import type { Carrier } from '../adapters/telnyx/carrier.js';
+import { CarrierError, legHasEnded } from '../adapters/telnyx/errors.js';
+import { inboundCallId } from '../adapters/telnyx/legs.js';
+import { type Webhook, webhookVerifier } from '../adapters/telnyx/webhooks.js';
+import { readTicket, socketPath } from '../adapters/tickets.js';
+import { callStart } from './call-start.js';
+import { WEBHOOK_MS } from './call-workflows.js';
+import { carrierEventOf } from './carrier-events.js';
+import type { CallServices } from './live-call.js';
+import { Refusal } from './refusal.js';
+import type { Switchboard } from './switchboard.js';
+
+/** Real events are under 3 KB. */
+const MAX_BODY = '64kb';
+/** Several minutes of a busy gateway. Forgetting one is harmless: commands and workflows drop repeats too. */
+const REMEMBERED_EVENTS = 20_000;
+
+/** A withheld number comes as a word or a SIP address. */
+const numberOrNull = (text: string | null | undefined) => (text && /^\+[1-9]\d{5,14}$/.test(text) ? text : null);
+
+async function answerOrReject(
+  services: CallServices,
+  switchboard: Switchboard,
+  carrier: Carrier,
+  payload: Webhook['payload'],
+) {
+  const { catalog, logger, metrics, vault } = services;
+  const leg = payload.call_control_id ?? '';
+  const call = inboundCallId(leg);
+  const [from, to] = [numberOrNull(payload.from), numberOrNull(payload.to)];
+  try {
+    switchboard.reserve(call);
+  } catch (error) {
+    // Any other obstacle is passed on as a 503, so that the carrier tries again and may reach another gateway.
+    if (!(error instanceof Refusal) || error.code !== 'at_capacity') throw error;
+    logger.warn({ call }, 'A call was refused: this gateway is at gateway.max_calls');
+    return carrier.reject(leg, 'USER_BUSY');
+  }
+  const flow = catalog.nameForNumber(to);
+  if (flow === undefined || !(await catalog.answering(flow, from))?.plan.needsCaller) {
+    metrics.refused.inc({ reason: 'unknown_number' });
+    logger.warn(
+      { call, flow },
+      'A call was refused: `numbers` in riff.yaml names no running flow for the number dialled',
+    );
+    return carrier.reject(leg, 'CALL_REJECTED');
+  }
+  await carrier.answer(leg, call, socketPath(vault, { call, transport: 'telnyx', begin: { flow, from, to } }));
+}
+
+async function forward(services: CallServices, switchboard: Switchboard, webhook: Webhook): Promise<void> {
+  const meant = carrierEventOf(webhook, Date.now());
+  if (!meant) return;
+  const { event } = meant;
+  // A stream's events may carry no client state, but they repeat its address.
+  const address = webhook.payload.stream_url ?? webhook.payload.stream_params?.stream_url;
+  const ticket = address ? readTicket(services.vault, address) : undefined;
+  const id = ticket?.call ?? meant.call;
+  const held = switchboard.held(id);
+  if (event.type === 'ended' && event.job === undefined) {
+    held?.tell({ type: 'hangup', by: event.cause === 'hung_up' ? 'caller' : 'carrier' });
+  }
+  if (await services.workflows.tellOfCarrier(id, event)) return;
+  if (webhook.event_type !== 'streaming.failed' || !ticket?.begin || held) return;
+  // The caller was answered and no socket ever came. A workflow will try again, or else hang up and keep the record.
+  services.logger.warn({ call: id }, 'The carrier could not open a stream. Does RIFF_PUBLIC_URL pass WebSockets?');
+  const { flow, from, to } = ticket.begin;
+  const start = await callStart(services, flow, { id, from, to, direction: 'inbound', transport: 'telnyx' });
+  await services.workflows.tellOfCarrier(id, event, { start, leg: event.leg });
+}
+
+/** `POST /telnyx/webhook`. Any gateway may get any event. A 503 asks the carrier to send it again. */
+export function webhookRoutes(services: CallServices, switchboard: Switchboard): Router {
+  const { carrier, telephony, metrics, logger } = services;
+  const verify = telephony.publicKey ? webhookVerifier(telephony.publicKey) : undefined;
+  const handled = new Set<string>();
+
+  async function handle(webhook: Webhook, via: Carrier): Promise<void> {
+    const { event_type, payload } = webhook;
+    if (event_type !== 'call.initiated' || payload.direction !== 'incoming' || !payload.call_control_id) {
+      return forward(services, switchboard, webhook);
+    }
+    const call = inboundCallId(payload.call_control_id);
+    const answered = answerOrReject(services, switchboard, via, payload).catch((err: unknown) => {
+      if (legHasEnded(err)) return;
+      if (!(err instanceof Refusal)) logger.error({ call, err }, 'A call could not be answered');
+      if (!(err instanceof CarrierError && err.kind === 'refused')) throw err;
+    });
+    await Promise.race([answered, sleep(WEBHOOK_MS, undefined, { ref: false })]);
+  }
+
+  return Router().post(
+    '/telnyx/webhook',
+    express.raw({ type: () => true, limit: MAX_BODY }),
+    async (request, response) => {
+      const refusal = (status: 400 | 401 | 503, code: string, message: string) => {
+        metrics.webhooks.inc({ result: code });
+        return new Refusal(status, code, message);
+      };
+      if (!verify || !carrier)
+        throw refusal(401, 'not_configured', 'Set TELNYX_API_KEY and TELNYX_PUBLIC_KEY to take phone calls.');
+      const verdict = await verify(Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0), request.headers);
+      if (!verdict.ok) {
+        if (verdict.fault === 'malformed') throw refusal(400, 'malformed', 'This is not a version 2 Telnyx event.');
+        throw refusal(
+          401,
+          'forged',
+          "The signature does not match TELNYX_PUBLIC_KEY, or is over five minutes from this machine's clock.",
+        );
+      }
+      const { id } = verdict.webhook;
+      const repeated = handled.has(id);
+      if (!repeated) {
+        handled.add(id);
+        for (const oldest of handled) if (handled.size <= REMEMBERED_EVENTS || !handled.delete(oldest)) break;
+        await handle(verdict.webhook, carrier).catch(() => {
+          handled.delete(id);
+          throw refusal(503, 'deferred', 'This event cannot be handled just now. Send it again.');
+        });
+      }
+      metrics.webhooks.inc({ result: repeated ? 'repeated' : 'handled' });
+      response.sendStatus(200);
+    },
+  );
+}

@@ -1,0 +1,106 @@
+import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
+import { type CarrierEvent, carrierSignal } from '../messages.js';
+import { carrier, carrierFailure } from '../telephony/carrier.js';
+import type { Ledger } from './ledger.js';
+
+/** The end of a call stops its stream too, in either order, and a carrier may reconnect by itself. Give both a moment. */
+const STREAM_GRACE_MS = 1000;
+/** A stream that fails as soon as it starts would otherwise be restarted for ever. */
+const MAX_STREAM_RESTARTS = 20;
+
+/** What is known of one leg. Events come in any order, so each only adds to it. */
+export interface Leg {
+  id?: string;
+  answered?: boolean;
+  announced?: boolean;
+  digits?: string;
+  ended?: Extract<CarrierEvent, { type: 'ended' }>['cause'];
+}
+
+/** The call as the carrier has it. On a browser call there is no leg, and nothing here does anything. */
+export class Phone {
+  readonly own: Leg;
+  /** Set once a transfer has joined the caller to someone else. */
+  bridged = false;
+  private readonly secondLegs = new Map<string, Leg>();
+  private readonly seen = new Set<string>();
+  private restarts = 0;
+  private recovering = false;
+
+  constructor(private readonly ledger: Ledger) {
+    this.own = { id: ledger.args.leg };
+    setHandler(carrierSignal, (event) => this.hear(event));
+  }
+
+  /** Our own number on this call. */
+  get number(): string | null {
+    const { direction, from, to } = this.ledger.args.start.call;
+    return this.own.id === undefined ? null : direction === 'inbound' ? to : from;
+  }
+
+  secondLeg(job: string): Leg {
+    const leg = this.secondLegs.get(job) ?? {};
+    this.secondLegs.set(job, leg);
+    return leg;
+  }
+
+  private hear(event: CarrierEvent): void {
+    if (this.seen.has(event.id)) return;
+    this.seen.add(event.id);
+    const leg = event.job === undefined ? this.own : this.secondLeg(event.job);
+    leg.id ??= event.leg;
+    if (event.type === 'answered') leg.answered = true;
+    if (event.type === 'announced') leg.announced = true;
+    if (event.type === 'gathered') leg.digits = event.digits;
+    if (event.type === 'ended') leg.ended = event.cause;
+    if (leg === this.own && !this.ledger.over) this.tellFlow(event);
+  }
+
+  private tellFlow(event: CarrierEvent): void {
+    if (event.type === 'answered_by') this.ledger.offer({ type: 'answered_by', by: event.by });
+    if (event.type === 'beep') this.ledger.offer({ type: 'beep' });
+    if (event.type === 'ended') this.ended(event.cause);
+    if (event.type === 'stream_lost') void CancellationScope.nonCancellable(() => this.recoverStream(event.at));
+  }
+
+  private ended(cause: NonNullable<Leg['ended']>): void {
+    const pickedUp = this.own.answered || this.ledger.connectedAt !== undefined || this.ledger.args.leg !== undefined;
+    if (pickedUp) this.ledger.offer({ type: 'hangup', by: cause === 'hung_up' ? 'caller' : 'carrier' });
+    else this.ledger.offer({ type: 'hangup', by: 'carrier', outcome: cause === 'hung_up' ? 'no_answer' : cause });
+  }
+
+  private async recoverStream(lostAt: number): Promise<void> {
+    const needless = () => this.ledger.over || this.bridged || (this.ledger.connectedAt ?? 0) >= lostAt;
+    if (this.recovering || needless()) return;
+    this.recovering = true;
+    if (!(await condition(needless, STREAM_GRACE_MS, { summary: 'Wait for the stream' }))) await this.restartStream();
+    this.recovering = false;
+  }
+
+  /** Asks the carrier for a new socket, which any gateway may take. */
+  async restartStream(): Promise<void> {
+    const { id, ended } = this.own;
+    if (id === undefined || ended || this.bridged || ++this.restarts > MAX_STREAM_RESTARTS) return;
+    try {
+      await carrier('Restart the media stream').restartStream(id, this.ledger.args.start.call.id);
+    } catch (error) {
+      const { code, message } = carrierFailure(error);
+      if (code !== 'ended') return this.ledger.warn('stream_not_restarted', message);
+      this.own.ended = 'hung_up';
+      if (!this.ledger.over) this.ended('hung_up');
+    }
+  }
+
+  async hangUp(leg: Leg, summary: string): Promise<void> {
+    if (leg.id === undefined || leg.ended) return;
+    // The failure is in the history, and the carrier's own time limit ends the leg at last.
+    await carrier(summary).hangUpLeg(leg.id).catch(carrierFailure);
+  }
+
+  /** Makes sure that nobody is left on a silent line. A gateway has usually hung up already, but may have died first. */
+  async release(): Promise<void> {
+    if (!this.bridged) return this.hangUp(this.own, 'Hang up');
+    if (this.own.id === undefined || this.own.ended) return;
+    await carrier('Stop listening to the transferred call').stopStream(this.own.id).catch(carrierFailure);
+  }
+}

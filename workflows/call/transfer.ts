@@ -1,0 +1,89 @@
+import { condition } from '@temporalio/workflow';
+import { parseDuration } from '../../engine/duration.js';
+import type { Job, JobResult } from '../../engine/job.js';
+import type { JsonObject } from '../../engine/json.js';
+import { carrier, carrierFailure } from '../telephony/carrier.js';
+import type { Ledger } from './ledger.js';
+import type { Leg, Phone } from './phone.js';
+
+type ToolJob = Extract<Job, { kind: 'tool' }>;
+
+const DEFAULT_RING_MS = 30_000;
+/** After each of the two readings of the announcement. */
+const KEY_WAIT_MS = 6000;
+/** Give up this long before the deadline, so that the flow hears why, and a bridge is never made after it moved on. */
+const DEADLINE_MARGIN_MS = 1500;
+
+const REASONS = {
+  no_phone_line: 'Only a phone call can be transferred.',
+  busy: 'The line was busy.',
+  no_answer: 'Nobody answered.',
+  failed: 'The number could not be reached.',
+  not_accepted: 'The call was not accepted.',
+  abandoned: 'The caller did not wait.',
+};
+
+const failed = (code: keyof typeof REASONS): JobResult => ({ status: 'failed', code, message: REASONS[code] });
+
+interface Transfer {
+  to: string;
+  ringForMs: number;
+  /** Present on a warm transfer. */
+  announcement?: string;
+  acceptKey?: string;
+}
+
+/** The transfer that a Do's `with` describes, or what is wrong with it. */
+function readTransfer({ to, ring_for, announce, accept_key }: JsonObject): Transfer | string {
+  if (typeof to !== 'string' || !to) return 'transfer has no number in "to".';
+  const ringForMs = ring_for == null ? DEFAULT_RING_MS : parseDuration(String(ring_for));
+  if (ringForMs === undefined) return '"ring_for" is not a duration, such as 20s.';
+  const acceptKey = accept_key == null ? undefined : String(accept_key);
+  if (acceptKey !== undefined && !/^[0-9*#]$/.test(acceptKey)) return '"accept_key" must be one key: 0 to 9, * or #.';
+  const stock = acceptKey && `Press ${acceptKey} to take this call.`;
+  return { to, ringForMs, acceptKey, announcement: announce ? String(announce) : stock };
+}
+
+/** The `transfer` tool. It never throws, and after any failure the caller is still on the line. */
+export async function runTransfer(ledger: Ledger, phone: Phone, job: ToolJob): Promise<JobResult> {
+  const transfer = readTransfer(job.args);
+  if (typeof transfer === 'string') return { status: 'failed', message: transfer };
+  const callerLeg = phone.own.id;
+  if (callerLeg === undefined) return failed('no_phone_line');
+  const leftMs = () => job.deadlineAt - DEADLINE_MARGIN_MS - Date.now();
+  if (leftMs() <= 0) return { status: 'not_started', message: 'Its deadline left no time to ring.' };
+
+  const other = phone.secondLeg(job.id);
+  const abandoned = () => ledger.over || ledger.state.visit.awaitedJob !== job.id;
+  const wait = (summary: string, done: () => unknown) =>
+    condition(() => Boolean(done() || other.ended || abandoned()), Math.max(1, leftMs()), { summary });
+
+  async function connect({ to, ringForMs, announcement, acceptKey }: Transfer, leg: string): Promise<JobResult> {
+    const warm = announcement !== undefined;
+    const call = ledger.args.start.call.id;
+    const ring = { call, job: job.id, leg, warm, to, from: phone.number, ringForMs: Math.min(ringForMs, leftMs()) };
+    const dialled = await carrier(`${warm ? 'Warm' : 'Cold'} transfer, for ${job.visit}`).ringSecondLeg(ring);
+    other.id ??= dialled;
+    await wait('Ring the transfer', () => other.answered);
+    if (!other.answered || other.id === undefined) return failed(abandoned() ? 'abandoned' : whyUnanswered(other));
+    if (warm) {
+      await carrier('Announce the caller').announce(other.id, announcement, acceptKey ? KEY_WAIT_MS : undefined);
+      await wait('Wait for the announcement', () => (acceptKey ? other.digits !== undefined : other.announced));
+      if (abandoned()) return failed('abandoned');
+      if (other.ended || (acceptKey ? other.digits !== acceptKey : !other.announced)) return failed('not_accepted');
+      await carrier('Bridge the two calls').bridgeLegs(leg, other.id);
+    }
+    phone.bridged = true;
+    return { status: 'ok', value: null };
+  }
+
+  const result = await connect(transfer, callerLeg).catch((error: unknown): JobResult => {
+    const failure = carrierFailure(error);
+    // The second leg is hung up next, so whatever the carrier did, no transfer stands.
+    return failure.code === 'ended' ? failed('not_accepted') : { ...failure, status: 'failed' };
+  });
+  if (result.status !== 'ok') await phone.hangUp(other, 'Hang up the transfer');
+  return result;
+}
+
+const whyUnanswered = ({ ended }: Leg) => (ended === 'busy' || ended === 'failed' ? ended : 'no_answer');

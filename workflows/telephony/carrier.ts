@@ -1,0 +1,35 @@
+import { ActivityFailure, ApplicationFailure, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
+import type { TelephonyActivities } from '../../activities/types.js';
+import type { FailureKind } from '../../engine/job.js';
+
+/** Telnyx drops a repeated command for 60 s only, so every attempt must fall inside that. */
+const RETRY_FOR_MS = 45_000;
+/** Just over the adapter's own limit on a request. */
+export const ATTEMPT_MS = 12_000;
+
+/** The carrier's commands, labelled for the Temporal UI. */
+export const carrier = (summary: string) =>
+  proxyActivities<TelephonyActivities>({
+    summary,
+    startToCloseTimeout: ATTEMPT_MS,
+    scheduleToCloseTimeout: RETRY_FOR_MS,
+    retry: { initialInterval: 500, maximumAttempts: 4 },
+  });
+
+export interface CarrierFailure {
+  status: FailureKind;
+  message: string;
+  /** `ended` when the leg was gone already. */
+  code?: string;
+}
+
+export function carrierFailure(error: unknown): CarrierFailure {
+  const cause = error instanceof ActivityFailure ? error.cause : error;
+  const message = cause instanceof Error ? cause.message : String(cause);
+  if (cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START') {
+    return { status: 'not_started', message: 'No worker took it before its deadline.' };
+  }
+  const type = cause instanceof ApplicationFailure ? cause.type : undefined;
+  if (type === 'refused' || type === 'ended') return { status: 'failed', message, code: type };
+  return { status: type === 'not_started' ? type : 'unknown', message };
+}
