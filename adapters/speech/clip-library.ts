@@ -1,0 +1,163 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { ModelUse } from '../../engine/models.js';
+import { hasSealed } from '../../engine/sealed.js';
+import type { Sentence } from '../../engine/stage.js';
+import type { Blobs } from '../blobs/types.js';
+import type { Logger } from '../logger.js';
+import { ModelError } from '../models/model-error.js';
+import { type Clip, lengthMsOf, packClip, unpackClip } from './clip.js';
+import type { ClipLibrary, PreparedClip } from './types.js';
+
+export interface Voice {
+  /** Such as `flite/rms`. */
+  name: string;
+  /** All but the text that decides how a clip sounds: engine, its version, voice and style. */
+  identity: string[];
+  /** `live`: a caller is waiting. A hosted voice fails with a `ModelError`. */
+  speak(text: string, live: boolean): Promise<{ clip: Clip; use?: ModelUse }>;
+}
+
+export interface ClipLibraryParts {
+  offline: Voice;
+  hosted?: Voice | undefined;
+  blobs: Blobs;
+  readRecording(path: string, name: string): Promise<Clip>;
+  folderOf(version: string): string | Promise<string>;
+  memoryMb: number;
+  logger: Logger;
+}
+
+interface Held {
+  clip: Clip;
+  voice: string;
+}
+
+/** Over five minutes of speech, which no sentence is. */
+const MAX_TEXT_LENGTH = 5000;
+/** A store that is slower than this to answer costs the caller more than rendering again does. */
+const STORE_WAIT_MS = 400;
+/** Reads at once while loading a flow, to keep within the limit on open files. */
+const LOAD_BATCH = 32;
+
+function blobKey(voice: Voice, text: string): string {
+  const hash = createHash('sha256')
+    .update(JSON.stringify([...voice.identity, text]))
+    .digest('hex');
+  return `clips/${hash.slice(0, 2)}/${hash}.clip`;
+}
+
+/** The text itself, so that a hit costs one lookup and no hashing. */
+const memoryKey = ({ text, file }: Sentence, version: string): string => (file ? `\0${version}/${file}` : text);
+
+function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), ms);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+export class Clips implements ClipLibrary {
+  private readonly memory: LRUCache<string, Held>;
+  private readonly preparing = new Map<string, Promise<PreparedClip>>();
+
+  constructor(private readonly parts: ClipLibraryParts) {
+    this.memory = new LRUCache({
+      maxSize: Math.ceil(parts.memoryMb * 1e6),
+      sizeCalculation: ({ clip }, key) => clip.PCMU.length + clip.PCMA.length + key.length,
+    });
+  }
+
+  peek: ClipLibrary['peek'] = (sentence, codec, version) => this.memory.get(memoryKey(sentence, version))?.clip[codec];
+
+  render: ClipLibrary['render'] = async (sentence, codec, { version, cache }) => {
+    const ready = this.peek(sentence, codec, version);
+    if (ready) return { audio: ready, live: false };
+    if (cache || sentence.file) {
+      const finding = this.find(sentence, version).catch((err) => {
+        this.parts.logger.warn({ err }, 'A prepared clip could not be read, so its words are rendered live');
+        return undefined;
+      });
+      const held = await (sentence.file ? finding : within(STORE_WAIT_MS, finding));
+      if (held) return { audio: held.clip[codec], live: false };
+    }
+    const { clip, use } = await this.speak(sentence.text, { live: true, mayStandIn: () => true });
+    return { audio: clip[codec], live: true, ...(use && { use }) };
+  };
+
+  prepare: ClipLibrary['prepare'] = (sentence, { version, lastAttempt }) => {
+    const key = memoryKey(sentence, version);
+    const running =
+      this.preparing.get(key) ?? this.ensure(sentence, version, lastAttempt).finally(() => this.preparing.delete(key));
+    this.preparing.set(key, running);
+    return running;
+  };
+
+  load: ClipLibrary['load'] = async (sentences, version) => {
+    const missing: Sentence[] = [];
+    for (let at = 0; at < sentences.length; at += LOAD_BATCH) {
+      const batch = sentences.slice(at, at + LOAD_BATCH);
+      const found = await Promise.all(batch.map((sentence) => this.find(sentence, version).catch(() => undefined)));
+      missing.push(...batch.filter((_, index) => !found[index]));
+    }
+    return missing;
+  };
+
+  private async ensure(sentence: Sentence, version: string, lastAttempt: boolean): Promise<PreparedClip> {
+    const { hosted, offline, blobs } = this.parts;
+    const { text, file } = sentence;
+    if (hasSealed(text)) throw new Error('A sentence that holds a sensitive value is never prepared.');
+    const held = file ? await this.find(sentence, version) : await this.read(hosted ?? offline, text);
+    if (held) return { rendered: false, lengthMs: lengthMsOf(held.clip), voice: held.voice };
+    const mayStandIn = (error: ModelError) => lastAttempt || !error.retryable;
+    const { clip, voice, use, problem } = await this.speak(text, { live: false, mayStandIn });
+    await blobs.put(blobKey(voice, text), packClip(clip));
+    this.memory.set(text, { clip, voice: voice.name });
+    const evidence = { ...(use && { use }), ...(problem && { problem }) };
+    return { rendered: true, lengthMs: lengthMsOf(clip), voice: voice.name, ...evidence };
+  }
+
+  /** In the voice that is wanted, else in the offline voice that stood in for it. */
+  private async find(sentence: Sentence, version: string): Promise<Held | undefined> {
+    const { hosted, offline, folderOf, readRecording } = this.parts;
+    const key = memoryKey(sentence, version);
+    const held = this.memory.get(key);
+    if (sentence.file) {
+      if (held) return held;
+      const clip = await readRecording(join(await folderOf(version), sentence.file), sentence.file);
+      this.memory.set(key, { clip, voice: 'recording' });
+      return { clip, voice: 'recording' };
+    }
+    if (held?.voice === (hosted ?? offline).name) return held;
+    return (hosted && (await this.read(hosted, sentence.text))) ?? held ?? this.read(offline, sentence.text);
+  }
+
+  private async read(voice: Voice, text: string): Promise<Held | undefined> {
+    const file = await this.parts.blobs.get(blobKey(voice, text));
+    const clip = file && unpackClip(file);
+    if (!clip) return undefined;
+    this.memory.set(text, { clip, voice: voice.name });
+    return { clip, voice: voice.name };
+  }
+
+  private async speak(
+    text: string,
+    { live, mayStandIn }: { live: boolean; mayStandIn(error: ModelError): boolean },
+  ): Promise<{ clip: Clip; voice: Voice; use?: ModelUse; problem?: string }> {
+    const { hosted, offline } = this.parts;
+    if (text.length > MAX_TEXT_LENGTH) {
+      throw new Error(`A sentence of ${text.length} characters is past the limit of ${MAX_TEXT_LENGTH}.`);
+    }
+    const voice = hosted ?? offline;
+    try {
+      return { ...(await voice.speak(text, live)), voice };
+    } catch (error) {
+      if (!(error instanceof ModelError) || !mayStandIn(error)) throw error;
+      const stored = live ? undefined : await this.read(offline, text);
+      const { clip } = stored ?? (await offline.speak(text, live));
+      const problem = `${voice.name} failed, so the offline voice speaks instead. ${error.message} ${error.fix}`;
+      return { clip, voice: offline, problem, ...(error.use && { use: error.use }) };
+    }
+  }
+}

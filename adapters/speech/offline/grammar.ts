@@ -1,0 +1,111 @@
+import { DIGIT_WORDS } from '../../../engine/understanding/number-words.js';
+import type { VocabularyEntry } from '../../../engine/understanding/vocabulary.js';
+import { END, type Prefix, tokensOf } from './moonshine.js';
+
+/**
+ * What callers say to any question, whatever it offers. Scored beside the stage's own phrases, these keep a "zero" or
+ * an "uh huh" from being forced onto the nearest option.
+ */
+const BYSTANDERS = [...DIGIT_WORDS, 'ten', 'yes', 'yeah', 'no', 'okay', 'hello', 'what', 'uh huh', 'um', 'thank you'];
+/** The tokens of a full stop, question mark, exclamation mark and comma, any of which the model may close with. */
+const MARKS = [29889, 29973, 29991, 29892];
+/** Each step costs about 12 ms, and the likely ones are shared with dictation. */
+const MAX_STEPS = 8;
+/** Log probability below which a phrase is not worth finishing, outright and against the best so far. */
+const FLOOR = -10;
+const BEAM = 3;
+
+export interface Phrase {
+  text: string;
+  label: string;
+  /** False for a bystander. */
+  expected: boolean;
+}
+
+/** Every way that the model might write the phrases, as a tree of tokens. */
+interface Spellings {
+  next: Map<number, Spellings>;
+  phrase?: Phrase;
+}
+
+export interface Grammar {
+  phrases: Phrase[];
+  spellings: Spellings;
+}
+
+export interface Scored {
+  /** The likeliest of its label's phrases. */
+  phrase: Phrase;
+  /** Summed over the label's phrases and their spellings. */
+  chance: number;
+}
+
+const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+function writtenForms(text: string): string[] {
+  const words = text.split(' ');
+  const numerals = words.map((word) => (DIGIT_WORDS.includes(word) ? DIGIT_WORDS.indexOf(word) : word)).join(' ');
+  const acronyms = words.map((word) => (word.length <= 3 ? word.toUpperCase() : word)).join(' ');
+  const titled = words.map(capitalised).join(' ');
+  return [text, capitalised(text), titled, numerals, capitalised(numerals), acronyms, capitalised(words.join('-'))];
+}
+
+function insert(root: Spellings, text: string, phrase: Phrase): void {
+  for (const form of new Set(writtenForms(text))) {
+    let node = root;
+    for (const token of tokensOf(form)) {
+      const child = node.next.get(token) ?? { next: new Map() };
+      node.next.set(token, child);
+      node = child;
+    }
+    node.phrase ??= phrase;
+  }
+}
+
+export function buildGrammar(entries: VocabularyEntry[], homophones: (word: string) => string[]): Grammar {
+  const expected = entries.flatMap(({ label, phrases }) => phrases.map((text) => ({ text, label, expected: true })));
+  const bystanders = BYSTANDERS.filter((text) => !expected.some((phrase) => phrase.text === text));
+  const phrases = [...expected, ...bystanders.map((text) => ({ text, label: text, expected: false }))];
+  const spellings: Spellings = { next: new Map() };
+  // A spelling belongs to the first phrase that claims it, so every phrase's own comes before any homophone.
+  for (const phrase of phrases) insert(spellings, phrase.text, phrase);
+  for (const phrase of phrases) for (const word of homophones(phrase.text)) insert(spellings, word, phrase);
+  return { phrases, spellings };
+}
+
+/** A mark is taken for the end unless dictation has already looked past it, as in "One, two, three". */
+function chanceOfClosing(prefix: Prefix): number {
+  const marked = MARKS.map((mark) => prefix.children.get(mark)?.scoreWith(END) ?? prefix.scoreWith(mark));
+  return [prefix.scoreWith(END), ...marked].reduce((sum, score) => sum + Math.exp(score), 0);
+}
+
+/** The chance that the whole utterance is each label, best first, by a best-first walk of the spellings. */
+export async function scoreGrammar(start: Prefix, grammar: Grammar): Promise<Scored[]> {
+  const chances = new Map<Phrase, number>();
+  const branches = (prefix: Prefix, node: Spellings) =>
+    [...node.next].map(([token, child]) => ({ prefix, token, child, score: prefix.scoreWith(token) }));
+  let frontier = branches(start, grammar.spellings);
+  for (let steps = 0; steps < MAX_STEPS; steps++) {
+    const least = Math.max(FLOOR, Math.log(Math.max(0, ...chances.values())) - BEAM);
+    frontier = frontier.filter(({ score }) => score > least).sort((a, b) => a.score - b.score);
+    const branch = frontier.pop();
+    if (!branch) break;
+    const prefix = await branch.prefix.extend(branch.token);
+    const { phrase } = branch.child;
+    if (phrase) chances.set(phrase, (chances.get(phrase) ?? 0) + chanceOfClosing(prefix));
+    frontier.push(...branches(prefix, branch.child));
+  }
+  const labels = new Map<string, Scored>();
+  for (const [phrase, chance] of [...chances].sort((a, b) => b[1] - a[1])) {
+    const scored = labels.get(phrase.label) ?? { phrase, chance: 0 };
+    scored.chance += chance;
+    labels.set(phrase.label, scored);
+  }
+  return [...labels.values()].sort((a, b) => b.chance - a.chance);
+}
+
+/** The phrase that these tokens spell, closing mark aside. */
+export function phraseSpelled(grammar: Grammar, tokens: number[]): Phrase | undefined {
+  const words = MARKS.includes(tokens.at(-1) ?? END) ? tokens.slice(0, -1) : tokens;
+  return words.reduce<Spellings | undefined>((node, token) => node?.next.get(token), grammar.spellings)?.phrase;
+}

@@ -1,0 +1,94 @@
+import { Tensor } from 'onnxruntime-web';
+import { LINE_RATE } from '../../../engine/g711.js';
+import { loudness, toFloat } from '../../audio/samples.js';
+import { WINDOW_SAMPLES } from '../voice-windows.js';
+import { floatsOf, floatTensor, loadModel } from './onnx.js';
+
+/** The model must see the end of the window before; without it a fifth of short words are missed. */
+const CONTEXT_SAMPLES = 32;
+const INPUT_SAMPLES = CONTEXT_SAMPLES + WINDOW_SAMPLES;
+const LAYERS = 2;
+const LAYER_SIZE = 128;
+/** G.711's own hiss. Nothing this quiet is worth asking the model about. */
+const SILENCE_LOUDNESS = 12;
+
+/** What the model remembers of one stream. The stream's owner keeps it, so losing a thread loses nothing. */
+export interface SileroMemory {
+  layers: Float32Array[];
+  context: Float32Array;
+}
+
+export interface SileroStream {
+  /** Whole windows. */
+  samples: Int16Array;
+  memory?: SileroMemory | undefined;
+}
+
+export interface SileroResult {
+  /** The chance of speech in each window. */
+  chances: number[];
+  memory: SileroMemory;
+}
+
+interface Lane {
+  window: Float32Array;
+  result: SileroResult;
+}
+
+const freshMemory = (): SileroMemory => ({
+  layers: Array.from({ length: LAYERS }, () => new Float32Array(LAYER_SIZE)),
+  context: new Float32Array(CONTEXT_SAMPLES),
+});
+
+/** Returns a function that judges many streams side by side, which costs far less than one after another. */
+export async function loadSilero(): Promise<(streams: SileroStream[]) => Promise<SileroResult[]>> {
+  const model = await loadModel('silero/vad.onnx');
+  const sr = new Tensor('int64', [BigInt(LINE_RATE)], []);
+
+  async function judgeOneWindowEach(lanes: Lane[]): Promise<void> {
+    const input = new Float32Array(lanes.length * INPUT_SAMPLES);
+    const state = new Float32Array(LAYERS * lanes.length * LAYER_SIZE);
+    const offsetOf = (layer: number, lane: number) => (layer * lanes.length + lane) * LAYER_SIZE;
+    for (const [lane, { window, result }] of lanes.entries()) {
+      input.set(result.memory.context, lane * INPUT_SAMPLES);
+      input.set(window, lane * INPUT_SAMPLES + CONTEXT_SAMPLES);
+      for (const [layer, values] of result.memory.layers.entries()) state.set(values, offsetOf(layer, lane));
+    }
+    const { output, stateN } = await model.run({
+      input: floatTensor(input, lanes.length, INPUT_SAMPLES),
+      state: floatTensor(state, LAYERS, lanes.length, LAYER_SIZE),
+      sr,
+    });
+    for (const [lane, { window, result }] of lanes.entries()) {
+      result.chances.push(floatsOf(output)[lane] ?? 0);
+      result.memory = {
+        context: window.slice(-CONTEXT_SAMPLES),
+        layers: result.memory.layers.map((_, layer) =>
+          floatsOf(stateN).slice(offsetOf(layer, lane), offsetOf(layer, lane) + LAYER_SIZE),
+        ),
+      };
+    }
+  }
+
+  return async (streams) => {
+    const work = streams.map(({ samples, memory }): { samples: Int16Array; result: SileroResult } => ({
+      samples,
+      result: { chances: [], memory: memory ?? freshMemory() },
+    }));
+    const longest = Math.max(0, ...streams.map(({ samples }) => samples.length));
+    for (let at = 0; at < longest; at += WINDOW_SAMPLES) {
+      const lanes: Lane[] = [];
+      for (const { samples, result } of work) {
+        const window = samples.subarray(at, at + WINDOW_SAMPLES);
+        if (window.length < WINDOW_SAMPLES) continue;
+        if (loudness(window) >= SILENCE_LOUDNESS) lanes.push({ window: toFloat(window), result });
+        else {
+          result.chances.push(0);
+          result.memory = freshMemory();
+        }
+      }
+      if (lanes.length > 0) await judgeOneWindowEach(lanes);
+    }
+    return work.map(({ result }) => result);
+  };
+}
