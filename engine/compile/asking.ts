@@ -60,9 +60,8 @@ export function buildChoose(scope: Scope, written: Choose, defaults: Asking): St
 
 function buildList(scope: Scope, written: Choose, options: Option[]): RuntimeList {
   const { $, from, into = '', item_aliases: aliases = [], item_prompt } = written;
-  for (const key of ['into', 'next'].filter((key) => !$.has(key))) {
-    $.error('missing-key', `${$.name} has "from", so it needs "${key}".`);
-  }
+  $.needs('into', 'It names the slot that gets the chosen item.');
+  $.needs('next', 'It is where a chosen item leads.');
   if (into) declareSlot(scope.draft, into, {}, $.at('into'));
   const lowestKey = Math.min(...options.map(({ key }) => Number(key) || Infinity));
   const pageSize = written.page_size ?? Math.min(DEFAULT_PAGE_SIZE, Math.max(1, lowestKey - 1));
@@ -104,8 +103,8 @@ function buildField(scope: Scope, slot: string, field: Read<typeof fieldSchema> 
   const { ask, label, confirm, required = true, sensitive = false, valid, offer, end_silence } = field ?? {};
   const shape = (field && shapeOf(field)) ?? slotOf(scope.draft, slot)?.shape;
   declareSlot(scope.draft, slot, { shape, sensitive }, $);
-  if (field && !$.has('ask')) $.error('missing-key', `${$.name} needs "ask": the question to put to the caller.`);
-  const own = { validates: slot };
+  if (field) $.needs('ask', 'It is the question to put to the caller.');
+  const withValue = seeing('value');
   return {
     slot,
     shape: shape ?? { type: 'text' },
@@ -115,12 +114,12 @@ function buildField(scope: Scope, slot: string, field: Read<typeof fieldSchema> 
     required,
     sensitive,
     valid: valid && {
-      if: valid.if ? scope.expression(valid.if, valid.$.at('if'), own) : '',
-      otherwise: scope.speech(valid.otherwise ?? '', valid.$.at('otherwise')),
+      if: valid.if ? scope.expression(valid.if, valid.$.at('if'), { ...withValue, validates: slot }) : '',
+      otherwise: scope.speech(valid.otherwise ?? '', valid.$.at('otherwise'), withValue),
     },
     offer: offer && {
       value: scope.template(offer.value ?? '', offer.$.at('value')),
-      ask: scope.speech(offer.ask ?? '', offer.$.at('ask')),
+      ask: scope.speech(offer.ask ?? '', offer.$.at('ask'), withValue),
     },
     endSilenceMs: milliseconds(end_silence),
   };

@@ -101,10 +101,12 @@ const score = z.number().min(0).max(1).optional();
 const work = { with: values.optional(), deadline: duration.optional() };
 
 export const stateSchemas = {
-  say: z.strictObject({ say: prompt.optional(), next, barge_in: flag, ...common }),
+  say: z.strictObject({ say: prompt.optional(), next: next.optional(), barge_in: flag, ...common }),
   choose: z.strictObject({
     choose: prompt,
-    options: z.record(words, z.strictObject({ ...phrasing, ...routeSchema.shape })).optional(),
+    options: z
+      .record(words.regex(/^[^#]/, 'It cannot start with "#".'), z.strictObject({ ...phrasing, ...routeSchema.shape }))
+      .optional(),
     fallback: z.enum(['model']).optional(),
     thresholds: z.strictObject({ accept: score, confirm: score }).optional(),
     from: words.describe('An expression that gives a list.').optional(),

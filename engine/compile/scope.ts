@@ -2,6 +2,7 @@ import { parseDuration } from '../duration.js';
 import { isJsonObject, type Json } from '../json.js';
 import type { Prompt, Route, ValueTemplates } from '../plan.js';
 import { inspectExpression, inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
+import { isTemplate } from '../templates/render.js';
 import { type Draft, NOWHERE, type Project } from './draft.js';
 import { isAbsolutePath, resolvePath } from './paths.js';
 import { nearest, quote, suggest } from './problem.js';
@@ -10,7 +11,7 @@ import { declareSlot } from './slots.js';
 import type { Read } from './source/read.js';
 import type { Spot } from './source/spot.js';
 import { checkCutByComment } from './source/traps.js';
-import { isTemplate, mapExpressions, mapReferences } from './template-text.js';
+import { mapExpressions, mapReferences } from './template-text.js';
 
 export type FlowFile = Read<typeof flowSchema>;
 

@@ -1,8 +1,8 @@
-import type { Asking, DoState, Models, PlanState } from '../plan.js';
+import type { Asking, DoState, Models, PlanState, Route } from '../plan.js';
 import { buildChoose, buildCollect } from './asking.js';
 import { NOWHERE } from './draft.js';
 import { nearest, quote, suggest } from './problem.js';
-import { type commonSchema, stateSchemas } from './schema.js';
+import { type commonSchema, type routesSchema, stateSchemas } from './schema.js';
 import type { Scope } from './scope.js';
 import { type Read, read } from './source/read.js';
 import type { Spot } from './source/spot.js';
@@ -43,7 +43,7 @@ export function buildState(scope: Scope, name: string, spot: Spot, defaults: Ask
         kind: 'say',
         say: spot.has('say') ? scope.prompt(say, spot.at('say')) : undefined,
         bargeIn: barge_in ?? defaults.bargeIn,
-        next: scope.routes(next, spot.at('next')),
+        next: sayNext(scope, name, next, spot),
       }));
     case 'choose':
       return add(read(stateSchemas.choose, spot), (written) => buildChoose(scope, written, defaults));
@@ -75,12 +75,18 @@ export function addState(scope: Scope, localName: string, written: Common, body:
   return state;
 }
 
+/** The target of an interrupt with `resume` needs no `next`: the call goes back to where it was. */
+function sayNext(scope: Scope, name: string, next: Read<typeof routesSchema> | undefined, spot: Spot): Route[] {
+  const isDetour = () => [...(scope.flow.interrupts?.values() ?? [])].some((each) => each?.resume && each.to === name);
+  if (!spot.has('next') && isDetour()) return [];
+  spot.needs('next', 'Name the state that follows, or write "end: completed" to hang up here.');
+  return scope.routes(next, spot.at('next'));
+}
+
 function buildDo(scope: Scope, written: Read<typeof stateSchemas.do>): StateBody<DoState> {
   const { $, defer = false, hold } = written;
   const endsFlow = written.do === 'transfer' && !$.has('next');
-  if (!endsFlow && !$.has('next') && $.has('do')) {
-    $.error('missing-key', `${$.name} needs "next": the state to go to when the tool has succeeded.`);
-  }
+  if (!endsFlow && $.has('do')) $.needs('next', 'It is the state to go to when the tool has succeeded.');
   return {
     kind: 'do',
     work: buildWork(scope, written, defer ? 'after_call' : 'now'),

@@ -1,9 +1,9 @@
 import { parseDuration } from '../../duration.js';
 import { isJsonObject, type Json } from '../../json.js';
 import { BUILT_IN_TOOLS, type BuiltInTool } from '../../plan.js';
+import { isTemplate } from '../../templates/render.js';
 import type { ToolUse } from '../draft.js';
 import { quote, suggest } from '../problem.js';
-import { isTemplate } from '../template-text.js';
 
 export const CALLERLESS_TOOLS: readonly string[] = ['callback', 'wait', 'ask_staff'];
 export const isBuiltIn = (name: string): name is BuiltInTool => BUILT_IN_TOOLS.some((tool) => tool === name);

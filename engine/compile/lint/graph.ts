@@ -24,6 +24,10 @@ export function checkGraph(draft: Draft): void {
   checkStaleSlots(graph);
 }
 
+/** An End, a transfer, or a detour's last Say, which goes back to wherever the call was. */
+const isWayOut = (state: PlanState) =>
+  state.kind === 'end' || toolOf(state) === 'transfer' || (state.kind === 'say' && state.next.length === 0);
+
 function checkReach({ draft, states, edges }: Graph, spinning: Set<string>): void {
   const { plan, stateSpots } = draft;
   const names = [...states.keys()];
@@ -34,10 +38,9 @@ function checkReach({ draft, states, edges }: Graph, spinning: Set<string>): voi
     ...(plan.onError ?? []).map(({ to }) => to),
   ];
   const entered = reachable(entries, successors);
-  const ends = names.filter(
-    (name) =>
-      states.get(name)?.kind === 'end' || toolOf(states.get(name)) === 'transfer' || successors(name).includes(NOWHERE),
-  );
+  const ends = [...states.values()]
+    .filter((state) => isWayOut(state) || successors(state.name).includes(NOWHERE))
+    .map(({ name }) => name);
   const ending = reachable(ends, reversed(names, successors));
   for (const [name, { subflow }] of states) {
     const spot = stateSpots.get(name);

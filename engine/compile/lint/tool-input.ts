@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { isJsonObject, type Json } from '../../json.js';
+import { isTemplate } from '../../templates/render.js';
 import type { NeededTool } from '../needs.js';
 import { type Problem, quote, suggest } from '../problem.js';
-import { isTemplate } from '../template-text.js';
 
 type Schema = z.core.JSONSchema.BaseSchema;
 

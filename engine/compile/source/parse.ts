@@ -27,8 +27,9 @@ export function parseYaml(text: string, file: Spot): Spot | undefined {
     parsed = compose(quoteUnreadableText(parsed.text, failing, file), file);
   }
   const { document, lineAt } = parsed;
-  for (const { pos, code, message } of document.errors.slice(0, SYNTAX_ERRORS_SHOWN)) {
-    const fix = code === 'TAB_AS_INDENT' ? 'Indent with spaces.' : 'Check the indentation, brackets and quotes here.';
+  for (const { pos, message } of document.errors.slice(0, SYNTAX_ERRORS_SHOWN)) {
+    const tabbed = /^ *\t/.test(parsed.text.slice(parsed.text.lastIndexOf('\n', pos[0]) + 1));
+    const fix = tabbed ? 'Indent with spaces, not tabs.' : 'Check the indentation, brackets and quotes here.';
     file.onLine(lineAt(pos[0])).error('yaml-syntax', `${message.slice(0, 200)}. ${fix}`);
   }
   if (document.errors.length > 0) return undefined;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Json } from '../../json.js';
-import { nearest, quote, suggest } from '../problem.js';
+import { quote, suggest } from '../problem.js';
 import type { Spot } from './spot.js';
 import { checkCutByComment } from './traps.js';
 import { isEmpty, type Scalar, scalarValue, type Tree } from './tree.js';
@@ -62,7 +62,6 @@ function readObject(schema: z.ZodObject, spot: Spot, entries: Map<string, Tree>)
   const strict = schema.def.catchall instanceof z.ZodNever;
   const shape = new Map<string, Schema>(Object.entries(schema.shape));
   const fields: Record<string, unknown> = { $: spot };
-  const misspelt = new Set<string | undefined>();
   for (const [key, tree] of entries) {
     const field = shape.get(key);
     if (field) {
@@ -70,7 +69,6 @@ function readObject(schema: z.ZodObject, spot: Spot, entries: Map<string, Tree>)
       if (strict || !isEmpty(tree) || !(field instanceof z.ZodOptional)) fields[key] = readValue(field, spot.at(key));
       continue;
     }
-    if (strict) misspelt.add(nearest(key, shape.keys()));
     const fix = key.includes(' ')
       ? 'If this is text with a colon in it, put it in quotes.'
       : suggest(key, shape.keys(), 'Remove it, or check its indentation.');
@@ -79,9 +77,10 @@ function readObject(schema: z.ZodObject, spot: Spot, entries: Map<string, Tree>)
     else spot.at(key).warn('unknown-key', `Unknown key ${quote(key)} ${where} is ignored. ${fix}`);
   }
   for (const [key, field] of shape) {
-    if (entries.has(key) || misspelt.has(key) || field instanceof z.ZodOptional) continue;
+    if (field instanceof z.ZodOptional || entries.has(key)) continue;
     const purpose = z.globalRegistry.get(field)?.description ?? '';
-    spot.error('missing-key', `${spot.name} needs "${key}". ${purpose}`);
+    if (strict) spot.needs(key, purpose);
+    else spot.error('missing-key', `${spot.name} needs "${key}". ${purpose}`);
   }
   return fields;
 }

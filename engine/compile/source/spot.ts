@@ -1,6 +1,6 @@
 import type { Place } from '../../plan.js';
 import { MAX_PROBLEMS } from '../limits.js';
-import type { Problem } from '../problem.js';
+import { nearest, type Problem } from '../problem.js';
 import type { Tree } from './tree.js';
 
 /** Thrown to stop compiling at a limit. Its problem has been reported already. */
@@ -31,6 +31,13 @@ export class Spot {
   /** True even if the value was invalid, so that a bad value is not also called missing. */
   has(key: string): boolean {
     return this.tree?.kind === 'map' && this.tree.entries.has(key);
+  }
+
+  /** Reports a missing key, unless it is there misspelt, which has been reported as an unknown one. */
+  needs(key: string, why = ''): void {
+    const written = this.tree?.kind === 'map' ? [...this.tree.entries.keys()] : [];
+    const misspelt = (other: string) => other.length > 2 && nearest(other, [key]) === key && other[0] === key[0];
+    if (!this.has(key) && !written.some(misspelt)) this.error('missing-key', `${this.name} needs "${key}". ${why}`);
   }
 
   holding(tree: Tree): Spot {
