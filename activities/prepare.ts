@@ -1,6 +1,6 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { contentKey, contentSources, fetchContent, inheritedKey, storedContent } from '../adapters/catalog/content.js';
-import { sentenceKey, sentencesOf } from '../adapters/catalog/speech.js';
+import { contentSentences } from '../adapters/catalog/speech.js';
 import type { Versions } from '../adapters/catalog/types.js';
 import type { ReleaseStore } from '../adapters/database/releases.js';
 import type { ClipLibrary } from '../adapters/speech/types.js';
@@ -8,6 +8,7 @@ import type { ToolRunner } from '../adapters/tools/runner.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { ContentSnapshot } from '../engine/call-state.js';
 import type { JsonObject } from '../engine/json.js';
+import { knownSpeech } from '../engine/known-speech.js';
 import type { Sentence } from '../engine/stage.js';
 
 export interface PrepareDependencies {
@@ -35,8 +36,7 @@ type Fetched = ContentSnapshot[string];
 export type PrepareActivities = ReturnType<typeof createPrepareActivities>;
 
 export function createPrepareActivities({ versions, releases, clips, runner, config }: PrepareDependencies) {
-  const fixedSentences = async (version: string) =>
-    sentencesOf({ plan: await versions.planOf(version), config, content: {} });
+  const fixedSentences = async (version: string) => knownSpeech(await versions.planOf(version), config).sentences;
 
   /** A retry passes quickly over what the last attempt stored. */
   async function render(sentences: Sentence[], version: string, attempts: number): Promise<Rendered> {
@@ -82,15 +82,8 @@ export function createPrepareActivities({ versions, releases, clips, runner, con
       });
     },
 
-    /** The text's own sentences, and those that prompts build around it. */
-    async renderContent(request: ContentOfVersion & { fetched: Fetched; attempts: number }): Promise<Rendered> {
-      const { version, name, fetched, attempts } = request;
-      const plan = await versions.planOf(version);
-      const content = { ...(await storedContent(releases, plan)), [name]: fetched };
-      const fixed = new Set((await fixedSentences(version)).map(sentenceKey));
-      const added = sentencesOf({ plan, config, content }).filter((sentence) => !fixed.has(sentenceKey(sentence)));
-      return render(added, version, attempts);
-    },
+    renderContent: ({ version, text, attempts }: { version: string; text: string; attempts: number }) =>
+      render(contentSentences(text), version, attempts),
 
     async swapContent({ version, name, fetched }: ContentOfVersion & { fetched: Fetched }): Promise<void> {
       const plan = await versions.planOf(version);

@@ -8,6 +8,9 @@ type CommandModule = { register(program: Command): void };
 
 /** In the order of `riff --help`. Only the command that was asked for is loaded. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  dev: () => import('./commands/dev.js'),
+  worker: () => import('./commands/worker.js'),
+  gateway: () => import('./commands/gateway.js'),
   check: () => import('./commands/check.js'),
   // COMMANDS
 };
@@ -43,6 +46,11 @@ function report(error: unknown, wantsJson: boolean): number {
   return 1;
 }
 
+/** A timer or a connection that a user's tool left open must not keep a finished command alive. */
+function exitWhenFlushed(): void {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+}
+
 export async function main(argv: string[]): Promise<void> {
   const args = argv.slice(2);
   // A reader that has seen enough, such as `head`, is no error.
@@ -52,4 +60,5 @@ export async function main(argv: string[]): Promise<void> {
   } catch (error) {
     process.exitCode = report(error, args.includes('--json'));
   }
+  exitWhenFlushed();
 }

@@ -19,7 +19,7 @@ export const rendering = proxyActivities<PrepareActivities>({
 export async function refreshContent(source: ContentOfVersion): Promise<Rendered> {
   const fetched = await preflow.fetchContent.executeWithOptions({ summary: `Fetch ${source.name}` }, [source]);
   const rendered = await rendering.renderContent.executeWithOptions({ summary: `Render ${source.name}` }, [
-    { ...source, fetched, attempts: RENDER_ATTEMPTS },
+    { version: source.version, text: fetched.text, attempts: RENDER_ATTEMPTS },
   ]);
   await preflow.swapContent.executeWithOptions({ summary: `Swap in ${source.name}` }, [{ ...source, fetched }]);
   return rendered;

@@ -67,8 +67,8 @@ export function contentSchedules({ client, releases, taskQueue, group }: Schedul
   }
 
   /** Leaves exactly the Schedules of `plans`. With `keepOthers`, removes only those that this process knows. */
-  function keepOnly(plans: Plan[], { keepOthers = false } = {}): Promise<void> {
-    return client.withDeadline(Date.now() + REQUEST_TIMEOUT_MS, async () => {
+  function keepOnly(plans: Plan[], { keepOthers = false, timeoutMs = REQUEST_TIMEOUT_MS } = {}): Promise<void> {
+    return client.withDeadline(Date.now() + timeoutMs, async () => {
       for (const plan of plans) await create(plan);
       const existing = new Set(known);
       if (!keepOthers) {

@@ -1,0 +1,24 @@
+import type { ModelRole, Plan, PlanState } from '../../engine/plan.js';
+
+export interface ModelInUse {
+  flow: string;
+  state: string;
+  role: ModelRole;
+  model: string;
+}
+
+function rolesOf(state: PlanState): ModelRole[] {
+  return state.kind === 'choose' && state.fallback === 'model' ? ['classifier'] : [];
+}
+
+/** The model that each state really asks, after the cascade. Most states ask none. */
+export function modelsInUse(root: Plan): ModelInUse[] {
+  return [root, ...Object.values(root.flows)].flatMap((plan) =>
+    Object.values(plan.states).flatMap((state) =>
+      rolesOf(state).flatMap((role) => {
+        const model = state.models[role];
+        return model ? [{ flow: plan.name, state: state.name, role, model }] : [];
+      }),
+    ),
+  );
+}

@@ -1,0 +1,146 @@
+import { stat } from 'node:fs/promises';
+import { dirname, join, relative, resolve } from 'node:path';
+import { contentSchedules } from '../adapters/catalog/schedules.js';
+import { findFlows, type LoadedFlow, loadFlow } from '../adapters/flow-files.js';
+import { messageOf, UserError } from '../adapters/user-error.js';
+import { formatProblem, type Problem } from '../engine/compile/problem.js';
+import type { Context } from './context.js';
+import { note } from './output.js';
+import { describePreflow, prepareFlow, projectModels } from './preflow.js';
+import { findRunning } from './running.js';
+import { repeat } from './services/repeat.js';
+
+/** Polling a flow's few files works on every file system, and with every editor's way of saving. */
+const LOOK_EVERY_MS = 250;
+const LOOK_FOR_NEW_FLOWS_EVERY_MS = 2000;
+
+interface Draft {
+  /** The files that were last read, and how they stood then. */
+  watched: string[];
+  stamp: string;
+  report: string;
+  serving?: { name: string; version: string };
+}
+
+async function stampOf(paths: string[]): Promise<{ stamp: string; changedAt: number }> {
+  const stats = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
+  const stamp = stats.map((found) => found && `${found.ctimeMs} ${found.size}`).join();
+  return { stamp, changedAt: Math.max(0, ...stats.map((found) => found?.ctimeMs ?? 0)) };
+}
+
+/** A flow that does not compile may lack a file, so the folders where that could appear are watched too. */
+function pathsToWatch({ plan, file, folder, files }: LoadedFlow, before: string[]): string[] {
+  const paths = [file, ...files.map((name) => join(folder, name))];
+  return [...new Set(plan ? paths : [...paths, ...paths.map(dirname), ...before])];
+}
+
+/** The flows that `riff dev` serves straight from their files. */
+export class Drafts {
+  /** By the absolute path of the flow's file. */
+  private readonly drafts = new Map<string, Draft>();
+  private schedules: ReturnType<typeof contentSchedules> | undefined;
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly context: Context,
+    private readonly say: (text: string) => void = note,
+  ) {}
+
+  /** Checks and prepares a flow, then serves it. If anything fails, the last good version keeps answering. */
+  load(path: string, loaded?: LoadedFlow): Promise<boolean> {
+    const result = this.turn.then(() => this.loadNow(resolve(path), loaded));
+    this.turn = result.catch(() => {});
+    return result;
+  }
+
+  /** Reloads a flow when a file of it changes, and picks up new flows under `roots`. */
+  watch(roots: string[]): void {
+    const { logger, defer } = this.context;
+    const reloadChanged = async () => {
+      for (const [path, { watched, stamp }] of this.drafts) {
+        if ((await stampOf(watched)).stamp !== stamp) await this.load(path);
+      }
+    };
+    const loadNew = async () => {
+      const found = roots.flatMap((root) => findFlows(root));
+      for (const path of found) if (!this.drafts.has(resolve(path))) await this.load(path);
+    };
+    defer(repeat(reloadChanged, LOOK_EVERY_MS, logger, 'Could not reload a flow'));
+    defer(repeat(loadNew, LOOK_FOR_NEW_FLOWS_EVERY_MS, logger, 'Could not look for new flows'));
+  }
+
+  private async loadNow(path: string, loaded?: LoadedFlow): Promise<boolean> {
+    const draft = this.drafts.get(path) ?? { watched: [], stamp: '', report: '' };
+    const readAt = Date.now();
+    const flow = loaded ?? (await loadFlow(relative('.', path), { models: projectModels(this.context.config) }));
+    const watched = pathsToWatch(flow, draft.watched);
+    const { stamp, changedAt } = await stampOf(watched);
+    // A file that was saved during the reading, or before it was known to matter, must be read again.
+    const wasReadWhole = !loaded && !(changedAt >= readAt && changedAt <= Date.now());
+    this.drafts.set(path, Object.assign(draft, { watched, stamp: wasReadWhole ? stamp : '' }));
+
+    const report = flow.problems.map(formatProblem).join('\n');
+    const isNews = report !== draft.report;
+    if (report && isNews) this.say(report);
+    draft.report = report;
+    const catalog = await this.context.catalog();
+    const lastGood = () => (draft.serving ? ` Version ${draft.serving.version} keeps answering.` : '');
+    if (!flow.plan) {
+      catalog.noteProblems(path, flow.problems);
+      if (isNews) this.say(`${relative('.', path)} was not loaded.${lastGood()}`);
+      return false;
+    }
+    if (flow.plan.version === draft.serving?.version) {
+      catalog.noteProblems(path, flow.problems);
+      if (isNews) this.say(`${flow.plan.name} is back at version ${flow.plan.version}.`);
+      return true;
+    }
+    try {
+      await this.serve(path, draft, { ...flow, plan: flow.plan });
+      return true;
+    } catch (error) {
+      const problem: Problem = {
+        severity: 'error',
+        rule: 'prepare',
+        message: messageOf(error),
+        file: relative('.', path),
+        line: 1,
+      };
+      catalog.noteProblems(path, [problem, ...flow.problems]);
+      this.say(`${messageOf(error)}${lastGood()}`);
+      return false;
+    }
+  }
+
+  private async serve(path: string, draft: Draft, flow: Parameters<typeof prepareFlow>[1]): Promise<void> {
+    const { name, version } = flow.plan;
+    const [rival] = [...this.drafts].find(([other, { serving }]) => other !== path && serving?.name === name) ?? [];
+    if (rival)
+      throw new UserError(`${relative('.', rival)} is named ${name} too. Give ${relative('.', path)} another name.`);
+    const { queues } = await this.context.temporal();
+    const prepared = await prepareFlow(this.context, flow, queues.background);
+    await (await this.context.catalog()).serveDraft(path, version, flow.problems);
+    this.say(`${draft.serving ? 'Reloaded' : 'Loaded'} ${name}, version ${version}: ${describePreflow(prepared)}.`);
+    for (const problem of prepared.problems) this.say(`  ${problem}`);
+    draft.serving = { name, version };
+    await this.keepSchedules().catch((err: unknown) =>
+      this.context.logger.warn({ err }, 'Content will not be refreshed'),
+    );
+  }
+
+  private async keepSchedules(): Promise<void> {
+    const { context } = this;
+    // Another `dev` on this data folder has Schedules of its own. Alone, this one clears away a killed one's.
+    const keepOthers = () =>
+      findRunning(context.dataDir).some(({ command, pid }) => command === 'dev' && pid !== process.pid);
+    if (!this.schedules) {
+      const [{ client, queues }, releases] = [await context.temporal(), await context.releases()];
+      const schedules = contentSchedules({ client, releases, taskQueue: queues.background, group: 'draft' });
+      context.defer(() => schedules.keepOnly([], { keepOthers: true, timeoutMs: 2000 }));
+      this.schedules = schedules;
+    }
+    const [catalog, versions] = [await context.catalog(), await context.versions()];
+    const plans = await Promise.all(catalog.draftVersions().map(versions.planOf));
+    await this.schedules.keepOnly(plans, { keepOthers: keepOthers() });
+  }
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WorkflowFailedError, type WorkflowHandle } from '@temporalio/client';
+import { rootCause } from '@temporalio/common';
+import { type LoadedFlow, loadFlow } from '../adapters/flow-files.js';
+import { UserError } from '../adapters/user-error.js';
+import type { Models, Plan } from '../engine/plan.js';
+import { type Prepared, type prepare, prepareProgressQuery } from '../workflows/prepare.js';
+import type { Config } from './config.js';
+import type { Context } from './context.js';
+import { type ReportProgress, withProgress } from './progress.js';
+import { reachTemporal } from './temporal.js';
+
+export type CompiledFlow = LoadedFlow & { plan: Plan };
+
+const ASK_PROGRESS_EVERY_MS = 400;
+/** Enough for the largest flow in a hosted voice. */
+const PREPARE_TIMEOUT = '2h';
+export const COMMAND_WAITS_FOR_TEMPORAL_MS = 10_000;
+
+/** The project's level of the model cascade. Every command must compile with it, or versions would not agree. */
+export function projectModels({ models: { classifier, director, talker } }: Config): Models {
+  return { classifier, director, talker };
+}
+
+/** Stores the flow as a version, with its files. */
+export async function storeFlow(context: Context, flow: CompiledFlow): Promise<void> {
+  const read = async (path: string) => [path, await readFile(join(flow.folder, path))] as const;
+  const files = new Map(await Promise.all(flow.files.map(read)));
+  // A version must hold the very bytes that were checked, and someone may have saved since.
+  const again = await loadFlow(flow.file, { models: projectModels(context.config), checkTools: false });
+  if (again.plan?.version !== flow.plan.version) throw new UserError(`${flow.file} changed while it was being read.`);
+  await (await context.versions()).save(flow.plan, flow.folder, files);
+}
+
+async function followProgress(handle: WorkflowHandle, report: ReportProgress, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    await sleep(ASK_PROGRESS_EVERY_MS, undefined, { signal });
+    const { done, total } = await handle.query(prepareProgressQuery);
+    if (total > 0) report(done, total);
+  }
+}
+
+/** Stores the flow and runs its pre-flow workflow. */
+export async function prepareFlow(context: Context, flow: CompiledFlow, taskQueue: string): Promise<Prepared> {
+  const { name, version } = flow.plan;
+  await storeFlow(context, flow);
+  const { client } = await context.temporal();
+  return withProgress(`Preparing ${name}`, async (report) => {
+    const handle = await client.workflow.start<typeof prepare>('prepare', {
+      taskQueue,
+      workflowId: `prepare-${name}-${version}-${randomUUID().slice(0, 8)}`,
+      args: [{ version }],
+      workflowExecutionTimeout: PREPARE_TIMEOUT,
+      staticSummary: `Prepare ${name}`,
+    });
+    const finished = new AbortController();
+    // The bar is a courtesy: the result says how it went.
+    followProgress(handle, report, finished.signal).catch(() => {});
+    try {
+      return await handle.result();
+    } catch (error) {
+      if (!(error instanceof WorkflowFailedError)) throw error;
+      throw new UserError(`${name} could not be prepared: ${rootCause(error.cause) ?? error.message}`);
+    } finally {
+      finished.abort();
+    }
+  });
+}
+
+/** A queue with a worker on it: a running `dev`'s, else one that this command serves, and that takes no one else's work. */
+export async function queueForPreflow(context: Context): Promise<string> {
+  const temporal = await context.temporal();
+  await reachTemporal(temporal, context.logger, COMMAND_WAITS_FOR_TEMPORAL_MS);
+  if ((await context.running())?.command === 'dev') return temporal.queues.background;
+  const background = `${temporal.queues.live}-prepare-${randomUUID().slice(0, 8)}`;
+  const { runWorkers } = await import('./services/worker.js');
+  await withProgress('Starting a worker', () => runWorkers(context, { background }));
+  return background;
+}
+
+export function describePreflow({ sentences, rendered, costUsd }: Prepared): string {
+  return `${sentences} fixed sentences, ${rendered} rendered now${costUsd > 0 ? ` for $${costUsd.toFixed(4)}` : ''}`;
+}

@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { requireFlow } from '../adapters/flow-files.js';
+import type { Context } from './context.js';
+import { note } from './output.js';
+import { COMMAND_WAITS_FOR_TEMPORAL_MS, prepareFlow, projectModels, queueForPreflow } from './preflow.js';
+import { withProgress } from './progress.js';
+import { reachTemporal } from './temporal.js';
+
+export interface ServedForCall {
+  url: string;
+  token: string;
+  /** What to ask the gateway for in place of a flow's name. */
+  reference: string;
+}
+
+/** A gateway and a worker for as long as the context lasts. Other commands do not find them. */
+async function startOwnStack(context: Context): Promise<Omit<ServedForCall, 'reference'>> {
+  note('No riff dev is running on this data folder, so one is started for this call.');
+  const [{ listen }, { startGateway }, { superviseWorker }] = await Promise.all([
+    import('./services/http.js'),
+    import('./services/gateway.js'),
+    import('./services/worker-process.js'),
+  ]);
+  const listening = await listen({ port: 0, host: '127.0.0.1' });
+  context.defer(listening.close);
+  (await context.speech()).warm().catch(() => {});
+  await reachTemporal(await context.temporal(), context.logger, COMMAND_WAITS_FOR_TEMPORAL_MS);
+  await withProgress('Starting the worker', () => superviseWorker(context));
+  const { open } = await startGateway(context, listening);
+  await withProgress('Loading the speech models', () => open());
+  return { url: listening.url, token: context.tokens().operator };
+}
+
+/**
+ * Has FLOW answered by the running stack, or by one started for the purpose. A path is called as its files stand,
+ * with no change to what other callers get; anything else is taken for the name of a flow that is being served.
+ */
+export async function withServedFlow<T>(
+  context: Context,
+  flow: string,
+  work: (served: ServedForCall) => Promise<T>,
+): Promise<T> {
+  const running = await context.running();
+  const isName = running && !existsSync(flow) && /^[\w-]+(@[\w-]+)?$/.test(flow);
+  if (isName) return work({ url: running.url, token: running.token, reference: flow });
+
+  const compiled = await requireFlow(flow, { models: projectModels(context.config) });
+  const { url, token } = running ?? (await startOwnStack(context));
+  const queue = running ? await queueForPreflow(context) : (await context.temporal()).queues.background;
+  for (const problem of (await prepareFlow(context, compiled, queue)).problems) note(problem);
+  return work({ url, token, reference: `${compiled.plan.name}@${compiled.plan.version}` });
+}

@@ -1,0 +1,61 @@
+import express from 'express';
+import { roleOf } from '../../console/api/access.js';
+import { createGateway, type Gateway } from '../../gateway/gateway.js';
+import type { Context } from '../context.js';
+import { announce, type Running } from '../running.js';
+import { codecEndpoint } from './codec-endpoint.js';
+import type { Listening } from './http.js';
+
+export interface RunningGateway {
+  gateway: Gateway;
+  /** From now on it takes calls. With `command`, other commands find it through the data folder. */
+  open(command?: Running['command']): Promise<void>;
+}
+
+/** The gateway, the console and the codec endpoint on one port, until the context closes. */
+export async function startGateway(context: Context, listening: Listening): Promise<RunningGateway> {
+  const { config, logger, vault } = context;
+  const tokens = context.tokens();
+  const [temporal, catalog, speech, models, blobs, database] = await Promise.all([
+    context.temporal(),
+    context.catalog(),
+    context.speech(),
+    context.models(),
+    context.blobs(),
+    context.database(),
+  ]);
+  const { client, queues } = temporal;
+  let isReady = false;
+  const gateway = createGateway({
+    ...{ config, client, catalog, speech, models, blobs, database, vault, logger },
+    telephony: config.telephony,
+    taskQueue: queues.live,
+    isOperator: (authorization) => roleOf(tokens, authorization) === 'operator',
+    isReady: () => isReady,
+  });
+  context.defer(gateway.close);
+
+  const app = express().disable('x-powered-by').set('trust proxy', config.gateway.proxies).use(gateway.routes);
+  if (config.payloadKeys.length > 0) app.use('/codec', codecEndpoint(config.payloadKeys, tokens));
+  listening.serve(app);
+  listening.server.on('upgrade', (request, socket, head) => {
+    if (!gateway.upgrade(request, socket, head)) socket.on('error', () => {}).end('HTTP/1.1 404 Not Found\r\n\r\n');
+  });
+
+  async function open(command?: Running['command']): Promise<void> {
+    await speech.warm();
+    if (command) {
+      const { address, namespace } = temporal.settings;
+      const running: Running = {
+        ...{ format: 1, command, pid: process.pid, startedAt: Date.now() },
+        url: listening.url,
+        token: tokens.operator,
+        temporal: temporal.isEmbedded ? undefined : { address, namespace },
+        taskQueue: queues.live,
+      };
+      context.defer(await announce(config.dataDir, running));
+    }
+    isReady = true;
+  }
+  return { gateway, open };
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { portOf } from '../../adapters/ports.js';
+import { messageOf, UserError } from '../../adapters/user-error.js';
+
+export interface Address {
+  port: number;
+  host: string;
+}
+
+export interface Listening {
+  server: Server;
+  /** As seen from this machine. */
+  url: string;
+  /** Until this is called, the process says that it is alive and not ready. */
+  serve(handler: RequestListener): void;
+  close(): void;
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('A port is a number from 1 to 65535, or 0 for any free one.');
+}
+
+export function withAddressOptions(command: Command, portPurpose: string, defaultPort?: number): Command {
+  return command
+    .addOption(new Option('--port <number>', portPurpose).argParser(parsePort).default(defaultPort))
+    .addOption(new Option('--host <address>', 'the address to listen on').env('RIFF_HOST').default('127.0.0.1'));
+}
+
+/** Answers `/healthz`, and `/readyz` by `isReady`. */
+export function healthRoutes(isReady: () => boolean): RequestListener {
+  return ({ url }, response) => {
+    const status = url === '/healthz' ? 'ok' : !isReady() ? 'starting' : url === '/readyz' ? 'ready' : 'not_found';
+    const code = { ok: 200, ready: 200, starting: 503, not_found: 404 }[status];
+    response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify({ status }));
+  };
+}
+
+/** Takes the port before anything slow is started, so that a clash is reported at once. */
+export async function listen({ port, host }: Address): Promise<Listening> {
+  let handler = healthRoutes(() => false);
+  const server = createServer((request, response) => handler(request, response));
+  // Longer than a load balancer's usual 60 s, or it would reuse a connection just as this side closes it.
+  server.keepAliveTimeout = 65_000;
+  await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'EADDRINUSE') throw new UserError(`Port ${port} is in use. Choose another with --port.`);
+    throw new UserError(`Cannot listen on ${host} port ${port}: ${messageOf(error)}`);
+  });
+  const localHost = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
+  return {
+    server,
+    url: `http://${localHost}:${portOf(server)}`,
+    serve(next) {
+      handler = next;
+    },
+    close() {
+      server.close().closeAllConnections();
+    },
+  };
+}

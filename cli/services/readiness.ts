@@ -1,0 +1,28 @@
+import { NewerDatabaseError } from '../../adapters/database/migrate.js';
+import { UserError } from '../../adapters/user-error.js';
+import type { Context } from '../context.js';
+
+/** A database of a newer release stops the start. One that is away does not: it is tried again when it is needed. */
+export async function checkDatabase(context: Context): Promise<void> {
+  await (await context.database()).ready().catch((err: unknown) => {
+    if (err instanceof NewerDatabaseError) throw new UserError(err.message);
+    context.logger.warn({ err }, 'The database does not answer');
+  });
+}
+
+/** What a process that shares a database with other machines must share with them too. */
+export function warnOfUnsharedState({ config: { env, payloadKeys }, logger }: Context): void {
+  if (!/^postgres/i.test(env.DATABASE_URL ?? '')) return;
+  const unset = [
+    ...(payloadKeys.length > 0 ? [] : ['RIFF_PAYLOAD_KEY']),
+    ...['RIFF_BLOBS', 'RIFF_TOKEN'].filter((name) => !env[name]),
+  ];
+  if (unset.length > 0) logger.warn({ unset }, 'Without these variables, every process must share one data folder');
+}
+
+export async function warnOfUnservedNumbers(context: Context): Promise<void> {
+  const served = new Set((await context.catalog()).flows().map(({ name }) => name));
+  for (const flow of new Set(Object.values(context.config.numbers))) {
+    if (!served.has(flow)) context.logger.warn({ flow }, 'riff.yaml gives a number to a flow that is not being served');
+  }
+}

@@ -1,0 +1,110 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { findFlows } from '../../adapters/flow-files.js';
+import { createLogger } from '../../adapters/logger.js';
+import { loadConfig } from '../../cli/config.js';
+import { createContext } from '../../cli/context.js';
+import { Drafts } from '../../cli/drafts.js';
+import { startGateway } from '../../cli/services/gateway.js';
+import { listen } from '../../cli/services/http.js';
+import { startWorker } from '../../cli/services/worker.js';
+import { startTemporal, type TestTemporal } from './temporal.js';
+
+export interface StackOptions {
+  /** Paths of flows to serve. */
+  flows?: string[];
+  /** Written into a new project folder. Its flows are served too, and a `riff.yaml` is read. */
+  files?: Record<string, string | Uint8Array>;
+  /** The whole environment of the stack: nothing of the machine's own gets in. */
+  env?: Record<string, string>;
+  /** Default: one of its own. */
+  temporal?: TestTemporal;
+}
+
+export type Stack = Awaited<ReturnType<typeof startStack>>;
+
+export const TOKEN = 'test-operator-token';
+export const READ_TOKEN = 'test-read-only-token';
+
+export function writeFiles(folder: string, files: Record<string, string | Uint8Array>): string {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+/**
+ * What `riff dev` runs, inside the test's process, on a real Temporal server. Workflows and speech threads come from
+ * dist/, so build first. Set RIFF_LOG_LEVEL to see its logs.
+ */
+export async function startStack(options: StackOptions = {}) {
+  const folder = writeFiles(mkdtempSync(join(tmpdir(), 'riff-stack-')), { 'riff.yaml': '', ...options.files });
+  const temporal = options.temporal ?? (await startTemporal());
+  const dataDir = join(folder, '.riff');
+  const env = { TEMPORAL_ADDRESS: temporal.address, RIFF_TOKEN: TOKEN, RIFF_READ_TOKEN: READ_TOKEN, ...options.env };
+  const listeners = [await listen({ port: 0, host: '127.0.0.1' })];
+  const url = listeners[0].url;
+  env.RIFF_PUBLIC_URL ??= url;
+  const logger = createLogger({ level: process.env.RIFF_LOG_LEVEL ?? 'silent', readable: true });
+  const contexts = [];
+
+  /** Each part has a context of its own, as each process would. */
+  function newContext(moreEnv = {}) {
+    const config = loadConfig({ dataDir, file: join(folder, 'riff.yaml'), env: { ...env, ...moreEnv } });
+    contexts.push(createContext(config, logger));
+    return contexts.at(-1);
+  }
+
+  async function addWorker() {
+    const context = newContext();
+    await startWorker(context);
+    return { context, stop: context.close };
+  }
+
+  async function gatewayOn(listening, paths: string[]) {
+    const context = newContext();
+    context.defer(listening.close);
+    const { gateway, open } = await startGateway(context, listening);
+    const said: string[] = [];
+    const drafts = new Drafts(context, (text) => said.push(text));
+    /** Serves the flow at a path, again if it has changed. */
+    async function serve(path: string) {
+      for (const file of findFlows(path)) if (!(await drafts.load(file))) throw new Error(said.join('\n'));
+    }
+    await Promise.all([(await context.speech()).warm(), ...paths.map(serve)]);
+    await open('dev');
+    return { url: listening.url, context, gateway, serve, stop: context.close };
+  }
+
+  const worker = await addWorker();
+  const paths = [...(options.flows ?? []), folder];
+  const first = await gatewayOn(listeners[0], paths);
+  return {
+    ...first,
+    folder,
+    dataDir,
+    /** With `--data dataDir`, these let a `riff` process join the stack. */
+    env,
+    token: TOKEN,
+    temporal,
+    client: (await first.context.temporal()).client,
+    worker,
+    addWorker,
+    /** A second gateway on the same data, serving the same flows. */
+    addGateway: async () => gatewayOn(await listen({ port: 0, host: '127.0.0.1' }), paths),
+    /** A request with the operator's token. With a body, a JSON POST. */
+    api: (path: string, body?: unknown) =>
+      fetch(`${url}${path}`, {
+        method: body === undefined ? 'GET' : 'POST',
+        headers: { authorization: `Bearer ${env.RIFF_TOKEN}`, 'content-type': 'application/json' },
+        body: body === undefined ? undefined : JSON.stringify(body),
+      }),
+    async stop() {
+      for (const context of contexts.toReversed()) await context.close();
+      if (!options.temporal) await temporal.stop();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
