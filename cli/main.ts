@@ -12,6 +12,8 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   worker: () => import('./commands/worker.js'),
   gateway: () => import('./commands/gateway.js'),
   check: () => import('./commands/check.js'),
+  call: () => import('./commands/call.js'),
+  dial: () => import('./commands/dial.js'),
   // COMMANDS
 };
 

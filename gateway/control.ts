@@ -13,8 +13,8 @@ import {
   commandSignal,
   declineSignal,
   type OperatorCommand,
-  recordQuery,
 } from '../workflows/messages.js';
+import { queryRecord } from './call-record.js';
 import { callStart, newCallId } from './call-start.js';
 import { unlessGone } from './call-workflows.js';
 import type { GatewayDependencies } from './dependencies.js';
@@ -60,7 +60,7 @@ export function createCallControl(dependencies: ControlDependencies) {
 
   /** A call's record so far, for as long as Temporal remembers it. */
   const record = (id: string): Promise<CallRecord | undefined> =>
-    ask(() => unlessGone(handle(id).query(recordQuery), undefined));
+    ask(() => unlessGone(queryRecord(client, id), undefined));
 
   return {
     record,

@@ -176,7 +176,7 @@ export class LiveCall {
         this.connection = undefined;
         return;
       case 'finished':
-        return this.finish(effect.why === 'fenced' ? (effect.connectedAt ?? 0) : undefined);
+        return this.finish();
       default:
         return this.speech.run(effect);
     }
@@ -261,15 +261,14 @@ export class LiveCall {
     });
   }
 
-  private finish(fencedByLineAt?: number): void {
+  private finish(): void {
     if (this.finished.signal.aborted) return;
     this.finished.abort();
     clearTimeout(this.timer?.handle);
     this.speech.close();
     const { connection } = this;
     this.connection = undefined;
-    const isNewest =
-      fencedByLineAt !== undefined && connection?.wire.open && connection.wire.connectedAt > fencedByLineAt;
+    const isNewest = this.holding.half.mayReclaim && connection?.wire.open;
     if (isNewest) connection.wire.hold();
     else connection?.wire.close('ended');
     this.holding.onFinished(isNewest ? connection : undefined);

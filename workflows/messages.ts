@@ -61,7 +61,8 @@ export const commandSignal = defineSignal<[OperatorCommand]>('command');
 export const declineSignal = defineSignal('decline');
 export const claimUpdate = defineUpdate<ClaimReply, [Claim]>('claim');
 export const pollUpdate = defineUpdate<PollReply, [Poll & FromGateway]>('poll');
-export const recordQuery = defineQuery<CallRecord>('record');
+/** With a page, only that part of the journal. */
+export const recordQuery = defineQuery<CallRecord, [page?: { from?: number; limit?: number }]>('record');
 
 /** Give a replaying worker this sink, with `callDuringReplay`, to get a call's record out of its history. */
 export type JournalSinks = {

@@ -31,17 +31,17 @@ export async function call(args: CallArguments): Promise<CallResult> {
   }
 
   serveGateways(ledger);
-  setHandler(recordQuery, () => ({ start, journal: ledger.half.journal }));
+  setHandler(recordQuery, (page) => ({ start, journal: ledger.half.journal.slice(page?.from).slice(0, page?.limit) }));
   setHandler(commandSignal, (command) => obey(ledger, command));
   // Cancelling the workflow ends the call like any other way: with a goodbye, and with its promises kept.
   CancellationScope.current().cancelRequested.catch(() => obey(ledger, { action: 'end' }));
 
   return CancellationScope.nonCancellable(async () => {
-    const listed = recordCallStarted(start);
+    void recordCallStarted(start);
     if (!args.attached) await (args.leg === undefined ? placeCall : awaitFirstStream)(ledger, phone);
     await watchUntilOver(ledger, phone);
     indexState(ledger.state);
-    await Promise.all([phone.release(), listed, condition(() => ledger.half.finished)]);
+    await Promise.all([phone.release(), condition(() => ledger.half.finished)]);
     await promises.release(ledger.state);
     await startArchive(start.call.id);
     await condition(allHandlersFinished);

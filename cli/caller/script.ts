@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readWavFile } from '../../adapters/audio/wav.js';
+import { messageOf, UsageError } from '../../adapters/user-error.js';
+import type { Step } from '../../simulator/steps.js';
+import type { BrowserLine } from './browser-line.js';
+
+/** The pace of a quick finger. */
+const KEY_GAP_MS = 120;
+
+/** A step whose words, if it has any, are audio by now. */
+export type VoicedStep = Step & { samples?: Int16Array };
+
+/** Done before the call, so that a bad file costs no call, and synthesis delays no step. */
+export async function voiceSteps(steps: Step[], speak: (text: string) => Promise<Int16Array>): Promise<VoicedStep[]> {
+  const voiced: VoicedStep[] = [];
+  for (const step of steps) {
+    if (step.kind === 'say') voiced.push({ ...step, samples: await speak(step.text) });
+    else if (step.kind === 'audio') voiced.push({ ...step, samples: await readRecording(step.file) });
+    else voiced.push(step);
+  }
+  return voiced;
+}
+
+async function readRecording(file: string): Promise<Int16Array> {
+  try {
+    return await readWavFile(file);
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+/** Does one step, and returns how to tell that the line has dealt with it. */
+async function perform(line: BrowserLine, step: VoicedStep): Promise<() => boolean> {
+  const { heard, timeouts, connections } = line;
+  if (step.kind === 'hangup') {
+    line.send({ type: 'hangup' });
+    return () => line.connections > connections;
+  }
+  const keys = step.kind === 'press' ? [...step.keys] : [];
+  for (const [index, key] of keys.entries()) {
+    if (index > 0) await sleep(KEY_GAP_MS);
+    line.press(key);
+  }
+  if (step.samples) await line.speak(step.samples);
+  const expected = step.kind === 'silence' ? Number.POSITIVE_INFINITY : Math.max(1, keys.length);
+  // Audio that the line does not take for speech is dealt with by its timeout.
+  return () => line.heard >= heard + expected || line.timeouts > timeouts || line.connections > connections;
+}
+
+/** Takes the steps in turn, then hangs up when the line next listens. Resolves when the call is over. */
+export async function followScript(line: BrowserLine, steps: VoicedStep[]): Promise<void> {
+  const over = new AbortController();
+  void line.until(() => false).then(() => over.abort());
+  let dealtWith = () => true;
+  const listening = () => line.until(() => dealtWith() && line.status?.line === 'listening');
+
+  await line.until(() => line.status);
+  for (const step of steps) {
+    if (step.atMs === undefined) await listening();
+    else await sleep(step.atMs, undefined, { signal: over.signal }).catch(() => {});
+    if (line.outcome !== undefined) return;
+    dealtWith = await perform(line, step);
+    if (step.kind === 'silence') await line.until(dealtWith);
+  }
+  while (line.outcome === undefined) {
+    await listening();
+    dealtWith = await perform(line, { kind: 'hangup' });
+  }
+}

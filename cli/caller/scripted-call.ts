@@ -1,0 +1,93 @@
+import { writeFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { writeWav } from '../../adapters/audio/wav.js';
+import { messageOf, UserError } from '../../adapters/user-error.js';
+import { type CallSummary, fold, summarise } from '../../engine/fold.js';
+import { decodeG711, LINE_RATE, SAMPLES_PER_MS } from '../../engine/g711.js';
+import { queryRecord } from '../../gateway/call-record.js';
+import type { ServerMessage } from '../../line/transports/browser-messages.js';
+import type { Step } from '../../simulator/steps.js';
+import { callWorkflowId } from '../../workflows/messages.js';
+import type { Context } from '../context.js';
+import { note } from '../output.js';
+import { withServedFlow } from '../served-flow.js';
+import { BrowserLine } from './browser-line.js';
+import { requestBrowserCall } from './requests.js';
+import { followScript, voiceSteps } from './script.js';
+
+/** A workflow closes once its last job has a result. Past this, the record is read as it stands. */
+const CLOSING_MS = 30_000;
+
+export interface ScriptedCall {
+  flow: string;
+  steps: Step[];
+  from?: string;
+  /** A WAV file for what the caller heard. */
+  save?: string;
+  /** Whether to print captions as they come. */
+  live: boolean;
+}
+
+function showCaption(message: ServerMessage): void {
+  if (message.type !== 'caption' || !message.final || !message.text) return;
+  note(`${message.who === 'riff' ? 'Riff:  ' : 'Caller:'} ${message.text}`);
+}
+
+function wavOf(pieces: { mulaw: Uint8Array; playsAt: number }[]): Uint8Array {
+  const offset = (at: number) => Math.round((at - (pieces[0]?.playsAt ?? 0)) * SAMPLES_PER_MS);
+  const samples = new Int16Array(
+    pieces.reduce((end, piece) => Math.max(end, offset(piece.playsAt) + piece.mulaw.length), 0),
+  );
+  for (const { mulaw, playsAt } of pieces) samples.set(decodeG711(mulaw, 'PCMU'), offset(playsAt));
+  return writeWav([samples], LINE_RATE);
+}
+
+/** Calls as a browser does, and then reads what happened from the call's workflow. */
+export async function makeScriptedCall(context: Context, script: ScriptedCall): Promise<CallSummary> {
+  const steps = await voiceSteps(script.steps, async (text) => (await context.speech()).speakAsCaller(text));
+  return withServedFlow(context, script.flow, async (riff) => {
+    const { client } = await context.temporal();
+    const { id, socket } = await requestBrowserCall(riff, { flow: riff.reference, from: script.from });
+    const heard: Parameters<typeof wavOf>[0] = [];
+    let lastError = 'The socket could not be opened.';
+    const line = new BrowserLine({
+      gateways: [riff.url],
+      socket,
+      onAudio: (mulaw, playsAt) => script.save && heard.push({ mulaw, playsAt }),
+      onMessage(message) {
+        if (message.type === 'error') lastError = message.message;
+        if (script.live) showCaption(message);
+      },
+    });
+    await followScript(line, steps);
+    if (line.connections === 0) throw new UserError(`The call was not taken. ${lastError}`);
+    if (line.outcome === 'disconnected')
+      throw new UserError(`The line of call ${id} dropped, and no gateway took it back.`);
+    if (script.save) await writeFile(script.save, wavOf(heard));
+
+    await closing(client, id);
+    const record = await client
+      .withDeadline(Date.now() + CLOSING_MS, () => queryRecord(client, id))
+      .catch((error: unknown) => {
+        throw new UserError(
+          `Call ${id} ended as ${line.outcome}, but Temporal did not give its record: ${messageOf(error)}`,
+        );
+      });
+    const { state, events } = fold(record);
+    return summarise(id, state, events);
+  });
+}
+
+/** A very short call can be over before its first signal has started the workflow. */
+async function closing(client: Client, id: string): Promise<void> {
+  const deadline = Date.now() + CLOSING_MS;
+  const closed = () => client.withDeadline(deadline, () => client.workflow.result(callWorkflowId(id)));
+  while (
+    await closed().then(
+      () => false,
+      (error) => error instanceof WorkflowNotFoundError,
+    )
+  )
+    await sleep(100);
+}
