@@ -4,6 +4,8 @@ import type { JobResult } from '../job.js';
 export interface Attempt {
   result: JobResult;
   retry: boolean;
+  /** The least wait that the backend asked for. */
+  waitMs?: number;
 }
 
 export interface Pace {
@@ -33,6 +35,10 @@ export interface Attempter extends Clock {
 
 export const notStarted = (message: string, code = 'deadline'): JobResult => ({ status: 'not_started', message, code });
 
+export const failed = (message: string, code: string): JobResult => ({ status: 'failed', message, code });
+
+export const WORKER_LOST = 'worker_lost';
+
 export const TOO_LATE = notStarted('The deadline passed before the work could begin.');
 
 /** A later failure does not undo what an earlier attempt may have done, so the less certain result stands. */
@@ -43,13 +49,14 @@ export async function attemptUntilSettled(world: Attempter, deadlineAt: number, 
   let standing = TOO_LATE;
   let attempts = 0;
   while (world.now() < deadlineAt) {
-    const { result, retry } = await world.attempt(attempts + 1, standing.status === 'unknown');
+    const { result, retry, waitMs = 0 } = await world.attempt(attempts + 1, standing.status === 'unknown');
     if (result.status !== 'not_started') attempts++;
     if (DOUBT[result.status] >= DOUBT[standing.status]) standing = result;
     if (!retry || result.status === 'not_started' || attempts >= pace.mostAttempts) break;
     // A lost worker has cost time already, and says nothing about the backend's load.
-    if (result.status === 'unknown' && result.code === 'worker_lost') continue;
-    const at = world.now() + Math.min(pace.firstWaitMs * 2 ** (attempts - 1), pace.longestWaitMs);
+    if (result.status === 'unknown' && result.code === WORKER_LOST) continue;
+    const backoffMs = Math.min(pace.firstWaitMs * 2 ** (attempts - 1), pace.longestWaitMs);
+    const at = world.now() + Math.max(backoffMs, waitMs);
     if (at >= deadlineAt) break;
     await world.retrying?.(result, at);
     if (!(await world.sleepUntil(at))) break;

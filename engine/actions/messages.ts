@@ -30,6 +30,13 @@ export interface ActionRequest {
 export const actionWorkflowId = ({ id, run }: Pick<ActionRequest, 'id' | 'run'>): string =>
   run === 1 ? `action-${id}` : `action-${id}-retry-${run - 1}`;
 
+export const actionName = ({ action, origin }: ActionRequest): string =>
+  'tool' in action ? action.tool : (origin.plan.flows[action.flow]?.name ?? action.flow);
+
+/** For the Temporal UI, so it holds nothing that a caller said. */
+export const actionSummary = (request: ActionRequest): string =>
+  `${actionName(request)}, promised by ${request.action.promisedBy}`.slice(0, 120);
+
 export interface Staff {
   by: string;
   note?: string;
@@ -126,4 +133,37 @@ export interface ActionNews {
   event: ActionEvent;
   opening?: ActionOpening;
   change?: ActionChange;
+}
+
+export const WEBHOOK_EVENTS = [
+  'call.ended',
+  'action.done',
+  'action.failed',
+  'action.cancelled',
+  'action.needs_staff',
+] as const;
+
+export interface WebhookEvent {
+  /** The same on every delivery of one event. */
+  id: string;
+  type: (typeof WEBHOOK_EVENTS)[number];
+  at: number;
+  data: JsonObject;
+}
+
+/** An endpoint as a history may show it: its address can hold a secret. */
+export interface WebhookTarget {
+  id: string;
+  host: string;
+}
+
+/** Both the person's command and the new run record this, so the queue shows it whichever comes first. */
+export function retriedNews(request: ActionRequest, { by, note }: Staff, at: number): ActionNews {
+  const workflowId = actionWorkflowId(request);
+  return {
+    id: request.id,
+    key: `${request.run}.0`,
+    event: { at, type: 'retried', message: 'Retried.', by, note },
+    change: { status: 'waiting', error: null, request: null, deadlineAt: at + request.action.deadlineMs, workflowId },
+  };
 }

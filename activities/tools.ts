@@ -1,0 +1,54 @@
+import { Context } from '@temporalio/activity';
+import type { AttemptOptions, ToolRunner } from '../adapters/tools/runner.js';
+import { messageOf } from '../adapters/user-error.js';
+import type { Attempt } from '../engine/actions/attempts.js';
+import type { ToolRequest } from '../engine/actions/tool-request.js';
+
+export interface ToolActivityDependencies {
+  runner: ToolRunner;
+  folderOf(version: string): string | Promise<string>;
+}
+
+export interface ToolAttempt extends Pick<AttemptOptions, 'number' | 'inDoubt' | 'graceMs'> {
+  /** The attempt before this one went silent. If its worker was only stalled, its answer can still be had. */
+  rejoin: boolean;
+}
+
+/** Several times within the shortest heartbeat timeout. */
+const HEARTBEAT_MS = 300;
+/** Long enough for a restarted Temporal server to ask again. */
+const KEEP_ANSWER_MS = 2 * 60_000;
+
+export function createToolActivities({ runner, folderOf }: ToolActivityDependencies) {
+  const latest = new Map<string, { number: number; answer: Promise<Attempt> }>();
+
+  async function begin(request: ToolRequest, attempt: ToolAttempt): Promise<Attempt> {
+    try {
+      const folder = request.spec?.kind === 'module' ? await folderOf(request.version) : '';
+      return await runner.attempt(request, { ...attempt, folder });
+    } catch (error) {
+      const message = `The flow's files could not be read: ${messageOf(error)}`;
+      return { result: { status: 'failed', message, code: 'cannot_load' }, retry: true };
+    }
+  }
+
+  return {
+    /** One attempt at a flow's own tool. Cancelling does not stop it: only its deadline does. */
+    async runTool(request: ToolRequest, attempt: ToolAttempt): Promise<Attempt> {
+      const context = Context.current();
+      const beating = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+      const earlier = latest.get(request.key);
+      const stalled = attempt.rejoin && earlier?.number === attempt.number - 1 ? earlier.answer : undefined;
+      const entry = { number: attempt.number, answer: stalled ?? begin(request, attempt) };
+      latest.set(request.key, entry);
+      try {
+        return await entry.answer;
+      } finally {
+        clearInterval(beating);
+        setTimeout(() => latest.get(request.key) === entry && latest.delete(request.key), KEEP_ANSWER_MS).unref();
+      }
+    },
+  };
+}
+
+export type ToolActivities = ReturnType<typeof createToolActivities>;

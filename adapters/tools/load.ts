@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createJiti } from 'jiti';
+import * as kysely from 'kysely';
+import * as zod from 'zod';
+import type { ToolSpec } from '../../engine/plan.js';
+import { messageOf } from '../user-error.js';
+import type { Tool } from './define.js';
+
+export type ModuleSpec = Extract<ToolSpec, { kind: 'module' }>;
+type Exports = Record<string, unknown>;
+
+/** A module whose top level waits for ever must not hang a check or a call. */
+const LOAD_TIMEOUT_MS = 60_000;
+
+/**
+ * Imports a user's TypeScript or JavaScript with no build step. `riff-voice`, `zod` and `kysely` are the running
+ * package's own, so they need no install. With `fresh`, edits since the last import are seen.
+ */
+export async function importUserModule(path: string, { fresh = false } = {}): Promise<Exports> {
+  const virtualModules = { 'riff-voice': await import('../../index.js'), zod, 'zod/v4': zod, kysely };
+  const jiti = createJiti(import.meta.url, { virtualModules, moduleCache: !fresh });
+  let timer: NodeJS.Timeout | undefined;
+  const tooSlow = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      () => reject(new Error(`it did not finish loading in ${LOAD_TIMEOUT_MS / 1000} s`)),
+      LOAD_TIMEOUT_MS,
+    );
+  });
+  return Promise.race([jiti.import<Exports>(path), tooSlow]).finally(() => clearTimeout(timer));
+}
+
+const modules = new Map<string, Promise<Exports>>();
+
+/** Attempts that come together share one import, rather than one seeing the other's half-loaded module. */
+function importOnce(path: string): Promise<Exports> {
+  const loading = modules.get(path) ?? importUserModule(path);
+  modules.set(path, loading);
+  loading.catch(() => modules.delete(path));
+  return loading;
+}
+
+const hasRun = (value: unknown): value is Tool =>
+  typeof value === 'object' && value !== null && 'run' in value && typeof value.run === 'function';
+
+/** A plain function is a tool with no schemas. */
+function asTool(value: unknown): Tool | undefined {
+  if (typeof value === 'function') return { run: (input, context) => value(input, context) };
+  return hasRun(value) ? value : undefined;
+}
+
+export async function loadTool(folder: string, spec: ModuleSpec, importModule = importOnce): Promise<Tool> {
+  const path = resolve(folder, spec.module);
+  if (!existsSync(path)) throw new Error(`${spec.module} does not exist.`);
+  const exports = await importModule(path).catch((error: unknown) => {
+    const [reason = ''] = messageOf(error).split('\nRequire stack');
+    throw new Error(`${spec.module} could not be loaded: ${reason.replace(/\s+/g, ' ').trim()}`);
+  });
+  const tool = asTool(exports[spec.export]);
+  if (tool) return tool;
+  if (exports[spec.export] !== undefined) {
+    throw new Error(
+      `"${spec.export}" in ${spec.module} is not a tool. Make it with defineTool({ input, output, run }).`,
+    );
+  }
+  const tools = Object.keys(exports).filter((name) => asTool(exports[name]));
+  const hint = tools.length > 0 ? ` It exports ${tools.join(', ')}.` : '';
+  throw new Error(`${spec.module} has no export named "${spec.export}".${hint}`);
+}

@@ -1,0 +1,132 @@
+import type { CallStart, CallState } from '../call-state.js';
+import type { JobResult } from '../job.js';
+import { isJsonObject, type JsonObject } from '../json.js';
+import { nextOpen } from '../local-time.js';
+import type { Hours } from '../plan.js';
+import { type Clock, notStarted, TOO_LATE } from './attempts.js';
+
+export interface CallbackOrder {
+  /** E.164, or sealed. */
+  to: string;
+  flow: string;
+  inputs: JsonObject;
+  attempts: number;
+  retryAfterMs: number;
+  ringForMs: number;
+  /** Absent: any time. */
+  hours?: Hours | undefined;
+  timezone: string;
+}
+
+export interface Dialled {
+  outcome: string;
+  slots: JsonObject;
+  answeredBy: CallState['call']['answeredBy'];
+}
+
+export interface Dialler extends Clock {
+  /** Waits a while for one of the lines that callbacks share. Absent: there is always one. */
+  takeLine?(callId: string): Promise<'taken' | 'none_free' | 'do_not_call'>;
+  releaseLine?(callId: string): Promise<void>;
+  /** Resolves when the call is over. */
+  dial(start: CallStart, call: { attempt: number; ringForMs: number }): Promise<Dialled>;
+  waiting?(why: 'outside_hours' | 'retry', until: number): Promise<void>;
+}
+
+export interface Callback {
+  /** The call or flow that asks for it. */
+  start: CallStart;
+  /** Each call's id is this and the attempt's number. */
+  id: string;
+  order: CallbackOrder;
+  deadlineAt: number;
+}
+
+/** A call that ends with this outcome puts the other party on the do-not-call list. */
+export const DO_NOT_CALL = 'do_not_call';
+
+const OUTSIDE_HOURS = notStarted('The allowed hours do not begin before the deadline.', 'outside_hours');
+const CALLED_OFF = notStarted('It was called off before anyone was dialled.', 'cancelled');
+
+function outboundStart({ start, order }: Callback, id: string, now: number): CallStart {
+  const { engine, plan, config, content } = start;
+  const call = { id, from: null, to: order.to, direction: 'outbound', transport: 'none' } as const;
+  return {
+    engine,
+    plan,
+    config,
+    content,
+    flow: order.flow,
+    call,
+    startedAt: now,
+    slots: order.inputs,
+    detectsMachine: true,
+  };
+}
+
+/** Voicemail is no answer, unless the flow has `on_machine` and so has left its message. */
+function judge({ outcome, slots, answeredBy }: Dialled, leavesMessage: boolean) {
+  if (answeredBy === 'machine' && !leavesMessage) return { outcome: 'no_answer', slots, again: true };
+  const unanswered = outcome === 'no_answer' || outcome === 'busy' || (outcome === 'failed' && answeredBy === null);
+  return { outcome, slots, again: unanswered };
+}
+
+/** Dials until someone answers, within the allowed hours and never at or after the deadline. */
+export async function runCallback(callback: Callback, dialler: Dialler): Promise<JobResult> {
+  const { order, deadlineAt } = callback;
+  const opensAt = (at: number) => (order.hours ? (nextOpen(order.hours, order.timezone, at) ?? deadlineAt) : at);
+  const leavesMessage = callback.start.plan.flows[order.flow]?.onMachine !== undefined;
+  let last: JobResult | undefined;
+  let attempts = 0;
+  let notBefore = 0;
+
+  while (attempts < order.attempts) {
+    const earliest = Math.max(dialler.now(), notBefore);
+    const at = opensAt(earliest);
+    if (at >= deadlineAt) return last ?? (earliest >= deadlineAt ? TOO_LATE : OUTSIDE_HOURS);
+    if (at > dialler.now()) await dialler.waiting?.(at > earliest ? 'outside_hours' : 'retry', at);
+    if (!(await dialler.sleepUntil(at))) return last ?? CALLED_OFF;
+    notBefore = 0;
+
+    const id = `${callback.id}-${attempts + 1}`;
+    const line = (await dialler.takeLine?.(id)) ?? 'taken';
+    if (line === DO_NOT_CALL)
+      return { status: 'ok', value: { outcome: 'failed', slots: {}, reason: DO_NOT_CALL }, attempts };
+    if (line === 'none_free') continue;
+    try {
+      // Waiting for a line, or for a worker, may have used up the hours or the deadline.
+      const now = dialler.now();
+      if (now >= deadlineAt || opensAt(now) !== now || !(await dialler.sleepUntil(now))) continue;
+      attempts++;
+      const dialled = await dialler.dial(outboundStart(callback, id, now), {
+        attempt: attempts,
+        ringForMs: order.ringForMs,
+      });
+      const { again, ...value } = judge(dialled, leavesMessage);
+      const reason = dialled.answeredBy === 'machine' ? 'voicemail' : null;
+      last = { status: 'ok', value: { ...value, reason }, attempts };
+      if (!again) break;
+      notBefore = dialler.now() + order.retryAfterMs;
+    } finally {
+      await dialler.releaseLine?.(id);
+    }
+  }
+  return last ?? TOO_LATE;
+}
+
+/** Outcomes that Riff gives a call or flow that broke off. An author's own End means what the author says. */
+const BROKE_OFF = ['failed', 'error', 'gave_up', 'lost', 'limit_reached'];
+
+export const brokeOff = (outcome: string): boolean => BROKE_OFF.includes(outcome);
+
+/** Why a step did not do what was promised, or undefined if it did. A callback that reached nobody is such a step. */
+export function shortfall(tool: string, result: JobResult): Exclude<JobResult, { status: 'ok' }> | undefined {
+  if (result.status !== 'ok') return result;
+  if (tool !== 'callback' || !isJsonObject(result.value)) return undefined;
+  const code = String(result.value.reason ?? result.value.outcome);
+  if (code === DO_NOT_CALL && result.value.outcome === 'failed') {
+    return { status: 'failed', code, message: 'The number is on the do-not-call list.' };
+  }
+  if (!['no_answer', 'busy', 'voicemail'].includes(code) && !brokeOff(code)) return undefined;
+  return { status: 'failed', code, message: `The callback did not get through: its last call ended as ${code}.` };
+}

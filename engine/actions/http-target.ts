@@ -1,0 +1,82 @@
+import type { Json, JsonObject } from '../json.js';
+import type { Template } from '../plan.js';
+import { inspectTemplate } from '../templates/inspect.js';
+import { renderText, TemplateError } from '../templates/render.js';
+
+/** What an HTTP tool's templates see. Only `env` and `config` are beyond a caller's reach. */
+export type HttpScope = JsonObject & { env: JsonObject; config: JsonObject };
+
+const OPERATOR_ROOTS = ['env', 'config'];
+const HOST_IS_FIXED = /^https?:\/\/[^/?#\\]+[/?#]/i;
+const HOST_RULE = 'Only env and config may choose the host: put a "/" after it, before any value from the call.';
+/** Stands for a value from the call while a URL's shape is checked. A printed value can never hold it unencoded. */
+const MARK = '\uE000';
+
+/** Through UTF-8 first, because `encodeURIComponent` throws on half a surrogate pair. */
+const percentEncode = (text: string) => encodeURIComponent(text.replace(/\p{Surrogate}/gu, '\uFFFD'));
+
+function printSet(value: Json, path: string[] | undefined): string {
+  if (path?.[0] === 'env' && !value) throw new TemplateError(`the environment variable ${path[1]} is not set`);
+  if (value === null) return '';
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** What the template prints when it knows nothing of the call, which no caller can have chosen. */
+function operatorTexts(template: Template, { env, config }: HttpScope): Set<string> {
+  const texts = new Set<string>();
+  const note = (text: string) => {
+    if (text) texts.add(text);
+    return text;
+  };
+  try {
+    renderText(template, { env, config, args: {}, slots: {}, results: {}, call: {} }, { escape: note });
+  } catch {
+    // It needs the call from here on, so nothing further is the operator's alone.
+  }
+  return texts;
+}
+
+/** Throws `TemplateError` if a value from the call would choose the host, or another path than the author's. */
+export function renderUrl(template: Template, scope: HttpScope): URL {
+  const operators = operatorTexts(template, scope);
+  const printed: { text: string; trusted: boolean }[] = [];
+  const setAside = (text: string, path: string[] | undefined) => {
+    printed.push({ text, trusted: path ? OPERATOR_ROOTS.includes(path[0] ?? '') : operators.has(text) });
+    return `${MARK}${printed.length - 1}${MARK}`;
+  };
+  const parts = renderText(template, scope, { print: printSet, escape: setAside }).trim().split(MARK);
+  let url = '';
+  for (const [index, part] of parts.entries()) {
+    const value = index % 2 === 1 ? printed[Number(part)] : undefined;
+    // A base address is often saved with a closing slash.
+    if (!value) url += index === 2 && url.endsWith('/') ? part.replace(/^\//, '') : part;
+    else if (value.trusted) url += url.includes('?') ? percentEncode(value.text) : value.text;
+    else if (HOST_IS_FIXED.test(url)) url += MARK + percentEncode(value.text);
+    else throw new TemplateError(HOST_RULE);
+  }
+  const [path = ''] = url.split(/[?#]/);
+  if (path.split('/').some((segment) => segment.includes(MARK) && /^\.{0,2}$/.test(segment.replaceAll(MARK, '')))) {
+    throw new TemplateError('A value in the path is empty, "." or "..", which would name another resource.');
+  }
+  url = url.replaceAll(MARK, '');
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
+    throw new TemplateError('The url is not an http or https address.');
+  return new URL(url);
+}
+
+/** Line breaks, and all else that a header cannot carry, are percent-encoded. */
+export const renderHeader = (template: Template, scope: HttpScope): string =>
+  renderText(template, scope, { print: printSet }).replace(/[^\x20-\x7e]+/g, percentEncode);
+
+/** For `riff check`: why `renderUrl` would refuse this template whatever the call holds. */
+export function hostProblem(template: Template): string | undefined {
+  let before = '';
+  for (const part of template.trim().split(/(\{\{.*?\}\})/s)) {
+    if (part.includes('{%')) return undefined;
+    const { paths } = inspectTemplate(part);
+    if (paths.some(([root = '']) => !OPERATOR_ROOTS.includes(root)))
+      return HOST_IS_FIXED.test(before) ? undefined : HOST_RULE;
+    before += paths.length === 0 ? part : before === '' ? 'https://host' : 'x';
+  }
+  return undefined;
+}

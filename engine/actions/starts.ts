@@ -1,0 +1,38 @@
+import type { CallStart } from '../call-state.js';
+import type { DeferredAction } from '../job.js';
+import type { JsonObject } from '../json.js';
+import { planOf } from '../step.js';
+import type { OrderSetting } from './orders.js';
+
+/** A deferred flow is bounded by its action's deadline, which a retry renews, and not by a call's length. */
+const NO_LIMIT_MS = 100 * 365 * 86_400_000;
+
+/** The start of a deferred flow. Its `call` is the one that promised it, so templates see who called. */
+export function actionStart(origin: CallStart, action: DeferredAction & { flow: string }, now: number): CallStart {
+  return {
+    ...origin,
+    flow: action.flow,
+    call: { ...origin.call, transport: 'none' },
+    startedAt: now,
+    slots: { ...action.slots, ...action.args },
+    detectsMachine: false,
+    maxDurationMs: NO_LIMIT_MS,
+  };
+}
+
+/** Hours come with their zone, from the first that has any: the flow that asks, the flow that it calls, the root. */
+export function orderSetting(start: CallStart, args: JsonObject, now: number): OrderSetting {
+  const asking = planOf(start);
+  const candidates = [asking, start.plan.flows[String(args.flow)], start.plan];
+  const { hours, timezone } = candidates.find((plan) => plan?.hours) ?? asking;
+  return { language: asking.language, hours, timezone, now };
+}
+
+/** The other party's number, else the first that they left in a `phone` slot. */
+export function callerOf(start: CallStart, slots: JsonObject): string | null {
+  const { direction, from, to } = start.call;
+  const left = Object.entries(planOf(start).slots).map(([name, { shape }]) =>
+    shape?.type === 'phone' ? slots[name] : null,
+  );
+  return [direction === 'inbound' ? from : to, ...left].find((number) => typeof number === 'string') ?? null;
+}

@@ -1,0 +1,67 @@
+import { ActivityFailure, ApplicationFailure, proxyActivities, sleep } from '@temporalio/workflow';
+import type { VerdictActivities } from '../../activities/types.js';
+import { failed, LIVE_PACE, TOO_LATE } from '../../engine/actions/attempts.js';
+import { toolRequest } from '../../engine/actions/tool-request.js';
+import type { CallStart } from '../../engine/call-state.js';
+import type { Job, JobResult } from '../../engine/job.js';
+import { isJsonObject } from '../../engine/json.js';
+import type { ModelUse } from '../../engine/models.js';
+import type { Promises } from '../actions/promises.js';
+import { runSms } from '../telephony/sms.js';
+import { reasonOf } from './reason.js';
+import { runTool, type ToolTiming } from './run-tool.js';
+
+export interface JobContext {
+  start: CallStart;
+  promises: Promises;
+}
+
+const LIVE_TIMING: ToolTiming = {
+  pace: LIVE_PACE,
+  // With the second in which another worker takes over the call, a killed worker delays a Do by under 3 s.
+  heartbeatTimeoutMs: 1500,
+  // The caller has moved on by then, but staff are better served by a late answer than by "unknown".
+  graceMs: 5000,
+};
+
+const liveClock = {
+  now: () => Date.now(),
+  sleepUntil: (at: number) => sleep(Math.max(1, at - Date.now()), { summary: 'Wait to retry' }).then(() => true),
+};
+
+/** The `sms` tool. It comes from the number that the other party knows. */
+export const sendText = ({ call }: CallStart, job: Extract<Job, { kind: 'tool' }>): Promise<JobResult> =>
+  runSms({ callId: call.id, job, from: call.direction === 'inbound' ? call.to : call.from });
+
+const isModelUse = (detail: unknown): detail is ModelUse => isJsonObject(detail) && 'latency_ms' in detail;
+
+/** A verdict changes nothing outside, so it is always safe to retry, and one that broke off has simply failed. */
+async function runVerdict({ request, visit, deadlineAt }: Extract<Job, { kind: 'verdict' }>): Promise<JobResult> {
+  const { askModel } = proxyActivities<VerdictActivities>({
+    summary: `Ask the ${request.role} (${request.model}), for ${visit}`.slice(0, 150),
+    // The extra second lets the activity report its own timeout, with the model's name.
+    scheduleToCloseTimeout: deadlineAt - Date.now() + 1000,
+    retry: { initialInterval: 100, maximumAttempts: 2 },
+  });
+  try {
+    const { value, use } = await askModel(request, deadlineAt);
+    return { status: 'ok', value, model: use };
+  } catch (error) {
+    const cause = error instanceof ActivityFailure ? error.cause : undefined;
+    const reported = cause instanceof ApplicationFailure ? cause : undefined;
+    return { ...failed(reasonOf(error), reported?.type ?? 'slow'), model: reported?.details?.find(isModelUse) };
+  }
+}
+
+/** Does one job of a live call and gives its one result. It never throws. */
+export async function runJob({ start, promises }: JobContext, job: Job): Promise<JobResult> {
+  if (Date.now() >= job.deadlineAt) return TOO_LATE;
+  try {
+    if (job.kind === 'defer') return await promises.defer(job);
+    if (job.kind === 'verdict') return await runVerdict(job);
+    if (job.tool === 'sms') return await sendText(start, job);
+    return await runTool(toolRequest(start, job), job.visit, LIVE_TIMING, liveClock);
+  } catch (error) {
+    return { status: 'unknown', message: reasonOf(error) };
+  }
+}

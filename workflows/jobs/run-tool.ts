@@ -1,0 +1,62 @@
+import { ActivityFailure, isCancellation, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
+import type { ToolActivities } from '../../activities/types.js';
+import {
+  type Attempt,
+  type Attempter,
+  attemptUntilSettled,
+  notStarted,
+  type Pace,
+  WORKER_LOST,
+} from '../../engine/actions/attempts.js';
+import type { ToolRequest } from '../../engine/actions/tool-request.js';
+import type { JobResult } from '../../engine/job.js';
+import { reasonOf } from './reason.js';
+
+export interface ToolTiming {
+  pace: Pace;
+  /** A worker that is silent for this long is taken for dead. */
+  heartbeatTimeoutMs: number;
+  graceMs: number;
+}
+
+/** Lets the activity report its own timeout before Temporal does. */
+const REPORT_MS = 2000;
+
+function attemptThatBroke(error: unknown): Attempt {
+  const cause = error instanceof ActivityFailure ? error.cause : undefined;
+  if (cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START') {
+    return { result: notStarted('No worker took it before its deadline.'), retry: false };
+  }
+  const message = `The worker stopped partway (${reasonOf(error)}). The request may have taken effect.`;
+  // Only the next attempt can tell whether the tool is idempotent. If not, it declines to run.
+  return { result: { status: 'unknown', message, code: WORKER_LOST }, retry: !isCancellation(error) };
+}
+
+/** Each attempt is an activity of its own, because Temporal's retries cannot tell "failed" from "may have happened". */
+export function runTool(
+  request: ToolRequest,
+  purpose: string,
+  { pace, heartbeatTimeoutMs, graceMs }: ToolTiming,
+  clock: Omit<Attempter, 'attempt'>,
+): Promise<JobResult> {
+  let rejoin = false;
+  async function attempt(number: number, inDoubt: boolean): Promise<Attempt> {
+    const leftMs = request.deadlineAt - Date.now();
+    const activities = proxyActivities<ToolActivities>({
+      summary: `${request.name}, for ${purpose}${number > 1 ? `, attempt ${number}` : ''}`.slice(0, 150),
+      scheduleToStartTimeout: leftMs,
+      startToCloseTimeout: leftMs + graceMs + REPORT_MS,
+      heartbeatTimeout: heartbeatTimeoutMs,
+      retry: { maximumAttempts: 1 },
+    });
+    try {
+      const answer = await activities.runTool(request, { number, inDoubt, graceMs, rejoin });
+      rejoin = false;
+      return answer;
+    } catch (error) {
+      rejoin = true;
+      return attemptThatBroke(error);
+    }
+  }
+  return attemptUntilSettled({ ...clock, attempt }, request.deadlineAt, pace);
+}
