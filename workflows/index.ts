@@ -1,3 +1,8 @@
 // Every workflow type. These names are in histories, so none may change.
+
+export { action } from './actions/action.js';
+export { afterCall } from './actions/after-call.js';
+export { webhook } from './actions/webhook.js';
+export { archive } from './archive.js';
 export { refreshContent } from './content.js';
 export { prepare } from './prepare.js';

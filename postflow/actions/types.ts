@@ -1,17 +1,10 @@
-import type {
-  ACTION_STATUSES,
-  ActionError,
-  ActionEvent,
-  ActionOpening,
-  ActionStatus,
-  Staff,
-} from '../../engine/actions/messages.js';
+import type { ActionView } from '../../adapters/database/actions.js';
+import type { ActionError, ActionEvent, ActionOpening, ActionStatus, Staff } from '../../engine/actions/messages.js';
 import type { Json } from '../../engine/json.js';
 
 export type StaffVerb = 'retry' | 'cancel' | 'answer' | 'resolve';
 
-/** `attention` is all that waits for a person: `needs_staff`, `failed` and `overdue`. */
-export type ActionView = (typeof ACTION_STATUSES)[number] | 'attention' | 'overdue' | 'all';
+export type { ActionView };
 
 /** An entry in the queue. Sensitive values are masked. */
 export interface Action extends ActionOpening {

@@ -1,0 +1,68 @@
+import { ApplicationFailure } from '@temporalio/activity';
+import { actionStore } from '../adapters/database/actions.js';
+import type { Database } from '../adapters/database/database.js';
+import { dialLines } from '../adapters/database/dial-lines.js';
+import { doNotCallList } from '../adapters/database/do-not-call.js';
+import type { ActionNews, WebhookEvent, WebhookTarget } from '../engine/actions/messages.js';
+import { readOrder } from '../engine/actions/orders.js';
+import { normalNumber } from '../engine/actions/phone-number.js';
+import { openValues, type Vault } from '../engine/sealed.js';
+import type { ActionsConfig } from '../postflow/actions/config.js';
+import { DeliveryFailure, openWebhooks } from '../postflow/actions/webhooks.js';
+
+export interface ActionActivityDependencies {
+  database: Database;
+  vault: Vault;
+  config: Pick<ActionsConfig, 'callbacks' | 'webhooks'>;
+  /** Default: the process's own. */
+  env?: Record<string, string | undefined>;
+}
+
+export function createActionActivities({ database, vault, config, env = process.env }: ActionActivityDependencies) {
+  const actions = actionStore(database);
+  const doNotCall = doNotCallList(database);
+  const lines = dialLines(database, config.callbacks.at_once);
+  const webhooks = openWebhooks(config.webhooks, env);
+  const numberIn = (text: string) => normalNumber(String(openValues(vault, text)));
+
+  return {
+    async recordActions(news: ActionNews[]): Promise<void> {
+      for (const item of news) await actions.record(item);
+    },
+
+    readOrder: async (...args: Parameters<typeof readOrder>) => readOrder(...args),
+
+    /** Fails while no line is free, so that Temporal's retries do the waiting. */
+    async takeLine(callId: string, to: string): Promise<'taken' | 'do_not_call'> {
+      const number = numberIn(to);
+      if (number && (await doNotCall.has(number))) {
+        await lines.release(callId);
+        return 'do_not_call';
+      }
+      if (await lines.take(callId, vault.encrypt(number ?? to, 'dial line'))) return 'taken';
+      throw ApplicationFailure.create({
+        message: 'No line is free, or this number is being called.',
+        category: 'BENIGN',
+      });
+    },
+
+    releaseLine: (callId: string) => lines.release(callId),
+
+    /** False if it is not a phone number. */
+    async joinDoNotCall(given: string, callId: string): Promise<boolean> {
+      const number = numberIn(given);
+      if (number) await doNotCall.add({ number, by: 'caller', note: `On call ${callId}` });
+      return number !== undefined;
+    },
+
+    webhookTargets: async (type: WebhookEvent['type']) => webhooks.targets(type),
+
+    deliverWebhook: (target: WebhookTarget, event: WebhookEvent): Promise<void> =>
+      webhooks.deliver(target, event).catch((error: unknown) => {
+        if (!(error instanceof DeliveryFailure)) throw error;
+        throw ApplicationFailure.create({ message: error.message, nonRetryable: error.final });
+      }),
+  };
+}
+
+export type ActionActivities = ReturnType<typeof createActionActivities>;

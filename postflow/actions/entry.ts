@@ -1,0 +1,39 @@
+import { isOverdue, type ListedRow } from '../../adapters/database/actions.js';
+import type { ActionOpening } from '../../engine/actions/messages.js';
+import type { Action, StaffVerb } from './types.js';
+
+function verbsFor({ kind, status, error, retriable, next_at }: ListedRow, overdue: boolean): StaffVerb[] {
+  if (status === 'failed') return retriable ? ['retry', 'resolve'] : ['resolve'];
+  if (status !== 'waiting' && status !== 'running' && status !== 'needs_staff') return [];
+  if (kind === 'result' || kind === 'problem') return ['resolve'];
+  const backingOff = status === 'waiting' && error !== null && next_at !== null;
+  const first: StaffVerb[] = status === 'needs_staff' ? ['answer'] : backingOff ? ['retry'] : [];
+  // Nothing may be left to end an overdue entry, if its workflow was terminated.
+  return [...first, 'cancel', ...(overdue ? (['resolve'] as const) : [])];
+}
+
+export function toAction(row: ListedRow, now: number): Action {
+  const about: Pick<ActionOpening, 'promisedBy' | 'args' | 'slots' | 'details' | 'choices'> = JSON.parse(row.about);
+  const overdue = isOverdue(row, now);
+  return {
+    id: row.id,
+    kind: row.kind,
+    status: row.status,
+    overdue,
+    can: verbsFor(row, overdue),
+    title: row.title,
+    callId: row.call_id,
+    flow: row.flow,
+    caller: row.caller,
+    parentId: row.parent_id,
+    ...about,
+    attempts: row.attempts,
+    result: JSON.parse(row.result ?? 'null'),
+    error: JSON.parse(row.error ?? 'null'),
+    createdAt: row.created_at,
+    updatedAt: row.updated_at,
+    deadlineAt: row.deadline_at,
+    nextAt: row.next_at,
+    workflowId: row.workflow_id,
+  };
+}

@@ -1,0 +1,74 @@
+import {
+  ActivityFailure,
+  CancellationScope,
+  executeChild,
+  isCancellation,
+  proxyActivities,
+} from '@temporalio/workflow';
+import type { ActionActivities } from '../../activities/types.js';
+import { type CallbackOrder, type Dialler, runCallback } from '../../engine/actions/callback.js';
+import { idempotencyKey, type JobResult } from '../../engine/job.js';
+import { CALL_WORKFLOW, type CallArguments, type CallResult, callStartOptions } from '../messages.js';
+import { taskQueues } from '../task-queues.js';
+import { office } from './office.js';
+import type { Step } from './perform.js';
+
+/** The server retries for this long at no cost in history. Then the hours, the deadline and a cancel are looked at. */
+const LINE_WAIT_MS = 5 * 60_000;
+
+const WAITING = { outside_hours: 'Waiting for the allowed hours.', retry: 'Waiting to call again.' };
+
+function takeLine(callId: string, number: string, deadlineAt: number) {
+  const activities = proxyActivities<ActionActivities>({
+    summary: 'Check the do-not-call list and wait for a line',
+    startToCloseTimeout: '10s',
+    scheduleToCloseTimeout: Math.max(1000, Math.min(LINE_WAIT_MS, deadlineAt - Date.now())),
+    retry: { initialInterval: '1s', backoffCoefficient: 1.2, maximumInterval: '10s' },
+  });
+  return activities.takeLine(callId, number).catch((error: unknown) => {
+    if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
+    return 'none_free' as const;
+  });
+}
+
+/** The `callback` tool: the engine's rules, with real lines and real calls. */
+export function callBack({ desk, start, job }: Step, order: CallbackOrder): Promise<JobResult> {
+  const { run } = desk.request;
+  // A call's id is never used twice, so a retry by staff needs new ones.
+  const id = `${idempotencyKey(start.call.id, job)}-${run === 1 ? '' : `retry${run - 1}-`}call`;
+  const dialler: Dialler = {
+    ...desk.clock('Wait to call', { backsOff: true }),
+    takeLine: (callId) => takeLine(callId, order.to, job.deadlineAt),
+    releaseLine: (callId) => CancellationScope.nonCancellable(() => office('Free the line').releaseLine(callId)),
+    waiting(why, nextAt) {
+      desk.expectBackoff();
+      const error = { kind: 'failed', message: 'The last call did not get through.', code: null } as const;
+      return desk.record(
+        { type: 'waiting', message: WAITING[why] },
+        { status: 'waiting', nextAt, error: why === 'retry' ? error : null },
+      );
+    },
+    async dial(outbound, { attempt, ringForMs }) {
+      const callId = outbound.call.id;
+      // Not awaited: the call must not drift out of the allowed hours while the database is slow.
+      void desk.record(
+        {
+          type: attempt === 1 ? 'dialled' : 'attempt',
+          message: `Calling, attempt ${attempt} of ${order.attempts}.`,
+          callId,
+        },
+        { status: 'running', nextAt: null },
+      );
+      const result = await executeChild<(args: CallArguments) => Promise<CallResult>>(CALL_WORKFLOW, {
+        ...callStartOptions({ start: outbound, ringForMs }),
+        taskQueue: taskQueues().live,
+        // Whatever becomes of the action, nobody is cut off mid-sentence.
+        parentClosePolicy: 'ABANDON',
+        cancellationType: 'ABANDON',
+      });
+      await desk.record({ type: 'step', message: `The call ended as ${result.outcome}.`, callId });
+      return result;
+    },
+  };
+  return runCallback({ start, id, order, deadlineAt: job.deadlineAt }, dialler);
+}

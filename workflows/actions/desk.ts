@@ -1,0 +1,130 @@
+import {
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  defineUpdate,
+  setCurrentDetails,
+  setHandler,
+} from '@temporalio/workflow';
+import type { Clock } from '../../engine/actions/attempts.js';
+import {
+  type ActionChange,
+  type ActionEvent,
+  type ActionNews,
+  type ActionOpening,
+  type ActionRequest,
+  STAFF_UPDATE,
+  type StaffCommand,
+} from '../../engine/actions/messages.js';
+import { office } from './office.js';
+
+const staffUpdate = defineUpdate<void, [StaffCommand]>(STAFF_UPDATE);
+
+type Answer = Extract<StaffCommand, { type: 'answer' }>;
+
+interface Entry {
+  /** Default: the action's own. */
+  id?: string;
+  opening?: ActionOpening;
+}
+
+/** Where a running action meets staff: it writes what happens to the queue, and takes their commands. */
+export class Desk {
+  /** Work in flight is never cut short, but nothing further begins. */
+  cancelled = false;
+  /** Its result is being recorded, so commands come too late. */
+  closed = false;
+  private question: { id: string; choices: string[]; answer?: Answer } | undefined;
+  private backingOff = false;
+  private hurried = false;
+  private recorded = 0;
+  private writing: Promise<void> = Promise.resolve();
+
+  constructor(readonly request: ActionRequest) {}
+
+  /** Begins taking commands. Those that came before are handled now, after what has been recorded so far. */
+  open(): void {
+    setHandler(staffUpdate, (command) => this.obey(command), {
+      validator: (command) => {
+        const refusal = this.refusalOf(command);
+        if (refusal) throw ApplicationFailure.nonRetryable(refusal);
+      },
+    });
+  }
+
+  /** Records are written in order, and each once. */
+  record(
+    event: Omit<ActionEvent, 'at'>,
+    change: ActionChange = {},
+    { id = this.request.id, opening }: Entry = {},
+  ): Promise<void> {
+    setCurrentDetails(`Last recorded: \`${event.type}\`. See \`riff actions show ${this.request.id}\`.`);
+    const key = `${this.request.run}.${++this.recorded}`;
+    // What was in flight at a cancel may still report, but it must not look as if the action went on.
+    const kept = this.cancelled && (change.status === 'running' || change.status === 'waiting') ? {} : change;
+    return this.write(`Record: ${event.type}`, [
+      { id, key, event: { ...event, at: Date.now() }, opening, change: kept },
+    ]);
+  }
+
+  write(summary: string, news: ActionNews[]): Promise<void> {
+    this.writing = this.writing.then(() => CancellationScope.nonCancellable(() => office(summary).recordActions(news)));
+    return this.writing;
+  }
+
+  /** Time for work that staff may call off, and, if it `backsOff`, hurry. */
+  clock(summary: string, { backsOff = false } = {}): Clock {
+    return {
+      now: () => Date.now(),
+      sleepUntil: async (at) => {
+        if (at > Date.now()) {
+          this.backingOff = backsOff;
+          await condition(() => this.cancelled || this.hurried, at - Date.now(), { summary });
+        }
+        this.backingOff = this.hurried = false;
+        return !this.cancelled;
+      },
+    };
+  }
+
+  /** Says that the wait about to begin is one that staff may cut short. */
+  expectBackoff(): void {
+    this.backingOff = true;
+  }
+
+  /** `post` puts the question in the queue. Undefined if the deadline or a cancel comes before an answer. */
+  async ask(id: string, choices: string[], deadlineAt: number, post: () => Promise<void>): Promise<Answer | undefined> {
+    const question: NonNullable<Desk['question']> = { id, choices };
+    this.question = question;
+    await post();
+    const settled = () => this.cancelled || question.answer !== undefined;
+    await condition(settled, Math.max(1, deadlineAt - Date.now()), { summary: 'Wait for staff' });
+    this.question = undefined;
+    return question.answer;
+  }
+
+  private refusalOf(command: StaffCommand): string | undefined {
+    if (this.closed || this.cancelled) return 'It has just ended.';
+    if (command.type === 'retry') return this.backingOff ? undefined : 'It is not waiting to try again.';
+    if (command.type !== 'answer') return undefined;
+    const { question } = this;
+    if (question?.id !== command.question || question.answer) return 'It is no longer waiting for an answer.';
+    return question.choices.includes(command.choice) ? undefined : `The choices are: ${question.choices.join(', ')}.`;
+  }
+
+  private obey(command: StaffCommand): Promise<void> {
+    const { by, note } = command;
+    if (command.type === 'answer') {
+      if (this.question) this.question.answer = command;
+      const result = { choice: command.choice, note: note ?? null };
+      const event = { type: 'answered', message: `Answered: ${command.choice}.`, by, note } as const;
+      return this.record(event, { status: 'done', result }, { id: command.question });
+    }
+    if (command.type === 'retry') {
+      this.hurried = true;
+      return this.record({ type: 'retried', message: 'Asked to try again now.', by, note });
+    }
+    this.cancelled = true;
+    return this.record({ type: 'cancelled', message: 'Cancelled.', by, note }, { status: 'cancelled', nextAt: null });
+  }
+}

@@ -1,0 +1,117 @@
+import { workflowInfo } from '@temporalio/workflow';
+import { DEFERRED_PACE, failed, notStarted, TOO_LATE } from '../../engine/actions/attempts.js';
+import type { Order } from '../../engine/actions/orders.js';
+import { orderSetting } from '../../engine/actions/starts.js';
+import { toolRequest } from '../../engine/actions/tool-request.js';
+import { runWait } from '../../engine/actions/wait.js';
+import type { CallStart } from '../../engine/call-state.js';
+import { idempotencyKey, type Job, type JobResult } from '../../engine/job.js';
+import type { JsonObject } from '../../engine/json.js';
+import { maskValues } from '../../engine/sealed.js';
+import { sendText } from '../jobs/run-job.js';
+import { runTool, type ToolTiming } from '../jobs/run-tool.js';
+import { callBack } from './call-back.js';
+import type { Desk } from './desk.js';
+import { errorOf, openingFor } from './entries.js';
+import { office } from './office.js';
+import { announce } from './webhook.js';
+
+/** One step of an action, with the flow that it belongs to and the slots as they are. */
+export interface Step {
+  desk: Desk;
+  start: CallStart;
+  slots: JsonObject;
+  job: Extract<Job, { kind: 'tool' }>;
+}
+
+const DEFERRED_TIMING: ToolTiming = {
+  pace: DEFERRED_PACE,
+  // Nobody is on hold, so a busy worker is given time before its work is called unknown.
+  heartbeatTimeoutMs: 10_000,
+  graceMs: 0,
+};
+
+function ownTool({ desk, start, job }: Step): Promise<JobResult> {
+  const clock = desk.clock('Wait to retry', { backsOff: true });
+  return runTool(toolRequest(start, job), job.visit, DEFERRED_TIMING, {
+    now: clock.now,
+    async retrying(result, at) {
+      const error = errorOf(result);
+      desk.expectBackoff();
+      await desk.record(
+        { type: 'attempt_failed', message: `${job.tool}: ${error?.message}` },
+        { status: 'waiting', error, nextAt: at },
+      );
+    },
+    async sleepUntil(at) {
+      if (!(await clock.sleepUntil(at))) return false;
+      await desk.record({ type: 'attempt', message: `Trying ${job.tool} again.` }, { status: 'running', nextAt: null });
+      return !desk.cancelled;
+    },
+  });
+}
+
+async function wait({ desk, job }: Step, until: number): Promise<JobResult> {
+  await desk.record({ type: 'waiting', message: 'Waiting, as the flow asks.' }, { status: 'waiting', nextAt: until });
+  return runWait(until, job.deadlineAt, desk.clock(`Wait, for ${job.visit}`));
+}
+
+/** A question is an entry of its own, unless asking it is the whole action. */
+async function askStaff(
+  { desk, start, slots, job }: Step,
+  { title, details, choices }: Extract<Order, { tool: 'ask_staff' }>,
+): Promise<JobResult> {
+  const id = idempotencyKey(start.call.id, job);
+  const { request } = desk;
+  const isOwnEntry = id !== request.id;
+  const parentId = isOwnEntry ? request.id : (request.parentId ?? null);
+  const opening = openingFor(request.origin, slots, {
+    kind: 'question',
+    title,
+    details,
+    choices,
+    promisedBy: job.visit,
+    parentId,
+  });
+  const answer = await desk.ask(id, maskValues(choices), job.deadlineAt, async () => {
+    if (isOwnEntry)
+      await desk.record({ type: 'waiting', message: `Waiting for staff: ${title}` }, { status: 'waiting' });
+    const change = {
+      status: 'needs_staff',
+      error: null,
+      deadlineAt: job.deadlineAt,
+      workflowId: workflowInfo().workflowId,
+    } as const;
+    await desk.record({ type: 'asked', message: 'Asked staff.' }, change, { id, opening });
+    const data = maskValues({ action_id: id, call_id: opening.callId, flow: opening.flow, title, details, choices });
+    await announce({ id: `${id}-asked${request.run}`, type: 'action.needs_staff', at: Date.now(), data });
+  });
+  if (answer) return { status: 'ok', value: { choice: answer.choice, note: answer.note ?? null } };
+
+  const result = desk.cancelled
+    ? failed('The question was withdrawn.', 'cancelled')
+    : failed('Nobody answered before the deadline.', 'deadline');
+  const status = desk.cancelled ? 'cancelled' : 'failed';
+  const error = errorOf(result);
+  if (isOwnEntry) await desk.record({ type: status, message: error?.message ?? '' }, { status, error }, { id });
+  return result;
+}
+
+/** Does one tool's work with no caller waiting, and gives its one result. */
+export async function perform(step: Step): Promise<JobResult> {
+  const { desk, start, job } = step;
+  const { tool, args } = job;
+  if (desk.cancelled) return notStarted('It was cancelled before it began.', 'cancelled');
+  if (Date.now() >= job.deadlineAt) return TOO_LATE;
+  if (tool === 'sms') return sendText(start, job);
+  if (tool !== 'callback' && tool !== 'wait' && tool !== 'ask_staff') return ownTool(step);
+
+  const order = await office(`Read the arguments of ${tool}`).readOrder(
+    tool,
+    args,
+    orderSetting(start, args, Date.now()),
+  );
+  if ('status' in order) return order;
+  if (order.tool === 'wait') return wait(step, order.until);
+  return order.tool === 'callback' ? callBack(step, order) : askStaff(step, order);
+}

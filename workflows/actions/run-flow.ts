@@ -1,0 +1,98 @@
+import { workflowInfo } from '@temporalio/workflow';
+import { failed } from '../../engine/actions/attempts.js';
+import { brokeOff, shortfall } from '../../engine/actions/callback.js';
+import type { ActionRequest } from '../../engine/actions/messages.js';
+import { actionStart } from '../../engine/actions/starts.js';
+import type { CallStart, CallState } from '../../engine/call-state.js';
+import type { Input, InputBody } from '../../engine/input.js';
+import type { DeferredAction, Job, JobResult } from '../../engine/job.js';
+import { initialState, planOf, step } from '../../engine/step.js';
+import type { Desk } from './desk.js';
+import { type Finished, resultEntries } from './entries.js';
+import { perform } from './perform.js';
+import { Promises } from './promises.js';
+
+export interface Ending {
+  result: JobResult;
+  /** What staff may start again. Absent when no step can safely be repeated. */
+  retry?: ActionRequest;
+}
+
+/** A fifth of the length at which Temporal ends a run, which leaves room for the longest single step. */
+const MOST_HISTORY_EVENTS = 10_000;
+
+/** A flow with no caller, moved by the same `step` as a call. */
+class FlowRun {
+  state: CallState;
+  readonly inputs: Input[] = [];
+  /** What the engine last complained of. */
+  error: string | undefined;
+
+  constructor(readonly start: CallStart) {
+    this.state = initialState(start);
+  }
+
+  apply(body: InputBody, at = Date.now()): void {
+    const input = { ...body, seq: this.state.seq + 1, at };
+    const { state, events } = step(planOf(this.start), this.state, input);
+    this.state = state;
+    this.inputs.push(input);
+    this.error = events.findLast((event) => event.type === 'error')?.message;
+  }
+}
+
+const toolOf = (job: Job) => (job.kind === 'tool' ? job.tool : job.kind);
+
+async function doStep(desk: Desk, run: FlowRun, promises: Promises, job: Job): Promise<JobResult> {
+  if (job.kind === 'defer') return promises.defer(job);
+  if (job.kind === 'verdict') return failed('A flow with no caller has nothing for a model to judge.', 'no_caller');
+  const result = await perform({ desk, start: run.start, slots: run.state.slots, job });
+  const said = `${run.state.visit.state} (${job.tool}): ${result.status === 'ok' ? 'done.' : result.message}`;
+  const value = result.status === 'ok' ? result.value : undefined;
+  await desk.record({ type: 'step', message: said, value }, { status: 'running', nextAt: null, error: null });
+  return result;
+}
+
+/** A flow has failed if it broke off, or if the last thing that it did was to fail. */
+function endingOf({ request }: Desk, run: FlowRun, last: Finished | undefined): Ending {
+  const { outcome, slots } = run.state;
+  const retryFrom = (inputs: Input[]) => ({ ...request, resume: { startedAt: run.start.startedAt, inputs } });
+  const fault = last && shortfall(toolOf(last.job), last.result);
+  if (fault) return { result: fault, retry: retryFrom(run.inputs.slice(0, -1)) };
+  if (outcome === null) {
+    const message = `The flow was stopped in ${run.state.visit.state}: it ran out of time or steps.`;
+    return { result: failed(message, 'deadline'), retry: retryFrom(run.inputs) };
+  }
+  if (brokeOff(outcome)) return { result: failed(run.error ?? `The flow ended as ${outcome}.`, outcome) };
+  return { result: { status: 'ok', value: { outcome, slots } } };
+}
+
+/** A retry folds the results that the flow had, and so goes on from the step that failed, repeating no other. */
+export async function runFlow(
+  desk: Desk,
+  action: DeferredAction & { flow: string },
+  deadlineAt: number,
+): Promise<Ending> {
+  const { id, origin, resume } = desk.request;
+  const run = new FlowRun(actionStart(origin, action, resume?.startedAt ?? Date.now()));
+  const promises = new Promises(run.start, { id, deadlineAt, run: desk.request.run });
+  if (resume) for (const input of resume.inputs) run.apply(input, input.at);
+  else run.apply({ type: 'attach', transport: 'none' });
+
+  const done: Finished[] = [];
+  for (let [wanted] = run.state.jobs; wanted; [wanted] = run.state.jobs) {
+    if (desk.cancelled || Date.now() >= deadlineAt || workflowInfo().historyLength > MOST_HISTORY_EVENTS) break;
+    const renewed = resume && done.length === 0 ? Date.now() - wanted.startedAt : 0;
+    // Under the action's id, so that its keys differ from those of the call and of every other action.
+    const ownId = `${id.slice(origin.call.id.length + 1)}-${wanted.id}`;
+    const job = { ...wanted, id: ownId, deadlineAt: Math.min(wanted.deadlineAt + renewed, deadlineAt) };
+    const result = await doStep(desk, run, promises, job);
+    done.push({ job, result, late: false });
+    run.apply({ type: 'result', job: wanted.id, result });
+    // An unknown result that ends the flow is the action's own failure. Any other would go unseen.
+    const doubts = run.state.jobs.length > 0 ? resultEntries(run.start, run.state.slots, done.slice(-1), id) : [];
+    if (doubts.length > 0) await desk.write('Put a result in front of staff', doubts);
+  }
+  await promises.release(run.state);
+  return endingOf(desk, run, done.at(-1));
+}
