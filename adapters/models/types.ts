@@ -5,7 +5,7 @@ import type { ChatMessage, ModelUse, VerdictRequest } from '../../engine/models.
 export interface LanguageModels {
   /** What must be set before this model can be asked, as a sentence, or undefined if nothing. */
   needs(address: string): string | undefined;
-  /** One attempt. The value is parsed JSON that fits the request's schema. */
+  /** One attempt. The value is JSON of the schema's general shape; the engine checks each field. */
   verdict(request: VerdictRequest, signal: AbortSignal): Promise<Verdict>;
   /** Streams the Talker's words. It never rejects: a failure is in the result's `error`. Aborting is no failure. */
   talk(request: TalkRequest, onText: (delta: string) => void, signal: AbortSignal): Promise<ModelUse>;

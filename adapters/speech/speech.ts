@@ -3,11 +3,16 @@ import { vocabulary } from '../../engine/understanding/vocabulary.js';
 import { readWavFile } from '../audio/wav.js';
 import type { Blobs } from '../blobs/types.js';
 import type { Logger } from '../logger.js';
-import type { ModelSettings } from '../models/config.js';
+import { GeminiClient } from '../models/gemini/client.js';
+import { ModelError } from '../models/model-error.js';
 import { packagePath } from '../package-paths.js';
+import { UserError } from '../user-error.js';
 import { Clips, type Voice } from './clip-library.js';
-import type { OfflineVoice, SpeechSettings } from './config.js';
+import type { OfflineVoice } from './config.js';
 import { Detectors } from './detectors.js';
+import { hostedEngine, type Settings } from './engines.js';
+import { GeminiRecogniser } from './gemini-recogniser.js';
+import { geminiVoice } from './gemini-voice.js';
 import { type Hear, OfflineRecogniser } from './offline-recogniser.js';
 import type { DetectorTasks } from './threads/detector.js';
 import { type PoolOptions, ThreadPool } from './threads/pool.js';
@@ -17,7 +22,7 @@ import { hear, hearIfSpeech, transcribe } from './transcribe.js';
 import type { Speech } from './types.js';
 
 export interface SpeechParts {
-  settings: ModelSettings & { speech: SpeechSettings };
+  settings: Settings;
   env: NodeJS.ProcessEnv;
   blobs: Blobs;
   /** Where a version's files are, for authors' recordings. */
@@ -61,10 +66,32 @@ function offlineVoice(thread: ThreadPool<VoiceTasks>, voice: OfflineVoice): Voic
   };
 }
 
+function geminiFor(job: 'voice' | 'recogniser', { settings, env }: SpeechParts): GeminiClient | undefined {
+  const endpoint = hostedEngine(job, settings, env);
+  if (endpoint instanceof ModelError) {
+    throw new UserError(`${endpoint.message} Or set speech.${job} to offline in riff.yaml.`);
+  }
+  return endpoint && new GeminiClient(endpoint);
+}
+
+function hostedVoice(thread: ThreadPool<VoiceTasks>, parts: SpeechParts): Voice | undefined {
+  const client = geminiFor('voice', parts);
+  if (!client) return undefined;
+  const { prices, speech } = parts.settings;
+  return geminiVoice({
+    client,
+    prices,
+    manner: { voice: speech.gemini_voice, style: speech.style },
+    convert: (audio, live) => thread.run('convert', audio, { patient: !live }),
+  });
+}
+
 export function createSpeech(parts: SpeechParts): Speech {
   const { settings, blobs, folderOf, logger } = parts;
   const threads = createThreads(parts);
   const offline = offlineVoice(threads.voice, settings.speech.offline_voice);
+  const hosted = hostedVoice(threads.voice, parts);
+  const transcriber = geminiFor('recogniser', parts);
   const caller = offlineVoice(threads.voice, settings.speech.offline_voice === 'awb' ? 'rms' : 'awb');
   const detectors = new Detectors(
     (streams) => threads.detector.run('judge', streams),
@@ -74,9 +101,10 @@ export function createSpeech(parts: SpeechParts): Speech {
   const recognise: Speech['recognise'] = (samples, listen) => hearIfSpeech(threads.live, samples, vocabulary(listen));
 
   return {
-    engines: { voice: offline.name, recogniser: 'offline' },
+    engines: { voice: (hosted ?? offline).name, recogniser: transcriber?.endpoint.model ?? 'offline' },
     clips: new Clips({
       offline,
+      hosted,
       blobs,
       folderOf,
       logger,
@@ -87,7 +115,11 @@ export function createSpeech(parts: SpeechParts): Speech {
       await Promise.all([threads.voice.warm(), threads.detector.warm(), threads.live.warm()]);
     },
     detector: (onVoice) => detectors.open(onVoice),
-    recogniser: (events) => new OfflineRecogniser(hearLive, events),
+    recogniser(events) {
+      const offline = new OfflineRecogniser(hearLive, events);
+      if (!transcriber) return offline;
+      return new GeminiRecogniser({ client: transcriber, prices: settings.prices, offline, events });
+    },
     recognise,
     recogniseFile: async (path, listen) =>
       recognise(decodeG711(encodeG711(await readWavFile(path), 'PCMU'), 'PCMU'), listen),

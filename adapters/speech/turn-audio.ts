@@ -1,8 +1,8 @@
 import { SAMPLES_PER_MS } from '../../engine/g711.js';
 import { joinSamples, loudness } from '../audio/samples.js';
 
-/** A turn is heard up to this length, which takes just under 1 MB. */
-const MAX_TURN_MS = 60_000;
+/** Past the longest dictation that the line allows. It takes 1.5 MB. */
+const MAX_TURN_MS = 95_000;
 /** Sound 20 dB under the turn's loudest is the room, not the caller. */
 const QUIET_SHARE = 0.1;
 

@@ -93,7 +93,10 @@ export interface Recogniser {
   expect(listen: Listen): void;
   begin(turn: number, listen: Listen): void;
   audio(turn: number, samples: Int16Array): void;
-  /** Asks for the best reading so far, which comes as an interim that names `pauseId`. More audio may follow. */
+  /**
+   * Asks for a reading of the audio so far, which comes as an interim that names `pauseId`. More audio may follow.
+   * A hosted model streams interims unasked, and they name no pause.
+   */
   pause(turn: number, pauseId: number): void;
   /** Asks for the final. Exactly one final, or one failure, follows. */
   end(turn: number): void;

@@ -8,9 +8,9 @@ const SECOND_OPINION = 20;
 /** How much rarer than a phrase that the stage asked for is a bystander, and any other words. */
 const PRIOR = { bystander: 0.1, offMenu: 0.05, openQuestion: 1 };
 /** The weight of words that neither the grammar nor dictation came near. */
-const UNHEARD_OF = 0.001;
+const UNHEARD_OF = 0.02;
 /** The belief at which a phrase is acted on, and at which it is worth a question. A wrong route costs far more. */
-const BELIEF = { act: 0.7, ask: 0.03 };
+const BELIEF = { act: 0.75, ask: 0.02 };
 /** Other phrases are passed on while they have this share of the best one's weight. */
 const ALTERNATIVE_SHARE = 0.2;
 

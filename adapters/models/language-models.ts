@@ -1,0 +1,110 @@
+import type { ModelUse, VerdictRequest } from '../../engine/models.js';
+import { maskText } from '../../engine/sealed.js';
+import type { Chat, ChatRequest } from './chat.js';
+import type { ModelSettings } from './config.js';
+import { geminiChat } from './gemini/chat.js';
+import { startMeter, type Usage } from './metering.js';
+import { asModelError, ModelError } from './model-error.js';
+import { openAiChat } from './openai-chat.js';
+import { runProbe } from './probe.js';
+import { type Endpoint, findEndpoint } from './providers.js';
+import { parseVerdict, withoutThoughts } from './replies.js';
+import type { LanguageModels, TalkRequest } from './types.js';
+
+/** Far more than a verdict or a spoken turn, because a model's thinking counts against it too. */
+const MAX_TOKENS = 2048;
+/** Several minutes of speech. A server that ignores the limit on tokens is cut off here. */
+const MAX_TALK_LENGTH = 16_000;
+/** Gemini refuses a conversation that is empty or ends with its own turn. */
+const NOTHING_NEW = '(The caller has said nothing more. Go on.)';
+
+const PROBE: Omit<VerdictRequest, 'model'> = {
+  role: 'classifier',
+  system: 'This is a test of the connection. Set ok to true.',
+  messages: [{ role: 'user', text: 'Are you there?' }],
+  schema: { type: 'object', properties: { ok: { type: 'boolean' } }, required: ['ok'], additionalProperties: false },
+};
+
+function chatRequest({ system, messages }: TalkRequest, signal: AbortSignal): ChatRequest {
+  const said = messages.filter(({ text }) => text.trim()).map(({ role, text }) => ({ role, text: maskText(text) }));
+  if (said.at(-1)?.role !== 'user') said.push({ role: 'user', text: NOTHING_NEW });
+  return { system: maskText(system), messages: said, maxTokens: MAX_TOKENS, signal };
+}
+
+export function createLanguageModels(settings: ModelSettings, env: NodeJS.ProcessEnv): LanguageModels {
+  const chats = new Map<string, Chat>();
+
+  /** Runs `work`, which reports usage as it learns of it, so that a failed request is still priced. */
+  async function metered<T>(
+    role: ModelUse['role'],
+    address: string,
+    signal: AbortSignal,
+    work: (chat: Chat, count: (usage: Usage | undefined) => void) => Promise<T>,
+  ): Promise<{ value: T; use: ModelUse }> {
+    const endpoint = findEndpoint(address, settings, env);
+    if (endpoint instanceof ModelError) {
+      endpoint.use = { role, model: address, latency_ms: 0, error: endpoint.message };
+      throw endpoint;
+    }
+    const finish = startMeter(role, endpoint, settings.prices);
+    let usage: Usage | undefined;
+    try {
+      const value = await work(chatWith(endpoint), (counted) => {
+        usage = counted ?? usage;
+      });
+      return { value, use: finish(usage) };
+    } catch (thrown) {
+      const error = asModelError(thrown, endpoint, signal);
+      error.use = finish(usage, error.message);
+      throw error;
+    }
+  }
+
+  function chatWith(endpoint: Endpoint): Chat {
+    const chat = chats.get(endpoint.address) ?? (endpoint.api === 'gemini' ? geminiChat : openAiChat)(endpoint);
+    chats.set(endpoint.address, chat);
+    return chat;
+  }
+
+  const verdict: LanguageModels['verdict'] = (request, signal) =>
+    metered(request.role, request.model, signal, async (chat, count) => {
+      const reply = await chat.json(chatRequest(request, signal), request.schema);
+      count(reply.usage);
+      return parseVerdict(reply, request.schema);
+    });
+
+  const talk: LanguageModels['talk'] = (request, onText, signal) =>
+    metered('talker', request.model, signal, async (chat, count) => {
+      let [reply, told, ended] = ['', 0, 'the stream was cut'];
+      try {
+        for await (const piece of chat.stream(chatRequest(request, signal))) {
+          if (signal.aborted) return;
+          count(piece.usage);
+          reply += piece.text;
+          ended = piece.ended ?? ended;
+          if (reply.length > MAX_TALK_LENGTH) throw new ModelError('bad_reply', "The model's reply was far too long.");
+          const words = withoutThoughts(reply);
+          if (words.length > told) onText(words.slice(told));
+          told = words.length;
+        }
+      } catch (error) {
+        if (!signal.aborted) throw error;
+      }
+      if (signal.aborted) return;
+      if (ended !== 'stop') throw new ModelError('bad_reply', `The model's reply ended early (${ended}).`);
+      if (told === 0) throw new ModelError('bad_reply', "The model's reply was empty.");
+    }).then(
+      ({ use }) => use,
+      (error: ModelError) => error.use ?? { role: 'talker', model: request.model, latency_ms: 0, error: error.message },
+    );
+
+  return {
+    verdict,
+    talk,
+    needs(address) {
+      const endpoint = findEndpoint(address, settings, env);
+      return endpoint instanceof ModelError ? endpoint.message : undefined;
+    },
+    probe: (model) => runProbe(model, (signal) => verdict({ ...PROBE, model }, signal)),
+  };
+}
