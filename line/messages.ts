@@ -1,3 +1,4 @@
+import type { Codec } from '../engine/g711.js';
 import type { Hangup } from '../engine/input.js';
 import type { Listen, Utterance } from '../engine/listening.js';
 import type { ModelUse } from '../engine/models.js';
@@ -5,7 +6,6 @@ import type { Batch, Poll, PollReply } from '../engine/protocol/messages.js';
 import type { RecordingChunk } from '../engine/recording.js';
 import type { Sentence, TalkerRequest } from '../engine/stage.js';
 import type { TraceEvent } from '../engine/trace.js';
-import type { Codec } from './g711.js';
 import type { Translator, WireMessage } from './transports/transport.js';
 
 /** The voice detector's verdict on a stretch of the audio that `detect` gave it. */

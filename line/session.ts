@@ -1,10 +1,25 @@
 import type { CallState } from '../engine/call-state.js';
+import type { Codec } from '../engine/g711.js';
+import type { Hangup, LineEvent } from '../engine/input.js';
 import type { Understand } from '../engine/listening.js';
 import type { GatewayHalf } from '../engine/protocol/gateway-half.js';
+import type { PollReply } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Sentence } from '../engine/stage.js';
-import type { Codec } from './g711.js';
+import type { TraceEvent } from '../engine/trace.js';
+import { Line } from './line.js';
 import type { Effect, SessionEvent } from './messages.js';
+import { earliest } from './outlet.js';
+import { Recorder } from './recorder.js';
+import { Socket } from './socket.js';
+import type { Status } from './transports/browser-messages.js';
+import type { FromFarEnd, Translator } from './transports/transport.js';
+import { Uplink } from './uplink.js';
+
+/** With no socket and no workflow to hand the call to for this long, its memory is given back. */
+const ABANDON_MS = 15 * 60_000;
+/** Each is an input in the call's history. */
+const MAX_WARNINGS_OF_A_KIND = 5;
 
 export interface SessionOptions {
   /** From `GatewayHalf.begin` or `.resume`. The session feeds it, `attach` included. */
@@ -14,14 +29,252 @@ export interface SessionOptions {
   /** A clip that is in memory now, as bare G.711. It must not block. */
   peekClip(sentence: Sentence, codec: Codec): Uint8Array | undefined;
   record: boolean;
+  /** How long inputs that start no job may gather into one signal. Default 0. */
+  lingerMs?(): number;
 }
 
 /** One call on one gateway, with no socket, clock or promise. */
-export declare class Session {
-  constructor(options: SessionOptions);
-  /** Never throws. Carry out the effects in order, then set one timer for `deadline`. */
-  handle(event: SessionEvent, now: number): Effect[];
+export class Session {
+  private readonly half: GatewayHalf;
+  private readonly line: Line;
+  private readonly uplink: Uplink;
+  private socket: Socket | undefined;
+  private effects: Effect[] = [];
+  private trace: TraceEvent[] = [];
+  private readonly warnings = new Map<string, number>();
+  private lastId = 0;
+  private everAttached = false;
+  private aloneSince: number | undefined;
+  /** A hang-up that waits for the caller's last words, so that a message left just before it is kept. */
+  private ending: Hangup | PollReply | undefined;
+  private faults = 0;
+  private finished = false;
+
+  constructor(private readonly options: SessionOptions) {
+    const { half, understand, vault, peekClip, lingerMs = () => 0 } = options;
+    this.half = half;
+    this.uplink = new Uplink(half, lingerMs);
+    this.line = new Line({
+      understand,
+      vault,
+      peekClip,
+      stage: half.state.stage,
+      holdsSecrets: Object.values(half.plan.slots).some(({ sensitive }) => sensitive),
+      outlet: {
+        request: (effect) => this.effects.push(effect),
+        send: (message) => this.socket?.send(message),
+        warn: (code, message) => this.warn(code, message),
+        nextId: () => ++this.lastId,
+      },
+    });
+  }
+
+  get state(): CallState {
+    return this.half.state;
+  }
+
+  get activity(): Status['line'] {
+    return this.line.activity;
+  }
+
   /** When to send the next `tick`, in epoch milliseconds. */
-  readonly deadline: number | undefined;
-  readonly state: CallState;
+  get deadline(): number | undefined {
+    if (this.finished) return undefined;
+    const line = this.state.phase === 'over' ? undefined : this.line.deadline;
+    const abandonAt = this.aloneSince === undefined ? undefined : this.aloneSince + ABANDON_MS;
+    return earliest(line, this.uplink.deadline(this.attached), this.socket?.deadline, abandonAt);
+  }
+
+  /** Never throws. Carry out the effects in order, then set one timer for `deadline`. */
+  handle(event: SessionEvent, now: number): Effect[] {
+    if (this.finished) return [];
+    this.guarded(now, () => this.dispatch(event, now));
+    return this.effects.splice(0);
+  }
+
+  private get attached(): boolean {
+    return this.socket?.attached === true;
+  }
+
+  /** A bug ends this call with an apology, or without one if the apology fails too. */
+  private guarded(now: number, work: () => void): void {
+    try {
+      work();
+      this.settle(now);
+    } catch (error) {
+      const message = `The line failed: ${error instanceof Error ? error.message : error}`;
+      const faults = ++this.faults;
+      if (faults === 1) this.guarded(now, () => this.line.report({ type: 'fault', message }));
+      else if (faults === 2) this.guarded(now, () => this.hear({ type: 'hangup', by: 'riff', outcome: 'error' }, now));
+      else {
+        this.finished = true;
+        this.effects.push({ type: 'finished', why: 'abandoned' });
+      }
+    }
+  }
+
+  private dispatch(event: SessionEvent, now: number): void {
+    const { type } = event;
+    const { line, uplink } = this;
+    if (type === 'message') this.received(this.socket?.read(event.data), now);
+    else if (type === 'voice' || type === 'words' || type === 'recognition_failed') line.listener.handle(event, now);
+    else if (type === 'connected') this.connected(event.translator, now);
+    else if (type === 'disconnected') this.dropSocket(now);
+    else if (type === 'hangup') this.beginEnding(event, now);
+    else if (type === 'fault') line.report(event);
+    else if (type === 'model_used') line.report({ type: 'notice', about: 'model', use: event.use });
+    else if (type === 'warning') this.warn(event.code, event.message);
+    else if (type === 'signal_delivered') uplink.signalDelivered();
+    else if (type === 'signal_failed') uplink.signalFailed(now);
+    else if (type === 'poll_replied') this.polled(event.reply, now);
+    else if (type === 'poll_failed') uplink.pollEnded(false, now);
+    else if (type !== 'tick') line.playout.handle(event, now);
+    else if (now >= (this.socket?.deadline ?? Infinity)) this.close('refused', now);
+  }
+
+  private connected(translator: Translator, now: number): void {
+    this.dropSocket(now);
+    this.socket = new Socket(translator, (data) => this.effects.push({ type: 'send', data }), now);
+    if (translator.started) this.attach(now);
+  }
+
+  private attach(now: number): void {
+    const { socket } = this;
+    if (!socket || socket.attached || this.ending || this.state.phase === 'over') return;
+    // What the last socket left unsaid comes before the new one's arrival.
+    this.drain(now);
+    socket.attach();
+    this.everAttached = true;
+    this.aloneSince = undefined;
+    const request = (effect: Effect) => this.effects.push(effect);
+    const recorder = this.options.record ? new Recorder(this.state.startedAt, now, request) : undefined;
+    this.line.attach(socket.translator.codec, recorder);
+    this.hear({ type: 'attach', transport: socket.translator.transport }, now);
+  }
+
+  private received(message: FromFarEnd | undefined, now: number): void {
+    if (message?.type === 'malformed') this.refuse(message, now);
+    else if (message?.type === 'stopped') this.close('stopped', now);
+    else if (message?.type === 'started') {
+      this.attach(now);
+      if (message.deaf) this.warn('unsupported_codec', message.deaf);
+    } else if (message && this.attached && !this.ending) this.fromCaller(message, now);
+  }
+
+  private fromCaller(message: FromFarEnd, now: number): void {
+    const { line } = this;
+    if (message.type === 'audio') line.listener.audio(message.position, message.audio, message.codec, now);
+    else if (message.type === 'key') line.key(message, now);
+    else if (message.type === 'mark') line.playout.acknowledged(message.name, now);
+    else if (message.type === 'text') line.typed(message.text, message.id, now);
+    else if (message.type === 'hangup') this.beginEnding({ type: 'hangup', by: 'caller' }, now);
+    else if (message.type === 'complaint') this.warn('carrier_error', message.message);
+  }
+
+  private refuse({ message, fatal }: Extract<FromFarEnd, { type: 'malformed' }>, now: number): void {
+    this.socket?.send({ type: 'error', message });
+    if (this.everAttached) this.warn('malformed_message', message);
+    if (fatal) this.close('refused', now);
+    else if (this.socket?.countMalformed() && this.attached) {
+      this.line.report({ type: 'fault', message: 'The far end kept sending messages that make no sense.' });
+    }
+  }
+
+  private polled(reply: PollReply, now: number): void {
+    const live = this.state.phase !== 'over';
+    if (live && reply.status === 'offers' && reply.offers.some(({ body }) => body.type === 'hangup')) {
+      this.beginEnding(reply, now);
+      return;
+    }
+    this.uplink.pollEnded(true, now);
+    this.trace.push(...this.half.receive(reply, now));
+    if (!this.half.fenced) return;
+    this.line.detach(now);
+    if (reply.status === 'fenced') {
+      this.finish({ type: 'finished', why: 'fenced', connectedAt: reply.connectedAt }, now);
+      return;
+    }
+    // The workflow was ended from outside, so nothing else will take the caller off a silent line.
+    if (this.attached && this.state.stage.after !== 'leave') this.effects.push({ type: 'hang_up' });
+    this.endLine(now);
+  }
+
+  private beginEnding(ending: Hangup | PollReply, now: number): void {
+    if (this.ending || this.state.phase === 'over') return;
+    this.ending = ending;
+    this.line.hush(now);
+  }
+
+  private hear(event: LineEvent, now: number): void {
+    const live = this.state.phase !== 'over';
+    this.trace.push(...this.half.hear(event, now));
+    const ours = event.type === 'hangup' && event.by === 'riff' && this.state.stage.after !== 'leave';
+    if (live && ours && this.attached) this.effects.push({ type: 'hang_up' });
+  }
+
+  private drain(now: number): void {
+    while (this.everAttached && this.state.phase !== 'over' && !this.half.fenced) {
+      this.line.follow(this.state.stage, now);
+      const event = this.line.next(now);
+      if (!event) return;
+      this.hear(event, now);
+    }
+  }
+
+  private settle(now: number): void {
+    if (this.finished) return;
+    this.drain(now);
+    const { ending, half } = this;
+    if (ending && this.everAttached && this.line.listener.busySince === undefined) {
+      this.ending = undefined;
+      if ('type' in ending) this.hear(ending, now);
+      else {
+        this.uplink.pollEnded(true, now);
+        this.trace.push(...half.receive(ending, now));
+      }
+    }
+    if (this.state.phase === 'over') this.endLine(now);
+    else this.socket?.show(this.line, this.state);
+    if (this.trace.length > 0) this.effects.push({ type: 'trace', events: this.trace.splice(0) });
+    if (this.everAttached) this.uplink.pump(this.attached, now, this.effects);
+
+    const neverCame = !this.everAttached && (!this.socket || ending !== undefined);
+    if (half.finished) this.finish({ type: 'finished', why: 'over' }, now);
+    else if (neverCame || now >= (this.aloneSince ?? Infinity) + ABANDON_MS) {
+      this.finish({ type: 'finished', why: 'abandoned' }, now);
+    }
+  }
+
+  private endLine(now: number): void {
+    this.line.finishRecording(now);
+    this.socket?.send({ type: 'end', outcome: this.state.outcome ?? 'lost' });
+    this.close('ended', now);
+  }
+
+  private close(reason: Extract<Effect, { type: 'close' }>['reason'], now: number): void {
+    if (!this.socket) return;
+    this.dropSocket(now);
+    this.effects.push({ type: 'close', reason });
+  }
+
+  private dropSocket(now: number): void {
+    const { attached } = this;
+    this.socket = undefined;
+    this.aloneSince ??= now;
+    if (!attached) return;
+    this.line.detach(now);
+    this.line.finishRecording(now);
+  }
+
+  private finish(effect: Extract<Effect, { type: 'finished' }>, now: number): void {
+    this.line.finishRecording(now);
+    this.finished = true;
+    this.effects.push(effect);
+  }
+
+  private warn(code: string, message: string): void {
+    const count = (this.warnings.get(code) ?? 0) + 1;
+    this.warnings.set(code, count);
+    if (count <= MAX_WARNINGS_OF_A_KIND) this.line.report({ type: 'notice', about: 'warning', code, message });
+  }
 }

@@ -1,5 +1,5 @@
+import type { Codec } from '../../engine/g711.js';
 import type { Transport } from '../../engine/input.js';
-import type { Codec } from '../g711.js';
 import type { Caption, Status } from './browser-messages.js';
 
 /** A socket's text or binary frame. */
@@ -8,12 +8,21 @@ export type WireMessage = string | Uint8Array;
 /** Holds 8 s of base64 audio, far more than any far end sends at once. Give it to the socket server as its limit too. */
 export const MAX_MESSAGE_BYTES = 96 * 1024;
 
+export interface KeyPress {
+  type: 'key';
+  key: string;
+  /** The same only when one press is delivered again. */
+  id: string | undefined;
+  /** Where messages can overtake each other: this one's place, and whether an earlier one is still on its way. */
+  order?: { at: number; sequence: number; early: boolean };
+}
+
 export type FromFarEnd =
-  | { type: 'started' }
+  /** `deaf` says why none of the caller's audio will come. */
+  | { type: 'started'; deaf?: string }
   /** `position` counts samples on the far end's clock, from any origin. */
   | { type: 'audio'; audio: Uint8Array; codec: Codec; position: number }
-  /** `id` is the same only when one press is delivered again. `order` sorts presses that overtook each other. */
-  | { type: 'key'; key: string; id: string | undefined; order?: number }
+  | KeyPress
   | { type: 'text'; text: string; id: string | undefined }
   | { type: 'mark'; name: string }
   | { type: 'hangup' }

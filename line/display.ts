@@ -1,0 +1,28 @@
+import type { Expectation, Listen } from '../engine/listening.js';
+import type { Phrasing } from '../engine/plan.js';
+import type { Status } from './transports/browser-messages.js';
+
+const YES_NO = [
+  { name: 'yes', key: '1' },
+  { name: 'no', key: '2' },
+];
+
+function choices(expect: Expectation): Pick<Phrasing, 'name' | 'key'>[] {
+  if (expect.kind === 'option') {
+    return expect.options.map(({ name, key, aliases, position }) => ({ key, name: (position && aliases[0]) || name }));
+  }
+  if (expect.kind === 'yes_no') return expect.otherwise.kind === 'option' ? choices(expect.otherwise) : YES_NO;
+  if (expect.kind !== 'slot') return [];
+  const { shape } = expect.asked;
+  return shape.type === 'enum' ? shape.values : shape.type === 'yes_no' ? YES_NO : [];
+}
+
+/** The keys that mean something, for a phone with a screen. A question's own keys win over interrupts. */
+export function keysOf({ expect, interrupts }: Listen): Status['keys'] {
+  const keyed = expect.kind === 'slot' && !['text', 'name', 'email'].includes(expect.asked.shape.type);
+  const names = new Map<string, string>();
+  for (const { key, name } of [...choices(expect), ...(keyed ? [] : interrupts)]) {
+    if (key !== undefined && !names.has(key)) names.set(key, name);
+  }
+  return [...names].map(([key, name]) => ({ key, name }));
+}

@@ -1,0 +1,229 @@
+import type { Codec } from '../engine/g711.js';
+import type { LineEvent } from '../engine/input.js';
+import type { Understand } from '../engine/listening.js';
+import { MASK } from '../engine/sealed.js';
+import type { Stage } from '../engine/stage.js';
+import { EchoGuard } from './listening/echo.js';
+import { Keypad } from './listening/keypad.js';
+import { type CallerInput, Listener } from './listening/listener.js';
+import { earliest, type Outlet } from './outlet.js';
+import type { Recorder } from './recorder.js';
+import { Playout } from './speaking/playout.js';
+import type { Voice } from './speaking/script.js';
+import { StageTimers } from './timers.js';
+import type { Status } from './transports/browser-messages.js';
+import type { KeyPress } from './transports/transport.js';
+
+/** A key's tone is in the audio before the carrier reports the key, and a long press goes on after. */
+const TONE_BEFORE_MS = 1_500;
+const TONE_AFTER_MS = 1_000;
+/** More than anyone says during one verdict. */
+const MAX_HELD = 16;
+
+export interface LineOptions extends Omit<Voice, 'codec'> {
+  outlet: Omit<Outlet, 'report'>;
+  understand: Understand;
+  stage: Stage;
+  /** The flow has sensitive slots, so input that no question asked for may be one, given ahead. */
+  holdsSecrets: boolean;
+}
+
+/** One call's audio. It makes the line match a stage, and gives back what the engine needs to know, one event at a time. */
+export class Line {
+  readonly playout: Playout;
+  readonly listener: Listener;
+  /** Caller's inputs dealt with, and timers run out. */
+  counts = { heard: 0, timeouts: 0 };
+  private stage: Stage;
+  /** The stage that was last started. */
+  private followed: string | undefined;
+  private readonly outlet: Outlet;
+  private readonly keypad: Keypad;
+  private readonly timers = new StageTimers();
+  private readonly events: LineEvent[] = [];
+  /** Inputs that wait for a later stage, oldest first. */
+  private held: CallerInput[] = [];
+  /** Set while a far end can hear us. */
+  private codec: Codec | undefined;
+  private recorder: Recorder | undefined;
+  private sensitiveSince: number | undefined;
+  private hushed = false;
+
+  constructor(private readonly options: LineOptions) {
+    const echo = new EchoGuard();
+    this.stage = options.stage;
+    this.outlet = { ...options.outlet, report: (event) => this.events.push(event) };
+    this.playout = new Playout(this.outlet, [
+      echo,
+      { sent: (piece) => this.recorder?.sent(piece), cleared: (now) => this.recorder?.cleared(now) },
+    ]);
+    this.keypad = new Keypad(this.outlet, (key, now) => this.pressed(key, now));
+    this.listener = new Listener({
+      outlet: this.outlet,
+      understand: options.understand,
+      playout: this.playout,
+      echo,
+      recorder: () => this.recorder,
+      stage: () => this.stage,
+      mayBeSecret: () => this.mayBeSecret,
+      heard: (input) => this.heard(input),
+    });
+  }
+
+  get activity(): Status['line'] {
+    if (this.listener.busySince !== undefined && (!this.playout.active || this.listener.barging)) return 'hearing';
+    if (this.playout.active) return 'speaking';
+    return this.stage.after === 'listen' ? 'listening' : 'waiting';
+  }
+
+  get deadline(): number | undefined {
+    const { listener, recorder } = this;
+    const recordsAt = recorder?.waitsFor(listener.busySince) ? undefined : recorder?.deadline;
+    const timer = this.hushed ? undefined : this.timers.deadline(listener.busySince);
+    return earliest(this.playout.deadline, listener.deadline, this.keypad.deadline, timer, recordsAt);
+  }
+
+  /** The stage starts again at the next `follow`. */
+  attach(codec: Codec, recorder: Recorder | undefined): void {
+    this.codec = codec;
+    this.recorder = recorder;
+    this.followed = undefined;
+    this.counts = { heard: 0, timeouts: 0 };
+  }
+
+  detach(now: number): void {
+    this.keypad.release(now);
+    this.playout.cut(now);
+    this.listener.endAudio(now);
+    this.timers.stopForCaller();
+    this.codec = undefined;
+  }
+
+  /** The call is about to end: nothing more is said or timed, and what the caller said last no longer waits. */
+  hush(now: number): void {
+    this.detach(now);
+    this.hushed = true;
+    this.events.unshift(...this.held.splice(0));
+  }
+
+  finishRecording(now: number): void {
+    this.concealStage(now);
+    this.listener.concealPending();
+    this.recorder?.finish(now);
+    this.recorder = undefined;
+  }
+
+  key(press: KeyPress, now: number): void {
+    this.keypad.press(press, now);
+  }
+
+  typed(text: string, id: string | undefined, now: number): void {
+    if (!this.keypad.admits(id, now)) return;
+    const { visit: began, sensitive } = this.stage;
+    const caption = { id: `${began}/${this.outlet.nextId()}`, text: sensitive ? MASK : text, final: true };
+    if (!text.trim()) this.heard(undefined);
+    else {
+      this.heard({ type: 'transcript', began, text, source: 'typed', startedAt: now, endedAt: now });
+      this.outlet.send({ type: 'caption', who: 'caller', ...caption });
+    }
+  }
+
+  report(event: LineEvent): void {
+    this.events.push(event);
+  }
+
+  follow(stage: Stage, now: number): void {
+    if (stage.id === this.followed) return;
+    this.followed = stage.id;
+    this.playout.cut(now);
+    this.concealStage(now);
+    this.stage = stage;
+    this.sensitiveSince = stage.sensitive ? now : undefined;
+    this.timers.enter(stage);
+    if (!this.codec) return;
+    if (stage.speech.length > 0 || stage.talk) this.playout.start(stage, { ...this.options, codec: this.codec }, now);
+    else this.afterSpeech(now);
+    if (stage.listen.expect.kind !== 'nothing') this.outlet.request({ type: 'expect', listen: stage.listen });
+  }
+
+  /** The next thing for the engine. `follow` its stage before asking again. */
+  next(now: number): LineEvent | undefined {
+    for (;;) {
+      // Nothing is played or timed while inputs are queued, as they may change the stage.
+      if (this.events.length === 0) this.listen(now);
+      if (this.events.length === 0) this.act(now);
+      const event = this.events.shift();
+      if (event?.type === 'audio_done') this.audioDone(event, now);
+      if (event?.type !== 'dtmf' && event?.type !== 'transcript') return event;
+      const admitted = this.admit(event, now);
+      if (admitted) return admitted;
+    }
+  }
+
+  private get mayBeSecret(): boolean {
+    const { sensitive, listen } = this.stage;
+    return sensitive === true || (this.options.holdsSecrets && listen.expect.kind === 'nothing');
+  }
+
+  private listen(now: number): void {
+    this.keypad.tick(now);
+    this.listener.tick(now);
+  }
+
+  private act(now: number): void {
+    const { busySince, barging } = this.listener;
+    this.playout.pause(barging && this.stage.bargeIn, now);
+    this.playout.pump(now);
+    if (this.recorder && now >= this.recorder.deadline) {
+      this.concealStage(now);
+      this.recorder.flush(now, busySince);
+    }
+    const timer = this.events.length === 0 && !this.hushed && this.timers.takeDue(now, busySince);
+    if (!timer) return;
+    this.counts.timeouts++;
+    this.events.push({ type: 'timeout', stage: this.stage.id, timer });
+  }
+
+  private audioDone({ stage, how }: Extract<LineEvent, { type: 'audio_done' }>, now: number): void {
+    if (how === 'timer') this.recorder?.doubt('riff', now);
+    if (how !== 'cut' && stage === this.stage.id) this.afterSpeech(now);
+  }
+
+  private afterSpeech(now: number): void {
+    const { after, holdsWords } = this.stage;
+    this.timers.run(this.stage, now);
+    // Words that waited for a verdict wait for its reply too, so that each is answered in its turn.
+    if (!holdsWords) this.events.push(...this.held.splice(0));
+    if (after === 'hang_up' || after === 'leave') this.events.push({ type: 'hangup', by: 'riff' });
+  }
+
+  private pressed(key: string, now: number): void {
+    if (this.mayBeSecret) this.recorder?.conceal(now - TONE_BEFORE_MS, now + TONE_AFTER_MS);
+    this.heard({ type: 'dtmf', key, began: this.stage.visit });
+  }
+
+  private heard(input: CallerInput | undefined): void {
+    this.counts.heard++;
+    if (!input) return;
+    // A caller who goes on has heard enough of the reply, and what they said before comes first.
+    if (!this.stage.holdsWords && this.stage.bargeIn) this.events.push(...this.held.splice(0));
+    this.events.push(input);
+  }
+
+  private admit(input: CallerInput, now: number): LineEvent | undefined {
+    const { bargeIn, holdsWords } = this.stage;
+    const heard = input.type === 'dtmf' ? input.key : input.text;
+    const shielded = !bargeIn && this.playout.active;
+    if (shielded && this.playout.goesOnAfter(now))
+      return { type: 'notice', about: 'ignored', reason: 'no_barge_in', heard };
+    // Once the speech has been played, only its acknowledgement stands between the input and the next stage.
+    const waits = shielded || (holdsWords && input.type === 'transcript');
+    if (!waits || this.hushed || this.held.length >= MAX_HELD) return input;
+    this.held.push(input);
+    return undefined;
+  }
+
+  private concealStage(now: number): void {
+    if (this.sensitiveSince !== undefined) this.recorder?.conceal(this.sensitiveSince, now + TONE_AFTER_MS);
+  }
+}

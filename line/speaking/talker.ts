@@ -1,0 +1,101 @@
+import { maskText } from '../../engine/sealed.js';
+import { splitSentences } from '../../engine/sentences.js';
+import type { TalkerRequest } from '../../engine/stage.js';
+import { earliest } from '../outlet.js';
+
+/** About two minutes of speech. A model that says more has run away. */
+const MAX_REPLY_CHARS = 2_000;
+/** A sentence is known to be whole when the next one starts, or when the stream rests this long on a full stop. */
+const REST_MS = 250;
+const FULL_STOP = /[.!?…]["'”’)]*\s*$/;
+const MARKUP = /[*`]+|^\s*(?:#+|-)\s+/gm;
+
+/** Cuts the Talker's stream into sentences that are safe to say. */
+export class TalkerStream {
+  private pending = '';
+  private received = 0;
+  private lastTextAt: number;
+  private lastSentenceAt: number;
+  private readonly forbidden: RegExp[];
+
+  constructor(
+    readonly id: number,
+    private readonly request: TalkerRequest,
+    now: number,
+  ) {
+    this.lastTextAt = now;
+    this.lastSentenceAt = now;
+    this.forbidden = request.neverSay.filter((phrase) => phrase.trim()).map(phrasePattern);
+  }
+
+  get overlong(): boolean {
+    return this.received >= MAX_REPLY_CHARS;
+  }
+
+  get givesUpAt(): number {
+    return this.lastSentenceAt + this.request.timeoutMs;
+  }
+
+  get deadline(): number | undefined {
+    return earliest(this.givesUpAt, this.restsAt);
+  }
+
+  /** Returns the sentences that this text completes. */
+  add(text: string, now: number): string[] {
+    // Forbidden phrases go before the cut too, since one can hold a full stop.
+    this.pending = this.withoutForbidden(this.pending + text.slice(0, MAX_REPLY_CHARS - this.received), 'whole');
+    this.received += text.length;
+    this.lastTextAt = now;
+    const pieces = splitSentences(this.pending);
+    if (pieces.length < 2) return [];
+    this.pending = pieces.pop() + (/\s$/.test(this.pending) ? ' ' : '');
+    return this.release(pieces, now);
+  }
+
+  rested(now: number): string[] {
+    return now >= (this.restsAt ?? Infinity) ? this.finish(now, true) : [];
+  }
+
+  /** What is left. A stream that broke off keeps its last words only if they make a sentence. */
+  finish(now: number, whole: boolean): string[] {
+    const pieces = whole || FULL_STOP.test(this.pending) ? splitSentences(this.pending) : [];
+    this.pending = '';
+    return this.release(pieces, now);
+  }
+
+  private get restsAt(): number | undefined {
+    // "3." may yet become "3.50".
+    return FULL_STOP.test(this.pending) && !/\d\.$/.test(this.pending) ? this.lastTextAt + REST_MS : undefined;
+  }
+
+  private release(pieces: string[], now: number): string[] {
+    // A sealed value is masked, so that no caller can talk the model into having one read aloud.
+    const sentences = pieces.flatMap((piece) =>
+      splitSentences(this.withoutForbidden(maskText(piece).replace(MARKUP, ''), 'any')),
+    );
+    if (sentences.length > 0) this.lastSentenceAt = now;
+    return sentences;
+  }
+
+  /** `whole` leaves a match at the very end alone, since its last word may still grow. */
+  private withoutForbidden(text: string, matches: 'whole' | 'any'): string {
+    const shorter = this.forbidden.reduce(
+      (rest, pattern) =>
+        rest.replace(pattern, (match, at: number) =>
+          matches === 'whole' && at + match.length === rest.length ? match : '',
+        ),
+      text,
+    );
+    // Cutting one phrase can join the halves of another.
+    return shorter === text ? text : this.withoutForbidden(shorter, matches);
+  }
+}
+
+function phrasePattern(phrase: string): RegExp {
+  const body = phrase
+    .trim()
+    .replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
+    .replace(/['’]/g, "['’]")
+    .replace(/\s+/g, '\\s+');
+  return new RegExp(body, 'giu');
+}
