@@ -10,3 +10,4 @@ export {
   ToolError,
 } from './adapters/tools/define.js';
 export type { Json, JsonObject } from './engine/json.js';
+export { type Replayed, type ReplayOptions, replayHistory } from './postflow/replay/replay-history.js';

@@ -8,12 +8,21 @@ type CommandModule = { register(program: Command): void };
 
 /** In the order of `riff --help`. Only the command that was asked for is loaded. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  init: () => import('./commands/init.js'),
   dev: () => import('./commands/dev.js'),
+  prepare: () => import('./commands/prepare.js'),
+  publish: () => import('./commands/publish.js'),
+  rollback: () => import('./commands/rollback.js'),
+  versions: () => import('./commands/versions.js'),
+  doctor: () => import('./commands/doctor.js'),
   worker: () => import('./commands/worker.js'),
   gateway: () => import('./commands/gateway.js'),
   check: () => import('./commands/check.js'),
   call: () => import('./commands/call.js'),
   dial: () => import('./commands/dial.js'),
+  calls: () => import('./commands/calls.js'),
+  debug: () => import('./commands/debug.js'),
+  replay: () => import('./commands/replay.js'),
   // COMMANDS
 };
 

@@ -8,7 +8,7 @@ import type { Sentence } from '../stage.js';
 import { sentencesOf, type Turn } from './turn.js';
 
 const FIRST_HOLD_AFTER_MS = 1000;
-const NEXT_HOLD_AFTER_MS = 3500;
+const NEXT_HOLD_AFTER_MS = 3000;
 
 function requestOf(work: JobWork): { name: string; args: JsonObject } {
   if (work.kind === 'verdict') return { name: work.request.role, args: {} };

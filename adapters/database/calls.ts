@@ -1,0 +1,154 @@
+import { sql } from 'kysely';
+import { type Database, defineTopic } from './topic.js';
+
+/** One line of the list of calls. The archive holds everything else. */
+export interface CallRow {
+  id: string;
+  flow: string;
+  version: string;
+  direction: string;
+  transport: string;
+  from: string | null;
+  to: string | null;
+  started_at: number;
+  /** Null, like the outcome, until the call is archived. */
+  ended_at: number | null;
+  outcome: string | null;
+  last_state: string | null;
+  /** The debugger's codes. */
+  diagnoses: string[];
+  simulated: boolean;
+}
+
+export interface CallQuery {
+  /** Every word must occur in the id, flow, outcome, numbers, states, diagnoses or the caller's words. */
+  search?: string;
+  flow?: string;
+  version?: string;
+  outcome?: string;
+  /** `from` or `to`. */
+  number?: string;
+  live?: boolean;
+  diagnosed?: boolean;
+  simulated?: boolean;
+  startedBefore?: number;
+  startedSince?: number;
+  /** The `next` of the page before. */
+  after?: string;
+  limit?: number;
+}
+
+type Stored = Omit<CallRow, 'diagnoses' | 'simulated'> & { diagnoses: string; simulated: number; search: string };
+
+const MAX_PAGE = 1000;
+const MAX_SEARCH_WORDS = 8;
+/** Of a call's own words, so that searching a large table stays quick. */
+const MAX_SEARCH_CHARS = 1500;
+
+const topic = defineTopic<{ calls: Stored }>('calls', [
+  async (db) => {
+    let table = db.schema.createTable('calls').addColumn('id', 'text', (column) => column.primaryKey());
+    for (const name of ['flow', 'version', 'direction', 'transport', 'diagnoses', 'search']) {
+      table = table.addColumn(name, 'text', (column) => column.notNull());
+    }
+    for (const name of ['from', 'to', 'outcome', 'last_state']) table = table.addColumn(name, 'text');
+    await table
+      .addColumn('started_at', 'bigint', (column) => column.notNull())
+      .addColumn('ended_at', 'bigint')
+      .addColumn('simulated', 'integer', (column) => column.notNull())
+      .execute();
+    for (const first of [[], ['flow'], ['outcome'], ['from'], ['to']]) {
+      await db.schema
+        .createIndex(['calls_by', ...first, 'time'].join('_'))
+        .on('calls')
+        .columns([...first, 'started_at', 'id'])
+        .execute();
+    }
+  },
+]);
+
+function toStored(row: CallRow, words: string[]): Stored {
+  const { id, flow, outcome, from, to, diagnoses, simulated } = row;
+  const own = [...new Set(words)].join(' ').replaceAll('\0', '').slice(0, MAX_SEARCH_CHARS);
+  const search = [id, flow, outcome, from, to, ...diagnoses, own].join(' ').toLowerCase();
+  return { ...row, diagnoses: diagnoses.join(' '), simulated: Number(simulated), search };
+}
+
+const toRow = ({ search: _search, diagnoses, simulated, ...rest }: Stored): CallRow => ({
+  ...rest,
+  diagnoses: diagnoses ? diagnoses.split(' ') : [],
+  simulated: simulated === 1,
+});
+
+/** A phone number is stored in E.164, and is looked for however it is punctuated. */
+const searchWords = (search: string): string[] =>
+  (/^[\d\s()+.-]{7,}$/.test(search)
+    ? [search.replace(/\D/g, '').replace(/^0+/, '')]
+    : search.toLowerCase().replaceAll('\0', '').split(/\s+/)
+  )
+    .filter(Boolean)
+    .slice(0, MAX_SEARCH_WORDS);
+
+export type CallStore = ReturnType<typeof callStore>;
+
+export function callStore(database: Database) {
+  const db = database.tables(topic);
+  return {
+    /** Never undoes `save`, which may have come first. */
+    async add(row: CallRow): Promise<void> {
+      await db
+        .insertInto('calls')
+        .values(toStored(row, []))
+        .onConflict((conflict) => conflict.column('id').doNothing())
+        .execute();
+    },
+
+    /** `words` are what else the call can be found by. */
+    async save(row: CallRow, words: string[] = []): Promise<void> {
+      const stored = toStored(row, words);
+      await db
+        .insertInto('calls')
+        .values(stored)
+        .onConflict((conflict) => conflict.column('id').doUpdateSet(stored))
+        .execute();
+    },
+
+    async get(id: string): Promise<CallRow | undefined> {
+      const stored = await db.selectFrom('calls').selectAll().where('id', '=', id).executeTakeFirst();
+      return stored && toRow(stored);
+    },
+
+    /** Newest first. `next` is null on the last page. */
+    async list(query: CallQuery = {}): Promise<{ calls: CallRow[]; next: string | null }> {
+      const { number, live, diagnosed, simulated, startedBefore, startedSince, after } = query;
+      const limit = Math.min(query.limit ?? 50, MAX_PAGE);
+      let select = db.selectFrom('calls').selectAll();
+      for (const column of ['flow', 'version', 'outcome'] as const) {
+        const value = query[column];
+        if (value) select = select.where(column, '=', value);
+      }
+      for (const word of searchWords(query.search ?? '')) {
+        select = select.where(sql<boolean>`search like ${`%${word.replace(/[!%_]/g, '!$&')}%`} escape '!'`);
+      }
+      if (number) select = select.where((where) => where('from', '=', number).or('to', '=', number));
+      if (live !== undefined) select = select.where('outcome', live ? 'is' : 'is not', null);
+      if (diagnosed !== undefined) select = select.where('diagnoses', diagnosed ? '!=' : '=', '');
+      if (simulated !== undefined) select = select.where('simulated', '=', Number(simulated));
+      if (startedBefore !== undefined) select = select.where('started_at', '<', startedBefore);
+      if (startedSince !== undefined) select = select.where('started_at', '>=', startedSince);
+      const [, at, id] = /^(\d{1,15})\.(.+)$/.exec(after ?? '') ?? [];
+      if (id) select = select.where(sql<boolean>`(started_at, id) < (${Number(at)}, ${id})`);
+      const found = await select
+        .orderBy('started_at', 'desc')
+        .orderBy('id', 'desc')
+        .limit(limit + 1)
+        .execute();
+      const last = found.length > limit ? found[limit - 1] : undefined;
+      return { calls: found.slice(0, limit).map(toRow), next: last ? `${last.started_at}.${last.id}` : null };
+    },
+
+    async remove(id: string): Promise<void> {
+      await db.deleteFrom('calls').where('id', '=', id).execute();
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import type { Blobs } from '../../adapters/blobs/blobs.js';
+import { callStore } from '../../adapters/database/calls.js';
+import type { Database } from '../../adapters/database/topic.js';
+import type { Speech, Watch } from '../../adapters/speech/types.js';
+import type { CallRecord } from '../../engine/protocol/messages.js';
+import { diagnose } from '../debugger/diagnose.js';
+import { assembleAudio, readChannel } from './audio.js';
+import { evidenceOf } from './evidence.js';
+import { archiveKey, toJsonLines } from './files.js';
+import { readAnnotations, readEvidence, readManifest } from './reading.js';
+import type { Annotation, BackupSpan, Evidence, Manifest } from './types.js';
+
+export interface FinishedCall {
+  record: CallRecord;
+  /** Temporal's history as JSON. A simulated call has none. */
+  history?: string;
+  recordingOn?: boolean;
+  simulated?: boolean;
+}
+
+export type Note = Pick<Annotation, 'text' | 'author' | 'visit_id' | 'at_ms'>;
+
+export type Archive = ReturnType<typeof openArchive>;
+
+/** Finished calls. Every write can be repeated, since each is an activity that may be retried. */
+export function openArchive({ blobs, database }: { blobs: Blobs; database: Database }) {
+  const calls = callStore(database);
+  const putManifest = (manifest: Manifest) =>
+    blobs.put(archiveKey(manifest.call_id, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+
+  async function index(evidence: Evidence): Promise<void> {
+    const { manifest, events } = evidence;
+    const { call_id: id, flow, version, direction, transport, from, to, outcome, simulated } = manifest;
+    const started_at = Date.parse(manifest.started_at);
+    const ended_at = started_at + Math.round(manifest.duration_sec * 1000);
+    const states = events.flatMap((event) => (event.type === 'transition_committed' ? [event.to] : []));
+    const said = events.flatMap((event) => (event.type === 'transcription' ? [event.text] : []));
+    const diagnoses = [...new Set(diagnose(evidence).map(({ code }) => code))];
+    const row = { id, flow, version, direction, transport, from, to, started_at, ended_at, simulated, diagnoses };
+    // A run that was terminated in Temporal never reached an outcome, and is not live either.
+    await calls.save({ ...row, outcome: outcome ?? 'terminated', last_state: states.at(-1) ?? null }, [
+      ...states,
+      ...said,
+    ]);
+  }
+
+  async function store({ record, history, recordingOn = false, simulated }: FinishedCall): Promise<Evidence> {
+    const { manifest: bare, ...rest } = evidenceOf(record, { simulated });
+    const id = bare.call_id;
+    const tracks = simulated ? null : await assembleAudio(blobs, id, bare.duration_sec * 1000);
+    await Promise.all([
+      blobs.put(archiveKey(id, 'record.json'), JSON.stringify(record)),
+      blobs.put(archiveKey(id, 'bus_events.jsonl'), toJsonLines(rest.events)),
+      blobs.put(archiveKey(id, 'backup_transcript.jsonl'), ''),
+      blobs.put(archiveKey(id, 'annotations.jsonl'), ''),
+      history === undefined || blobs.put(archiveKey(id, 'history.json'), history),
+    ]);
+    const recording = { on: recordingOn || tracks !== null, tracks };
+    const manifest: Manifest = { ...bare, recording, backup_transcript: tracks && { status: 'pending' } };
+    await putManifest(manifest);
+    return { manifest, ...rest };
+  }
+
+  return {
+    read: (callId: string) => readEvidence(blobs, callId),
+
+    async write(call: FinishedCall): Promise<Evidence> {
+      const { id } = call.record.start.call;
+      const evidence = (await readEvidence(blobs, id)) ?? (await store(call));
+      if (!call.simulated) await blobs.deletePrefix(archiveKey(id, 'recording'));
+      await index(evidence);
+      return evidence;
+    },
+
+    /** Hears both channels again. The live transcript, in the events, is left as it is. */
+    async transcribe(callId: string, speech: Pick<Speech, 'transcribe'>, watch?: Watch): Promise<void> {
+      if ((await readManifest(blobs, callId))?.backup_transcript?.status !== 'pending') return;
+      const backup: BackupSpan[] = [];
+      for (const channel of ['caller', 'riff'] as const) {
+        for (const { startMs, endMs, text, confidence } of await speech.transcribe(
+          readChannel(blobs, callId, channel),
+          watch,
+        )) {
+          backup.push({ channel, start_ms: startMs, end_ms: endMs, text, confidence });
+        }
+      }
+      backup.sort((a, b) => a.start_ms - b.start_ms);
+      // Read afresh, as the caller may have been erased in the meantime.
+      const evidence = await readEvidence(blobs, callId);
+      if (!evidence) return;
+      await blobs.put(archiveKey(callId, 'backup_transcript.jsonl'), toJsonLines(backup));
+      await index({ ...evidence, backup });
+      await putManifest({ ...evidence.manifest, backup_transcript: { status: 'complete' } });
+    },
+
+    async transcriptFailed(callId: string, error: string): Promise<void> {
+      const manifest = await readManifest(blobs, callId);
+      if (manifest) await putManifest({ ...manifest, backup_transcript: { status: 'failed', error } });
+    },
+
+    /** Returns all of the call's annotations, the new one included. */
+    async annotate(callId: string, note: Note): Promise<Annotation[]> {
+      const added: Annotation = { type: 'annotation', id: randomUUID(), created_at: new Date().toISOString(), ...note };
+      await blobs.put(`${archiveKey(callId, 'annotations')}/${Date.now()}-${added.id}.json`, JSON.stringify(added));
+      const all = await readAnnotations(blobs, callId);
+      await blobs.put(archiveKey(callId, 'annotations.jsonl'), toJsonLines(all));
+      return all;
+    },
+  };
+}

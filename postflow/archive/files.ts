@@ -1,0 +1,18 @@
+export type ArchiveFile =
+  | 'manifest.json'
+  | 'record.json'
+  | 'history.json'
+  | 'bus_events.jsonl'
+  | 'audio_replay.wav'
+  | 'backup_transcript.jsonl'
+  | 'annotations.jsonl'
+  /** Folders: the chunks that gateways stream, and annotations one to a file. */
+  | 'recording'
+  | 'annotations';
+
+export const archiveKey = (callId: string, file: ArchiveFile): string => `calls/${callId}/${file}`;
+
+/** An id that came from outside must name one folder. */
+export const isCallId = (text: string): boolean => /^\w[\w.-]{0,199}$/.test(text);
+
+export const toJsonLines = (items: unknown[]): string => items.map((item) => `${JSON.stringify(item)}\n`).join('');

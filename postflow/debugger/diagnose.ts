@@ -1,0 +1,127 @@
+import type { TraceEvent } from '../../engine/trace.js';
+import type { Evidence } from '../archive/types.js';
+import { disagreements } from './disagreement.js';
+import { loopsIn } from './loops.js';
+import { clockOf, ofType, pauseGapsOf, seconds, stagesOf } from './timeline.js';
+import type { Diagnosis, DiagnosisCode } from './types.js';
+
+/** A silence of ours that is longer than this makes callers ask "hello?". */
+const DEAD_AIR_MS = 4000;
+/** A prompt cut sooner than this was overtaken by the caller, not lost. */
+const OVERTAKEN_MS = 1500;
+
+type Finding = [
+  code: DiagnosisCode,
+  where: Pick<TraceEvent, 'at' | 'visit_id'>,
+  message: string,
+  basis: Diagnosis['basis'],
+];
+
+function audioFindings(events: TraceEvent[]): Finding[] {
+  const stages = stagesOf(events);
+  const [ending] = ofType(events, 'call_ended');
+  const gaps = ofType(events, 'gap');
+  return stages.flatMap(({ stage, reports }, index): Finding[] => {
+    if (stage.sentences.length === 0 && !stage.talker) return [];
+    const words = stage.sentences[0] ? `“${stage.sentences[0]}”` : "The Talker's reply";
+    const until = stages[index + 1]?.stage ?? ending;
+    const played = reports.flatMap((report) => report.played);
+    const findings: Finding[] = [];
+    const interrupted = gaps.some(({ seq }) => seq > stage.seq && seq <= (until?.seq ?? seq));
+    if (reports.some(({ how }) => how === 'failed')) {
+      findings.push(['prompt_never_played', stage, `${words} could not be made into audio.`, 'recorded']);
+    } else if (played.length === 0 && until && until.at - stage.at > OVERTAKEN_MS && !interrupted) {
+      findings.push([
+        'prompt_never_played',
+        stage,
+        `${words} should have played, and the line never reported it.`,
+        'derived',
+      ]);
+    }
+    if (reports.some(({ how }) => how === 'timer')) {
+      findings.push([
+        'acknowledgement_missing',
+        stage,
+        `The far end never acknowledged ${words} A timer moved the call on.`,
+        'recorded',
+      ]);
+    }
+    const whole = played
+      .filter((clip) => clip.played_ms >= clip.length_ms && clip.source !== 'talker')
+      .map(({ text }) => text);
+    const count = (texts: string[], text: string) => texts.filter((other) => other === text).length;
+    const twice = whole.find((text) => count(whole, text) > Math.max(1, count(stage.sentences, text)));
+    const before = stages[index - 1];
+    const unprompted = events.find(({ seq }) => seq === stage.seq)?.type === 'audio_done';
+    const echoed =
+      unprompted && stage.sentences.length > 0 && before?.stage.sentences.join() === stage.sentences.join();
+    if ((twice && !interrupted) || echoed) {
+      findings.push([
+        'speech_repeated',
+        stage,
+        `“${twice ?? stage.sentences[0]}” played twice with nothing from the caller between.`,
+        'derived',
+      ]);
+    }
+    return findings;
+  });
+}
+
+function eventFindings(event: TraceEvent, events: TraceEvent[]): Finding[] {
+  if (event.type === 'model_called' && event.error) {
+    return [['degraded_model', event, `${event.model}, as ${event.role}, failed: ${event.error}`, 'recorded']];
+  }
+  if (event.type === 'warning' && event.code === 'model_degraded') {
+    const told = ofType(events, 'model_called').some(({ seq, error }) => seq === event.seq && error);
+    return told ? [] : [['degraded_model', event, event.message, 'recorded']];
+  }
+  if (event.type === 'tool_result' && (event.late || event.status === 'unknown')) {
+    const how = event.late
+      ? `ended ${event.status} after ${seconds(event.took_ms)}, when the call had moved on`
+      : `gave no sure result in ${seconds(event.took_ms)}`;
+    return [['late_tool', { at: event.at, visit_id: event.causal_visit_id }, `${event.tool} ${how}.`, 'recorded']];
+  }
+  if (event.type === 'error') return [['error', event, event.message, 'recorded']];
+  return event.type === 'gap' ? [['gap', event, `${event.reason} Inputs may be missing here.`, 'recorded']] : [];
+}
+
+/** What went wrong in a call, from its evidence alone. Annotations are never read. */
+export function diagnose(evidence: Evidence): Diagnosis[] {
+  const { events } = evidence;
+  const ms = clockOf(evidence);
+  const findings: Finding[] = [
+    ...audioFindings(events),
+    ...events.flatMap((event) => eventFindings(event, events)),
+    ...loopsIn(events).map(
+      ({ entry, states, laps }): Finding => [
+        'loop',
+        entry,
+        `The call went round ${states.join(' → ')} ${laps} times with nothing changing.`,
+        'derived',
+      ],
+    ),
+    ...disagreements(evidence).map(
+      ({ heard, backup }): Finding => [
+        'transcripts_disagree',
+        heard,
+        `The call heard “${heard.text}”, and the backup transcript “${backup}”.`,
+        'derived',
+      ],
+    ),
+  ];
+  const silences = pauseGapsOf(evidence)
+    .filter(({ kind, duration_ms }) => kind === 'our_delay' && duration_ms > DEAD_AIR_MS)
+    .map(({ start_ms, duration_ms, visit_id }): Diagnosis => {
+      return {
+        code: 'dead_air',
+        message: `The caller waited ${seconds(duration_ms)} in silence.`,
+        at_ms: start_ms,
+        visit_id,
+        basis: 'derived',
+      };
+    });
+  return [
+    ...findings.map(([code, { at, visit_id }, message, basis]) => ({ code, message, at_ms: ms(at), visit_id, basis })),
+    ...silences,
+  ].sort((a, b) => a.at_ms - b.at_ms);
+}

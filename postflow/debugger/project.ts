@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+import type { Evidence } from '../archive/types.js';
+import { diagnose } from './diagnose.js';
+import { rowsOf } from './rows.js';
+import { clockOf, ofType, pauseGapsOf, spansOf, stagesOf } from './timeline.js';
+import type { LateEvent, Projection } from './types.js';
+import { visitsOf } from './visits.js';
+
+const hashOf = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+
+export function identityOf({ events, annotations }: Evidence): Pick<Projection, 'hash' | 'evidence_hash' | 'revision'> {
+  const evidence_hash = hashOf(events);
+  return { hash: hashOf([evidence_hash, annotations]), evidence_hash, revision: annotations.length };
+}
+
+function lateEventsOf(evidence: Evidence): LateEvent[] {
+  const ms = clockOf(evidence);
+  const stageVisits = new Map(stagesOf(evidence.events).map(({ stage }) => [stage.stage_id, stage.visit_id]));
+  return evidence.events.flatMap((event) => {
+    // A stage that is cut is always reported just after the move that cut it, which is not lateness.
+    const overtaken = event.type === 'timeout' || (event.type === 'audio_done' && event.how !== 'cut');
+    const causal =
+      'causal_visit_id' in event ? event.causal_visit_id : overtaken ? stageVisits.get(event.stage_id) : undefined;
+    const late = causal !== undefined && (causal !== event.visit_id || (event.type === 'tool_result' && event.late));
+    return late
+      ? [{ type: event.type, at_ms: ms(event.at), causal_visit_id: causal, observed_visit_id: event.visit_id }]
+      : [];
+  });
+}
+
+/** All that the debugger shows of a call. The same evidence always gives the same projection. */
+export function project(evidence: Evidence): Projection {
+  const { manifest, events, annotations } = evidence;
+  const ms = clockOf(evidence);
+  const diagnoses = diagnose(evidence);
+  return {
+    call: manifest,
+    ...identityOf(evidence),
+    visits: visitsOf(evidence),
+    rows: rowsOf(evidence, diagnoses),
+    spans: spansOf(evidence),
+    slot_writes: ofType(events, 'slot_write').map(({ at, visit_id, slot, old, new: value, writer }) => ({
+      at_ms: ms(at),
+      visit_id,
+      slot,
+      old,
+      new: value,
+      writer,
+    })),
+    late_events: lateEventsOf(evidence),
+    pause_gaps: pauseGapsOf(evidence),
+    diagnoses,
+    annotations,
+    model_cost_usd: ofType(events, 'model_called').reduce((total, { cost_usd = 0 }) => total + cost_usd, 0),
+  };
+}

@@ -1,0 +1,73 @@
+import type { JsonObject } from '../../engine/json.js';
+import { planOf } from '../../engine/step.js';
+import type { Evidence } from '../archive/types.js';
+import { exitsOf } from './exits.js';
+import { clockOf, groupBy, ofType, stagesOf } from './timeline.js';
+import type { Fact, VisitView } from './types.js';
+
+const recorded = <T>(value: T): Fact<T> => ({ basis: 'recorded', value });
+const derived = <T>(value: T): Fact<T> => ({ basis: 'derived', value });
+const unavailable = <T>(reason: string): Fact<T> => ({ basis: 'unavailable', value: null, reason });
+
+/** The slots on entering each visit, at the end of the events, and at the cursor. */
+function slotsThrough(evidence: Evidence, cursorMs: number) {
+  const ms = clockOf(evidence);
+  const atEntry: JsonObject[] = [];
+  let slots = ofType(evidence.events, 'line_attached')[0]?.slots ?? {};
+  let atCursor = slots;
+  for (const event of evidence.events) {
+    if (event.type === 'transition_committed') atEntry.push(slots);
+    if (event.type === 'slot_write') slots = { ...slots, [event.slot]: event.new };
+    if (ms(event.at) <= cursorMs) atCursor = slots;
+  }
+  return { atEntry, atEnd: slots, atCursor };
+}
+
+export function visitsOf(evidence: Evidence, cursorMs = Number.POSITIVE_INFINITY): VisitView[] {
+  const { events, record } = evidence;
+  const plan = planOf(record.start);
+  const ms = clockOf(evidence);
+  const entries = ofType(events, 'transition_committed');
+  const [ending] = ofType(events, 'call_ended');
+  const { atEntry, atEnd, atCursor } = slotsThrough(evidence, cursorMs);
+  const eventsIn = groupBy(events, (event) => event.visit_id);
+  const stagesIn = groupBy(stagesOf(events), ({ stage }) => stage.visit_id);
+
+  return entries.map((entry, index): VisitView => {
+    const next = entries[index + 1];
+    const left = next ?? ending;
+    const state = plan.states[entry.to];
+    const stages = (stagesIn.get(entry.visit_id) ?? []).filter(
+      ({ stage }) => stage.sentences.length > 0 || stage.talker,
+    );
+    const reports = stages.flatMap((stage) => stage.reports);
+    const heard = (eventsIn.get(entry.visit_id) ?? []).flatMap((event) =>
+      event.type === 'transcription' ? [event.text] : event.type === 'key_pressed' ? [`[${event.key}]`] : [],
+    );
+    const stillHere = 'The call has not left this visit.';
+    return {
+      visit_id: entry.visit_id,
+      state: entry.to,
+      kind: entry.kind,
+      entered_ms: ms(entry.at),
+      left_ms: left ? ms(left.at) : null,
+      entered_by: recorded(entry.cause),
+      exit: next
+        ? recorded({ trigger: next.cause, to: next.to })
+        : ending
+          ? recorded({ trigger: `ended:${ending.outcome}`, to: null })
+          : unavailable(stillHere),
+      legal_exits: state ? derived(exitsOf(plan, state)) : unavailable('The plan has no such state.'),
+      values: {
+        entry: derived(atEntry[index] ?? {}),
+        now: derived(atCursor),
+        exit: left ? derived(atEntry[index + 1] ?? atEnd) : unavailable(stillHere),
+      },
+      heard: recorded(heard),
+      played:
+        stages.length > 0 && reports.length === 0
+          ? unavailable('The line has not reported what it played.')
+          : recorded(reports.flatMap(({ played }) => played.map(({ text }) => text))),
+    };
+  });
+}

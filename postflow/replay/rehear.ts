@@ -1,0 +1,87 @@
+import type { CallStart } from '../../engine/call-state.js';
+import type { Input } from '../../engine/input.js';
+import { canonicalJson } from '../../engine/json.js';
+import type { Heard, Listen } from '../../engine/listening.js';
+import type { Plan } from '../../engine/plan.js';
+import type { CallRecord } from '../../engine/protocol/messages.js';
+import { MASK } from '../../engine/sealed.js';
+import { initialState, planOf, step } from '../../engine/step.js';
+import type { TraceEvent } from '../../engine/trace.js';
+import { understand } from '../../engine/understanding/understand.js';
+import { groupBy } from '../debugger/timeline.js';
+import { triggerOf } from '../debugger/wording.js';
+
+/** The first input after which a caller or a backend would have met something else. */
+export interface Difference {
+  seq: number;
+  at_ms: number;
+  visit_id: string;
+  /** Such as "Pressed 4". */
+  after: string;
+  was: string[];
+  now: string[];
+}
+
+/** What a caller or a backend can tell. How it was decided is left out. */
+function effectsOf(events: TraceEvent[]): string[] {
+  return events.flatMap((event) => {
+    if (event.type === 'transition_committed') return [`go to ${event.to}`];
+    if (event.type === 'slot_write') return [`set ${event.slot} to ${canonicalJson(event.new)}`];
+    if (event.type === 'tool_called') return [`call ${event.tool} with ${canonicalJson(event.args)}`];
+    if (event.type === 'stage_started')
+      return [...event.sentences.map((text) => `say “${text}”`), `then ${event.after.replace('_', ' ')}`];
+    return event.type === 'call_ended' ? [`end as ${event.outcome}`] : [];
+  });
+}
+
+function heardIn(input: Input): Heard | undefined {
+  if (input.type === 'dtmf' && input.key !== MASK) return { kind: 'key', key: input.key };
+  if (input.type !== 'transcript' || input.text === MASK) return undefined;
+  return { kind: 'speech', text: input.text, alternatives: input.alternatives, confidence: input.confidence };
+}
+
+/** A masked input keeps the meaning that it had, since its words are gone. */
+function heardAgain(input: Input, listen: Listen, sensitive = false): Input {
+  const heard = input.type === 'timeout' && input.meaning && !sensitive ? { kind: 'pause' as const } : heardIn(input);
+  return heard && 'meaning' in input ? { ...input, meaning: understand(listen, heard, input.at) } : input;
+}
+
+function firstDifference(
+  record: CallRecord,
+  recorded: TraceEvent[],
+  start: CallStart,
+  hear: typeof heardAgain,
+): Difference | undefined {
+  const plan = planOf(start);
+  const before = groupBy(recorded, ({ seq }) => seq);
+  let state = initialState(start);
+  for (const input of record.journal) {
+    const result = step(plan, state, hear(input, state.stage.listen, state.stage.sensitive));
+    const then = before.get(input.seq) ?? [];
+    const [was, now] = [effectsOf(then), effectsOf(result.events)];
+    if (canonicalJson(was) !== canonicalJson(now)) {
+      const after = then[0] ? triggerOf(then[0]).label : input.type;
+      return {
+        seq: input.seq,
+        at_ms: Math.round(input.at - start.startedAt),
+        visit_id: state.visit.id,
+        after,
+        was,
+        now,
+      };
+    }
+    state = result.state;
+  }
+  return undefined;
+}
+
+/** Whether today's engine, given the recorded meanings, still does what the trace says. */
+export const refold = (record: CallRecord, recorded: TraceEvent[]): Difference | undefined =>
+  firstDifference(record, recorded, record.start, (input) => input);
+
+/** Hears the recorded words and keys again under `plan`. Tools and models answer as they did. */
+export function rehear(record: CallRecord, recorded: TraceEvent[], plan: Plan): Difference | undefined {
+  const { flow } = record.start;
+  const start = { ...record.start, plan, flow: flow !== undefined && flow in plan.flows ? flow : undefined };
+  return firstDifference(record, recorded, start, heardAgain);
+}

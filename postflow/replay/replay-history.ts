@@ -1,0 +1,43 @@
+import type { CallSummary } from '../../engine/fold.js';
+import type { CallRecord } from '../../engine/protocol/messages.js';
+import type { TraceEvent } from '../../engine/trace.js';
+import type { Difference } from './rehear.js';
+
+export interface ReplayOptions {
+  /** A flow's file or folder. The recorded words and keys are heard again under it. */
+  flow?: string;
+  /** The keys of `RIFF_PAYLOAD_KEY`, if the history is encrypted. */
+  payloadKeys?: string[];
+}
+
+export interface Replayed extends CallSummary {
+  events: TraceEvent[];
+  /** Where `flow` would first take the call another way. Null if nowhere, or if no flow was given. */
+  difference: Difference | null;
+}
+
+/**
+ * Replays a call's Temporal history (JSON text, or parsed), with no server, tool or model. It rejects if this release
+ * of Riff cannot replay it.
+ */
+export async function replayHistory(history: unknown, { flow, payloadKeys }: ReplayOptions = {}): Promise<Replayed> {
+  // Loaded here, since every tool imports the package and none should wait for a Temporal worker to load.
+  const [{ replayRecord }, { requireFlow }, { fold, summarise }, { rehear }] = await Promise.all([
+    import('../../adapters/temporal/replay.js'),
+    import('../../adapters/flow-files.js'),
+    import('../../engine/fold.js'),
+    import('./rehear.js'),
+  ]);
+  const record = await replayRecord(history, payloadKeys);
+  if (!record) throw new Error('The history replays, but it is not that of a call.');
+  const { state, events } = fold(record);
+  const plan = flow === undefined ? undefined : (await requireFlow(flow, { models: projectModelsOf(record) })).plan;
+  return {
+    ...summarise(state.call.id, state, events),
+    events,
+    difference: (plan && rehear(record, events, plan)) ?? null,
+  };
+}
+
+/** A test has no riff.yaml, so a state that names no model keeps the one that the call's first state had. */
+const projectModelsOf = ({ start: { plan } }: CallRecord) => plan.states[plan.start]?.models;
