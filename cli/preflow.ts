@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowFailedError, type WorkflowHandle } from '@temporalio/client';
 import { rootCause } from '@temporalio/common';
-import { type LoadedFlow, loadFlow } from '../adapters/flow-files.js';
+import { type LoadedFlow, loadFlow, requireFlow } from '../adapters/flow-files.js';
 import { UserError } from '../adapters/user-error.js';
+import { formatProblem } from '../engine/compile/problem.js';
 import type { Models, Plan } from '../engine/plan.js';
 import { type Prepared, type prepare, prepareProgressQuery } from '../workflows/prepare.js';
 import type { Config } from './config.js';
 import type { Context } from './context.js';
+import { note } from './output.js';
 import { type ReportProgress, withProgress } from './progress.js';
 import { reachTemporal } from './temporal.js';
 
@@ -25,8 +27,15 @@ export function projectModels({ models: { classifier, director, talker } }: Conf
   return { classifier, director, talker };
 }
 
+/** The flow at a FLOW argument. Its warnings are printed, and an error ends the command. */
+export async function compileFlow(context: Context, path: string): Promise<CompiledFlow> {
+  const flow = await requireFlow(path, { models: projectModels(context.config) });
+  for (const problem of flow.problems) note(formatProblem(problem));
+  return flow;
+}
+
 /** Stores the flow as a version, with its files. */
-export async function storeFlow(context: Context, flow: CompiledFlow): Promise<void> {
+async function storeFlow(context: Context, flow: CompiledFlow): Promise<void> {
   const read = async (path: string) => [path, await readFile(join(flow.folder, path))] as const;
   const files = new Map(await Promise.all(flow.files.map(read)));
   // A version must hold the very bytes that were checked, and someone may have saved since.

@@ -8,6 +8,7 @@ import { read } from '../engine/compile/source/read.js';
 import { Refusal, Spot } from '../engine/compile/source/spot.js';
 import { isJsonObject, type Json } from '../engine/json.js';
 import { gatewayConfigShape } from '../gateway/config.js';
+import { actionsConfigShape } from '../postflow/actions/config.js';
 
 const projectSchema = z.strictObject({
   riff: z.literal(1, 'This release of Riff reads version 1 of riff.yaml.').optional(),
@@ -15,6 +16,7 @@ const projectSchema = z.strictObject({
   config: z.record(z.string(), z.json()).default({}),
   ...telephonyConfigShape,
   ...gatewayConfigShape,
+  ...actionsConfigShape,
   ...modelSettings.shape,
   speech: speechSettings,
 });

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import type { Logger } from '../adapters/logger.js';
@@ -40,10 +41,19 @@ export function externalTemporal({ env, dataDir }: Config): TemporalSettings | u
   );
 }
 
+/** A signal's default action skips exit handlers, and the embedded server's is what stops it. */
+function exitOnSignals(): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    if (process.listenerCount(signal) > 0) continue;
+    process.on(signal, () => process.listenerCount(signal) === 1 && process.exit(128 + constants.signals[signal]));
+  }
+}
+
 async function locate(config: Config, logger: Logger) {
   const { dataDir, env } = config;
   const external = externalTemporal(config);
   if (external) return { settings: external, uiUrl: env.TEMPORAL_UI_URL?.replace(/\/+$/, '') || undefined };
+  exitOnSignals();
   const keywordAttributes = KEYWORD_ATTRIBUTES;
   const embedded = await joinEmbedded({ dataDir, env, logger, keywordAttributes, progress: withProgress });
   return { settings: { address: embedded.address, namespace: 'default' }, uiUrl: embedded.uiUrl, embedded };

@@ -1,21 +1,31 @@
+import { createActionActivities } from '../../activities/actions.js';
+import { createArchiveActivities } from '../../activities/archive.js';
 import { createPrepareActivities } from '../../activities/prepare.js';
 import { createTelephonyActivities } from '../../activities/telephony.js';
 import { createToolActivities } from '../../activities/tools.js';
+import { createVerdictActivities } from '../../activities/verdict.js';
+import { isRecorded } from '../../gateway/config.js';
 import type { Context } from '../context.js';
 
 /** Every activity, with its dependencies. */
 export async function createActivities(context: Context): Promise<object> {
   const { config, vault } = context;
-  const [database, versions, releases, speech, runner] = await Promise.all([
+  const [{ client }, database, blobs, versions, releases, speech, models, runner] = await Promise.all([
+    context.temporal(),
     context.database(),
+    context.blobs(),
     context.versions(),
     context.releases(),
     context.speech(),
+    context.models(),
     context.tools(),
   ]);
   return {
+    ...createActionActivities({ database, vault, config, env: config.env }),
+    ...createArchiveActivities({ client, blobs, database, speech, isRecorded: (flow) => isRecorded(config, flow) }),
     ...createPrepareActivities({ versions, releases, clips: speech.clips, runner, config: config.config }),
     ...createTelephonyActivities({ settings: config.telephony, vault, database }),
     ...createToolActivities({ runner, folderOf: versions.folderOf }),
+    ...createVerdictActivities({ models }),
   };
 }

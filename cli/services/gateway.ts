@@ -5,6 +5,7 @@ import type { Context } from '../context.js';
 import { announce, type Running } from '../running.js';
 import { codecEndpoint } from './codec-endpoint.js';
 import type { Listening } from './http.js';
+import { REFRESH_PATH } from './readiness.js';
 
 export interface RunningGateway {
   gateway: Gateway;
@@ -25,18 +26,24 @@ export async function startGateway(context: Context, listening: Listening): Prom
     context.database(),
   ]);
   const { client, queues } = temporal;
+  const isOperator = (authorization: string | undefined) => roleOf(tokens, authorization) === 'operator';
   let isReady = false;
   const gateway = createGateway({
     ...{ config, client, catalog, speech, models, blobs, database, vault, logger },
     telephony: config.telephony,
     taskQueue: queues.live,
-    isOperator: (authorization) => roleOf(tokens, authorization) === 'operator',
+    isOperator,
     isReady: () => isReady,
   });
   context.defer(gateway.close);
 
   const app = express().disable('x-powered-by').set('trust proxy', config.gateway.proxies).use(gateway.routes);
   if (config.payloadKeys.length > 0) app.use('/codec', codecEndpoint(config.payloadKeys, tokens));
+  app.post(REFRESH_PATH, async ({ headers }, response, next) => {
+    if (!isOperator(headers.authorization)) return next();
+    await catalog.refresh();
+    response.sendStatus(204);
+  });
   listening.serve(app);
   listening.server.on('upgrade', (request, socket, head) => {
     if (!gateway.upgrade(request, socket, head)) socket.on('error', () => {}).end('HTTP/1.1 404 Not Found\r\n\r\n');

@@ -1,12 +1,24 @@
 import { NewerDatabaseError } from '../../adapters/database/migrate.js';
-import { UserError } from '../../adapters/user-error.js';
+import { messageOf, UserError } from '../../adapters/user-error.js';
 import type { Context } from '../context.js';
+import { findRunning } from '../running.js';
+
+/** Where the operator's token makes a gateway catch up with the database before it replies. */
+export const REFRESH_PATH = '/api/flows/refresh';
+const REFRESH_TIMEOUT_MS = 10_000;
 
 /** A database of a newer release stops the start. One that is away does not: it is tried again when it is needed. */
 export async function checkDatabase(context: Context): Promise<void> {
   await (await context.database()).ready().catch((err: unknown) => {
     if (err instanceof NewerDatabaseError) throw new UserError(err.message);
     context.logger.warn({ err }, 'The database does not answer');
+  });
+}
+
+/** For a command that is nothing without the database. */
+export async function requireDatabase(context: Context): Promise<void> {
+  await (await context.database()).ready().catch((error: unknown) => {
+    throw new UserError(`The database cannot be used: ${messageOf(error)}`);
   });
 }
 
@@ -25,4 +37,13 @@ export async function warnOfUnservedNumbers(context: Context): Promise<void> {
   for (const flow of new Set(Object.values(context.config.numbers))) {
     if (!served.has(flow)) context.logger.warn({ flow }, 'riff.yaml gives a number to a flow that is not being served');
   }
+}
+
+/** So that a call made right after a publish gets the new version. Gateways elsewhere catch up within a second. */
+export async function untilGatewaysKnow({ dataDir }: Context): Promise<void> {
+  const signal = AbortSignal.timeout(REFRESH_TIMEOUT_MS);
+  const refreshes = findRunning(dataDir).map(({ url, token }) =>
+    fetch(`${url}${REFRESH_PATH}`, { method: 'POST', headers: { authorization: `Bearer ${token}` }, signal }),
+  );
+  await Promise.allSettled(refreshes);
 }

@@ -1,0 +1,62 @@
+import type { ContentStatus, OptionRow, PreparedFlow } from '../adapters/catalog/option-table.js';
+import { speakAge } from '../engine/spoken.js';
+import { formatTable } from './output.js';
+
+const MAX_WORDS_CHARS = 36;
+
+function freshness(content: ContentStatus | null): string {
+  if (!content) return 'fixed';
+  const { freshness: state, fetchedAt } = content;
+  return fetchedAt === null ? state : `${state}, ${speakAge(Date.now() - fetchedAt)} old`;
+}
+
+function optionCells(row: OptionRow): string[] {
+  const words = row.words.join(', ');
+  const live = row.sentences.filter(({ lengthMs }) => lengthMs === null).length;
+  const isPartly = row.audio === 'live' && live < row.sentences.length;
+  return [
+    row.option,
+    row.key ?? '',
+    words.length > MAX_WORDS_CHARS ? `${words.slice(0, MAX_WORDS_CHARS - 1)}…` : words,
+    row.destination,
+    isPartly ? `${live} of ${row.sentences.length} live` : row.audio,
+    row.lengthMs > 0 ? `${(row.lengthMs / 1000).toFixed(1)} s` : '',
+    row.audio === 'none' ? '' : freshness(row.content),
+  ];
+}
+
+function section(title: string, heading: string[], rows: string[][]): string[] {
+  return rows.length === 0 ? [] : [`${title}\n${formatTable([heading, ...rows]).replace(/^/gm, '  ')}`];
+}
+
+/** `needs` says what a model lacks before it can be asked. */
+export function formatPrepared(prepared: PreparedFlow, needs: (model: string) => string | undefined): string {
+  const { options, content, live, models } = prepared;
+  const menus = [...new Set(options.map(({ state }) => state))].flatMap((state) =>
+    section(
+      `Menu ${state}`,
+      ['Option', 'Key', 'Words', 'Destination', 'Audio', 'Length', 'Freshness'],
+      options.filter((row) => row.state === state).map(optionCells),
+    ),
+  );
+  return [
+    ...menus,
+    ...section(
+      'Content',
+      ['Source', 'Freshness'],
+      content.map((source) => [source.name, freshness(source)]),
+    ),
+    ...section(
+      'Rendered live',
+      ['State', 'Sentence'],
+      live.map(({ state, template }) => [state, template]),
+    ),
+    ...(live.length === 0 ? ['No sentence is rendered live.'] : []),
+    ...section(
+      'Models',
+      ['State', 'Role', 'Model', ''],
+      models.map(({ state, role, model }) => [state, role, model, needs(model) ?? '']),
+    ),
+    ...(models.length === 0 ? ['No state uses a language model.'] : []),
+  ].join('\n\n');
+}

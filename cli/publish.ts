@@ -1,0 +1,43 @@
+import { release } from '../adapters/catalog/releases.js';
+import type { Release } from '../adapters/database/releases.js';
+import { UserError } from '../adapters/user-error.js';
+import type { Prepared } from '../workflows/prepare.js';
+import type { Context } from './context.js';
+import { note } from './output.js';
+import { compileFlow, prepareFlow, queueForPreflow } from './preflow.js';
+import { requireDatabase, untilGatewaysKnow } from './services/readiness.js';
+
+export interface PublishOptions {
+  /** The part of the callers, above 0 and up to 1, who get the new version. The rest keep the present one. */
+  share?: number;
+  /** Publish although content is unavailable, or the offline voice stood in for the chosen one. */
+  allowDegraded?: boolean;
+}
+
+export interface Published {
+  flow: string;
+  version: string;
+  release: Release;
+  prepared: Prepared;
+  scenarios: number;
+}
+
+/** Check, scenarios and pre-flow. Only if all pass does the version answer new calls. */
+export async function publishFlow(context: Context, path: string, options: PublishOptions = {}): Promise<Published> {
+  const flow = await compileFlow(context, path);
+  const { name, version } = flow.plan;
+  const releases = await context.releases();
+  await requireDatabase(context);
+  const scenarios = 0;
+
+  const prepared = await prepareFlow(context, flow, await queueForPreflow(context));
+  if (prepared.problems.length > 0 && !options.allowDegraded) {
+    const advice = `${name} was not published. Put that right, or publish it as it is with --allow-degraded.`;
+    throw new UserError([...prepared.problems, advice].join('\n'));
+  }
+  for (const problem of prepared.problems) note(problem);
+
+  const made = await release(releases, name, version, options.share);
+  await untilGatewaysKnow(context);
+  return { flow: name, version, release: made, prepared, scenarios };
+}
