@@ -1,6 +1,7 @@
 import { isGrpcServiceError, ServiceError } from '@temporalio/client';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import { callerId, checkDestination } from '../adapters/telnyx/dial-policy.js';
+import { queryRecord } from '../adapters/temporal/call-runs.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Plan } from '../engine/plan.js';
 import { sealSlots } from '../engine/protocol/interpreting.js';
@@ -14,7 +15,6 @@ import {
   declineSignal,
   type OperatorCommand,
 } from '../workflows/messages.js';
-import { queryRecord } from './call-record.js';
 import { callStart, newCallId } from './call-start.js';
 import { unlessGone } from './call-workflows.js';
 import type { GatewayDependencies } from './dependencies.js';
@@ -60,7 +60,7 @@ export function createCallControl(dependencies: ControlDependencies) {
 
   /** A call's record so far, for as long as Temporal remembers it. */
   const record = (id: string): Promise<CallRecord | undefined> =>
-    ask(() => unlessGone(queryRecord(client, id), undefined));
+    ask(() => unlessGone(queryRecord(client, callWorkflowId(id)), undefined));
 
   return {
     record,

@@ -63,8 +63,15 @@ async function forward(services: CallServices, switchboard: Switchboard, webhook
     held?.tell({ type: 'hangup', by: event.cause === 'hung_up' ? 'caller' : 'carrier' });
   }
   if (await services.workflows.tellOfCarrier(id, event)) return;
-  if (webhook.event_type !== 'streaming.failed' || !ticket?.begin || held) return;
-  // The caller was answered and no socket ever came. A workflow will try again, or else hang up and keep the record.
+  if (event.type !== 'stream_lost' || !ticket?.begin || held) return;
+  if ((await services.workflows.status(id, WEBHOOK_MS)) !== 'none') return;
+  // The caller was answered, and is on a silent line that no workflow knows of.
+  if (webhook.event_type === 'streaming.stopped') {
+    // Its gateway died before the first signal. The same ticket gives the same command, which the carrier does once.
+    const again = services.carrier?.startStream(event.leg, socketPath(services.vault, ticket, ticket.issuedAt));
+    return again?.catch((error: unknown) => (legHasEnded(error) ? undefined : Promise.reject(error)));
+  }
+  // No socket ever came. A workflow will try again, or else hang up and keep the record.
   services.logger.warn({ call: id }, 'The carrier could not open a stream. Does RIFF_PUBLIC_URL pass WebSockets?');
   const { flow, from, to } = ticket.begin;
   const start = await callStart(services, flow, { id, from, to, direction: 'inbound', transport: 'telnyx' });

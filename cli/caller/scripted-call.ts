@@ -2,10 +2,10 @@ import { writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { writeWav } from '../../adapters/audio/wav.js';
+import { queryRecord } from '../../adapters/temporal/call-runs.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import { type CallSummary, fold, summarise } from '../../engine/fold.js';
 import { decodeG711, LINE_RATE, SAMPLES_PER_MS } from '../../engine/g711.js';
-import { queryRecord } from '../../gateway/call-record.js';
 import type { ServerMessage } from '../../line/transports/browser-messages.js';
 import type { Step } from '../../simulator/steps.js';
 import { callWorkflowId } from '../../workflows/messages.js';
@@ -68,7 +68,7 @@ export async function makeScriptedCall(context: Context, script: ScriptedCall): 
 
     await closing(client, id);
     const record = await client
-      .withDeadline(Date.now() + CLOSING_MS, () => queryRecord(client, id))
+      .withDeadline(Date.now() + CLOSING_MS, () => queryRecord(client, callWorkflowId(id)))
       .catch((error: unknown) => {
         throw new UserError(
           `Call ${id} ended as ${line.outcome}, but Temporal did not give its record: ${messageOf(error)}`,

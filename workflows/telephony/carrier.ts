@@ -1,6 +1,7 @@
 import { ActivityFailure, ApplicationFailure, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
 import type { TelephonyActivities } from '../../activities/types.js';
 import type { FailureKind } from '../../engine/job.js';
+import { reasonOf } from '../jobs/reason.js';
 
 /** Telnyx drops a repeated command for 60 s only, so every attempt must fall inside that. */
 const RETRY_FOR_MS = 45_000;
@@ -25,7 +26,7 @@ export interface CarrierFailure {
 
 export function carrierFailure(error: unknown): CarrierFailure {
   const cause = error instanceof ActivityFailure ? error.cause : error;
-  const message = cause instanceof Error ? cause.message : String(cause);
+  const message = reasonOf(error);
   if (cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START') {
     return { status: 'not_started', message: 'No worker took it before its deadline.' };
   }
