@@ -7,9 +7,11 @@ import { dist, filesUnder, root, whenChanged, writeIfChanged } from './build/fil
 // Progress goes to standard error, because `npm pack --json` runs this too.
 const node = (...args) => execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', 2, 2] });
 
+const SANDBOX_CONVERTER = 'adapters/temporal/sandbox-failure-converter.ts';
+
 function buildWorkflows() {
   const output = join(dist, 'workflow-bundle.js');
-  const inputs = ['package.json', ...filesUnder('workflows'), ...filesUnder('engine')].filter(
+  const inputs = ['package.json', SANDBOX_CONVERTER, ...filesUnder('workflows'), ...filesUnder('engine')].filter(
     (path) => !/^engine.(compile|understanding)/.test(path),
   );
   return whenChanged({ name: 'workflows', inputs, output }, async () => {
@@ -18,7 +20,7 @@ function buildWorkflows() {
     const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
     const { code } = await bundleWorkflowCode({
       workflowsPath: join(dist, 'workflows/index.js'),
-      failureConverterPath: join(dist, 'adapters/temporal/sandbox-failure-converter.js'),
+      failureConverterPath: join(dist, SANDBOX_CONVERTER.replace(/ts$/, 'js')),
       logger: new DefaultLogger('WARN'),
     });
     writeIfChanged(output, code);
@@ -26,16 +28,13 @@ function buildWorkflows() {
 }
 
 function buildConsole() {
-  const outDir = join(dist, 'console/public');
+  const output = join(dist, 'console/public/index.html');
   const inputs = ['package.json', 'console/api/types.ts', ...filesUnder('console/app'), ...filesUnder('engine')];
-  return whenChanged({ name: 'console', inputs, output: join(outDir, 'index.html') }, async () => {
+  return whenChanged({ name: 'console', inputs, output }, async () => {
     console.error('Building the console...');
-    const { build } = await import('vite');
-    await build({
-      configFile: join(root, 'console/app/vite.config.ts'),
-      logLevel: 'warn',
-      build: { emptyOutDir: true },
-    });
+    const { createBuilder } = await import('vite');
+    const builder = await createBuilder({ configFile: join(root, 'console/app/vite.config.ts'), logLevel: 'warn' });
+    await builder.buildApp();
   });
 }
 
