@@ -1,0 +1,61 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { silentLogger } from '../../adapters/logger.js';
+import { modelSettings } from '../../adapters/models/config.js';
+import { speechSettings } from '../../adapters/speech/config.js';
+import { createSpeech } from '../../adapters/speech/speech.js';
+import type { Expectation, Listen } from '../../engine/listening.js';
+
+export const settingsFrom = ({ speech = {}, ...models }: Record<string, unknown> = {}) => ({
+  ...modelSettings.parse(models),
+  speech: speechSettings.parse(speech),
+});
+
+/** Real speech threads over a scratch folder, which is both the blob store and every flow's folder. */
+export function openSpeech({ env = {}, settings = {}, shared = '' } = {}) {
+  const folder = shared || mkdtempSync(join(tmpdir(), 'riff-speech-'));
+  const blobs = openBlobs({ dataDir: folder });
+  const parts = { settings: settingsFrom(settings), env, blobs, folderOf: () => folder, logger: silentLogger };
+  const speech = createSpeech(parts);
+  async function close() {
+    await speech.close();
+    if (!shared) rmSync(folder, { recursive: true, force: true });
+  }
+  return { ...speech, folder, blobs, close };
+}
+
+export const listenFor = (expect: Expectation): Listen => ({
+  language: 'en-US',
+  timezone: 'UTC',
+  expect,
+  interrupts: [],
+});
+
+/** The options are on keys 1, 2 and so on. */
+export const menuOf = (...names: string[]): Listen =>
+  listenFor({
+    kind: 'option',
+    options: names.map((name, index) => ({ name, key: String(index + 1), aliases: [], examples: [] })),
+  });
+
+export function tones(hertz: number[], ms: number, rate = 8000): Int16Array {
+  return Int16Array.from({ length: (ms * rate) / 1000 }, (_, index) =>
+    hertz.reduce((sum, hz) => sum + 8000 * Math.sin((2 * Math.PI * hz * index) / rate), 0),
+  );
+}
+
+/** The amplitude of one frequency in 8 kHz samples. */
+export function amplitudeAt(samples: Int16Array, hz: number): number {
+  let [real, imaginary] = [0, 0];
+  samples.forEach((sample, index) => {
+    real += sample * Math.cos((2 * Math.PI * hz * index) / 8000);
+    imaginary += sample * Math.sin((2 * Math.PI * hz * index) / 8000);
+  });
+  return (2 * Math.hypot(real, imaginary)) / samples.length;
+}
+
+export function framesOf(samples: Int16Array): Int16Array[] {
+  return Array.from({ length: Math.ceil(samples.length / 160) }, (_, at) => samples.subarray(at * 160, at * 160 + 160));
+}
