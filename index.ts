@@ -9,5 +9,8 @@ export {
   type ToolContext,
   ToolError,
 } from './adapters/tools/define.js';
+export { readSpreadsheet, type SpreadsheetRow } from './adapters/tools/spreadsheet.js';
+export { normalNumber } from './engine/actions/phone-number.js';
 export type { Json, JsonObject } from './engine/json.js';
+export { localTime } from './engine/local-time.js';
 export { type Replayed, type ReplayOptions, replayHistory } from './postflow/replay/replay-history.js';

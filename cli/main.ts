@@ -18,11 +18,14 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   worker: () => import('./commands/worker.js'),
   gateway: () => import('./commands/gateway.js'),
   check: () => import('./commands/check.js'),
+  sim: () => import('./commands/sim.js'),
   call: () => import('./commands/call.js'),
   dial: () => import('./commands/dial.js'),
   calls: () => import('./commands/calls.js'),
   debug: () => import('./commands/debug.js'),
   replay: () => import('./commands/replay.js'),
+  match: () => import('./commands/match.js'),
+  actions: () => import('./commands/actions.js'),
   // COMMANDS
 };
 

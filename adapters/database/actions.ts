@@ -1,19 +1,15 @@
 import { type Expression, type ExpressionBuilder, type Kysely, type SqlBool, sql } from 'kysely';
-import {
-  ACTION_STATUSES,
-  type ActionChange,
-  type ActionEvent,
-  type ActionNews,
-  type ActionOpening,
-  type ActionStatus,
+import type {
+  ActionChange,
+  ActionEvent,
+  ActionNews,
+  ActionOpening,
+  ActionStatus,
+  ActionView,
 } from '../../engine/actions/messages.js';
 import { maskText } from '../../engine/sealed.js';
 import { type ActionRow, type ActionTables, actionsTopic } from './action-tables.js';
 import type { Database } from './topic.js';
-
-/** `attention` is all that waits for a person: `needs_staff`, `failed` and `overdue`. */
-export const ACTION_VIEWS = ['attention', 'overdue', ...ACTION_STATUSES, 'all'] as const;
-export type ActionView = (typeof ACTION_VIEWS)[number];
 
 export interface ActionQuery {
   view?: ActionView | undefined;

@@ -48,16 +48,12 @@ export type StaffCommand = Staff &
 /** `question`: from `ask_staff`. `result`: a late or unknown result of a call's tool. `problem`: anything else. */
 export type ActionKind = 'action' | 'question' | 'result' | 'problem';
 
-export const ACTION_STATUSES = [
-  'waiting',
-  'running',
-  'needs_staff',
-  'failed',
-  'done',
-  'cancelled',
-  'resolved',
-] as const;
+const ACTION_STATUSES = ['waiting', 'running', 'needs_staff', 'failed', 'done', 'cancelled', 'resolved'] as const;
 export type ActionStatus = (typeof ACTION_STATUSES)[number];
+
+/** `attention` is all that waits for a person: `needs_staff`, `failed` and `overdue`. */
+export const ACTION_VIEWS = ['attention', 'overdue', ...ACTION_STATUSES, 'all'] as const;
+export type ActionView = (typeof ACTION_VIEWS)[number];
 
 export interface ActionError {
   kind: FailureKind;

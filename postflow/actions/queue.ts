@@ -5,11 +5,12 @@ import {
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
-import { ACTION_VIEWS, actionStore } from '../../adapters/database/actions.js';
+import { actionStore } from '../../adapters/database/actions.js';
 import type { Database } from '../../adapters/database/database.js';
 import { messageOf } from '../../adapters/user-error.js';
 import {
   ACTION_FORMAT,
+  ACTION_VIEWS,
   ACTION_WORKFLOW,
   type ActionRequest,
   actionSummary,

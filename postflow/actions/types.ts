@@ -1,5 +1,11 @@
-import type { ActionView } from '../../adapters/database/actions.js';
-import type { ActionError, ActionEvent, ActionOpening, ActionStatus, Staff } from '../../engine/actions/messages.js';
+import type {
+  ActionError,
+  ActionEvent,
+  ActionOpening,
+  ActionStatus,
+  ActionView,
+  Staff,
+} from '../../engine/actions/messages.js';
 import type { Json } from '../../engine/json.js';
 
 export type StaffVerb = 'retry' | 'cancel' | 'answer' | 'resolve';

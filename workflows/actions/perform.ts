@@ -8,8 +8,8 @@ import type { CallStart } from '../../engine/call-state.js';
 import { idempotencyKey, type Job, type JobResult } from '../../engine/job.js';
 import type { JsonObject } from '../../engine/json.js';
 import { maskValues } from '../../engine/sealed.js';
-import { sendText } from '../jobs/run-job.js';
 import { runTool, type ToolTiming } from '../jobs/run-tool.js';
+import { runSms } from '../telephony/sms.js';
 import { callBack } from './call-back.js';
 import type { Desk } from './desk.js';
 import { errorOf, openingFor } from './entries.js';
@@ -103,7 +103,8 @@ export async function perform(step: Step): Promise<JobResult> {
   const { tool, args } = job;
   if (desk.cancelled) return notStarted('It was cancelled before it began.', 'cancelled');
   if (Date.now() >= job.deadlineAt) return TOO_LATE;
-  if (tool === 'sms') return sendText(start, job);
+  const { id: callId, direction, from, to } = start.call;
+  if (tool === 'sms') return runSms({ callId, job, from: direction === 'inbound' ? to : from });
   if (tool !== 'callback' && tool !== 'wait' && tool !== 'ask_staff') return ownTool(step);
 
   const order = await office(`Read the arguments of ${tool}`).readOrder(

@@ -88,10 +88,18 @@ export async function runFlow(
     const job = { ...wanted, id: ownId, deadlineAt: Math.min(wanted.deadlineAt + renewed, deadlineAt) };
     const result = await doStep(desk, run, promises, job);
     done.push({ job, result, late: false });
+    // A step that the cancel stopped has not failed, so its `on_failure` is not taken.
+    if (desk.cancelled && result.status !== 'ok') break;
     run.apply({ type: 'result', job: wanted.id, result });
     // An unknown result that ends the flow is the action's own failure. Any other would go unseen.
     const doubts = run.state.jobs.length > 0 ? resultEntries(run.start, run.state.slots, done.slice(-1), id) : [];
     if (doubts.length > 0) await desk.write('Put a result in front of staff', doubts);
+  }
+  if (desk.cancelled && run.state.outcome === null) {
+    run.apply({ type: 'hangup', by: 'operator', outcome: 'cancelled' });
+    await promises.release(run.state);
+    const last = done.at(-1)?.result;
+    return { result: last?.status === 'unknown' ? last : failed('It was cancelled.', 'cancelled') };
   }
   await promises.release(run.state);
   return endingOf(desk, run, done.at(-1));

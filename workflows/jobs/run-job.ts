@@ -7,7 +7,6 @@ import type { Job, JobResult } from '../../engine/job.js';
 import { isJsonObject } from '../../engine/json.js';
 import type { ModelUse } from '../../engine/models.js';
 import type { Promises } from '../actions/promises.js';
-import { runSms } from '../telephony/sms.js';
 import { reasonOf } from './reason.js';
 import { runTool, type ToolTiming } from './run-tool.js';
 
@@ -29,10 +28,6 @@ const liveClock = {
   sleepUntil: (at: number) => sleep(Math.max(1, at - Date.now()), { summary: 'Wait to retry' }).then(() => true),
 };
 
-/** The `sms` tool. It comes from the number that the other party knows. */
-export const sendText = ({ call }: CallStart, job: Extract<Job, { kind: 'tool' }>): Promise<JobResult> =>
-  runSms({ callId: call.id, job, from: call.direction === 'inbound' ? call.to : call.from });
-
 const isModelUse = (detail: unknown): detail is ModelUse => isJsonObject(detail) && 'latency_ms' in detail;
 
 /** A verdict changes nothing outside, so it is always safe to retry, and one that broke off has simply failed. */
@@ -53,13 +48,12 @@ async function runVerdict({ request, visit, deadlineAt }: Extract<Job, { kind: '
   }
 }
 
-/** Does one job of a live call and gives its one result. It never throws. */
+/** Does one job of a live call, other than those that need its phone line, and gives its one result. It never throws. */
 export async function runJob({ start, promises }: JobContext, job: Job): Promise<JobResult> {
   if (Date.now() >= job.deadlineAt) return TOO_LATE;
   try {
     if (job.kind === 'defer') return await promises.defer(job);
     if (job.kind === 'verdict') return await runVerdict(job);
-    if (job.tool === 'sms') return await sendText(start, job);
     return await runTool(toolRequest(start, job), job.visit, LIVE_TIMING, liveClock);
   } catch (error) {
     return { status: 'unknown', message: reasonOf(error) };
