@@ -1,5 +1,6 @@
 import type { Expectation, Listen } from '../listening.js';
 import type { Phrasing } from '../plan.js';
+import { namesOf } from './menu.js';
 import { DIGIT_WORDS, ORDINAL_WORDS } from './number-words.js';
 
 export interface VocabularyEntry {
@@ -34,10 +35,9 @@ const plain = (phrase: string): string =>
     .trim();
 
 function entryOf(kind: string, phrasing: Phrasing & { position?: number }, keyed = true): VocabularyEntry {
-  const { name, key, aliases, position } = phrasing;
+  const { name, key, position } = phrasing;
   const phrases = [
-    ...(position === undefined ? [name] : []),
-    ...aliases,
+    ...namesOf(phrasing),
     ...((keyed && KEY_NAMES.get(key ?? '')) || []),
     ...(position === undefined ? [] : ORDINAL_WORDS.slice(position - 1, position).map((word) => `the ${word} one`)),
   ];

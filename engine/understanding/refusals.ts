@@ -1,0 +1,69 @@
+import { isFiller } from './common-words.js';
+import type { Term } from './menu.js';
+import { type Span, wordSet } from './tokens.js';
+
+const REFUSERS = wordSet('not never except without forget skip besides neither nor enough');
+const TWO_WORD_REFUSERS = wordSet(
+  'instead_of rather_than other_than anything_but everything_but no_more no_need no_longer done_with tired_of',
+);
+/** "Do not want" refuses what follows. "Did not get" complains about it, which is a reason to go there. */
+const WANTING = wordSet(
+  'want need like care interested mean ask asking say looking calling wish choose pick give send transfer put tell',
+);
+const COMPLAINING = wordSet('get got know see have hear think sure');
+const CORRECTORS = wordSet('no sorry actually wait rather mean meant scratch correction nope');
+const NEW_CLAUSE = wordSet('but i just only give instead');
+
+/** Where a refusal that starts at `at` begins to name what it refuses. */
+function refusalAt(terms: Term[], at: number): number | undefined {
+  const [word, next] = [terms[at]?.word ?? '', terms[at + 1]];
+  if (!next || next.opensClause) return undefined;
+  if (TWO_WORD_REFUSERS.has(`${word}_${next.word}`)) return at + 2;
+  if (word === 'enough' && at > 1) return undefined;
+  if (word === 'forget' && terms[at - 1]?.word === 'i') return undefined;
+  return REFUSERS.has(word) ? at + 1 : undefined;
+}
+
+/**
+ * The stretches that say what the caller does not want, each to the end of its clause. `named` are the places where
+ * choices are named: a "not" inside one is part of its name.
+ */
+export function findRefusals(terms: Term[], named: Span[]): Span[] {
+  const spans: Span[] = [];
+  for (let from = 0; from < terms.length; from++) {
+    const start = refusalAt(terms, from);
+    if (start === undefined || named.some((span) => span.from <= from && from < span.to)) continue;
+    let to = start;
+    while (to < terms.length && !terms[to]?.opensClause && !(to > start && NEW_CLAUSE.has(terms[to]?.word ?? ''))) to++;
+    const inside = named.filter((span) => span.from >= start && span.from < to);
+    const lead = terms.slice(start, inside[0]?.from ?? start + 2).map(({ word }) => word);
+    const wanting = lead.some((word) => WANTING.has(word));
+    const afterVerb = /^(is|are|was|were|did|does|has|have|will|could)$/.test(terms[from - 1]?.word ?? '');
+    const direct =
+      inside.length > 0
+        ? lead.every((word) => isFiller(word) && !COMPLAINING.has(word))
+        : !afterVerb && terms[from - 1]?.word !== 'do' && !COMPLAINING.has(lead[0] ?? '');
+    if (!wanting && !direct) continue;
+    // Recognisers drop commas: in "not news the weather" only the first is refused, unless "or" joins them.
+    const wanted = inside.find(
+      (span, index) =>
+        index > 0 && span.from >= (inside[0]?.to ?? 0) && !/^(or|nor|and)$/.test(terms[span.from - 1]?.word ?? ''),
+    );
+    spans.push({ from, to: wanted?.from ?? to });
+    from = (wanted?.from ?? to) - 1;
+  }
+  return spans;
+}
+
+/** The places of "no, wait", "sorry", "I mean": what follows one replaces what came before. */
+export const findCorrections = (terms: Term[], named: Span[]): number[] =>
+  terms.flatMap(({ word }, at) =>
+    CORRECTORS.has(word) && !named.some(({ from, to }) => from <= at && at < to) ? [at] : [],
+  );
+
+/** "No news" may be "no, news" or its opposite. After another choice ("weather no news") it corrects. */
+export function isDoubtfulNo(terms: Term[], mention: Span, follows: boolean): boolean {
+  const [no, first] = [terms[mention.from - 1], terms[mention.from]];
+  if (no?.word !== 'no' || !first || first.opensClause || first.determined || /^\d/.test(first.word)) return false;
+  return !follows || no.opensClause;
+}

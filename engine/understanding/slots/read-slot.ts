@@ -1,0 +1,161 @@
+import type { SlotQuestion } from '../../listening.js';
+import type { Phrasing, SlotType } from '../../plan.js';
+import { pickExact, pickLoosely } from '../choose.js';
+import { FUNCTION_WORDS } from '../common-words.js';
+import { menuOf, termsOf } from '../menu.js';
+import { isWord, type Span, wordsOf } from '../tokens.js';
+import { readAnswer } from '../yes-no.js';
+import { readDate } from './date.js';
+import { readDigits } from './digits.js';
+import { readEmail } from './email.js';
+import { readName } from './name.js';
+import { readNumber } from './number.js';
+import { readPhone } from './phone.js';
+import { only, type Reading, type Said, type Setting, whole, without, withoutRefused } from './reading.js';
+import { readTime } from './time.js';
+
+const keyedEnums = new WeakMap<Phrasing[], Phrasing[]>();
+
+/** Values with no keys of their own are keyed by their place in the list. */
+export function withKeys(values: Phrasing[]): Phrasing[] {
+  if (values.length > 9 || values.some(({ key, name }) => key !== undefined || /^\d/.test(name))) return values;
+  const keyed = keyedEnums.get(values) ?? values.map((value, index) => ({ ...value, key: String(index + 1) }));
+  keyedEnums.set(values, keyed);
+  return keyed;
+}
+
+function readEnum(said: Said, values: Phrasing[], { asked, shared }: Setting): Reading | undefined {
+  const menu = menuOf(withKeys(values));
+  const terms = termsOf(said.words);
+  const { choices, sure, why } = pickExact(terms, menu) ?? pickLoosely(terms, menu, { keys: asked });
+  const [choice] = choices;
+  const named = why.rung === 'exact' || why.rung === 'phrase';
+  if (!choice || (!asked && (!named || choices.length > 1))) return undefined;
+  if (choices.length > 1 && !shared) {
+    return {
+      reason: `That could be ${choices.map(({ name }) => name.replaceAll('_', ' ')).join(' or ')}.`,
+      span: whole(said),
+    };
+  }
+  const own = new Set([choice.name, ...choice.aliases].flatMap(wordsOf));
+  const from = said.words.findIndex((word) => own.has(word) && !FUNCTION_WORDS.has(word));
+  const end = said.words.findIndex((word, at) => at > from && !own.has(word));
+  const span = from < 0 ? { from: 0, to: 0 } : { from, to: end < 0 ? said.words.length : end };
+  // Beside other values a named one has stray words around it, and they cast no doubt.
+  return { value: choice.name, unsure: !sure && (asked || said.words.includes('no')), span };
+}
+
+function readSlot(said: Said, shape: SlotType, setting: Setting): Reading | undefined {
+  switch (shape.type) {
+    case 'text':
+      return setting.asked ? { value: said.text.trim(), span: whole(said) } : undefined;
+    case 'yes_no': {
+      const answer = setting.asked ? readAnswer(said.words) : undefined;
+      return answer && { value: answer.yes, unsure: !answer.plain, span: { from: 0, to: 0 } };
+    }
+    case 'enum':
+      return readEnum(said, shape.values, setting);
+    case 'name':
+      return readName(said, setting);
+    case 'email':
+      return readEmail(said, setting);
+    case 'digits':
+      return readDigits(withoutRefused(said), shape, setting);
+    case 'phone':
+      return readPhone(withoutRefused(said), setting);
+    case 'number':
+      return readNumber(withoutRefused(said), shape, setting);
+    case 'date':
+      return readDate(withoutRefused(said), shape.range, setting);
+    case 'time':
+      return readTime(withoutRefused(said), setting);
+  }
+}
+
+/** Types that announce themselves take their words first, so that "for four at seven" leaves "for four". */
+const ORDER: SlotType['type'][] = [
+  'email',
+  'time',
+  'date',
+  'phone',
+  'digits',
+  'enum',
+  'number',
+  'name',
+  'yes_no',
+  'text',
+];
+const LABELLED: SlotType['type'][] = ['digits', 'phone', 'number', 'name', 'date', 'time'];
+const LABEL_TAILS = /^(number|code|name|date|time|is|would|be|:)$/;
+
+/** The words after each label that the caller used: "my zip is 02139 and my account is 4417". */
+function labelledSpans({ words }: Said, questions: SlotQuestion[]): Map<SlotQuestion, Span> {
+  const labels = questions.map(({ label, slot }) =>
+    wordsOf(`${label} ${slot}`).filter((word) => !FUNCTION_WORDS.has(word)),
+  );
+  const cues = questions.flatMap((question, index) => {
+    const own = labels[index]?.filter(
+      (word) => word !== 'number' && labels.filter((label) => label.includes(word)).length === 1,
+    );
+    const at = words.findLastIndex((word) => own?.includes(word));
+    let from = at + 1;
+    while (LABEL_TAILS.test(words[from] ?? '')) from++;
+    const introduces =
+      /^(is|be|:)$/.test(words[from - 1] ?? '') || (/^\d/.test(words[from] ?? '') && !/^\d/.test(words[at - 1] ?? ''));
+    return at >= 0 && introduces && LABELLED.includes(question.shape.type) ? [{ question, at, from }] : [];
+  });
+  const ends = (from: number) => Math.min(words.length, ...cues.map(({ at }) => at).filter((at) => at >= from));
+  return new Map(cues.map(({ question, from }) => [question, { from, to: ends(from) }]));
+}
+
+/** Reads the asked slot, and any others that came in the same breath. No word serves two slots. */
+export function readSlots(
+  heard: Said,
+  asked: SlotQuestion,
+  others: SlotQuestion[],
+  setting: Omit<Setting, 'asked' | 'shared'>,
+): Map<SlotQuestion, Reading> {
+  const questions = asked.shape.type === 'text' ? [asked] : [asked, ...others];
+  const readings = new Map<SlotQuestion, Reading>();
+  let said = heard;
+  const take = (question: SlotQuestion, part: Said, isAsked: boolean, shared: boolean) => {
+    const reading = readSlot(part, question.shape, { ...setting, asked: isAsked, shared });
+    if (!reading) return;
+    readings.set(question, reading);
+    said = without(said, reading.span);
+  };
+  const sameType = (question: SlotQuestion) =>
+    questions.filter((other) => other !== question && !readings.has(other) && other.shape.type === question.shape.type);
+
+  if (questions.length > 1) {
+    for (const [question, span] of labelledSpans(said, questions)) {
+      take(question, only(said, span), true, true);
+      const end = readings.get(question)?.span.to;
+      if (end !== undefined) said = without(said, { from: span.from - 1, to: end });
+    }
+  }
+  // The asked slot goes first if it takes the whole utterance: a phone number is not also a zip code.
+  const alone =
+    readings.size === 0 ? readSlot(said, asked.shape, { ...setting, asked: true, shared: false }) : undefined;
+  const spoken = said.words.filter(
+    (word, at) => isWord(word) && !(alone && at >= alone.span.from && at < alone.span.to),
+  );
+  const numeric = !said.words.some((word) => /^[a-z]/.test(word) && !/^(oh|double|triple)$/.test(word));
+  if (alone && (questions.length === 1 || (numeric && spoken.length === 0 && ('value' in alone || alone.unfinished))))
+    return new Map([[asked, alone]]);
+
+  const rank = (question: SlotQuestion) => ORDER.indexOf(question.shape.type);
+  for (const question of questions.toSorted((a, b) => rank(a) - rank(b))) {
+    const twins = sameType(question);
+    // A value that fits two slots, neither of them asked for, belongs to neither.
+    if (
+      readings.has(question) ||
+      (question !== asked && twins.length > 0 && !/^(enum|digits)$/.test(question.shape.type))
+    )
+      continue;
+    // Any number can be read as a date or a time, so those wait for the leftovers unless they announce themselves.
+    take(question, said, question === asked && !/^(date|time)$/.test(asked.shape.type), twins.length > 0);
+  }
+  if (!readings.has(asked)) take(asked, said, true, false);
+  return readings;
+}

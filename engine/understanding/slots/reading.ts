@@ -1,0 +1,66 @@
+import type { Json } from '../../json.js';
+import type { Span, Token } from '../tokens.js';
+
+/** An utterance, with number words as numerals. Words that another slot has taken read as `;`. */
+export interface Said {
+  text: string;
+  tokens: Token[];
+  words: string[];
+}
+
+export interface Setting {
+  language: string;
+  timezone: string;
+  now: number;
+  /** The words are known to be about this slot. Otherwise only a value that announces its type is taken. */
+  asked: boolean;
+  /** Another slot of this type is waiting, so a second value is not a correction. */
+  shared: boolean;
+  keyed: boolean;
+}
+
+/** With `unfinished`, the caller may yet go on; the rest says what it comes to if they do not. */
+export type Reading = { span: Span; unfinished?: boolean } & ({ value: Json; unsure?: boolean } | { reason: string });
+
+export const whole = (said: Said): Span => ({ from: 0, to: said.words.length });
+
+export function without(said: Said, ...spans: Span[]): Said {
+  const words = said.words.map((word, at) => (spans.some(({ from, to }) => at >= from && at < to) ? ';' : word));
+  return { ...said, words };
+}
+
+export const only = (said: Said, { from, to }: Span): Said =>
+  without(said, { from: 0, to: from }, { from: to, to: said.words.length });
+
+/** Matches a pattern against the words joined by single spaces. Anchor it with `\b`. */
+export function search(words: string[], pattern: RegExp): { groups: Record<string, string | undefined>; span: Span }[] {
+  const line = words.join(' ');
+  const wordsBefore = (offset: number) => line.slice(0, offset).split(' ').length - 1;
+  return [...line.matchAll(pattern)].map((match) => ({
+    groups: match.groups ?? {},
+    span: { from: wordsBefore(match.index), to: wordsBefore(match.index + match[0].length) + 1 },
+  }));
+}
+
+const CORRECTION =
+  /\b(no|sorry|i mean|i meant|actually|rather|correction|scratch that|make (that|it)|start (over|again))\b/g;
+
+/** The utterance cut at each self-correction, in the order said. */
+export function attempts(said: Said): Said[] {
+  const cuts = search(said.words, CORRECTION).map(({ span }) => span);
+  const starts = [0, ...cuts.map(({ to }) => to)];
+  return starts.map((from, index) => only(said, { from, to: cuts[index]?.from ?? said.words.length }));
+}
+
+/** "Not five, six" and "six, not five" both leave six. */
+export function withoutRefused(said: Said): Said {
+  const refused = search(
+    said.words,
+    /\b(not|instead of|rather than) (?!sure\b)(?:(?!(?:but|it|its|make|i)\b)[\w:-]+ ?)+/g,
+  );
+  const trimmed = refused.map(({ span }) => ({
+    from: span.from,
+    to: span.to < said.words.length ? span.to - 1 : span.to,
+  }));
+  return without(said, ...trimmed);
+}
