@@ -75,7 +75,7 @@ export class WorkflowHalf {
     if (id !== this.claimId || !this.attached) {
       if (this.attached && connectedAt < this.connectedAt) return { granted: false };
       // What the last gateway was offered and never reported must not be lost with it.
-      this.takeOver(now);
+      if (this.offers.length > 0) this.displace('Another line took the call over.', now);
       if (this.lineIsGone()) return { granted: false };
       this.epoch++;
       this.attached = true;
@@ -116,10 +116,7 @@ export class WorkflowHalf {
     this.heardThisPeriod = false;
     if (this.silentPeriods < 2 || this.state.phase === 'over') return 'fine';
     this.silentPeriods = 0;
-    if (this.attached) {
-      this.takeOver(now);
-      this.order({ type: 'notice', about: 'gap', reason: 'The gateway fell silent.' }, now);
-    }
+    if (this.attached) this.displace('The gateway fell silent.', now);
     if (this.lineIsGone()) return 'fine';
     if (!this.restartTried && this.state.outcome === null) {
       this.restartTried = true;
@@ -127,6 +124,12 @@ export class WorkflowHalf {
     }
     this.order({ type: 'hangup', by: 'watchdog', outcome: 'lost' }, now);
     return 'hang_up';
+  }
+
+  /** The gateway may have run ahead on inputs that will now never arrive. */
+  private displace(reason: string, now: number): void {
+    this.order({ type: 'notice', about: 'gap', reason }, now);
+    this.takeOver(now);
   }
 
   private takeOver(now: number): TraceEvent[] {
