@@ -10,6 +10,7 @@ import type { Vault } from '../engine/sealed.js';
 import type { TalkerRequest } from '../engine/stage.js';
 import type { TraceEvent } from '../engine/trace.js';
 import type { Step } from './steps.js';
+import type { WireName } from './wires.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -64,8 +65,10 @@ export interface SimulateOptions {
   content?: ContentSnapshot;
   slots?: JsonObject;
   world?: World;
+  /** Default: `simulationVault`. */
+  vault?: Vault;
   /** Whose messages cross the simulated socket. Default `browser`. */
-  wire?: 'browser' | 'telnyx';
+  wire?: WireName;
   /** Also run what the call promised, and its `after_call`. Default false. */
   actions?: boolean;
   /** Keep the recording, in which a tone stands for each sentence. Default false. */

@@ -1,0 +1,98 @@
+import type { TraceEvent } from '../../engine/trace.js';
+import type { Simulation } from '../../simulator/types.js';
+
+const DAY_MS = 86_400_000;
+
+/** "1:05.2" within the hour, and "2d 03:15" after it. */
+function elapsed(ms: number): string {
+  const time = new Date(Math.max(0, ms) % DAY_MS).toISOString();
+  return ms < 3_600_000 ? time.slice(14, 21) : `${Math.floor(ms / DAY_MS)}d ${time.slice(11, 16)}`;
+}
+
+/** Control characters in a caller's or a tool's words must not drive the terminal. */
+const printable = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
+
+function describe(event: TraceEvent): string | undefined {
+  switch (event.type) {
+    case 'transition_committed':
+      return `[${event.to}]`;
+    case 'key_pressed':
+      return `Caller: presses ${event.key}`;
+    case 'transcription':
+      return `Caller: "${event.text}"${event.meaning.kind === 'no_match' ? ' (no match)' : ''}`;
+    case 'input_ignored':
+      return `  ignored "${event.heard}" (${event.reason.replaceAll('_', ' ')})`;
+    case 'timeout':
+      return event.timer === 'no_input' ? 'Caller: says nothing' : undefined;
+    case 'slot_write':
+      return `  ${event.slot} = ${JSON.stringify(event.new)}`;
+    case 'tool_called':
+      return `  ${event.deferred ? 'promises' : 'runs'} ${event.tool} ${JSON.stringify(event.args)}`;
+    case 'tool_result':
+      return `  ${event.tool}: ${event.status}${event.late ? ', late' : ''}${event.error ? `: ${event.error}` : ''}`;
+    case 'model_called':
+      return event.error && `  ${event.role} ${event.model}: ${event.error}`;
+    case 'warning':
+    case 'error':
+      return `  ${event.type}: ${event.message}`;
+    case 'call_ended':
+      return `Ended: ${event.outcome}`;
+    default:
+      return undefined;
+  }
+}
+
+/** Tells a simulation as it goes. Events wait for the sentences that were playing, so that all is in order of time. */
+export class Narrator {
+  private lines: { at: number; text: string }[] = [];
+
+  constructor(
+    private readonly startedAt: number,
+    private readonly write: (text: string) => void,
+  ) {}
+
+  hear(event: TraceEvent, callId: string): void {
+    if (event.type === 'line_attached' && event.at > this.startedAt) {
+      this.flush();
+      this.lines.push({ at: event.at, text: event.transport === 'none' ? 'After the call' : `Call ${callId}` });
+    }
+    const text = describe(event);
+    if (text) this.lines.push({ at: event.at, text });
+    if (event.type !== 'audio_done') return;
+    for (const { started_at: at, text: said, played_ms, length_ms } of event.played) {
+      this.lines.push({ at, text: `Riff:   ${said}${played_ms < length_ms ? ' (cut off)' : ''}` });
+    }
+  }
+
+  flush(): void {
+    for (const { at, text } of this.lines.splice(0).sort((a, b) => a.at - b.at)) {
+      this.write(`${elapsed(at - this.startedAt).padStart(8)}  ${printable(text)}\n`);
+    }
+  }
+}
+
+/** What happened after the call, as JSON. Empty parts are left out, so a plain call has none. */
+export function aftermath({ texts, callbacks, actions }: Simulation): object {
+  const story = (run: Simulation) => ({ ...run.summary, ...aftermath(run) });
+  const done = actions.map(({ action, result, run }) => ({
+    action: 'tool' in action ? action.tool : action.flow,
+    status: result.status,
+    ...(result.status !== 'ok' && { error: result.message }),
+    ...(run && { run: story(run) }),
+  }));
+  return {
+    ...(texts.length > 0 && { texts: texts.map(({ to, text }) => ({ to, text })) }),
+    ...(callbacks.length > 0 && { callbacks: callbacks.map(story) }),
+    ...(done.length > 0 && { actions: done }),
+  };
+}
+
+export function closingLines({ summary, actions }: Simulation): string {
+  const after = actions.map(({ action, result }) => {
+    const name = 'tool' in action ? action.tool : action.flow;
+    return `Action ${name}: ${result.status === 'ok' ? 'done' : `${result.status}. ${result.message}`}`;
+  });
+  const { path, slots, outcome } = summary;
+  const lines = [`Path: ${path.join(' > ')}`, `Slots: ${JSON.stringify(slots)}`, `Outcome: ${outcome}`, ...after];
+  return `\n${lines.map(printable).join('\n')}\n`;
+}

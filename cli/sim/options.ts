@@ -1,0 +1,84 @@
+import { UsageError } from '../../adapters/user-error.js';
+import { normalNumber } from '../../engine/actions/phone-number.js';
+import type { Json, JsonObject } from '../../engine/json.js';
+import type { Plan } from '../../engine/plan.js';
+import type { Callee, World } from '../../simulator/types.js';
+import type { WireName } from '../../simulator/wires.js';
+import { parseSteps } from '../steps.js';
+
+export interface SimOptions {
+  now?: string;
+  from?: string;
+  to?: string;
+  set?: string[];
+  callee?: string[];
+  staff?: string[];
+  actions: boolean;
+  wire?: WireName;
+  all?: boolean;
+  faults?: boolean;
+  seed?: string;
+  calls?: string;
+  realTools?: boolean;
+  scenario?: string;
+  json?: boolean;
+}
+
+export function wholeNumber(flag: string, text: string, least: number): number {
+  if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
+  throw new UsageError(`${flag} takes a whole number from ${least} to 999999999, not "${text}".`);
+}
+
+export function phoneNumber(flag: string, text: string | undefined, plan: Plan): string | null {
+  if (text === undefined) return null;
+  const number = normalNumber(text, plan.language);
+  if (!number) throw new UsageError(`${flag} takes a phone number, such as +12025550142, not "${text}".`);
+  return number;
+}
+
+function typedValue(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+export function startingSlots(settings: string[], plan: Plan): JsonObject {
+  const entries = settings.map((setting) => {
+    const [, name = '', text = ''] = /^([^=]+)=(.*)$/s.exec(setting) ?? [];
+    const spec = Object.hasOwn(plan.slots, name) ? plan.slots[name] : undefined;
+    if (!spec) {
+      const known = Object.keys(plan.slots).join(', ') || 'none';
+      throw new UsageError(`--set ${setting}: write SLOT=VALUE. The flow's slots are: ${known}.`);
+    }
+    // A postal code is text, though it reads as a number.
+    const isText = spec.shape !== undefined && spec.shape.type !== 'number' && spec.shape.type !== 'yes_no';
+    return [name, isText ? text : typedValue(text)];
+  });
+  return Object.fromEntries(entries);
+}
+
+function calleeOf(answer: string): Callee {
+  if (answer === 'busy' || answer === 'no_answer' || answer === 'failed') return answer;
+  return answer === 'machine' ? { machine: true } : parseSteps(answer.split(';').filter((step) => step.trim()));
+}
+
+/** The people whom a flow dials or asks. Each answer is used once, in the order given. */
+export function scriptedPeople({ callee = [], staff = [] }: SimOptions, plan: Plan): Pick<World, 'callee' | 'staff'> {
+  const callees = callee.map((text) => {
+    const [, number, answer = ''] = /^(?:([+\d][\d ().-]*)=)?(.*)$/s.exec(text) ?? [];
+    return { number: phoneNumber('--callee', number, plan), callee: calleeOf(answer.trim()) };
+  });
+  const choices = [...staff];
+  return {
+    callee({ to }) {
+      const index = callees.findIndex(({ number }) => number === null || number === to);
+      return index < 0 ? undefined : callees.splice(index, 1)[0]?.callee;
+    },
+    staff() {
+      const choice = choices.shift();
+      return choice === undefined ? undefined : { choice };
+    },
+  };
+}

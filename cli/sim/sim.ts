@@ -1,0 +1,84 @@
+import type { Command } from 'commander';
+import { fetchAllContent } from '../../adapters/catalog/content.js';
+import { openMemoryDatabase } from '../../adapters/database/database.js';
+import { requireFlow } from '../../adapters/flow-files.js';
+import { createToolRunner } from '../../adapters/tools/runner.js';
+import { UsageError } from '../../adapters/user-error.js';
+import { realModels, realTools } from '../../simulator/real-world.js';
+import { simulate, simulationVault } from '../../simulator/simulate.js';
+import { formatStep, type Step } from '../../simulator/steps.js';
+import type { SimulateOptions, World } from '../../simulator/types.js';
+import { type Context, withContext } from '../context.js';
+import { parseNow } from '../now.js';
+import { note, printJson } from '../output.js';
+import { projectModels } from '../preflow.js';
+import { parseSteps } from '../steps.js';
+import { interactiveCaller } from './interactive.js';
+import { aftermath, closingLines, Narrator } from './narrator.js';
+import { phoneNumber, type SimOptions, scriptedPeople, startingSlots } from './options.js';
+
+/** The models' clients load only when a flow asks one. */
+function modelsOnDemand(context: Context): Pick<World, 'verdict' | 'talk'> {
+  const models = async () => realModels(await context.models());
+  return {
+    verdict: async (job, jobContext) => (await models()).verdict(job, jobContext),
+    talk: async (request) => (await models()).talk(request),
+  };
+}
+
+/** The flow with its real tools, content and models. Its database is in memory, so no live record is touched. */
+async function setUp(context: Context, flow: string, options: SimOptions): Promise<SimulateOptions> {
+  const { config, env } = context.config;
+  const { plan, folder } = await requireFlow(flow, { models: projectModels(context.config) });
+  const now = parseNow(options.now, plan.timezone);
+  const call = { from: phoneNumber('--from', options.from, plan), to: phoneNumber('--to', options.to, plan) };
+  const slots = startingSlots(options.set ?? [], plan);
+  const people = scriptedPeople(options, plan);
+
+  const database = openMemoryDatabase();
+  context.defer(() => database.close());
+  const runner = createToolRunner({ database, vault: simulationVault, logger: context.logger, env });
+  await runner.warm(folder, plan);
+  const { content, problems } = await fetchAllContent({ runner, plan, folder, config, now });
+  for (const problem of problems) note(problem);
+  const world = { ...realTools(runner, folder), ...modelsOnDemand(context), ...people };
+  return { plan, now, call, slots, config, content, world, wire: options.wire, actions: options.actions };
+}
+
+async function simulateOne(setup: SimulateOptions, steps: Step[], json: boolean): Promise<void> {
+  if (!setup.plan.needsCaller && steps.length > 0) {
+    throw new UsageError(`${setup.plan.name} has no caller to take steps. Script whom it dials with --callee.`);
+  }
+  const asks = setup.plan.needsCaller && steps.length === 0;
+  // With --json the story is told only to a person who is playing the caller.
+  const narrator = new Narrator(setup.now, (text) => {
+    if (!json) process.stdout.write(text);
+    else if (asks && process.stdin.isTTY) process.stderr.write(text);
+  });
+  const person = asks ? interactiveCaller(() => narrator.flush()) : undefined;
+  const onEvent = narrator.hear.bind(narrator);
+  const simulation = await simulate({ ...setup, caller: person?.caller ?? steps, onEvent }).finally(person?.close);
+  narrator.flush();
+  if (simulation.unusedSteps.length > 0) {
+    note(`The call ended before these steps: ${simulation.unusedSteps.map(formatStep).join(' ')}`);
+  }
+  if (json) printJson({ ...simulation.summary, ...aftermath(simulation) });
+  else process.stdout.write(closingLines(simulation));
+}
+
+export async function sim(command: Command, flow: string, written: string[], options: SimOptions): Promise<void> {
+  const steps = parseSteps(written);
+  const { all, faults, scenario, json = false } = options;
+  if (steps.some(({ kind }) => kind === 'audio')) {
+    throw new UsageError('A simulation hears no audio. Use say:WORDS here, or audio:FILE with riff call.');
+  }
+  if (steps.length > 0 && (all || faults || scenario)) {
+    throw new UsageError('--all, --faults and --scenario bring their own steps.');
+  }
+  if (!faults && (options.seed ?? options.calls) !== undefined)
+    throw new UsageError('--seed and --calls need --faults.');
+  await withContext(command, async (context) => {
+    const setup = await setUp(context, flow, options);
+    await simulateOne(setup, steps, json);
+  });
+}

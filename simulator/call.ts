@@ -1,0 +1,217 @@
+import type { CallStart } from '../engine/call-state.js';
+import type { RecordingChunk } from '../engine/recording.js';
+import type { Vault } from '../engine/sealed.js';
+import type { Stage } from '../engine/stage.js';
+import type { TraceEvent } from '../engine/trace.js';
+import type { Session } from '../line/session.js';
+import { type Handset, ScriptedCaller } from './caller.js';
+import { SimulatedVoice, speakingMs } from './clips.js';
+import { VirtualClock } from './clock.js';
+import { SimulatedGateway } from './gateway.js';
+import type { Spoken } from './hearing.js';
+import type { Luck } from './mishaps.js';
+import { Phone } from './phone.js';
+import type { Caller, World } from './types.js';
+import { openWire, type WireName } from './wires.js';
+import { SimulatedWorkflow, type WorkflowSurroundings } from './workflow.js';
+
+/** Past the call's own limit, this is time enough for its goodbye, the watchdog and the last job. */
+const WIND_DOWN_MS = 30 * 60_000;
+const ECHO_WORDS = 4;
+
+export interface CallOptions {
+  start: CallStart;
+  caller: Caller;
+  wire: WireName;
+  luck: Luck;
+  vault: Vault;
+  talk: World['talk'];
+  record: boolean;
+  runJob: WorkflowSurroundings['runJob'];
+  onEvents(events: TraceEvent[]): void;
+  /** For a call that a carrier's machine detection reports on. */
+  answeredBy?: 'human' | 'machine';
+}
+
+/** What went on outside the engine, to hold its record against. */
+export interface Witness {
+  /** Each socket, and when it was up. */
+  sockets: { phone: Phone; from: number; to: number }[];
+  /** Keys that reached a gateway, and utterances that one began to hear. */
+  keys: { key: string; at: number }[];
+  utterances: (Spoken & { echo: boolean })[];
+  stages: { stage: Stage; at: number }[];
+  /** The events of every gateway, those that never reached the workflow included. */
+  events: TraceEvent[];
+  /** When a gateway was killed or left behind, taking with it what it had not yet reported. */
+  handovers: number[];
+  hungUpAt: number | undefined;
+}
+
+/** One call: a caller with a phone, one gateway or a succession of them, and the workflow. */
+export class SimulatedCall implements Handset {
+  readonly clock: VirtualClock;
+  readonly workflow: SimulatedWorkflow;
+  readonly caller: ScriptedCaller;
+  readonly voice: SimulatedVoice;
+  readonly recording: RecordingChunk[] = [];
+  readonly witness: Witness = {
+    sockets: [],
+    keys: [],
+    utterances: [],
+    stages: [],
+    events: [],
+    handovers: [],
+    hungUpAt: undefined,
+  };
+  private readonly network: { latencyMs: number; jitterMs: number };
+  private gateway: SimulatedGateway;
+  private phone: Phone | undefined;
+  private presses = 0;
+
+  constructor(private readonly options: CallOptions) {
+    const { start, luck, runJob } = options;
+    const clock = new VirtualClock(start.startedAt);
+    this.clock = clock;
+    this.voice = new SimulatedVoice(start);
+    this.network = { latencyMs: luck('latency')?.ms ?? 0, jitterMs: luck('jitter')?.ms ?? 0 };
+    this.caller = new ScriptedCaller(options.caller, clock, this);
+    this.workflow = new SimulatedWorkflow(start, {
+      clock,
+      luck,
+      runJob,
+      onEvents: () => {},
+      onWatchdog: (verdict) => {
+        if (verdict === 'hang_up') this.lineDown();
+        else if (options.wire === 'telnyx') this.connect();
+      },
+    });
+    this.gateway = this.newGateway();
+  }
+
+  /** True if the call came to an end. */
+  run(): Promise<boolean> {
+    const { clock, workflow, witness, options } = this;
+    this.connect();
+    this.caller.begin();
+    this.planTrouble();
+    if (options.answeredBy) workflow.offer({ type: 'answered_by', by: options.answeredBy });
+    if (options.answeredBy === 'machine') workflow.offer({ type: 'beep' });
+    const unrecorded = () => !workflow.exists && !this.gateway.session;
+    const over = () => witness.hungUpAt !== undefined && (workflow.half.finished || unrecorded());
+    return clock.run(over, workflow.half.state.endsBy + WIND_DOWN_MS);
+  }
+
+  press(key: string): number {
+    const { phone, clock } = this;
+    if (!phone?.open) return clock.now;
+    const message = phone.wire.key(key, ++this.presses, clock.now);
+    phone.send(message, () => this.witness.keys.push({ key, at: clock.now }));
+    if (this.options.luck('key_repeated')) phone.send(message);
+    return phone.deliveredAt;
+  }
+
+  say(utterance: Spoken, echo = false): number {
+    const { latencyMs } = this.network;
+    const heard = { ...utterance, from: utterance.from + latencyMs, to: utterance.to + latencyMs, echo };
+    const { phone, gateway } = this;
+    if (phone?.open && gateway.session && phone.wire.translator.started) {
+      this.witness.utterances.push(heard);
+      gateway.hearing?.hear(heard);
+    }
+    return heard.to;
+  }
+
+  hangUp(): void {
+    this.phone?.send(this.phone.wire.hangup());
+    if (this.options.wire === 'telnyx') {
+      this.clock.at(this.phone?.deliveredAt ?? 0, () => this.workflow.offer({ type: 'hangup', by: 'caller' }));
+    }
+    this.lineDown();
+  }
+
+  private newGateway(): SimulatedGateway {
+    const { options, clock, voice, workflow } = this;
+    const gateway: SimulatedGateway = new SimulatedGateway({
+      ...options,
+      clock,
+      voice,
+      workflow,
+      recording: options.record ? this.recording : undefined,
+      onEvents: (events) => {
+        this.witness.events.push(...events);
+        this.caller.notice(events);
+        options.onEvents(events);
+      },
+      onChange: (session) => gateway === this.gateway && this.observe(session),
+      onHangUp: () => this.lineDown(),
+    });
+    return gateway;
+  }
+
+  private observe(session: Session): void {
+    const { stage } = session.state;
+    if (stage !== this.witness.stages.at(-1)?.stage) {
+      this.witness.stages.push({ stage, at: this.clock.now });
+      this.maybeEcho(stage);
+    }
+    // A bridged caller is no longer ours to hang up on.
+    if (stage.after === 'leave' && session.state.phase === 'over') this.lineDown();
+    this.caller.watch(this.phone?.open ? session : undefined);
+  }
+
+  private maybeEcho({ speech: [first] }: Stage): void {
+    const words = first?.text.split(' ') ?? [];
+    const echo = words.length > ECHO_WORDS && this.options.luck('echo');
+    if (!echo) return;
+    const text = words.slice(0, ECHO_WORDS).join(' ');
+    const from = this.clock.now + echo.ms;
+    this.clock.at(from, () => this.say({ text, from, to: from + speakingMs(text) }, true));
+  }
+
+  private connect(): void {
+    if (this.witness.hungUpAt !== undefined) return;
+    const { start, wire, luck } = this.options;
+    const first = this.phone === undefined;
+    this.dropSocket();
+    const phone = new Phone(openWire(wire, start.call.id), this.clock, luck, this.network);
+    phone.onReceived = ({ type }) => type === 'end' && this.lineDown();
+    this.phone = phone;
+    this.witness.sockets.push({ phone, from: this.clock.now, to: Infinity });
+    this.gateway.accept(phone, first);
+    for (const message of phone.wire.opening()) phone.send(message);
+  }
+
+  private dropSocket(): void {
+    const socket = this.witness.sockets.at(-1);
+    if (socket) socket.to = Math.min(socket.to, this.clock.now);
+    this.phone?.close();
+    this.caller.watch(undefined);
+  }
+
+  private lineDown(): void {
+    this.witness.hungUpAt ??= this.clock.now;
+    this.caller.stop();
+    this.dropSocket();
+  }
+
+  private planTrouble(): void {
+    const { clock, options } = this;
+    const outage = options.luck('temporal_outage');
+    if (outage) clock.after(outage.ms, () => this.workflow.goAway(outage.forMs ?? 0));
+    for (const kind of ['socket_drop', 'other_gateway', 'gateway_killed'] as const) {
+      const mishap = options.luck(kind);
+      if (!mishap) continue;
+      clock.after(mishap.ms, () => {
+        if (!this.phone?.open) return;
+        if (kind === 'gateway_killed') this.gateway.kill();
+        this.dropSocket();
+        if (kind !== 'socket_drop') {
+          this.witness.handovers.push(clock.now);
+          this.gateway = this.newGateway();
+        }
+        clock.after(mishap.forMs ?? 0, () => !this.phone?.open && this.connect());
+      });
+    }
+  }
+}

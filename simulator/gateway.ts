@@ -1,0 +1,204 @@
+import type { CallStart } from '../engine/call-state.js';
+import { GatewayHalf } from '../engine/protocol/gateway-half.js';
+import type { RecordingChunk } from '../engine/recording.js';
+import type { Vault } from '../engine/sealed.js';
+import type { TraceEvent } from '../engine/trace.js';
+import { understand } from '../engine/understanding/understand.js';
+import type { Effect, SessionEvent } from '../line/messages.js';
+import { Session } from '../line/session.js';
+import type { Translator, WireMessage } from '../line/transports/transport.js';
+import type { SimulatedVoice } from './clips.js';
+import type { Task, VirtualClock } from './clock.js';
+import { SimulatedHearing } from './hearing.js';
+import type { Luck } from './mishaps.js';
+import type { Phone } from './phone.js';
+import type { World } from './types.js';
+import type { SimulatedWorkflow } from './workflow.js';
+
+/** What the offline voice takes for a sentence. */
+const RENDER_MS = 120;
+/** As a busy gateway lingers, which also spares the simulation most signals. */
+const LINGER_MS = 1_000;
+
+export interface GatewaySurroundings {
+  start: CallStart;
+  clock: VirtualClock;
+  luck: Luck;
+  vault: Vault;
+  voice: SimulatedVoice;
+  workflow: SimulatedWorkflow;
+  talk: World['talk'];
+  /** Where chunks go, if the call is recorded. */
+  recording: RecordingChunk[] | undefined;
+  onEvents(events: TraceEvent[]): void;
+  /** After everything that the session handles. */
+  onChange(session: Session): void;
+  /** The gateway ended the call, or closed a socket that the far end should not open again. */
+  onHangUp(): void;
+}
+
+/** A browser or carrier translator, under the name that marks a call as simulated. */
+function disguised(real: Translator): Translator {
+  return {
+    transport: 'simulator',
+    codec: real.codec,
+    displays: real.displays,
+    get started() {
+      return real.started;
+    },
+    read: (message) => real.read(message),
+    write: (message) => real.write(message),
+  };
+}
+
+/** Stands in for the shell of one gateway process around the real `Session`. */
+export class SimulatedGateway {
+  session: Session | undefined;
+  hearing: SimulatedHearing | undefined;
+  private half: GatewayHalf | undefined;
+  private phone: Phone | undefined;
+  /** What the socket has carried while the call was being claimed. */
+  private early: WireMessage[] = [];
+  private timer: Task | undefined;
+  private dead = false;
+
+  constructor(private readonly around: GatewaySurroundings) {}
+
+  accept(phone: Phone, first: boolean): void {
+    this.phone = phone;
+    this.early = [];
+    phone.near = {
+      message: (data) => (this.session ? this.tell({ type: 'message', data }) : this.early.push(data)),
+      closed: () => {
+        if (this.phone !== phone) return;
+        this.phone = undefined;
+        this.hearing?.deafen();
+        this.tell({ type: 'disconnected' });
+      },
+    };
+    if (this.session) this.tell({ type: 'connected', translator: disguised(phone.wire.translator) });
+    else if (first) this.open(GatewayHalf.begin(this.around.start, this.interpreters), phone);
+    else this.claim(phone);
+  }
+
+  kill(): void {
+    this.dead = true;
+    this.session = undefined;
+    if (this.phone) this.phone.near = undefined;
+  }
+
+  private get interpreters() {
+    return { understand, vault: this.around.vault };
+  }
+
+  private claim(phone: Phone): void {
+    const { workflow, clock, start } = this.around;
+    workflow.claim({ id: `claim-${clock.now}`, connectedAt: clock.now }, (reply) => {
+      if (this.dead || this.phone !== phone) return;
+      if (!reply) this.open(GatewayHalf.begin(start, this.interpreters), phone);
+      else if (reply.granted) this.open(GatewayHalf.resume(reply, this.interpreters), phone);
+      else phone.closedByGateway(this.around.onHangUp);
+    });
+  }
+
+  private open(half: GatewayHalf, phone: Phone): void {
+    const { voice, clock, luck, recording } = this.around;
+    const session = new Session({
+      half,
+      ...this.interpreters,
+      peekClip: ({ text }) => voice.peek(text),
+      record: recording !== undefined,
+      lingerMs: () => LINGER_MS,
+    });
+    this.half = half;
+    this.session = session;
+    this.hearing = new SimulatedHearing(clock, luck, (event) => this.tell(event, session));
+    this.tell({ type: 'connected', translator: disguised(phone.wire.translator) });
+    for (const data of this.early.splice(0)) this.tell({ type: 'message', data });
+  }
+
+  /** An answer meant for a session that has since gone is dropped. */
+  private tell(event: SessionEvent, session = this.session): void {
+    if (!session || session !== this.session) return;
+    const { clock } = this.around;
+    for (const effect of session.handle(event, clock.now)) this.carryOut(effect, session);
+    const { deadline } = session;
+    if (deadline !== this.timer?.at) {
+      clock.cancel(this.timer);
+      this.timer = deadline === undefined ? undefined : clock.at(deadline, () => this.wake());
+    }
+    this.around.onChange(session);
+  }
+
+  private wake(): void {
+    this.timer = undefined;
+    this.tell({ type: 'tick' });
+  }
+
+  private carryOut(effect: Effect, session: Session): void {
+    const { workflow } = this.around;
+    const tell = (event: SessionEvent) => this.tell(event, session);
+    switch (effect.type) {
+      case 'send':
+        this.phone?.deliver(effect.data);
+        break;
+      case 'trace':
+        this.around.onEvents(effect.events);
+        break;
+      case 'signal':
+        workflow.signal(effect.batch, (delivered) => tell({ type: delivered ? 'signal_delivered' : 'signal_failed' }));
+        break;
+      case 'poll':
+        workflow.poll(effect.poll, (reply) => tell(reply ? { type: 'poll_replied', reply } : { type: 'poll_failed' }));
+        break;
+      case 'render':
+        this.render(effect, tell);
+        break;
+      case 'talk':
+        this.talk(effect, tell);
+        break;
+      case 'record':
+        this.around.recording?.push(effect.chunk);
+        break;
+      case 'hang_up':
+        this.phone?.closedByGateway(this.around.onHangUp);
+        break;
+      case 'close':
+        this.phone?.closedByGateway();
+        this.phone = undefined;
+        break;
+      case 'finished':
+        this.session = undefined;
+        if (this.phone && this.half?.mayReclaim) this.claim(this.phone);
+        else this.phone?.closedByGateway();
+        break;
+      default:
+        if ('turn' in effect) this.hearing?.request(effect);
+    }
+  }
+
+  private render({ id, sentence }: Extract<Effect, { type: 'render' }>, tell: (event: SessionEvent) => void): void {
+    const { clock, luck, voice } = this.around;
+    const event: SessionEvent = luck('render_fails')
+      ? { type: 'render_failed', id, message: 'Simulated failure.' }
+      : { type: 'rendered', id, audio: voice.render(sentence.text), live: true };
+    clock.after(RENDER_MS + (luck('render_slow')?.ms ?? 0), () => tell(event));
+  }
+
+  private talk({ id, request }: Extract<Effect, { type: 'talk' }>, tell: (event: SessionEvent) => void): void {
+    const { clock, luck, talk } = this.around;
+    const delayMs = luck('talker_slow')?.ms ?? 0;
+    if (!talk || luck('talker_fails')) {
+      const message = talk ? 'Simulated failure.' : 'No model is configured.';
+      clock.after(delayMs, () => tell({ type: 'talker_failed', id, message }));
+      return;
+    }
+    clock.with(talk(request), ({ text, use, tookMs = 0 }) =>
+      clock.after(tookMs + delayMs, () => {
+        tell({ type: 'talker_text', id, text });
+        if (use) tell({ type: 'model_used', use });
+        tell(use?.error ? { type: 'talker_failed', id, message: use.error } : { type: 'talker_done', id });
+      }),
+    );
+  }
+}

@@ -1,0 +1,134 @@
+import type { CallStart } from '../engine/call-state.js';
+import { fold } from '../engine/fold.js';
+import type { Offered } from '../engine/input.js';
+import type { Job, JobResult } from '../engine/job.js';
+import { HEARTBEAT_MS } from '../engine/protocol/gateway-half.js';
+import type { Batch, Claim, ClaimReply, Poll, PollReply } from '../engine/protocol/messages.js';
+import { WorkflowHalf } from '../engine/protocol/workflow-half.js';
+import type { TraceEvent } from '../engine/trace.js';
+import type { VirtualClock } from './clock.js';
+import type { Luck } from './mishaps.js';
+import type { Awaitable, Timed } from './types.js';
+
+const WATCHDOG_MS = HEARTBEAT_MS * 1.2;
+/** How long a client takes to learn that a request failed. */
+const FAILURE_MS = 1_000;
+
+export interface WorkflowSurroundings {
+  clock: VirtualClock;
+  luck: Luck;
+  runJob(job: Job): Awaitable<Timed<JobResult>>;
+  onEvents(events: TraceEvent[]): void;
+  onWatchdog(verdict: 'restart_stream' | 'hang_up'): void;
+}
+
+/** Stands in for Temporal around the real `WorkflowHalf`: its signals, polls, activities and watchdog. */
+export class SimulatedWorkflow {
+  readonly half: WorkflowHalf;
+  /** False until the first signal has started it. */
+  exists: boolean;
+  private readonly seen: TraceEvent[] = [];
+  private tookOver = false;
+  private awayUntil = -Infinity;
+  private polls: { poll: Poll; reply(reply: PollReply): void }[] = [];
+
+  constructor(
+    start: CallStart,
+    private readonly around: WorkflowSurroundings,
+  ) {
+    this.exists = start.call.transport === 'none';
+    this.half = new WorkflowHalf(start, { attached: !this.exists });
+    if (this.exists) this.changed(this.half.offer({ type: 'attach', transport: 'none' }, start.startedAt));
+  }
+
+  /** The whole trace. A claim or the watchdog applies inputs without giving their events, so then it is folded anew. */
+  get events(): TraceEvent[] {
+    const { start, journal } = this.half;
+    return this.tookOver ? fold({ start, journal }).events : this.seen;
+  }
+
+  goAway(forMs: number): void {
+    this.awayUntil = this.around.clock.now + forMs;
+  }
+
+  signal(batch: Batch, confirm: (delivered: boolean) => void): void {
+    const { clock, luck } = this.around;
+    if (clock.now < this.awayUntil || luck('signal_lost')) {
+      clock.after(FAILURE_MS, () => confirm(false));
+      return;
+    }
+    clock.after(luck('signal_slow')?.ms ?? 0, () => {
+      if (!this.exists) this.watch();
+      this.exists = true;
+      this.changed(this.half.receive(batch));
+      confirm(!luck('signal_unconfirmed'));
+    });
+  }
+
+  poll(poll: Poll, answer: (reply: PollReply | undefined) => void): void {
+    const { clock, luck } = this.around;
+    const reply = (body: PollReply) => {
+      const lost = luck('poll_lost');
+      clock.after(lost ? FAILURE_MS : 0, () => answer(lost ? undefined : body));
+    };
+    this.whenUp(() => {
+      this.polls.push({ poll, reply });
+      this.changed([]);
+    });
+  }
+
+  /** Undefined if the call has no workflow. */
+  claim(claim: Claim, answer: (reply: ClaimReply | undefined) => void): void {
+    this.whenUp(() => {
+      this.tookOver = true;
+      const reply = this.exists ? this.half.claim(claim, this.around.clock.now) : undefined;
+      this.changed([]);
+      answer(reply);
+    });
+  }
+
+  offer(body: Offered): void {
+    const { clock } = this.around;
+    // A carrier's webhook can come before the first signal has, and is tried again.
+    if (!this.exists) clock.after(FAILURE_MS, () => this.offer(body));
+    else this.whenUp(() => this.changed(this.half.finished ? [] : this.half.offer(body, clock.now)));
+  }
+
+  private whenUp(work: () => void): void {
+    const { clock } = this.around;
+    clock.at(this.awayUntil, () => (clock.now < this.awayUntil ? this.whenUp(work) : work()));
+  }
+
+  private watch(): void {
+    this.around.clock.after(WATCHDOG_MS, () =>
+      this.whenUp(() => {
+        if (this.half.state.phase === 'over') return;
+        const verdict = this.half.watch(this.around.clock.now);
+        this.tookOver ||= !this.half.attached;
+        if (verdict !== 'fine') this.around.onWatchdog(verdict);
+        this.changed([]);
+        this.watch();
+      }),
+    );
+  }
+
+  private changed(events: TraceEvent[]): void {
+    this.seen.push(...events);
+    this.around.onEvents(events);
+    for (const job of this.half.takeJobs()) this.startJob(job);
+    this.polls = this.polls.filter(({ poll, reply }) => {
+      const answer = this.half.answer(poll);
+      if (answer) reply(answer);
+      return !answer;
+    });
+  }
+
+  private startJob(job: Job): void {
+    const { clock, luck, runJob } = this.around;
+    const settle = ({ tookMs = 0, ...result }: Timed<JobResult>) =>
+      clock.after(tookMs + (luck('job_slow')?.ms ?? 0), () => this.offer({ type: 'result', job: job.id, result }));
+    if (clock.now >= job.deadlineAt) settle({ status: 'not_started', message: 'Its deadline had passed.' });
+    else if (luck('job_fails')) settle({ status: 'failed', message: 'Simulated failure.' });
+    else clock.with(runJob(job), settle);
+  }
+}
