@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { queryRecord } from '../../adapters/temporal/call-runs.js';
+import { BrowserLine, type BrowserLineOptions } from '../../cli/caller/browser-line.js';
+import { requestBrowserCall } from '../../cli/caller/requests.js';
+import { fold, summarise } from '../../engine/fold.js';
+import { callWorkflowId } from '../../workflows/messages.js';
+import { type Stack, TOKEN } from './stack.js';
+
+/** For what only polling can see. The limit is there to catch a hang, not to measure. */
+export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
+  for (const giveUpAt = Date.now() + 90_000; ; await sleep(150)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > giveUpAt) throw error;
+    }
+  }
+}
+
+/** A browser on a new call, through the first of `gateways`. */
+export async function browserCaller(gateways: string[], flow: string, options: Partial<BrowserLineOptions> = {}) {
+  const { id, socket } = await requestBrowserCall({ url: gateways[0], token: TOKEN }, { flow });
+  return { id, ...joinCall(gateways, socket, options) };
+}
+
+export function joinCall(gateways: string[], socket: string, options: Partial<BrowserLineOptions> = {}) {
+  const messages = [];
+  const line = new BrowserLine({ gateways, socket, microphone: false, onMessage: (m) => messages.push(m), ...options });
+  const listening = () => line.until(() => line.status?.line === 'listening');
+  return {
+    line,
+    socket,
+    messages,
+    listening,
+    /** Presses each key in turn, once the line is listening, and waits until it has been heard. */
+    async press(keys: string) {
+      for (const key of keys) {
+        await listening();
+        const { heard } = line;
+        line.press(key);
+        await line.until(() => line.heard > heard);
+      }
+    },
+    hangUp: () => line.send({ type: 'hangup' }),
+    ended: () => line.until(() => false).then(() => line.outcome),
+  };
+}
+
+/** A call as its workflow recorded it, once that has completed. */
+export async function finishedCall({ client }: Pick<Stack, 'client'>, id: string) {
+  const handle = client.workflow.getHandle(callWorkflowId(id));
+  await eventually(() => handle.describe());
+  const result = await handle.result();
+  const record = await queryRecord(client, callWorkflowId(id));
+  const { state, events } = fold(record);
+  const eventsOf = (type: string) => events.filter((event) => event.type === type);
+  return { ...summarise(id, state, events), handle, result, record, events, eventsOf };
+}
