@@ -6,6 +6,8 @@ import type { BrowserLine } from './browser-line.js';
 
 /** The pace of a quick finger. */
 const KEY_GAP_MS = 120;
+/** Nobody starts to speak the instant that a question ends. */
+const BREATH_MS = 200;
 
 /** A step whose words, if it has any, are audio by now. */
 export type VoicedStep = Step & { samples?: Int16Array };
@@ -47,18 +49,18 @@ async function perform(line: BrowserLine, step: VoicedStep): Promise<() => boole
   return () => line.heard >= heard + expected || line.timeouts > timeouts || line.connections > connections;
 }
 
-/** Takes the steps in turn, then hangs up when the line next listens. Resolves when the call is over. */
-export async function followScript(line: BrowserLine, steps: VoicedStep[]): Promise<void> {
+/** Takes the steps in turn, then hangs up when the line next listens. Resolves, once the call is over, to the steps left. */
+export async function followScript(line: BrowserLine, steps: VoicedStep[]): Promise<Step[]> {
   const over = new AbortController();
   void line.until(() => false).then(() => over.abort());
   let dealtWith = () => true;
   const listening = () => line.until(() => dealtWith() && line.status?.line === 'listening');
 
   await line.until(() => line.status);
-  for (const step of steps) {
+  for (const [index, step] of steps.entries()) {
     if (step.atMs === undefined) await listening();
-    else await sleep(step.atMs, undefined, { signal: over.signal }).catch(() => {});
-    if (line.outcome !== undefined) return;
+    await sleep(step.atMs ?? (step.samples ? BREATH_MS : 0), undefined, { signal: over.signal }).catch(() => {});
+    if (line.outcome !== undefined) return steps.slice(index);
     dealtWith = await perform(line, step);
     if (step.kind === 'silence') await line.until(dealtWith);
   }
@@ -66,4 +68,5 @@ export async function followScript(line: BrowserLine, steps: VoicedStep[]): Prom
     await listening();
     dealtWith = await perform(line, { kind: 'hangup' });
   }
+  return [];
 }

@@ -7,7 +7,7 @@ import { messageOf, UserError } from '../../adapters/user-error.js';
 import { type CallSummary, fold, summarise } from '../../engine/fold.js';
 import { decodeG711, LINE_RATE, SAMPLES_PER_MS } from '../../engine/g711.js';
 import type { ServerMessage } from '../../line/transports/browser-messages.js';
-import type { Step } from '../../simulator/steps.js';
+import { formatStep, type Step } from '../../simulator/steps.js';
 import { callWorkflowId } from '../../workflows/messages.js';
 import type { Context } from '../context.js';
 import { note } from '../output.js';
@@ -60,10 +60,11 @@ export async function makeScriptedCall(context: Context, script: ScriptedCall): 
         if (script.live) showCaption(message);
       },
     });
-    await followScript(line, steps);
+    const unused = await followScript(line, steps);
     if (line.connections === 0) throw new UserError(`The call was not taken. ${lastError}`);
     if (line.outcome === 'disconnected')
       throw new UserError(`The line of call ${id} dropped, and no gateway took it back.`);
+    if (unused.length > 0) note(`The call ended before these steps: ${unused.map(formatStep).join(' ')}`);
     if (script.save) await writeFile(script.save, wavOf(heard));
 
     await closing(client, id);

@@ -1,20 +1,11 @@
 import type { Command } from 'commander';
-import { UsageError } from '../../adapters/user-error.js';
-import { parseStep, StepError } from '../../simulator/steps.js';
 import { printJson } from '../output.js';
+import { parseSteps } from '../steps.js';
 
 interface Options {
   json?: boolean;
   from?: string;
   save?: string;
-}
-
-function parseSteps(written: string[]) {
-  try {
-    return written.map(parseStep);
-  } catch (error) {
-    throw error instanceof StepError ? new UsageError(error.message) : error;
-  }
 }
 
 export function register(program: Command): void {
@@ -35,9 +26,8 @@ export function register(program: Command): void {
       await withContext(command, async (context) => {
         const summary = await makeScriptedCall(context, { flow, steps, from, save, live: !json });
         if (json) return printJson(summary);
-        const { id, path, slots, outcome } = summary;
-        const lines = [`Path: ${path.join(' > ')}`, `Slots: ${JSON.stringify(slots)}`, `Outcome: ${outcome}`];
-        process.stdout.write(`${lines.join('\n')}\nCall: ${id}\n`);
+        const { closingLines } = await import('../sim/narrator.js');
+        process.stdout.write(`${closingLines({ summary, actions: [] })}Call: ${summary.id}\n`);
       });
     });
 }

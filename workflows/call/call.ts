@@ -4,6 +4,7 @@ import { Promises } from '../actions/promises.js';
 import { recordCallStarted, startArchive } from '../archive.js';
 import { runJob } from '../jobs/run-job.js';
 import { type CallArguments, type CallResult, commandSignal, type OperatorCommand, recordQuery } from '../messages.js';
+import { runSms } from '../telephony/sms.js';
 import { awaitFirstStream, placeCall } from './connecting.js';
 import { serveGateways } from './gateway-handlers.js';
 import { Ledger } from './ledger.js';
@@ -25,6 +26,7 @@ export async function call(args: CallArguments): Promise<CallResult> {
 
   function run(job: Job): Promise<JobResult> {
     if (job.kind === 'tool' && job.tool === 'transfer') return runTransfer(ledger, phone, job);
+    if (job.kind === 'tool' && job.tool === 'sms') return runSms({ callId: start.call.id, job, from: phone.number });
     return runJob({ start, promises }, job);
   }
 
