@@ -38,8 +38,8 @@ function temporal(context: Context): Promise<Probe> {
     if (!externalTemporal(context.config) && !installedTemporal(env)) {
       return { status: 'off', detail: 'The Temporal CLI is not installed yet. The first riff dev installs it.' };
     }
-    const { client, settings, isEmbedded } = await context.temporal();
-    await probeTemporal(client);
+    const { settings, isEmbedded } = await context.temporal();
+    await probeTemporal(settings);
     return ok(
       isEmbedded ? 'The embedded server answers.' : `${settings.address} answers, namespace ${settings.namespace}.`,
     );

@@ -81,7 +81,7 @@ export async function reachTemporal(temporal: Temporal, logger: Logger, timeoutM
   if (temporal.isEmbedded) return;
   const { address, namespace } = temporal.settings;
   try {
-    await withProgress(`Waiting for Temporal at ${address}`, () => waitForTemporal(temporal.client, timeoutMs));
+    await withProgress(`Waiting for Temporal at ${address}`, () => waitForTemporal(temporal.settings, timeoutMs));
   } catch (error) {
     throw new UserError(
       `Temporal at ${address} (namespace ${namespace}) does not answer: ${messageOf(error)}\n` +

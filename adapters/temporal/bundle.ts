@@ -5,6 +5,6 @@ import { packagePath } from '../package-paths.js';
 /** Every workflow, as bundled by the build, for a worker or a replay. */
 export function workflowBundle({ encryptsFailures = false } = {}): WorkflowBundle {
   const code = readFileSync(packagePath('dist/workflow-bundle.js'), 'utf8');
-  // On the first line, so that the source map still holds.
-  return { code: encryptsFailures ? `globalThis.riffEncryptsFailures = true;${code}` : code };
+  // The first line is the SDK's own, and adding a line would shift the source map.
+  return { code: encryptsFailures ? code.replace('\n', '\nglobalThis.riffEncryptsFailures = true;') : code };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, Connection } from '@temporalio/client';
+import { Client, Connection, type ConnectionOptions } from '@temporalio/client';
 import proto from '@temporalio/proto';
 import { messageOf } from '../user-error.js';
 import { dataConverterFor } from './codec.js';
@@ -10,33 +10,36 @@ const RECONNECT = { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnec
 const PROBE_TIMEOUT_MS = 5000;
 const PROBE_RETRY_MS = 100;
 
-/** Connects on first use, so that a gateway can start, and answer menus, while Temporal is away. */
-export function createClient({ namespace, ...options }: TemporalSettings, payloadKeys: readonly string[] = []): Client {
+function connect({ namespace, ...options }: TemporalSettings, more: ConnectionOptions): Connection {
   const metadata = { ...options.metadata, ...(options.apiKey && { 'temporal-namespace': namespace }) };
-  const connection = Connection.lazy({ ...options, metadata, channelArgs: RECONNECT });
-  return new Client({ connection, namespace, dataConverter: dataConverterFor(payloadKeys) });
+  return Connection.lazy({ ...options, metadata, ...more });
 }
 
-/** Rejects with the server's own error unless the client's namespace answers. */
-export async function probeTemporal(client: Client): Promise<void> {
-  const { namespace } = client.options;
-  await client.withDeadline(Date.now() + PROBE_TIMEOUT_MS, () =>
-    client.workflowService.describeNamespace({ namespace }),
-  );
+/** Connects on first use, so that a gateway can start, and answer menus, while Temporal is away. */
+export function createClient(settings: TemporalSettings, payloadKeys: readonly string[] = []): Client {
+  const connection = connect(settings, { channelArgs: RECONNECT });
+  return new Client({ connection, namespace: settings.namespace, dataConverter: dataConverterFor(payloadKeys) });
+}
+
+/** Rejects unless the namespace answers. It tries once, since after retries the only error left is a missed deadline. */
+export async function probeTemporal(settings: TemporalSettings): Promise<void> {
+  const connection = connect(settings, { interceptors: [], channelArgs: { 'grpc.use_local_subchannel_pool': 1 } });
+  const describe = () => connection.workflowService.describeNamespace({ namespace: settings.namespace });
+  await connection.withDeadline(Date.now() + PROBE_TIMEOUT_MS, describe).finally(() => connection.close());
 }
 
 /** Probes until the server answers, `timeoutMs` has passed, or `hopeless` says why it never will. */
 export async function waitForTemporal(
-  client: Client,
+  settings: TemporalSettings,
   timeoutMs: number,
-  hopeless: (error: unknown) => string | undefined = () => undefined,
+  hopeless: () => string | undefined = () => undefined,
 ): Promise<void> {
   const giveUpAt = Date.now() + timeoutMs;
   for (;;) {
     try {
-      return await probeTemporal(client);
+      return await probeTemporal(settings);
     } catch (error) {
-      const reason = hopeless(error) ?? (Date.now() > giveUpAt ? messageOf(error) : undefined);
+      const reason = hopeless() ?? (Date.now() > giveUpAt ? messageOf(error) : undefined);
       if (reason) throw new Error(reason);
       await sleep(PROBE_RETRY_MS);
     }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createClient, waitForTemporal } from './client.js';
+import { waitForTemporal } from './client.js';
 
 /** It takes about 2 s on an idle machine. */
 const START_TIMEOUT_MS = 90_000;
@@ -61,16 +61,11 @@ function commandLine(pid: number): string {
 export const isServerRunning = (pid: number, folder: string): boolean =>
   commandLine(pid).includes(databaseFile(folder));
 
-export async function waitUntilServing(pid: number, folder: string, port: number): Promise<void> {
-  const client = createClient({ address: `127.0.0.1:${port}`, namespace: 'default' });
+export function waitUntilServing(pid: number, folder: string, port: number): Promise<void> {
   const lastWords = () => readFileSync(logFile(folder), 'utf8').trim().split('\n').slice(-5).join('\n');
-  try {
-    await waitForTemporal(client, START_TIMEOUT_MS, () =>
-      isServerRunning(pid, folder) ? undefined : `it exited. The end of ${logFile(folder)}:\n${lastWords()}`,
-    );
-  } finally {
-    await client.connection.close();
-  }
+  return waitForTemporal({ address: `127.0.0.1:${port}`, namespace: 'default' }, START_TIMEOUT_MS, () =>
+    isServerRunning(pid, folder) ? undefined : `it exited. The end of ${logFile(folder)}:\n${lastWords()}`,
+  );
 }
 
 export async function stopServer(pid: number, folder: string, graceMs = STOP_GRACE_MS): Promise<void> {

@@ -1,6 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { findFlows } from '../../adapters/flow-files.js';
 import { createLogger } from '../../adapters/logger.js';
 import { loadConfig } from '../../cli/config.js';
@@ -10,6 +10,7 @@ import { startGateway } from '../../cli/services/gateway.js';
 import { listen } from '../../cli/services/http.js';
 import { startWorker } from '../../cli/services/worker.js';
 import { startTemporal, type TestTemporal } from './temporal.js';
+import { writeFiles } from './write-files.js';
 
 export interface StackOptions {
   /** Paths of flows to serve. */
@@ -26,14 +27,6 @@ export type Stack = Awaited<ReturnType<typeof startStack>>;
 
 export const TOKEN = 'test-operator-token';
 export const READ_TOKEN = 'test-read-only-token';
-
-export function writeFiles(folder: string, files: Record<string, string | Uint8Array>): string {
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
-  return folder;
-}
 
 /**
  * What `riff dev` runs, inside the test's process, on a real Temporal server. Workflows and speech threads come from

@@ -1,0 +1,100 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { isEmbeddedRunning } from '../../adapters/temporal/embedded.js';
+import { eventually } from '../support/calls.js';
+import { riff, spawnRiff } from '../support/riff.js';
+
+// One story, in order, because each start costs seconds: a new project, its first call, edits, a crash, Ctrl-C.
+const cwd = mkdtempSync(join(tmpdir(), 'riff-dev-'));
+const dataDir = join(cwd, '.riff');
+const flowFile = join(cwd, 'flow.yaml');
+const started = [];
+let dev;
+
+async function startDev() {
+  const running = spawnRiff(['dev', '--port', '0'], { cwd });
+  started.push(running);
+  const [, url, token, uiUrl] = await running.waitFor(/(http:\S+)\/#token=(\S+)\s+Temporal UI\s+(\S+)\n/);
+  return { ...running, url, token, uiUrl };
+}
+
+const serverPid = () => JSON.parse(readFileSync(join(dataDir, 'temporal/server.json'), 'utf8')).pid;
+
+/** Zombies count as gone: in a container nothing may be there to collect an orphan. */
+function isGroupGone({ pid }) {
+  const states = execFileSync('ps', ['-A', '-o', 'pgid=,stat='], { encoding: 'utf8' }).split('\n');
+  return !states.some((line) => new RegExp(`^\\s*${pid}\\s+[^Z\\s]`).test(line));
+}
+
+afterAll(async () => {
+  await Promise.all(started.map((running) => running.stop('SIGINT')));
+  if (isEmbeddedRunning(dataDir)) process.kill(serverPid(), 'SIGKILL');
+  rmSync(cwd, { recursive: true, force: true });
+});
+
+test('a new project passes its check and takes a call, untouched and with nothing installed in it', async () => {
+  expect((await riff(['init'], { cwd })).status).toBe(0);
+  expect(JSON.parse((await riff(['check', '.', '--json'], { cwd })).stdout)).toEqual({ problems: [] });
+  dev = await startDev();
+  expect((await fetch(`${dev.url}/readyz`)).status).toBe(200);
+  expect((await fetch(dev.uiUrl)).status).toBe(200);
+
+  const { stdout, status } = await riff(['call', '.', 'press@200ms:1', 'press@200ms:1234', 'hangup', '--json'], {
+    cwd,
+  });
+  expect(status).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({
+    slots: { order_number: '1234' },
+    path: expect.arrayContaining(['status']),
+  });
+});
+
+test('an edit is reloaded, and an invalid one prints its problems and changes nothing', async () => {
+  const good = readFileSync(flowFile, 'utf8');
+  writeFileSync(flowFile, good.replace('say: Goodbye.', 'say: Farewell.'));
+  const [, version] = await dev.waitFor(/Reloaded front-desk, version (\w+): \d+ fixed sentences, 1 rendered now/);
+  const edited = readFileSync(flowFile, 'utf8');
+  writeFileSync(flowFile, edited.replace('next: look_up', 'next: look_upp'));
+  await dev.waitFor(/flow\.yaml:\d+: error: .*look_upp/);
+  await dev.waitFor(new RegExp(`Version ${version} keeps answering`));
+  expect((await fetch(`${dev.url}/readyz`)).status).toBe(200);
+  writeFileSync(flowFile, edited);
+  await dev.waitFor(new RegExp(`back at version ${version}`));
+});
+
+test('a port that is taken is reported at once', async () => {
+  const { status, stderr } = await riff(['dev', '--port', new URL(dev.url).port], { cwd });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^Port \d+ is in use.*--port\.\n$/)]);
+});
+
+test('a Temporal server that dies is started again at its address', async () => {
+  const killed = serverPid();
+  process.kill(killed, 'SIGKILL');
+  await eventually(async () => expect((await fetch(dev.uiUrl)).status === 200 && serverPid() !== killed).toBe(true));
+});
+
+test('a start after kill -9 takes over the orphaned server, and renders nothing again', async () => {
+  const orphan = serverPid();
+  process.kill(-dev.pid, 'SIGKILL');
+  await dev.finished;
+  expect(isEmbeddedRunning(dataDir)).toBe(true);
+  const { token } = dev;
+  dev = await startDev();
+  expect([serverPid(), dev.token]).toEqual([orphan, token]);
+  expect(dev.printed.stderr).toContain('0 rendered now');
+});
+
+test('two run at once, and after Ctrl-C in both no process is left', async () => {
+  const second = await startDev();
+  expect((await dev.pressCtrlC()).status).toBe(0);
+  expect(isGroupGone(dev)).toBe(true);
+  expect((await fetch(`${second.url}/readyz`)).status).toBe(200);
+  expect(isEmbeddedRunning(dataDir)).toBe(true);
+
+  const { status, stderr } = await second.pressCtrlC();
+  expect([status, isGroupGone(second), isEmbeddedRunning(dataDir)]).toEqual([0, true, false]);
+  expect(stderr).not.toMatch(/error|warn/i);
+});
