@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, posix, resolve } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { compile, withVersion } from '../engine/compile/compile.js';
 import { MAX_FILE_BYTES } from '../engine/compile/limits.js';
 import { checkToolInput } from '../engine/compile/lint/tool-input.js';
 import type { Needs } from '../engine/compile/needs.js';
-import { formatProblem, hasErrors, type Problem, quote, sortProblems } from '../engine/compile/problem.js';
+import { formatProblem, hasErrors, type Problem, sortProblems } from '../engine/compile/problem.js';
 import type { Models, Plan } from '../engine/plan.js';
+import { findAssets, isFile, isHidden, statOf } from './flow-assets.js';
 import { UsageError, UserError } from './user-error.js';
 
 export interface LoadedFlow {
@@ -17,7 +17,7 @@ export interface LoadedFlow {
   /** The root flow's file and its folder, as absolute paths. */
   file: string;
   folder: string;
-  /** From `folder`: flow files, recordings, tool modules and what those import by a relative path. */
+  /** From `folder`: flow files, recordings, tool modules, and what those import or name. */
   files: string[];
 }
 
@@ -36,23 +36,13 @@ export class FlowError extends UserError {
 const MAIN_FILES = ['flow.yaml', 'flow.yml', 'playbook.yaml', 'playbook.yml', 'playbook.json'];
 /** Reaches `flows/NAME/flow.yaml` from a project's folder. */
 const SEARCH_LEVELS = 2;
-const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"]+)['"]/g;
-
-function statOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-const isFile = (path: string) => statOf(path)?.isFile() === true;
 
 /** The flows that a path stands for: a file, a flow's folder, or a folder of those. */
 export function findFlows(path: string, levels = SEARCH_LEVELS): string[] {
   if (!statOf(path)?.isDirectory()) return statOf(path) ? [path] : [];
   const main = [...MAIN_FILES, `${basename(resolve(path))}.yaml`].map((name) => join(path, name)).find(isFile);
   if (main && basename(main) !== 'riff.yaml') return [main];
-  const names = readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+  const names = readdirSync(path).filter((name) => !isHidden(name));
   const paths = names.sort().map((name) => join(path, name));
   const folders = levels > 0 ? paths.filter((entry) => statOf(entry)?.isDirectory()) : [];
   return [...paths.filter(looksLikeFlow), ...folders.flatMap((folder) => findFlows(folder, levels - 1))];
@@ -78,19 +68,14 @@ export async function loadFlow(path: string, { models, checkTools = true }: Load
   }
   const compiled = compile({ file: basename(file), read: (name) => readText(join(folder, name)), models });
   const { needs } = compiled;
+  const assets = findAssets(folder, needs, { file: basename(file), line: 1 });
   const problems = sortProblems([
     ...compiled.problems,
-    ...checkRecordings(folder, needs),
+    ...assets.problems,
     ...(checkTools ? await checkModules(folder, needs) : []),
   ]).map((problem) => ({ ...problem, file: join(dirname(found), problem.file) }));
-  const assets = assetsOf(folder, needs);
-  const hashes = assets.map((name) =>
-    createHash('sha256')
-      .update(readFileSync(join(folder, name)))
-      .digest('hex'),
-  );
-  const plan = compiled.plan && !hasErrors(problems) ? withVersion(compiled.plan, hashes) : undefined;
-  return { plan, problems, file, folder, files: [...compiled.files, ...assets] };
+  const plan = compiled.plan && !hasErrors(problems) ? withVersion(compiled.plan, assets.hashes) : undefined;
+  return { plan, problems, file, folder, files: [...new Set([...compiled.files, ...assets.names])] };
 }
 
 /** As `loadFlow`, for a command that cannot go on without the plan. */
@@ -114,18 +99,6 @@ function readText(path: string): string | undefined {
   }
 }
 
-function checkRecordings(folder: string, { recordings }: Needs): Problem[] {
-  return recordings.flatMap(({ file, place }): Problem[] => {
-    if (!isFile(join(folder, file))) {
-      const message = `There is no recording ${quote(file)}. A path starts at the file that holds it.`;
-      return [{ severity: 'error', rule: 'missing-file', message, ...place }];
-    }
-    if (readFileSync(join(folder, file)).toString('latin1', 8, 12) === 'WAVE') return [];
-    const message = `${quote(file)} is not a WAV file. Convert it to WAV, at any usual rate and depth.`;
-    return [{ severity: 'error', rule: 'unreadable-file', message, ...place }];
-  });
-}
-
 async function checkModules(folder: string, { tools }: Needs): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const tool of tools) {
@@ -137,19 +110,4 @@ async function checkModules(folder: string, { tools }: Needs): Promise<Problem[]
     else if (described.input) problems.push(...checkToolInput(tool, described.input));
   }
   return problems;
-}
-
-function assetsOf(folder: string, { recordings, tools }: Needs): string[] {
-  const exists = (name: string) => isFile(join(folder, name));
-  const named = tools.flatMap(({ spec }) => (spec.kind === 'module' ? [posix.normalize(spec.module)] : []));
-  const modules = new Set(named.filter(exists));
-  for (const module of modules) {
-    for (const [, reference = ''] of readFileSync(join(folder, module), 'utf8').matchAll(RELATIVE_IMPORT)) {
-      const path = posix.join(posix.dirname(module), reference);
-      const spellings = [path, path.replace(/js$/, 'ts'), `${path}.ts`, `${path}.js`, `${path}/index.ts`];
-      const imported = spellings.find(exists);
-      if (imported) modules.add(imported);
-    }
-  }
-  return [...new Set([...recordings.map(({ file }) => posix.normalize(file)).filter(exists), ...modules])].sort();
 }

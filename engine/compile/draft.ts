@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json.js';
-import type { Models, Plan } from '../plan.js';
+import type { Models, Place, Plan } from '../plan.js';
 import type { Spot } from './source/spot.js';
 
 /** Stands for a state that could not be worked out. Its problem is reported, so the lint draws nothing from it. */
@@ -40,7 +40,8 @@ export class Draft {
   readonly cleared: { spot: Spot; slot: string }[] = [];
   readonly toolUses: ToolUse[] = [];
   readonly flowUses: FlowUse[] = [];
-  readonly recordings: { spot: Spot; file: string }[] = [];
+  readonly recordings: { file: string; place: Place }[] = [];
+  readonly files: { file: string; place: Place }[] = [];
 
   constructor(
     readonly plan: Plan,

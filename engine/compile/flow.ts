@@ -56,6 +56,10 @@ function buildFile(scope: Scope, inherited: Asking): void {
     const { initial, input, sensitive } = slot ?? {};
     declareSlot(draft, name, { shape: slot && shapeOf(slot), initial, input, sensitive }, spot);
   }
+  for (const [index, path] of flow.files?.entries() ?? []) {
+    const spot = flow.$.at('files').at(index);
+    draft.files.push({ file: scope.path(path, spot), place: spot.place });
+  }
   declareTools(scope);
   declareContent(scope);
   declareInterrupts(scope);

@@ -5,6 +5,8 @@ import type { Draft } from './draft.js';
 /** What a flow needs from outside its YAML. Paths start at the root flow's folder. */
 export interface Needs {
   recordings: { file: string; place: Place }[];
+  /** Data that the flow lists under `files`. */
+  files: { file: string; place: Place }[];
   tools: NeededTool[];
 }
 
@@ -17,7 +19,8 @@ export interface NeededTool {
 
 export function needsOf(drafts: Draft[]): Needs {
   return {
-    recordings: drafts.flatMap(({ recordings }) => recordings.map(({ file, spot }) => ({ file, place: spot.place }))),
+    recordings: drafts.flatMap(({ recordings }) => recordings),
+    files: drafts.flatMap(({ files }) => files),
     tools: drafts.flatMap(({ plan, toolSpots, toolUses }) => {
       const tools = new Map<string, NeededTool>();
       for (const [name, { place }] of toolSpots) {

@@ -207,6 +207,7 @@ export const flowSchema = z.strictObject({
     .record(name, z.strictObject({ ...shapeSchema.shape, initial: z.unknown().optional(), input: flag }))
     .optional(),
   tools: z.record(name, toolSchema).optional(),
+  files: z.array(words).describe('Data files and folders that tools find by a name made at run time.').optional(),
   content: z
     .record(
       name,

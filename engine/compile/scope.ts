@@ -116,7 +116,7 @@ export class Scope {
   prompt(prompt: Read<typeof promptSchema> | undefined, spot: Spot, sight?: Sight): Prompt {
     if (typeof prompt !== 'object') return { text: this.speech(prompt ?? '', spot, sight) };
     const file = prompt.file && this.path(prompt.file, spot.at('file'));
-    if (file) this.draft.recordings.push({ file, spot: spot.at('file') });
+    if (file) this.draft.recordings.push({ file, place: spot.at('file').place });
     return { text: this.speech(prompt.text ?? '', spot.at('text'), sight), file };
   }
 

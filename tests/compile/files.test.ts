@@ -45,6 +45,26 @@ describe('loading a flow', () => {
     expect(edited.plan.version).not.toBe(one.plan.version);
   });
 
+  test('takes in the data that its tools name and that it lists, and nothing hidden or outside', async () => {
+    const files = ordering(GOOD);
+    const { files: found } = await loadFlow(
+      folderWith({
+        ...files,
+        'flow.yaml': `${files['flow.yaml']}\nfiles: [maps]`,
+        'lib/limit.ts':
+          "export const LIMIT = 5; export const data = (n) => ['stock.csv', `samples/$" +
+          "{n}.json`, '.env', '../', './'];",
+        ...Object.fromEntries(
+          ['stock.csv', 'samples/a.json', 'maps/deep/b.txt', 'maps/.key', '.env', 'notes.txt'].map((name) => [
+            name,
+            '',
+          ]),
+        ),
+      }),
+    );
+    expect(found).toEqual(['flow.yaml', 'lib/limit.ts', 'maps/deep/b.txt', 'samples/a.json', 'stock.csv', 'tools.ts']);
+  });
+
   test("checks `with` against the tool's input", async () => {
     expect(await messagesOf(ordering('{ item: ham, cuont: 1, zip: 94110 }'))).toEqual([
       '"order" wants "item" to be one of tea, jam.',
@@ -61,7 +81,7 @@ describe('loading a flow', () => {
     [
       'a missing recording',
       { 'flow.yaml': flowOf('  a: { say: { file: hi.wav, text: Hi. }, next: done }') },
-      'no recording',
+      'no file "./hi.wav"',
     ],
     [
       'a recording of another kind',

@@ -1,3 +1,4 @@
+import { withinHours } from '../../actions/orders.js';
 import { parseDuration } from '../../duration.js';
 import { isJsonObject, type Json } from '../../json.js';
 import { BUILT_IN_TOOLS, type BuiltInTool } from '../../plan.js';
@@ -35,9 +36,14 @@ const INPUTS: Record<BuiltInTool, { required: string[]; keys: Record<string, Kin
       to: phone,
       flow: { fits: (value) => typeof value === 'string', wanted: 'the path of a flow' },
       inputs: { fits: isJsonObject, wanted: 'a map of slots to values' },
-      attempts: matching(/^[1-9]\d*$/, 'a whole number from 1'),
+      attempts: matching(/^([1-9]|1\d|20)$/, 'a whole number from 1 to 20'),
       retry_after: duration,
-      within_hours: anything,
+      ring_for: duration,
+      timezone: text,
+      within_hours: {
+        fits: (value) => isTemplate(JSON.stringify(value)) || withinHours.safeParse(value).success,
+        wanted: 'true, false, a range such as "09:00-17:00", or a map like "hours"',
+      },
     },
   },
   wait: { required: [], keys: { for: duration, until: text } },
