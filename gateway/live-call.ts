@@ -129,15 +129,16 @@ export class LiveCall {
 
   /** An early tick is harmless, so a timer is replaced only by a sooner one. That spares one on every frame. */
   private arm(): void {
-    const dueAt = this.session.deadline;
-    if (dueAt === undefined || this.finished.signal.aborted || (this.timer && this.timer.dueAt <= dueAt)) return;
+    const { deadline } = this.session;
+    if (deadline === undefined || this.finished.signal.aborted || (this.timer && this.timer.dueAt <= deadline)) return;
+    const dueAt = Math.max(deadline, Date.now());
     clearTimeout(this.timer?.handle);
     const tick = () => {
       this.timer = undefined;
       this.services.metrics.tickLateness.observe(Math.max(0, Date.now() - dueAt) / 1000);
       this.tell({ type: 'tick' });
     };
-    this.timer = { dueAt, handle: setTimeout(tick, Math.max(0, Math.ceil(dueAt - Date.now()))) };
+    this.timer = { dueAt, handle: setTimeout(tick, Math.max(1, Math.ceil(dueAt - Date.now()))) };
   }
 
   private attempt(effect: Effect): void {

@@ -14,6 +14,8 @@ export interface Leg {
   answered?: boolean;
   announced?: boolean;
   digits?: string;
+  /** It was to be hung up before the carrier had named it. */
+  unwanted?: boolean;
   ended?: Extract<CarrierEvent, { type: 'ended' }>['cause'];
 }
 
@@ -53,6 +55,7 @@ export class Phone {
     if (event.type === 'announced') leg.announced = true;
     if (event.type === 'gathered') leg.digits = event.digits;
     if (event.type === 'ended') leg.ended = event.cause;
+    if (leg.unwanted) void CancellationScope.nonCancellable(() => this.hangUp(leg, 'Hang up a late leg'));
     if (leg === this.own && !this.ledger.over) this.tellFlow(event);
   }
 
@@ -92,6 +95,7 @@ export class Phone {
   }
 
   async hangUp(leg: Leg, summary: string): Promise<void> {
+    leg.unwanted = leg.id === undefined;
     if (leg.id === undefined || leg.ended) return;
     // The failure is in the history, and the carrier's own time limit ends the leg at last.
     await carrier(summary).hangUpLeg(leg.id).catch(carrierFailure);
