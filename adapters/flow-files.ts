@@ -66,7 +66,12 @@ export async function loadFlow(path: string, { models, checkTools = true }: Load
       files: [],
     };
   }
-  const compiled = compile({ file: basename(file), read: (name) => readText(join(folder, name)), models });
+  const compiled = compile({
+    file: basename(file),
+    read: (name) => readText(join(folder, name)),
+    models,
+    folderName: basename(folder),
+  });
   const { needs } = compiled;
   const assets = findAssets(folder, needs, { file: basename(file), line: 1 });
   const problems = sortProblems([

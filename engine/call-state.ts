@@ -4,6 +4,7 @@ import type { Json, JsonObject } from './json.js';
 import type { Target } from './listening.js';
 import type { Plan } from './plan.js';
 import type { Stage } from './stage.js';
+import type { Conversation, Exchange } from './talk/conversation.js';
 
 /** Raise it, and keep the old behaviour beside the new, when `step` would fold an old journal differently. */
 export const ENGINE_VERSION = 1;
@@ -44,6 +45,7 @@ export type Question =
   | { about: 'slot'; slot: string; entry?: string }
   | { about: 'offer'; slot: string; value: Json }
   | { about: 'read_back'; slot: string }
+  | { about: 'open' }
   | { about: 'review' }
   | { about: 'correction' };
 
@@ -64,6 +66,7 @@ export interface Visit {
   awaitedJob?: string;
   corrections: number;
   holds: number;
+  exchange?: Exchange;
 }
 
 /** A finished job that a repeated request would get again. */
@@ -109,6 +112,8 @@ export interface CallState {
   jobCount: number;
   /** The last job to finish, and every late or unknown one. */
   settled: SettledJob[];
+  /** Only in a plan with open conversation. */
+  conversation?: Conversation;
   /** Fixed on entering an End, or by a hang-up before one. */
   outcome: string | null;
 }

@@ -52,7 +52,10 @@ export type Offered =
   | { type: 'answered_by'; by: 'human' | 'machine' | 'unknown' }
   /** A voicemail's greeting is over. */
   | { type: 'beep' }
-  | { type: 'command'; command: { action: 'end' } | { action: 'redirect'; to: string } }
+  | {
+      type: 'command';
+      command: { action: 'end' } | { action: 'redirect'; to: string } | { action: 'event'; name: string };
+    }
   | Hangup
   | Notice;
 

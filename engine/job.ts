@@ -30,7 +30,10 @@ export type Job = JobWork & {
 
 export type FailureKind = 'failed' | 'not_started' | 'unknown';
 
-export type JobResult = ({ status: 'ok'; value: Json } | { status: FailureKind; message: string; code?: string }) & {
+export type JobResult = (
+  | { status: 'ok'; value: Json }
+  | { status: FailureKind; message: string; code?: string /** What came back with the failure. */; value?: Json }
+) & {
   attempts?: number;
   model?: ModelUse;
 };

@@ -6,6 +6,8 @@ import type { CollectState, Phrasing, Plan, PlanState, Prompt, Route } from './p
 import { splitSentences } from './sentences.js';
 import { speakValue } from './spoken.js';
 import type { Sentence } from './stage.js';
+import { isTalking, talkRoutes } from './talk/plan.js';
+import { fixedQuestion } from './talk/stages.js';
 import { isTemplate } from './templates/render.js';
 import { type KnownValues, UNKNOWN, wordingsOf } from './templates/wordings.js';
 
@@ -37,6 +39,10 @@ function formLines({ fields, review }: CollectState): (Prompt | string)[] {
 
 /** A state's templates, and (as plain strings) the lines that Riff words for it. */
 function linesOf(state: PlanState): (Prompt | string)[] {
+  if (isTalking(state)) {
+    const asked = state.kind === 'collect' ? [...state.reprompts, ...state.fields.map(fixedQuestion)] : [];
+    return [state.talk.verbatim, ...asked].filter((line) => line !== undefined);
+  }
   switch (state.kind) {
     case 'say':
     case 'end':
@@ -64,7 +70,7 @@ export function routesOf(state: PlanState): Route[] {
   if (state.kind === 'do') return [...state.next, ...(state.onFailure ?? [])];
   const chosen =
     state.kind === 'collect'
-      ? state.next
+      ? [...state.next, ...(state.talk ? talkRoutes(state.talk) : [])]
       : [...state.options, ...(state.list?.next ?? []), ...(state.list?.onEmpty ?? [])];
   return [...chosen, ...(state.onGiveUp ?? [])];
 }
@@ -129,6 +135,7 @@ export function knownSpeech(root: Plan, config: JsonObject = {}): KnownSpeech {
     const known = knownValues(plan, config);
     const unavailable = Object.values(plan.content).map((source) => source.unavailable);
     for (const text of [...Object.values(PHRASES), ...choiceLines(plan.interrupts), ...unavailable]) add(text);
+    for (const text of plan.talk ? [plan.talk.filler, plan.talk.holdLine] : []) add(text);
     for (const state of Object.values(plan.states)) {
       for (const line of linesOf(state)) {
         if (typeof line === 'string') add(line, state.name);

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from './json.js';
+import type { Extraction, Playbook, Talk, TalkSettings } from './talk/plan.js';
 
 /** A plan is stored in every history, so a change that old plans cannot follow needs a new number. */
 export const PLAN_FORMAT = 1;
@@ -30,6 +31,8 @@ export interface Plan {
   afterCall: AfterCall[];
   onMachine?: string;
   onError?: Route[];
+  talk?: TalkSettings;
+  playbook?: Playbook;
   /**
    * On the root plan only: every flow reached by `defer`, `after_call` or `callback`, at any depth, keyed by its
    * path from the root flow's folder (`./dispatch.yaml`). The compiler rewrites references to these keys.
@@ -57,6 +60,9 @@ export interface Route {
   to: string;
   set?: ValueTemplates;
   clear?: string[];
+  /** Only in open conversation: a sentence for the Director in place of `if`, and slots that must be filled first. */
+  judge?: string;
+  requires?: string[];
 }
 
 /** With `file` (from the root flow's folder), a recording is played and `text` is its caption. */
@@ -78,6 +84,8 @@ export interface Option extends Phrasing, Route {}
 export interface Interrupt extends Phrasing {
   /** A sentence for the Director. */
   judge?: string;
+  /** Only the Director can fire it: its name is an id, not something that callers say. */
+  unspoken?: boolean;
   /** Absent when `repeat` is set. */
   to?: string;
   resume: boolean;
@@ -174,6 +182,7 @@ export interface Field {
   valid?: { if: Expression; otherwise: Template };
   offer?: { value: Template; ask: Template };
   endSilenceMs?: number;
+  extraction?: Extraction;
 }
 
 export interface CollectState extends StateBase, Asking {
@@ -183,6 +192,7 @@ export interface CollectState extends StateBase, Asking {
   /** True: a stock read-back of every field. A template: the author's own. */
   review: boolean | Template;
   next: Route[];
+  talk?: Talk;
 }
 
 export const BUILT_IN_TOOLS = ['transfer', 'sms', 'callback', 'wait', 'ask_staff'] as const;
@@ -210,6 +220,7 @@ export interface EndState extends StateBase {
   kind: 'end';
   outcome: string;
   say?: Prompt;
+  talk?: Talk;
 }
 
 export type PlanState = SayState | ChooseState | CollectState | DoState | EndState;
@@ -223,8 +234,17 @@ export type ToolSpec = {
   repeatWindowMs?: number;
 } & (
   | { kind: 'module' /** From the root flow's folder. */; module: string; export: string }
-  | { kind: 'http'; method: string; url: Template; headers: Record<string, Template> }
+  | { kind: 'http'; method: string; url: Template; headers: Record<string, Template>; playbook?: PlaybookRequest }
 );
+
+/** What a Playbook's HTTP tool adds. */
+export interface PlaybookRequest {
+  /** The file whose `env` the tool reads, from the root flow's folder. */
+  file: string;
+  body: JsonObject;
+  /** Dotted paths into the reply that hold secrets. */
+  sealed: string[];
+}
 
 export interface ContentSource {
   tool: string;

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { JsonObject } from '../../engine/json.js';
+import type { Json, JsonObject } from '../../engine/json.js';
 import type { Database } from '../database/topic.js';
 
 type LogMethod = {
@@ -66,6 +66,8 @@ export interface ToolErrorOptions {
   retry?: boolean;
   /** The request may have taken effect. It is tried again only if the tool is idempotent. */
   unknown?: boolean;
+  /** What the backend answered, for a Playbook's `results`. */
+  value?: Json;
 }
 
 /** A failure that the tool understands. With no options it means "failed, do not retry". */

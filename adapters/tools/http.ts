@@ -69,7 +69,7 @@ async function readText(response: Response): Promise<string | undefined> {
 }
 
 /** The error names no address, since that may come from `env`. */
-async function exchange({ url, ...init }: Outgoing, signal: AbortSignal) {
+export async function exchange({ url, ...init }: Outgoing, signal: AbortSignal) {
   try {
     const response = await fetch(url, { ...init, redirect: 'manual', signal });
     return { response, text: await readText(response) };

@@ -22,6 +22,7 @@ import { BusyBackend, codeOf, wasCutOff } from './failures.js';
 import { callHttp, envNames, type HttpSpec, isIdempotent } from './http.js';
 import { loadTool, type ModuleSpec } from './load.js';
 import { callModule, maskingLogger } from './module.js';
+import { playbookTool } from './playbook.js';
 import { Secrets } from './secrets.js';
 
 export interface ToolRunnerDependencies {
@@ -61,7 +62,7 @@ const LONGEST_HOLD_MS = 5 * 60_000;
 /** Virtual time moves in such steps, so that a quick tool takes none and simulations repeat exactly. */
 const VIRTUAL_STEP_MS = 500;
 
-interface Callable {
+export interface Callable {
   idempotent: boolean;
   /** `due` fires at the deadline, `abandoned` when no answer is awaited any more. */
   call(signals: { due: AbortSignal; abandoned: AbortSignal }): Promise<Json>;
@@ -149,6 +150,7 @@ function attemptThatThrew(error: unknown, idempotent: boolean, secrets: Secrets)
       status: unknown ? 'unknown' : 'failed',
       message: secrets.mask(messageOf(error)).slice(0, MAX_MESSAGE_CHARS),
       ...(code === undefined ? {} : { code: secrets.mask(String(code)) }),
+      ...(own?.value === undefined ? {} : { value: secrets.reseal(own.value) }),
     },
     // An error that the tool did not expect says nothing of how far it had come.
     retry: own && !unknown ? own.retry === true : idempotent && own?.retry !== false,
@@ -167,7 +169,9 @@ export function createToolRunner(deps: ToolRunnerDependencies): ToolRunner {
     try {
       callable =
         spec.kind === 'http'
-          ? httpTool(deps, request, spec, secrets)
+          ? spec.playbook
+            ? await playbookTool(spec, spec.playbook, { ...deps, request, secrets, folder: options.folder })
+            : httpTool(deps, request, spec, secrets)
           : await moduleTool(deps, request, spec, secrets, options);
     } catch (error) {
       return { result: failed(messageOf(error), 'cannot_load'), retry: false };

@@ -1,4 +1,5 @@
 import type { Asking, ChooseState, CollectState, Field, Option, RuntimeList } from '../plan.js';
+import { buildGuided, checkUnguided } from './guided.js';
 import { checkPhrasings } from './lint/phrasings.js';
 import type { askingSchema, fieldSchema, stateSchemas } from './schema.js';
 import { milliseconds, type Scope, seeing } from './scope.js';
@@ -88,14 +89,23 @@ export function buildCollect(
   defaults: Asking,
 ): StateBody<CollectState> {
   const { $, collect, fresh = false } = written;
-  if (collect?.size === 0) $.at('collect').error('missing-key', `${$.name} collects nothing. Name a slot under it.`);
+  const guided = $.has('guidance');
+  if (!guided) $.needs('collect');
+  if (!guided && collect?.size === 0)
+    $.at('collect').error('missing-key', `${$.name} collects nothing. Name a slot under it.`);
+  const fields = [...(collect ?? [])].map(([slot, field]) => {
+    if (field && !guided) field.$.needs('ask', 'It is the question to put to the caller.');
+    return buildField(scope, slot, field, $.at('collect').at(slot));
+  });
+  if (!guided) checkUnguided(written);
+  const asking = buildAsking(scope, written, defaults);
   return {
     kind: 'collect',
-    fields: [...(collect ?? [])].map(([slot, field]) => buildField(scope, slot, field, $.at('collect').at(slot))),
+    fields,
     fresh,
     review: readBack(scope, written.review, $.at('review')),
-    next: scope.routes(written.next, $.at('next')),
-    ...buildAsking(scope, written, defaults),
+    ...asking,
+    ...(guided ? buildGuided(scope, written, fields, asking) : { next: scope.routes(written.next, $.at('next')) }),
   };
 }
 
@@ -103,7 +113,6 @@ function buildField(scope: Scope, slot: string, field: Read<typeof fieldSchema> 
   const { ask, label, confirm, required = true, sensitive = false, valid, offer, end_silence } = field ?? {};
   const shape = (field && shapeOf(field)) ?? slotOf(scope.draft, slot)?.shape;
   declareSlot(scope.draft, slot, { shape, sensitive }, $);
-  if (field) $.needs('ask', 'It is the question to put to the caller.');
   const withValue = seeing('value');
   return {
     slot,

@@ -20,6 +20,8 @@ export interface CompileInput {
   read(path: string): string | undefined;
   /** The project's models: the last step of the cascade. */
   models?: Models;
+  /** The name of the root flow's folder. */
+  folderName?: string;
 }
 
 export interface Compiled {
@@ -79,7 +81,7 @@ function finish({ plan, spot }: Draft, sources: string[]): Plan {
   return withVersion(JSON.parse(json), [json, ...sources]);
 }
 
-function openProject({ read, models = {} }: CompileInput, problems: Problem[]) {
+function openProject({ read, models = {}, folderName = 'playbook' }: CompileInput, problems: Problem[]) {
   const texts = new Map<string, string | undefined>();
   const tops = new Map<string, Spot | undefined>();
   const open = (file: string, from: Spot): Spot | undefined => {
@@ -106,6 +108,14 @@ function openProject({ read, models = {} }: CompileInput, problems: Problem[]) {
     tops.set(file, top);
     return top;
   };
-  const project: Project = { models, open };
+  const exists = (file: string) => {
+    try {
+      return read(file) !== undefined;
+    } catch {
+      // It is there, and whoever loads it will say what is wrong with it.
+      return true;
+    }
+  };
+  const project: Project = { models, folderName, open, exists };
   return { project, texts };
 }

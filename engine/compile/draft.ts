@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json.js';
-import type { Models, Place, Plan } from '../plan.js';
+import { type Models, PLAN_FORMAT, type Place, type Plan } from '../plan.js';
 import type { Spot } from './source/spot.js';
 
 /** Stands for a state that could not be worked out. Its problem is reported, so the lint draws nothing from it. */
@@ -32,11 +32,19 @@ export interface FlowUse {
   gives: string[];
 }
 
+export function emptyPlan(name: string): Plan {
+  const declarations = { states: {}, slots: {}, interrupts: [], tools: {}, content: {}, afterCall: [], flows: {} };
+  const locale = { language: 'en-US', timezone: 'UTC' };
+  return { format: PLAN_FORMAT, name, version: '', start: NOWHERE, ...locale, needsCaller: true, ...declarations };
+}
+
 /** A plan being built, with what the lint needs and a plan does not keep. */
 export class Draft {
   readonly stateSpots = new Map<string, Spot>();
   readonly toolSpots = new Map<string, Spot>();
   readonly names: NameUse[] = [];
+  /** Slots named by a route's `requires`. */
+  readonly required: { spot: Spot; slot: string }[] = [];
   readonly cleared: { spot: Spot; slot: string }[] = [];
   readonly toolUses: ToolUse[] = [];
   readonly flowUses: FlowUse[] = [];
@@ -52,6 +60,9 @@ export class Draft {
 /** What every flow of one compilation shares. */
 export interface Project {
   models: Models;
+  /** The name of a Playbook that has none and whose file is called `flow` or `playbook`. */
+  folderName: string;
+  exists(file: string): boolean;
   /** A file's top, or nothing if it could not be read, which is reported at `from`. Paths start at the root's folder. */
   open(file: string, from: Spot): Spot | undefined;
 }

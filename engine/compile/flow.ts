@@ -1,11 +1,13 @@
-import { type Asking, type Interrupt, PLAN_FORMAT, type Plan } from '../plan.js';
+import type { Asking, Interrupt, Plan } from '../plan.js';
 import { TEMPLATE_ROOTS } from '../templates/inspect.js';
 import { buildAsking, STOCK_ASKING } from './asking.js';
-import { Draft, NOWHERE, type Project } from './draft.js';
+import { Draft, emptyPlan, NOWHERE, type Project } from './draft.js';
+import { checkGuidedSecrets } from './guided.js';
 import { buildHours, checkTimezone } from './hours.js';
 import { MAX_STATES } from './limits.js';
 import { checkPhrasings } from './lint/phrasings.js';
 import { withoutDot } from './paths.js';
+import { buildPlaybook, isPlaybook } from './playbook/playbook.js';
 import { quote, suggest } from './problem.js';
 import { flowSchema } from './schema.js';
 import { type Inlining, Scope } from './scope.js';
@@ -18,14 +20,9 @@ import { buildWork, declareContent, declareTools } from './work.js';
 /** Outcomes that the engine gives by itself, which `exits` may catch though no End names them. */
 const GAVE_UP = 'gave_up';
 
-export function emptyPlan(name: string): Plan {
-  const declarations = { states: {}, slots: {}, interrupts: [], tools: {}, content: {}, afterCall: [], flows: {} };
-  const locale = { language: 'en-US', timezone: 'UTC' };
-  return { format: PLAN_FORMAT, name, version: '', start: NOWHERE, ...locale, needsCaller: true, ...declarations };
-}
-
 /** A flow that another starts keeps that one's language, zone and hours unless it has its own. */
 export function buildFlow(project: Project, top: Spot, starter?: Plan): Draft | undefined {
+  if (isPlaybook(top)) return buildPlaybook(project, top);
   const flow = read(flowSchema, top);
   if (!flow) return undefined;
   const draft = new Draft(emptyPlan(flow.name ?? ''), top);
@@ -45,6 +42,7 @@ export function buildFlow(project: Project, top: Spot, starter?: Plan): Draft | 
     for (const field of state.kind === 'collect' ? state.fields : []) {
       field.sensitive = plan.slots[field.slot]?.sensitive === true;
     }
+    if (state.kind === 'collect' && state.talk) checkGuidedSecrets(state, draft.stateSpots.get(state.name));
   }
   return draft;
 }
@@ -144,7 +142,13 @@ function openSubflow(parent: Scope, reference: string, spot: Spot): Spot | undef
     spot.error('subflow-cycle', `${quote(reference)} would be inlined inside itself. Loop with "exits" instead.`);
     return undefined;
   }
-  return parent.project.open(file, spot);
+  const top = parent.project.open(file, spot);
+  if (!top || !isPlaybook(top)) return top;
+  spot.error(
+    'invalid-value',
+    `${quote(reference)} is a Playbook, which cannot be a subflow. Use "guidance" on a Collect.`,
+  );
+  return undefined;
 }
 
 function checkExits({ exits, outcomes }: Inlining, spot: Spot): void {

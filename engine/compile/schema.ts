@@ -100,6 +100,11 @@ export const fieldSchema = z.strictObject({
 const score = z.number().min(0).max(1).optional();
 const work = { with: values.optional(), deadline: duration.optional() };
 
+const judgedRoute = routeSchema.extend({
+  judge: words.describe('A sentence for the Director, in place of "if".').optional(),
+  requires: z.array(words).describe('Slots that must be filled first.').optional(),
+});
+
 export const stateSchemas = {
   say: z.strictObject({ say: prompt.optional(), next: next.optional(), barge_in: flag, ...common }),
   choose: z.strictObject({
@@ -121,10 +126,15 @@ export const stateSchemas = {
     ...common,
   }),
   collect: z.strictObject({
-    collect: z.record(name, fieldSchema),
+    collect: z.record(name, fieldSchema).optional(),
     fresh: flag,
     review: readBack.optional(),
-    next,
+    next: z.union([words, z.array(judgedRoute)]).describe('A state, or a list of { if or judge, to }.'),
+    guidance: template.describe('Instructions from which the Talker words this state.').optional(),
+    knowledge: template.describe('Facts that the Talker sees here and nowhere else.').optional(),
+    never_say: z.array(words).optional(),
+    gate: z.enum(['hard', 'soft']).describe("hard: the Talker waits for the Director's verdict.").optional(),
+    turn_budget: count.max(50).describe("The caller's turns after which the state gives up.").optional(),
     ...asking,
     ...common,
   }),
@@ -234,6 +244,7 @@ export const flowSchema = z.strictObject({
     )
     .optional(),
   defaults: z.strictObject({ ...asking, on_error: routes.optional() }).optional(),
+  persona: words.describe('Who the Talker is. It opens every prompt.').optional(),
   models: models.optional(),
   groups: z.record(name, z.strictObject({ models: models.optional() })).optional(),
   after_call: z

@@ -90,7 +90,7 @@ export class Scope {
           'no-default-route',
           `The last route of ${spot.name} has an "if", so none may apply. Add "- to: STATE".`,
         );
-      } else if (index < routes.length - 1 && !$.has('if')) {
+      } else if (index < routes.length - 1 && !$.has('if') && !$.has('judge')) {
         $.error('dead-route', `${$.name} has no "if", so the routes after it are never tried. Move it to the end.`);
       }
     }

@@ -27,6 +27,7 @@ function kindOf(spot: Spot): keyof typeof stateSchemas {
     keys.find((key) => KIND_KEYS.includes(key)) ?? unknown.map((key) => nearest(key, KIND_KEYS)).find(Boolean);
   if (key === 'flow') return spot.has('defer') && !spot.has('exits') ? 'deferred' : 'subflow';
   if (key === 'choose' || key === 'collect' || key === 'do' || key === 'end') return key;
+  if (spot.has('guidance')) return 'collect';
   if (spot.has('options')) return 'choose';
   return spot.has('with') ? 'do' : 'say';
 }

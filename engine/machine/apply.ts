@@ -2,6 +2,9 @@ import type { AudioDone, Input, Notice, Offered } from '../input.js';
 import type { JobResult } from '../job.js';
 import { PHRASES } from '../phrases.js';
 import { maskText } from '../sealed.js';
+import { rememberSpeech } from '../talk/conversation.js';
+import { settleTalk, takeEvent, talkAudioDone, talkTimeout } from '../talk/inputs.js';
+import { isTalking } from '../talk/plan.js';
 import { settleChoose } from './choose.js';
 import { settleDo } from './do.js';
 import { apologise, endCall, lineGone } from './ending.js';
@@ -13,6 +16,9 @@ import { isAsking } from './travel.js';
 import { type Move, sentencesOf, type Turn } from './turn.js';
 
 const isUnderWay = ({ state }: Turn): boolean => state.phase !== 'over' && state.outcome === null;
+/** Also while an End's own tools run, which is after the outcome has been fixed. */
+const isHeldOpen = (turn: Turn): boolean =>
+  isUnderWay(turn) || (turn.state.phase !== 'over' && turn.state.stage.after === 'wait');
 
 export function apply(turn: Turn, input: Input): Move | undefined {
   switch (input.type) {
@@ -45,6 +51,7 @@ export function apply(turn: Turn, input: Input): Move | undefined {
 
 function settle(turn: Turn, result: JobResult): Move | undefined {
   const { here } = turn;
+  if (isTalking(here)) return settleTalk(turn, here, result);
   Object.assign(turn.visit, { awaitedJob: undefined, holds: 0 });
   if (here?.kind === 'do') return settleDo(turn, here, result);
   return here?.kind === 'choose' ? settleChoose(turn, here, result) : undefined;
@@ -63,18 +70,22 @@ function audioDone(turn: Turn, { stage, how, played }: AudioDone): Move | undefi
       code: 'acknowledgement_missing',
       message: 'The far end never reported the end of the audio.',
     });
-  if (stale || how === 'cut') return undefined;
-  state.speaking = false;
+  rememberSpeech(turn, played);
+  const finished = !stale && how !== 'cut';
+  if (finished) state.speaking = false;
+  if (isTalking(here) && isHeldOpen(turn)) return talkAudioDone(turn, here, finished);
+  if (!finished) return undefined;
   return here?.kind === 'say' && state.stage.after === 'continue' ? follow(turn, here.next, 'next') : undefined;
 }
 
 function timeout(turn: Turn, { stage, timer, meaning }: Extract<Input, { type: 'timeout' }>): Move | undefined {
   const { state, here } = turn;
   const running = timer === 'deadline' ? state.stage.deadlineAt !== undefined : state.stage.timer?.name === timer;
-  const stale = stage !== state.stage.id || !running || !isUnderWay(turn);
+  const stale = stage !== state.stage.id || !running || !isHeldOpen(turn);
   turn.emit({ type: 'timeout', stage_id: stage, timer, stale });
   if (stale) return undefined;
   if (state.phase === 'detecting') return begin(turn);
+  if (isTalking(here)) return talkTimeout(turn, here, timer);
   if (timer === 'hold') return sayHold(turn);
   if (timer === 'deadline')
     return settle(turn, { status: 'unknown', message: 'No result came before the deadline.', code: 'deadline' });
@@ -85,6 +96,7 @@ function timeout(turn: Turn, { stage, timer, meaning }: Extract<Input, { type: '
 function command(turn: Turn, { command: order }: Extract<Offered, { type: 'command' }>): Move | undefined {
   turn.emit({ type: 'operator_command', action: order.action, to: order.action === 'redirect' ? order.to : null });
   if (!isUnderWay(turn)) return undefined;
+  if (order.action === 'event') return takeEvent(turn, order.name);
   if (order.action === 'end') return endCall(turn, 'ended_by_operator', sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
   if (turn.state.phase === 'live' && turn.stateNamed(order.to)) {
     turn.state.detours = [];

@@ -14,6 +14,7 @@ export type AskingState = ChooseState | CollectState;
 export interface Reply {
   meaning: Meaning;
   text?: string;
+  key?: string;
 }
 
 /** A question, ready to be put or put again. */

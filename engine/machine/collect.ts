@@ -25,7 +25,8 @@ const MAX_CORRECTIONS = 8;
 
 /** The question in force, without any half-made entry. */
 function currentQuestion({ visit: { question } }: Turn): FormQuestion {
-  if (!question || question.about === 'option' || question.about === 'guess') return { about: 'review' };
+  if (!question || question.about === 'option' || question.about === 'guess' || question.about === 'open')
+    return { about: 'review' };
   return question.about === 'slot' ? { about: 'slot', slot: question.slot } : question;
 }
 

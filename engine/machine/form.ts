@@ -8,7 +8,7 @@ import { renderValue } from '../templates/render.js';
 import type { Asked } from './asking.js';
 import { sentencesOf, type Turn } from './turn.js';
 
-export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' }>;
+export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' | 'open' }>;
 
 export const isEmpty = (turn: Turn, { slot }: Field): boolean => turn.slot(slot) === null;
 

@@ -1,6 +1,9 @@
 import type { InputBody } from '../input.js';
 import type { Meaning } from '../listening.js';
 import { maskText, maskValues } from '../sealed.js';
+import { rememberWords } from '../talk/conversation.js';
+import { hearTalk } from '../talk/inputs.js';
+import { isTalking } from '../talk/plan.js';
 import { type AskingState, askAgain, fail, type Reply, SILENCE } from './asking.js';
 import { chooseQuestion, hearChoose } from './choose.js';
 import { hearCollect, silenceInCollect } from './collect.js';
@@ -37,7 +40,7 @@ function record(turn: Turn, input: CallerInput): void {
 export function hear(turn: Turn, input: CallerInput): Move | undefined {
   const { state, here } = turn;
   const { meaning } = input;
-  const reply: Reply = input.type === 'dtmf' ? { meaning } : { meaning, text: input.text };
+  const reply: Reply = input.type === 'dtmf' ? { meaning, key: input.key } : { meaning, text: input.text };
   const ignore = (reason: string): undefined => {
     turn.emit({ type: 'input_ignored', reason, heard: input.type === 'dtmf' ? input.key : input.text });
   };
@@ -46,6 +49,7 @@ export function hear(turn: Turn, input: CallerInput): Move | undefined {
     return ignore(state.outcome === null ? 'not_started' : 'call_over');
   if (state.speaking && !state.stage.bargeIn) return ignore('no_barge_in');
   Object.assign(state, { lastHeardSeq: state.seq, unattendedVisits: 0, errorsInARow: 0 });
+  rememberWords(turn, reply.text ?? '');
 
   if (meaning.kind === 'interrupt') return takeInterrupt(turn, meaning.name, meaning.why) ?? ignore('interrupt_off');
   if (isAsking(here)) return answer(turn, here, reply);
@@ -60,6 +64,7 @@ export function hear(turn: Turn, input: CallerInput): Move | undefined {
 }
 
 export function answer(turn: Turn, state: AskingState, reply: Reply): Move | undefined {
+  if (state.kind === 'collect' && isTalking(state)) return hearTalk(turn, state, reply);
   if (reply.meaning.kind === 'check_in') return askAgain(turn, state, questionInForce(turn, state), 'check_in');
   return state.kind === 'choose' ? hearChoose(turn, state, reply) : hearCollect(turn, state, reply);
 }

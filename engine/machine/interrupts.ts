@@ -8,7 +8,7 @@ import type { Move, Turn } from './turn.js';
 export const REPEAT = 'repeat';
 
 export function takeInterrupt(turn: Turn, name: string, why: Why): Move | undefined {
-  const active = turn.listenFor({ kind: 'nothing' }).interrupts.map((phrasing) => phrasing.name);
+  const active = turn.here?.interrupts ?? [];
   const interrupts = turn.plan.interrupts.filter((interrupt) => active.includes(interrupt.name));
   const interrupt = interrupts.find((candidate) => candidate.name === name);
   if (!interrupt) return undefined;

@@ -2,6 +2,10 @@ import { MAX_ASKS, MAX_HOPS, MAX_UNATTENDED_VISITS } from '../limits.js';
 import type { Expectation } from '../listening.js';
 import { PHRASES } from '../phrases.js';
 import type { PlanState, SayState } from '../plan.js';
+import { enterTalk } from '../talk/course.js';
+import { isBusy } from '../talk/inputs.js';
+import { isTalking } from '../talk/plan.js';
+import { talkQuestion } from '../talk/stages.js';
 import { TemplateError } from '../templates/render.js';
 import { type Asked, type AskingState, askAgain, isSensitive } from './asking.js';
 import { chooseQuestion, enterChoose } from './choose.js';
@@ -16,8 +20,10 @@ import { type Move, newVisit, Turn } from './turn.js';
 export const isAsking = (state: PlanState | undefined): state is AskingState =>
   state?.kind === 'choose' || state?.kind === 'collect';
 
-export const questionInForce = (turn: Turn, state: AskingState): Asked =>
-  state.kind === 'choose' ? chooseQuestion(turn, state) : collectQuestion(turn, state);
+export function questionInForce(turn: Turn, state: AskingState): Asked {
+  if (state.kind === 'choose') return chooseQuestion(turn, state);
+  return isTalking(state) ? talkQuestion(turn, state) : collectQuestion(turn, state);
+}
 
 /** Enters state after state until one sets a stage. */
 export function travel(turn: Turn, first: Move | undefined): undefined {
@@ -67,13 +73,17 @@ function enter(turn: Turn, { to, cause }: Move): Move | undefined {
     case 'choose':
       return enterChoose(turn, entered);
     case 'collect':
-      return enterCollect(turn, entered, cause === 'resume');
+      return isTalking(entered)
+        ? enterTalk(turn, entered, cause === 'resume')
+        : enterCollect(turn, entered, cause === 'resume');
     case 'do':
       turn.skipping = false;
       return enterDo(turn, entered);
     case 'end':
       turn.state.outcome = entered.outcome;
-      return endCall(turn, entered.outcome, turn.speak(entered.say));
+      return isTalking(entered)
+        ? enterTalk(turn, entered, false)
+        : endCall(turn, entered.outcome, turn.speak(entered.say));
   }
 }
 
@@ -114,6 +124,7 @@ function expectationAhead(turn: Turn, state: SayState): Expectation {
 
 function repeat(turn: Turn): Move | undefined {
   const { here } = turn;
+  if (isTalking(here) && isBusy(turn)) return undefined;
   if (isAsking(here)) return askAgain(turn, here, questionInForce(turn, here), 'repeat');
   if (here?.kind !== 'say') return sayHold(turn);
   turn.emit({ type: 'reprompt', reason: 'repeat', attempt: 0 });

@@ -6,6 +6,7 @@ import { asSpeech, scopeOf } from '../scope.js';
 import { maskText, maskValues } from '../sealed.js';
 import { splitSentences } from '../sentences.js';
 import type { Sentence, Stage } from '../stage.js';
+import { renderPlaybookText } from '../talk/dialect.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { evaluate, isTruthy, renderText, renderValues, type Scope } from '../templates/render.js';
 import type { TraceBody, TraceEvent, Writer } from '../trace.js';
@@ -82,6 +83,7 @@ export class Turn {
   }
 
   words(template: Template, extra?: Scope): string {
+    if (this.plan.playbook) return renderPlaybookText(this, template, asSpeech(this.plan));
     return renderText(template, this.scope(extra), asSpeech(this.plan));
   }
 
@@ -112,7 +114,12 @@ export class Turn {
 
   listenFor(expect: Expectation, interruptNames = this.here?.interrupts ?? []): Listen {
     const { language, timezone, interrupts } = this.plan;
-    return { language, timezone, expect, interrupts: interrupts.filter(({ name }) => interruptNames.includes(name)) };
+    return {
+      language,
+      timezone,
+      expect,
+      interrupts: interrupts.filter(({ name, unspoken }) => !unspoken && interruptNames.includes(name)),
+    };
   }
 
   setStage(stage: Omit<Stage, 'id' | 'visit'>): undefined {

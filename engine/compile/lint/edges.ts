@@ -1,4 +1,5 @@
 import type { Interrupt, PlanState, Route } from '../../plan.js';
+import { talkRoutes } from '../../talk/plan.js';
 
 export interface Edge extends Route {
   kind: 'next' | 'option' | 'failure' | 'give_up' | 'interrupt';
@@ -19,7 +20,12 @@ export function edgesOf(state: PlanState, interrupts: Map<string, Interrupt>): E
     case 'do':
       return [...edges, ...as('next', state.next), ...as('failure', state.onFailure)];
     case 'collect':
-      return [...edges, ...as('next', state.next), ...as('give_up', state.onGiveUp)];
+      return [
+        ...edges,
+        ...as('next', state.next),
+        ...as('give_up', state.onGiveUp),
+        ...as('failure', state.talk && talkRoutes(state.talk)),
+      ];
     case 'choose':
       return [
         ...edges,

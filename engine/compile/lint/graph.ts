@@ -1,4 +1,5 @@
 import type { CollectState, PlanState } from '../../plan.js';
+import { stepTargets } from '../../talk/plan.js';
 import { type Draft, NOWHERE } from '../draft.js';
 import { CALLERLESS_TOOLS } from './built-ins.js';
 import { cyclesAmong, type Edge, edgesOf, reachable, reversed } from './edges.js';
@@ -21,7 +22,8 @@ export function checkGraph(draft: Draft): void {
   const edges = new Map([...states].map(([name, state]) => [name, edgesOf(state, interrupts)]));
   const graph: Graph = { draft, states, edges: (state) => edges.get(state) ?? [] };
   checkReach(graph, checkSpinning(graph));
-  checkStaleSlots(graph);
+  // A checkpoint asks by its guidance, whether or not its slots are filled.
+  if (!draft.plan.playbook) checkStaleSlots(graph);
 }
 
 /** An End, a transfer, or a detour's last Say, which goes back to wherever the call was. */
@@ -35,7 +37,9 @@ function checkReach({ draft, states, edges }: Graph, spinning: Set<string>): voi
   const entries = [
     plan.start,
     ...(plan.onMachine ? [plan.onMachine] : []),
-    ...(plan.onError ?? []).map(({ to }) => to),
+    ...[...(plan.onError ?? []), ...stepTargets(plan.playbook?.handlers.flatMap(({ steps }) => steps) ?? [])].map(
+      ({ to }) => to,
+    ),
   ];
   const entered = reachable(entries, successors);
   const ends = [...states.values()]
@@ -49,7 +53,7 @@ function checkReach({ draft, states, edges }: Graph, spinning: Set<string>): voi
       if (plan.start === NOWHERE || withinUnreached) continue;
       spot?.warn('unreachable-state', `No call can reach "${name}". Route to it, or remove it.`);
     } else if (!ending.has(name) && !spinning.has(name)) {
-      const fix = 'Add a route, an interrupt or "on_give_up" that leads to one.';
+      const fix = 'Add a route or an interrupt that leads to one.';
       spot?.warn('no-end', `No End can be reached from "${name}", so a caller can only hang up or give up. ${fix}`);
     }
   }

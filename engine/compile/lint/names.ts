@@ -53,9 +53,13 @@ export function checkNames(draft: Draft, isRoot: boolean): void {
     }
     checkSealedReads(draft, use);
   }
-  for (const { slot, spot } of draft.cleared) {
-    if (slots.names.has(slot)) continue;
-    spot.error('undeclared-name', `There is no slot ${quote(slot)} to clear. ${suggest(slot, slots.names, slots.fix)}`);
+  for (const [verb, uses] of Object.entries({ clear: draft.cleared, require: draft.required })) {
+    for (const { slot, spot } of uses.filter(({ slot }) => !slots.names.has(slot))) {
+      spot.error(
+        'undeclared-name',
+        `There is no slot ${quote(slot)} to ${verb}. ${suggest(slot, slots.names, slots.fix)}`,
+      );
+    }
   }
 }
 

@@ -111,17 +111,20 @@ class TreeBuilder {
       const keyLine = this.lineOf(key, line);
       if (node.flow && value === null && previous?.kind === 'scalar' && previous.plain && previous.text !== '') {
         const whole = quote(`${previous.text}, ${key.source}`);
-        this.trap(keyLine, `Inside { }, a comma ends the text. Put it in quotes: ${whole}.`);
+        this.file.onLine(keyLine).slip('yaml-trap', `Inside { }, a comma ends the text. Put it in quotes: ${whole}.`);
         continue;
       }
       previous = this.build(value, keyLine, depth + 1);
       const first = entries.get(key.source);
       if (key.source === '<<' && key.type === 'PLAIN') {
         merged.push(...(previous.kind === 'list' ? previous.items : [previous]));
-      } else if (first) {
+        continue;
+      }
+      if (first) {
         const message = `${quote(key.source)} is already written on line ${first.line}. Rename or remove one of them.`;
-        this.file.onLine(keyLine).error('duplicate-key', message);
-      } else entries.set(key.source, previous);
+        this.file.onLine(keyLine).slip('duplicate-key', message);
+      }
+      entries.set(key.source, previous);
     }
     for (const base of merged) {
       if (base.kind === 'map') for (const [key, tree] of base.entries) entries.set(key, entries.get(key) ?? tree);

@@ -6,6 +6,9 @@ import type { Tree } from './tree.js';
 /** Thrown to stop compiling at a limit. Its problem has been reported already. */
 export class Refusal extends Error {}
 
+/** Errors in a flow that a Playbook's own loader lets pass. */
+const slips = new WeakSet<Problem>();
+
 /** A position in a file: what is written there, and where to report on it. */
 export class Spot {
   constructor(
@@ -64,6 +67,18 @@ export class Spot {
 
   warn(rule: string, message: string): void {
     this.report('warning', rule, message);
+  }
+
+  /** YAML that is valid, or nearly, but probably does not say what its author meant. */
+  slip(rule: string, message: string): void {
+    this.error(rule, message);
+    for (const problem of this.problems.slice(-1)) slips.add(problem);
+  }
+
+  /** Makes this file's slips warnings. */
+  tolerateSlips(): void {
+    for (const problem of this.problems)
+      if (problem.file === this.file && slips.has(problem)) problem.severity = 'warning';
   }
 
   refuse(rule: string, message: string): never {

@@ -40,7 +40,7 @@ export function checkCutByComment(spot: Spot): void {
     `YAML reads " #" as the start of a comment, so this is only ${quote(tree.text)}. ` +
     `Put the text in quotes: ${quote(tree.text + tree.comment)}, or leave two spaces before a real comment.`;
   if (SENTENCE_END.test(tree.text)) spot.warn('yaml-trap', message);
-  else spot.error('yaml-trap', message);
+  else spot.slip('yaml-trap', message);
 }
 
 /** `[Sorry, say that again.]` is valid YAML for two prompts. */

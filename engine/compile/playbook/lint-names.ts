@@ -1,0 +1,113 @@
+import { parsePython } from '../../talk/python.js';
+import { inspectTemplate } from '../../templates/inspect.js';
+import { quote, suggest } from '../problem.js';
+import type { Spot } from '../source/spot.js';
+import type { Book } from './book.js';
+import { templatesOf } from './tools.js';
+
+const ROOTS = {
+  speech: ['slots', 'views', 'results', 'knowledge_base'],
+  request: ['slots', 'results', 'env'],
+  rule: ['slots', 'results', 'env', 'pipeline'],
+  when: ['slots', 'results', 'env'],
+  view: ['slots', 'results'],
+};
+const IN_PYTHON: Record<string, string> = { true: 'True', false: 'False', null: 'None', none: 'None' };
+const RESULT_FIELDS = ['ok', 'status', 'data', 'error'];
+
+interface Usage {
+  source: string;
+  spot: Spot;
+  kind: keyof typeof ROOTS;
+}
+
+const written = (kind: Usage['kind'], source: string | undefined, spot: Spot): Usage[] =>
+  source ? [{ kind, source, spot }] : [];
+
+export function conditionsOf({ file, checkpoints, tools }: Book): Usage[] {
+  const rules = [...checkpoints.values()].flatMap(({ advance_when = [] }) => advance_when);
+  return [
+    ...rules.flatMap(({ $, judge, when }) => (judge === 'expr' ? written('rule', when, $.at('when')) : [])),
+    ...[...tools.values()].flatMap(({ $, when }) => written('when', when, $.at('when'))),
+    ...[...(file.views ?? [])].flatMap(([name, view]) => written('view', view, file.$.at('views').at(name))),
+  ];
+}
+
+function templatesIn({ file, checkpoints, tools, isSimple }: Book): Usage[] {
+  return [
+    ...written('speech', file.knowledge_base, file.$.at(isSimple ? 'facts' : 'knowledge_base')),
+    ...[...checkpoints.values()].flatMap(({ $, guidance, say_verbatim, exit_say }) => [
+      ...written('speech', guidance, $.at(isSimple ? 'say' : 'guidance')),
+      ...written('speech', say_verbatim, $.at('say_verbatim')),
+      ...written('speech', exit_say, $.at(isSimple ? 'then_say' : 'exit_say')),
+    ]),
+    ...[...tools.values()].flatMap(templatesOf).map((template): Usage => ({ ...template, kind: 'request' })),
+  ];
+}
+
+/** In a Playbook a bad name or bad syntax stops nothing: it silently prints nothing or is false, hence the warnings. */
+export function lintNames(book: Book): void {
+  const { file, draft, tools } = book;
+  const declared = new Map([
+    ['slots', Object.keys(draft.plan.slots)],
+    ['results', [...tools.values()].flatMap(({ store_response_as }) => store_response_as ?? [])],
+    ['views', [...(file.views?.keys() ?? [])]],
+    ['pipeline', ['ok', 'failed']],
+  ]);
+  for (const use of conditionsOf(book)) {
+    const { error, paths } = parsePython(use.source);
+    const fix =
+      'Conditions are a subset of Python, with no arithmetic or method calls. If it is a sentence, write "judge: llm".';
+    if (error) use.spot.warn('condition-syntax', `This condition is never true, since ${error}. ${fix}`);
+    for (const path of paths) checkPath(use, path, declared, 'so it is None');
+  }
+  for (const use of templatesIn(book)) {
+    const { error, paths } = inspectTemplate(use.source);
+    if (error)
+      use.spot.warn('template-syntax', `This template cannot be filled in: ${error}. Check its braces and filters.`);
+    for (const path of paths) checkPath(use, path, declared, 'so it prints nothing');
+  }
+  for (const { $, goal = '', advance_when = [] } of book.checkpoints.values()) {
+    const judged = advance_when
+      .filter(({ judge }) => judge !== 'expr')
+      .map(({ $, when = '' }) => ({ text: when, spot: $.at('when') }));
+    for (const { spot } of [{ text: goal, spot: $.at('goal') }, ...judged].filter(({ text }) => text.includes('{{'))) {
+      spot.warn(
+        'bare-name',
+        'This is not a template, so the models see its braces as they are. Say it in plain words.',
+      );
+    }
+  }
+}
+
+function checkPath(
+  { spot, kind }: Usage,
+  [root = '', name, field]: string[],
+  declared: Map<string, string[]>,
+  effect: string,
+): void {
+  const known = declared.get(root);
+  if (root === 'env' && !ROOTS[kind].includes(root)) {
+    spot.warn(
+      'env-outside-tool',
+      `Speech and views never see "env", ${effect}. Write the value out, or put it in a slot.`,
+    );
+  } else if (!ROOTS[kind].includes(root)) {
+    const owner = [...declared].find(([, names]) => names.includes(root))?.[0];
+    const fix = Object.hasOwn(IN_PYTHON, root)
+      ? `Write ${IN_PYTHON[root]}.`
+      : `Write ${owner ?? 'slots'}.${root}${owner ? '' : ', and declare that slot'}.`;
+    spot.warn('bare-name', `${quote(root)} by itself names nothing, ${effect}. ${fix}`);
+  } else if (known && name !== undefined && !known.includes(name)) {
+    const how = {
+      slots: 'Declare it under a checkpoint\'s "slots".',
+      results: 'Name it in a tool\'s "store_response_as".',
+    }[root];
+    spot.warn('undeclared-name', `Nothing declares ${root}.${name}, ${effect}. ${suggest(name, known, how)}`);
+  } else if (root === 'results' && field !== undefined && !RESULT_FIELDS.includes(field)) {
+    spot.warn(
+      'undeclared-name',
+      `A result holds only ${RESULT_FIELDS.join(', ')}, ${effect}. Write results.${name}.data.${field}.`,
+    );
+  }
+}

@@ -1,0 +1,152 @@
+import type { JobResult } from '../job.js';
+import { askAgain, fail, missOf, put, type Reply, SILENCE } from '../machine/asking.js';
+import type { Move, Turn } from '../machine/turn.js';
+import type { TimerName } from '../stage.js';
+import {
+  conversationOf,
+  exchangeOf,
+  rememberWords,
+  tellTalker,
+  updateConversation,
+  updateExchange,
+} from './conversation.js';
+import { proceed } from './course.js';
+import { takeValues } from './director.js';
+import { isTalking, type TalkingCollect, type TalkState } from './plan.js';
+import { awaitCut, sayHoldLine, talkQuestion } from './stages.js';
+import { coerce, store } from './values.js';
+
+/** How long a caller may pause between keys. */
+const KEY_PAUSE_MS = 2500;
+const MAX_KEYS = 32;
+const MAX_WAITING_EVENTS = 10;
+/** "No, that's wrong" says nothing more. A longer refusal may hold the right value. */
+const BARE_REFUSAL_WORDS = 3;
+const OVERDUE: JobResult = { status: 'unknown', message: 'No result came before the deadline.', code: 'deadline' };
+
+export function isBusy(turn: Turn): boolean {
+  const { awaits, leaving, cutIn } = exchangeOf(turn);
+  return awaits !== undefined || leaving !== undefined || cutIn;
+}
+
+export function hearTalk(turn: Turn, state: TalkingCollect, reply: Reply): Move | undefined {
+  const { meaning, text, key } = reply;
+  const [unread] = exchangeOf(turn).toReadBack;
+  if (unread && meaning.kind === 'answer' && !isBusy(turn)) return answerReadBack(turn, state, meaning.yes, text);
+  if (isBusy(turn) && !text) return void turn.emit({ type: 'input_ignored', reason: 'working', heard: key ?? '' });
+  if (key !== undefined && !unread) return press(turn, state, key);
+  if (!text) return fail(turn, state, talkQuestion(turn, state), missOf(reply));
+  // "Hello?" after a reprompt is a check that the line is alive. At any other time it is part of the conversation.
+  if (meaning.kind === 'check_in' && turn.visit.silences > 0)
+    return askAgain(turn, state, talkQuestion(turn, state), 'check_in');
+  return takeWords(turn, state);
+}
+
+/** The words are in the conversation already. If they cut a reply short, the models must first know how much was heard. */
+function takeWords(turn: Turn, state: TalkingCollect): Move | undefined {
+  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0 });
+  updateConversation(turn, { unjudged: turn.state.lastHeardSeq });
+  updateExchange(turn, { keys: '' });
+  if (exchangeOf(turn).cutIn) return undefined;
+  if (!turn.state.speaking) return proceed(turn, state);
+  updateExchange(turn, { cutIn: true });
+  return awaitCut(turn);
+}
+
+function answerReadBack(turn: Turn, state: TalkingCollect, yes: boolean, text = ''): Move | undefined {
+  const [unread, ...toReadBack] = exchangeOf(turn).toReadBack;
+  if (!unread) return undefined;
+  turn.emit({ type: 'confirmation', about: unread.slot, yes });
+  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0 });
+  updateExchange(turn, { toReadBack, replied: false, ...(!yes && { chosenExit: undefined }) });
+  if (yes) store(turn, unread.slot, unread.value, 'caller');
+  else if (
+    /\d/.test(text) ||
+    text.split(/[\s,]+/).length > BARE_REFUSAL_WORDS ||
+    /^no,? (?!that|it's not|wrong)\w/i.test(text)
+  )
+    return takeWords(turn, state);
+  else tellTalker(turn, `The caller said that the value read back for "${unread.slot}" was wrong. Ask for it again.`);
+  return proceed(turn, state);
+}
+
+function press(turn: Turn, state: TalkingCollect, key: string): Move | undefined {
+  const keys = exchangeOf(turn).keys + (key === '#' ? '' : key);
+  const shape = state.fields.find(({ slot }) => turn.slot(slot) === null)?.shape;
+  updateExchange(turn, { keys });
+  if (key === '#' || keys.length >= (shape?.type === 'digits' ? shape.maxLength : MAX_KEYS))
+    return takeKeys(turn, state);
+  return put(turn, state, talkQuestion(turn, state), [], { name: 'entry', afterMs: KEY_PAUSE_MS });
+}
+
+/** Keys that fit the first empty slot fill it with no model. Any others go to the Director as words. */
+function takeKeys(turn: Turn, state: TalkingCollect): Move | undefined {
+  const { keys, turns } = exchangeOf(turn);
+  updateExchange(turn, { keys: '' });
+  if (keys === '')
+    return fail(
+      turn,
+      state,
+      talkQuestion(turn, state),
+      missOf({ meaning: { kind: 'no_match', why: { rung: 'key' } } }),
+    );
+  rememberWords(turn, `(The caller keyed ${keys}.)`);
+  const field = state.fields.find(({ slot }) => turn.slot(slot) === null);
+  const shape = field?.shape;
+  const keyed = {
+    enum: shape?.type === 'enum' ? shape.values.find(({ key }) => key === keys)?.name : undefined,
+    yes_no: { 1: 'yes', 2: 'no' }[keys],
+    digits: keys,
+    number: keys,
+    phone: keys,
+  }[String(shape?.type)];
+  if (!field || keyed === undefined || coerce(turn, field, keyed) === undefined) return takeWords(turn, state);
+  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0 });
+  updateExchange(turn, { turns: turns + 1, replied: false });
+  takeValues(turn, state, { [field.slot]: keyed });
+  return proceed(turn, state);
+}
+
+/** A result that comes while something is being said waits for the end of it, so that no sentence is cut. */
+export function settleTalk(turn: Turn, state: TalkState, result: JobResult): Move | undefined {
+  turn.visit.awaitedJob = undefined;
+  updateExchange(turn, { result });
+  return turn.state.speaking || exchangeOf(turn).cutIn ? undefined : proceed(turn, state);
+}
+
+/** `finished`: the speech of the stage in force was played out, rather than cut. */
+export function talkAudioDone(turn: Turn, state: TalkState, finished: boolean): Move | undefined {
+  const { cutIn, result } = exchangeOf(turn);
+  updateExchange(turn, { cutIn: false });
+  const { after } = turn.state.stage;
+  const eventWaits = after === 'listen' && conversationOf(turn).events.length > 0;
+  return cutIn || (finished && (after === 'continue' || result || eventWaits)) ? proceed(turn, state) : undefined;
+}
+
+export function talkTimeout(turn: Turn, state: TalkState, timer: TimerName): Move | undefined {
+  if (exchangeOf(turn).cutIn) return talkAudioDone(turn, state, false);
+  const job = turn.state.jobs.find(({ id }) => id === turn.visit.awaitedJob);
+  if (timer === 'hold') return job && sayHoldLine(turn, job);
+  if (timer === 'deadline') return job && settleTalk(turn, state, OVERDUE);
+  if (state.kind === 'end') return undefined;
+  return timer === 'entry' ? takeKeys(turn, state) : fail(turn, state, talkQuestion(turn, state), SILENCE);
+}
+
+/** An event from outside, for a Playbook's handlers. Its pipeline runs as soon as nothing is being said or waited for. */
+export function takeEvent(turn: Turn, name: string): Move | undefined {
+  const { events } = conversationOf(turn);
+  if (!turn.plan.playbook?.handlers.some(({ event }) => event === name) || events.length >= MAX_WAITING_EVENTS) {
+    return void turn.emit({
+      type: 'warning',
+      code: 'event_refused',
+      message: `No handler can take the event "${name}".`,
+    });
+  }
+  updateConversation(turn, {
+    events: [...events, name],
+    ...(!turn.state.speaking && !isBusy(turn) && { quietSince: turn.state.now }),
+  });
+  const { here } = turn;
+  const idle = !turn.state.speaking && !isBusy(turn) && exchangeOf(turn).toReadBack.length === 0;
+  return isTalking(here) && idle ? proceed(turn, here) : undefined;
+}

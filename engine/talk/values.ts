@@ -1,0 +1,146 @@
+import { distance } from 'fastest-levenshtein';
+import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
+import { canonicalJson, isJsonObject, type Json, mapStrings } from '../json.js';
+import { localTime } from '../local-time.js';
+import type { Turn } from '../machine/turn.js';
+import type { Field } from '../plan.js';
+import type { Writer } from '../trace.js';
+import { valueAt } from './dialect.js';
+
+/** As much as a caller can say in one turn. */
+const MAX_VALUE_CHARS = 2000;
+/** What models write when they mean that nothing was said. A real "no" is not among them. */
+const NOT_A_VALUE = /^(none|null|nil|undefined|unknown|n\/a|not (given|provided|specified|mentioned|stated))\.?$/i;
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const DAYS_FROM_TODAY = new Map([
+  ['yesterday', -1],
+  ['today', 0],
+  ['tomorrow', 1],
+]);
+const DAY_MS = 86_400_000;
+/** A year below this is two digits that nobody expanded. */
+const FIRST_YEAR = 1900;
+
+/** Whether a model's answer for a slot is no answer at all. */
+export function isBlank(given: Json | undefined, { shape, extraction }: Field): boolean {
+  if (typeof given !== 'string') return given === undefined || given === null;
+  if (shape.type === 'enum' && shape.values.some(({ name }) => name === given)) return false;
+  return given.trim() === '' ? !extraction?.allowEmpty : NOT_A_VALUE.test(given.trim());
+}
+
+/** The items that a `resolve_from` slot may name. */
+export function choicesOf(turn: Turn, { extraction }: Field): { id: Json; name: Json }[] | undefined {
+  if (!extraction?.among) return undefined;
+  const { result, list, name, id } = extraction.among;
+  const data = valueAt(turn.state.results, [result, 'data']);
+  const items = Array.isArray(data) ? data : valueAt(data, list.split('.'));
+  return (Array.isArray(items) ? items : [])
+    .map((each) => ({ id: valueAt(each, [id]) ?? null, name: valueAt(each, [name]) ?? null }))
+    .filter((choice) => choice.id !== null);
+}
+
+/** A model's answer as a value of the slot's type, or undefined if it is not one. */
+export function coerce(turn: Turn, field: Field, answer: Json): Json | undefined {
+  if (JSON.stringify(answer).length > MAX_VALUE_CHARS) return undefined;
+  // Without its brackets, nothing that a model writes can pass for a sealed value.
+  const given = mapStrings(answer, (text) => text.replace(/[⟦⟧]/g, '').trim().toWellFormed());
+  const json = field.extraction?.json;
+  if (json === 'array') return Array.isArray(given) ? given : [given];
+  if (json === 'object') return isJsonObject(given) ? given : undefined;
+  if (typeof given === 'object') return undefined;
+  const text = String(given);
+  const choices = choicesOf(turn, field);
+  const chosen = choices?.find(({ id }) => String(id) === text) ?? choices?.find(({ name }) => name === text);
+  if (choices) return chosen && (field.shape.type === 'number' ? Number(chosen.id) : String(chosen.id));
+  return fromText(turn, field, text);
+}
+
+function fromText({ plan, state }: Turn, { shape, extraction }: Field, text: string): Json | undefined {
+  switch (shape.type) {
+    case 'text':
+    case 'name':
+      return text;
+    case 'yes_no':
+      return /^(1|true|yes)$/i.test(text) ? true : /^(0|false|no)$/i.test(text) ? false : undefined;
+    case 'number': {
+      const number = /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : Number.NaN;
+      const fits = number >= (shape.min ?? -Number.MAX_VALUE) && number <= (shape.max ?? Number.MAX_VALUE);
+      return fits && (extraction?.json !== 'integer' || Number.isInteger(number)) ? number : undefined;
+    }
+    case 'digits': {
+      const digits = text.replace(/[\s-]/g, '');
+      return /^\d+$/.test(digits) && digits.length >= shape.minLength && digits.length <= shape.maxLength
+        ? digits
+        : undefined;
+    }
+    case 'phone': {
+      const region = plan.language.split('-')[1] ?? 'US';
+      const phone = parsePhoneNumberFromString(text, isSupportedCountry(region) ? region : undefined);
+      return phone?.isPossible() ? phone.number : undefined;
+    }
+    case 'email':
+      return /^[^\s@]+@[^\s@.]+(\.[^\s@.]+)+$/.test(text) ? text.toLowerCase() : undefined;
+    case 'enum':
+      return (
+        shape.values.find(({ name }) => name === text) ?? shape.values.find(({ name }) => folded(name) === folded(text))
+      )?.name;
+    case 'time':
+      return timeOf(text);
+    case 'date': {
+      const today = localTime(state.now, plan.timezone).date;
+      const date = dateOf(text.toLowerCase(), today, plan.playbook !== undefined);
+      const outOfRange = date && (shape.range === 'future' ? date < today : shape.range === 'past' && date > today);
+      return outOfRange ? undefined : date;
+    }
+  }
+}
+
+const folded = (text: string): string => text.toLowerCase().replace(/[\s_-]+/g, ' ');
+
+function timeOf(text: string): string | undefined {
+  const [, hours, minutes = '00', half] = /^(\d\d?)(?::([0-5]\d)(?::\d\d)?)?\s*(?:([ap])\.?m\.?)?$/i.exec(text) ?? [];
+  const written = Number(hours);
+  if (!(written <= (half ? 12 : 23))) return undefined;
+  const hour = half ? (written % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : written;
+  return `${String(hour).padStart(2, '0')}:${minutes}`;
+}
+
+/** `05/06/2026` is day first in a Playbook, whose format says so. In a flow it is ambiguous, and is asked for again. */
+function dateOf(text: string, today: string, readsSlashes: boolean): string | undefined {
+  const days = DAYS_FROM_TODAY.get(text);
+  if (days !== undefined) return new Date(Date.parse(today) + days * DAY_MS).toISOString().slice(0, 10);
+  const {
+    year,
+    month = '',
+    day,
+  } = [
+    /^(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)(?:$|[t ])/,
+    /^(?<day>\d\d?)(?:st|nd|rd|th)? (?<month>[a-z]{3})[a-z]*,? (?<year>\d{4})$/,
+    /^(?<month>[a-z]{3})[a-z]* (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})$/,
+    ...(readsSlashes ? [/^(?<day>\d\d?)\/(?<month>\d\d?)\/(?<year>\d{4})$/] : []),
+  ]
+    .map((form) => form.exec(text)?.groups)
+    .find(Boolean) ?? {};
+  const monthIndex = /\d/.test(month) ? Number(month) - 1 : MONTHS.indexOf(month);
+  const date = new Date(Date.UTC(Number(year), monthIndex, Number(day)));
+  const real = Number(year) >= FIRST_YEAR && date.getUTCMonth() === monthIndex && date.getUTCDate() === Number(day);
+  return real ? date.toISOString().slice(0, 10) : undefined;
+}
+
+/** The same value, or words so close that a recogniser has merely heard them differently. One digit is a change. */
+export function isHeardAgain(held: Json, heard: Json, { shape }: Field): boolean {
+  if (canonicalJson(held) === canonicalJson(heard)) return true;
+  if (typeof held !== 'string' || typeof heard !== 'string' || /\d/.test(held + heard)) return false;
+  const isWords = shape.type === 'text' || shape.type === 'name';
+  return isWords && distance(folded(held), folded(heard)) <= Math.floor(held.length / 5);
+}
+
+/** Writes a slot, and empties the slots and results that depended on its old value. */
+export function store(turn: Turn, slot: string, value: Json, writer: Writer): void {
+  if (canonicalJson(turn.slot(slot)) === canonicalJson(value)) return;
+  turn.write(slot, value, writer);
+  const stale = turn.plan.playbook?.invalidates[slot] ?? [];
+  for (const name of stale) turn.write(name, null, 'clear');
+  if (stale.length === 0) return;
+  turn.state.results = Object.fromEntries(Object.entries(turn.state.results).filter(([name]) => !stale.includes(name)));
+}
