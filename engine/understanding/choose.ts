@@ -1,6 +1,6 @@
 import type { Why } from '../listening.js';
 import type { Thresholds } from '../plan.js';
-import { COURTESIES, isFiller } from './common-words.js';
+import { COURTESIES, FUNCTION_WORDS, isFiller } from './common-words.js';
 import { findMentions, type Mention } from './mentions.js';
 import { type Choice, isItem, type Menu, stemLine, type Term } from './menu.js';
 import { findNearPhrases, SAME_SOUND } from './near-phrases.js';
@@ -29,6 +29,9 @@ const STRAY_WORDS = 2;
 const MAX_SOUNDED_WORDS = 3;
 /** The runner-up must score under this share of the winner, or the two are close. */
 const CLOSE_SHARE = 0.8;
+
+/** Small words alone ("what can I ask") are taken only when they are nearly one choice's example. */
+const FILLER_ACCEPT = 0.5;
 
 const distinct = (choices: Choice[]): Choice[] => [...new Set(choices)];
 const within = (at: number, spans: Span[]): boolean => spans.some(({ from, to }) => from <= at && at < to);
@@ -166,8 +169,16 @@ function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Th
   const { accept, confirm } = { ...DEFAULT_THRESHOLDS, ...thresholds };
   const top = ranked[0]?.score ?? 0;
   const close = ranked.filter(({ score }) => score >= Math.min(confirm, accept) && score >= top * CLOSE_SHARE);
+  // "Can you tell me" is like every example, and says nothing.
+  const telling = terms.some(
+    (term) =>
+      !FUNCTION_WORDS.has(term.word) &&
+      ranked[0] &&
+      knowsWord(menu.examples, ranked[0].choice, term) &&
+      (!isFiller(term.word) || top >= FILLER_ACCEPT),
+  );
   const contested = (ranked[1]?.score ?? 0) >= top * CLOSE_SHARE;
-  return picked(close.length > 0 ? 'examples' : 'none', ranked, close.length, top >= accept && !contested);
+  return picked(close.length > 0 ? 'examples' : 'none', ranked, close.length, top >= accept && !contested && telling);
 }
 
 /** The rungs below the exact phrase. A sure pick from any rung beats a doubtful one from the rung above it. */
@@ -177,7 +188,9 @@ export function pickLoosely(all: Term[], menu: Menu, { keys, thresholds }: PickR
   const similar = byExamples(terms, menu, refused, thresholds);
   const phrase = byPhrase(wanted, menu, similar);
   if (phrase) return wanted.doubtful ? { ...phrase, sure: false } : phrase;
-  const picks = [bySound(terms, menu, refused), byDescription(terms, menu, refused), similar];
+  const [described, sounded] = [byDescription(terms, menu, refused), bySound(terms, menu, refused)];
+  // Part of an item's label is a description. Part of a word is more likely a clipped start than half an alias.
+  const picks = described?.choices.some(isItem) ? [described, sounded, similar] : [sounded, described, similar];
   const pick =
     picks.find((one) => one?.sure) ?? (similar.choices.length > 0 ? similar : picks.find((one) => one?.choices.length));
   if (pick) return pick;

@@ -14,7 +14,7 @@ const CARDINALS = new Map([
   ['naught', 0],
   ['niner', 9],
 ]);
-const ORDINALS = new Map([
+export const ORDINALS = new Map([
   ...table(ORDINAL_WORDS.join(' '), 1, 1),
   ...table('tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth', 10, 1),
   ...table('twentieth thirtieth', 20, 10),

@@ -2,7 +2,7 @@ import { isFiller } from './common-words.js';
 import type { Term } from './menu.js';
 import { type Span, wordSet } from './tokens.js';
 
-const REFUSERS = wordSet('not never except without forget skip besides neither nor enough');
+const REFUSERS = wordSet('not never except forget skip besides neither nor enough');
 const TWO_WORD_REFUSERS = wordSet(
   'instead_of rather_than other_than anything_but everything_but no_more no_need no_longer done_with tired_of',
 );
@@ -64,6 +64,7 @@ export const findCorrections = (terms: Term[], named: Span[]): number[] =>
 /** "No news" may be "no, news" or its opposite. After another choice ("weather no news") it corrects. */
 export function isDoubtfulNo(terms: Term[], mention: Span, follows: boolean): boolean {
   const [no, first] = [terms[mention.from - 1], terms[mention.from]];
+  if (no?.word === 'without') return true;
   if (no?.word !== 'no' || !first || first.opensClause || first.determined || /^\d/.test(first.word)) return false;
   return !follows || no.opensClause;
 }

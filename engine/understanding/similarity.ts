@@ -1,37 +1,119 @@
 import { FUNCTION_WORDS, isFiller } from './common-words.js';
 import type { Choice, Term } from './menu.js';
+import { wordSet } from './tokens.js';
 
+/**
+ * Chosen by leave-one-out over four menus, so that under 2% of off-menu lines reach `accept`,
+ * and under 15% reach `confirm`.
+ */
+export const DEFAULT_THRESHOLDS = { accept: 0.34, confirm: 0.16 };
+
+/** The share of the score that comes from the one nearest example. The rest comes from all of them together. */
+const NEAREST_SHARE = 0.3;
+/** Under 1, so that a word in every example does not drown those in a few. */
+const FREQUENCY_POWER = 0.75;
+/** With fewer examples than this, their silence about a word means nothing. */
+const LEAST_TAUGHT = 5;
+const WEAK_WORDS = wordSet('when where who why not much many');
+/** Amounts and dates differ from caller to caller, so all numbers are one word. */
+const ANY_NUMBER = '#';
+
+type Vector = Map<string, number>;
+
+export interface Lesson {
+  choice: Choice;
+  phrases: Term[][];
+  examples: Term[][];
+}
+
+/** Stemmed, rarity-weighted words, compared by cosine. A word that no example has counts against every choice. */
 export interface ExampleModel {
-  postings: Map<string, Map<Choice, number>>;
-  weights: Map<string, number>;
+  /** For each word, the choices that use it, with its weight in their centroids. */
+  centroids: Map<string, Map<Choice, number>>;
+  /** For each word, the examples that have it. */
+  examples: Map<string, { id: number; choice: Choice; weight: number }[]>;
+  /** 1 for a word of one choice, and less the more evenly choices share it. */
+  rarity: Map<string, number>;
   /** Choices with enough examples to judge a sentence by. */
   taught: Set<Choice>;
 }
-export const DEFAULT_THRESHOLDS = { accept: 0.4, confirm: 0.2 };
-const prior = (word: string) => (FUNCTION_WORDS.has(word) ? 0.3 : isFiller(word) ? 0.5 : 1);
-export function learnExamples(lessons: { choice: Choice; phrases: Term[][]; examples: Term[][] }[]): ExampleModel {
-  const postings = new Map<string, Map<Choice, number>>();
-  for (const { choice, phrases, examples } of lessons) {
-    if (examples.length === 0) continue;
-    const sums = new Map<string, number>();
-    for (const terms of [...phrases, ...examples])
-      for (const { stem, word } of terms) sums.set(stem, (sums.get(stem) ?? 0) + prior(word));
-    const norm = Math.hypot(...sums.values());
-    for (const [stem, sum] of sums) postings.set(stem, (postings.get(stem) ?? new Map()).set(choice, sum / norm));
-  }
-  return {
-    postings,
-    weights: new Map(),
-    taught: new Set(lessons.filter(({ examples }) => examples.length >= 5).map(({ choice }) => choice)),
-  };
+
+const featureOf = ({ stem }: Term): string => (/^\d/.test(stem) ? ANY_NUMBER : stem);
+
+function weightOf({ word }: Term): number {
+  if (FUNCTION_WORDS.has(word)) return 0.3;
+  return isFiller(word) || WEAK_WORDS.has(word) || /^\d/.test(word) ? 0.5 : 1;
 }
+
+const bagOf = (terms: Term[]): Vector => new Map(terms.map((term) => [featureOf(term), weightOf(term)]));
+
+function unit(bag: Vector, scale: (feature: string) => number): Vector {
+  const scaled = [...bag].map(([feature, weight]): [string, number] => [feature, weight * scale(feature)]);
+  const length = Math.sqrt(scaled.reduce((sum, [, weight]) => sum + weight ** 2, 0));
+  return new Map(scaled.map(([feature, weight]) => [feature, weight / length]));
+}
+
+const increase = <Key>(sums: Map<Key, number>, key: Key, amount: number) =>
+  sums.set(key, (sums.get(key) ?? 0) + amount);
+
+export function learnExamples(lessons: Lesson[]): ExampleModel {
+  const classes = lessons
+    .filter(({ examples }) => examples.length > 0)
+    .map(({ choice, phrases, examples }) => {
+      const bags = [...phrases, ...examples].map(bagOf);
+      const shares: Vector = new Map();
+      for (const bag of bags) for (const feature of bag.keys()) increase(shares, feature, 1 / bags.length);
+      return { choice, bags, shares };
+    });
+  const [sums, squares]: [Vector, Vector] = [new Map(), new Map()];
+  for (const [feature, share] of classes.flatMap(({ shares }) => [...shares])) {
+    increase(sums, feature, share);
+    increase(squares, feature, share ** 2);
+  }
+  const rarity = new Map([...sums].map(([feature, sum]) => [feature, Math.sqrt(squares.get(feature) ?? 0) / sum]));
+  const taught = new Set(lessons.filter(({ examples }) => examples.length >= LEAST_TAUGHT).map(({ choice }) => choice));
+  const model: ExampleModel = { centroids: new Map(), examples: new Map(), rarity, taught };
+
+  let id = 0;
+  for (const { choice, bags, shares } of classes) {
+    const words = new Map(bags.flatMap((bag) => [...bag]));
+    const centroid = unit(
+      words,
+      (feature) => (rarity.get(feature) ?? 1) * (shares.get(feature) ?? 0) ** FREQUENCY_POWER,
+    );
+    for (const [feature, weight] of centroid)
+      model.centroids.set(feature, (model.centroids.get(feature) ?? new Map()).set(choice, weight));
+    for (const bag of bags) {
+      id++;
+      for (const [feature, weight] of unit(bag, (one) => rarity.get(one) ?? 1)) {
+        const holders = model.examples.get(feature) ?? [];
+        holders.push({ id, choice, weight });
+        model.examples.set(feature, holders);
+      }
+    }
+  }
+  return model;
+}
+
 export const knowsWord = (model: ExampleModel, choice: Choice, term: Term): boolean =>
-  model.postings.get(term.stem)?.has(choice) === true;
+  model.centroids.get(featureOf(term))?.has(choice) === true;
+
+/** Scores from 0 to 1, best first, for the choices that share a word with the utterance. */
 export function rankByExamples(model: ExampleModel, terms: Term[]): { choice: Choice; score: number }[] {
-  const norm = Math.hypot(...terms.map(({ word }) => prior(word)));
-  const scores = new Map<Choice, number>();
-  for (const { stem, word } of terms)
-    for (const [choice, weight] of model.postings.get(stem) ?? [])
-      scores.set(choice, (scores.get(choice) ?? 0) + (weight * prior(word)) / norm);
-  return [...scores].map(([choice, score]) => ({ choice, score })).sort((a, b) => b.score - a.score);
+  const overall = new Map<Choice, number>();
+  const perExample = new Map<number, number>();
+  const nearest = new Map<Choice, number>();
+  for (const [feature, weight] of unit(bagOf(terms), (one) => model.rarity.get(one) ?? 1)) {
+    for (const [choice, own] of model.centroids.get(feature) ?? []) increase(overall, choice, weight * own);
+    for (const { id, choice, weight: own } of model.examples.get(feature) ?? []) {
+      increase(perExample, id, weight * own);
+      nearest.set(choice, Math.max(nearest.get(choice) ?? 0, perExample.get(id) ?? 0));
+    }
+  }
+  return [...overall]
+    .map(([choice, score]) => ({
+      choice,
+      score: (1 - NEAREST_SHARE) * score + NEAREST_SHARE * (nearest.get(choice) ?? 0),
+    }))
+    .sort((a, b) => b.score - a.score);
 }

@@ -1,6 +1,7 @@
+import { canonicalJson } from '../json.js';
 import type { Expectation, Listen, Meaning, Target, Understand, Utterance } from '../listening.js';
-import { readEntry, readKey } from './collect.js';
-import { LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confidence.js';
+import { readEntry, readKey, saidOf } from './collect.js';
+import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confidence.js';
 import { readWords } from './read-words.js';
 
 /** Recognisers rank their readings, and those after the first few are noise. */
@@ -49,34 +50,52 @@ function doubted(meaning: Meaning, rivals: Meaning[], rung: string): Meaning {
 const isSettled = (meaning: Meaning): boolean =>
   meaning.kind === 'values' ? !meaning.unsure : ['option', 'interrupt', 'answer'].includes(meaning.kind);
 
-function understandSpeech(
-  listen: Listen,
-  { text, alternatives = [], confidence = 1 }: Utterance,
-  now: number,
-): Meaning {
-  const { expect } = listen;
-  const best = readWords(listen, text, now);
-  const dictation = expect.kind === 'open' || (expect.kind === 'slot' && expect.asked.shape.type === 'text');
-  if (dictation && (best.kind === 'words' || best.kind === 'values')) return best;
-  if (confidence < LEAST_CONFIDENCE) return noMatch('low_confidence');
-  if (isSettled(best) && confidence >= SURE_CONFIDENCE) return best;
+const differ = (a: Meaning, b: Meaning): boolean =>
+  a.kind === 'values' && b.kind === 'values' && canonicalJson(a.values) !== canonicalJson(b.values);
 
-  const others = alternatives.slice(0, MAX_ALTERNATIVES).map((other) => readWords(listen, other, now));
-  const settled = others.filter(isSettled);
-  const [other] = settled;
-  if (best.kind === 'answer' && confidence < SURE_CONFIDENCE) return doubted(best, [], 'low_confidence');
-  if (isSettled(best)) return doubted(best, settled.slice(0, 1), 'low_confidence');
-  if (
-    !other ||
-    dictation ||
-    best.kind === 'check_in' ||
-    (best.kind === 'partial' && expect.kind === 'slot' && expect.asked.shape.type !== 'date')
-  )
+/** A recogniser that mishears part of a number writes words in its place, so the reading with fewer is the likelier. */
+const wordCount = (text: string): number =>
+  saidOf(text).words.filter((word) => /^[a-z]/.test(word) && !/^(of|the|and)$/.test(word)).length;
+
+/** A reading that stands by itself. Any words make a name, so only other types can contradict one another. */
+function weighSettled(
+  best: Meaning,
+  readOthers: () => Meaning[],
+  { text, alternatives, confidence }: Utterance,
+): Meaning {
+  if (confidence !== undefined && confidence < SURE_CONFIDENCE)
+    return doubted(best, readOthers().filter(isSettled).slice(0, 1), 'low_confidence');
+  if (best.kind !== 'values' || best.why.rung === 'name' || (confidence ?? 0) >= CERTAIN_CONFIDENCE) return best;
+  const others = readOthers();
+  const strays = (at: number) => wordCount(alternatives?.[at] ?? '') - wordCount(text);
+  const at = others.findIndex(
+    (other, index) => isSettled(other) && differ(best, other) && (index === 0 || strays(index) <= 0),
+  );
+  const rival = others[at];
+  return rival ? doubted(at === 0 && strays(at) < 0 ? rival : best, [], 'alternative') : best;
+}
+
+function understandSpeech(listen: Listen, utterance: Utterance, now: number): Meaning {
+  const { text, alternatives = [], confidence } = utterance;
+  const { expect } = listen;
+  const type = expect.kind === 'slot' ? expect.asked.shape.type : undefined;
+  const best = readWords(listen, text, now);
+  const dictation = expect.kind === 'open' || type === 'text';
+  if (dictation && best.kind !== 'interrupt') return best;
+  if (confidence !== undefined && confidence < LEAST_CONFIDENCE) return noMatch('low_confidence');
+  const readOthers = () => alternatives.slice(0, MAX_ALTERNATIVES).map((other) => readWords(listen, other, now));
+  if (isSettled(best)) return weighSettled(best, readOthers, utterance);
+  // Half a number is waiting for its other half, and a refusal is not to be undone by a reading that lost the "not".
+  if (best.kind === 'check_in' || best.why.rung === 'negated' || (best.kind === 'partial' && type !== 'date'))
     return best;
-  // A doubtful reading that the next one spells out in full ("12 to 78", "12 2 78") needs no question.
-  const agrees =
-    best.kind === 'values' && other.kind === 'values' && JSON.stringify(best.values) === JSON.stringify(other.values);
-  if (agrees) return best;
+
+  const others = readOthers();
+  const other =
+    others.find(isSettled) ?? (best.kind === 'values' ? undefined : others.find(({ kind }) => kind === 'values'));
+  if (!other) return best;
+  // Where the digits were cut ("93 2009") is no longer in doubt once another reading cuts them the same way.
+  const agreed = type === 'date' && best.kind === 'values' && other.kind === 'values' && !differ(best, other);
+  if (agreed && (confidence ?? 1) >= SURE_CONFIDENCE) return other;
   return best.kind === 'unsure' ? doubted(best, [other], best.why.rung) : doubted(other, [], 'alternative');
 }
 

@@ -1,4 +1,5 @@
-import { DIGIT_HOMOPHONES, isNumeral } from '../number-words.js';
+import { DIGIT_HOMOPHONES, isNumeral, ORDINALS } from '../number-words.js';
+import { likeness, soundOf } from '../sound-alike.js';
 import { isWord, type Span } from '../tokens.js';
 import { monthOf } from './calendar.js';
 import type { Said } from './reading.js';
@@ -20,6 +21,10 @@ interface Group {
   end: number;
 }
 
+const DAY_SOUNDS = [...ORDINALS].map(([word, day]) => [day, soundOf([word])] as const);
+/** Low, because the guess is always read back and the other course is to ask for the whole date again. */
+const LEAST_DAY_LIKENESS = 0.4;
+
 const LINKS = /^([,./:-]|of|the|in|and|year|slash|dash|dot|th|um|uh|er)$/;
 
 /** The numbers that follow `from` with nothing but linking words between. "Oh five" is one group. */
@@ -28,7 +33,10 @@ function groupsFrom(words: string[], from: number, homophones: boolean): Group[]
   for (let at = from; at < words.length; at++) {
     const word = words[at] ?? '';
     const last = groups.at(-1);
-    const sounded = /^(oh|o)$/.test(word) || (homophones && last) ? DIGIT_HOMOPHONES.get(word) : undefined;
+    // "1950 for" ends in a four, and British speakers' "oh" is written "or".
+    const endsYear = at === words.length - 1 && /^(19|20)\d0$/.test(last?.digits ?? '');
+    const like = /^(oh|o)$/.test(word) || endsYear || (homophones && last);
+    const sounded = like ? DIGIT_HOMOPHONES.get(word === 'or' && !endsYear ? 'oh' : word) : undefined;
     const digits = /^(\d+)(th)?$/.exec(word)?.[1] ?? sounded;
     if (digits === undefined) {
       if (LINKS.test(word)) continue;
@@ -47,6 +55,23 @@ function yearOf(groups: Group[]): string {
   const [first = '', second = '', ...rest] = groups.map(({ digits }) => digits);
   const fillsZeros = first.length === 4 && second && rest.length === 0 && first.endsWith('0'.repeat(second.length));
   return fillsZeros ? first.slice(0, -second.length) + second : first + second + rest.join('');
+}
+
+/** The likely year, for one that cannot be right: stray digits before it, a zero too many, "ninety" for "nineteen". */
+function mendYear(year: string, lastGroup = ''): string | undefined {
+  if (year.length > 4 && /^(19|20)\d\d$/.test(lastGroup)) return lastGroup;
+  if (/^19(0\d\d|\d0\d|\d\d0)$/.test(year)) return year.replace('0', '');
+  return /^90\d\d$/.test(year) ? `19${year.slice(2)}` : undefined;
+}
+
+/** The day of the month that a stray word sounds most like: "dirtiest of June". */
+function dayLike(word: string): string | undefined {
+  const heard = soundOf([word]);
+  const scores = DAY_SOUNDS.map(([day, sound]) => ({ day, score: likeness(heard, sound) }));
+  const [best] = scores.sort((a, b) => b.score - a.score);
+  return best && best.score >= LEAST_DAY_LIKENESS && !/^(end|start|beginning|middle|month)$/.test(word)
+    ? String(best.day)
+    : undefined;
 }
 
 function dayBefore(words: string[], monthAt: number): Group | undefined {
@@ -78,6 +103,11 @@ function aroundMonth(words: string[], monthAt: number, month: number): DateParts
     after.pop();
   const before = dayBefore(words, monthAt);
   const [first] = after;
+  // Between two ordinals, a month's name is a misheard "of the".
+  if (before?.ordinal && first?.ordinal && after[1]?.digits.length === 4 && Number(first.digits) <= 12) {
+    const span = { from: before.at, to: after[1].end };
+    return { day: Number(before.digits), month: Number(first.digits), year: after[1].digits, unsure: true, span };
+  }
   // In "for 2, March 5th" the ordinal is the day.
   const dayFollows = first && first.digits.length <= 2 && (!before || (first.ordinal && !before.ordinal));
   let day = dayFollows ? first.digits : before?.digits;
@@ -92,10 +122,23 @@ function aroundMonth(words: string[], monthAt: number, month: number): DateParts
   if (counted) after = [];
   let year = yearOf(after);
   if (day === undefined && year.length > 4) [day, year] = [year.slice(0, -4), year.slice(-4)];
+  const sounded =
+    day === undefined && year.length === 4 && words[monthAt - 1] === 'of'
+      ? dayLike(words[monthAt - 2] ?? '')
+      : undefined;
+  day ??= sounded;
+  const mended = mendYear(year, after.at(-1)?.digits);
+  year = mended ?? year;
   const leadAt = words[from - 1] === ',' ? from - 2 : from - 1;
   if (!year && /^(19|20)\d\d$/.test(words[leadAt] ?? '')) [year, from] = [words[leadAt] ?? '', leadAt];
   const to = after.at(-1)?.end ?? (dayFollows ? first.end : monthAt + 1);
-  return { month, ...(day && { day: Number(day) }), ...(year && { year }), span: { from, to } };
+  return {
+    month,
+    ...(day && { day: Number(day) }),
+    ...(year && { year }),
+    unsure: (mended ?? sounded) !== undefined,
+    span: { from, to },
+  };
 }
 
 /** Each date that names its month, in the order said. */
@@ -126,7 +169,7 @@ export function numericDates({ words }: Said, monthFirst: boolean): DateParts[] 
   const dayFirst = !monthFirst || (first.ordinal && words[first.end] === 'of');
   const guessed = words
     .slice(span.from, span.to)
-    .some((word) => /^[a-z]/.test(word) && DIGIT_HOMOPHONES.get(word) && !/^oh?$/.test(word));
+    .some((word) => word === 'or' || (DIGIT_HOMOPHONES.has(word) && !/^oh?$/.test(word)));
   const dated = (a: string, b: string, year: string, unsure: boolean): DateParts[] => {
     const [day, month] = dayFirst ? [Number(a), Number(b)] : [Number(b), Number(a)];
     const common = { ...(year && { year }), span };
@@ -152,6 +195,8 @@ export function numericDates({ words }: Said, monthFirst: boolean): DateParts[] 
           .map((group) => group.digits)
           .join('') + yearOf(groups.slice(-2))
       : groups.map((group) => group.digits).join('');
+  // "The 5th, 2014" lacks a part, and cutting its year in two would invent one.
+  if (groups.length === 2 && first.ordinal && /^(19|20)\d\d$/.test(b)) return [{ year: b, span }];
   const cuts = (CUTS[digits.length] ?? []).filter(([, , tail]) => tail !== 4 || /^(19|20)/.test(digits.slice(-4)));
   const readings = cuts.map(([one, two]) =>
     dated(
@@ -165,8 +210,20 @@ export function numericDates({ words }: Said, monthFirst: boolean): DateParts[] 
   return [
     ...readings.flatMap((pair) => pair.slice(0, 1)),
     ...readings.flatMap((pair) => pair.slice(1)),
+    ...unstuttered(digits).flatMap((head) =>
+      dated(head.slice(0, 2), head.slice(2), digits.slice(-4), true).slice(0, 1),
+    ),
     ...(iso ? [{ year: iso[1], month: Number(iso[2]), day: Number(iso[3]), unsure: true, span }] : []),
   ];
+}
+
+/** For nine digits that end in a year: the day and month with one digit left out, a repeated one first. */
+function unstuttered(digits: string): string[] {
+  if (!/^\d{5}(19|20)\d\d$/.test(digits)) return [];
+  const repeats = (at: number) => Number(digits[at] === digits[at + 1]);
+  return [4, 1, 2, 3, 0]
+    .sort((a, b) => repeats(b) - repeats(a))
+    .map((at) => digits.slice(0, at) + digits.slice(at + 1, 5));
 }
 
 /** "One two zero three eight four": digits one at a time say nothing of where the day ends. */
@@ -179,10 +236,7 @@ const CUTS: Record<number, [number, number, number][]> = {
     [1, 2, 0],
     [2, 1, 0],
   ],
-  4: [
-    [2, 2, 0],
-    [1, 1, 2],
-  ],
+  4: [[2, 2, 0]],
   5: [
     [2, 1, 2],
     [1, 2, 2],

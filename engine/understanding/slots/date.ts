@@ -72,7 +72,7 @@ function readAttempt(
   const named = namedDates(said).filter(({ day }) => setting.asked || day !== undefined);
   const chosen = setting.shared ? named[0] : (named.findLast(({ day }) => day !== undefined) ?? named[0]);
   if (chosen) {
-    const unsure = !setting.shared && named.filter(({ day }) => day !== undefined).length > 1;
+    const unsure = chosen.unsure || (!setting.shared && named.filter(({ day }) => day !== undefined).length > 1);
     return fromParts({ ...earlier, ...chosen, unsure }, said, today, range);
   }
 

@@ -11,7 +11,7 @@ const NUMBER = new RegExp(
     String.raw`(?<sign>(?:minus|negative|(?<!\w )-) )?(?:[$£€] )?`,
     String.raw`(?<!\w|\b(?:the|that|this|other|wrong|right|last|no|any|have|\d+th) (?=1\b(?! [.,] \d)))(?<whole>\d{1,3}(?: , \d{3}\b)+|\d+(?: (?:oh|\d+)\b)*|(?=point \d))(?!th|\d)`,
     String.raw`(?: ?(?:point|dot|[.*]) (?<decimals>(?:oh|\d+)(?: (?:oh|\d+))*)\b`,
-    String.raw`| (?<half>and a half)`,
+    '| (?<half>and a half)',
     String.raw`| (?:dollars?|pounds?|euros?|bucks) (?:and )?(?<cents>\d\d?)\b(?: (?:cents?|pence))?`,
     String.raw`| (?<small>cents?|pence)\b)?(?: (?<scale>thousand|grand|k|million|dozen)\b)?`,
   ].join(''),

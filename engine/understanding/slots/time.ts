@@ -8,7 +8,7 @@ const CLOCK = new RegExp(
     '|(?<named>(?:12 )?(?:noon|midday|midnight))',
     String.raw`|(?<zero>(?:oh|o|0) )?(?<run>\d{3,4})\b`,
     String.raw`|(?<lead>(?:oh|o|0) )?(?<hour>\d\d?)\b(?: (?<mark>[:.] )?(?<minute>(?:oh|o|0) \d\b|\d\d\b))?`,
-    String.raw`)(?<oclock> oclock| o clock| hours)?(?: ${PERIOD})?`,
+    `)(?<oclock> oclock| o clock| hours)?(?: ${PERIOD})?`,
   ].join(''),
   'g',
 );
