@@ -42,7 +42,7 @@ function projectFileAbove(path: string): string | undefined {
   return dirname(path) === path ? undefined : projectFileAbove(dirname(path));
 }
 
-function findProjectFile({ file, near }: ConfigOptions): string | undefined {
+export function findProjectFile({ file, near }: Pick<ConfigOptions, 'file' | 'near'>): string | undefined {
   if (file && !statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UsageError(`There is no file ${file}.`);
   if (file) return resolve(file);
   if (existsSync(PROJECT_FILE)) return resolve(PROJECT_FILE);

@@ -45,7 +45,7 @@ export function createContext(config: Config, logger: Logger) {
     }
   });
   const blobs = once(async () =>
-    (await import('../adapters/blobs/blobs.js')).openBlobs({ url: env.RIFF_BLOBS, dataDir }),
+    (await import('../adapters/blobs/blobs.js')).openBlobs({ url: env.RIFF_BLOBS, dataDir, env }),
   );
   const releases = once(async () => (await import('../adapters/database/releases.js')).releaseStore(await database()));
   const versions = once(async () =>

@@ -20,5 +20,5 @@ if (!Object.entries(readJson('package-lock.json').packages).every(isInstalled)) 
     stdio: 'inherit',
     shell: true,
   });
-  process.exit(status ?? 1);
+  if (status !== 0) process.exit(status ?? 1);
 }

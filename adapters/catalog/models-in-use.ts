@@ -1,4 +1,5 @@
 import type { ModelRole, Plan, PlanState } from '../../engine/plan.js';
+import { isTalking } from '../../engine/talk/plan.js';
 
 export interface ModelInUse {
   flow: string;
@@ -8,6 +9,10 @@ export interface ModelInUse {
 }
 
 function rolesOf(state: PlanState): ModelRole[] {
+  if (isTalking(state)) {
+    const isWorded = !state.talk.verbatim && !state.talk.strict;
+    return [...(state.kind === 'collect' ? ['director' as const] : []), ...(isWorded ? ['talker' as const] : [])];
+  }
   return state.kind === 'choose' && state.fallback === 'model' ? ['classifier'] : [];
 }
 

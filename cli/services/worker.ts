@@ -1,5 +1,6 @@
 import { contentSchedules } from '../../adapters/catalog/schedules.js';
 import { type RunningWorkers, startWorkers } from '../../adapters/temporal/worker.js';
+import { scheduleRetention } from '../../postflow/privacy/retention.js';
 import type { Context } from '../context.js';
 import { createActivities } from './activities.js';
 import { repeat } from './repeat.js';
@@ -55,6 +56,8 @@ async function followReleases(context: Context): Promise<void> {
     const plans = await Promise.all(inUse.map(versions.planOf));
     for (const plan of plans) await runner.warm(await versions.folderOf(plan.version), plan);
     await schedules.keepOnly(plans);
+    const { days, recording_days } = context.config.retention;
+    if (days ?? recording_days) await scheduleRetention(client, queues.background);
     done = goal;
   }
   const schedules = contentSchedules({ client, releases, taskQueue: queues.background, group: 'published' });
