@@ -119,13 +119,11 @@ export class Line {
 
   typed(text: string, id: string | undefined, now: number): void {
     if (!this.keypad.admits(id, now)) return;
-    const { visit: began, sensitive } = this.stage;
-    const caption = { id: `${began}/${this.outlet.nextId()}`, text: sensitive ? MASK : text, final: true };
-    if (!text.trim()) this.heard(undefined);
-    else {
-      this.heard({ type: 'transcript', began, text, source: 'typed', startedAt: now, endedAt: now });
-      this.outlet.send({ type: 'caption', who: 'caller', ...caption });
-    }
+    const began = this.stage.visit;
+    this.caption(text.trim());
+    this.heard(
+      text.trim() ? { type: 'transcript', began, text, source: 'typed', startedAt: now, endedAt: now } : undefined,
+    );
   }
 
   report(event: LineEvent): void {
@@ -199,7 +197,13 @@ export class Line {
 
   private pressed(key: string, now: number): void {
     if (this.mayBeSecret) this.recorder?.conceal(now - TONE_BEFORE_MS, now + TONE_AFTER_MS);
+    this.caption(key);
     this.heard({ type: 'dtmf', key, began: this.stage.visit });
+  }
+
+  private caption(text: string): void {
+    const id = `${this.stage.id}-${this.outlet.nextId()}`;
+    this.outlet.send({ type: 'caption', id, who: 'caller', text: text && this.mayBeSecret ? MASK : text, final: true });
   }
 
   private heard(input: CallerInput | undefined): void {

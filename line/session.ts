@@ -39,6 +39,8 @@ export class Session {
   private readonly line: Line;
   private readonly uplink: Uplink;
   private socket: Socket | undefined;
+  /** Kept apart, so that no other work comes between a key and its audio. */
+  private sends: Effect[] = [];
   private effects: Effect[] = [];
   private trace: TraceEvent[] = [];
   private readonly warnings = new Map<string, number>();
@@ -89,7 +91,7 @@ export class Session {
   handle(event: SessionEvent, now: number): Effect[] {
     if (this.finished) return [];
     this.guarded(now, () => this.dispatch(event, now));
-    return this.effects.splice(0);
+    return this.sends.splice(0).concat(this.effects.splice(0));
   }
 
   private get attached(): boolean {
@@ -134,7 +136,7 @@ export class Session {
 
   private connected(translator: Translator, now: number): void {
     this.dropSocket(now);
-    this.socket = new Socket(translator, (data) => this.effects.push({ type: 'send', data }), now);
+    this.socket = new Socket(translator, (data) => this.sends.push({ type: 'send', data }), now);
     if (translator.started) this.attach(now);
   }
 
@@ -247,7 +249,7 @@ export class Session {
 
   private endLine(now: number): void {
     this.line.finishRecording(now);
-    this.socket?.send({ type: 'end', outcome: this.state.outcome ?? 'lost' });
+    this.socket?.end(this.state.outcome ?? 'lost');
     this.close('ended', now);
   }
 

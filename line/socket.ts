@@ -1,6 +1,7 @@
 import type { CallState } from '../engine/call-state.js';
 import { keysOf } from './display.js';
 import type { Line } from './line.js';
+import type { Caption } from './transports/browser-messages.js';
 import type { FromFarEnd, ToFarEnd, Translator, WireMessage } from './transports/transport.js';
 
 /** A carrier says which call a stream is for at once. */
@@ -14,6 +15,8 @@ export class Socket {
   attached = false;
   private malformed = 0;
   private shown = '';
+  /** They wait for the audio that the same input starts. */
+  private readonly captions: Caption[] = [];
 
   constructor(
     readonly translator: Translator,
@@ -36,8 +39,13 @@ export class Socket {
   }
 
   send(message: ToFarEnd): void {
-    const data = this.translator.write(message);
-    if (data !== undefined) this.write(data);
+    if (message.type !== 'caption') this.transmit(message);
+    else if (this.translator.displays) this.captions.push(message);
+  }
+
+  end(outcome: string): void {
+    this.showCaptions();
+    this.transmit({ type: 'end', outcome });
   }
 
   /** True for the one that is too many. */
@@ -47,6 +55,7 @@ export class Socket {
 
   show({ activity, counts }: Line, { stage, visit }: CallState): void {
     if (!this.attached || !this.translator.displays) return;
+    this.showCaptions();
     const shown = `${activity} ${stage.id} ${counts.heard} ${counts.timeouts}`;
     if (shown === this.shown) return;
     this.shown = shown;
@@ -58,5 +67,14 @@ export class Socket {
       keys: keysOf(stage.listen),
       ...counts,
     });
+  }
+
+  private showCaptions(): void {
+    for (let caption = this.captions.shift(); caption; caption = this.captions.shift()) this.transmit(caption);
+  }
+
+  private transmit(message: ToFarEnd): void {
+    const data = this.translator.write(message);
+    if (data !== undefined) this.write(data);
   }
 }

@@ -87,7 +87,7 @@ export function aftermath({ texts, callbacks, actions }: Simulation): object {
   };
 }
 
-export function closingLines({ summary, actions }: Simulation): string {
+export function closingLines({ summary, actions }: Pick<Simulation, 'summary' | 'actions'>): string {
   const after = actions.map(({ action, result }) => {
     const name = 'tool' in action ? action.tool : action.flow;
     return `Action ${name}: ${result.status === 'ok' ? 'done' : `${result.status}. ${result.message}`}`;

@@ -4,27 +4,19 @@ import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { requireFlow } from '../../adapters/flow-files.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { UsageError } from '../../adapters/user-error.js';
-import { realModels, realTools } from '../../simulator/real-world.js';
+import { realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
-import type { SimulateOptions, World } from '../../simulator/types.js';
+import type { SimulateOptions } from '../../simulator/types.js';
 import { type Context, withContext } from '../context.js';
-import { parseNow } from '../now.js';
+import { parseNow } from '../instant-option.js';
 import { note, printJson } from '../output.js';
 import { projectModels } from '../preflow.js';
 import { parseSteps } from '../steps.js';
 import { interactiveCaller } from './interactive.js';
+import { modelsOnDemand } from './models.js';
 import { aftermath, closingLines, Narrator } from './narrator.js';
 import { phoneNumber, type SimOptions, scriptedPeople, startingSlots } from './options.js';
-
-/** The models' clients load only when a flow asks one. */
-function modelsOnDemand(context: Context): Pick<World, 'verdict' | 'talk'> {
-  const models = async () => realModels(await context.models());
-  return {
-    verdict: async (job, jobContext) => (await models()).verdict(job, jobContext),
-    talk: async (request) => (await models()).talk(request),
-  };
-}
 
 /** The flow with its real tools, content and models. Its database is in memory, so no live record is touched. */
 async function setUp(context: Context, flow: string, options: SimOptions): Promise<SimulateOptions> {

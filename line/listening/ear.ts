@@ -1,7 +1,7 @@
 import { decodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/g711.js';
 import type { VoiceWindow } from '../messages.js';
 import type { Outlet } from '../outlet.js';
-import { type EchoGuard, levelOf } from './echo.js';
+import { type EchoGuard, levelOf, STUDY_MS } from './echo.js';
 import type { Frame } from './inbound.js';
 
 /** Mean sample sizes. The least is about -60 dBFS, under any voice; a line noisier than the most is always looked at. */
@@ -15,10 +15,11 @@ const AFTER_MS = 300;
 /** Audio kept behind the detector, for the start of a turn and the study of echo, and the most kept for a slow one. */
 const KEPT_MS = 2_000;
 const MAX_FRAMES = 1_500;
+/** Less sound than this could be matched with anything. */
+const MIN_STUDIED_MS = 140;
 
 interface HeardFrame extends Frame {
   endsAt: number;
-  level: number;
   loud: boolean;
 }
 
@@ -49,7 +50,7 @@ export class Ear {
     for (let start = 0; start < audio.length; start += step) {
       const part = audio.length <= step ? audio : audio.subarray(start, start + step);
       const frame = this.keep(at + start / SAMPLES_PER_MS, part, codec);
-      if (!frame.loud || this.echo.explains(frame.at, frame.level)) continue;
+      if (!this.isOwn(frame)) continue;
       sound = true;
       this.stirred = true;
       this.lastSoundAt = frame.endsAt;
@@ -63,23 +64,23 @@ export class Ear {
     }
     const keepFrom = (this.behind ? this.judgedUntil : until) - KEPT_MS;
     while ((this.frames[0]?.endsAt ?? Infinity) < keepFrom || this.frames.length > MAX_FRAMES) this.frames.shift();
-    return sound && this.echo.study(this.frames, until);
+    const worthStudy = (sound || inTurn) && this.echo.studyIsDue(until);
+    return (
+      worthStudy && this.ownSoundMs(until - STUDY_MS, until) >= MIN_STUDIED_MS && this.echo.study(this.frames, until)
+    );
   }
 
   /** Whether the window holds the caller's own speech. */
   judge({ at, durationMs, speech }: VoiceWindow): boolean {
     this.judgedUntil = at + durationMs;
-    return (
-      speech && !(this.echo.path && this.ownSoundMs(at - FRAME_MS, at + durationMs + FRAME_MS) === 0 && this.echoes(at))
-    );
+    if (!speech || !this.echo.path) return speech;
+    const frames = this.between(at, at + durationMs);
+    return frames.some((frame) => this.isOwn(frame)) || !frames.some((frame) => this.echo.explains(frame));
   }
 
   /** How much sound between two times is not echo. */
   ownSoundMs(from: number, to: number): number {
-    const own = this.frames.filter(
-      ({ at, endsAt, loud, level }) => endsAt > from && at < to && loud && !this.echo.explains(at, level),
-    );
-    return own.length * FRAME_MS;
+    return this.between(from, to).filter((frame) => this.isOwn(frame)).length * FRAME_MS;
   }
 
   /** Silence stands in for audio that never came or is no longer kept. */
@@ -104,15 +105,19 @@ export class Ear {
     this.judgedUntil = -Infinity;
   }
 
-  private echoes(at: number): boolean {
-    return this.echo.explains(at, LEAST_LEVEL);
+  private between(from: number, to: number): HeardFrame[] {
+    return this.frames.filter(({ at, endsAt }) => endsAt > from && at < to);
+  }
+
+  private isOwn(frame: HeardFrame): boolean {
+    return frame.loud && !this.echo.explains(frame);
   }
 
   private keep(at: number, audio: Uint8Array, codec: Frame['codec']): HeardFrame {
     const level = levelOf(audio, codec);
     this.floor = Math.max(LEAST_LEVEL / 2, Math.min(level, this.floor * FLOOR_RISE));
     const loud = level > Math.min(MOST_LEVEL, this.floor * 2);
-    const frame = { at, audio, codec, endsAt: at + lengthMs(audio), level, loud };
+    const frame = { at, audio, codec, endsAt: at + lengthMs(audio), loud };
     this.frames.push(frame);
     return frame;
   }

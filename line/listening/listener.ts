@@ -166,7 +166,7 @@ export class Listener implements Floor {
   }
 
   private caption(turn: Turn, text: string, final: boolean): void {
-    const shown = text && (turn.sensitive || this.line.stage().sensitive) ? MASK : text;
+    const shown = text && (turn.sensitive || this.line.mayBeSecret()) ? MASK : text;
     this.line.outlet.send({
       type: 'caption',
       id: `${turn.context.began}/${turn.id}`,

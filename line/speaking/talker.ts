@@ -42,8 +42,7 @@ export class TalkerStream {
 
   /** Returns the sentences that this text completes. */
   add(text: string, now: number): string[] {
-    // Forbidden phrases go before the cut too, since one can hold a full stop.
-    this.pending = this.withoutForbidden(this.pending + text.slice(0, MAX_REPLY_CHARS - this.received), 'whole');
+    this.pending += text.slice(0, MAX_REPLY_CHARS - this.received);
     this.received += text.length;
     this.lastTextAt = now;
     const pieces = splitSentences(this.pending);
@@ -71,23 +70,16 @@ export class TalkerStream {
   private release(pieces: string[], now: number): string[] {
     // A sealed value is masked, so that no caller can talk the model into having one read aloud.
     const sentences = pieces.flatMap((piece) =>
-      splitSentences(this.withoutForbidden(maskText(piece).replace(MARKUP, ''), 'any')),
+      splitSentences(this.withoutForbidden(maskText(piece).replace(MARKUP, ''))),
     );
     if (sentences.length > 0) this.lastSentenceAt = now;
     return sentences;
   }
 
-  /** `whole` leaves a match at the very end alone, since its last word may still grow. */
-  private withoutForbidden(text: string, matches: 'whole' | 'any'): string {
-    const shorter = this.forbidden.reduce(
-      (rest, pattern) =>
-        rest.replace(pattern, (match, at: number) =>
-          matches === 'whole' && at + match.length === rest.length ? match : '',
-        ),
-      text,
-    );
+  private withoutForbidden(text: string): string {
+    const shorter = this.forbidden.reduce((rest, pattern) => rest.replace(pattern, ''), text);
     // Cutting one phrase can join the halves of another.
-    return shorter === text ? text : this.withoutForbidden(shorter, matches);
+    return shorter === text ? text : this.withoutForbidden(shorter);
   }
 }
 
