@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { callStore } from '../../adapters/database/calls.js';
+import { qualityStore } from '../../adapters/database/quality.js';
 import type { Database } from '../../adapters/database/topic.js';
 import type { Speech, Watch } from '../../adapters/speech/types.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { diagnose } from '../debugger/diagnose.js';
+import { measure } from '../quality/measure.js';
 import { assembleAudio, readChannel } from './audio.js';
 import { evidenceOf } from './evidence.js';
 import { archiveKey, toJsonLines } from './files.js';
@@ -38,6 +40,7 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
     const said = events.flatMap((event) => (event.type === 'transcription' ? [event.text] : []));
     const diagnoses = [...new Set(diagnose(evidence).map(({ code }) => code))];
     const row = { id, flow, version, direction, transport, from, to, started_at, ended_at, simulated, diagnoses };
+    await qualityStore(database).save({ id, flow, version, started_at, simulated }, measure(events));
     // A run that was terminated in Temporal never reached an outcome, and is not live either.
     await calls.save({ ...row, outcome: outcome ?? 'terminated', last_state: states.at(-1) ?? null }, [
       ...states,
