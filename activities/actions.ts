@@ -3,6 +3,7 @@ import { actionStore } from '../adapters/database/actions.js';
 import type { Database } from '../adapters/database/database.js';
 import { dialLines } from '../adapters/database/dial-lines.js';
 import { doNotCallList } from '../adapters/database/do-not-call.js';
+import { leftNumbers } from '../adapters/database/left-numbers.js';
 import type { ActionNews, WebhookEvent, WebhookTarget } from '../engine/actions/messages.js';
 import { readOrder } from '../engine/actions/orders.js';
 import { normalNumber } from '../engine/actions/phone-number.js';
@@ -21,6 +22,7 @@ export interface ActionActivityDependencies {
 export function createActionActivities({ database, vault, config, env = process.env }: ActionActivityDependencies) {
   const actions = actionStore(database);
   const doNotCall = doNotCallList(database);
+  const left = leftNumbers(database);
   const lines = dialLines(database, config.callbacks.at_once);
   const webhooks = openWebhooks(config.webhooks, env);
   const numberIn = (text: string) => normalNumber(String(openValues(vault, text)));
@@ -53,6 +55,11 @@ export function createActionActivities({ database, vault, config, env = process.
       const number = numberIn(given);
       if (number) await doNotCall.add({ number, by: 'caller', note: `On call ${callId}` });
       return number !== undefined;
+    },
+
+    /** A sensitive number is not a phone number until it is opened, and so is never stored. */
+    async noteNumbers(callId: string, numbers: string[]): Promise<void> {
+      for (const number of numbers.flatMap((given) => normalNumber(given) ?? [])) await left.add(callId, number);
     },
 
     webhookTargets: async (type: WebhookEvent['type']) => webhooks.targets(type),

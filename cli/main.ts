@@ -24,8 +24,11 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   calls: () => import('./commands/calls.js'),
   debug: () => import('./commands/debug.js'),
   replay: () => import('./commands/replay.js'),
+  scenario: () => import('./commands/scenario.js'),
   match: () => import('./commands/match.js'),
   actions: () => import('./commands/actions.js'),
+  export: () => import('./commands/export.js'),
+  erase: () => import('./commands/erase.js'),
   // COMMANDS
 };
 

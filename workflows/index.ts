@@ -7,3 +7,4 @@ export { archive } from './archive.js';
 export { call } from './call/call.js';
 export { refreshContent } from './content.js';
 export { prepare } from './prepare.js';
+export { retention } from './retention.js';

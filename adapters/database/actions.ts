@@ -193,20 +193,18 @@ export function actionStore(database: Database) {
       );
     },
 
-    /** Unfinished work is kept however old it is. */
-    async deleteClosedBefore(time: number): Promise<number> {
-      const { numDeletedRows } = await db
-        .deleteFrom('actions')
-        .where('status', 'in', CLOSED)
-        .where('updated_at', '<', time)
-        .executeTakeFirst();
-      return Number(numDeletedRows);
+    /** A failed entry counts, until a person has dealt with it. */
+    async hasUnfinished(callId: string): Promise<boolean> {
+      const open = db
+        .selectFrom('actions')
+        .select('id')
+        .where('call_id', '=', callId)
+        .where('status', 'not in', CLOSED);
+      return (await open.limit(1).execute()).length > 0;
     },
 
-    async deleteForCall(callId: string): Promise<number> {
-      return Number((await db.deleteFrom('actions').where('call_id', '=', callId).executeTakeFirst()).numDeletedRows);
+    async deleteForCall(callId: string): Promise<void> {
+      await db.deleteFrom('actions').where('call_id', '=', callId).execute();
     },
   };
 }
-
-export type ActionStore = ReturnType<typeof actionStore>;

@@ -1,6 +1,7 @@
 import { createActionActivities } from '../../activities/actions.js';
 import { createArchiveActivities } from '../../activities/archive.js';
 import { createPrepareActivities } from '../../activities/prepare.js';
+import { createRetentionActivities } from '../../activities/retention.js';
 import { createTelephonyActivities } from '../../activities/telephony.js';
 import { createToolActivities } from '../../activities/tools.js';
 import { createVerdictActivities } from '../../activities/verdict.js';
@@ -24,6 +25,7 @@ export async function createActivities(context: Context): Promise<object> {
     ...createActionActivities({ database, vault, config, env: config.env }),
     ...createArchiveActivities({ client, blobs, database, speech, isRecorded: (flow) => isRecorded(config, flow) }),
     ...createPrepareActivities({ versions, releases, clips: speech.clips, runner, config: config.config }),
+    ...createRetentionActivities({ client, blobs, database, days: config.retention.days }),
     ...createTelephonyActivities({ settings: config.telephony, vault, database }),
     ...createToolActivities({ runner, folderOf: versions.folderOf }),
     ...createVerdictActivities({ models }),

@@ -28,11 +28,14 @@ export function orderSetting(start: CallStart, args: JsonObject, now: number): O
   return { language: asking.language, hours, timezone, now };
 }
 
-/** The other party's number, else the first that they left in a `phone` slot. */
+/** What the flow's `phone` slots hold. */
+export function numbersLeft(start: CallStart, slots: JsonObject): string[] {
+  const phoneSlots = Object.entries(planOf(start).slots).filter(([, { shape }]) => shape?.type === 'phone');
+  return phoneSlots.map(([name]) => slots[name]).filter((number) => typeof number === 'string');
+}
+
+/** The other party's number, else the first that they left. */
 export function callerOf(start: CallStart, slots: JsonObject): string | null {
   const { direction, from, to } = start.call;
-  const left = Object.entries(planOf(start).slots).map(([name, { shape }]) =>
-    shape?.type === 'phone' ? slots[name] : null,
-  );
-  return [direction === 'inbound' ? from : to, ...left].find((number) => typeof number === 'string') ?? null;
+  return (direction === 'inbound' ? from : to) ?? numbersLeft(start, slots)[0] ?? null;
 }

@@ -26,8 +26,6 @@ export const actionsConfigShape = {
     .strictObject({
       /** Finished calls and closed actions older than this are deleted. Default: kept for ever. */
       days: z.int().min(1).optional(),
-      /** Recordings alone may go sooner. */
-      recording_days: z.int().min(1).optional(),
     })
     .prefault({}),
 };

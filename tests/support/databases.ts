@@ -1,13 +1,13 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, vi } from 'vitest';
 import { type Database, openDatabase } from '../../adapters/database/database.js';
+import { freePort } from '../../adapters/ports.js';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 /** PostgreSQL refuses to run as root. */
@@ -20,14 +20,6 @@ function postgresBinaries() {
   if (!found)
     throw new Error('These tests need PostgreSQL: install it (apt-get install postgresql), or put initdb on PATH.');
   return found;
-}
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
 }
 
 /** A private PostgreSQL server. `pause` and `resume` stop and start it on the same port and data. */

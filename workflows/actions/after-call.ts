@@ -23,11 +23,13 @@ export interface AfterCall {
   /** For staff. */
   entries: ActionNews[];
   doNotCall?: { id: string; number: string | null; opening: ActionOpening };
+  /** Numbers that the caller gave, by which `riff erase` can find the call. */
+  left?: { callId: string; numbers: string[] };
   ended?: WebhookEvent;
 }
 
 /** Runs once for each call, however it ended. */
-export async function afterCall({ held, actions, origin, entries, doNotCall, ended }: AfterCall): Promise<void> {
+export async function afterCall({ held, actions, origin, entries, doNotCall, left, ended }: AfterCall): Promise<void> {
   // First, so that it also stops the callbacks that this very call promised.
   if (doNotCall) {
     const { id, number, opening } = doNotCall;
@@ -43,6 +45,7 @@ export async function afterCall({ held, actions, origin, entries, doNotCall, end
         .catch(() => {}),
     ),
     ...actions.map((action) => origin && startAction({ format: ACTION_FORMAT, run: 1, origin, ...action })),
+    left && office('Note the numbers that the caller left').noteNumbers(left.callId, left.numbers),
     entries.length > 0 && office('Put results in front of staff').recordActions(entries),
   ]);
   if (ended) await announce(ended);

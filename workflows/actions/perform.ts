@@ -102,7 +102,8 @@ export async function perform(step: Step): Promise<JobResult> {
   const { desk, start, job } = step;
   const { tool, args } = job;
   if (desk.cancelled) return notStarted('It was cancelled before it began.', 'cancelled');
-  if (Date.now() >= job.deadlineAt) return TOO_LATE;
+  // A question is put even then, as an overdue one, so that staff still read what was asked.
+  if (Date.now() >= job.deadlineAt && tool !== 'ask_staff') return TOO_LATE;
   const { id: callId, direction, from, to } = start.call;
   if (tool === 'sms') return runSms({ callId, job, from: direction === 'inbound' ? to : from });
   if (tool !== 'callback' && tool !== 'wait' && tool !== 'ask_staff') return ownTool(step);

@@ -1,7 +1,7 @@
 import { CancellationScope, log } from '@temporalio/workflow';
 import { DO_NOT_CALL } from '../../engine/actions/callback.js';
 import { ACTION_FORMAT } from '../../engine/actions/messages.js';
-import { callerOf } from '../../engine/actions/starts.js';
+import { callerOf, numbersLeft } from '../../engine/actions/starts.js';
 import { afterCallActions } from '../../engine/after-call.js';
 import type { CallStart, CallState } from '../../engine/call-state.js';
 import { idempotencyKey, type Job, type JobResult } from '../../engine/job.js';
@@ -90,6 +90,8 @@ export class Promises {
     const data = maskValues({ ...call, started_at: start.startedAt, ended_at: now });
     work.ended = { id: `${id}-ended`, type: 'call.ended', at: now, data };
     work.entries.push(...resultEntries(start, slots, state.settled, null));
+    const numbers = numbersLeft(start, slots);
+    if (numbers.length > 0) work.left = { callId: id, numbers };
     if (outcome === DO_NOT_CALL) {
       const opening = { ...unmade, title: 'A caller asked not to be called', promisedBy: state.visit.state };
       work.doNotCall = { id: `${id}-do-not-call`, number: callerOf(start, slots), opening };

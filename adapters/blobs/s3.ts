@@ -1,0 +1,98 @@
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  HeadObjectCommand,
+  PutObjectCommand,
+  paginateListObjectsV2,
+  S3Client,
+  S3ServiceException,
+} from '@aws-sdk/client-s3';
+import { Upload } from '@aws-sdk/lib-storage';
+import { type BlobInfo, type Blobs, type ByteRange, checkedKey } from './types.js';
+
+export type S3Environment = Readonly<Record<string, string | undefined>>;
+
+/** A store that has stopped answering must fail a request rather than hang it. */
+const TIMEOUTS = { connectionTimeout: 5000, socketTimeout: 30_000 };
+/** One by one, since the bulk request needs a checksum that not every S3 server takes. */
+const DELETES_AT_ONCE = 20;
+
+/** A missing bucket is a 404 too, but that is a mistake in the address and must not pass for an empty store. */
+function undefinedIfMissing(error: unknown): undefined {
+  if (error instanceof S3ServiceException && ['NoSuchKey', 'NotFound'].includes(error.name)) return undefined;
+  throw error;
+}
+
+function clientFor(env: S3Environment): S3Client {
+  const {
+    AWS_ACCESS_KEY_ID: accessKeyId,
+    AWS_SECRET_ACCESS_KEY: secretAccessKey,
+    AWS_SESSION_TOKEN: sessionToken,
+  } = env;
+  const endpoint = env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined;
+  return new S3Client({
+    region: env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1',
+    // Without keys, the SDK looks where it always does: a profile, a web identity, the machine's role.
+    credentials: accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
+    endpoint,
+    forcePathStyle: endpoint !== undefined,
+    followRegionRedirects: endpoint === undefined,
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    responseChecksumValidation: 'WHEN_REQUIRED',
+    requestHandler: TIMEOUTS,
+  });
+}
+
+/** Each blob is the object `root/key` of a bucket. */
+export function s3Blobs(Bucket: string, root: string, env: S3Environment): Blobs {
+  const client = clientFor(env);
+  const base = root === '' ? '' : `${checkedKey(root)}/`;
+  const at = (key: string) => ({ Bucket, Key: base + checkedKey(key) });
+
+  async function stream(key: string, range?: ByteRange): Promise<Readable | undefined> {
+    const request = new GetObjectCommand({ ...at(key), Range: range && `bytes=${range.start}-${range.end}` });
+    const body = (await client.send(request).catch(undefinedIfMissing))?.Body;
+    return body instanceof Readable ? body : undefined;
+  }
+
+  async function list(prefix: string): Promise<BlobInfo[]> {
+    const found: BlobInfo[] = [];
+    for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix: `${at(prefix).Key}/` })) {
+      for (const { Key = '/', Size = 0, LastModified } of page.Contents ?? []) {
+        if (!Key.endsWith('/'))
+          found.push({ key: Key.slice(base.length), size: Size, modifiedAt: Number(LastModified) });
+      }
+    }
+    return found.sort((a, b) => (a.key < b.key ? -1 : 1));
+  }
+
+  const remove = async (key: string) => void (await client.send(new DeleteObjectCommand(at(key))));
+
+  return {
+    async put(key, body) {
+      if (typeof body === 'string' || body instanceof Uint8Array) {
+        await client.send(
+          new PutObjectCommand({ ...at(key), Body: typeof body === 'string' ? Buffer.from(body) : body }),
+        );
+      } else
+        await new Upload({ client, params: { ...at(key), Body: Readable.from(body, { objectMode: false }) } }).done();
+    },
+    async get(key) {
+      const body = await stream(key);
+      return body && buffer(body);
+    },
+    stream,
+    async stat(key) {
+      const head = await client.send(new HeadObjectCommand(at(key))).catch(undefinedIfMissing);
+      return head && { key, size: head.ContentLength ?? 0, modifiedAt: Number(head.LastModified) };
+    },
+    list,
+    delete: remove,
+    async deletePrefix(prefix) {
+      const keys = (await list(prefix)).map(({ key }) => key);
+      while (keys.length > 0) await Promise.all(keys.splice(0, DELETES_AT_ONCE).map(remove));
+    },
+  };
+}

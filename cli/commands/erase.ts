@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import { UsageError } from '../../adapters/user-error.js';
+import { isCallId } from '../../postflow/archive/files.js';
+import type { Erasure } from '../../postflow/privacy/erase.js';
+import { printJson } from '../output.js';
+
+interface Options {
+  call?: string;
+  dryRun?: boolean;
+  wait: boolean;
+  json?: boolean;
+}
+
+/** Temporal deletes a run that has only just closed once its own queues have caught up, which can take a minute. */
+const TEMPORAL_WAIT_MS = 120_000;
+
+function describe(erasure: Erasure, dryRun: boolean): string {
+  const { calls, files, rows, workflows, actionsStopped, workflowsPending, onDoNotCallList } = erasure;
+  const tables = Object.entries(rows).map(([table, count]) => `${table} ${count}`);
+  const found = [
+    dryRun ? 'This would erase:' : 'Erased:',
+    `  Calls: ${calls.join(', ')}`,
+    `  Archive and recording files: ${files}`,
+    `  Other rows: ${tables.join(', ') || 'none'}`,
+    `  Workflows: ${workflows}`,
+    actionsStopped.length > 0 && `  Unfinished actions: ${actionsStopped.join(', ')}`,
+    workflowsPending > 0 && `Temporal has accepted every deletion, and has yet to carry out ${workflowsPending}.`,
+  ];
+  const kept =
+    onDoNotCallList && 'The number stays on the do-not-call list. "riff actions do-not-call --remove" takes it off.';
+  return [...(calls.length > 0 ? found : ['No call was found.']), kept].filter(Boolean).join('\n');
+}
+
+export function register(program: Command): void {
+  program
+    .command('erase')
+    .description("delete one caller's calls, recordings, actions and workflows, for good")
+    .argument('[number]', 'with its country code, such as +12025550142')
+    .option('--call <id>', 'one call instead, with all that it led to')
+    .option('--dry-run', 'only say what would be erased')
+    .option('--no-wait', 'do not wait for Temporal to carry out its deletions')
+    .option('--json', 'print { calls, files, rows, workflows, actionsStopped, workflowsPending, onDoNotCallList }')
+    .action(async (number: string | undefined, { call, dryRun = false, wait, json }: Options, command: Command) => {
+      if ((number === undefined) === (call === undefined)) throw new UsageError('Give a phone number, or --call ID.');
+      if (call !== undefined && !isCallId(call)) throw new UsageError(`${JSON.stringify(call)} is not a call's id.`);
+      const [{ withContext }, { withProgress }, { requireNumber }, { erase }] = await Promise.all([
+        import('../context.js'),
+        import('../progress.js'),
+        import('../../adapters/database/do-not-call.js'),
+        import('../../postflow/privacy/erase.js'),
+      ]);
+      const who = call === undefined ? { number: requireNumber(number ?? '') } : { callId: call };
+      await withContext(command, async (context) => {
+        const stores = {
+          database: await context.database(),
+          blobs: await context.blobs(),
+          client: (await context.temporal()).client,
+        };
+        const options = { dryRun, waitMs: wait ? TEMPORAL_WAIT_MS : 0 };
+        const erasure = await withProgress(dryRun ? 'Looking' : 'Erasing', () => erase(stores, who, options));
+        if (json) printJson(erasure);
+        else process.stdout.write(`${describe(erasure, dryRun)}\n`);
+      });
+    });
+}

@@ -1,0 +1,135 @@
+import { actionStore } from '../../adapters/database/actions.js';
+import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
+import { callRows } from '../../adapters/database/call-rows.js';
+import { type CallQuery, type CallRow, callStore } from '../../adapters/database/calls.js';
+import { doNotCallList } from '../../adapters/database/do-not-call.js';
+import { leftNumbers } from '../../adapters/database/left-numbers.js';
+import { awaitRuns, deleteRuns, type Run, runsOfCall } from '../../adapters/temporal/forget.js';
+import { UserError } from '../../adapters/user-error.js';
+import { deleteStoredCall, folderOfCall, type Stores } from './stores.js';
+
+export interface Erasure {
+  calls: string[];
+  files: number;
+  /** By table. */
+  rows: Record<string, number>;
+  workflows: number;
+  /** Unfinished promises, which will now never be kept. */
+  actionsStopped: string[];
+  /** Workflows whose deletion Temporal has accepted and not yet carried out. */
+  workflowsPending: number;
+  /** The number stays on that list, or it would be called again. */
+  onDoNotCallList: boolean;
+}
+
+export interface EraseOptions {
+  dryRun?: boolean;
+  /** How long to wait for Temporal to carry out its deletions. */
+  waitMs?: number;
+}
+
+/** Work that has just begun may still write files, so it is given this long to finish first. */
+const SETTLING_MS = 60_000;
+const MOST_ACTIONS = 10_000;
+
+async function allCalls({ database }: Stores, query: CallQuery): Promise<CallRow[]> {
+  const found: CallRow[] = [];
+  let after: string | undefined;
+  do {
+    const page = await callStore(database).list({ ...query, after, limit: 1000 });
+    found.push(...page.calls);
+    after = page.next ?? undefined;
+  } while (after);
+  return found;
+}
+
+/** Only as the other party: the business's own number is on every call, and is nobody's to erase. */
+async function callsWith(stores: Stores, number: string): Promise<string[]> {
+  const listed = (await allCalls(stores, { number })).filter(
+    ({ direction, from, to }) => (direction === 'inbound' ? from : to) === number,
+  );
+  return [...listed.map(({ id }) => id), ...(await leftNumbers(stores.database).callsOf(number))];
+}
+
+/** The calls, and those that they led to: a provider who was offered a job has heard some of what the caller said. */
+async function survey(stores: Stores, roots: string[]) {
+  const calls = new Set<string>();
+  const runs = new Map<string, Run>();
+  const unfinished = new Set<string>();
+  const waiting = new Set(roots);
+  for (const id of waiting) {
+    const actions = await actionStore(stores.database).find({ callId: id }, 0, { limit: MOST_ACTIONS });
+    const found = await runsOfCall(
+      stores.client,
+      id,
+      actions.flatMap((action) => action.workflow_id ?? []),
+    );
+    for (const run of found) runs.set(run.workflowId, run);
+    for (const action of actions)
+      if (!['done', 'cancelled', 'resolved'].includes(action.status)) unfinished.add(action.id);
+    const family = (await allCalls(stores, { search: id }))
+      .map((call) => call.id)
+      .filter((other) => other === id || other.startsWith(`${id}-`));
+    const dialled = found
+      .filter(({ kind }) => kind === 'call')
+      .map(({ workflowId }) => workflowId.slice('call-'.length));
+    for (const other of [...family, ...dialled]) waiting.add(other);
+    if (
+      family.includes(id) ||
+      found.length + actions.length > 0 ||
+      (await stores.blobs.list(folderOfCall(id))).length > 0
+    )
+      calls.add(id);
+  }
+  return { calls: [...calls], runs: [...runs.values()], unfinished: [...unfinished] };
+}
+
+function refuseIfLive(runs: Run[]): void {
+  const live = runs.find(({ kind, running }) => kind === 'call' && running);
+  if (live)
+    throw new UserError(
+      `Call ${live.workflowId.slice('call-'.length)} is still going on. Run this again when it has ended.`,
+    );
+}
+
+/** Deletes all that Riff holds of one caller, or of one call. It can be run again after any failure. */
+export async function erase(
+  stores: Stores,
+  who: { number: string } | { callId: string },
+  { dryRun = false, waitMs = 0 }: EraseOptions = {},
+): Promise<Erasure> {
+  const { database, blobs, client } = stores;
+  const roots = 'number' in who ? await callsWith(stores, who.number) : [who.callId];
+  let found = await survey(stores, roots);
+  const settling = found.runs.filter(({ kind, running }) => running && (kind === 'archive' || kind === 'after'));
+  if (!dryRun) refuseIfLive(found.runs);
+  if (!dryRun && settling.length > 0) {
+    await awaitRuns(client, settling, ({ running }) => running, SETTLING_MS);
+    found = await survey(stores, roots);
+    refuseIfLive(found.runs);
+  }
+
+  const { calls, runs, unfinished } = found;
+  const rows = callRows(database);
+  const erasure: Erasure = {
+    calls,
+    files: (await Promise.all(calls.map((id) => blobs.list(folderOfCall(id))))).flat().length,
+    rows: await rows.count(calls),
+    workflows: runs.length,
+    actionsStopped: unfinished,
+    workflowsPending: 0,
+    onDoNotCallList: 'number' in who && (await doNotCallList(database).has(who.number)),
+  };
+  if (dryRun) return erasure;
+
+  await deleteRuns(client, runs);
+  // What a call led to is found through that call, so it goes first.
+  for (const id of calls.toSorted((a, b) => b.length - a.length)) {
+    await blobs.deletePrefix(folderOfCall(id));
+    await rows.delete(id);
+    await deleteStoredCall(stores, id);
+  }
+  if ('number' in who) await browserPhoneStore(database).erase(who.number);
+  await rows.flush();
+  return { ...erasure, workflowsPending: (await awaitRuns(client, runs, () => true, waitMs)).length };
+}

@@ -1,0 +1,75 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { startS3 } from '../support/s3.js';
+
+const dataDir = mkdtempSync(join(tmpdir(), 'riff-blobs-'));
+let s3;
+beforeAll(async () => {
+  s3 = await startS3();
+});
+afterAll(async () => {
+  await s3?.stop();
+  rmSync(dataDir, { recursive: true });
+});
+
+describe.each(['a folder', 'S3'])('blobs in %s', (kind) => {
+  let blobs;
+  beforeAll(() => {
+    blobs = openBlobs({ url: kind === 'S3' ? s3.env.RIFF_BLOBS : undefined, dataDir, env: s3.env });
+  });
+
+  test('are read whole or in part, under any name', async () => {
+    const key = 'read/é +&%.txt';
+    await blobs.put(key, 'first');
+    await blobs.put(key, Buffer.from('0123456789'));
+    await blobs.put('read/empty', '');
+    expect([String(await blobs.get(key)), String(await blobs.get('read/empty'))]).toEqual(['0123456789', '']);
+    expect(await text(await blobs.stream(key, { start: 2, end: 4 }))).toBe('234');
+    expect(await blobs.stat(key)).toEqual({ key, size: 10, modifiedAt: expect.any(Number) });
+  });
+
+  test('are undefined when missing', async () => {
+    expect(await Promise.all([blobs.get('no/such'), blobs.stream('no/such'), blobs.stat('no/such')])).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+    await blobs.delete('no/such');
+    await blobs.deletePrefix('no');
+    expect(await blobs.list('no')).toEqual([]);
+  });
+
+  test('take a long stream, and keep the old blob if one breaks off', async () => {
+    async function* megabytes(count, breaks) {
+      for (let n = 0; n < count; n++) yield new Uint8Array(1 << 20).fill(n);
+      if (breaks) throw new Error('broke off');
+    }
+    await blobs.put('long/audio', megabytes(6));
+    await expect(blobs.put('long/audio', megabytes(7, true))).rejects.toThrow('broke off');
+    expect(await blobs.list('long')).toMatchObject([{ key: 'long/audio', size: 6 << 20 }]);
+    expect((await blobs.get('long/audio')).at(-1)).toBe(5);
+  });
+
+  test('are listed and deleted by folder, not by the start of a name', async () => {
+    for (const key of ['calls/a/2', 'calls/a/1/x', 'calls/ab/1']) await blobs.put(key, key);
+    expect((await blobs.list('calls/a')).map(({ key }) => key)).toEqual(['calls/a/1/x', 'calls/a/2']);
+    await blobs.deletePrefix('calls/a/');
+    expect((await blobs.list('calls')).map(({ key }) => key)).toEqual(['calls/ab/1']);
+  });
+
+  test.each(['', '/', '../x', 'calls/../../x', 'calls//x', 'a\\b'])('refuse the key %j', async (key) => {
+    await expect(blobs.deletePrefix(key)).rejects.toThrow('not a valid blob key');
+    await expect(blobs.get(key)).rejects.toThrow('not a valid blob key');
+  });
+});
+
+test('a wrong key, bucket or address is an error, not an empty store', async () => {
+  const open = (url, more) => openBlobs({ url, dataDir, env: { ...s3.env, ...more } });
+  await expect(open('s3://riff', { AWS_SECRET_ACCESS_KEY: 'wrong' }).get('x')).rejects.toThrow(/signature/i);
+  await expect(open('s3://other').get('x')).rejects.toThrow(/bucket/i);
+  expect(() => open('gs://riff')).toThrow('RIFF_BLOBS must be');
+});
