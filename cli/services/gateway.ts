@@ -1,6 +1,8 @@
 import express from 'express';
 import { roleOf } from '../../console/api/access.js';
+import { createConsole } from '../../console/api/console.js';
 import { createGateway, type Gateway } from '../../gateway/gateway.js';
+import { createActionQueue } from '../../postflow/actions/queue.js';
 import type { Context } from '../context.js';
 import { announce, type Running } from '../running.js';
 import { codecEndpoint } from './codec-endpoint.js';
@@ -44,6 +46,15 @@ export async function startGateway(context: Context, listening: Listening): Prom
     await catalog.refresh();
     response.sendStatus(204);
   });
+  app.use(
+    createConsole({
+      ...{ tokens, gateway, catalog, models, database, blobs, logger },
+      clips: speech.clips,
+      queue: createActionQueue({ database, temporal: context.temporal }),
+      hasCarrier: Boolean(config.telephony.apiKey),
+      temporal: { uiUrl: temporal.uiUrl, namespace: temporal.settings.namespace },
+    }),
+  );
   listening.serve(app);
   listening.server.on('upgrade', (request, socket, head) => {
     if (!gateway.upgrade(request, socket, head)) socket.on('error', () => {}).end('HTTP/1.1 404 Not Found\r\n\r\n');

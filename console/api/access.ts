@@ -32,3 +32,11 @@ export function requireToken(tokens: Tokens): RequestHandler {
       .json({ error: { code: 'unauthorized', message: 'Send the token as "Authorization: Bearer TOKEN".' } });
   };
 }
+
+/** For what comes after `requireToken`: the read-only token may only look. */
+export function requireOperatorToChange(tokens: Tokens): RequestHandler {
+  return ({ method, headers }, response, next) => {
+    if (method === 'GET' || method === 'HEAD' || roleOf(tokens, headers.authorization) === 'operator') return next();
+    response.status(403).json({ error: { code: 'read_only', message: 'The read-only token cannot change anything.' } });
+  };
+}

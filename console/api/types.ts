@@ -1,3 +1,106 @@
-/** What the API sends and takes. This is all that the web app may know of the server. */
+// What the API sends and takes. This is all that the web app may know of the server.
+import type { PreparedFlow } from '../../adapters/catalog/option-table.js';
+import type { FlowListing } from '../../adapters/catalog/types.js';
+import type { RingingCall, ShownText } from '../../adapters/database/browser-phone.js';
+import type { CallRow } from '../../adapters/database/calls.js';
+import type { DoNotCallEntry } from '../../adapters/database/do-not-call.js';
+import type { Release } from '../../adapters/database/releases.js';
+import type { CallSummary } from '../../engine/fold.js';
+import type { Json } from '../../engine/json.js';
+import type { Plan } from '../../engine/plan.js';
+import type { AUDIO_HEADER_BYTES, MAX_TYPED_CHARS } from '../../line/transports/browser-messages.js';
+import type { Action, ActionDetail, ActionView } from '../../postflow/actions/types.js';
+import type { Channel } from '../../postflow/archive/types.js';
+import type { Projection } from '../../postflow/debugger/types.js';
+
+export type { OptionRow, PreparedFlow } from '../../adapters/catalog/option-table.js';
+export type { BrowserCall as PhoneTicket } from '../../gateway/browser-calls.js';
+export type { Caption, ClientMessage, ServerMessage, Status } from '../../line/transports/browser-messages.js';
+export type { Action, ActionView } from '../../postflow/actions/types.js';
+export type { Channel } from '../../postflow/archive/types.js';
+export type { Clip, Diagnosis, Fact, Row, VisitView } from '../../postflow/debugger/types.js';
+
+/** The app repeats these two numbers, and the compiler holds it to them. */
+export type AudioHeaderBytes = typeof AUDIO_HEADER_BYTES;
+export type MaxTypedChars = typeof MAX_TYPED_CHARS;
 
 export type Role = 'operator' | 'read_only';
+
+export interface ErrorReply {
+  error: { code: string; message: string };
+}
+
+export interface Session {
+  role: Role;
+  temporal_url: string | null;
+  /** Without one, outbound calls ring in the browser phone and texts are shown there. */
+  carrier: boolean;
+}
+
+/** The page of a workflow in the Temporal UI, where one is known. */
+interface InTemporal {
+  temporal_url: string | null;
+}
+
+export interface PhoneInbox {
+  ringing: RingingCall[];
+  texts: ShownText[];
+}
+
+export interface FlowSummary extends Pick<FlowListing, 'name' | 'source' | 'canary' | 'problems'> {
+  version: string;
+  states: number;
+  needs_caller: boolean;
+  /** What must be set before its models can be asked, a sentence each. */
+  needs: string[];
+}
+
+export interface FlowList {
+  flows: FlowSummary[];
+}
+
+export interface FlowDetail extends FlowSummary {
+  plan: Plan;
+  releases: Release[];
+}
+
+export interface CallList {
+  calls: (CallRow & InTemporal)[];
+  next: string | null;
+}
+
+/** A live call, a finished one or a simulation. */
+export interface CallDetail extends CallSummary, Projection, InTemporal {
+  archived: boolean;
+  plan: Plan;
+}
+
+/** Each channel's loudest sample in every `step_ms`, from 0 to 100. */
+export type Peaks = { step_ms: number } & Record<Channel, number[]>;
+
+/** What a tool gives in a simulation, where none is run. */
+export type PretendResult = { status: 'ok'; value: Json } | { status: 'failed' };
+
+export interface Simulated extends CallDetail {
+  /** The flow's own tools that the call reached. */
+  tools: string[];
+}
+
+/** What replay.html holds, besides the audio. */
+export interface Replay {
+  call: CallDetail;
+  prepared: PreparedFlow;
+  peaks: Peaks | null;
+}
+
+export type ActionCounts = Record<ActionView, number>;
+
+export interface ActionList {
+  actions: Action[];
+}
+
+export type ActionReply = ActionDetail & InTemporal;
+
+export interface DoNotCallList {
+  numbers: DoNotCallEntry[];
+}

@@ -1,0 +1,40 @@
+import { Router } from 'express';
+import { modelsInUse } from '../../adapters/catalog/models-in-use.js';
+import type { Catalog, FlowListing } from '../../adapters/catalog/types.js';
+import { releaseStore } from '../../adapters/database/releases.js';
+import { drawable } from './call-detail.js';
+import type { ConsoleDependencies } from './dependencies.js';
+import { notFound } from './errors.js';
+import { optionRoutes } from './options.js';
+import type { FlowDetail, FlowList, FlowSummary } from './types.js';
+
+export function listedFlow(catalog: Catalog, name: string): FlowListing {
+  const flow = catalog.flows().find((listed) => listed.name === name);
+  if (!flow) throw notFound('flow');
+  return flow;
+}
+
+export function flowRoutes({ catalog, clips, models, database }: ConsoleDependencies): Router {
+  const releases = releaseStore(database);
+
+  function summary({ name, source, canary, problems, plan }: FlowListing): FlowSummary {
+    const needs = [...new Set(modelsInUse(plan).flatMap(({ model }) => models.needs(model) ?? []))];
+    const states = Object.keys(plan.states).length;
+    return { name, version: plan.version, source, canary, states, needs_caller: plan.needsCaller, needs, problems };
+  }
+
+  return Router()
+    .get('/flows', (_request, response) => {
+      response.json({ flows: catalog.flows().map(summary) } satisfies FlowList);
+    })
+    .get('/flows/:name', async ({ params: { name } }, response) => {
+      const flow = listedFlow(catalog, name);
+      const detail: FlowDetail = {
+        ...summary(flow),
+        plan: drawable(flow.plan),
+        releases: await releases.history(name),
+      };
+      response.json(detail);
+    })
+    .use(optionRoutes('/flows', clips, async (name) => ({ flow: listedFlow(catalog, name), at: Date.now() })));
+}

@@ -1,0 +1,17 @@
+import { createContext, useContext } from 'react';
+
+/** What the call view needs from around it, which differs between the console and an exported replay.html. */
+export interface Host {
+  startLayoutWorker(): Worker;
+  /** Audio by its API path. An exported page has only the recording. */
+  audio(path: string): Promise<Blob>;
+  offline: boolean;
+}
+
+export const HostContext = createContext<Host | null>(null);
+
+export function useHost(): Host {
+  const host = useContext(HostContext);
+  if (!host) throw new Error('The call view was drawn with no host.');
+  return host;
+}

@@ -1,0 +1,95 @@
+import { Captions as CaptionsIcon, Workflow } from 'lucide-react';
+import { useEffect, useRef } from 'react';
+import { Link } from 'wouter';
+import type { FlowList } from '../../api/types.js';
+import { route, useApi } from '../api.js';
+import { Card, Page, Table, When } from '../ui/layout.js';
+import { Empty, Loaded } from '../ui/states.js';
+import { Composer } from './composer.js';
+import { Handset } from './handset.js';
+import { inCall, type PhoneView } from './phone.js';
+import { phone, useInbox, usePhone } from './use-phone.js';
+
+function Captions({ view }: { view: PhoneView }) {
+  const log = useRef<HTMLDivElement>(null);
+  const { captions, call, phase } = view;
+  useEffect(() => {
+    if (captions.length > 0) log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [captions]);
+  const inspect = call && <Link href={route`/calls/${call}`}>{inCall(view) ? 'Watch' : 'Explain'} this call</Link>;
+  return (
+    <Card title="Captions" aside={inspect}>
+      <div className="captions" role="log" aria-label="Captions" ref={log}>
+        {captions.length === 0 && (
+          <Empty icon={CaptionsIcon} title="Nothing said yet">
+            Pick a flow and call. Speak, press keys (your keyboard's digits work too), or type below.
+          </Empty>
+        )}
+        {captions.map(({ id, who, text, final }) => (
+          <p key={id} className={`bubble ${who}${final ? '' : ' interim'}`}>
+            <span className="unseen">{who === 'riff' ? 'Riff: ' : 'You: '}</span>
+            {text}
+          </p>
+        ))}
+      </div>
+      <div className="composer">
+        <Composer disabled={phase !== 'live' && phase !== 'reconnecting'} onSay={(text) => phone.say(text)} />
+      </div>
+    </Card>
+  );
+}
+
+function Texts() {
+  const { texts } = useInbox();
+  if (texts.length === 0) return null;
+  return (
+    <Card
+      title="Texts"
+      className="texts"
+      aside={<span className="muted">Shown here because no carrier is set up</span>}
+    >
+      <Table columns={['Sent', 'To', 'Text']}>
+        {texts.map(({ id, sentAt, to, text }) => (
+          <tr key={id}>
+            <td>
+              <When at={sentAt} />
+            </td>
+            <td>{to}</td>
+            <td>{text}</td>
+          </tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
+export function NoFlows() {
+  return (
+    <Empty icon={Workflow} title="No flow is answering">
+      Start one with <code>riff dev FLOW</code>, or publish one with <code>riff publish FLOW</code>. If you have,{' '}
+      <code>riff check FLOW</code> says what is wrong with it.
+    </Empty>
+  );
+}
+
+export function PhonePage() {
+  const view = usePhone();
+  const list = useApi<FlowList>('/flows', { refreshInterval: 3000 });
+  return (
+    <Page title="Phone" lead="Call a flow from this browser, as a caller would.">
+      <Loaded from={list} what="the flows">
+        {({ flows }) => {
+          const callable = flows.filter((flow) => flow.needs_caller);
+          if (callable.length === 0) return <NoFlows />;
+          return (
+            <div className="phone">
+              <Handset view={view} flows={callable} />
+              <Captions view={view} />
+              <Texts />
+            </div>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}
