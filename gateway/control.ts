@@ -84,15 +84,18 @@ export function createCallControl(dependencies: ControlDependencies) {
       return { id };
     },
 
-    /** Ends a live call with a goodbye, or sends it to another state. */
+    /** Ends a live call with a goodbye, sends it to another state, or raises a Playbook's event. */
     async command(id: string, command: OperatorCommand): Promise<void> {
       const ended = new Refusal(409, 'call_over', 'That call has ended.');
       const call = await record(id);
       if (!call) throw new Refusal(404, 'unknown_call', 'There is no such live call.');
       if (call.journal.some(({ type }) => type === 'hangup')) throw ended;
-      const { name, states } = planOf(call.start);
+      const { name, states, playbook } = planOf(call.start);
       if (command.action === 'redirect' && !Object.hasOwn(states, command.to)) {
         throw new Refusal(400, 'unknown_state', `The flow "${name}" has no state "${command.to}".`);
+      }
+      if (command.action === 'event' && !playbook?.handlers.some(({ event }) => event === command.name)) {
+        throw new Refusal(400, 'unknown_event', `The flow "${name}" has no handler for "${command.name}".`);
       }
       if ((await ask(() => unlessGone(handle(id).signal(commandSignal, command), ended))) === ended) throw ended;
     },

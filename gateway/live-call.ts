@@ -15,13 +15,16 @@ import type { CallArguments } from '../workflows/messages.js';
 import { CallSpeech } from './call-speech.js';
 import type { CallWorkflows } from './call-workflows.js';
 import { isRecorded } from './config.js';
-import type { Connection } from './connection.js';
+import { type Connection, turnAway } from './connection.js';
 import type { GatewayDependencies } from './dependencies.js';
 import type { Metrics } from './metrics.js';
 import type { RecordingQueue } from './recording-queue.js';
 
 /** How long the end of a call waits for its last audio to be stored, or a hand-over for its last inputs. */
 const FLUSH_MS = 2000;
+
+/** Two browsers with one ticket would otherwise take the call from each other for ever. */
+const dismiss = (older: Connection) => turnAway(older, 'moved', 'This call has moved to another connection.');
 
 /** What all of a gateway's calls share. */
 export interface CallServices extends GatewayDependencies {
@@ -85,7 +88,7 @@ export class LiveCall {
   /** The newest socket is the line. */
   connect(connection: Connection): void {
     const { wire, translator } = connection;
-    this.connection?.wire.close('ended');
+    if (this.connection) dismiss(this.connection);
     this.connection = connection;
     this.tell({ type: 'connected', translator });
     if (this.connection !== connection) return;
@@ -271,7 +274,7 @@ export class LiveCall {
     this.connection = undefined;
     const isNewest = this.holding.half.mayReclaim && connection?.wire.open;
     if (isNewest) connection.wire.hold();
-    else connection?.wire.close('ended');
+    else if (connection) dismiss(connection);
     this.holding.onFinished(isNewest ? connection : undefined);
   }
 }

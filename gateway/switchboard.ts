@@ -122,7 +122,7 @@ export class Switchboard {
       metrics.temporalFailures.inc({ request: 'claim' });
       await sleep(CLAIM_RETRY_MS);
     }
-    return false;
+    throw new Error('Temporal, or every worker, did not answer the claim while the socket waited.');
   }
 
   private hold(connection: Connection, holding: Omit<Holding, 'onFinished'>): void {

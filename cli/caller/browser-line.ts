@@ -117,6 +117,7 @@ export class BrowserLine {
       if (this.status) this.lastLiveAt = performance.now();
       this.status = undefined;
       this.stopPlaying();
+      this.wake();
       if (performance.now() - this.lastLiveAt > RECONNECT_FOR_MS) this.close();
       else if (this.outcome === undefined) setTimeout(() => this.connect(), RECONNECT_AFTER_MS);
     });

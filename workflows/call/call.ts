@@ -59,7 +59,9 @@ function obey(ledger: Ledger, command: OperatorCommand | undefined): void {
     ledger.offer({ type: 'command', command: { action: 'end' } });
   } else if (command?.action === 'redirect' && typeof command.to === 'string') {
     ledger.offer({ type: 'command', command: { action: 'redirect', to: command.to } });
+  } else if (command?.action === 'event' && typeof command.name === 'string') {
+    ledger.offer({ type: 'command', command: { action: 'event', name: command.name } });
   } else {
-    log.warn('A command must be {"action": "end"} or {"action": "redirect", "to": STATE}.');
+    log.warn('A command needs an "action": "end", "redirect" with "to", or "event" with "name".');
   }
 }

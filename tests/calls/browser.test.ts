@@ -1,0 +1,270 @@
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, test, vi } from 'vitest';
+import { WebSocket } from 'ws';
+import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
+import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
+import { browserCaller, eventually, finishedCall, joinCall } from '../support/calls.js';
+import { riff } from '../support/riff.js';
+import { READ_TOKEN, startStack } from '../support/stack.js';
+import { DESK, NUMBERS, startBackend } from './desk.js';
+
+const PAGE = 'https://www.example.com';
+const PROJECT = `
+public: { flows: { desk: [${PAGE}] }, calls_per_minute: 8 }
+recording: { except: [unrecorded] }
+`;
+
+// These tests spend their time listening to prompts, so many can run at once.
+vi.setConfig({ maxConcurrency: 16 });
+
+let stack;
+let backend;
+const call = (flow = 'desk', options = {}) => browserCaller([stack.url], flow, options);
+
+beforeAll(async () => {
+  backend = await startBackend();
+  const files = { 'desk/flow.yaml': DESK, 'unrecorded/flow.yaml': DESK.replace('name: desk', 'name: unrecorded') };
+  stack = await startStack({ files: { ...files, 'riff.yaml': PROJECT }, env: backend.env });
+});
+afterAll(async () => {
+  await stack?.stop();
+  backend?.stop();
+});
+
+describe.concurrent('a browser call', () => {
+  test('is one completed workflow that an operator can find and read', async ({ expect }) => {
+    const caller = await call();
+    await caller.press('3');
+    await caller.listening();
+    const handle = stack.client.workflow.getHandle(`call-${caller.id}`);
+    await eventually(async () => {
+      const { currentDetails } = await handle.query('__temporal_workflow_metadata');
+      expect(currentDetails).toContain('`menu#2`, waiting for the caller');
+    });
+    await caller.press('9');
+    expect(await caller.ended()).toBe('completed');
+
+    const { path, spoken } = await finishedCall(stack, caller.id);
+    expect(path).toEqual(['greeting', 'menu', 'save', 'done', 'menu', 'bye']);
+    expect(spoken).toEqual(['Hi.', 'Menu.', 'Done.', 'Menu.', 'Bye.']);
+    expect(backend.requestsOf('save', caller.id)).toHaveLength(1);
+    const { type, typedSearchAttributes } = await handle.describe();
+    expect([type, typedSearchAttributes.get(SEARCH_ATTRIBUTES.state)]).toEqual(['call', 'bye']);
+    await eventually(async () => {
+      const found = [];
+      const query = "RiffFlow = 'desk' AND RiffOutcome = 'completed' AND ExecutionStatus = 'Completed'";
+      for await (const { workflowId } of stack.client.workflow.list({ query })) found.push(workflowId);
+      expect(found).toContain(`call-${caller.id}`);
+    });
+  });
+
+  test('riff call speaks its steps through recognition, and prints the result', async ({ expect }) => {
+    const steps = ['say:hours', 'press:9'];
+    const { status, stdout, stderr } = await riff(['call', 'desk', ...steps, '--json', '--data', stack.dataDir], stack);
+    expect(status, stderr).toBe(0);
+    const printed = JSON.parse(stdout);
+    expect(printed).toMatchObject({ path: ['greeting', 'menu', 'hours', 'menu', 'bye'], outcome: 'completed' });
+    expect((await finishedCall(stack, printed.id)).eventsOf('transcription')).toMatchObject([{ source: 'offline' }]);
+  });
+
+  test('post-call work only on the happy path: a hang-up mid-greeting gets exactly one run', async ({ expect }) => {
+    const caller = await call();
+    await caller.line.until(() => caller.line.status);
+    caller.hangUp();
+    expect((await finishedCall(stack, caller.id)).outcome).toBe('caller_hung_up');
+    await stack.client.workflow.result(`archive-${caller.id}`);
+    await eventually(() => expect(backend.requestsOf('closing', caller.id)).toHaveLength(1));
+  });
+
+  test('completion races with queued input: the last keys and the hang-up are all recorded', async ({ expect }) => {
+    const caller = await call();
+    await caller.press('2');
+    await caller.listening();
+    for (const key of '7391') caller.line.press(key);
+    caller.hangUp();
+    const { slots, eventsOf, handle } = await finishedCall(stack, caller.id);
+    expect(slots.pin).toBe('••••');
+    expect(eventsOf('tool_result')).toMatchObject([{ status: 'ok' }]);
+    expect(backend.requestsOf('save', caller.id)).toMatchObject([{ pin: '7391' }]);
+    const payloads = JSON.stringify(await handle.fetchHistory(), (_key, value) =>
+      value?.type === 'Buffer' ? Buffer.from(value.data).toString() : value,
+    );
+    expect(payloads).not.toMatch(/\D7391\D/);
+  });
+
+  test('resumes after a dropped socket, with no second greeting', async ({ expect }) => {
+    const caller = await call();
+    await caller.press('1');
+    await caller.listening();
+    caller.line.drop();
+    await caller.line.until(() => caller.line.connections === 2);
+    await caller.press('9');
+    const { path, eventsOf } = await finishedCall(stack, caller.id);
+    expect(path).toEqual(['greeting', 'menu', 'hours', 'menu', 'bye']);
+    expect(eventsOf('line_attached').map(({ resumed }) => resumed)).toEqual([false, true]);
+  });
+
+  test('cannot be begun again once it has ended', async ({ expect }) => {
+    const caller = await call();
+    await caller.press('9');
+    await finishedCall(stack, caller.id);
+    const again = joinCall([stack.url], caller.socket);
+    await again.ended();
+    expect(again.messages.map(({ type }) => type)).toEqual(['error', 'end']);
+  });
+
+  test('takes on_failure at a transfer', async ({ expect }) => {
+    const caller = await call();
+    await caller.press('69');
+    expect((await finishedCall(stack, caller.id)).path).toEqual(['greeting', 'menu', 'cold', 'sorry', 'menu', 'bye']);
+  });
+
+  test('is recorded, unless riff.yaml turns that off for its flow', async ({ expect }) => {
+    const hasAudio = async (flow) => {
+      const caller = await call(flow, { microphone: true });
+      await caller.press('9');
+      await finishedCall(stack, caller.id);
+      const folder = join(stack.dataDir, 'calls', caller.id);
+      await eventually(() => readFileSync(join(folder, 'manifest.json')));
+      return existsSync(join(folder, 'audio_replay.wav'));
+    };
+    expect(await Promise.all([hasAudio('desk'), hasAudio('unrecorded')])).toEqual([true, false]);
+  });
+});
+
+describe.concurrent('bad input', () => {
+  test('a malformed message is refused, and the call goes on', async ({ expect }) => {
+    const caller = await call();
+    await caller.listening();
+    for (const junk of ['{', 'null', '{"type":"key","key":"99"}', new Uint8Array(1)]) caller.line.sendRaw(junk);
+    await caller.press('9');
+    expect(await caller.ended()).toBe('completed');
+    expect(caller.messages.filter(({ type }) => type === 'error').length).toBeGreaterThanOrEqual(3);
+  });
+
+  test('a message past the size limit costs the socket, not the call', async ({ expect }) => {
+    const caller = await call();
+    await caller.listening();
+    caller.line.sendRaw('x'.repeat(200_000));
+    await caller.line.until(() => caller.line.connections === 2);
+    await caller.press('9');
+    expect(await caller.ended()).toBe('completed');
+  });
+
+  test('a template that fails ends its call with an apology', async ({ expect }) => {
+    const caller = await call();
+    await caller.press('4');
+    const { outcome, spoken } = await finishedCall(stack, caller.id);
+    expect(outcome).toBe('error');
+    expect(spoken.join(' ')).toMatch(/sorry/i);
+  });
+
+  test('a socket with a changed ticket, or on the other transport, is not opened', async ({ expect }) => {
+    const { socket } = await stack.gateway.browserCall({ flow: 'desk' });
+    for (const path of [
+      `${socket.slice(0, -8)}AAAAAAAA`,
+      '/phone/socket/',
+      socket.replace('phone/socket', 'telnyx/stream'),
+    ]) {
+      const [error] = await once(new WebSocket(stack.url.replace('http', 'ws') + path), 'error');
+      expect(error.message).toContain('401');
+    }
+  });
+});
+
+describe.concurrent('an operator', () => {
+  test('redirects a live call, reads its record, and ends it', async ({ expect }) => {
+    const { control } = stack.gateway;
+    const caller = await call();
+    await caller.listening();
+    await eventually(async () => expect((await control.record(caller.id)).journal.length).toBeGreaterThan(1));
+    await expect(control.command(caller.id, { action: 'redirect', to: 'nowhere' })).rejects.toThrow(
+      'no state "nowhere"',
+    );
+    await control.command(caller.id, { action: 'redirect', to: 'secret' });
+    await caller.line.until(() => caller.line.status?.state === 'secret');
+    await control.command(caller.id, { action: 'end' });
+    expect((await finishedCall(stack, caller.id)).outcome).toBe('ended_by_operator');
+    await expect(control.command(caller.id, { action: 'end' })).rejects.toMatchObject({ status: 409 });
+  });
+
+  test('who cancels the workflow ends the call politely, and its post-flow still runs', async ({ expect }) => {
+    const caller = await call();
+    await caller.listening();
+    const handle = stack.client.workflow.getHandle(`call-${caller.id}`);
+    await eventually(() => handle.signal('command', 'not a command'));
+    await handle.cancel();
+    expect(await caller.ended()).toBe('ended_by_operator');
+    await eventually(() => expect(backend.requestsOf('closing', caller.id)).toHaveLength(1));
+  });
+
+  test('who terminates the workflow leaves nobody on the line', async ({ expect }) => {
+    const caller = await call();
+    await caller.listening();
+    await eventually(() => stack.client.workflow.getHandle(`call-${caller.id}`).terminate());
+    expect(await caller.ended()).toBe('lost');
+  });
+});
+
+describe.concurrent('with no carrier', () => {
+  const store = async () => browserPhoneStore(await stack.context.database());
+  async function ring() {
+    const { id } = await stack.gateway.control.dial({ flow: 'desk', to: '+1 202 555 0142' });
+    await eventually(async () => {
+      if (!(await (await store()).ringing(Date.now())).some((ringing) => ringing.id === id))
+        throw new Error('Not yet.');
+    });
+    return id;
+  }
+
+  test('an outbound call rings in the browser phone, and its texts are shown there', async ({ expect }) => {
+    const id = await ring();
+    const callee = joinCall([stack.url], (await stack.gateway.answer(id)).socket);
+    await expect(stack.gateway.answer(id)).rejects.toThrow('not ringing');
+    await callee.press('89');
+    expect((await finishedCall(stack, id)).result).toMatchObject({ outcome: 'completed', answeredBy: 'human' });
+    expect(await (await store()).texts(10)).toMatchObject([{ to: NUMBERS.staff, text: `Call ${id}` }]);
+  });
+
+  test('a declined call is busy', async ({ expect }) => {
+    const id = await ring();
+    await stack.gateway.control.decline(id);
+    expect((await finishedCall(stack, id)).outcome).toBe('busy');
+  });
+});
+
+test('a page with no token may call only the listed flows, from the listed origins, and not too often', async ({
+  expect,
+}) => {
+  const ask = (body, headers) =>
+    fetch(`${stack.url}/phone/calls`, { method: 'POST', headers, body: JSON.stringify(body) });
+  const allowed = await ask({ flow: 'desk', from: NUMBERS.staff }, { origin: PAGE });
+  expect([allowed.status, allowed.headers.get('access-control-allow-origin')]).toEqual([201, PAGE]);
+  const { id, socket } = await allowed.json();
+  await joinCall([stack.url], socket).press('9');
+  expect((await finishedCall(stack, id)).record.start.call.from).toBeNull();
+
+  const refusals = [
+    [{ flow: 'unrecorded' }, { origin: PAGE }, 403],
+    [{ flow: 'desk@abc' }, { origin: PAGE }, 403],
+    [{ flow: 'desk' }, { origin: 'https://other.example.com' }, 403],
+    [{ flow: 'desk' }, { authorization: `Bearer ${READ_TOKEN}` }, 403],
+    [{ flow: 'x'.repeat(5000) }, { origin: PAGE }, 413],
+    [[], { origin: PAGE }, 400],
+    [{ flow: 'desk' }, {}, 403],
+    [{ flow: 'desk' }, { origin: PAGE }, 429],
+  ];
+  for (const [body, headers, status] of refusals) expect((await ask(body, headers)).status).toBe(status);
+  expect((await stack.api('/phone/calls', { flow: 'unrecorded' })).status).toBe(201);
+});
+
+test('metrics count calls by flow and outcome', async ({ expect }) => {
+  const caller = await call('unrecorded');
+  await caller.press('9');
+  await caller.ended();
+  const metrics = await (await fetch(`${stack.url}/metrics`)).text();
+  expect(metrics).toMatch(/^riff_calls_ended_total\{flow="unrecorded",outcome="completed"\} [1-9]/m);
+  expect((await fetch(`${stack.url}/readyz`)).status).toBe(200);
+});

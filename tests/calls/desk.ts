@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import express from 'express';
+import { queryRecord } from '../../adapters/temporal/call-runs.js';
+import { eventually } from '../support/calls.js';
+
+export const NUMBERS = { staff: '+12025550111', abroad: '+442079460000' };
+
+/** Prompts are a word or two, since every test sits through them. */
+export const DESK = `
+riff: 1
+name: desk
+start: greeting
+tools:
+  save: { http: { method: POST, url: "{{ env.BACKEND_URL }}/save" }, idempotent: true }
+  closing: { http: { method: POST, url: "{{ env.BACKEND_URL }}/closing" }, idempotent: true }
+slots:
+  target: { input: true, initial: "${NUMBERS.staff}" }
+on_machine: message
+defaults: { no_input_after: 2m }
+after_call:
+  - { do: closing, with: { call: "{{ call.id }}", outcome: "{{ outcome }}" } }
+states:
+  greeting: { say: Hi., next: menu }
+  menu:
+    choose: Menu.
+    options:
+      hours: { key: 1, to: hours }
+      secret: { key: 2, to: secret }
+      save: { key: 3, to: save }
+      broken: { key: 4, to: broken }
+      abroad: { key: 5, to: cold, set: { target: "${NUMBERS.abroad}" } }
+      cold: { key: 6, to: cold }
+      warm: { key: 7, to: warm }
+      text: { key: 8, to: text }
+      goodbye: { key: 9, to: bye }
+  hours: { say: Nine., next: menu }
+  secret:
+    collect: { pin: { type: digits, length: 4, sensitive: true, ask: Pin. } }
+    next: save
+  save:
+    do: save
+    with: { call: "{{ call.id }}", pin: "{{ slots.pin }}" }
+    deadline: 60s
+    next: done
+    on_failure: sorry
+  broken: { say: "{{ slots.target | sum }}", next: menu }
+  cold: { do: transfer, with: { to: "{{ slots.target }}" }, on_failure: sorry }
+  warm:
+    do: transfer
+    with: { to: "{{ slots.target }}", announce: A caller for you., accept_key: "#" }
+    on_failure: sorry
+  text:
+    do: sms
+    with: { to: "{{ slots.target }}", text: "Call {{ call.id }}" }
+    deadline: 60s
+    next: done
+    on_failure: sorry
+  done: { say: Done., next: menu }
+  sorry: { say: Sorry., next: menu }
+  message: { end: left_message, say: Call us. }
+  bye: { end: completed, say: Bye. }
+`;
+
+/** The service behind the desk's tools. */
+export async function startBackend() {
+  const requests = [];
+  const server = express()
+    .use(express.json())
+    .post('/:tool', ({ params, body }, response) => {
+      requests.push({ tool: params.tool, ...body });
+      response.json({ ok: true });
+    })
+    .listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return {
+    env: { BACKEND_URL: `http://127.0.0.1:${server.address().port}` },
+    requestsOf: (tool: string, call: string) =>
+      requests.filter((request) => request.tool === tool && request.call === call),
+    stop() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+}
+
+/** Resolves once the workflow has recorded that the menu was played this many times. A phone has no screen to tell. */
+export const reachedMenu = ({ client }, id: string, times: number) =>
+  eventually(async () => {
+    const { journal } = await queryRecord(client, `call-${id}`);
+    const menus = journal.filter(({ played }) => played?.some(({ text }) => text === 'Menu.'));
+    if (menus.length < times) throw new Error(`The menu was played ${menus.length} times: ${JSON.stringify(journal)}`);
+  });
+
+export async function pressAtMenu(stack, leg, id: string, times: number, key: string) {
+  await reachedMenu(stack, id, times);
+  leg.press(key);
+}
