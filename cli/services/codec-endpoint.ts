@@ -3,7 +3,7 @@ import express, { type ErrorRequestHandler, type RequestHandler, Router } from '
 import { z } from 'zod';
 import { createPayloadCodec } from '../../adapters/temporal/codec.js';
 import { messageOf } from '../../adapters/user-error.js';
-import { roleOf, type Tokens } from '../../console/api/access.js';
+import { requireToken, roleOf, type Tokens } from '../../console/api/access.js';
 
 /** Temporal's largest message, in base64. */
 const MAX_BODY = '6mb';
@@ -36,6 +36,7 @@ const replyToFailure: ErrorRequestHandler = (error: Error & { status?: number },
 export function codecEndpoint(keys: readonly string[], tokens: Tokens): Router {
   const codec = createPayloadCodec(keys);
   const router = Router().use(allowBrowsers);
+  router.get('/', requireToken(tokens), (_request, response) => void response.json({ path: codecPathForUi(tokens) }));
   for (const direction of ['encode', 'decode'] as const) {
     const authorise: RequestHandler<{ secret?: string }> = ({ params, headers }, response, next) => {
       const isUi = roleOf({ operator: uiSecret(tokens) }, `Bearer ${params.secret ?? ''}`) !== undefined;

@@ -56,8 +56,7 @@ async function followReleases(context: Context): Promise<void> {
     const plans = await Promise.all(inUse.map(versions.planOf));
     for (const plan of plans) await runner.warm(await versions.folderOf(plan.version), plan);
     await schedules.keepOnly(plans);
-    const { days, recording_days } = context.config.retention;
-    if (days ?? recording_days) await scheduleRetention(client, queues.background);
+    if (context.config.retention.days) await scheduleRetention(client, queues.background);
     done = goal;
   }
   const schedules = contentSchedules({ client, releases, taskQueue: queues.background, group: 'published' });

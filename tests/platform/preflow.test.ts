@@ -5,10 +5,11 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openCatalog } from '../../adapters/catalog/catalog.js';
 import { describePrepared } from '../../adapters/catalog/option-table.js';
 import { rollBack } from '../../adapters/catalog/releases.js';
+import { contentSchedules } from '../../adapters/catalog/schedules.js';
 import { openDatabase } from '../../adapters/database/database.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { silentLogger } from '../../adapters/logger.js';
-import { probeTemporal } from '../../adapters/temporal/client.js';
+import { createClient, probeTemporal } from '../../adapters/temporal/client.js';
 import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';
 import { compileFlow, prepareFlow, queueForPreflow } from '../../cli/preflow.js';
@@ -203,6 +204,21 @@ test('a published version answers with its files gone, and a rollback brings bac
   const { spoken, record } = await callAndPress('shop', '1');
   expect([record.start.plan.version, spoken.at(-1)]).toEqual([first.version, 'Tool one.']);
   await eventually(async () => expect(await scheduleIds()).not.toContainEqual(expect.stringContaining(second.version)));
+});
+
+test('a Schedule is written again under a new payload key, so that the old one can be dropped', async () => {
+  const { settings, queues } = await stack.context.temporal();
+  const [releases, { plan }] = [await stack.context.releases(), await catalog.answering('news')];
+  const [before, during, after] = [['a'], ['b', 'a'], ['b']].map((keys) => createClient(settings, keys));
+  const options = { releases, taskQueue: `${queues.live}-idle`, group: 'published' };
+  for (const client of [before, during]) await contentSchedules({ ...options, client }).keepOnly([plan]);
+  const id = `content:${options.taskQueue}:published:news:news:${plan.version}`;
+  await eventually(async () => {
+    expect((await after.schedule.getHandle(id).describe()).action.args).toEqual([
+      { version: plan.version, name: 'news' },
+    ]);
+  });
+  await Promise.all([before, during, after].map(({ connection }) => connection.close()));
 });
 
 test('a gateway whose database has gone keeps answering with what it has', async () => {
