@@ -41,7 +41,11 @@ export interface Hangup {
 /** Evidence for the trace. It never moves the call. */
 export type Notice = { type: 'notice' } & (
   | { about: 'model'; use: ModelUse }
-  | { about: 'ignored'; reason: 'echo' | 'backchannel' | 'no_barge_in' | 'duplicate' | 'call_over'; heard: string }
+  | {
+      about: 'ignored';
+      reason: 'echo' | 'backchannel' | 'no_barge_in' | 'duplicate' | 'entry_complete' | 'call_over';
+      heard: string;
+    }
   | { about: 'warning'; code: string; message: string }
   | { about: 'gap'; reason: string }
 );

@@ -1,4 +1,5 @@
 import type { Question } from '../call-state.js';
+import { withKeys } from '../enum-keys.js';
 import type { Expectation, SlotQuestion } from '../listening.js';
 import { askFor, closed, howToChoose, PHRASES } from '../phrases.js';
 import type { CollectState, Field, Phrasing, SlotType } from '../plan.js';
@@ -47,7 +48,9 @@ export function keypadHelp(shape: SlotType): string[] {
     case 'yes_no':
       return [PHRASES.yesOrNoKeys];
     case 'enum':
-      return shape.values.flatMap(({ name, key }) => (key === undefined ? [] : howToChoose(speakName(name), key)));
+      return withKeys(shape.values).flatMap(({ name, key }) =>
+        key === undefined ? [] : howToChoose(speakName(name), key),
+      );
     default:
       return [PHRASES.keyThenPound];
   }

@@ -14,6 +14,9 @@ const MAX_BATCH_ENTRIES = 50;
 /** Room past the call's cap for its goodbye. Beyond it only results and the hang-up are taken, which bounds the queue. */
 const LAST_INPUT = MAX_INPUTS + 100;
 
+/** Callers end an entry with `#` out of habit. This soon after its last digit, it answers nothing else. */
+const TRAILING_POUND_MS = 2000;
+
 export interface GatewayOptions extends Interpreters {
   heartbeatMs?: number;
 }
@@ -31,6 +34,8 @@ export class GatewayHalf {
   private urgentSeq = 0;
   private lastSentAt: number;
   private seenOffer = 0;
+  /** When a key last completed an entry of fixed length. */
+  private entryClosedAt = Number.NEGATIVE_INFINITY;
   private heldSince: number | null = null;
 
   private constructor(
@@ -68,6 +73,11 @@ export class GatewayHalf {
   hear(event: LineEvent, now: number): TraceEvent[] {
     if (event.type === 'attach') this.connectedAt = now;
     if (this.state.seq >= LAST_INPUT && event.type !== 'hangup') return [];
+    if (event.type === 'dtmf') {
+      const trailing = event.key === '#' && now <= this.entryClosedAt + TRAILING_POUND_MS;
+      this.entryClosedAt = Number.NEGATIVE_INFINITY;
+      if (trailing) return this.apply({ type: 'notice', about: 'ignored', reason: 'entry_complete', heard: '#' }, now);
+    }
     let body: InputBody;
     try {
       body = toInput(this.plan, this.state, event, now, this.options);
@@ -77,6 +87,8 @@ export class GatewayHalf {
         message: `An input could not be understood: ${error instanceof Error ? error.message : error}`,
       };
     }
+    const filled = body.type === 'dtmf' && (body.meaning.kind === 'values' || body.meaning.kind === 'invalid');
+    if (filled && event.type === 'dtmf' && event.key !== '#') this.entryClosedAt = now;
     return this.apply(body, now);
   }
 

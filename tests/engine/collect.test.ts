@@ -130,6 +130,19 @@ test('an optional slot is passed over on silence', () => {
   );
 });
 
+test('a pound sign after a complete entry is not an answer to the next question', () => {
+  const call = new ScriptedCall(
+    form('zip: { type: digits, length: 5, ask: "Zip?" }, flat: { type: number, ask: "Flat?", required: false }'),
+  );
+  expect(call.press('90210#').saying).toBe('Flat?');
+  expect(call.press('#').state.outcome).toBe('completed');
+});
+
+test('a caller who fails twice at a list of values is told their keys', () => {
+  const call = new ScriptedCall(form('size: { type: enum, values: [small, large], ask: "Size?" }'));
+  expect(call.silence().silence().saying).toContain('For large, press 2.');
+});
+
 test('a pause ends an entry of no fixed length', () => {
   expect(
     new ScriptedCall(form('code: { type: digits, min_length: 2, max_length: 8, ask: "Code?" }')).press('400').silence()

@@ -1,3 +1,4 @@
+import { withKeys } from '../../enum-keys.js';
 import type { SlotQuestion } from '../../listening.js';
 import type { Phrasing, SlotType } from '../../plan.js';
 import { pickExact, pickLoosely } from '../choose.js';
@@ -13,16 +14,6 @@ import { readNumber } from './number.js';
 import { readPhone } from './phone.js';
 import { only, type Reading, type Said, type Setting, whole, without, withoutRefused } from './reading.js';
 import { readTime } from './time.js';
-
-const keyedEnums = new WeakMap<Phrasing[], Phrasing[]>();
-
-/** Values with no keys of their own are keyed by their place in the list. */
-export function withKeys(values: Phrasing[]): Phrasing[] {
-  if (values.length > 9 || values.some(({ key, name }) => key !== undefined || /^\d/.test(name))) return values;
-  const keyed = keyedEnums.get(values) ?? values.map((value, index) => ({ ...value, key: String(index + 1) }));
-  keyedEnums.set(values, keyed);
-  return keyed;
-}
 
 function readEnum(said: Said, values: Phrasing[], { asked, shared }: Setting): Reading | undefined {
   const menu = menuOf(withKeys(values));
