@@ -14,3 +14,4 @@ export { normalNumber } from './engine/actions/phone-number.js';
 export type { Json, JsonObject } from './engine/json.js';
 export { localTime } from './engine/local-time.js';
 export { type Replayed, type ReplayOptions, replayHistory } from './postflow/replay/replay-history.js';
+export { type Adapter, type AdapterContext, defineAdapter, type OpenAdapter } from './simulator/scenarios/adapter.js';

@@ -2,11 +2,8 @@ import { z } from 'zod';
 import { modelSettings } from '../adapters/models/config.js';
 import { speechSettings } from '../adapters/speech/config.js';
 import { telephonyConfigShape } from '../adapters/telnyx/config.js';
-import { type Problem, quote, suggest } from '../engine/compile/problem.js';
-import { parseYaml } from '../engine/compile/source/parse.js';
-import { read } from '../engine/compile/source/read.js';
-import { Refusal, Spot } from '../engine/compile/source/spot.js';
-import { isJsonObject, type Json } from '../engine/json.js';
+import type { Problem } from '../engine/compile/problem.js';
+import { readDocument } from '../engine/compile/source/document.js';
 import { gatewayConfigShape } from '../gateway/config.js';
 import { actionsConfigShape } from '../postflow/actions/config.js';
 
@@ -26,69 +23,7 @@ export type ProjectSettings = z.output<typeof projectSchema>;
 
 export const defaultSettings = (): ProjectSettings => projectSchema.parse({});
 
-const KINDS: Record<string, string> = {
-  string: 'text. Put it in quotes',
-  boolean: 'true or false',
-  number: 'a number',
-  int: 'a whole number',
-  array: 'a list, such as [a, b]',
-  object: 'a map: write its keys below it, indented',
-  record: 'a map: write its keys below it, indented',
-};
-
-/** For the kinds of issue whose stock wording speaks of JavaScript. An unknown key gets one fix a line. */
-function explain(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === 'invalid_type') {
-    return issue.input === undefined ? 'It is missing.' : `It should be ${KINDS[issue.expected] ?? issue.expected}.`;
-  }
-  if (issue.code === 'invalid_value') return suggest(String(issue.input), issue.values.map(String));
-  if (issue.code !== 'unrecognized_keys') return undefined;
-  const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
-  return issue.keys.map((key) => suggest(key, known, 'Remove it, or check its indentation.')).join('\n');
-}
-
-function report(issue: z.core.$ZodIssue, top: Spot): void {
-  const spot = issue.path.reduce<Spot>(
-    (parent, step) => parent.at(typeof step === 'number' ? step : String(step)),
-    top,
-  );
-  if (issue.code === 'unrecognized_keys') {
-    const fixes = issue.message.split('\n');
-    const where = spot === top ? 'at the top level' : `in ${spot.name}`;
-    for (const [index, key] of issue.keys.entries()) {
-      spot.at(key).error('unknown-key', `Unknown key ${quote(key)} ${where}. ${fixes[index]}`);
-    }
-  } else if (issue.code === 'invalid_union') {
-    // The branch that got furthest is the one that the writer meant.
-    const [meant = []] = issue.errors.toSorted((a, b) => progressOf(b) - progressOf(a));
-    for (const inner of meant) report({ ...inner, path: [...issue.path, ...inner.path] }, top);
-  } else if (spot.tree?.kind !== 'misread') {
-    spot.error('invalid-value', `${spot.name}: ${issue.message}`);
-  }
-}
-
-const progressOf = (issues: z.core.$ZodIssue[]) =>
-  Math.max(...issues.map(({ code, path }) => path.length + (code === 'invalid_type' ? 0 : 1)));
-
-/** A key with nothing after it, such as a section whose lines are all commented out, is a key not written. */
-function withoutEmptyKeys(value: Json, spot: Spot): Json {
-  if (!isJsonObject(value) || spot.path[0] === 'config') return value;
-  const written = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(written.map(([key, item]) => [key, withoutEmptyKeys(item, spot.at(key))]));
-}
-
-/** Reads riff.yaml with the flow language's own reader, so that YAML's traps are caught in the same way. */
 export function parseProjectFile(text: string, file: string): { settings?: ProjectSettings; problems: Problem[] } {
-  const problems: Problem[] = [];
-  try {
-    const top = parseYaml(text, new Spot(problems, file));
-    if (!top) return { problems };
-    const data = withoutEmptyKeys(read(z.unknown(), top) ?? {}, top);
-    const { data: settings, error } = projectSchema.safeParse(data, { error: explain });
-    for (const issue of error?.issues ?? []) report(issue, top);
-    return { settings, problems };
-  } catch (error) {
-    if (error instanceof Refusal) return { problems };
-    throw error;
-  }
+  const { data: settings, problems } = readDocument(projectSchema, { text, file, asWritten: ['config'] });
+  return { settings, problems };
 }

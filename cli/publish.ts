@@ -5,6 +5,7 @@ import type { Prepared } from '../workflows/prepare.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
 import { compileFlow, prepareFlow, queueForPreflow } from './preflow.js';
+import { passScenarios } from './scenarios.js';
 import { requireDatabase, untilGatewaysKnow } from './services/readiness.js';
 
 export interface PublishOptions {
@@ -28,7 +29,7 @@ export async function publishFlow(context: Context, path: string, options: Publi
   const { name, version } = flow.plan;
   const releases = await context.releases();
   await requireDatabase(context);
-  const scenarios = 0;
+  const scenarios = await passScenarios(context, flow);
 
   const prepared = await prepareFlow(context, flow, await queueForPreflow(context));
   if (prepared.problems.length > 0 && !options.allowDegraded) {

@@ -3,6 +3,12 @@ import type { Difference } from '../../postflow/replay/rehear.js';
 import { withContext } from '../context.js';
 import { printJson } from '../output.js';
 
+interface ReplayOptions {
+  flow?: string;
+  saveScenario?: string;
+  json?: boolean;
+}
+
 const listed = (effects: string[]): string => effects.join('\n       ') || 'nothing';
 
 const describe = ({ at_ms, visit_id, after, was, now }: Difference): string =>
@@ -19,12 +25,18 @@ export function register(program: Command): void {
     .description('run a recorded call again, and exit with 1 where it would now go differently')
     .argument('<call>', "a call's id, `last`, or a history file downloaded from the Temporal UI")
     .option('--flow <flow>', 'hear the recorded words and keys again under this flow')
+    .option(
+      '--save-scenario <file>',
+      'write the call as a regression scenario for --flow, with personal details replaced',
+    )
     .option('--json', 'print { id, path, spoken, slots, outcome, same, difference }')
-    .action((source: string, { flow, json }: { flow?: string; json?: boolean }, command: Command) =>
+    .action((source: string, { flow, json, saveScenario }: ReplayOptions, command: Command) =>
       withContext(command, async (context) => {
         const { differenceIn, replayCall } = await import('../replaying.js');
         const { fold, summarise } = await import('../../engine/fold.js');
         const call = await replayCall(context, source);
+        if (saveScenario !== undefined)
+          return (await import('../save-scenario.js')).saveScenario(context, call, { flow, file: saveScenario, json });
         const difference = (call && (await differenceIn(context, call, flow))) ?? null;
         const summary = call && summarise(call.record.start.call.id, fold(call.record).state, call.events);
         if (difference) process.exitCode = 1;

@@ -64,13 +64,18 @@ export async function sim(command: Command, flow: string, written: string[], opt
   if (steps.some(({ kind }) => kind === 'audio')) {
     throw new UsageError('A simulation hears no audio. Use say:WORDS here, or audio:FILE with riff call.');
   }
-  if (steps.length > 0 && (all || faults || scenario)) {
-    throw new UsageError('--all, --faults and --scenario bring their own steps.');
-  }
+  if (steps.length > 0 && (faults || scenario)) throw new UsageError('--faults and --scenario bring their own steps.');
   if (!faults && (options.seed ?? options.calls) !== undefined)
     throw new UsageError('--seed and --calls need --faults.');
   await withContext(command, async (context) => {
     const setup = await setUp(context, flow, options);
-    await simulateOne(setup, steps, json);
+    if ((all || faults || scenario) && !setup.plan.needsCaller) {
+      throw new UsageError(`${setup.plan.name} has no caller, so it has no line to test.`);
+    }
+    if (all) await (await import('./all.js')).simulateAll(setup, steps, json);
+    else if (faults)
+      await (await import('./faults.js')).huntFaults(setup, { ...options, flow, dataDir: context.dataDir });
+    else if (scenario) await (await import('./faults.js')).replayScenario(setup, scenario, options);
+    else await simulateOne(setup, steps, json);
   });
 }

@@ -1,0 +1,34 @@
+import { join, relative, resolve } from 'node:path';
+import { findFlows, type LoadedFlow } from '../adapters/flow-files.js';
+import { UserError } from '../adapters/user-error.js';
+import { readScenario, type Scenario } from '../simulator/scenarios/file.js';
+import { findScenarios } from '../simulator/scenarios/find.js';
+import { failuresOf, qualityOf } from '../simulator/scenarios/quality.js';
+import { runScenario, type ScenarioResult } from '../simulator/scenarios/run.js';
+import type { Context } from './context.js';
+import { projectModels } from './preflow.js';
+import { modelsOnDemand } from './sim/models.js';
+
+export function runInProject(context: Context, scenario: Scenario): Promise<ScenarioResult> {
+  const { logger, config } = context;
+  return runScenario(scenario, {
+    logger,
+    config: config.config,
+    models: projectModels(config),
+    modelWorld: modelsOnDemand(context),
+  });
+}
+
+/** Runs every scenario that names this flow, from the `scenarios` folder beside it and the project's. Gives their number. */
+export async function passScenarios(context: Context, flow: Pick<LoadedFlow, 'file' | 'folder'>): Promise<number> {
+  const { projectDir } = context.config;
+  const folders = [join(flow.folder, 'scenarios'), join(projectDir, 'scenarios'), join(projectDir, 'tests/scenarios')];
+  const files = [...new Set(folders.flatMap(findScenarios))].map((file) => relative('.', file));
+  const all = await Promise.all(files.map(readScenario));
+  const own = all.filter((scenario) => findFlows(scenario.flow).some((file) => resolve(file) === flow.file));
+  const failures: string[] = [];
+  for (const scenario of own) failures.push(...failuresOf(qualityOf(await runInProject(context, scenario))));
+  if (failures.length > 0)
+    throw new UserError([...failures, 'A scenario failed, so nothing was published.'].join('\n'));
+  return own.length;
+}
