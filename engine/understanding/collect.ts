@@ -1,7 +1,8 @@
+import { withKeys } from '../enum-keys.js';
 import type { Json } from '../json.js';
 import type { Expectation, Listen, Meaning } from '../listening.js';
 import { withNumerals } from './number-words.js';
-import { readSlots, withKeys } from './slots/read-slot.js';
+import { readSlots } from './slots/read-slot.js';
 import type { Said } from './slots/reading.js';
 import { tokenise } from './tokens.js';
 
