@@ -32,6 +32,8 @@ export interface SpeechParts {
 
 /** Raise it when the same text would sound different, so that stored clips are rendered again. */
 const OFFLINE_VOICE_REVISION = '1';
+/** Flite's other voices are misheard too often, so the test caller is its clearest, made higher and quicker. */
+const CALLER = { voice: 'rms', speed: 1.125 } as const;
 /** The longest task, 20 s of dictation, takes about 2 s of a core that may be shared. */
 const STUCK_AFTER_MS = 60_000;
 /** A recognition behind this many others would come some five seconds late, when a reprompt serves the caller better. */
@@ -92,7 +94,6 @@ export function createSpeech(parts: SpeechParts): Speech {
   const offline = offlineVoice(threads.voice, settings.speech.offline_voice);
   const hosted = hostedVoice(threads.voice, parts);
   const transcriber = geminiFor('recogniser', parts);
-  const caller = offlineVoice(threads.voice, settings.speech.offline_voice === 'awb' ? 'rms' : 'awb');
   const detectors = new Detectors(
     (streams) => threads.detector.run('judge', streams),
     (err) => logger.error({ err }, 'A call failed while being told of voice activity'),
@@ -124,7 +125,7 @@ export function createSpeech(parts: SpeechParts): Speech {
     recogniseFile: async (path, listen) =>
       recognise(decodeG711(encodeG711(await readWavFile(path), 'PCMU'), 'PCMU'), listen),
     transcribe: (channel, watch) => transcribe(threads.background, channel, watch),
-    speakAsCaller: async (text) => decodeG711((await caller.speak(text, true)).clip.PCMU, 'PCMU'),
+    speakAsCaller: async (text) => decodeG711((await threads.voice.run('speak', { text, ...CALLER })).PCMU, 'PCMU'),
     async close() {
       await Promise.all(Object.values(threads).map((pool) => pool.close()));
     },

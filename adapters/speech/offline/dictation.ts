@@ -4,6 +4,9 @@ import { END, type Prefix, textOf } from './moonshine.js';
 const TOKENS_PER_SECOND = 10;
 const SPARE_TOKENS = 5;
 
+/** The model learned from old books. */
+const OLD_SPELLING = /\b(to-(day|morrow|night)|good-bye?)\b/gi;
+
 export interface Dictation {
   text: string;
   tokens: number[];
@@ -27,7 +30,7 @@ export async function dictate(start: Prefix, seconds: number): Promise<Dictation
   const looping = prefix.best !== END;
   const mean = wordScores.reduce((sum, score) => sum + score) / wordScores.length;
   return {
-    text: textOf(prefix.tokens),
+    text: textOf(prefix.tokens).replace(OLD_SPELLING, (word) => word.replace('-', '')),
     tokens: prefix.tokens,
     chance: Math.exp(prefix.scoreWith(END)),
     confidence: looping ? 0 : Math.exp(mean),

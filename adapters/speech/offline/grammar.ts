@@ -9,10 +9,12 @@ import { END, type Prefix, tokensOf } from './moonshine.js';
 const BYSTANDERS = [...DIGIT_WORDS, 'ten', 'yes', 'yeah', 'no', 'okay', 'hello', 'what', 'uh huh', 'um', 'thank you'];
 /** The tokens of a full stop, question mark, exclamation mark and comma, any of which the model may close with. */
 const MARKS = [29889, 29973, 29991, 29892];
-/** Each step costs about 12 ms, and the likely ones are shared with dictation. */
-const MAX_STEPS = 8;
-/** Log probability below which a phrase is not worth finishing, outright and against the best so far. */
-const FLOOR = -10;
+/**
+ * A step costs about 12 ms, unless dictation has taken it already. `floor` is the log probability below which a phrase
+ * is not worth finishing. One that the second recogniser picked is followed further.
+ */
+const SEARCH = { survey: { steps: 8, floor: -10 }, follow: { steps: 12, floor: -14 } };
+/** Nor is one this far below the best so far. */
 const BEAM = 3;
 
 export interface Phrase {
@@ -47,7 +49,17 @@ function writtenForms(text: string): string[] {
   const numerals = words.map((word) => (DIGIT_WORDS.includes(word) ? DIGIT_WORDS.indexOf(word) : word)).join(' ');
   const acronyms = words.map((word) => (word.length <= 3 ? word.toUpperCase() : word)).join(' ');
   const titled = words.map(capitalised).join(' ');
-  return [text, capitalised(text), titled, numerals, capitalised(numerals), acronyms, capitalised(words.join('-'))];
+  const polite = capitalised(text).replace(/ please$/, ', please');
+  return [
+    text,
+    capitalised(text),
+    polite,
+    titled,
+    numerals,
+    capitalised(numerals),
+    acronyms,
+    capitalised(words.join('-')),
+  ];
 }
 
 function insert(root: Spellings, text: string, phrase: Phrase): void {
@@ -79,14 +91,14 @@ function chanceOfClosing(prefix: Prefix): number {
   return [prefix.scoreWith(END), ...marked].reduce((sum, score) => sum + Math.exp(score), 0);
 }
 
-/** The chance that the whole utterance is each label, best first, by a best-first walk of the spellings. */
-export async function scoreGrammar(start: Prefix, grammar: Grammar): Promise<Scored[]> {
+/** A best-first walk of the spellings, which gives the chance that the whole utterance is each phrase it reaches. */
+async function walk(start: Prefix, root: Spellings, { steps, floor }: typeof SEARCH.survey) {
   const chances = new Map<Phrase, number>();
   const branches = (prefix: Prefix, node: Spellings) =>
     [...node.next].map(([token, child]) => ({ prefix, token, child, score: prefix.scoreWith(token) }));
-  let frontier = branches(start, grammar.spellings);
-  for (let steps = 0; steps < MAX_STEPS; steps++) {
-    const least = Math.max(FLOOR, Math.log(Math.max(0, ...chances.values())) - BEAM);
+  let frontier = branches(start, root);
+  for (let step = 0; step < steps; step++) {
+    const least = Math.max(floor, Math.log(Math.max(0, ...chances.values())) - BEAM);
     frontier = frontier.filter(({ score }) => score > least).sort((a, b) => a.score - b.score);
     const branch = frontier.pop();
     if (!branch) break;
@@ -95,6 +107,19 @@ export async function scoreGrammar(start: Prefix, grammar: Grammar): Promise<Sco
     if (phrase) chances.set(phrase, (chances.get(phrase) ?? 0) + chanceOfClosing(prefix));
     frontier.push(...branches(prefix, branch.child));
   }
+  return chances;
+}
+
+/** The chance that the utterance is these very words, which say `phrase` and perhaps a little around it. */
+export async function scoreWording(start: Prefix, wording: string, phrase: Phrase): Promise<Scored> {
+  const spellings: Spellings = { next: new Map() };
+  insert(spellings, wording, phrase);
+  return { phrase, chance: (await walk(start, spellings, SEARCH.follow)).get(phrase) ?? 0 };
+}
+
+/** The likely labels, best first. */
+export async function scoreGrammar(start: Prefix, grammar: Grammar): Promise<Scored[]> {
+  const chances = await walk(start, grammar.spellings, SEARCH.survey);
   const labels = new Map<string, Scored>();
   for (const [phrase, chance] of [...chances].sort((a, b) => b[1] - a[1])) {
     const scored = labels.get(phrase.label) ?? { phrase, chance: 0 };

@@ -1,14 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import { LINE_RATE, SAMPLES_PER_MS } from '../../../engine/g711.js';
+import { LINE_RATE, lengthMs, SAMPLES_PER_MS } from '../../../engine/g711.js';
 import type { Utterance } from '../../../engine/listening.js';
 import type { Vocabulary } from '../../../engine/understanding/vocabulary.js';
 import { resample } from '../../audio/resample.js';
 import { joinSamples, toFloat, trimQuiet } from '../../audio/samples.js';
-import { dictate } from './dictation.js';
-import { buildGrammar, type Grammar, type Phrase, phraseSpelled, type Scored, scoreGrammar } from './grammar.js';
+import { type Dictation, dictate } from './dictation.js';
+import { buildGrammar, type Grammar, phraseSpelled, scoreGrammar, scoreWording } from './grammar.js';
 import { loadMoonshine, MOONSHINE_RATE } from './moonshine.js';
+import { secondOpinion } from './second-opinion.js';
 import { loadSphinx } from './sphinx.js';
-import { asDictated, weigh } from './weigh.js';
+import { asDictated, type Evidence, type Latitude, weigh } from './weigh.js';
 
 /** 34 dB under the loudest part, which keeps soft consonants. */
 const QUIET_SHARE = 0.02;
@@ -20,8 +21,8 @@ const PEAK = 0.5;
 const HISS = 0.003;
 /** Longer than any phrase of a menu, so only dictation is worth doing. */
 const PHRASE_LIMIT_MS = 4000;
-/** The second recogniser's time grows with its grammar. */
-const MAX_SECOND_PHRASES = 60;
+/** A dictated phrase that is this likely could not be outvoted, so nobody else is asked. */
+const BEYOND_DOUBT = 0.6;
 const GRAMMARS_KEPT = 200;
 
 /** The same level, padding and hiss however the line delivered the words. */
@@ -37,6 +38,17 @@ function condition(speech: Int16Array): Float32Array {
   });
 }
 
+function latitudeOf({ open, entries }: Vocabulary): Latitude {
+  if (entries.every(({ label }) => label.startsWith('interrupt:'))) return 'free';
+  return open ? 'mixed' : 'closed';
+}
+
+function kindOf({ tokens }: Dictation, words: string, grammar: Grammar): Evidence['dictated'] {
+  if (phraseSpelled(grammar, tokens)) return 'phrase';
+  const mentions = grammar.phrases.some(({ text, expected }) => expected && ` ${words} `.includes(` ${text} `));
+  return mentions || /\d/.test(words) ? 'on_topic' : 'other';
+}
+
 /** Returns a function that hears one utterance of up to about 20 s. With no entries, it only dictates. */
 export async function loadListener(): Promise<(samples: Int16Array, vocabulary: Vocabulary) => Promise<Utterance>> {
   const moonshine = await loadMoonshine();
@@ -46,31 +58,30 @@ export async function loadListener(): Promise<(samples: Int16Array, vocabulary: 
     memoMethod: (_key, _stale, { context }) => buildGrammar(context.entries, sphinx.homophones),
   });
 
-  /** Undefined also when it prefers `rival`, the dictated words, to every phrase. */
-  function secondOpinion(audio: Float32Array, grammar: Grammar, scored: Scored[], rival: string): Phrase | undefined {
-    const phrases = [...new Set([...scored.map(({ phrase }) => phrase), ...grammar.phrases])];
-    // If it cannot pronounce the favourite, whatever it picks instead is no evidence against it.
-    if (!scored[0] || !sphinx.knows(scored[0].phrase.text)) return undefined;
-    const known = phrases.slice(0, MAX_SECOND_PHRASES).filter(({ text }) => sphinx.knows(text));
-    const choices = new Set([...known.map(({ text }) => text), ...(sphinx.knows(rival) ? [rival] : [])]);
-    const picked = sphinx.pick(audio, [...choices].sort());
-    return known.find(({ text }) => text === picked);
-  }
-
   return async (samples, vocabulary) => {
     const speech = trimQuiet(samples, QUIET_SHARE, MARGIN_MS * SAMPLES_PER_MS);
     if (speech.length === 0) return { text: '' };
     const audio = condition(speech);
     const start = await moonshine(await resample(audio, LINE_RATE, MOONSHINE_RATE));
     const dictation = await dictate(start, audio.length / LINE_RATE);
-    const { entries, open } = vocabulary;
-    if (entries.length === 0 || speech.length > PHRASE_LIMIT_MS * SAMPLES_PER_MS) return asDictated(dictation);
-    const grammar = grammars.memo(JSON.stringify(entries), { context: vocabulary });
+    if (vocabulary.entries.length === 0 || lengthMs(speech) > PHRASE_LIMIT_MS) return asDictated(dictation);
+
+    const grammar = grammars.memo(JSON.stringify(vocabulary.entries), { context: vocabulary });
     const scored = await scoreGrammar(start, grammar);
-    const dictated = phraseSpelled(grammar, dictation.tokens);
     const words = (dictation.text.toLowerCase().match(/[a-z\d']+/g) ?? []).join(' ');
-    const second = open ? undefined : secondOpinion(audio, grammar, scored, dictated ? '' : words);
-    const onTopic = grammar.phrases.some(({ text, expected }) => expected && ` ${words} `.includes(` ${text} `));
-    return weigh({ dictation, dictated, onTopic, scored, second, open });
+    const [latitude, dictated] = [latitudeOf(vocabulary), kindOf(dictation, words, grammar)];
+    const evidence: Evidence = { latitude, dictation, dictated, scored, second: undefined };
+    if (latitude === 'free' || dictated === 'on_topic' || (scored[0]?.chance ?? 0) >= BEYOND_DOUBT) {
+      return weigh(evidence);
+    }
+
+    const phrases = [...new Set([...scored.map(({ phrase }) => phrase), ...grammar.phrases])];
+    const rival = dictated === 'other' ? words : undefined;
+    const picked = secondOpinion(sphinx, audio, { phrases, rival, speechMs: lengthMs(speech) });
+    if (typeof picked !== 'object') return weigh({ ...evidence, second: picked });
+    const surveyed = scored.find(({ phrase }) => phrase.label === picked.phrase.label);
+    const followed = await scoreWording(start, picked.wording, picked.phrase);
+    const stronger = surveyed && surveyed.chance >= followed.chance ? surveyed : followed;
+    return weigh({ ...evidence, scored: [...scored.filter((other) => other !== surveyed), stronger], second: picked });
   };
 }

@@ -12,10 +12,14 @@ const LAYER_SIZE = 128;
 /** G.711's own hiss. Nothing this quiet is worth asking the model about. */
 const SILENCE_LOUDNESS = 12;
 
+/** The model misses quiet callers, so they are raised toward this level. Their peak halves in about a second. */
+const GAIN = { toward: 1500, most: 8, peakDecay: 0.98 };
+
 /** What the model remembers of one stream. The stream's owner keeps it, so losing a thread loses nothing. */
 export interface SileroMemory {
   layers: Float32Array[];
   context: Float32Array;
+  peak: number;
 }
 
 export interface SileroStream {
@@ -38,6 +42,7 @@ interface Lane {
 const freshMemory = (): SileroMemory => ({
   layers: Array.from({ length: LAYERS }, () => new Float32Array(LAYER_SIZE)),
   context: new Float32Array(CONTEXT_SAMPLES),
+  peak: 0,
 });
 
 /** Returns a function that judges many streams side by side, which costs far less than one after another. */
@@ -62,6 +67,7 @@ export async function loadSilero(): Promise<(streams: SileroStream[]) => Promise
     for (const [lane, { window, result }] of lanes.entries()) {
       result.chances.push(floatsOf(output)[lane] ?? 0);
       result.memory = {
+        peak: result.memory.peak,
         context: window.slice(-CONTEXT_SAMPLES),
         layers: result.memory.layers.map((_, layer) =>
           floatsOf(stateN).slice(offsetOf(layer, lane), offsetOf(layer, lane) + LAYER_SIZE),
@@ -81,11 +87,13 @@ export async function loadSilero(): Promise<(streams: SileroStream[]) => Promise
       for (const { samples, result } of work) {
         const window = samples.subarray(at, at + WINDOW_SAMPLES);
         if (window.length < WINDOW_SAMPLES) continue;
-        if (loudness(window) >= SILENCE_LOUDNESS) lanes.push({ window: toFloat(window), result });
-        else {
-          result.chances.push(0);
-          result.memory = freshMemory();
-        }
+        const level = loudness(window);
+        const peak = Math.max(level, result.memory.peak * GAIN.peakDecay);
+        const silent = level < SILENCE_LOUDNESS;
+        result.memory = { ...(silent ? freshMemory() : result.memory), peak };
+        const gain = Math.min(GAIN.most, Math.max(1, GAIN.toward / peak));
+        if (silent) result.chances.push(0);
+        else lanes.push({ window: toFloat(window).map((sample) => sample * gain), result });
       }
       if (lanes.length > 0) await judgeOneWindowEach(lanes);
     }

@@ -9,8 +9,8 @@ export interface Sphinx {
   /** Other words that sound exactly the same, such as "for" for "four". */
   homophones(word: string): string[];
   knows(phrase: string): boolean;
-  /** It always picks one, however poor the fit, unless the audio is too short for any. */
-  pick(samples: Float32Array, phrases: string[]): string;
+  /** The best fit to a JSGF rule, however poor, unless the audio is too short for any. */
+  pick(samples: Float32Array, rule: string): string;
 }
 
 export async function loadSphinx(): Promise<Sphinx> {
@@ -35,8 +35,8 @@ export async function loadSphinx(): Promise<Sphinx> {
       return found.filter((other) => other !== word && /^[a-z']+$/.test(other));
     },
     knows: (phrase) => phrase.split(' ').every(soundOf),
-    pick(samples, phrases) {
-      const wanted = `#JSGF V1.0;\ngrammar stage;\npublic <answer> = ${phrases.join(' | ')};`;
+    pick(samples, rule) {
+      const wanted = `#JSGF V1.0;\ngrammar stage;\npublic <answer> = ${rule};`;
       if (wanted !== grammar) decoder.set_grammar(wanted);
       grammar = wanted;
       decoder.start();

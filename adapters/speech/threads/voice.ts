@@ -25,10 +25,12 @@ function evenlyPadded(samples: Int16Array): Clip {
 }
 
 const tasks = {
-  async speak({ text, voice }: { text: string; voice: OfflineVoice }): Promise<Clip> {
+  /** `speed` raises the pitch with the pace, as a tape would. */
+  async speak({ text, voice, speed = 1 }: { text: string; voice: OfflineVoice; speed?: number }): Promise<Clip> {
     const plain = speakable(text);
     const parts = (plain.length <= 300 ? [plain] : (plain.match(PART) ?? [])).filter((part) => /[a-z\d]/i.test(part));
-    return evenlyPadded(joinSamples(await Promise.all(parts.map((part) => readWav(flite(part, voice))))));
+    const samples = joinSamples(await Promise.all(parts.map((part) => readWav(flite(part, voice)))));
+    return evenlyPadded(toInt16(await resample(toFloat(samples), Math.round(LINE_RATE * speed), LINE_RATE)));
   },
 
   /** A hosted voice's reply: a WAV file, or bare 16-bit samples at `rate`. */
