@@ -19,3 +19,17 @@ export function canonicalJson(value: unknown): string {
     isJsonObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
   );
 }
+
+/** As in Jinja, an empty text, list or map is false. */
+export function isTruthy(value: Json): boolean {
+  if (Array.isArray(value)) return value.length > 0;
+  return isJsonObject(value) ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+/** The value at a path of keys and list positions, or undefined. */
+export function valueAt(root: Json | undefined, path: string[]): Json | undefined {
+  return path.reduce<Json | undefined>((owner, key) => {
+    if (Array.isArray(owner)) return /^-?\d+$/.test(key) ? owner.at(Number(key)) : undefined;
+    return isJsonObject(owner) && Object.hasOwn(owner, key) ? owner[key] : undefined;
+  }, root);
+}

@@ -1,10 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { findFlows, loadFlow } from '../../adapters/flow-files.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../../engine/compile/problem.js';
+import { findProjectFile } from '../config.js';
 import { printJson } from '../output.js';
+import { parseProjectFile } from '../project-file.js';
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function checkProjectFile(command: Command): Problem[] {
+  const file = findProjectFile({ file: command.optsWithGlobals<{ config?: string }>().config, near: command.args[0] });
+  return file
+    ? sortProblems(parseProjectFile(new TextDecoder().decode(readFileSync(file)), relative('.', file)).problems)
+    : [];
+}
 
 async function check(paths: string[]): Promise<{ flows: number; problems: Problem[] }> {
   const files = paths.flatMap((path) => {
@@ -24,8 +35,9 @@ export function register(program: Command): void {
     .description('report every problem in a flow or Playbook, with its file, line and likely fix')
     .argument('<flow...>', "a file, a flow's folder, or a folder of flows")
     .option('--json', 'print { problems: [{ severity, rule, message, file, line }] }')
-    .action(async (paths: string[], { json }: { json?: boolean }) => {
+    .action(async (paths: string[], { json }: { json?: boolean }, command: Command) => {
       const { flows, problems } = await check(paths);
+      problems.push(...checkProjectFile(command));
       if (hasErrors(problems)) process.exitCode = 1;
       if (json) return printJson({ problems });
       const errors = problems.filter(({ severity }) => severity === 'error').length;

@@ -1,5 +1,5 @@
 import type { CallState, Visit } from '../call-state.js';
-import { canonicalJson, type Json, type JsonObject } from '../json.js';
+import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expectation, Listen } from '../listening.js';
 import type { Expression, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan.js';
 import { asSpeech, scopeOf } from '../scope.js';
@@ -8,7 +8,7 @@ import { splitSentences } from '../sentences.js';
 import type { Sentence, Stage } from '../stage.js';
 import { renderPlaybookText } from '../talk/dialect.js';
 import { inspectExpression } from '../templates/inspect.js';
-import { evaluate, isTruthy, renderText, renderValues, type Scope } from '../templates/render.js';
+import { evaluate, renderText, renderValues, type Scope } from '../templates/render.js';
 import type { TraceBody, TraceEvent, Writer } from '../trace.js';
 
 /** Where to go next. A handler that returns none has set the stage, or left it as it was. */

@@ -1,12 +1,12 @@
 import type { CallState } from '../call-state.js';
 import type { InputBody, LineEvent } from '../input.js';
-import type { Json, JsonObject } from '../json.js';
+import { isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expectation, Heard, Meaning, SlotQuestion, Understand } from '../listening.js';
 import type { Plan } from '../plan.js';
 import { scopeOf } from '../scope.js';
 import { MASK, openValues, seal, type Vault } from '../sealed.js';
 import { speakValue } from '../spoken.js';
-import { evaluate, isTruthy } from '../templates/render.js';
+import { evaluate } from '../templates/render.js';
 
 export interface Interpreters {
   understand: Understand;

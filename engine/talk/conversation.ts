@@ -37,6 +37,8 @@ export interface Exchange {
   /** The call has come back from a detour. */
   resumed: boolean;
   turns: number;
+  /** In a detour, the last turn in which the caller asked for it again. */
+  lingered: number;
   /** The caller has had an answer to their last words. */
   replied: boolean;
   saidVerbatim: boolean;
@@ -83,6 +85,7 @@ export const exchangeOf = ({ visit, state }: Turn): Exchange =>
     enteredAt: state.now,
     resumed: false,
     turns: 0,
+    lingered: 0,
     replied: false,
     saidVerbatim: false,
     steps: [],

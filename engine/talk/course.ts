@@ -8,7 +8,7 @@ import { endDetour } from '../machine/routes.js';
 import type { Move, Turn } from '../machine/turn.js';
 import { PHRASES } from '../phrases.js';
 import { conversationOf, exchangeOf, updateConversation, updateExchange } from './conversation.js';
-import { directorRequest, readVerdict, takeValues } from './director.js';
+import { directorRequest, isInDetour, readVerdict, takeValues } from './director.js';
 import { chosenExit, exitByCondition, exitOnYes, isNewMove, leave, recordVerdict, takeFailurePath } from './exits.js';
 import type { TalkingCollect, TalkState } from './plan.js';
 import { awaitJob, farewell, reply, replyDegraded, talkQuestion } from './stages.js';
@@ -59,11 +59,10 @@ function queueHandlers(turn: Turn): void {
 }
 
 function decide(turn: Turn, state: TalkingCollect): Move | undefined {
-  const { turns, replied } = exchangeOf(turn);
+  const { turns, replied, lingered } = exchangeOf(turn);
   const { auto, maxTurns } = state.talk;
-  // A Playbook's detour lasts for one turn of the caller's, whatever they say in it.
-  const detourIsOver = turn.plan.playbook && turns > 0 && turn.state.detours.at(-1)?.target === state.name;
-  if (detourIsOver) return endDetour(turn);
+  // A Playbook's detour lasts for one turn of the caller's, unless they ask for it again.
+  if (isInDetour(turn) && turns > lingered) return endDetour(turn);
   const judged = chosenExit(turn, state);
   if (judged) return leave(turn, state, judged, 'director');
   const conditional = exitByCondition(turn, state);
@@ -92,6 +91,7 @@ function judge(turn: Turn, state: TalkingCollect): Move | undefined {
   const { director } = state.models;
   if (!director || !turn.plan.talk) return settleVerdict(turn, state, NO_DIRECTOR);
   const request = directorRequest(turn, state, director);
+  if (!request) return decide(turn, state);
   const job = startJob(turn, { kind: 'verdict', request }, turn.plan.talk.verdictDeadlineMs);
   updateExchange(turn, { awaits: 'verdict' });
   turn.visit.awaitedJob = job.id;
@@ -111,7 +111,12 @@ function settleVerdict(turn: Turn, state: TalkingCollect, result: JobResult): Mo
   }
   updateConversation(turn, { failures: 0 });
   takeValues(turn, state, verdict.slots);
-  if (verdict.interrupt !== undefined) return takeInterrupt(turn, verdict.interrupt, { rung: 'director' });
+  const interrupt = turn.plan.interrupts.find(({ name }) => name === verdict.interrupt);
+  if (interrupt && interrupt.to !== state.name) return takeInterrupt(turn, interrupt.name, { rung: 'director' });
+  if (interrupt) {
+    updateExchange(turn, { lingered: exchangeOf(turn).turns });
+    return proceed(turn, state);
+  }
   if (verdict.advance === undefined) recordVerdict(turn, state, 'director', undefined);
   updateExchange(turn, { chosenExit: verdict.advance });
   // What the Talker said under a soft gate did not know of these.

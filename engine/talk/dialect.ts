@@ -1,8 +1,8 @@
-import { isJsonObject, type Json, type JsonObject } from '../json.js';
+import { isTruthy, type Json, type JsonObject, valueAt } from '../json.js';
 import type { Turn } from '../machine/turn.js';
 import type { Expression, Template } from '../plan.js';
 import { maskText, maskValues } from '../sealed.js';
-import { isTruthy, type RenderOptions, renderText, TemplateError } from '../templates/render.js';
+import { type RenderOptions, renderText, TemplateError } from '../templates/render.js';
 import { conversationOf } from './conversation.js';
 import { parsePython } from './python.js';
 
@@ -14,14 +14,6 @@ export const printAsPython = (value: Json): string => {
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   return value === null ? '' : typeof value === 'object' ? JSON.stringify(value) : String(value);
 };
-
-/** The value at a path of keys and list positions, or undefined. */
-export function valueAt(root: Json | undefined, path: string[]): Json | undefined {
-  return path.reduce<Json | undefined>((owner, key) => {
-    if (Array.isArray(owner)) return /^-?\d+$/.test(key) ? owner.at(Number(key)) : undefined;
-    return isJsonObject(owner) && Object.hasOwn(owner, key) ? owner[key] : undefined;
-  }, root);
-}
 
 export function viewsOf({ plan, state: { slots, results } }: Turn): JsonObject {
   const views = Object.entries(plan.playbook?.views ?? {});

@@ -1,11 +1,11 @@
 import type { JobResult } from '../job.js';
-import { isJsonObject, type Json, type JsonObject } from '../json.js';
+import { isJsonObject, type Json, type JsonObject, valueAt } from '../json.js';
 import type { Turn } from '../machine/turn.js';
 import type { VerdictRequest } from '../models.js';
 import type { Field, Interrupt, Plan } from '../plan.js';
 import { maskValues } from '../sealed.js';
 import { conversationOf, exchangeOf, tellTalker, updateExchange } from './conversation.js';
-import { renderForModel, valueAt } from './dialect.js';
+import { renderForModel } from './dialect.js';
 import { judgedExits } from './exits.js';
 import type { TalkingCollect } from './plan.js';
 import { todayLine } from './talker.js';
@@ -48,8 +48,14 @@ export function writableFields(turn: Turn, state: TalkingCollect): Field[] {
   return [...fields.values()];
 }
 
-function judgedInterrupts({ plan }: Turn, state: TalkingCollect): Interrupt[] {
-  return plan.interrupts.filter(({ name, judge, to }) => judge && to !== state.name && state.interrupts.includes(name));
+export const isInDetour = ({ plan, state, visit }: Turn): boolean =>
+  plan.playbook !== undefined && state.detours.at(-1)?.target === visit.state;
+
+/** One that leads here is left out, or it would start this state afresh at every turn. In a detour it prolongs that. */
+function judgedInterrupts(turn: Turn, state: TalkingCollect): Interrupt[] {
+  const applies = ({ name, to }: Interrupt) =>
+    state.interrupts.includes(name) && (to !== state.name || isInDetour(turn));
+  return turn.plan.interrupts.filter((interrupt) => interrupt.judge && applies(interrupt));
 }
 
 /** Types are kept loose here, so that one bad value costs that slot and not the whole verdict. */
@@ -62,17 +68,28 @@ function slotSchema(turn: Turn, field: Field): JsonObject {
   const description = [extraction?.hint ?? `The ${label}.`, format].filter(Boolean).join(' ');
   const type = extraction?.json ?? { yes_no: 'boolean', number: 'number' }[String(shape.type)] ?? 'string';
   const members = shape.type === 'enum' && !choices && { enum: shape.values.map(({ name }) => name) };
-  return { description, anyOf: [{ type, ...members, ...(type === 'array' && { items: {} }) }, { type: 'null' }] };
+  return {
+    description,
+    anyOf: [{ type, ...members, ...(type === 'array' && { items: { type: 'string' } }) }, { type: 'null' }],
+  };
 }
 
-const oneOrNull = (names: string[]): JsonObject =>
-  names.length === 0 ? { type: 'null' } : { anyOf: [{ type: 'string', enum: names }, { type: 'null' }] };
+const oneOrNull = (choices: { name: string }[]): JsonObject => ({
+  anyOf: [{ type: 'string', enum: choices.map(({ name }) => name) }, { type: 'null' }],
+});
 
-export function directorRequest(turn: Turn, state: TalkingCollect, model: string): VerdictRequest {
+/** Undefined where there is nothing to decide. Empty parts are left out of the schema, since providers refuse them. */
+export function directorRequest(turn: Turn, state: TalkingCollect, model: string): VerdictRequest | undefined {
   const fields = writableFields(turn, state);
   const exits = [...judgedExits(state)].map(([name, { judge, requires }]) => ({ name, when: judge, requires }));
   const interrupts = judgedInterrupts(turn, state).map(({ name, judge }) => ({ name, when: judge }));
   const slots = Object.fromEntries(fields.map((field) => [field.slot, slotSchema(turn, field)]));
+  const properties = {
+    ...(fields.length > 0 && { slots: { type: 'object', properties: slots } }),
+    ...(exits.length > 0 && { advance: oneOrNull(exits) }),
+    ...(interrupts.length > 0 && { interrupt: oneOrNull(interrupts) }),
+  };
+  if (Object.keys(properties).length === 0) return undefined;
   const goal = state.talk.goal ?? (turn.plan.playbook ? undefined : renderForModel(turn, state.talk.guidance));
   const results = Object.entries(turn.plan.playbook ? turn.state.results : {});
   const record = {
@@ -93,15 +110,7 @@ export function directorRequest(turn: Turn, state: TalkingCollect, model: string
       JSON.stringify({ step: state.name, goal, slots, exits, interrupts }),
     ].join('\n'),
     messages: [{ role: 'user', text: JSON.stringify(record) }],
-    schema: {
-      type: 'object',
-      properties: {
-        slots: { type: 'object', properties: slots },
-        advance: oneOrNull(exits.map(({ name }) => name)),
-        interrupt: oneOrNull(interrupts.map(({ name }) => name)),
-      },
-      required: ['slots', 'advance', 'interrupt'],
-    },
+    schema: { type: 'object', properties, required: Object.keys(properties) },
   };
 }
 

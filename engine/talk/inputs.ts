@@ -20,9 +20,11 @@ import { coerce, store } from './values.js';
 const KEY_PAUSE_MS = 2500;
 const MAX_KEYS = 32;
 const MAX_WAITING_EVENTS = 10;
-/** "No, that's wrong" says nothing more. A longer refusal may hold the right value. */
-const BARE_REFUSAL_WORDS = 3;
+const REFUSING_WORDS = /\b(no|nope|nah|not|wrong|incorrect|correct|right|that|it|is|s|isn|t|sorry|quite)\b/gi;
 const OVERDUE: JobResult = { status: 'unknown', message: 'No result came before the deadline.', code: 'deadline' };
+
+/** "No, that's wrong" says nothing more, where "no, Tuesday" may hold the right value. */
+const isBareRefusal = (text: string): boolean => !/[\p{L}\p{N}]/u.test(text.replace(REFUSING_WORDS, ''));
 
 export function isBusy(turn: Turn): boolean {
   const { awaits, leaving, cutIn } = exchangeOf(turn);
@@ -60,12 +62,7 @@ function answerReadBack(turn: Turn, state: TalkingCollect, yes: boolean, text = 
   Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0 });
   updateExchange(turn, { toReadBack, replied: false, ...(!yes && { chosenExit: undefined }) });
   if (yes) store(turn, unread.slot, unread.value, 'caller');
-  else if (
-    /\d/.test(text) ||
-    text.split(/[\s,]+/).length > BARE_REFUSAL_WORDS ||
-    /^no,? (?!that|it's not|wrong)\w/i.test(text)
-  )
-    return takeWords(turn, state);
+  else if (!isBareRefusal(text)) return takeWords(turn, state);
   else tellTalker(turn, `The caller said that the value read back for "${unread.slot}" was wrong. Ask for it again.`);
   return proceed(turn, state);
 }

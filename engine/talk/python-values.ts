@@ -1,5 +1,4 @@
-import { canonicalJson, isJsonObject, type Json } from '../json.js';
-import { isTruthy } from '../templates/render.js';
+import { canonicalJson, isJsonObject, isTruthy, type Json } from '../json.js';
 
 /** What Python would raise. It makes the whole expression None. */
 export class PythonError extends Error {}

@@ -1,5 +1,4 @@
-import type { Json, JsonObject } from '../json.js';
-import { isTruthy } from '../templates/render.js';
+import { isTruthy, type Json, type JsonObject } from '../json.js';
 import { COMPARISONS, FUNCTIONS, field, item, negative, PythonError } from './python-values.js';
 
 type Run = (scope: JsonObject) => Json;

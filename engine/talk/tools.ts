@@ -1,12 +1,12 @@
 import type { JobResult, JobWork } from '../job.js';
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../json.js';
+import { canonicalJson, isJsonObject, type Json, type JsonObject, valueAt } from '../json.js';
 import { MAX_JOBS } from '../limits.js';
 import { apologise } from '../machine/ending.js';
 import { findOpenJob, recordRequest, startJob, takeSettledJob } from '../machine/jobs.js';
 import type { Move, Turn } from '../machine/turn.js';
 import { PHRASES } from '../phrases.js';
 import { conversationOf, exchangeOf, tellTalker, updateConversation, updateExchange } from './conversation.js';
-import { filled, holds, printAsPython, valueAt } from './dialect.js';
+import { filled, holds, printAsPython } from './dialect.js';
 import { isNewMove, leave, recordMove } from './exits.js';
 import type { PlaybookTool, TalkState, ToolStep } from './plan.js';
 import { awaitJob } from './stages.js';

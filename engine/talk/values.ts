@@ -1,11 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
-import { canonicalJson, isJsonObject, type Json, mapStrings } from '../json.js';
+import { canonicalJson, isJsonObject, type Json, mapStrings, valueAt } from '../json.js';
 import { localTime } from '../local-time.js';
 import type { Turn } from '../machine/turn.js';
 import type { Field } from '../plan.js';
 import type { Writer } from '../trace.js';
-import { valueAt } from './dialect.js';
 
 /** As much as a caller can say in one turn. */
 const MAX_VALUE_CHARS = 2000;

@@ -1,31 +1,28 @@
-import type { Json } from '../json.js';
+import { isTruthy } from '../json.js';
 import { hasSealed } from '../sealed.js';
 import { speakDate, speakDigits, speakPhone, speakTime } from '../spoken.js';
-import { TemplateError } from './syntax.js';
-
-type Filter = (value: Json, args: Json[], language: string) => Json;
+import { type Filter, LIST_FILTERS } from './list-filters.js';
 
 const spoken =
   (speak: (text: string, language: string) => string): Filter =>
-  (value, _args, language) =>
+  (value, { language }) =>
     value === null || hasSealed(String(value)) ? value : speak(String(value), language);
 
-function listOf(value: Json): Json[] {
-  if (!Array.isArray(value)) throw new TemplateError('min, max and sum need a list');
-  return value;
-}
-
-const extreme =
-  (sign: 1 | -1): Filter =>
-  (value) =>
-    listOf(value).reduce<Json>(
-      (best, item) => (best === null || (item !== null && item > best === sign > 0) ? item : best),
-      null,
-    );
+/** Python's `%` formatting, as far as `%s`, `%02d` and `%.2f`. */
+const format: Filter = (pattern, { args }) => {
+  const values = [...args];
+  return String(pattern).replace(/%(0?)(\d{0,2})(?:\.(\d\d?))?([sdif%])/g, (_whole, zero, width, places, kind) => {
+    if (kind === '%') return kind;
+    const value = values.shift() ?? '';
+    const text =
+      kind === 'f' ? Number(value).toFixed(Number(places ?? 6)) : kind === 's' ? value : Math.trunc(Number(value));
+    return String(text).padStart(Number(width), zero || ' ');
+  });
+};
 
 /** Unlike Jinja's, it also replaces `none`, which is what an empty slot is. */
-const fallBack: Filter = (value, [fallback = '', ifFalsy]) =>
-  value === null || (ifFalsy && !value) ? fallback : value;
+const fallBack: Filter = (value, { args: [fallback = '', ifFalsy], keywords }) =>
+  value === null || ((ifFalsy || keywords.boolean) && !isTruthy(value)) ? fallback : value;
 
 /** Riff's own filters, and those of Jinja that the library lacks. */
 export const FILTERS = new Map<string, Filter>([
@@ -35,14 +32,13 @@ export const FILTERS = new Map<string, Filter>([
   ['as_phone', spoken(speakPhone)],
   ['default', fallBack],
   ['d', fallBack],
-  ['min', extreme(-1)],
-  ['max', extreme(1)],
-  ['sum', (value) => listOf(value).reduce<number>((total, item) => total + Number(item), 0)],
-  ['round', (value, [places]) => Number(Number(value).toFixed(Number(places ?? 0)))],
+  ...LIST_FILTERS,
+  ['format', format],
+  ['round', (value, { args: [places] }) => Number(Number(value).toFixed(Number(places ?? 0)))],
   ['urlencode', (value) => encodeURIComponent(String(value ?? ''))],
 ]);
 
 export const LIBRARY_FILTERS =
-  'abs bool capitalize first float indent int items join keys last length list lower map rejectattr replace reverse safe selectattr sort string title tojson trim unique upper values dictsort'.split(
+  'abs bool capitalize float indent int items join keys length lower replace reverse safe sort string title tojson trim upper values dictsort'.split(
     ' ',
   );

@@ -1,7 +1,8 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
 import type { Json } from '../json.js';
 import { FILTERS } from './filters.js';
-import { filterName, type Node, type Parsed, pathOf, TemplateError } from './syntax.js';
+import type { FilterCall } from './list-filters.js';
+import { filterName, isNode, type Node, type Parsed, pathOf, TemplateError } from './syntax.js';
 
 /** Only the names that a template uses are read, so a costly one can be a getter. */
 export type Scope = Readonly<Record<string, unknown>>;
@@ -51,9 +52,11 @@ for (const entry of Object.entries({
   GLOBALS.set(...entry);
 }
 
-const toValue = (json: Json): Value => new Variables().set('value', json);
+const toValue = (json: Json | undefined): Value => new Variables().set('value', json);
 
 const NOTHING = toValue(null);
+const isUndefined = ({ type }: Value) => type === 'UndefinedValue';
+const evaluated = (value: Value): Node => ({ type: 'Evaluated', value });
 
 function toJson({ value }: Value): Json {
   if (Array.isArray(value)) return value.map(toJson);
@@ -105,7 +108,7 @@ class BoundedInterpreter extends Base {
 
   private intercept(node: Node, variables: Variables): Value | undefined {
     const json = (child: Node | undefined) => toJson(this.evaluate(child, variables));
-    const { print = printPlain, escape: protect, language = 'en-US' } = this.options;
+    const { print = printPlain, escape: protect } = this.options;
     switch (node.type) {
       case 'Evaluated':
         return isValue(node.value) ? node.value : undefined;
@@ -116,9 +119,17 @@ class BoundedInterpreter extends Base {
       }
       case 'Tick':
         return NOTHING;
-      case 'FilterExpression': {
-        const filter = FILTERS.get(filterName(node));
-        return filter && toValue(filter(json(node.operand), (node.filter?.args ?? []).map(json), language));
+      case 'FilterExpression':
+        return this.filter(node, variables);
+      // As in Jinja, what is undefined has no members and no items, rather than failing.
+      case 'MemberExpression': {
+        if (!node.computed) return undefined;
+        const owner = this.evaluate(node.object, variables);
+        return isUndefined(owner) ? owner : super.evaluate({ ...node, object: evaluated(owner) }, variables);
+      }
+      case 'Items': {
+        const items = this.evaluate(node.operand, variables);
+        return isUndefined(items) ? toValue([]) : items;
       }
       case 'BinaryExpression':
         return this.binary(node, variables);
@@ -127,13 +138,36 @@ class BoundedInterpreter extends Base {
     }
   }
 
+  private filter(node: Node, variables: Variables): Value {
+    const name = filterName(node);
+    const operand = this.evaluate(node.operand, variables);
+    const own = FILTERS.get(name);
+    if (!own) {
+      const blank = isUndefined(operand) && name !== 'tojson';
+      return super.evaluate({ ...node, operand: evaluated(blank ? toValue('') : operand) }, variables);
+    }
+    const json = (child: unknown) => (isNode(child) ? toJson(this.evaluate(child, variables)) : null);
+    const written = node.filter?.args ?? [];
+    const call: FilterCall = {
+      args: written.filter(({ key }) => !key).map(json),
+      keywords: Object.fromEntries(written.flatMap(({ key, value }) => (key ? [[key.value, json(value)]] : []))),
+      language: this.options.language ?? 'en-US',
+      apply: (other, item) =>
+        json({
+          type: 'FilterExpression',
+          filter: { type: 'Identifier', value: other },
+          operand: evaluated(toValue(item)),
+        }),
+    };
+    return toValue(own(toJson(operand), call));
+  }
+
   private binary(node: Node, variables: Variables): Value | undefined {
     const operator = node.operator?.value ?? '';
     if (!ORDERINGS.has(operator) && !['in', 'not in', '~'].includes(operator)) return undefined;
     const [left, right] = [this.evaluate(node.left, variables), this.evaluate(node.right, variables)];
     const result = operate(operator, toJson(left), toJson(right));
     if (result !== undefined) return toValue(result);
-    const evaluated = (value: Value): Node => ({ type: 'Evaluated', value });
     return super.evaluate({ ...node, left: evaluated(left), right: evaluated(right) }, variables);
   }
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, mapStrings } from '../json.js';
+import { type Json, type JsonObject, mapStrings } from '../json.js';
 import type { Expression, Template, ValueTemplates } from '../plan.js';
 import { interpret, type RenderOptions, type Scope } from './interpreter.js';
 import { parseExpression, parseTemplate, TemplateError } from './syntax.js';
@@ -23,12 +23,6 @@ export function evaluate(expression: Expression, scope: Scope, options: RenderOp
     const parsed = parseExpression(expression);
     return interpret(parsed, parsed.expression, scope, options);
   });
-}
-
-/** As in Jinja, an empty text, list or map is false. */
-export function isTruthy(value: Json): boolean {
-  if (Array.isArray(value)) return value.length > 0;
-  return isJsonObject(value) ? Object.keys(value).length > 0 : Boolean(value);
 }
 
 export function renderText(template: Template, scope: Scope, options: RenderOptions = {}): string {

@@ -4,7 +4,7 @@ export class TemplateError extends Error {
   override name = 'TemplateError';
 }
 
-/** The parts of the library's syntax tree that Riff looks at. `Print` is ours: it wraps each `{{ }}`. */
+/** The parts of the library's syntax tree that Riff looks at. `Print` (around each `{{ }}`) and `Items` are ours. */
 export interface Node {
   type: string;
   value?: unknown;
@@ -25,6 +25,8 @@ export interface Node {
   trueExpr?: Node;
   falseExpr?: Node;
   loopvar?: Node;
+  iterable?: Node;
+  key?: Node;
   assignee?: Node;
   name?: Node;
 }
@@ -55,7 +57,7 @@ const PROVIDED = ['true', 'false', 'none', 'True', 'False', 'None', 'range', 'na
 /** Far more than a process's live flows hold; it only stops growth across many reloads. */
 const MAX_CACHED = 20_000;
 
-const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null && 'type' in value;
+export const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null && 'type' in value;
 
 /** The path of `a.b['c']`, or undefined if it does not start at a name or has a computed part. */
 export function pathOf(node: Node | undefined): string[] | undefined {
@@ -111,6 +113,8 @@ function survey(program: Node): Parsed {
     }
     // A body of plain text evaluates nothing, so each round needs something to count.
     if (item.type === 'For') item.body?.unshift({ type: 'Tick' });
+    if (item.iterable && item.iterable.type !== 'SelectExpression')
+      item.iterable = { type: 'Items', operand: item.iterable };
   };
   visit(program);
   parsed.paths = parsed.paths.filter(([root = '']) => !bound.has(root));

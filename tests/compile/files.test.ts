@@ -125,6 +125,13 @@ describe('riff check', () => {
     });
   });
 
+  test("also checks the project's riff.yaml", () => {
+    const { status, stdout } = check(
+      folderWith({ 'flow.yaml': flowOf('  a: { next: done }'), 'riff.yaml': 'modles: {}' }),
+    );
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/riff\.yaml:1: error: .*models/)]);
+  });
+
   test('exits 0 on a warning, and 2 when there is no flow', () => {
     const { status, stdout } = check(folderWith({ 'flow.yaml': flowOf('  a: { next: done }\n  b: { next: done }') }));
     expect([status, stdout]).toEqual([0, expect.stringMatching(/flow\.yaml:6: warning: .*\n.*0 errors, 1 warning\./)]);

@@ -115,7 +115,7 @@ function fieldsOf(book: Book, checkpoint: Checkpoint, { invalidates }: Shared): 
     const slot = book.slotName(checkpoint, name);
     const shape = shapeOf(written);
     // Later checkpoints often declare a slot again by name alone, which is no change of type.
-    declareSlot(book.draft, slot, book.draft.plan.slots[slot]?.shape ? {} : { shape }, written.$);
+    declareSlot(book.draft, slot, book.draft.plan.slots[slot]?.shape ? {} : { shape, input: true }, written.$);
     if (written.invalidates?.length)
       invalidates[slot] ??= written.invalidates
         .filter((other) => other !== name)

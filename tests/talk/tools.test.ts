@@ -1,0 +1,196 @@
+import { afterAll, beforeEach, expect, test } from 'vitest';
+import { fold } from '../../engine/fold.js';
+import { step } from '../../engine/step.js';
+import { startBackend } from '../support/backend.js';
+import { BAKERY, converse, playbookOf } from '../support/conversations.js';
+
+const backend = await startBackend();
+afterAll(backend.stop);
+beforeEach(() => {
+  backend.requests.length = 0;
+  backend.answer = () => [200, { id: 7 }];
+});
+
+const env = { SHOP_URL: backend.url };
+const ORDER = { slots: { name: 'Dana', loaf: 'rye' }, advance: 'order.place' };
+const paths = () => backend.requests.map(({ url }) => url);
+const tool = (id, keys = '') => `  - { id: ${id}, url: "{{ env.SHOP_URL }}/${id}", store_response_as: ${id}, ${keys} }`;
+
+test('an order is placed at the host from the environment, and its token enters no record', async () => {
+  backend.answer = ({ headers }) => [200, { echoed: headers.authorization }];
+  const call = await converse(BAKERY, ['say:a rye for Dana'], { verdicts: [ORDER], env });
+  expect(call).toMatchObject({
+    outcome: 'ordered',
+    path: ['order.hello', 'order.take', 'order.place', 'order.thanks'],
+  });
+  expect(call.spoken.slice(2)).toEqual(['Your rye is ordered, Dana.', 'Thank you.']);
+  expect(backend.requests).toMatchObject([
+    {
+      method: 'POST',
+      url: '/orders',
+      json: { name: 'Dana', loaf: 'rye', count: 1 },
+      headers: { authorization: 'Bearer oven-door-code' },
+    },
+  ]);
+  expect(JSON.stringify([call.record, call.events])).not.toContain('oven-door-code');
+});
+
+test('a 500 is retried as often as the pipeline says, claims nothing, and takes the retry path', async () => {
+  backend.answer = () => (backend.requests.length <= 2 ? [500, { why: 'oven' }] : [200, {}]);
+  const call = await converse(BAKERY, ['say:a rye for Dana', 'say:try once more'], { verdicts: [ORDER, ORDER], env });
+  expect(call.path.slice(2)).toEqual(['order.place', 'order.take', 'order.place', 'order.thanks']);
+  expect(call.spoken.slice(1)).toEqual(['Reply 1?', 'Reply 2?', 'Your rye is ordered, Dana.', 'Thank you.']);
+  expect(call.talked[1].system).toContain('Apologise for the failure.');
+  expect([backend.requests.length, call.slots.error_context]).toEqual([3, 'place:create']);
+});
+
+test('a write that timed out is not sent again, whatever the pipeline says', async () => {
+  backend.answer = () => undefined;
+  const call = await converse(BAKERY.replace('    method: POST', '    method: POST\n    timeout: 1.5'), ['say:a rye'], {
+    verdicts: [ORDER],
+    env,
+  });
+  expect([paths(), call.path.at(-1)]).toEqual([['/orders'], 'order.take']);
+  expect(call.talked.at(-1).system).toContain('could not confirm');
+});
+
+test('a condition and a failing pipeline do not chase each other', async () => {
+  backend.answer = () => [500];
+  const flow = BAKERY.replace('when: the order is complete', 'judge: expr, when: slots.name');
+  const call = await converse(flow, ['say:a rye for Dana'], { verdicts: [{ slots: ORDER.slots }], env });
+  expect([backend.requests.length, call.path.at(-1)]).toEqual([2, 'order.take']);
+});
+
+test('RIFF_PLAYBOOK_ORIGIN redirects an address that is written out', async () => {
+  const flow = playbookOf('  - { id: a, on_enter: [t] }', 'tools: [{ id: t, url: "http://127.0.0.1:9/v1/t?x=1" }]');
+  await converse(flow, [], { env: { RIFF_PLAYBOOK_ORIGIN: backend.url } });
+  expect(paths()).toEqual(['/v1/t?x=1']);
+});
+
+test('a 401 refreshes the token, which is sealed, and replays the step once', async () => {
+  backend.answer = ({ url, headers }) =>
+    url === '/login'
+      ? [200, { auth: { token: 'fresh-token' } }]
+      : headers.authorization === 'Bearer fresh-token'
+        ? [200, { rows: [{ id: 4 }] }]
+        : [401];
+  const flow = playbookOf(
+    '  - { id: a, pipeline: p, advance_when: [{ judge: expr, when: "pipeline.ok and env.TOKEN", to: main.done, requires: [row] }] }',
+    `tools:
+${tool('login', 'env_updates: { TOKEN: auth.token }')}
+${tool('look', 'headers: { Authorization: "Bearer {{ env.TOKEN }}" }, slot_updates: { row: rows.0.id, gone: no.such }')}
+pipelines: [{ id: p, steps: [{ tool: look }] }]
+middleware: { refresh_with: login }`,
+  );
+  const call = await converse(flow, [], { env });
+  expect([paths(), call.outcome, call.slots]).toEqual([['/look', '/login', '/look'], 'done', { row: 4 }]);
+  expect(JSON.stringify([call.record, call.events])).not.toContain('fresh-token');
+});
+
+test('a status has its own route, and the body of the failure can be spoken', async () => {
+  backend.answer = () => [409, { free: ['ten', 'noon'] }];
+  const flow = playbookOf(
+    `
+  - { id: a, pipeline: p, say_verbatim: Booked., on_failure: main.done }
+  - { id: taken, terminal: true, outcome: taken, say_verbatim: "Try {{ views.first_free }}, status {{ results.hold.status }}." }`,
+    `views: { first_free: first(results.hold.data.free) }
+tools:\n${tool('hold')}\n${tool('pay')}
+pipelines: [{ id: p, steps: [{ tool: hold, on: { http_409: main.taken, failed: { retry: 3 } } }, { tool: pay }] }]`,
+  );
+  const call = await converse(flow, [], { env });
+  expect([paths(), call.spoken]).toEqual([['/hold'], ['Try ten, status 409.']]);
+});
+
+test('on_enter runs in order, skips by when and run_once, never routes, and also runs at a terminal', async () => {
+  backend.answer = ({ url }) => (url === '/once' ? [500] : [200, 'plain words']);
+  const flow = playbookOf(
+    `
+  - { id: a, on_enter: [once, never, last], advance_when: [{ judge: expr, when: "results.last.data.text == 'plain words'", to: main.b }] }
+  - { id: b, terminal: true, outcome: b, on_enter: [once, last], guidance: Say goodbye. }`,
+    `tools:\n${tool('once', 'run_once: true')}\n${tool('never', 'when: results.once.ok')}\n${tool('last')}`,
+  );
+  const call = await converse(flow, [], { env });
+  expect([paths(), call.outcome, call.spoken]).toEqual([['/once', '/last', '/last'], 'b', ['Reply 1?']]);
+});
+
+test("a caller's words stay text in an address and in a whole-body template", async () => {
+  const flow = playbookOf(
+    '  - { id: a, slots: { name: { required: true } }, pipeline: p, say_verbatim: Sent., advance_when: [{ judge: expr, when: pipeline.ok, to: main.done }] }',
+    `tools:
+  - id: send
+    method: POST
+    tier: irreversible
+    url: "{{ env.SHOP_URL }}/to/{{ slots.name }}"
+    body: { _template: '{"name": "{{ slots.name }}", "again": {{ slots.name | tojson }}}' }
+pipelines: [{ id: p, steps: [{ tool: send }] }]`,
+  );
+  const name = '../x", "admin": "1';
+  const call = await converse(flow, ['say:my odd name'], { verdicts: [{ slots: { name } }], env });
+  expect(backend.requests).toMatchObject([{ url: `/to/${encodeURIComponent(name)}` }]);
+  expect(backend.requests[0].json).toEqual({ name, again: name });
+  expect(call.spoken).toEqual(['Reply 1?', 'Sent.', 'Done.']);
+});
+
+test('a resolve_from slot takes only an id from its list, and is read back by name', async () => {
+  backend.answer = () => [200, { items: [{ id: 'b1', name: 'Quay Street' }] }];
+  const flow = playbookOf(
+    '  - { id: a, on_enter: [shops], slots: { shop: { gate: hard, resolve_from: { result: shops } } } }',
+    `tools:\n${tool('shops')}`,
+  );
+  const verdicts = [{ slots: { shop: 'b9' } }, { slots: { shop: 'b1' } }];
+  const call = await converse(flow, ['say:the other one', 'say:the quay one', 'say:yes'], { verdicts, env });
+  expect(call.slots).toEqual({ shop: 'b1' });
+  expect(call.spoken).toContain('For the shop, I have Quay Street.');
+});
+
+test('coming back from a detour reads again, but does not write the same thing twice', async () => {
+  const flow = playbookOf(
+    '  - { id: a, on_enter: [read, write] }\n  - { id: faq }',
+    `tools:\n${tool('read')}\n${tool('write', 'method: POST')}\ninterrupts: [{ id: faq, when: asks, to: main.faq, resume: true }]`,
+  );
+  await converse(flow, ['say:a question', 'say:thanks a lot'], { verdicts: [{ interrupt: 'faq' }], env });
+  expect(paths()).toEqual(['/read', '/write', '/read']);
+});
+
+test("an event runs its handler's pipeline, which can move the call", async () => {
+  const flow = playbookOf(
+    '  - { id: a }',
+    `tools:\n${tool('check')}
+pipelines: [{ id: p, steps: [{ tool: check, on: { ok: main.done } }] }]
+handlers: [{ id: h, on: webhook.paid, pipeline: p }]`,
+  );
+  const { record, plan } = await converse(flow, []);
+  let { state } = fold({ ...record, journal: record.journal.filter(({ type }) => type !== 'hangup') });
+  const apply = (body) => {
+    const result = step(plan, state, { ...body, seq: state.seq + 1, at: state.now });
+    state = result.state;
+    return result.events;
+  };
+  expect(apply({ type: 'command', command: { action: 'event', name: 'webhook.other' } }).at(-1).code).toBe(
+    'event_refused',
+  );
+  apply({ type: 'command', command: { action: 'event', name: 'webhook.paid' } });
+  expect(state.jobs).toMatchObject([{ tool: 'check' }]);
+  apply({ type: 'result', job: state.jobs[0].id, result: { status: 'ok', value: { status: 200, data: {} } } });
+  expect(state.outcome).toBe('done');
+});
+
+test('the lost property desk answers a question, reads the number back and files the report', async () => {
+  const verdicts = [
+    { slots: { item: 'a green umbrella' }, interrupt: 'question' },
+    { slots: {} },
+    { slots: { travel_date: 'yesterday' } },
+    { slots: { name: 'Test Caller', phone_number: '2 0 2 5 5 5 0 1 4 2' } },
+  ];
+  const steps = [
+    'say:a green umbrella, and when are you open',
+    'say:fine by me',
+    'say:yesterday',
+    'say:my details',
+    'say:yes',
+  ];
+  const call = await converse('flows/lost-property', steps, { verdicts });
+  expect(call).toMatchObject({ outcome: 'reported', slots: { item: 'a green umbrella', travel_date: '2026-05-31' } });
+  expect(call.spoken.join(' ')).toMatch(/I have 2 0 2 5 5 5 0 1 4 2\..*Its reference is \d \d/);
+  expect(call.talked.filter(({ system }) => system.includes('North Pier'))).toHaveLength(1);
+});
