@@ -32,6 +32,11 @@ function argumentsFor({ folder, port, uiPort, keywordAttributes }: ServerOptions
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
     // The default lets any timer fire a second late, the one that moves a call off a dead worker included.
     ...['--dynamic-config-value', 'history.timerProcessorMaxTimeShift="100ms"'],
+    // A closed run can be deleted only once these queues have saved their place, by default every 30 s.
+    ...['transfer', 'visibility'].flatMap((queue) => [
+      '--dynamic-config-value',
+      `history.${queue}ProcessorUpdateAckInterval="2s"`,
+    ]),
     ...keywordAttributes.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
   ];
 }

@@ -13,6 +13,7 @@ const dataDir = join(cwd, '.riff');
 const flowFile = join(cwd, 'flow.yaml');
 const started = [];
 let dev;
+let second;
 
 async function startDev() {
   const running = spawnRiff(['dev', '--port', '0'], { cwd });
@@ -76,19 +77,18 @@ test('a Temporal server that dies is started again at its address', async () => 
   await eventually(async () => expect((await fetch(dev.uiUrl)).status === 200 && serverPid() !== killed).toBe(true));
 });
 
-test('a start after kill -9 takes over the orphaned server, and renders nothing again', async () => {
+test('after kill -9, two starts at once share the orphaned server, and render nothing again', async () => {
   const orphan = serverPid();
   process.kill(-dev.pid, 'SIGKILL');
   await dev.finished;
   expect(isEmbeddedRunning(dataDir)).toBe(true);
   const { token } = dev;
-  dev = await startDev();
+  [dev, second] = await Promise.all([startDev(), startDev()]);
   expect([serverPid(), dev.token]).toEqual([orphan, token]);
   expect(dev.printed.stderr).toContain('0 rendered now');
 });
 
-test('two run at once, and after Ctrl-C in both no process is left', async () => {
-  const second = await startDev();
+test('Ctrl-C in one leaves the other running, and in the last leaves no process', async () => {
   expect((await dev.pressCtrlC()).status).toBe(0);
   expect(isGroupGone(dev)).toBe(true);
   expect((await fetch(`${second.url}/readyz`)).status).toBe(200);
