@@ -20,11 +20,12 @@ const HEARTBEAT_MS = 300;
 const KEEP_ANSWER_MS = 2 * 60_000;
 
 export function createToolActivities({ runner, folderOf }: ToolActivityDependencies) {
-  const latest = new Map<string, { number: number; answer: Promise<Attempt> }>();
+  const latest = new Map<string, { answer: Promise<Attempt> }>();
 
   async function begin(request: ToolRequest, attempt: ToolAttempt): Promise<Attempt> {
     try {
-      const folder = request.spec?.kind === 'module' ? await folderOf(request.version) : '';
+      const needsFiles = request.spec?.kind === 'module' || request.spec?.playbook !== undefined;
+      const folder = needsFiles ? await folderOf(request.version) : '';
       return await runner.attempt(request, { ...attempt, folder });
     } catch (error) {
       const message = `The flow's files could not be read: ${messageOf(error)}`;
@@ -37,9 +38,8 @@ export function createToolActivities({ runner, folderOf }: ToolActivityDependenc
     async runTool(request: ToolRequest, attempt: ToolAttempt): Promise<Attempt> {
       const context = Context.current();
       const beating = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
-      const earlier = latest.get(request.key);
-      const stalled = attempt.rejoin && earlier?.number === attempt.number - 1 ? earlier.answer : undefined;
-      const entry = { number: attempt.number, answer: stalled ?? begin(request, attempt) };
+      const stalled = attempt.rejoin ? latest.get(request.key)?.answer : undefined;
+      const entry = { answer: stalled ?? begin(request, attempt) };
       latest.set(request.key, entry);
       try {
         return await entry.answer;

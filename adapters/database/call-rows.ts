@@ -1,8 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { type Database, defineTopic } from './topic.js';
 
 /** It has no tables of its own: it reaches those of every topic, a flow's included. */
 const topic = defineTopic<Record<string, { call_id: string }>>('call_rows', []);
+
+/** Another process that is reading holds the log open, usually for a millisecond. */
+const MOST_FLUSH_TRIES = 100;
+const FLUSH_RETRY_MS = 50;
 
 /** Rows that belong to a call, in any table with a text column named `call_id`. */
 export function callRows(database: Database) {
@@ -39,7 +44,11 @@ export function callRows(database: Database) {
 
     /** SQLite's log still holds deleted rows until it is written through and emptied. */
     async flush(): Promise<void> {
-      if (database.dialect === 'sqlite') await sql`pragma wal_checkpoint(truncate)`.execute(db);
+      for (let tries = 0; database.dialect === 'sqlite' && tries < MOST_FLUSH_TRIES; tries++) {
+        const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
+        if (!rows[0]?.busy) return;
+        await sleep(FLUSH_RETRY_MS);
+      }
     },
   };
 }

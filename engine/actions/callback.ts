@@ -92,8 +92,9 @@ export async function runCallback(callback: Callback, dialler: Dialler): Promise
     const line = (await dialler.takeLine?.(id)) ?? 'taken';
     if (line === DO_NOT_CALL)
       return { status: 'ok', value: { outcome: 'failed', slots: {}, reason: DO_NOT_CALL }, attempts };
-    if (line === 'none_free') continue;
     try {
+      // A line that was granted just as the wait ran out is freed too.
+      if (line === 'none_free') continue;
       // Waiting for a line, or for a worker, may have used up the hours or the deadline.
       const now = dialler.now();
       if (now >= deadlineAt || opensAt(now) !== now || !(await dialler.sleepUntil(now))) continue;

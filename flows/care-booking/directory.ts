@@ -29,6 +29,7 @@ const DAY_GROUPS: Record<string, string> = {
 
 export const inPlainWords = (text: string): string =>
   text
+    .normalize('NFKC')
     .toLowerCase()
     .replace(/[\s_]+/g, ' ')
     .trim();
@@ -83,7 +84,9 @@ function readProvider(cells: Record<Column, string>): Provider | string {
       SERVICES.includes(item) ? [item] : undefined,
     ),
     postalCodes: list('Postal codes', 'a five-digit code', readPostalCodes),
-    languages: list('Languages', 'a language', (item) => (/^\p{L}/u.test(item) ? [item] : undefined)),
+    languages: list('Languages', 'a language', (item) =>
+      /^\p{L}/u.test(item) ? [item.replace(/\.$/, '')] : undefined,
+    ),
     days: list('Days', 'a day, or days such as Mon-Fri', readDays),
     times: list('Times', 'a time such as 2:00 PM or 14:00', readTime).sort(),
   };

@@ -3,6 +3,7 @@ import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { actionStore } from '../../adapters/database/actions.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { leftNumbers } from '../../adapters/database/left-numbers.js';
+import { qualityStore } from '../../adapters/database/quality.js';
 import type { Database } from '../../adapters/database/topic.js';
 
 /** Every place where Riff keeps what callers said. */
@@ -17,6 +18,7 @@ export const folderOfCall = (callId: string): string => `calls/${callId}`;
 /** The rows by which a call is found go last, so that a deletion which broke off can be run again. */
 export async function deleteStoredCall({ database, blobs }: Stores, callId: string): Promise<void> {
   await blobs.deletePrefix(folderOfCall(callId));
+  await qualityStore(database).remove(callId);
   await actionStore(database).deleteForCall(callId);
   await leftNumbers(database).deleteForCall(callId);
   await callStore(database).remove(callId);

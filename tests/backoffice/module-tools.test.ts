@@ -1,8 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { MockActivityEnvironment } from '@temporalio/testing';
 import { pino } from 'pino';
 import { afterAll, expect, test } from 'vitest';
+import { createToolActivities } from '../../activities/tools.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { describeTool } from '../../adapters/tools/describe.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
@@ -40,6 +42,8 @@ write(
     add: (key) => database.tables(topic).insertInto('keys').values({ key }).returning('key').execute(),
   }));
   export const keeps = defineTool({ run: (_, context) => context.use(store).add(context.idempotencyKey) });
+  let runs = 0;
+  export const counts = defineTool({ run: () => ++runs });
   export const limit = 3;`,
 );
 
@@ -100,6 +104,17 @@ test('after an unknown effect only an idempotent tool runs', async () => {
   const options = { folder, number: 3, inDoubt: true, now: () => 0 };
   expect((await runnerWith().attempt(requestFor('throws'), options)).result.status).toBe('not_started');
   expect((await runnerWith().attempt(requestFor('flaky'), options)).result.status).toBe('ok');
+});
+
+test('a worker that was only stalled gives the answer it had, and does not run the tool again', async () => {
+  const request = requestFor('counts', {}, { deadlineAt: Date.now() + 600_000 });
+  const worker = () => createToolActivities({ runner: runnerWith(), folderOf: () => folder });
+  const attempt = async ({ runTool }, number) =>
+    (await new MockActivityEnvironment().run(runTool, request, { number, inDoubt: number > 1, rejoin: number > 1 }))
+      .result;
+  const stalled = worker();
+  expect([await attempt(stalled, 1), await attempt(stalled, 2)]).toMatchObject([{ value: 1 }, { value: 1 }]);
+  expect((await attempt(worker(), 2)).status).toBe('not_started');
 });
 
 test("secrets are masked in a tool's error and its log", async () => {

@@ -8,6 +8,7 @@ import { vi } from 'vitest';
 import { freePort } from '../../adapters/ports.js';
 import { findOnPath } from '../../adapters/temporal/binary.js';
 
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 const [accessKey, secretKey] = ['test-access-key', 'test-secret-key'];
 
 /** A private SeaweedFS on loopback, which checks signatures. `env` points Riff at its one bucket. */
