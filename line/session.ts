@@ -18,8 +18,9 @@ import { Uplink } from './uplink.js';
 
 /** With no socket and no workflow to hand the call to for this long, its memory is given back. */
 const ABANDON_MS = 15 * 60_000;
-/** Each is an input in the call's history. */
-const MAX_WARNINGS_OF_A_KIND = 5;
+/** Each warning is an input in the call's history, and a far end can cause these as fast as it can send. */
+const FLOODING = new Set(['malformed_message', 'key_rate', 'audio_flood', 'carrier_error', 'unsupported_codec']);
+const MAX_WARNINGS = { flooding: 5, other: 100 };
 
 export interface SessionOptions {
   /** From `GatewayHalf.begin` or `.resume`. The session feeds it, `attach` included. */
@@ -82,6 +83,7 @@ export class Session {
   /** When to send the next `tick`, in epoch milliseconds. */
   get deadline(): number | undefined {
     if (this.finished) return undefined;
+    if (!this.everAttached) return this.socket?.deadline;
     const line = this.state.phase === 'over' ? undefined : this.line.deadline;
     const abandonAt = this.aloneSince === undefined ? undefined : this.aloneSince + ABANDON_MS;
     return earliest(line, this.uplink.deadline(this.attached), this.socket?.deadline, abandonAt);
@@ -277,6 +279,7 @@ export class Session {
   private warn(code: string, message: string): void {
     const count = (this.warnings.get(code) ?? 0) + 1;
     this.warnings.set(code, count);
-    if (count <= MAX_WARNINGS_OF_A_KIND) this.line.report({ type: 'notice', about: 'warning', code, message });
+    if (count > MAX_WARNINGS[FLOODING.has(code) ? 'flooding' : 'other']) return;
+    this.line.report({ type: 'notice', about: 'warning', code, message });
   }
 }

@@ -35,15 +35,15 @@ export interface CallOptions {
 
 /** What went on outside the engine, to hold its record against. */
 export interface Witness {
-  /** Each socket, and when it was up. */
-  sockets: { phone: Phone; from: number; to: number }[];
+  /** Each socket: when a gateway took the call on it, and when it closed. */
+  sockets: { phone: Phone; takenAt: number | undefined; to: number }[];
   /** Keys that reached a gateway, and utterances that one began to hear. */
   keys: { key: string; at: number }[];
   utterances: (Spoken & { echo: boolean })[];
   stages: { stage: Stage; at: number }[];
   /** The events of every gateway, those that never reached the workflow included. */
   events: TraceEvent[];
-  /** When a gateway was killed or left behind, taking with it what it had not yet reported. */
+  /** When a gateway was killed, left behind or fenced, taking with it what it had not yet reported. */
   handovers: number[];
   hungUpAt: number | undefined;
 }
@@ -64,7 +64,7 @@ export class SimulatedCall implements Handset {
     handovers: [],
     hungUpAt: undefined,
   };
-  private readonly network: { latencyMs: number; jitterMs: number };
+  readonly network: { latencyMs: number; jitterMs: number };
   private gateway: SimulatedGateway;
   private phone: Phone | undefined;
   private presses = 0;
@@ -145,12 +145,15 @@ export class SimulatedCall implements Handset {
       },
       onChange: (session) => gateway === this.gateway && this.observe(session),
       onHangUp: () => this.lineDown(),
+      onFenced: () => this.witness.handovers.push(clock.now),
     });
     return gateway;
   }
 
   private observe(session: Session): void {
     const { stage } = session.state;
+    const socket = this.witness.sockets.at(-1);
+    if (socket) socket.takenAt ??= this.clock.now;
     if (stage !== this.witness.stages.at(-1)?.stage) {
       this.witness.stages.push({ stage, at: this.clock.now });
       this.maybeEcho(stage);
@@ -177,7 +180,7 @@ export class SimulatedCall implements Handset {
     const phone = new Phone(openWire(wire, start.call.id), this.clock, luck, this.network);
     phone.onReceived = ({ type }) => type === 'end' && this.lineDown();
     this.phone = phone;
-    this.witness.sockets.push({ phone, from: this.clock.now, to: Infinity });
+    this.witness.sockets.push({ phone, takenAt: undefined, to: Infinity });
     this.gateway.accept(phone, first);
     for (const message of phone.wire.opening()) phone.send(message);
   }
@@ -203,7 +206,8 @@ export class SimulatedCall implements Handset {
       const mishap = options.luck(kind);
       if (!mishap) continue;
       clock.after(mishap.ms, () => {
-        if (!this.phone?.open) return;
+        // A real gateway tells two that both began a call apart by their starts, and here there is only one start.
+        if (!this.phone?.open || (kind !== 'socket_drop' && !this.workflow.exists)) return;
         if (kind === 'gateway_killed') this.gateway.kill();
         this.dropSocket();
         if (kind !== 'socket_drop') {

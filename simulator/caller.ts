@@ -24,8 +24,9 @@ export interface Handset {
 export class ScriptedCaller {
   /** The steps not yet begun. */
   readonly steps: Step[];
-  /** All the steps begun, in order. */
+  /** All the steps begun, in order, and when. */
   readonly taken: Step[] = [];
+  readonly takenAt: number[] = [];
   private waitingFor: 'turn' | 'timeout' | undefined;
   private heard: string[] = [];
   private listening: CallState | undefined;
@@ -97,6 +98,7 @@ export class ScriptedCaller {
       if (this.gone) return;
       const step = this.steps.shift() ?? { kind: 'hangup' };
       this.taken.push(step);
+      this.takenAt.push(this.clock.now);
       if (step.kind === 'press') this.press([...step.keys]);
       else if (step.kind === 'silence') this.waitingFor = 'timeout';
       else if (step.kind === 'hangup') this.handset.hangUp();

@@ -35,6 +35,7 @@ export interface GatewaySurroundings {
   onChange(session: Session): void;
   /** The gateway ended the call, or closed a socket that the far end should not open again. */
   onHangUp(): void;
+  onFenced(): void;
 }
 
 /** A browser or carrier translator, under the name that marks a call as simulated. */
@@ -169,6 +170,7 @@ export class SimulatedGateway {
         break;
       case 'finished':
         this.session = undefined;
+        if (this.half?.fenced) this.around.onFenced();
         if (this.phone && this.half?.mayReclaim) this.claim(this.phone);
         else this.phone?.closedByGateway();
         break;

@@ -103,7 +103,7 @@ export class SimulatedHearing {
       })
       .join(' ');
     // A recogniser's commonest slip is to lose the start of a word.
-    return { text: misheard ? text.slice(1 + (misheard.ms % 3)).trim() : text };
+    return { text: misheard ? text.slice(Math.min(1 + misheard.ms, text.length - 1)).trim() : text };
   }
 
   private report(): void {

@@ -27,8 +27,10 @@ export class SimulatedWorkflow {
   readonly half: WorkflowHalf;
   /** False until the first signal has started it. */
   exists: boolean;
+  /** Whether a claim or the watchdog has taken the call from a gateway. */
+  tookOver = false;
   private readonly seen: TraceEvent[] = [];
-  private tookOver = false;
+
   private awayUntil = -Infinity;
   private polls: { poll: Poll; reply(reply: PollReply): void }[] = [];
 

@@ -1,6 +1,6 @@
 import type { Codec } from '../../engine/g711.js';
 import type { LineEvent, Notice } from '../../engine/input.js';
-import type { Understand } from '../../engine/listening.js';
+import type { Listen, Meaning, Understand } from '../../engine/listening.js';
 import { MASK } from '../../engine/sealed.js';
 import type { Stage } from '../../engine/stage.js';
 import type { SessionEvent } from '../messages.js';
@@ -46,6 +46,7 @@ export class Listener implements Floor {
   private readonly turns: Turns;
   private inbound: Inbound;
   private echoed = false;
+  private understood: { listen: Listen; reading: string; meaning: Meaning } | undefined;
 
   constructor(private readonly line: Surroundings) {
     this.ear = new Ear(line.outlet, line.echo);
@@ -107,6 +108,10 @@ export class Listener implements Floor {
 
   reading(turn: Turn, now: number): void {
     const { text } = turn.words;
+    if (!this.line.playout.goesOnAfter(turn.startedAt)) {
+      this.caption(turn, text, false);
+      return;
+    }
     const overlap = this.overlap(turn, now);
     const real = text !== '' && !this.reasonToIgnore(turn, overlap);
     this.caption(turn, real ? text : '', false);
@@ -153,7 +158,13 @@ export class Listener implements Floor {
   private overlap(turn: Turn, now: number): Overlap {
     const { text, alternatives, confidence } = turn.words;
     const { listen } = this.line.stage();
-    const meaning = this.line.understand(listen, { kind: 'speech', text, alternatives, confidence }, now);
+    // A final mostly repeats the last reading, and each reading is weighed more than once.
+    const reading = `${confidence} ${text}`;
+    if (this.understood?.listen !== listen || this.understood.reading !== reading) {
+      const meaning = this.line.understand(listen, { kind: 'speech', text, alternatives, confidence }, now);
+      this.understood = { listen, reading, meaning };
+    }
+    const { meaning } = this.understood;
     return { text, startedAt: turn.startedAt, endedAt: turn.speechUntil, listen, meaning };
   }
 

@@ -1,0 +1,185 @@
+import type { CallState } from '../engine/call-state.js';
+import type { Phrasing, Plan } from '../engine/plan.js';
+import { splitSentences } from '../engine/sentences.js';
+import type { TraceEvent } from '../engine/trace.js';
+import { optionsOf, sampleAnswers, waysToPick } from './answers.js';
+import { heardSentences } from './faults/heard.js';
+import { onceEach } from './faults/stand-ins.js';
+import { replay } from './faults/trial.js';
+import { formatStep, type Step } from './steps.js';
+import type { SimulateOptions } from './types.js';
+import { WIRE_NAMES, type WireName } from './wires.js';
+
+/** Far more questions than a caller could find a way through. */
+const MAX_QUESTIONS = 2_000;
+
+export interface OptionReport {
+  state: string;
+  option: string;
+  key: string | null;
+  /** The steps that take it, from the start of a call. */
+  steps: string[];
+  /** The states that follow, up to the next question or the end, and what the far end was played meanwhile. */
+  path: string[];
+  spoken: string[];
+  audio_sec: number;
+  problems: string[];
+  warnings: string[];
+}
+
+export interface Walk {
+  options: OptionReport[];
+  /** Written as `state.option`. A condition, or an answer that no sample gives, stood in the way. */
+  unreached: string[];
+}
+
+/** What came of a call's last step. */
+interface Sequel {
+  events: TraceEvent[];
+  spoken: string[];
+  audioMs: number;
+  /** Where the caller was next asked something, if they were. */
+  asked: CallState | undefined;
+  broken: string | undefined;
+}
+
+async function sequelOf(setup: SimulateOptions, steps: Step[], wire: WireName): Promise<Sequel> {
+  const { call, violation } = await replay(setup, { wire, now: setup.now, steps, mishaps: [] });
+  const since = call.caller.takenAt[steps.length - 1] ?? (steps.length === 0 ? setup.now : Infinity);
+  const heard = heardSentences(call).filter(({ at }) => at >= since);
+  const { half, events } = call.workflow;
+  return {
+    events: events.filter(({ at }) => at >= since),
+    spoken: heard.map(({ text }) => text ?? '(tone)'),
+    audioMs: heard.reduce((sum, { ms }) => sum + ms, 0),
+    asked: half.state.stage.after === 'listen' ? half.state : undefined,
+    broken: violation?.message,
+  };
+}
+
+const questionOf = ({ visit: { state, question } }: CallState): string =>
+  `${state} ${question?.about} ${question && 'slot' in question ? question.slot : ''} ${question && 'page' in question ? question.page : ''}`;
+
+const wasChosen = ({ events }: Sequel, name: string): boolean =>
+  events.some(
+    (event) =>
+      (event.type === 'key_pressed' || event.type === 'transcription') &&
+      'name' in event.meaning &&
+      event.meaning.name === name,
+  );
+
+const sameWords = (a: string[], b: string[]): boolean => a.join('\n') === b.join('\n');
+
+function staleContent({ content }: Plan, spoken: string[]): string | undefined {
+  const stale = Object.values(content).find(({ unavailable }) =>
+    splitSentences(unavailable).every((text) => spoken.includes(text)),
+  );
+  return stale && `Its content is not fresh: the caller hears "${stale.unavailable}"`;
+}
+
+class Walker {
+  readonly reports: OptionReport[] = [];
+  private readonly questions = new Map<string, { steps: Step[]; asked: CallState }>();
+  private readonly interruptsTaken = new Set<string>();
+
+  constructor(private readonly setup: SimulateOptions) {}
+
+  /** Breadth first, so that each question is reached by its shortest way. */
+  async walk(opening: Step[]): Promise<void> {
+    await this.follow(opening);
+    for (const { steps, asked } of this.questions.values()) {
+      const { listen } = asked.stage;
+      for (const answer of sampleAnswers(listen.expect)) await this.follow([...steps, answer]);
+      if (listen.expect.kind === 'option') await this.takeOptions(steps, asked);
+    }
+  }
+
+  private async follow(steps: Step[]): Promise<Sequel> {
+    const sequel = await sequelOf(this.setup, steps, 'browser');
+    const { asked } = sequel;
+    if (asked && this.questions.size < MAX_QUESTIONS && !this.questions.has(questionOf(asked))) {
+      this.questions.set(questionOf(asked), { steps, asked });
+    }
+    return sequel;
+  }
+
+  private async takeOptions(steps: Step[], asked: CallState): Promise<void> {
+    const options = optionsOf(asked.stage.listen);
+    const interrupts = asked.stage.listen.interrupts.filter(
+      ({ name, key }) =>
+        !this.interruptsTaken.has(name) && !options.some((own) => own.name === name || (key && own.key === key)),
+    );
+    for (const { name } of interrupts) this.interruptsTaken.add(name);
+    const siblings: OptionReport[] = [];
+    let previous: { step: Step; spoken: string[] } | undefined;
+    for (const option of [...options, ...interrupts]) {
+      const [step] = waysToPick(option);
+      if (!step) continue;
+      const sequel = await this.follow([...steps, step]);
+      const report = await this.examine(option, steps, asked.visit.state, sequel);
+      const twin = siblings.find(({ spoken }) => sameWords(spoken, sequel.spoken));
+      if (twin) report.warnings.push(`It sounds the same as ${twin.option}.`);
+      // A state that two options share must not play the first one's audio for the second.
+      if (previous && !twin) {
+        const after = await sequelOf(this.setup, [...steps, previous.step, step], 'telnyx');
+        if (after.broken) report.problems.push(after.broken);
+        if (wasChosen(after, option.name) && sameWords(after.spoken, previous.spoken)) {
+          report.problems.push(`After ${formatStep(previous.step)} it plays that option's audio again, not its own.`);
+        }
+      }
+      if (sequel.asked && questionOf(sequel.asked) === questionOf(asked)) previous = { step, spoken: sequel.spoken };
+      siblings.push(report);
+    }
+    this.reports.push(...siblings);
+  }
+
+  private async examine(option: Phrasing, steps: Step[], state: string, first: Sequel): Promise<OptionReport> {
+    const problems = new Set<string | undefined>([staleContent(this.setup.plan, first.spoken)]);
+    const ways = waysToPick(option);
+    for (const way of ways) {
+      const sequels = [];
+      for (const wire of WIRE_NAMES) {
+        sequels.push(way === ways[0] && wire === 'browser' ? first : await sequelOf(this.setup, [...steps, way], wire));
+      }
+      for (const sequel of sequels) {
+        problems.add(sequel.broken);
+        if (!wasChosen(sequel, option.name)) problems.add(`${formatStep(way)} does not choose it.`);
+        for (const event of sequel.events) if (event.type === 'error') problems.add(event.message);
+      }
+      const [browser, telnyx] = sequels;
+      if (
+        browser &&
+        telnyx &&
+        !first.events.some(({ type }) => type === 'model_called') &&
+        !sameWords(browser.spoken, telnyx.spoken)
+      ) {
+        problems.add('The two transports play different audio.');
+      }
+    }
+    const failures = first.events.flatMap((event) =>
+      event.type === 'tool_result' && event.error ? [`${event.tool}: ${event.error}`] : [],
+    );
+    return {
+      state,
+      option: option.name.startsWith('#') ? (option.aliases[0] ?? option.name) : option.name,
+      key: option.key ?? null,
+      steps: [...steps, ...ways.slice(0, 1)].map(formatStep),
+      path: first.events.flatMap((event) => (event.type === 'transition_committed' ? [event.to] : [])),
+      spoken: first.spoken,
+      audio_sec: Math.round(first.audioMs / 100) / 10,
+      problems: [...problems].filter((problem) => problem !== undefined),
+      warnings: [...failures, ...(first.spoken.length === 0 ? ['Nothing is said.'] : [])],
+    };
+  }
+}
+
+/** Takes every option of every menu that can be reached after `opening`, by key and by voice, on both transports. */
+export async function walkEveryOption(setup: SimulateOptions, opening: Step[] = []): Promise<Walk> {
+  const walker = new Walker({ ...setup, world: { ...setup.world, ...onceEach(setup.world ?? {}) } });
+  await walker.walk(opening);
+  const taken = new Set(walker.reports.map(({ state, option }) => `${state}.${option}`));
+  const written = Object.values(setup.plan.states).flatMap((state) =>
+    state.kind === 'choose' ? state.options.map(({ name }) => `${state.name}.${name}`) : [],
+  );
+  return { options: walker.reports, unreached: written.filter((name) => !taken.has(name)) };
+}

@@ -1,0 +1,67 @@
+import { Document, isMap, visit } from 'yaml';
+import { z } from 'zod';
+import type { Problem } from '../../engine/compile/problem.js';
+import { readDocument } from '../../engine/compile/source/document.js';
+import { MAX_CALL_MS } from '../../engine/limits.js';
+import { MISHAP_KINDS } from '../mishaps.js';
+import { formatStep, parseStep, StepError } from '../steps.js';
+import { WIRE_NAMES } from '../wires.js';
+import type { FaultScenario } from './trial.js';
+
+const SCHEMA = 'riff_fault_scenario_v1';
+
+const milliseconds = z.int().min(0).max(MAX_CALL_MS);
+
+const step = z.string().transform((text, context) => {
+  try {
+    return parseStep(text);
+  } catch (error) {
+    if (!(error instanceof StepError)) throw error;
+    context.addIssue(error.message);
+    return z.NEVER;
+  }
+});
+
+const mishap = z
+  .strictObject({
+    kind: z.enum(MISHAP_KINDS),
+    nth: z.int().min(1).default(1),
+    ms: milliseconds.default(0),
+    for_ms: milliseconds.optional(),
+  })
+  .transform(({ for_ms: forMs, ...rest }) => ({ ...rest, ...(forMs !== undefined && { forMs }) }));
+
+const scenarioFile = z.strictObject({
+  schema: z.literal(SCHEMA),
+  wire: z.enum(WIRE_NAMES).default('browser'),
+  now: z.iso.datetime({ offset: true, error: 'Write it like 2026-03-02T09:30:00Z.' }).transform(Date.parse).optional(),
+  steps: z.array(step).default([]),
+  mishaps: z.array(mishap).default([]),
+});
+
+/** `now` is for a file that gives no time of its own. */
+export function readScenario(
+  text: string,
+  file: string,
+  now: number,
+): { scenario?: FaultScenario; problems: Problem[] } {
+  const { data, problems } = readDocument(scenarioFile, { text, file });
+  if (!data || problems.length > 0) return { problems };
+  const { wire, steps, mishaps } = data;
+  return { scenario: { wire, steps, mishaps, now: data.now ?? now }, problems };
+}
+
+export function writeScenario({ wire, now, steps, mishaps }: FaultScenario, comment: string): string {
+  const document = new Document({
+    schema: SCHEMA,
+    wire,
+    now: new Date(now).toISOString(),
+    steps: steps.map(formatStep),
+    mishaps: mishaps.map(({ kind, nth, ms, forMs }) => ({ kind, nth, ms: ms || undefined, for_ms: forMs })),
+  });
+  document.commentBefore = ` ${comment.replace(/\s+/g, ' ')}`;
+  visit(document, (_key, node) => {
+    if (isMap(node) && node.has('kind')) node.flow = true;
+  });
+  return document.toString();
+}

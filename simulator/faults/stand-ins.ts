@@ -1,0 +1,39 @@
+import { canonicalJson, isJsonObject, type Json } from '../../engine/json.js';
+import type { World } from '../types.js';
+import { Dice } from './dice.js';
+
+/** Some value that fits a verdict's schema. */
+function valueFitting(schema: Json | undefined, dice: Dice): Json {
+  if (!isJsonObject(schema)) return null;
+  const { enum: choices, anyOf, properties } = schema;
+  if (Array.isArray(choices)) return dice.pick(choices) ?? null;
+  if (Array.isArray(anyOf)) return valueFitting(dice.pick(anyOf), dice);
+  if (!isJsonObject(properties)) return null;
+  return Object.fromEntries(Object.entries(properties).map(([name, part]) => [name, valueFitting(part, dice)]));
+}
+
+/** Tools that succeed with an empty result, and models that pick any legal answer. Nothing outside is touched. */
+export const STAND_INS: Required<Pick<World, 'tool' | 'verdict' | 'talk'>> = {
+  tool: () => ({ status: 'ok', value: {}, tookMs: 100 }),
+  verdict: ({ request, startedAt }) => ({
+    status: 'ok',
+    value: valueFitting(request.schema, new Dice(startedAt)),
+    tookMs: 400,
+  }),
+  talk: () => ({ text: 'This stands in for the Talker. What else can I do?', tookMs: 500 }),
+};
+
+/** Makes each different request once, however many simulated calls ask for it. */
+export function onceEach({ tool }: World): Pick<World, 'tool'> {
+  const results = new Map<string, ReturnType<NonNullable<World['tool']>>>();
+  return {
+    tool:
+      tool &&
+      ((job, context) => {
+        const request = canonicalJson([job.tool, job.args]);
+        const result = results.get(request) ?? tool(job, context);
+        results.set(request, result);
+        return result;
+      }),
+  };
+}
