@@ -2,6 +2,7 @@ import express, { type Request, type RequestHandler, Router } from 'express';
 import { rateLimit } from 'express-rate-limit';
 import { z } from 'zod';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
+import { isE164 } from '../adapters/telnyx/dial-policy.js';
 import { socketPath } from '../adapters/tickets.js';
 import { callStart, newCallId } from './call-start.js';
 import type { CallServices } from './live-call.js';
@@ -26,7 +27,7 @@ export function browserCalls(services: CallServices, switchboard: Switchboard) {
   const browserPhone = browserPhoneStore(services.database);
   return {
     async browserCall({ flow, from = null }: BrowserCallRequest): Promise<BrowserCall> {
-      if (from && !/^\+[1-9]\d{6,14}$/.test(from)) {
+      if (from && !isE164(from)) {
         throw new Refusal(400, 'bad_number', '"from" must be a number with its country code, like +12025550100.');
       }
       const id = newCallId();

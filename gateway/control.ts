@@ -1,6 +1,6 @@
 import { isGrpcServiceError, ServiceError } from '@temporalio/client';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
-import { callerId, checkDestination } from '../adapters/telnyx/dial-policy.js';
+import { callerId, checkDestination, missingForDialling } from '../adapters/telnyx/dial-policy.js';
 import { queryRecord } from '../adapters/temporal/call-runs.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Plan } from '../engine/plan.js';
@@ -66,6 +66,9 @@ export function createCallControl(dependencies: ControlDependencies) {
     record,
 
     async dial({ flow, to, inputs = {} }: DialRequest): Promise<{ id: string }> {
+      const missing = telephony.apiKey ? missingForDialling(telephony) : [];
+      if (missing.length > 0)
+        throw new Refusal(409, 'not_set_up', `To dial out, set ${missing.join(' and ')} in riff.yaml.`);
       const destination = checkDestination(telephony, to);
       if (!destination.allowed) throw new Refusal(400, 'number_refused', destination.reason);
       const id = newCallId();

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import express, { Router } from 'express';
 import type { Carrier } from '../adapters/telnyx/carrier.js';
+import { isE164 } from '../adapters/telnyx/dial-policy.js';
 import { CarrierError, legHasEnded } from '../adapters/telnyx/errors.js';
 import { inboundCallId } from '../adapters/telnyx/legs.js';
 import { type Webhook, webhookVerifier } from '../adapters/telnyx/webhooks.js';
@@ -16,9 +17,17 @@ import type { Switchboard } from './switchboard.js';
 const MAX_BODY = '64kb';
 /** Several minutes of a busy gateway. Forgetting one is harmless: commands and workflows drop repeats too. */
 const REMEMBERED_EVENTS = 20_000;
+const LOG_REFUSALS_EVERY_MS = 60_000;
+
+const REFUSALS = {
+  not_configured: [401, 'Set TELNYX_API_KEY and TELNYX_PUBLIC_KEY to take phone calls.'],
+  forged: [401, "Its signature does not match TELNYX_PUBLIC_KEY, or is over five minutes from this machine's clock."],
+  malformed: [400, "It is not a version 2 event. Check the Telnyx application's webhook API version."],
+  deferred: [503, 'It cannot be handled just now, and should be sent again.'],
+} as const;
 
 /** A withheld number comes as a word or a SIP address. */
-const numberOrNull = (text: string | null | undefined) => (text && /^\+[1-9]\d{5,14}$/.test(text) ? text : null);
+const numberOrNull = (text: string | null | undefined) => (text && isE164(text) ? text : null);
 
 async function answerOrReject(
   services: CallServices,
@@ -83,6 +92,7 @@ export function webhookRoutes(services: CallServices, switchboard: Switchboard):
   const { carrier, telephony, metrics, logger } = services;
   const verify = telephony.publicKey ? webhookVerifier(telephony.publicKey) : undefined;
   const handled = new Set<string>();
+  let lastLoggedAt = 0;
 
   async function handle(webhook: Webhook, via: Carrier): Promise<void> {
     const { event_type, payload } = webhook;
@@ -98,37 +108,34 @@ export function webhookRoutes(services: CallServices, switchboard: Switchboard):
     await Promise.race([answered, sleep(WEBHOOK_MS, undefined, { ref: false })]);
   }
 
-  return Router().post(
-    '/telnyx/webhook',
-    express.raw({ type: () => true, limit: MAX_BODY }),
-    async (request, response) => {
-      const refusal = (status: 400 | 401 | 503, code: string, message: string) => {
-        metrics.webhooks.inc({ result: code });
-        return new Refusal(status, code, message);
-      };
-      if (!verify || !carrier)
-        throw refusal(401, 'not_configured', 'Set TELNYX_API_KEY and TELNYX_PUBLIC_KEY to take phone calls.');
-      const verdict = await verify(Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0), request.headers);
-      if (!verdict.ok) {
-        if (verdict.fault === 'malformed') throw refusal(400, 'malformed', 'This is not a version 2 Telnyx event.');
-        throw refusal(
-          401,
-          'forged',
-          "The signature does not match TELNYX_PUBLIC_KEY, or is over five minutes from this machine's clock.",
-        );
-      }
-      const { id } = verdict.webhook;
-      const repeated = handled.has(id);
-      if (!repeated) {
-        handled.add(id);
-        for (const oldest of handled) if (handled.size <= REMEMBERED_EVENTS || !handled.delete(oldest)) break;
-        await handle(verdict.webhook, carrier).catch(() => {
-          handled.delete(id);
-          throw refusal(503, 'deferred', 'This event cannot be handled just now. Send it again.');
-        });
-      }
-      metrics.webhooks.inc({ result: repeated ? 'repeated' : 'handled' });
-      response.sendStatus(200);
-    },
-  );
+  /** A wrong key looks like a line that never answers, so it is logged, but not so often that a stranger can fill the log. */
+  function refusal(result: keyof typeof REFUSALS): Refusal {
+    const [status, message] = REFUSALS[result];
+    metrics.webhooks.inc({ result });
+    if (Date.now() - lastLoggedAt > LOG_REFUSALS_EVERY_MS) {
+      lastLoggedAt = Date.now();
+      logger.warn(`A webhook was refused. ${message}`);
+    }
+    return new Refusal(status, result, message);
+  }
+
+  const rawBody = express.raw({ type: () => true, limit: MAX_BODY });
+  return Router().post('/telnyx/webhook', rawBody, async ({ body, headers }, response) => {
+    if (!verify || !carrier) throw refusal('not_configured');
+    const verdict = await verify(Buffer.isBuffer(body) ? body : Buffer.alloc(0), headers);
+    if (!verdict.ok) throw refusal(verdict.fault);
+    const { id } = verdict.webhook;
+    const repeated = handled.has(id);
+    if (!repeated) {
+      handled.add(id);
+      const [oldest = id] = handled;
+      if (handled.size > REMEMBERED_EVENTS) handled.delete(oldest);
+      await handle(verdict.webhook, carrier).catch(() => {
+        handled.delete(id);
+        throw refusal('deferred');
+      });
+    }
+    metrics.webhooks.inc({ result: repeated ? 'repeated' : 'handled' });
+    response.sendStatus(200);
+  });
 }

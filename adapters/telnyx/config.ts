@@ -1,15 +1,18 @@
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js';
 import { z } from 'zod';
 
-/** A number in E.164, however it was punctuated. YAML reads an unquoted `+12025550100` as an integer, so the plus may be gone. */
+/**
+ * A number in E.164, however it was punctuated. YAML reads an unquoted `+12025550100` as an integer, so the plus may
+ * be gone. Ten digits or fewer could as well be a national number, and are not guessed at.
+ */
 function configuredNumber(written: string): string | undefined {
   const text = written.trim();
-  const number = parsePhoneNumberFromString(/^\d+$/.test(text) ? `+${text}` : text, { extract: false });
+  const number = parsePhoneNumberFromString(/^\d{11,}$/.test(text) ? `+${text}` : text, { extract: false });
   return number?.isPossible() ? number.number : undefined;
 }
 
 const notANumber = (written: string) =>
-  `"${written}" is not a phone number with its country code. Write it like "+12025550100".`;
+  `"${written}" is not a phone number with its country code. Write it in quotes, like "+12025550100".`;
 
 const phoneNumber = z.union([z.string(), z.number()]).transform((written, context) => {
   const number = configuredNumber(String(written));

@@ -4,6 +4,14 @@ import type { TelephonySettings } from './config.js';
 export const callerId = (settings: TelephonySettings): string | undefined =>
   settings.telnyx.from ?? Object.keys(settings.numbers)[0];
 
+export const isE164 = (text: string): boolean => /^\+[1-9]\d{5,14}$/.test(text);
+
+/** The keys that riff.yaml still needs before the carrier can place a call. */
+export function missingForDialling(settings: TelephonySettings): string[] {
+  const wanted = { 'telnyx.connection_id': settings.telnyx.connection_id, 'telnyx.from': callerId(settings) };
+  return Object.entries(wanted).flatMap(([key, value]) => (value ? [] : [key]));
+}
+
 export type Destination = { allowed: true; number: string } | { allowed: false; reason: string };
 
 /** Every call, transfer and text passes here, since a caller's words can end up in `to`. A reason never repeats the number. */

@@ -2,7 +2,7 @@ import type { Probe } from '../models/types.js';
 import { messageOf } from '../user-error.js';
 import { openCarrier } from './carrier.js';
 import type { TelephonySettings } from './config.js';
-import { callerId } from './dial-policy.js';
+import { callerId, missingForDialling } from './dial-policy.js';
 import { CarrierError } from './errors.js';
 
 const PUBLIC_KEY_BYTES = 32;
@@ -35,11 +35,11 @@ function publicKey({ publicKey: key }: TelephonySettings): Finding {
 }
 
 function outbound(settings: TelephonySettings): Finding {
-  const missing = [!settings.telnyx.connection_id && 'telnyx.connection_id', !callerId(settings) && 'telnyx.from'];
-  if (!missing.some(Boolean)) return { status: 'ok', detail: `From ${callerId(settings)}.` };
+  const missing = missingForDialling(settings);
+  if (missing.length === 0) return { status: 'ok', detail: `From ${callerId(settings)}.` };
   return {
     status: 'off',
-    detail: `Dialling and warm transfers need ${missing.filter(Boolean).join(' and ')} in riff.yaml.`,
+    detail: `Dialling and warm transfers need ${missing.join(' and ')} in riff.yaml.`,
   };
 }
 

@@ -60,7 +60,10 @@ export async function makeScriptedCall(context: Context, script: ScriptedCall): 
         if (script.live) showCaption(message);
       },
     });
+    const hangUp = () => line.send({ type: 'hangup' });
+    process.once('SIGINT', hangUp);
     const unused = await followScript(line, steps);
+    process.off('SIGINT', hangUp);
     if (line.connections === 0) throw new UserError(`The call was not taken. ${lastError}`);
     if (line.outcome === 'disconnected')
       throw new UserError(`The line of call ${id} dropped, and no gateway took it back.`);

@@ -43,7 +43,7 @@ states:
     deadline: 60s
     next: done
     on_failure: sorry
-  broken: { say: "{{ slots.target | sum }}", next: menu }
+  broken: { say: "{{ range(slots.target | length * 1000) }}", next: menu }
   cold: { do: transfer, with: { to: "{{ slots.target }}" }, on_failure: sorry }
   warm:
     do: transfer

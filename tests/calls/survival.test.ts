@@ -11,6 +11,7 @@ import { startStack } from '../support/stack.js';
 import { DESK, pressAtMenu, reachedMenu, startBackend } from './desk.js';
 
 let stack;
+let other;
 let telnyx;
 let backend;
 
@@ -18,6 +19,7 @@ beforeAll(async () => {
   [telnyx, backend] = await Promise.all([startTelnyx({ reconnects: true }), startBackend()]);
   const files = { 'desk/flow.yaml': DESK, 'riff.yaml': 'gateway: { max_calls: 3, drain_for: 200ms }' };
   stack = await startStack({ files, env: { ...telnyx.env, ...backend.env } });
+  other = await stack.addGateway();
   telnyx.sendTo(stack.url);
 });
 afterAll(async () => {
@@ -78,6 +80,32 @@ test('with Temporal frozen, live calls and new ones go on, and are recorded whol
   expect((await finishedCall(stack, late.id)).path).toEqual(['greeting', 'menu', 'hours', 'menu', 'bye']);
 });
 
+test('a call that another gateway begins again while Temporal is away is put back where its record stands', async () => {
+  const caller = await browserCaller([stack.url, other.url], 'desk');
+  await caller.press('2');
+  await eventually(async () =>
+    expect(JSON.stringify(await stack.gateway.control.record(caller.id))).toContain('"text":"Pin."'),
+  );
+  stack.temporal.freeze();
+  try {
+    caller.line.drop();
+    await caller.line.until(() => caller.line.connections === 2 && caller.line.status?.state === 'menu');
+  } finally {
+    stack.temporal.thaw();
+  }
+  await caller.line.until(() => caller.line.status?.state === 'secret');
+  await caller.press('73919');
+  expect((await finishedCall(stack, caller.id)).path).toEqual([
+    'greeting',
+    'menu',
+    'secret',
+    'save',
+    'done',
+    'menu',
+    'bye',
+  ]);
+});
+
 test('phone and browser calls move off a draining gateway, and then off a killed one', async () => {
   const [first, second] = await Promise.all([stack.addGateway(), spawnPart('gateway')]);
   telnyx.sendTo(first.url);
@@ -116,14 +144,12 @@ test('phone and browser calls move off a draining gateway, and then off a killed
 });
 
 test.concurrent('the newest socket holds the call, and the gateway of an older one is fenced', async () => {
-  const other = await stack.addGateway();
   const older = await browserCaller([stack.url], 'desk');
   await reachedMenu(stack, older.id, 1);
   const newer = joinCall([other.url], older.socket);
   expect(await older.ended()).toBe('moved');
   await newer.press('9');
   expect((await finishedCall(stack, older.id)).path).toEqual(['greeting', 'menu', 'bye']);
-  await other.stop();
 });
 
 test.concurrent('past capacity new calls are refused cleanly, and live ones go on', async () => {
