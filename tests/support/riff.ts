@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { packagePath } from '../../adapters/package-paths.js';
+import { killWithThisProcess } from './orphans.js';
 
 export interface RiffOptions {
   cwd?: string;
@@ -11,7 +12,7 @@ export interface RiffOptions {
 
 const READ_BY_RIFF = /^(TEMPORAL_|TELNYX_|GEMINI_|GOOGLE_|OPENAI_|DATABASE_URL$|RIFF_(?!CACHE$))/;
 
-/** Starts the built `riff` command, in a process group of its own. It is killed if the test's process ends first. */
+/** Starts the built `riff` command, in a process group of its own. It is stopped if the test's process ends first. */
 export function spawnRiff(args: string[], { cwd, env, input = '' }: RiffOptions = {}) {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !READ_BY_RIFF.test(name)));
   const child = spawn(process.execPath, [packagePath('bin/riff.js'), ...args], {
@@ -28,12 +29,13 @@ export function spawnRiff(args: string[], { cwd, env, input = '' }: RiffOptions 
     });
   }
   child.stdin.on('error', () => {}).end(input);
-  const killAtExit = () => child.kill('SIGKILL');
-  process.on('exit', killAtExit);
-  const finished = once(child, 'close').then(([status]) => {
-    process.off('exit', killAtExit);
-    return { status, stdout: printed.stdout, stderr: printed.stderr };
-  });
+  const guard = killWithThisProcess(child.pid, 'INT');
+  child.once('exit', () => guard.kill());
+  const finished = once(child, 'close').then(([status]) => ({
+    status,
+    stdout: printed.stdout,
+    stderr: printed.stderr,
+  }));
   let readUpTo = 0;
 
   return {

@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -5,10 +6,11 @@ import { createLogger } from '../../adapters/logger.js';
 import { freePort } from '../../adapters/ports.js';
 import { temporalBinary } from '../../adapters/temporal/binary.js';
 import { createClient } from '../../adapters/temporal/client.js';
-import { killServer, spawnServer, stopServer, waitUntilServing } from '../../adapters/temporal/server.js';
+import { spawnServer, stopServer, waitUntilServing } from '../../adapters/temporal/server.js';
 import { startWorkers } from '../../adapters/temporal/worker.js';
 import { taskQueuesNamed } from '../../engine/task-queues.js';
 import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
+import { killWithThisProcess } from './orphans.js';
 
 export type TestTemporal = Awaited<ReturnType<typeof startTemporal>>;
 
@@ -23,12 +25,16 @@ export async function startTemporal() {
   };
   const settings = { address: `127.0.0.1:${options.port}`, namespace: 'default' };
   let pid = 0;
-  const killAtExit = () => killServer(pid, folder);
-  process.on('exit', killAtExit);
+  let guard: ChildProcess;
 
   async function start() {
     pid = await spawnServer(options);
+    guard = killWithThisProcess(pid);
     await waitUntilServing(pid, folder, options.port);
+  }
+  function kill() {
+    guard.kill();
+    return stopServer(pid, folder, 0);
   }
   await start();
 
@@ -47,15 +53,14 @@ export async function startTemporal() {
         activities,
         logger: createLogger({ level: process.env.RIFF_LOG_LEVEL ? 'debug' : 'silent', readable: true }),
       }),
-    kill: () => stopServer(pid, folder, 0),
+    kill,
     /** After `kill`: the same address and data. */
     restart: start,
     freeze: () => process.kill(pid, 'SIGSTOP'),
     thaw: () => process.kill(pid, 'SIGCONT'),
     async stop() {
       await client.connection.close();
-      await stopServer(pid, folder, 0);
-      process.off('exit', killAtExit);
+      await kill();
       rmSync(folder, { recursive: true, force: true });
     },
   };
