@@ -15,6 +15,8 @@ export interface Reply {
   meaning: Meaning;
   text?: string;
   key?: string;
+  /** When the words began. */
+  startedAt?: number;
 }
 
 /** A question, ready to be put or put again. */

@@ -40,7 +40,8 @@ function record(turn: Turn, input: CallerInput): void {
 export function hear(turn: Turn, input: CallerInput): Move | undefined {
   const { state, here } = turn;
   const { meaning } = input;
-  const reply: Reply = input.type === 'dtmf' ? { meaning, key: input.key } : { meaning, text: input.text };
+  const reply: Reply =
+    input.type === 'dtmf' ? { meaning, key: input.key } : { meaning, text: input.text, startedAt: input.startedAt };
   const ignore = (reason: string): undefined => {
     turn.emit({ type: 'input_ignored', reason, heard: input.type === 'dtmf' ? input.key : input.text });
   };

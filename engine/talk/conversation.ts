@@ -41,6 +41,9 @@ export interface Exchange {
   lingered: number;
   /** The caller has had an answer to their last words. */
   replied: boolean;
+  /** When the latest reply or read-back was begun, and whether the caller's last words began after that. */
+  askedAt?: number;
+  inAnswer: boolean;
   saidVerbatim: boolean;
   /** The steps still to run. `tries` and `refresh` are about the first. */
   steps: ToolStep[];
@@ -87,6 +90,7 @@ export const exchangeOf = ({ visit, state }: Turn): Exchange =>
     turns: 0,
     lingered: 0,
     replied: false,
+    inAnswer: false,
     saidVerbatim: false,
     steps: [],
     tries: 0,

@@ -39,7 +39,9 @@ export function proceed(turn: Turn, state: TalkState): Move | undefined {
     if (stop) return stop.move;
   }
   if (state.kind === 'collect' && exchangeOf(turn).toReadBack.length > 0) {
-    return hasUnjudgedWords(turn) ? judge(turn, state) : put(turn, state, talkQuestion(turn, state));
+    if (hasUnjudgedWords(turn)) return judge(turn, state);
+    updateExchange(turn, { askedAt: turn.state.now });
+    return put(turn, state, talkQuestion(turn, state));
   }
   queueHandlers(turn);
   const stop = runSteps(turn, state);
@@ -76,7 +78,7 @@ function decide(turn: Turn, state: TalkingCollect): Move | undefined {
 /** Starts a turn. Under a soft gate the Talker answers at once, unless the last verdict failed. */
 function judge(turn: Turn, state: TalkingCollect): Move | undefined {
   const { messages, failures } = conversationOf(turn);
-  const { turns, toReadBack } = exchangeOf(turn);
+  const { turns, toReadBack, inAnswer } = exchangeOf(turn);
   updateConversation(turn, { unjudged: undefined });
   updateExchange(turn, {
     turns: turns + 1,
@@ -84,7 +86,8 @@ function judge(turn: Turn, state: TalkingCollect): Move | undefined {
     toReadBack: turns >= state.talk.maxTurns ? [] : toReadBack,
   });
   const words = messages.findLast(({ role }) => role === 'user')?.text ?? '';
-  const agreed = toReadBack.length === 0 && turn.state.detours.length === 0 && exitOnYes(turn, state, words);
+  const agreed =
+    inAnswer && toReadBack.length === 0 && turn.state.detours.length === 0 && exitOnYes(turn, state, words);
   if (agreed) return leave(turn, state, agreed, 'director');
   if (turns >= state.talk.maxTurns) return takeFailurePath(turn, state, 'turn_budget');
   if (turn.state.jobCount >= MAX_JOBS) return apologise(turn, 'limit_reached', PHRASES.mustEnd);

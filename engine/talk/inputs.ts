@@ -32,9 +32,16 @@ export function isBusy(turn: Turn): boolean {
 }
 
 export function hearTalk(turn: Turn, state: TalkingCollect, reply: Reply): Move | undefined {
-  const { meaning, text, key } = reply;
-  const [unread] = exchangeOf(turn).toReadBack;
-  if (unread && meaning.kind === 'answer' && !isBusy(turn)) return answerReadBack(turn, state, meaning.yes, text);
+  const { meaning, text, key, startedAt = turn.state.now } = reply;
+  const { toReadBack, askedAt = Infinity } = exchangeOf(turn);
+  const [unread] = toReadBack;
+  // A "yes" that waited through a verdict is not a yes to whatever was asked after it.
+  const inAnswer = startedAt >= askedAt;
+  updateExchange(turn, { inAnswer });
+  if (unread && meaning.kind === 'answer' && !isBusy(turn)) {
+    if (inAnswer) return answerReadBack(turn, state, meaning.yes, text);
+    if (meaning.yes) return void turn.emit({ type: 'input_ignored', reason: 'before_question', heard: text ?? '' });
+  }
   if (isBusy(turn) && !text) return void turn.emit({ type: 'input_ignored', reason: 'working', heard: key ?? '' });
   if (key !== undefined && !unread) return press(turn, state, key);
   if (!text) return fail(turn, state, talkQuestion(turn, state), missOf(reply));

@@ -99,7 +99,7 @@ function talkerRequest(turn: Turn, state: TalkState, fallback: Sentence[]): Talk
 function wording(turn: Turn, state: TalkState, fallback: Sentence[]): Pick<Stage, 'speech' | 'talk'> {
   const verbatim = verbatimOf(turn, state);
   const talk = verbatim.length > 0 ? undefined : talkerRequest(turn, state, fallback);
-  updateExchange(turn, { replied: true, saidVerbatim: verbatim.length > 0 });
+  updateExchange(turn, { replied: true, askedAt: turn.state.now, saidVerbatim: verbatim.length > 0 });
   updateConversation(turn, { notes: [] });
   turn.visit.holds = 0;
   return talk ? { speech: [], talk } : { speech: verbatim.length > 0 ? verbatim : fallback };

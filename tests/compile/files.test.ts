@@ -1,22 +1,10 @@
-import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { afterAll, describe, expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { findFlows, loadFlow } from '../../adapters/flow-files.js';
-import { flowOf } from '../support/problems.js';
-
-const scratch = mkdtempSync(join(tmpdir(), 'riff-check-'));
-afterAll(() => rmSync(scratch, { recursive: true }));
-
-function folderWith(files) {
-  const folder = mkdtempSync(join(scratch, 'flow-'));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
-  return folder;
-}
+import { scratchFolder } from '../support/folders.js';
+import { flowOf, problemsOf } from '../support/problems.js';
+import { riff } from '../support/riff.js';
 
 const TOOLS = `
 import { defineTool, z } from 'riff-voice';
@@ -31,14 +19,14 @@ const ordering = (args, tool = 'module: ./tools.ts') => ({
   'lib/limit.ts': 'export const LIMIT = 5;',
 });
 const GOOD = '{ item: tea, count: "{{ visits.a }}" }';
-const messagesOf = async (files) => (await loadFlow(folderWith(files))).problems.map(({ message }) => message);
+const messagesOf = async (files) => (await loadFlow(scratchFolder(files))).problems.map(({ message }) => message);
 
 describe('loading a flow', () => {
   test('lists its files, and its version follows their content and not their place', async () => {
     const [one, same, edited] = [
-      await loadFlow(folderWith(ordering(GOOD))),
-      await loadFlow(folderWith(ordering(GOOD))),
-      await loadFlow(folderWith({ ...ordering(GOOD), 'lib/limit.ts': 'export const LIMIT = 6;' })),
+      await loadFlow(scratchFolder(ordering(GOOD))),
+      await loadFlow(scratchFolder(ordering(GOOD))),
+      await loadFlow(scratchFolder({ ...ordering(GOOD), 'lib/limit.ts': 'export const LIMIT = 6;' })),
     ];
     expect(one.files).toEqual(['flow.yaml', 'lib/limit.ts', 'tools.ts']);
     expect(same.plan.version).toBe(one.plan.version);
@@ -48,7 +36,7 @@ describe('loading a flow', () => {
   test('takes in the data that its tools name and that it lists, and nothing hidden or outside', async () => {
     const files = ordering(GOOD);
     const { files: found } = await loadFlow(
-      folderWith({
+      scratchFolder({
         ...files,
         'flow.yaml': `${files['flow.yaml']}\nfiles: [maps]`,
         'lib/limit.ts':
@@ -106,11 +94,11 @@ describe('loading a flow', () => {
 });
 
 describe('riff check', () => {
-  const check = (...args) => spawnSync(process.execPath, ['bin/riff.js', 'check', ...args], { encoding: 'utf8' });
+  const check = (...args) => riff(['check', ...args]);
 
-  test('exits 1 on an error, and prints one JSON value', () => {
-    const folder = folderWith({ 'flow.yaml': flowOf('  a: { next: dnoe }') });
-    const { status, stdout } = check(folder, '--json');
+  test('exits 1 on an error, and prints one JSON value', async () => {
+    const folder = scratchFolder({ 'flow.yaml': flowOf('  a: { next: dnoe }') });
+    const { status, stdout } = await check(folder, '--json');
     expect(status).toBe(1);
     expect(JSON.parse(stdout)).toEqual({
       problems: [
@@ -125,16 +113,25 @@ describe('riff check', () => {
     });
   });
 
-  test("also checks the project's riff.yaml", () => {
-    const { status, stdout } = check(
-      folderWith({ 'flow.yaml': flowOf('  a: { next: done }'), 'riff.yaml': 'modles: {}' }),
+  test("also checks the project's riff.yaml", async () => {
+    const { status, stdout } = await check(
+      scratchFolder({ 'flow.yaml': flowOf('  a: { next: done }'), 'riff.yaml': 'modles: {}' }),
     );
     expect([status, stdout]).toEqual([1, expect.stringMatching(/riff\.yaml:1: error: .*models/)]);
   });
 
-  test('exits 0 on a warning, and 2 when there is no flow', () => {
-    const { status, stdout } = check(folderWith({ 'flow.yaml': flowOf('  a: { next: done }\n  b: { next: done }') }));
+  test('exits 0 on a warning, and 2 when there is no flow', async () => {
+    const { status, stdout } = await check(
+      scratchFolder({ 'flow.yaml': flowOf('  a: { next: done }\n  b: { next: done }') }),
+    );
     expect([status, stdout]).toEqual([0, expect.stringMatching(/flow\.yaml:6: warning: .*\n.*0 errors, 1 warning\./)]);
-    expect(check(join(scratch, 'nothing.yaml')).status).toBe(2);
+    expect((await check(join(scratchFolder(), 'nothing.yaml'))).status).toBe(2);
   });
+});
+
+test.each(['flow-language', 'writing-playbooks'])('the whole examples in docs/%s.md have no problem', (page) => {
+  const blocks = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
+  const whole = blocks.filter((text) => /^(states|journeys):/m.test(text));
+  expect(whole.length).toBeGreaterThan(0);
+  expect(whole.flatMap((text) => problemsOf(text))).toEqual([]);
 });

@@ -210,6 +210,13 @@ describe('gates', () => {
     expect(call.eventsOf('slot_write').map((write) => write.new)).toEqual(['2026-06-06']);
   });
 
+  test('a yes said before the read-back does not confirm it', async () => {
+    const verdicts = [{ slots: { name: 'Dana' } }];
+    const call = await converse(asking('gate: hard'), ['say:Dana', 'say@1s:yes'], { verdicts, tookMs: 3000 });
+    expect(call.spoken.at(-1)).toBe(PHRASES.isThatRight);
+    expect([call.outcome, call.eventsOf('slot_write')]).toEqual(['caller_hung_up', []]);
+  });
+
   test('a correction in the same breath as the no is read back in its turn', async () => {
     const verdicts = [{ slots: { name: 'Dana' } }, { slots: { name: 'Robin' } }];
     const call = await converse(asking('gate: hard'), ['say:Dana', 'say:no, Robin', 'say:yes'], { verdicts });
