@@ -6,6 +6,7 @@ import type { Problem } from '../engine/compile/problem.js';
 import { readDocument } from '../engine/compile/source/document.js';
 import { gatewayConfigShape } from '../gateway/config.js';
 import { actionsConfigShape } from '../postflow/actions/config.js';
+import { dreamingConfigShape } from '../postflow/dreaming/config.js';
 
 const projectSchema = z.strictObject({
   riff: z.literal(1, 'This release of Riff reads version 1 of riff.yaml.').optional(),
@@ -14,6 +15,7 @@ const projectSchema = z.strictObject({
   ...telephonyConfigShape,
   ...gatewayConfigShape,
   ...actionsConfigShape,
+  ...dreamingConfigShape,
   ...modelSettings.shape,
   speech: speechSettings,
 });

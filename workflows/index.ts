@@ -6,5 +6,6 @@ export { webhook } from './actions/webhook.js';
 export { archive } from './archive.js';
 export { call } from './call/call.js';
 export { refreshContent } from './content.js';
+export { dream } from './dream.js';
 export { prepare } from './prepare.js';
 export { retention } from './retention.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type Context, withContext } from '../context.js';
-import { printJson } from '../output.js';
+import { note, printJson } from '../output.js';
 
 async function rollback(context: Context, flow: string, json: boolean): Promise<void> {
   const [{ rollBack }, { requireDatabase, untilGatewaysKnow }] = await Promise.all([
@@ -12,6 +12,9 @@ async function rollback(context: Context, flow: string, json: boolean): Promise<
   const { from, to } = await rollBack(releases, flow);
   await untilGatewaysKnow(context);
   const undone = from.canary?.version ?? from.version;
+  const { undoPromotion } = await import('../../postflow/dreaming/promote.js');
+  const restored = await undoPromotion({ database: await context.database() }, flow, undone);
+  if (restored) note(restored);
   if (json) printJson({ flow, version: to.version, undone, release: to });
   else process.stdout.write(`Rolled ${flow} back from ${undone}. Version ${to.version} answers new calls.\n`);
 }

@@ -1,5 +1,6 @@
 import { createActionActivities } from '../../activities/actions.js';
 import { createArchiveActivities } from '../../activities/archive.js';
+import { createDreamActivities } from '../../activities/dream.js';
 import { createPrepareActivities } from '../../activities/prepare.js';
 import { createRetentionActivities } from '../../activities/retention.js';
 import { createTelephonyActivities } from '../../activities/telephony.js';
@@ -7,6 +8,7 @@ import { createToolActivities } from '../../activities/tools.js';
 import { createVerdictActivities } from '../../activities/verdict.js';
 import { isRecorded } from '../../gateway/config.js';
 import type { Context } from '../context.js';
+import { projectModels } from '../preflow.js';
 
 /** Every activity, with its dependencies. */
 export async function createActivities(context: Context): Promise<object> {
@@ -27,6 +29,14 @@ export async function createActivities(context: Context): Promise<object> {
     ...createPrepareActivities({ versions, releases, clips: speech.clips, runner, config: config.config }),
     ...createRetentionActivities({ client, blobs, database, days: config.retention.days }),
     ...createTelephonyActivities({ settings: config.telephony, vault, database }),
+    ...createDreamActivities({
+      database,
+      blobs,
+      models,
+      versions,
+      settings: config.dreaming,
+      projectModels: projectModels(config),
+    }),
     ...createToolActivities({ runner, folderOf: versions.folderOf }),
     ...createVerdictActivities({ models }),
   };

@@ -4,6 +4,7 @@ import { createConsole } from '../../console/api/console.js';
 import { createGateway, type Gateway } from '../../gateway/gateway.js';
 import { createActionQueue } from '../../postflow/actions/queue.js';
 import type { Context } from '../context.js';
+import { openImprovements } from '../improvements.js';
 import { announce, type Running } from '../running.js';
 import { codecEndpoint } from './codec-endpoint.js';
 import type { Listening } from './http.js';
@@ -50,6 +51,7 @@ export async function startGateway(context: Context, listening: Listening): Prom
     createConsole({
       ...{ tokens, gateway, catalog, models, database, blobs, logger },
       clips: speech.clips,
+      improvements: openImprovements(context),
       queue: createActionQueue({ database, temporal: context.temporal }),
       hasCarrier: Boolean(config.telephony.apiKey),
       temporal: { uiUrl: temporal.uiUrl, namespace: temporal.settings.namespace },

@@ -160,7 +160,7 @@ export function readWords(listen: Listen, text: string, now: number): Meaning {
     case 'nothing':
       return aside(hearing) ?? looseInterrupt(hearing, true);
     case 'open':
-      return exactly('interrupt', hearing.terms, hearing.interrupts) ?? { kind: 'words', why: { rung: 'open' } };
+      return aside(hearing) ?? { kind: 'words', why: { rung: 'open' } };
     case 'option':
       return readOption(hearing, expect);
     case 'slot':

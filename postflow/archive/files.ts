@@ -8,7 +8,9 @@ export type ArchiveFile =
   | 'annotations.jsonl'
   /** Folders: the chunks that gateways stream, and annotations one to a file. */
   | 'recording'
-  | 'annotations';
+  | 'annotations'
+  /** A folder: what models answered when `riff certify` put this call's questions to them. */
+  | 'model-replies';
 
 export const archiveKey = (callId: string, file: ArchiveFile): string => `calls/${callId}/${file}`;
 

@@ -23,7 +23,7 @@ export interface Difference {
 }
 
 /** What a caller or a backend can tell. How it was decided is left out. */
-function effectsOf(events: TraceEvent[]): string[] {
+export function effectsOf(events: TraceEvent[]): string[] {
   return events.flatMap((event) => {
     if (event.type === 'transition_committed') return [`go to ${event.to}`];
     if (event.type === 'slot_write') return [`set ${event.slot} to ${canonicalJson(event.new)}`];
@@ -41,7 +41,7 @@ function heardIn(input: Input): Heard | undefined {
 }
 
 /** A masked input keeps the meaning that it had, since its words are gone. */
-function heardAgain(input: Input, listen: Listen, sensitive = false): Input {
+export function heardAgain(input: Input, listen: Listen, sensitive = false): Input {
   const heard = input.type === 'timeout' && input.meaning && !sensitive ? { kind: 'pause' as const } : heardIn(input);
   return heard && 'meaning' in input ? { ...input, meaning: understand(listen, heard, input.at) } : input;
 }

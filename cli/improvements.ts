@@ -1,0 +1,55 @@
+import { execFile } from 'node:child_process';
+import { packagePath } from '../adapters/package-paths.js';
+import { UserError } from '../adapters/user-error.js';
+import { openCandidates, withoutFiles } from '../postflow/dreaming/candidates.js';
+import { dismiss, review } from '../postflow/dreaming/promote.js';
+import type { Improvements } from '../postflow/dreaming/types.js';
+import type { Context } from './context.js';
+import { projectModels } from './preflow.js';
+
+/** Scenarios, and pre-flow for a changed prompt. */
+const PROMOTE_TIMEOUT_MS = 15 * 60_000;
+
+/** In a process of its own, because scenarios must not run on the event loop that carries live audio. */
+function promoteApart({ config, dataDir }: Context, id: string, share: number | undefined): Promise<void> {
+  const args = [packagePath('bin/riff.js'), 'promote', id, '--yes', '--json', '--data', dataDir];
+  if (config.file) args.push('--config', config.file);
+  if (share !== undefined) args.push('--share', String(share));
+  return new Promise((resolve, reject) => {
+    execFile(
+      process.execPath,
+      args,
+      { env: { ...process.env, ...config.env }, timeout: PROMOTE_TIMEOUT_MS },
+      (error, stdout) => {
+        if (!error) return resolve();
+        const reason = /"error": (".*")/.exec(stdout)?.[1];
+        reject(
+          new UserError(
+            reason ? JSON.parse(reason) : `riff promote ${id} did not finish. Run it in a terminal to see why.`,
+          ),
+        );
+      },
+    );
+  });
+}
+
+export function openImprovements(context: Context): Improvements {
+  const stores = async () => ({ database: await context.database(), blobs: await context.blobs() });
+  const candidates = async () => openCandidates(await context.database());
+  /** Two promotions at once would each publish the other's half-checked edit. */
+  let turn: Promise<unknown> = Promise.resolve();
+  return {
+    list: async (flow) => (await (await candidates()).list(flow)).map(withoutFiles),
+    async review(id) {
+      const found = await (await candidates()).get(id);
+      return found && review({ ...(await stores()), models: projectModels(context.config) }, found);
+    },
+    async promote(id, { share }) {
+      const done = turn.then(() => promoteApart(context, id, share));
+      turn = done.catch(() => {});
+      await done;
+      return withoutFiles(await (await candidates()).require(id));
+    },
+    dismiss: async (id) => dismiss(await stores(), id),
+  };
+}

@@ -1,0 +1,67 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { isFile } from '../../../adapters/flow-assets.js';
+import { FlowError } from '../../../adapters/flow-files.js';
+import { ModelError } from '../../../adapters/models/model-error.js';
+import type { LanguageModels } from '../../../adapters/models/types.js';
+import { UserError } from '../../../adapters/user-error.js';
+import { hasErrors } from '../../../engine/compile/problem.js';
+import { readDocument } from '../../../engine/compile/source/document.js';
+import { Dice } from '../../../simulator/faults/dice.js';
+
+const share = z.number().min(0).max(1);
+const castSchema = z.strictObject({
+  riff: z.literal(1),
+  menus: z.record(
+    z.string(),
+    z.record(z.string(), z.strictObject({ share: z.number().positive(), says: z.array(z.string()).min(1) })),
+  ),
+  thinking: z.record(z.string(), z.tuple([z.number().nonnegative(), z.number().nonnegative()])),
+  keypad_share: share,
+  hang_up_share: share,
+  models: z.record(
+    z.string(),
+    z.strictObject({ accuracy: share, latency_ms: z.number().nonnegative(), cost_usd: z.number().nonnegative() }),
+  ),
+});
+
+/** Made-up callers and models for a flow, from `callers.yaml` beside it. */
+export type Cast = z.infer<typeof castSchema>;
+
+export const SIMULATED_MODEL = 'simulated/';
+const CHOICE = /\{([^{}]*)\}/g;
+
+export function readCast(folder: string): Cast {
+  const file = join(folder, 'callers.yaml');
+  if (!isFile(file)) throw new UserError(`Simulated callers and models are described in ${file}, which is missing.`);
+  const { data, problems } = readDocument(castSchema, { text: new TextDecoder().decode(readFileSync(file)), file });
+  if (!data || hasErrors(problems)) throw new FlowError(problems);
+  return data;
+}
+
+export const wordsFrom = (pattern: string, dice: Dice): string =>
+  pattern.replace(CHOICE, (_all, choices: string) => dice.pick(choices.split('|')) ?? '');
+
+function couldSay(pattern: string, text: string): boolean {
+  const literal = pattern.replace(/[.*+?^$()[\]\\]/g, '\\$&');
+  return new RegExp(`^${literal.replace(CHOICE, '($1)')}$`, 'i').test(text);
+}
+
+/** Classifiers that know what the made-up callers mean, and get it wrong as often as the cast says. */
+export function simulatedModels({ models, menus }: Cast, seed: number): Pick<LanguageModels, 'verdict'> {
+  const wishes = Object.values(menus).flatMap((menu) => Object.entries(menu));
+  const dice = new Map(Object.keys(models).map((name, index) => [name, new Dice(seed * 100 + index)]));
+  return {
+    async verdict({ role, model, messages }) {
+      const [known, luck] = [models[model], dice.get(model)];
+      if (!known || !luck || role !== 'classifier')
+        throw new ModelError('unknown_model', `callers.yaml has no ${role} named ${model}.`);
+      const said = String(JSON.parse(messages.at(-1)?.text ?? '""'));
+      const meant = wishes.find(([, { says }]) => says.some((pattern) => couldSay(pattern, said)))?.[0];
+      const option = (luck.chance(known.accuracy) && meant) || '#none';
+      const latency_ms = Math.round(known.latency_ms * (0.8 + 0.4 * luck.next()));
+      return { value: { option }, use: { role, model, latency_ms, cost_usd: known.cost_usd } };
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Plan } from '../../../engine/plan.js';
+import type { CallRecord } from '../../../engine/protocol/messages.js';
+import { sampleAnswers, waysToPick } from '../../../simulator/answers.js';
+import { Dice } from '../../../simulator/faults/dice.js';
+import { simulate } from '../../../simulator/simulate.js';
+import type { Step } from '../../../simulator/steps.js';
+import type { CallerView, World } from '../../../simulator/types.js';
+import { sum } from '../statistics.js';
+import { type Cast, simulatedModels, wordsFrom } from './cast.js';
+
+export interface Crowd {
+  count: number;
+  seed: number;
+  /** The calls are spread evenly over `[from, to)`, in epoch milliseconds. */
+  from: number;
+  to: number;
+}
+
+/** With the hundred numbers reserved for fiction in each, enough that most callers ring once and some twice. */
+const AREA_CODES = [202, 212, 213, 303, 305, 312, 404, 415, 503, 512, 602, 617];
+
+function madeUpCaller(cast: Cast, dice: Dice): (view: CallerView) => Step | undefined {
+  const wishes = new Map<string, string>();
+  const drawWish = (menu: Cast['menus'][string]) => {
+    let left = dice.next() * sum(Object.values(menu).map(({ share }) => share));
+    return Object.entries(menu).find(([, { share }]) => {
+      left -= share;
+      return left < 0;
+    });
+  };
+  return ({ state: { visit, stage } }) => {
+    const { expect } = stage.listen;
+    const [least, most] = cast.thinking[visit.state] ?? cast.thinking.usual ?? [0, 0];
+    const after = (step: Step | undefined) => step && { ...step, thinkMs: dice.between(least * 1000, most * 1000) };
+    const known = wishes.get(visit.id);
+    if (visit.question?.about === 'guess')
+      return after({ kind: 'say', text: visit.question.guess.name === known ? 'yes' : 'no' });
+    if (expect.kind !== 'option') return after(sampleAnswers(expect)[0]);
+
+    const [wish, about] = known ? [known] : (drawWish(cast.menus[visit.state] ?? {}) ?? []);
+    if (wish === undefined) return undefined;
+    wishes.set(visit.id, wish);
+    const option = expect.options.find(({ name }) => name === wish);
+    const key = option && waysToPick(option)[0];
+    if (!about) return dice.chance(cast.hang_up_share) ? undefined : after(key);
+    return after(
+      key && dice.chance(cast.keypad_share) ? key : { kind: 'say', text: wordsFrom(dice.pick(about.says) ?? '', dice) },
+    );
+  };
+}
+
+/** Calls by made-up people, through the real line and engine. The same seed gives the same calls. */
+export async function* simulateCrowd(
+  plan: Plan,
+  cast: Cast,
+  { count, seed, from, to }: Crowd,
+): AsyncGenerator<CallRecord> {
+  const models = simulatedModels(cast, seed);
+  const world: World = {
+    async verdict({ request }) {
+      const { value, use } = await models.verdict(request, new AbortController().signal);
+      return { status: 'ok', value, model: use, tookMs: use.latency_ms };
+    },
+  };
+  for (let index = 0; index < count; index++) {
+    await breathe();
+    const dice = new Dice(seed * 1_000_003 + index * 7919);
+    const number = `+1${dice.pick(AREA_CODES)}55501${String(dice.between(0, 99)).padStart(2, '0')}`;
+    const call = { id: `simulated-${seed}-${index + 1}`, from: number, to: '+12025550100' };
+    const now = Math.round(from + ((to - from) * index) / count);
+    yield (await simulate({ plan, now, call, world, caller: madeUpCaller(cast, dice) })).record;
+  }
+}

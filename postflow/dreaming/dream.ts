@@ -1,0 +1,203 @@
+import { ModelError } from '../../adapters/models/model-error.js';
+import type { LanguageModels } from '../../adapters/models/types.js';
+import { UserError } from '../../adapters/user-error.js';
+import { parseDuration } from '../../engine/duration.js';
+import { toneJudge } from '../quality/tone.js';
+import { idOf, openCandidates, ranked } from './candidates.js';
+import { type Case, recordedCases } from './cases.js';
+import { type Certification, certify } from './certify.js';
+import type { DreamingSettings } from './config.js';
+import { type Bench, experiment } from './experiment.js';
+import { proposeOrder } from './proposals/order.js';
+import { proposePhrases } from './proposals/phrases.js';
+import { proposeThreshold, proposeTimeout } from './proposals/settings.js';
+import { sightingsAt } from './proposals/sightings.js';
+import { proposeWording, type Writer } from './proposals/wording.js';
+import { loadCalls, type RecordedCall, type Stores, splitByCaller } from './recorded-calls.js';
+import { type FlowSource, type Patched, patch } from './source.js';
+import { Spending, SpendingStopped } from './spending.js';
+import type { Candidate, Proposal } from './types.js';
+
+/** All that dreaming may touch. It has no carrier, no tool runner and no way to publish. */
+export interface Study extends Stores {
+  source: FlowSource;
+  models: Pick<LanguageModels, 'verdict'>;
+  settings: DreamingSettings;
+  /** Use the simulated calls even if there are real ones. */
+  simulated?: boolean;
+  onProgress?(done: number, total: number): void;
+}
+
+export interface Findings {
+  flow: string;
+  version: string;
+  calls: { studied: number; simulated: boolean };
+  /** Ranked. */
+  candidates: Candidate[];
+  certifications: Omit<Certification, 'candidate'>[];
+  spending: { usd: number; cap_usd: number; requests: number; cached: number };
+  notes: string[];
+}
+
+/** Each one widens every interval, and takes a simulation of each call. */
+const MAX_PROPOSALS = 30;
+
+/** A model that fails, or a cap that is reached, costs the run that one part. */
+async function unlessModelFails<T>(notes: string[], what: string, work: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof ModelError || error instanceof SpendingStopped)) throw error;
+    notes.push(`${what}: ${error.message}`);
+    return undefined;
+  }
+}
+
+async function propose(
+  source: FlowSource,
+  calls: RecordedCall[],
+  writer: Writer | undefined,
+  notes: string[],
+): Promise<Proposal[]> {
+  const proposals: Proposal[] = [];
+  for (const state of Object.values(source.plan.states)) {
+    const sightings = sightingsAt(state, calls);
+    if (sightings.length === 0 || (state.kind !== 'choose' && state.kind !== 'collect')) continue;
+    proposals.push(...proposeTimeout(source, state, sightings));
+    if (state.kind === 'choose')
+      proposals.push(
+        ...[proposePhrases, proposeThreshold, proposeOrder].flatMap((find) => find(source, state, sightings)),
+      );
+    const reworded =
+      writer &&
+      (await unlessModelFails(notes, `${state.name} was not reworded`, () =>
+        proposeWording(source, state, sightings, writer),
+      ));
+    proposals.push(...(reworded ?? []));
+  }
+  if (proposals.length > MAX_PROPOSALS)
+    notes.push(`Only the first ${MAX_PROPOSALS} of ${proposals.length} proposals were tried.`);
+  return proposals.slice(0, MAX_PROPOSALS);
+}
+
+/** A person's own patch must pass the check. A proposal that does not is dropped with a note. */
+function checked(
+  source: FlowSource,
+  proposals: Proposal[],
+  notes: string[],
+): { proposal: Proposal; patched: Patched }[] {
+  return proposals.flatMap((proposal) => {
+    try {
+      const patched = patch(source, proposal.edits);
+      if (patched.changes.length === 0) throw new UserError('It changes nothing.');
+      return [{ proposal, patched }];
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      if (proposal.kind === 'patch')
+        throw new UserError(`The patch "${proposal.title}" cannot be used.\n${error.message}`);
+      notes.push(`Dropped "${proposal.title}": ${error.message}`);
+      return [];
+    }
+  });
+}
+
+async function begin(study: Study) {
+  const { source, settings, simulated } = study;
+  const { name: flow, version } = source.plan;
+  const { calls, unreadable } = await loadCalls(study, { flow, simulated }, settings.calls);
+  const spending = new Spending(study.models, study.blobs, settings.max_spend);
+  const notes = unreadable > 0 ? [`${unreadable} calls have a missing or damaged archive, and were left out.`] : [];
+  const finish = (candidates: Candidate[], certifications: Certification[]): Findings => ({
+    ...{ flow, version, calls: { studied: calls.length, simulated: calls.some((call) => call.simulated) } },
+    candidates: ranked(candidates),
+    certifications: certifications.map(({ candidate: _candidate, ...rest }) => rest),
+    spending: {
+      usd: spending.spentUsd,
+      cap_usd: spending.capUsd,
+      requests: spending.requests,
+      cached: spending.cached,
+    },
+    notes,
+  });
+  return { calls, spending, notes, finish };
+}
+
+async function certifyAndRecord(
+  study: Study,
+  { calls, spending, notes }: Awaited<ReturnType<typeof begin>>,
+  cases: Case[],
+) {
+  const { source, settings, onProgress } = study;
+  const rules = { ...settings, latencyMs: parseDuration(settings.latency) ?? 0 };
+  const certifications = await certify({ source, calls, cases, spending, rules, onProgress });
+  const candidates: Candidate[] = [];
+  for (const { state, pick, candidate } of certifications) {
+    if (pick && !candidate)
+      notes.push(
+        `${pick} is certified for ${state}. That state is not written under "states", so set its model by hand.`,
+      );
+    if (!candidate) continue;
+    for (const { proposal, patched } of checked(source, [candidate.proposal], notes)) {
+      candidates.push(await openCandidates(study.database).record(source, proposal, patched.diff, candidate.evidence));
+    }
+  }
+  return { certifications, candidates };
+}
+
+/** Finds the cheapest model that is no worse, for each state with recorded or `authored` cases. */
+export async function certifyFlow(study: Study, authored: Case[], state?: string): Promise<Findings> {
+  const run = await begin(study);
+  const cases = [...authored, ...recordedCases(run.calls)].filter((one) => state === undefined || one.state === state);
+  if (cases.length === 0)
+    run.notes.push(
+      'No recorded call asked a classifier or a Director, so there is nothing to run. Write cases, and give them with --cases.',
+    );
+  const { certifications, candidates } = await certifyAndRecord(study, run, cases);
+  return run.finish(candidates, certifications);
+}
+
+/** Proposes changes from half of the callers, and tests them on the other half. With `own`, tests only those. */
+export async function dream(study: Study, own: Proposal[] = []): Promise<Findings> {
+  const { source, settings, onProgress } = study;
+  const { name: flow, version } = source.plan;
+  const run = await begin(study);
+  const { calls, spending, notes } = run;
+  if (calls.length === 0)
+    notes.push(
+      `There are no recorded calls to ${flow} yet. "riff demo" makes some simulated ones for an example flow.`,
+    );
+  const { proposing, testing } = splitByCaller(calls, flow);
+  const ask = spending.ask.bind(spending);
+  const writer = settings.writer
+    ? { model: settings.writer, ask: (request: Parameters<typeof ask>[0]) => spending.askOnce(request, 0) }
+    : undefined;
+  const entries = checked(source, own.length > 0 ? own : await propose(source, proposing, writer, notes), notes);
+
+  // Earlier tries on this version looked at the same callers, so they widen the intervals too.
+  const store = openCandidates(study.database);
+  const earlier = (await store.list(flow)).filter(
+    ({ base_version, kind }) => base_version === version && kind !== 'model',
+  );
+  const tried = new Set([...earlier.map(({ id }) => id), ...entries.map(({ proposal }) => idOf(flow, proposal))]).size;
+  const bench: Bench = {
+    baseline: source.plan,
+    calls: testing,
+    tried,
+    judge: settings.judge ? toneJudge(ask, settings.judge) : undefined,
+  };
+  const candidates: Candidate[] = [];
+  for (const { proposal, patched } of entries) {
+    onProgress?.(candidates.length, entries.length);
+    const judged = await unlessModelFails(notes, `"${proposal.title}" was not judged`, () =>
+      experiment(bench, proposal.kind, patched.plan),
+    );
+    const evidence = judged ?? (await experiment({ ...bench, judge: undefined }, proposal.kind, patched.plan));
+    candidates.push(await store.record(source, proposal, patched.diff, evidence));
+  }
+
+  const cases = own.length > 0 ? [] : recordedCases(calls);
+  if (cases.length > 0 && settings.models.length === 0)
+    notes.push('These calls used a model. To look for a cheaper one, name some with --models.');
+  const cheaper = await certifyAndRecord(study, run, settings.models.length > 0 ? cases : []);
+  return run.finish([...candidates, ...cheaper.candidates], cheaper.certifications);
+}

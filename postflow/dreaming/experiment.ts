@@ -1,0 +1,164 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Plan } from '../../engine/plan.js';
+import type { Judge } from '../quality/tone.js';
+import { type Acted, actOut } from './acting.js';
+import { secondsSooner } from './proposals/order.js';
+import type { RecordedCall } from './recorded-calls.js';
+import { replayPair } from './replay.js';
+import { estimate, LEAST_UNITS, mean, verdictOf } from './statistics.js';
+import type { CallEffect, Proposal, Trial } from './types.js';
+
+/** What all the experiments of one run share. */
+export interface Bench {
+  baseline: Plan;
+  /** Calls that had no part in proposing anything. */
+  calls: RecordedCall[];
+  tried: number;
+  judge?: Judge;
+}
+
+type Measure = 'decisions' | 'effort' | 'order' | 'tone' | 'models';
+
+const CALLS_SHOWN = 20;
+/** Each costs three requests to the judge. */
+const MAX_JUDGED_CALLS = 60;
+const MATCHING = ['aliases', 'examples', 'thresholds'];
+const WORDING = ['prompt', 'reprompts', 'say', 'ask', 'hold', 'itemPrompt', 'guidance', 'persona'];
+
+const REPLAY_NOTE =
+  'Replay is evidence only up to the first point where a caller would have heard something else. Only that one decision is scored, against what the caller went on to choose.';
+const ACTING_NOTE =
+  'Replay is evidence only up to the first point where a caller would have heard something else. What follows rests on simulated callers, who repeat the recorded words, keys and thinking time, and do not react to wording.';
+
+/** Fixed by what the patch touches, before any call is looked at, so that no one picks the measure that flatters. */
+function measureFor(kind: Proposal['kind'], baseline: Plan, candidate: Plan): Measure {
+  const sameBut = (keys: string[]) => {
+    const text = (plan: Plan) =>
+      JSON.stringify(plan, (key, value: unknown) => (['place', 'version', ...keys].includes(key) ? undefined : value));
+    return text(baseline) === text(candidate);
+  };
+  if (kind === 'order') return 'order';
+  if (sameBut(MATCHING)) return 'decisions';
+  if (sameBut(['models'])) return 'models';
+  return sameBut(WORDING) ? 'tone' : 'effort';
+}
+
+const acted = new WeakMap<Plan, WeakMap<RecordedCall, Acted>>();
+
+/** Simulations repeat exactly, so the baseline's are made once for all candidates. */
+async function actOnce(call: RecordedCall, plan: Plan): Promise<Acted> {
+  const known = acted.get(plan) ?? new WeakMap();
+  acted.set(plan, known);
+  const result = known.get(call) ?? (await actOut(call, plan));
+  known.set(call, result);
+  return result;
+}
+
+interface Finding extends CallEffect {
+  caller: string;
+}
+
+async function compare(
+  call: RecordedCall,
+  measure: Measure,
+  baseline: Plan,
+  candidate: Plan,
+): Promise<Finding | undefined> {
+  const replayed = replayPair(call, baseline, candidate);
+  const finding = {
+    id: call.id,
+    caller: call.caller,
+    ...(replayed.kind === 'departs' && { departs: replayed.departs }),
+  };
+  if (replayed.kind === 'same') return { ...finding, gain: 0 };
+  if (measure === 'order') return { ...finding, gain: secondsSooner(call, baseline, candidate) };
+  if (measure === 'effort')
+    return { ...finding, gain: (await actOnce(call, baseline)).effort - (await actOnce(call, candidate)).effort };
+  if (replayed.kind === 'outdated') return undefined;
+  return { ...finding, gain: measure === 'decisions' ? replayed.gain : null };
+}
+
+/** Judges one changed call for each caller. The baseline is judged twice, which measures the judge's own noise. */
+async function judgeTone(findings: Finding[], { baseline, calls }: Bench, candidate: Plan, judge: Judge) {
+  const changed = new Map(findings.filter(({ departs }) => departs).map((finding) => [finding.caller, finding]));
+  const judged: Finding[] = [];
+  const gaps: number[] = [];
+  for (const finding of [...changed.values()].slice(0, MAX_JUDGED_CALLS)) {
+    const call = calls.find(({ id }) => id === finding.id);
+    if (!call) continue;
+    const [was, now] = [await actOnce(call, baseline), await actOnce(call, candidate)];
+    const [first, second, after] = [await judge(was.events), await judge(was.events), await judge(now.events)];
+    gaps.push((first - second) ** 2 / 2);
+    judged.push({ ...finding, gain: after - (first + second) / 2 });
+  }
+  return { judged, spread: Math.sqrt(mean(gaps)) };
+}
+
+const DESCRIPTIONS: Record<Measure, Pick<Trial, 'rests_on' | 'unit' | 'notes'>> = {
+  decisions: { rests_on: 'replay', unit: 'turns saved per call', notes: [REPLAY_NOTE] },
+  effort: { rests_on: 'simulated_callers', unit: 'turns saved per call', notes: [ACTING_NOTE] },
+  order: {
+    rests_on: 'simulated_callers',
+    unit: 'seconds saved per call',
+    notes: ['This rests on simulated callers, who answer as soon as they hear their option.'],
+  },
+  tone: {
+    rests_on: 'simulated_callers',
+    unit: 'points of tone, out of 10',
+    notes: [ACTING_NOTE, 'Only a trial on real callers (riff promote --share) can show whether new words are clearer.'],
+  },
+  models: {
+    rests_on: 'replay',
+    unit: 'turns saved per call',
+    notes: ['Replay gives recorded answers in place of a model. Use riff certify to compare models.'],
+  },
+};
+
+/** Pairs a candidate with the baseline on each call. */
+export async function experiment(bench: Bench, kind: Proposal['kind'], candidate: Plan): Promise<Trial> {
+  const { baseline, calls, tried, judge } = bench;
+  const measure = measureFor(kind, baseline, candidate);
+  const notes = [...DESCRIPTIONS[measure].notes];
+  let findings: Finding[] = [];
+  for (const call of calls) {
+    // A scheduled run shares its worker with other work.
+    await breathe();
+    const finding = await compare(call, measure, baseline, candidate);
+    if (finding) findings.push(finding);
+  }
+  if (findings.length < calls.length)
+    notes.push(
+      `${calls.length - findings.length} calls were made on other versions and cannot be replayed this far. They are left out.`,
+    );
+  if (measure === 'tone' && judge) {
+    const { judged, spread } = await judgeTone(findings, bench, candidate, judge);
+    findings = judged;
+    notes.push(`The judge's scores for one and the same call have a spread of ${spread.toFixed(1)} points.`);
+  } else if (measure === 'tone') notes.push('No judge is set, so nothing scored the wording.');
+  const unknown = findings.filter(({ gain }) => gain === null).length;
+  if (unknown > 0 && measure === 'decisions')
+    notes.push(
+      `In ${unknown} changed calls the recording does not show what the caller wanted. They count as no gain.`,
+    );
+
+  const gain = estimate(
+    findings.map(({ caller, gain }) => ({ unit: caller, value: gain ?? 0 })),
+    tried,
+  );
+  if (gain.units < LEAST_UNITS)
+    notes.push(`A verdict needs at least ${LEAST_UNITS} callers, and there were ${gain.units}.`);
+  const changed = findings.filter(({ departs, gain }) => departs || gain).sort((a, b) => (b.gain ?? 0) - (a.gain ?? 0));
+  const shown =
+    changed.length > CALLS_SHOWN ? [...changed.slice(0, CALLS_SHOWN / 2), ...changed.slice(-CALLS_SHOWN / 2)] : changed;
+  const count = (sign: number) => changed.filter(({ gain }) => Math.sign(gain ?? 0) === sign).length;
+  return {
+    ...DESCRIPTIONS[measure],
+    verdict: verdictOf(gain),
+    gain,
+    tried,
+    calls: { tested: findings.length, changed: changed.length, better: count(1), worse: count(-1) },
+    simulated_calls: calls.some(({ simulated }) => simulated),
+    behind: shown.map(({ caller: _caller, ...effect }) => effect),
+    notes,
+  };
+}

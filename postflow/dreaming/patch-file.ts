@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { z } from 'zod';
+import { statOf } from '../../adapters/flow-assets.js';
+import { FlowError } from '../../adapters/flow-files.js';
+import { UsageError, UserError } from '../../adapters/user-error.js';
+import { MAX_FILE_BYTES } from '../../engine/compile/limits.js';
+import { hasErrors } from '../../engine/compile/problem.js';
+import { readDocument } from '../../engine/compile/source/document.js';
+import { isJsonObject, type Json } from '../../engine/json.js';
+import type { FlowSource } from './source.js';
+import type { Edit, Proposal } from './types.js';
+import { valueIn } from './yaml-edit.js';
+
+const patchSchema = z.strictObject({
+  riff: z.literal(1, 'This release of Riff reads version 1 of a patch.').optional(),
+  title: z.string().optional(),
+  shadow: z.boolean().default(false),
+  /** A subflow's file, from the root flow's folder. */
+  file: z.string().optional(),
+  /** Part of a flow, merged into it as in RFC 7386: maps merge, null removes, and all else replaces. */
+  patch: z.record(z.string(), z.json()),
+});
+
+function editsOf(value: Json, text: string, file: string, path: string[]): Edit[] {
+  if (value === null) return [{ op: 'remove', file, path }];
+  if (!isJsonObject(value) || !isJsonObject(valueIn(text, path))) return [{ op: 'set', file, path, value }];
+  return Object.entries(value).flatMap(([key, inner]) => editsOf(inner, text, file, [...path, key]));
+}
+
+/** A person's own candidate. */
+export function readPatch(path: string, source: FlowSource): Proposal {
+  const stat = statOf(path);
+  if (!stat?.isFile()) throw new UsageError(`There is no patch file ${path}.`);
+  if (stat.size > MAX_FILE_BYTES)
+    throw new UserError(`${path} is larger than the limit of ${MAX_FILE_BYTES / 1024} KiB.`);
+  const text = new TextDecoder().decode(readFileSync(path));
+  const { data, problems } = readDocument(patchSchema, { text, file: path, asWritten: ['patch'] });
+  if (!data || hasErrors(problems)) throw new FlowError(problems);
+  const file = data.file?.replace(/^\.\//, '') ?? basename(source.file);
+  const edits = editsOf(data.patch, source.read(file) ?? '', file, []);
+  return {
+    kind: 'patch',
+    title: data.title ?? basename(path),
+    reason: `Written by hand in ${basename(path)}.`,
+    shadow: data.shadow,
+    edits,
+  };
+}

@@ -1,0 +1,106 @@
+import { createHash } from 'node:crypto';
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Blobs } from '../../adapters/blobs/blobs.js';
+import { type CallQuery, type CallRow, callStore } from '../../adapters/database/calls.js';
+import type { Database } from '../../adapters/database/database.js';
+import { UserError } from '../../adapters/user-error.js';
+import type { CallState } from '../../engine/call-state.js';
+import type { Input } from '../../engine/input.js';
+import type { Plan } from '../../engine/plan.js';
+import type { CallRecord } from '../../engine/protocol/messages.js';
+import { initialState, planOf, step } from '../../engine/step.js';
+import type { TraceEvent } from '../../engine/trace.js';
+import { readEvidence } from '../archive/reading.js';
+import { type Goal, goalsOf } from './goals.js';
+
+export interface Stores {
+  database: Database;
+  blobs: Blobs;
+}
+
+/** One input, with the state that it met and what came of it. */
+export interface Moment {
+  input: Input;
+  before: CallState;
+  events: TraceEvent[];
+}
+
+export interface RecordedCall {
+  id: string;
+  /** The other party's number, or the call's id if it was withheld. */
+  caller: string;
+  simulated: boolean;
+  record: CallRecord;
+  moments: Moment[];
+  events: TraceEvent[];
+  goals: Goal[];
+}
+
+export function studyCall(record: CallRecord, simulated: boolean): RecordedCall {
+  const plan = planOf(record.start);
+  let state = initialState(record.start);
+  const moments = record.journal.map((input): Moment => {
+    const before = state;
+    const result = step(plan, before, input);
+    state = result.state;
+    return { input, before, events: result.events };
+  });
+  const { id, direction, from, to } = record.start.call;
+  const caller = (direction === 'outbound' ? to : from) ?? id;
+  return {
+    id,
+    caller,
+    simulated,
+    record,
+    moments,
+    events: moments.flatMap(({ events }) => events),
+    goals: goalsOf(moments),
+  };
+}
+
+async function listFinished(database: Database, query: CallQuery, limit: number): Promise<CallRow[]> {
+  const rows: CallRow[] = [];
+  let after: string | undefined;
+  do {
+    const page = await callStore(database).list({ ...query, live: false, after, limit: limit - rows.length });
+    rows.push(...page.calls);
+    after = page.next ?? undefined;
+  } while (after && rows.length < limit);
+  return rows;
+}
+
+/** The newest calls. Simulated ones are used only if asked for, or if there are no real ones. */
+export async function loadCalls(
+  { database, blobs }: Stores,
+  query: CallQuery,
+  limit: number,
+): Promise<{ calls: RecordedCall[]; unreadable: number }> {
+  const real = query.simulated ? [] : await listFinished(database, { ...query, simulated: false }, limit);
+  const rows = real.length > 0 ? real : await listFinished(database, { ...query, simulated: true }, limit);
+  const plans = new Map<string, Plan>();
+  const calls: RecordedCall[] = [];
+  for (const { id, simulated } of rows) {
+    await breathe();
+    const evidence = await readEvidence(blobs, id).catch((error: unknown) => {
+      // One damaged archive must not stop the study of the rest.
+      if (!(error instanceof UserError)) throw error;
+    });
+    if (!evidence) continue;
+    const { start, journal } = evidence.record;
+    // Each record has its own copy of its plan, and one for each version is enough.
+    const plan = plans.get(start.plan.version) ?? start.plan;
+    plans.set(plan.version, plan);
+    calls.push(studyCall({ start: { ...start, plan }, journal }, simulated));
+  }
+  return { calls, unreadable: rows.length - calls.length };
+}
+
+/** Half of the callers suggest changes and the other half test them. A caller stays on one side for ever. */
+export function splitByCaller(
+  calls: RecordedCall[],
+  salt: string,
+): { proposing: RecordedCall[]; testing: RecordedCall[] } {
+  const tests = ({ caller }: RecordedCall) =>
+    createHash('sha256').update(`${salt}\n${caller}`).digest().readUInt8(0) % 2 === 1;
+  return { proposing: calls.filter((call) => !tests(call)), testing: calls.filter(tests) };
+}

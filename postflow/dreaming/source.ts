@@ -1,0 +1,73 @@
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { createTwoFilesPatch } from 'diff';
+import { isFile } from '../../adapters/flow-assets.js';
+import { FlowError, requireFlow } from '../../adapters/flow-files.js';
+import { UserError } from '../../adapters/user-error.js';
+import { compile } from '../../engine/compile/compile.js';
+import type { Models, Plan, PlanState } from '../../engine/plan.js';
+import type { Edit } from './types.js';
+import { applyEdit, valueIn } from './yaml-edit.js';
+
+/** A flow as it stands in its files. */
+export interface FlowSource {
+  plan: Plan;
+  file: string;
+  folder: string;
+  models: Models;
+  /** The text of a file of the flow, by its path from `folder`. */
+  read(name: string): string | undefined;
+}
+
+export interface Patched {
+  plan: Plan;
+  /** Only the files that changed. */
+  changes: { name: string; before: string; after: string }[];
+  diff: string;
+}
+
+export async function openSource(path: string, models: Models): Promise<FlowSource> {
+  const { plan, file, folder, files } = await requireFlow(path, { models, checkTools: false });
+  const written = files.filter((name) => /\.(ya?ml|json)$/i.test(name) || name === basename(file));
+  const texts = new Map(
+    written
+      .filter((name) => isFile(join(folder, name)))
+      .map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
+  );
+  return { plan, file, folder, models, read: (name) => texts.get(name) };
+}
+
+/** Where a state is written, with `keys` below it. Undefined for a state that the compiler made, as from a Playbook. */
+export function placeOf(
+  source: FlowSource,
+  { name, place }: PlanState,
+  ...keys: string[]
+): Pick<Edit, 'file' | 'path'> | undefined {
+  const path = ['states', name.slice(name.lastIndexOf('.') + 1)];
+  return valueIn(source.read(place.file) ?? '', path) ? { file: place.file, path: [...path, ...keys] } : undefined;
+}
+
+/** Makes the edits in memory, and checks the result. Throws what `riff check` would say. */
+export function patch(source: FlowSource, edits: Edit[]): Patched {
+  const texts = new Map<string, string>();
+  const read = (name: string) => texts.get(name) ?? source.read(name);
+  for (const edit of edits) {
+    const text = read(edit.file);
+    if (text === undefined) throw new UserError(`${edit.file} is not one of this flow's files.`);
+    texts.set(edit.file, applyEdit(text, edit));
+  }
+  const changes = [...texts]
+    .map(([name, after]) => ({ name, before: source.read(name) ?? '', after }))
+    .filter(({ before, after }) => before !== after);
+  const { plan, problems } = compile({
+    file: basename(source.file),
+    read,
+    models: source.models,
+    folderName: basename(source.folder),
+  });
+  if (!plan) throw new FlowError(problems.filter(({ severity }) => severity === 'error'));
+  const diffs = changes.map(({ name, before, after }) =>
+    createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, { context: 2 }),
+  );
+  return { plan, changes, diff: diffs.join('').replace(/^=+\n/gm, '') };
+}

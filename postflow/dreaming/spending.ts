@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import type { Blobs } from '../../adapters/blobs/blobs.js';
+import { ModelError } from '../../adapters/models/model-error.js';
+import type { LanguageModels, Verdict } from '../../adapters/models/types.js';
+import { UserError } from '../../adapters/user-error.js';
+import { canonicalJson } from '../../engine/json.js';
+import type { VerdictRequest } from '../../engine/models.js';
+import { archiveKey } from '../archive/files.js';
+
+/** Part of each cached reply's key. */
+const CACHE_FORMAT = 1;
+/** Far past any latency budget, so that a slow model is measured rather than cut off. */
+const REQUEST_TIMEOUT_MS = 30_000;
+
+/** No more can be asked of this model, or of any. What was learned so far stands. */
+export class SpendingStopped extends UserError {}
+
+/** Every request that an experiment makes to a model, under one cap. */
+export class Spending {
+  spentUsd = 0;
+  requests = 0;
+  cached = 0;
+  private reservedUsd = 0;
+  /** The most that one request to each model has cost. Undefined for a model that turned out to have no price. */
+  private readonly dearest = new Map<string, number | undefined>();
+
+  constructor(
+    private readonly models: Pick<LanguageModels, 'verdict'>,
+    private readonly blobs: Blobs,
+    readonly capUsd: number,
+  ) {}
+
+  /** A request's cost is known only afterwards, so each sets aside as much as the dearest so far. */
+  async ask(request: VerdictRequest): Promise<Verdict> {
+    const { model } = request;
+    const likely = this.dearest.has(model) ? this.dearest.get(model) : 0;
+    if (likely === undefined)
+      throw new SpendingStopped(
+        `${model} has no price, so its spending cannot be capped. Add it to "prices" in riff.yaml.`,
+      );
+    if (this.spentUsd + this.reservedUsd + likely > this.capUsd || this.capUsd === 0) {
+      throw new SpendingStopped(`The spending cap of $${this.capUsd} was reached. Raise it with --max-spend.`);
+    }
+    this.reservedUsd += likely;
+    this.requests++;
+    try {
+      const verdict = await this.models.verdict(request, AbortSignal.timeout(REQUEST_TIMEOUT_MS));
+      const cost = verdict.use.cost_usd;
+      this.spentUsd += cost ?? 0;
+      this.dearest.set(model, cost === undefined ? undefined : Math.max(cost, this.dearest.get(model) ?? 0));
+      return verdict;
+    } catch (error) {
+      if (error instanceof ModelError) this.spentUsd += error.use?.cost_usd ?? 0;
+      throw error;
+    } finally {
+      this.reservedUsd -= likely;
+    }
+  }
+
+  /** Each `run` of a request is a sample of its own. A reply about a call is kept with that call, and erased with it. */
+  async askOnce(request: VerdictRequest, run: number, callId?: string): Promise<Verdict> {
+    const hash = createHash('sha256')
+      .update(canonicalJson([CACHE_FORMAT, request, run]))
+      .digest('hex');
+    const key = `${callId ? archiveKey(callId, 'model-replies') : 'model-replies'}/${hash}.json`;
+    const stored = await this.blobs.get(key);
+    if (stored) {
+      this.cached++;
+      return JSON.parse(stored.toString());
+    }
+    const verdict = await this.ask(request);
+    if (verdict.use.cost_usd !== undefined) await this.blobs.put(key, JSON.stringify(verdict));
+    return verdict;
+  }
+}
