@@ -28,6 +28,7 @@ const dialRequest = z.strictObject({
   to: z.string().min(1).max(40),
   inputs: z.record(z.string(), z.json()).optional(),
 });
+const eventRequest = z.strictObject({ name: z.string().min(1).max(200) });
 const redirectRequest = z.strictObject({ to: z.string().min(1).max(200) });
 
 /** A call from its archive, else from its workflow. */
@@ -64,6 +65,10 @@ function controlRoutes({ gateway: { control } }: ConsoleDependencies): Router {
     })
     .post('/calls/:id/end', async ({ params: { id } }, response) => {
       await control.command(id, { action: 'end' });
+      response.status(202).json({ id });
+    })
+    .post('/calls/:id/events', async ({ params: { id }, body }, response) => {
+      await control.command(id, { action: 'event', ...parsed(eventRequest, body) });
       response.status(202).json({ id });
     })
     .post('/calls/:id/redirect', async ({ params: { id }, body }, response) => {

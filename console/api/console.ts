@@ -8,6 +8,7 @@ import { errorReplies, MAX_BODY_KB, notFound } from './errors.js';
 import { flowRoutes } from './flows.js';
 import { pageRoutes } from './pages.js';
 import { phoneRoutes } from './phone.js';
+import { qualityRoutes } from './quality.js';
 import { simulationRoutes } from './simulations.js';
 import type { Session } from './types.js';
 
@@ -48,6 +49,7 @@ function apiRoutes(dependencies: ConsoleDependencies): Router {
     .use(simulationRoutes(dependencies))
     .use(requireOperatorToChange(tokens))
     .use(phoneRoutes(dependencies), callRoutes(dependencies), flowRoutes(dependencies), actionRoutes(dependencies))
+    .use(qualityRoutes(dependencies))
     .use(() => {
       throw notFound('route');
     });

@@ -6,6 +6,7 @@ import type { LanguageModels } from '../../adapters/models/types.js';
 import type { ClipLibrary } from '../../adapters/speech/types.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import type { ActionQueue } from '../../postflow/actions/types.js';
+import type { Improvements } from '../../postflow/dreaming/types.js';
 import type { Tokens } from './access.js';
 
 export interface ConsoleDependencies {
@@ -15,6 +16,7 @@ export interface ConsoleDependencies {
   clips: ClipLibrary;
   models: Pick<LanguageModels, 'needs'>;
   queue: ActionQueue;
+  improvements: Improvements;
   database: Database;
   blobs: Blobs;
   logger: Logger;

@@ -12,6 +12,7 @@ import type { AUDIO_HEADER_BYTES, MAX_TYPED_CHARS } from '../../line/transports/
 import type { Action, ActionDetail, ActionView } from '../../postflow/actions/types.js';
 import type { Channel } from '../../postflow/archive/types.js';
 import type { Projection } from '../../postflow/debugger/types.js';
+import type { Candidate } from '../../postflow/dreaming/types.js';
 
 export type { OptionRow, PreparedFlow } from '../../adapters/catalog/option-table.js';
 export type { BrowserCall as PhoneTicket } from '../../gateway/browser-calls.js';
@@ -19,6 +20,8 @@ export type { Caption, ClientMessage, ServerMessage, Status } from '../../line/t
 export type { Action, ActionView } from '../../postflow/actions/types.js';
 export type { Channel } from '../../postflow/archive/types.js';
 export type { Clip, Diagnosis, Fact, Row, VisitView } from '../../postflow/debugger/types.js';
+export type { CanaryComparison, Candidate, Estimate, Review, Trial, Verdict } from '../../postflow/dreaming/types.js';
+export type { Figures, QualityReport, Rates } from '../../postflow/quality/types.js';
 
 /** The app repeats these two numbers, and the compiler holds it to them. */
 export type AudioHeaderBytes = typeof AUDIO_HEADER_BYTES;
@@ -103,4 +106,8 @@ export type ActionReply = ActionDetail & InTemporal;
 
 export interface DoNotCallList {
   numbers: DoNotCallEntry[];
+}
+
+export interface CandidateList {
+  candidates: Candidate[];
 }

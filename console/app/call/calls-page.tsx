@@ -3,7 +3,7 @@ import { Link, useLocation } from 'wouter';
 import type { CallList, FlowList, FlowSummary } from '../../api/types.js';
 import { post, query, route, useApi } from '../api.js';
 import { useIsOperator, useSession } from '../shell/session.js';
-import { Pager, SearchBox, Tab, useFilters } from '../ui/filters.js';
+import { Choice, Pager, SearchBox, Tab, useFilters } from '../ui/filters.js';
 import { clock, dateTime, words } from '../ui/format.js';
 import { Badge, Outcome, Page, Table, TemporalLink } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
@@ -122,12 +122,12 @@ export function CallsPage() {
           value={search}
           onSearch={(text) => set({ search: text, after: null })}
         />
-        <select aria-label="Flow" value={flow} onChange={(event) => set({ flow: event.target.value, after: null })}>
-          <option value="">Every flow</option>
-          {[...new Set([...flows.map(({ name }) => name), ...(flow ? [flow] : [])])].map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
+        <Choice
+          label="Flow"
+          value={flow}
+          of={{ '': 'Every flow', ...Object.fromEntries(flows.map(({ name }) => [name, name])) }}
+          onChoose={(name) => set({ flow: name, after: null })}
+        />
         <nav className="tabs" aria-label="Which calls">
           {Object.entries(VIEWS).map(([name, label]) => (
             <Tab key={name} href={hrefWith({ view: name, after: null })} current={name === view}>

@@ -65,7 +65,7 @@ function Transport({
           aria-label="Position in the call"
           aria-valuetext={clock(ms, true)}
           max={Math.ceil(endMs / SCRUB_STEP_MS)}
-          value={Math.round(ms / SCRUB_STEP_MS)}
+          value={Math.ceil(ms / SCRUB_STEP_MS)}
           onChange={(event) => cursor.seek(event.target.valueAsNumber * SCRUB_STEP_MS)}
         />
         {[...new Set(call.diagnoses.map(({ at_ms }) => at_ms))].map((at) => (

@@ -80,8 +80,8 @@ const TraceRow = memo(function TraceRow({ row, current, diagnoses, onPick }: Tra
               <ArrowRight size={12} /> {row.reached_visit_id}
             </code>
           )}
-          {row.delay_ms !== null && <small title="Until the first audio">{span(row.delay_ms)}</small>}
         </span>
+        {row.delay_ms !== null && <small title="Until the first audio">+{span(row.delay_ms)}</small>}
         {row.played.length > 0 && (
           <span className="played">
             {row.played.map((clip, index) => (

@@ -8,6 +8,8 @@ export interface Stretch {
   lengthMs: number;
 }
 
+/** Keys are among the spans too, and are drawn as keys. */
+const KEY_SPAN = /^\[[^\]]+\]$/;
 const BARS = 400;
 const TICK_STEPS_SEC = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
 const MAX_TICKS = 14;
@@ -98,7 +100,7 @@ export const Tracks = memo(function Tracks({ call, peaks, source, ...stretch }: 
   });
   const wordsOf = (channel: Channel) =>
     call.spans
-      .filter((said) => said.channel === channel && said.source === source)
+      .filter((said) => said.channel === channel && said.source === source && !KEY_SPAN.test(said.text))
       // Typed words take no time, and would have no width.
       .map(({ start_ms, end_ms, text }) => ({
         start: start_ms,

@@ -1,12 +1,10 @@
 import type { Plan, PlanState, Route } from '../../../engine/plan.js';
+import { stepTargets, type Talk } from '../../../engine/talk/plan.js';
 import { words } from '../ui/format.js';
-
-/** Where interrupts leave from, so that each is drawn once. No state can have this name. */
-export const ANYWHERE = '*';
 
 export interface DiagramNode {
   id: string;
-  kind: PlanState['kind'] | 'subflow' | 'anywhere';
+  kind: PlanState['kind'] | 'subflow';
   detail: string;
 }
 
@@ -36,14 +34,33 @@ export const edgeId = (from: string, to: string): string => JSON.stringify([from
 
 const isSilent = (state: PlanState | undefined) => state?.kind === 'say' && !state.say;
 
+/** A template as a glance can take it in: its words, and the names of what fills it. */
+const gist = (template = ''): string =>
+  template
+    .replace(/\{%.*?%\}/gs, '')
+    .replace(/\{\{\s*(.*?)\s*\}\}/gs, '‹$1›')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+/** "1–4, 9" for the keys 1, 2, 3, 4 and 9. */
+function joinLabels(labels: string[]): string {
+  const follows = (index: number) =>
+    /^\d,\d$/.test(`${labels[index - 1]},${labels[index]}`) && Number(labels[index]) === Number(labels[index - 1]) + 1;
+  return labels
+    .map((label, index) =>
+      index === 0 ? label : !follows(index) ? `, ${label}` : follows(index + 1) ? '' : `–${label}`,
+    )
+    .join('');
+}
+
 function detailOf(state: PlanState): string {
   switch (state.kind) {
     case 'say':
-      return state.say?.text ?? '';
+      return gist(state.say?.text);
     case 'choose':
-      return state.prompt.text;
+      return gist(state.prompt.text);
     case 'collect':
-      return state.fields.map(({ label }) => label).join(', ');
+      return state.fields.map(({ label }) => label).join(', ') || gist(state.talk?.goal);
     case 'do':
       return `${'tool' in state.work ? state.work.tool : state.work.flow}${state.defer ? ', after the call' : ''}`;
     case 'end':
@@ -52,12 +69,19 @@ function detailOf(state: PlanState): string {
 }
 
 function routeExits(routes: Route[] | undefined, label = '', aside = false): Exit[] {
-  return (routes ?? []).map((route) => ({ to: route.to, label: label || (route.if ?? ''), aside }));
+  return (routes ?? []).map((route) => ({ to: route.to, label: label || (route.if ?? route.judge ?? ''), aside }));
 }
+
+const talkExits = ({ auto, onward, steps, onFailure }: Talk): Exit[] => [
+  ...routeExits([auto ?? [], onward ?? []].flat()),
+  ...routeExits(stepTargets(steps), 'tool'),
+  ...routeExits(onFailure, 'fails', true),
+];
 
 function exitsOf(state: PlanState): Exit[] {
   if (state.kind === 'end') return [];
   if (state.kind === 'do') return [...routeExits(state.next), ...routeExits(state.onFailure, 'fails', true)];
+  if (state.kind === 'collect' && state.talk) return [...routeExits(state.next), ...talkExits(state.talk)];
   if (state.kind !== 'choose') return routeExits(state.next);
   return [
     ...state.options.map(({ to, key, name }) => ({ to, label: key ?? words(name), aside: false })),
@@ -66,24 +90,32 @@ function exitsOf(state: PlanState): Exit[] {
   ];
 }
 
-/** Each state's exits. A give-up path that every question shares is drawn once, with the interrupts. */
+/**
+ * Each state's exits. What can happen anywhere (an interrupt, an error) is drawn once, from the first question, and
+ * giving up only where nothing else leads: drawn from every state, they would bury the flow.
+ */
 function allExits(plan: Plan): Map<string, Exit[]> {
   const states = Object.values(plan.states);
-  const giveUps = new Map(
-    states.flatMap((state) =>
-      'attempts' in state ? [[state.name, routeExits(state.onGiveUp, 'gives up', true)]] : [],
+  const exits = new Map(states.map((state) => [state.name, exitsOf(state)]));
+  const questions = states.filter((state) => 'attempts' in state);
+  const hub = questions.find(({ subflow }) => !subflow)?.name ?? plan.start;
+  const anywhere = [
+    ...plan.interrupts.flatMap(({ to, key, name }) =>
+      routeExits(to ? [{ to }] : [], `${key ?? words(name)} anywhere`, true),
     ),
-  );
-  const shared = giveUps.size > 1 && new Set([...giveUps.values()].map((exits) => JSON.stringify(exits))).size === 1;
-  const exits = new Map(
-    states.map((state) => [state.name, [...exitsOf(state), ...(shared ? [] : (giveUps.get(state.name) ?? []))]]),
-  );
-  return exits.set(ANYWHERE, [
-    ...plan.interrupts.flatMap(({ to, key, name }) => (to ? [{ to, label: key ?? words(name), aside: true }] : [])),
-    ...(shared ? ([...giveUps.values()][0] ?? []) : []),
     ...routeExits(plan.onError, 'error', true),
-    ...(plan.onMachine ? [{ to: plan.onMachine, label: 'voicemail', aside: true }] : []),
-  ]);
+    ...routeExits(plan.onMachine ? [{ to: plan.onMachine }] : [], 'voicemail', true),
+    ...routeExits(stepTargets(plan.playbook?.handlers.flatMap(({ steps }) => steps) ?? []), 'event', true),
+  ];
+  exits.get(hub)?.push(...anywhere.filter(({ to }) => to !== hub));
+  const reached = new Set([plan.start, ...[...exits.values()].flat().map(({ to }) => to)]);
+  for (const { name, onGiveUp } of questions) {
+    for (const exit of routeExits(onGiveUp, 'gives up', true)) {
+      if (!reached.has(exit.to)) exits.get(name)?.push(exit);
+      reached.add(exit.to);
+    }
+  }
+  return exits;
 }
 
 /** One node for each thing that a caller experiences. Subflows are one node each, except those in `unfolded`. */
@@ -93,11 +125,10 @@ export function diagramOf(plan: Plan, unfolded: ReadonlySet<string>): Diagram {
   const exits = allExits(plan);
 
   function nodeOf(name: string): string | undefined {
-    let node = plan.states[name] && !isSilent(plan.states[name]) ? name : undefined;
-    for (let at: string | undefined = name; at !== undefined; at = plan.states[at]?.subflow) {
-      if (subflows.has(at) && !unfolded.has(at)) node = at;
-    }
-    return node;
+    // An inlined state is named after each subflow that it is inside, outermost first.
+    const enclosing = name.split('.').map((_, index, parts) => parts.slice(0, index + 1).join('.'));
+    const folded = enclosing.find((outer) => subflows.has(outer) && !unfolded.has(outer));
+    return folded ?? (plan.states[name] && !isSilent(plan.states[name]) ? name : undefined);
   }
 
   /** Follows an exit through silent branches to what the caller meets next. */
@@ -113,14 +144,14 @@ export function diagramOf(plan: Plan, unfolded: ReadonlySet<string>): Diagram {
 
   const merged = new Map<string, DiagramEdge & { labels: Set<string> }>();
   for (const [name, own] of exits) {
-    const from = name === ANYWHERE ? name : nodeOf(name);
+    const from = nodeOf(name);
     if (!from) continue;
     for (const { to, label, aside } of own.flatMap((exit) => landings(exit, new Set()))) {
       if (to === from && subflows.has(from)) continue;
       const id = edgeId(from, to);
       const edge = merged.get(id) ?? { id, from, to, label: '', aside, labels: new Set<string>() };
       if (label) edge.labels.add(label);
-      merged.set(id, { ...edge, aside: edge.aside && aside, label: [...edge.labels].join(', ') });
+      merged.set(id, { ...edge, aside: edge.aside && aside, label: joinLabels([...edge.labels]) });
     }
   }
 
@@ -131,9 +162,7 @@ export function diagramOf(plan: Plan, unfolded: ReadonlySet<string>): Diagram {
     const state = id === undefined ? undefined : plan.states[id];
     if (!state) return [];
     if (!subflows.has(state.name)) return [{ id: state.name, kind: state.kind, detail: detailOf(state) }];
-    return [{ id: state.name, kind: 'subflow', detail: 'Subflow: open to unfold' }];
+    return [{ id: state.name, kind: 'subflow', detail: 'subflow: click to open' }];
   });
-  const edges = [...merged.values()];
-  if (edges.some(({ from }) => from === ANYWHERE)) nodes.push({ id: ANYWHERE, kind: 'anywhere', detail: '' });
-  return { nodes, edges, nodeOf };
+  return { nodes, edges: [...merged.values()], nodeOf };
 }

@@ -7,7 +7,7 @@ import { useHost } from '../host.js';
 import { Card } from '../ui/layout.js';
 import { Loaded } from '../ui/states.js';
 import { useSize } from '../ui/use-size.js';
-import { ANYWHERE, type Diagram, diagramOf, edgeId } from './diagram.js';
+import { type Diagram, diagramOf, edgeId } from './diagram.js';
 import { type Layout, layOut, type PlacedEdge } from './layout.js';
 import { Legend, Node } from './node.js';
 
@@ -31,13 +31,12 @@ export interface GraphProps {
 function walk(diagram: Diagram, path: string[]) {
   const visits = new Map<string, number>();
   const taken = new Set<string>();
-  const drawn = new Set(diagram.edges.map(({ id }) => id));
   let previous: string | undefined;
   for (const state of path) {
     const node = diagram.nodeOf(state);
     if (!node || (node === previous && node !== state)) continue;
     visits.set(node, (visits.get(node) ?? 0) + 1);
-    if (previous) taken.add(edgeId(drawn.has(edgeId(previous, node)) ? previous : ANYWHERE, node));
+    if (previous) taken.add(edgeId(previous, node));
     previous = node;
   }
   return { visits, taken };
@@ -77,8 +76,7 @@ function Drawing({ diagram, layout, zoom, path, current, showing, faulty, pointe
   const scale = Math.max(0, zoom === 'fit' ? fit : Math.max(READABLE_SCALE, fit) * zoom);
   const { visits, taken } = useMemo(() => walk(diagram, path), [diagram, path]);
   const here = layout.nodes.find(({ id }) => id === diagram.nodeOf(current ?? ''));
-  const aimedFrom = pointed?.kind === 'option' ? diagram.nodeOf(pointed.state) : undefined;
-  const aimed = pointed && edgeId(aimedFrom ?? ANYWHERE, diagram.nodeOf(pointed.destination) ?? '');
+  const aimed = pointed && edgeId(diagram.nodeOf(pointed.state) ?? '', diagram.nodeOf(pointed.destination) ?? '');
   const faultyNodes = new Set(faulty?.map(diagram.nodeOf));
 
   useEffect(() => {

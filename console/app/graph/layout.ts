@@ -16,22 +16,20 @@ export interface Layout {
   edges: PlacedEdge[];
 }
 
-const NODE = { width: 176, height: 54 };
-const ANYWHERE_NODE = { width: 92, height: 30 };
+const NODE = { width: 140, height: 48 };
 const CORNER_RADIUS = 10;
 
 const OPTIONS = {
   'elk.algorithm': 'layered',
   'elk.direction': 'DOWN',
   'elk.padding': '[top=16,left=16,bottom=16,right=16]',
-  'elk.spacing.nodeNode': '26',
-  'elk.spacing.edgeNode': '14',
-  'elk.spacing.edgeEdge': '14',
-  'elk.layered.spacing.nodeNodeBetweenLayers': '20',
+  'elk.spacing.nodeNode': '16',
+  'elk.spacing.edgeNode': '10',
+  'elk.spacing.edgeEdge': '10',
+  'elk.layered.spacing.nodeNodeBetweenLayers': '24',
   'elk.layered.spacing.edgeNodeBetweenLayers': '14',
   'elk.layered.cycleBreaking.strategy': 'DEPTH_FIRST',
-  'elk.layered.considerModelOrder.strategy': 'NODES_AND_EDGES',
-  'elk.layered.nodePlacement.bk.fixedAlignment': 'BALANCED',
+  'elk.layered.nodePlacement.strategy': 'NETWORK_SIMPLEX',
 };
 
 export const shorten = (text: string, length: number): string =>
@@ -58,9 +56,9 @@ function elkGraph({ nodes, edges }: Diagram): ElkNode {
   return {
     id: '',
     layoutOptions: OPTIONS,
-    children: nodes.map(({ id, kind }) => ({ id, ...(kind === 'anywhere' ? ANYWHERE_NODE : NODE) })),
+    children: nodes.map(({ id }) => ({ id, ...NODE })),
     edges: edges.map(({ id, from, to, label }) => {
-      const text = shorten(label, 26);
+      const text = shorten(label, 22);
       const size = { width: text.length * 5.8 + 14, height: 18 };
       const labels = text ? [{ text, ...size, layoutOptions: { 'elk.edgeLabels.inline': 'true' } }] : [];
       return { id, sources: [from], targets: [to], labels };

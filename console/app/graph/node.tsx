@@ -12,7 +12,6 @@ const OUTLINES: Record<DiagramNode['kind'], (w: number, h: number) => string> = 
   do: (w, h) => `M0,0H${w}V${h}H0ZM${h / 7},0V${h}M${w - h / 7},0V${h}`,
   end: (w, h) => box(w, h, h / 2),
   subflow: (w, h) => `M0,0H${w * 0.3}l6,5H${w}V${h}H0Z`,
-  anywhere: (w, h) => box(w, h, h / 2),
 };
 
 const LEGEND = ['say', 'choose', 'collect', 'do', 'end'] as const;
@@ -44,17 +43,6 @@ interface NodeProps {
 
 export function Node({ node, now, visits, current, faulty, onOpen }: NodeProps) {
   const { id, kind, x, y, width, height } = node;
-  const outline = <path className="outline" d={OUTLINES[kind](width, height)} />;
-  if (kind === 'anywhere') {
-    return (
-      <g className="node kind-anywhere" transform={`translate(${x},${y})`}>
-        {outline}
-        <text className="detail" x={width / 2} y={19}>
-          anywhere
-        </text>
-      </g>
-    );
-  }
   const detail = now ?? node.detail;
   return (
     // biome-ignore lint/a11y/useSemanticElements: SVG has no button element.
@@ -73,12 +61,12 @@ export function Node({ node, now, visits, current, faulty, onOpen }: NodeProps) 
       }}
     >
       <title>{`${id}: ${detail}`}</title>
-      {outline}
-      <text className="name" x={width / 2} y={24}>
-        {shorten(id, 20)}
+      <path className="outline" d={OUTLINES[kind](width, height)} />
+      <text className="name" x={width / 2} y={21}>
+        {shorten(id.length > 17 ? id.replace(/.*\./, '…') : id, 17)}
       </text>
-      <text className="detail" x={width / 2} y={40}>
-        {shorten(detail, 25)}
+      <text className="detail" x={width / 2} y={36}>
+        {shorten(detail, 22)}
       </text>
       {visits > 1 && (
         <g className="visits" transform={`translate(${width - 10},2)`}>

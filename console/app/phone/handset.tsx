@@ -60,7 +60,9 @@ export function Handset({ view, flows }: { view: PhoneView; flows: FlowSummary[]
   const [picked, setPicked] = useState(params.get('flow') ?? localStorage.getItem(FLOW_KEY));
   const [from, setFrom] = useState('');
   const operator = useIsOperator();
-  const flow = flows.find(({ name }) => name === picked) ?? flows.find(({ needs }) => needs.length === 0) ?? flows[0];
+  // Until someone picks, the simplest flow that can run is the best first call.
+  const [simplest] = flows.toSorted((a, b) => a.needs.length - b.needs.length || a.states - b.states);
+  const flow = flows.find(({ name }) => name === picked) ?? simplest;
   const calling = inCall(view);
   const hearing = view.microphone === 'on';
   const call = () => phone.call(() => post('/phone/calls', { flow: flow?.name, from: from.replace(/[\s().-]/g, '') }));

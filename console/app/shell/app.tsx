@@ -9,6 +9,9 @@ import { FlowPage } from '../flow/flow-page.js';
 import { FlowsPage } from '../flow/flows-page.js';
 import { PhonePage } from '../phone/phone-page.js';
 import { Ringing } from '../phone/ringing.js';
+import { CandidatePage } from '../quality/candidate-page.js';
+import { CandidatesPage } from '../quality/candidates-page.js';
+import { QualityPage } from '../quality/quality-page.js';
 import { DoNotCallPage } from '../queue/do-not-call-page.js';
 import { QueuePage } from '../queue/queue-page.js';
 import { Empty, Loaded } from '../ui/states.js';
@@ -30,6 +33,9 @@ function Pages() {
         <Route path="/flows/:name">{({ name }) => <FlowPage name={name} />}</Route>
         <Route path="/queue" component={QueuePage} />
         <Route path="/queue/do-not-call" component={DoNotCallPage} />
+        <Route path="/quality" component={QualityPage} />
+        <Route path="/quality/candidates" component={CandidatesPage} />
+        <Route path="/quality/candidates/:id">{({ id }) => <CandidatePage id={id} />}</Route>
         <Route>
           <Empty icon={Compass} title="There is no such page">
             <Link href="/">Go to the phone</Link>

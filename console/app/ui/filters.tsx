@@ -78,3 +78,25 @@ export function Pager({ first, next }: { first: string | null; next: string | nu
     </nav>
   );
 }
+
+interface ChoiceProps {
+  label: string;
+  value: string;
+  /** Values and their labels. The empty value is listed first. */
+  of: Record<string, string>;
+  onChoose(value: string): void;
+}
+
+export function Choice({ label, value, of, onChoose }: ChoiceProps) {
+  const { '': any, ...rest } = { [value]: value, ...of };
+  return (
+    <select aria-label={label} value={value} onChange={(event) => onChoose(event.target.value)}>
+      <option value="">{any}</option>
+      {Object.entries(rest).map(([option, text]) => (
+        <option key={option} value={option}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
