@@ -5,6 +5,8 @@ import type { ModelUse, VerdictRequest } from './models.js';
 export type DeferredAction = ({ tool: string } | { flow: string }) & {
   /** A tool's input, or slots to set on top of `slots`. */
   args: JsonObject;
+  /** As on a tool's job. */
+  scope?: JsonObject;
   /** The call's slots when it was promised. */
   slots: JsonObject;
   /** Counted from when the action starts, which is when the call ends. */

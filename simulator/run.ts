@@ -105,7 +105,14 @@ export class Run {
     }
     const deadlineAt = now + action.deadlineMs;
     if ('tool' in action) {
-      const job = { kind: 'tool' as const, tool: action.tool, args: action.args, id, visit: action.promisedBy };
+      const job = {
+        kind: 'tool' as const,
+        tool: action.tool,
+        args: action.args,
+        scope: action.scope,
+        id,
+        visit: action.promisedBy,
+      };
       const { tookMs: _tookMs, ...result } = await this.runTool({ ...job, startedAt: now, deadlineAt }, now);
       return { action, result: shortfall(action.tool, result) ?? result };
     }

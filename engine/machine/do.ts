@@ -15,7 +15,7 @@ import { type Move, sentencesOf, type Turn } from './turn.js';
 const REPEAT_WINDOW_MS = 3000;
 
 export function deferredAction(turn: Turn, work: Work, promisedBy: string, extra?: Scope): DeferredAction {
-  const target = 'tool' in work ? { tool: work.tool } : { flow: work.flow };
+  const target = 'tool' in work ? { tool: work.tool, ...scopeFor(turn, work.tool) } : { flow: work.flow };
   return {
     ...target,
     args: turn.values(work.with, extra),

@@ -56,6 +56,7 @@ export async function startTemporal() {
     kill,
     /** After `kill`: the same address and data. */
     restart: start,
+    pid: () => pid,
     freeze: () => process.kill(pid, 'SIGSTOP'),
     thaw: () => process.kill(pid, 'SIGCONT'),
     async stop() {

@@ -1,0 +1,49 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { freePort } from '../../adapters/ports.js';
+import { riff, spawnRiff } from './riff.js';
+import { TOKEN } from './stack.js';
+import { startTemporal } from './temporal.js';
+import { writeFiles } from './write-files.js';
+
+export type Cluster = Awaited<ReturnType<typeof startCluster>>;
+
+/** A deployment of real processes, which can be killed. It starts with Temporal alone: add workers, publish, add gateways. */
+export async function startCluster(files: Record<string, string>, moreEnv: Record<string, string> = {}) {
+  const folder = writeFiles(mkdtempSync(join(tmpdir(), 'riff-cluster-')), { 'riff.yaml': '', ...files });
+  const temporal = await startTemporal();
+  const env = { TEMPORAL_ADDRESS: temporal.address, RIFF_TOKEN: TOKEN, ...moreEnv };
+  const running = new Set<ReturnType<typeof spawnRiff>>();
+
+  async function start(args: string[], ready: RegExp, ownEnv: Record<string, string>) {
+    const process = spawnRiff(args, { cwd: folder, env: { ...env, ...ownEnv } });
+    running.add(process);
+    void process.finished.then(() => running.delete(process));
+    await process.waitFor(ready);
+    return process;
+  }
+
+  return {
+    folder,
+    dataDir: join(folder, '.riff'),
+    temporal,
+    client: temporal.client,
+    env,
+    addWorker: (args: string[] = [], ownEnv = {}) => start(['worker', ...args], /The worker is ready/, ownEnv),
+    async addGateway({ port = 0, ownEnv = {} } = {}) {
+      const at = port || (await freePort());
+      const process = await start(['gateway', '--port', String(at)], /The gateway is ready/, ownEnv);
+      return { ...process, port: at, url: `http://127.0.0.1:${at}` };
+    },
+    async publish(flow = '.') {
+      const { status, stderr } = await riff(['publish', flow], { cwd: folder, env });
+      if (status !== 0) throw new Error(stderr);
+    },
+    async stop() {
+      await Promise.all([...running].map((process) => process.stop('SIGKILL')));
+      await temporal.stop();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
