@@ -6,6 +6,7 @@ import { messageOf, UserError } from '../adapters/user-error.js';
 import { openVault } from '../adapters/vault.js';
 import type { Tokens } from '../console/api/access.js';
 import { type Config, loadConfig } from './config.js';
+import { logProgressWith } from './progress.js';
 
 function once<T>(make: () => T): () => T {
   let made: { value: T } | undefined;
@@ -111,6 +112,7 @@ export async function withContext<T>(command: Command, work: (context: Context) 
   const isService = ['worker', 'gateway'].includes(command.name());
   const format = config.env.RIFF_LOG_FORMAT || (isService && !process.stderr.isTTY ? 'json' : 'text');
   const context = createContext(config, createLogger({ level: config.logLevel, readable: format !== 'json' }));
+  if (format === 'json') logProgressWith((text) => context.logger.info(text));
   try {
     return await work(context);
   } finally {

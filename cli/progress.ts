@@ -6,6 +6,13 @@ const QUIET_MS = 400;
 /** How often a log, which cannot redraw a line, is told that the step goes on. */
 const LOG_EVERY_MS = 5000;
 
+let log: ((text: string) => void) | undefined;
+
+/** For a process whose standard error must hold nothing but JSON lines. */
+export function logProgressWith(write: (text: string) => void): void {
+  log = write;
+}
+
 export type ReportProgress = (done: number, total: number) => void;
 
 /** Shows `label` on standard error while `work` runs: with a bar once it reports a total, else with its time so far. */
@@ -21,9 +28,10 @@ export async function withProgress<T>(label: string, work: (report: ReportProgre
       `${label}... ${count.total > 0 ? `[${'#'.repeat(Math.round(progress * 20)).padEnd(20, '-')}] ` : ''}${status()}`,
   });
   const show = () => {
-    if (process.stderr.isTTY) return bar.start(count.total || 1, count.done);
-    note(`${label}...`);
-    timer = setInterval(() => note(`${label}... ${status()}`), LOG_EVERY_MS);
+    if (process.stderr.isTTY && !log) return bar.start(count.total || 1, count.done);
+    const say = log ?? note;
+    say(`${label}...`);
+    timer = setInterval(() => say(`${label}... ${status()}`), LOG_EVERY_MS);
   };
   let timer = setTimeout(show, QUIET_MS);
   try {

@@ -9,7 +9,7 @@ import { actionsConfigShape } from '../postflow/actions/config.js';
 import { dreamingConfigShape } from '../postflow/dreaming/config.js';
 
 const projectSchema = z.strictObject({
-  riff: z.literal(1, 'This release of Riff reads version 1 of riff.yaml.').optional(),
+  riff: z.literal([1, '1'], 'This release of Riff reads version 1 of riff.yaml.').optional(),
   /** What templates and tools see as `config`. */
   config: z.record(z.string(), z.json()).default({}),
   ...telephonyConfigShape,

@@ -54,7 +54,7 @@ async function checkRunning(dev) {
   const script = /src="\.?(\/[^"]+\.js)"/.exec(await (await fetch(url)).text())?.[1];
   assert.match((await fetch(`${url}${script}`)).headers.get('content-type'), /javascript/);
 
-  const call = JSON.parse(riff('call', '.', 'say:opening hours', 'press:1', 'press:1234', 'press:9', '--json'));
+  const call = JSON.parse(riff('call', '.', 'say:two', 'press:1', 'press:1234', 'press:9', '--json'));
   assert.ok(call.path.includes('hours'), `The spoken option was not understood: ${call.path}`);
   assert.ok(call.spoken.includes('Your order has shipped.'), `The tool's answer was not spoken: ${call.spoken}`);
   assert.equal(call.outcome, 'completed');
