@@ -77,7 +77,8 @@ function connect(name: DialectName, dialect: Dialect): Database {
       return builder<Tables>(migrated);
     },
     async ready() {
-      for (const migrated of migrations.values()) await migrated();
+      // One flow's broken migration fails that flow's tools, not the process.
+      for (const [key, migrated] of migrations) if (!topics.get(key)?.ofFlow) await migrated();
       await sql`select 1`.execute(root);
     },
     close: once(() => driver.destroy()),

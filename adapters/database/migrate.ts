@@ -26,8 +26,8 @@ export function migrate(db: Kysely<unknown>, dialect: DialectName, topic: Topic<
     }>`select version from riff_schema where topic = ${topic.name}`.execute(transaction);
     const found = rows[0]?.version ?? 0;
     const wanted = topic.migrations.length;
-    if (found > wanted) throw new NewerDatabaseError(topic, found);
-    if (found === wanted) return;
+    if (found > wanted && !topic.ofFlow) throw new NewerDatabaseError(topic, found);
+    if (found >= wanted) return;
     for (const migration of topic.migrations.slice(found)) await migration(transaction, dialect);
     await sql`insert into riff_schema (topic, version) values (${topic.name}, ${wanted})
       on conflict (topic) do update set version = ${wanted}`.execute(transaction);

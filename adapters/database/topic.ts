@@ -13,6 +13,8 @@ export interface Topic<Tables> {
   name: string;
   /** Append only: the length of this list is the topic's version. */
   migrations: Migration[];
+  /** A flow's old versions go on running beside its new one, so they may use tables that are newer than they know. */
+  ofFlow?: boolean;
   /** Never set. It carries the row types to `Database.tables`. */
   readonly rows?: Tables;
 }
@@ -23,7 +25,7 @@ export interface Database {
   readonly dialect: DialectName;
   /** A query builder for one topic. Its first query waits until the topic is migrated. */
   tables<Tables>(topic: Topic<Tables>): Kysely<Tables>;
-  /** Rejects unless the database answers and every topic asked for so far is at this release's version. */
+  /** Rejects unless the database answers and each of Riff's own topics asked for so far is at this release's version. */
   ready(): Promise<void>;
   close(): Promise<void>;
 }

@@ -94,7 +94,7 @@ async function moduleTool(
   const args = secrets.open(request.args);
   const env = new Proxy(deps.env ?? process.env, {
     get(target, name: string) {
-      if (typeof target[name] === 'string') secrets.addEnv(target[name]);
+      if (typeof target[name] === 'string') secrets.addEnv(target[name], { mayBeReturned: true });
       return target[name];
     },
   });
@@ -105,7 +105,7 @@ async function moduleTool(
       callId: request.callId,
       attempt: options.number,
       log: maskingLogger(deps.logger.child({ call: request.callId, tool: request.name }), secrets),
-      database: deps.database,
+      database: { ...deps.database, tables: (topic) => deps.database.tables({ ...topic, ofFlow: true }) },
       config: request.config,
       env,
       folder: options.folder,

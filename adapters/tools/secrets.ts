@@ -7,9 +7,20 @@ const SHORTEST_ENV_CHARS = 6;
 
 const literally = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+function replaceAll(text: string, spellings: string[], standIn: (found: string) => string): string {
+  if (spellings.includes(text)) return standIn(text);
+  const longestFirst = spellings
+    .filter(({ length }) => length >= SHORTEST_SEALED_CHARS)
+    .sort((a, b) => b.length - a.length);
+  return longestFirst.length === 0
+    ? text
+    : text.replace(new RegExp(longestFirst.map(literally).join('|'), 'g'), standIn);
+}
+
 /** The secrets that one attempt has seen, so that none of them gets back into a history or a log. */
 export class Secrets {
-  /** Each spelling of a secret, and what stands for it in a result. */
+  private readonly spellings = new Set<string>();
+  /** What stands for a spelling in a result. */
   private readonly standIns = new Map<string, string>();
 
   constructor(private readonly vault: Vault) {}
@@ -22,39 +33,33 @@ export class Secrets {
     return Object.fromEntries(Object.entries(data).map(([name, value]) => [name, openValues(this.vault, value)]));
   }
 
-  addEnv(value: string | undefined): void {
-    if (value !== undefined && value.length >= SHORTEST_ENV_CHARS) this.add(value, MASK);
+  /** What an author's own code returns, it returns on purpose: a number to transfer to, say. */
+  addEnv(value: string | undefined, { mayBeReturned = false } = {}): void {
+    if (value !== undefined && value.length >= SHORTEST_ENV_CHARS) this.add(value, mayBeReturned ? undefined : MASK);
   }
 
   /** For an error or a log line. */
   mask(text: string): string {
-    return this.replace(text, () => MASK);
+    return replaceAll(text, [...this.spellings], () => MASK);
   }
 
   /** For a result. An echoed value is sealed again, so the flow can still speak it or pass it on. */
   reseal(value: Json): Json {
     if (this.standIns.size === 0) return value;
     if (typeof value === 'number') return this.standIns.get(String(value)) ?? value;
-    if (typeof value === 'string') return this.replace(value, (found) => this.standIns.get(found) ?? MASK);
+    if (typeof value === 'string')
+      return replaceAll(value, [...this.standIns.keys()], (found) => this.standIns.get(found) ?? MASK);
     if (Array.isArray(value)) return value.map((item) => this.reseal(item));
     if (!isJsonObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.mask(key), this.reseal(item)]));
   }
 
-  private add(text: string, standIn: string): void {
+  private add(text: string, standIn: string | undefined): void {
     if (text === '') return;
     const asForm = new URLSearchParams({ v: text }).toString().slice('v='.length);
-    for (const spelling of [asForm, asForm.replaceAll('+', '%20'), JSON.stringify(text).slice(1, -1)]) {
-      this.standIns.set(spelling, MASK);
+    for (const spelling of [asForm, asForm.replaceAll('+', '%20'), JSON.stringify(text).slice(1, -1), text]) {
+      this.spellings.add(spelling);
+      if (standIn) this.standIns.set(spelling, spelling === text ? standIn : MASK);
     }
-    this.standIns.set(text, standIn);
-  }
-
-  private replace(text: string, standIn: (found: string) => string): string {
-    if (this.standIns.has(text)) return standIn(text);
-    const spellings = [...this.standIns.keys()].filter(({ length }) => length >= SHORTEST_SEALED_CHARS);
-    if (spellings.length === 0) return text;
-    const longestFirst = spellings.sort((a, b) => b.length - a.length).map(literally);
-    return text.replace(new RegExp(longestFirst.join('|'), 'g'), standIn);
   }
 }

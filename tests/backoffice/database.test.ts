@@ -37,6 +37,14 @@ onEachDatabase('the database', (fresh) => {
     await expect(database.ready()).rejects.toThrow(/newer release.*"notes".*version 2.*version 1/);
   });
 
+  test("lets a flow's old version use newer tables, and its broken migration harm nothing else", async () => {
+    const database = await fresh();
+    await all(database.tables({ ...second, ofFlow: true }));
+    expect(await all(database.tables({ ...first, ofFlow: true }))).toEqual([]);
+    database.tables({ ...defineTopic('broken', [create]), ofFlow: true });
+    await expect(database.ready()).resolves.toBeUndefined();
+  });
+
   test('undoes all of a migration that fails', async () => {
     const database = await fresh();
     const broken = defineTopic('notes', [create, (db) => sql`not sql`.execute(db)]);

@@ -42,6 +42,7 @@ write(
     add: (key) => database.tables(topic).insertInto('keys').values({ key }).returning('key').execute(),
   }));
   export const keeps = defineTool({ run: (_, context) => context.use(store).add(context.idempotencyKey) });
+  export const tells = (_, { env }) => env.KEY;
   let runs = 0;
   export const counts = defineTool({ run: () => ++runs });
   export const limit = 3;`,
@@ -121,6 +122,10 @@ test("secrets are masked in a tool's error and its log", async () => {
   const { message } = await run('leaks', { pin: seal(vault, 'c1', { value: '4821', spoken: '' }) });
   expect(message).toBe('•••• ••••');
   expect(logged).toMatchObject([{ call: 'c1', tool: 'leaks', pin: '••••', msg: 'Checking ••••' }]);
+});
+
+test('a module may return a value from the environment on purpose', async () => {
+  expect((await run('tells')).value).toBe('hunter22');
 });
 
 test('a backend keeps a real table, unless a scenario stands in for it', async () => {

@@ -45,13 +45,12 @@ function enqueue(desk: Desk): Promise<void> {
 
 async function runAlone(
   desk: Desk,
-  { tool, args, slots, promisedBy }: DeferredAction & { tool: string },
+  { tool, args, slots, scope, promisedBy }: DeferredAction & { tool: string },
   deadlineAt: number,
 ): Promise<Ending> {
   const { id, origin: start } = desk.request;
-  const { transport: _, ...call } = start.call;
   const ids = { id: id.slice(start.call.id.length + 1), visit: promisedBy };
-  const job = { kind: 'tool', tool, args, scope: { call, slots }, ...ids, startedAt: Date.now(), deadlineAt } as const;
+  const job = { kind: 'tool', tool, args, scope, ...ids, startedAt: Date.now(), deadlineAt } as const;
   const result = await perform({ desk, start, slots, job });
   return { result: shortfall(tool, result) ?? result, retry: desk.request };
 }
