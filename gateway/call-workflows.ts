@@ -1,4 +1,5 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import type { SignalDefinition } from '@temporalio/common';
 import type { Batch, Claim, ClaimReply, Poll, PollReply } from '../engine/protocol/messages.js';
 import {
   CALL_WORKFLOW,
@@ -52,17 +53,7 @@ export class CallWorkflows {
 
   /** With `begin`, it starts the workflow too. False if the workflow has closed. */
   signal(callId: string, batch: Batch & FromGateway, begin?: CallArguments): Promise<boolean> {
-    const send = async () => {
-      if (!begin) await this.handle(callId).signal(inputsSignal, batch);
-      else
-        await this.client.workflow.signalWithStart(CALL_WORKFLOW, {
-          ...this.starting(begin),
-          signal: inputsSignal,
-          signalArgs: [batch],
-        });
-      return true;
-    };
-    return unlessGone(this.within(REQUEST_MS, send), false);
+    return this.within(REQUEST_MS, () => this.send(callId, inputsSignal, batch, begin));
   }
 
   poll(callId: string, poll: Poll & FromGateway, signal: AbortSignal): Promise<PollReply> {
@@ -79,20 +70,22 @@ export class CallWorkflows {
 
   /** With `begin`, the workflow is started if need be. False if no workflow took the event. */
   tellOfCarrier(callId: string, event: CarrierEvent, begin?: CallArguments): Promise<boolean> {
-    const send = async () => {
-      if (!begin) await this.handle(callId).signal(carrierSignal, event);
-      else
-        await this.client.workflow.signalWithStart(CALL_WORKFLOW, {
-          ...this.starting(begin),
-          signal: carrierSignal,
-          signalArgs: [event],
-        });
-      return true;
-    };
-    return unlessGone(this.within(WEBHOOK_MS, send), false);
+    return this.within(WEBHOOK_MS, () => this.send(callId, carrierSignal, event, begin));
   }
 
-  private starting(args: CallArguments) {
-    return { ...callStartOptions(args), taskQueue: this.taskQueue };
+  private send<T>(callId: string, signal: SignalDefinition<[T]>, message: T, begin?: CallArguments): Promise<boolean> {
+    const start = begin && {
+      ...callStartOptions(begin),
+      taskQueue: this.taskQueue,
+      signal: signal.name,
+      signalArgs: [message],
+    };
+    const sent = start
+      ? this.client.workflow.signalWithStart(CALL_WORKFLOW, start)
+      : this.handle(callId).signal(signal, message);
+    return unlessGone(
+      sent.then(() => true),
+      false,
+    );
   }
 }

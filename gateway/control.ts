@@ -110,5 +110,3 @@ export function createCallControl(dependencies: ControlDependencies) {
     },
   };
 }
-
-export type CallControl = ReturnType<typeof createCallControl>;

@@ -104,5 +104,3 @@ export function browserPhoneStore(database: Database) {
     },
   };
 }
-
-export type BrowserPhoneStore = ReturnType<typeof browserPhoneStore>;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
+import { readClosedRun } from '../../adapters/temporal/call-runs.js';
 import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
 import { browserCaller, eventually, finishedCall, joinCall } from '../support/calls.js';
 import { riff } from '../support/riff.js';
@@ -88,10 +89,10 @@ describe.concurrent('a browser call', () => {
     expect(slots.pin).toBe('••••');
     expect(eventsOf('tool_result')).toMatchObject([{ status: 'ok' }]);
     expect(backend.requestsOf('save', caller.id)).toMatchObject([{ pin: '7391' }]);
-    const payloads = JSON.stringify(await handle.fetchHistory(), (_key, value) =>
-      value?.type === 'Buffer' ? Buffer.from(value.data).toString() : value,
-    );
-    expect(payloads).not.toMatch(/\D7391\D/);
+    const { history } = await readClosedRun(stack.client, handle.workflowId);
+    const payloads = [...history.matchAll(/"data": *"([^"]+)"/g)].map(([, data]) => Buffer.from(data, 'base64')).join();
+    expect(payloads).toContain('"key":"2"');
+    expect(payloads).not.toMatch(/"7391"|"type":"dtmf"[^}]*"key":"[7391]"|"key":"[7391]","began"/);
   });
 
   test('resumes after a dropped socket, with no second greeting', async ({ expect }) => {

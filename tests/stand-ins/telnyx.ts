@@ -8,8 +8,6 @@ import { Network } from './telnyx/network.js';
 import { ApiError, REQUESTS, type RequestName } from './telnyx/requests.js';
 import { FRAME_MS } from './telnyx/stream.js';
 
-export type TelnyxStandIn = Awaited<ReturnType<typeof startTelnyx>>;
-
 const API_KEY = 'KEY-stand-in';
 export const OUR_NUMBER = '+12025550100';
 const CALLER = '+12025550142';
