@@ -33,7 +33,7 @@ export interface SpeechParts {
 /** Raise it when the same text would sound different, so that stored clips are rendered again. */
 const OFFLINE_VOICE_REVISION = '1';
 /** Flite's other voices are misheard too often, so the test caller is its clearest, made higher and quicker. */
-const CALLER = { voice: 'rms', speed: 1.125 } as const;
+const CALLER = { voice: 'rms', speed: 1.075 } as const;
 /** The longest task, 20 s of dictation, takes about 2 s of a core that may be shared. */
 const STUCK_AFTER_MS = 60_000;
 /** A recognition behind this many others would come some five seconds late, when a reprompt serves the caller better. */
