@@ -44,20 +44,26 @@ async function envFor(spec: HttpSpec, { file, body }: PlaybookRequest, written: 
   return env;
 }
 
+/** Each printed value stays one value, so a caller's quotation marks cannot add fields. */
+function renderJson(template: string, scope: Scope): string {
+  const printed: string[] = [];
+  const print = (value: Json) =>
+    `\uE000${printed.push(typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? '')) - 1}\uE000`;
+  const fill = (text: string, encode: (value: string) => string) =>
+    text.replace(/\uE000(\d+)\uE000/g, (_mark, index) => encode(printed[Number(index)] ?? ''));
+  const json = renderText(template, scope, { print }).replace(/"(?:[^"\\]|\\.)*"|[^"]+/gs, (part) =>
+    part.startsWith('"')
+      ? fill(part, (value) => JSON.stringify(value).slice(1, -1))
+      : fill(part, (value) => JSON.stringify(JSON.parse(value || 'null'))),
+  );
+  return JSON.stringify(JSON.parse(json));
+}
+
 /** Only top-level strings are templates, and they stay strings. A lone `_template` gives the whole body. */
 function bodyOf(body: JsonObject, scope: Scope): string | undefined {
   const { _template: whole } = body;
   const keys = Object.keys(body);
-  if (typeof whole === 'string' && keys.length === 1) {
-    // A caller's quotation marks must not add fields, so a plain value is escaped as text within a JSON string.
-    const print = (value: Json, path: string[] | undefined) =>
-      typeof value === 'string' && path
-        ? JSON.stringify(value).slice(1, -1)
-        : typeof value === 'boolean'
-          ? String(value)
-          : printAsPython(value);
-    return JSON.stringify(JSON.parse(renderText(whole, scope, { print })));
-  }
+  if (typeof whole === 'string' && keys.length === 1) return renderJson(whole, scope);
   const render = (value: Json) =>
     typeof value === 'string' ? renderText(value, scope, { print: printAsPython }) : value;
   return keys.length === 0

@@ -67,6 +67,8 @@ describe('a file as editors save it', () => {
     ['', 'empty'],
     ['just words', 'should be a map'],
     [clean.replace('    next', '\tnext'), 'Indent with spaces'],
+    [`\`\`\`yaml\n${clean}\`\`\`\n`, 'Markdown fence'],
+    [clean.replace('name: ', 'name:\u00a0'), 'no-break space'],
     [`${clean}---\nriff: 1`, 'second document'],
   ])('%j is refused with its cause', (text, says) => {
     expect(problemsOf(text)[0]).toMatchObject({ severity: 'error', message: expect.stringContaining(says) });

@@ -1,3 +1,4 @@
+import { historyToJSON } from '@temporalio/common/proto-utils';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { replayHistory } from '../../postflow/replay/replay-history.js';
 import { startGemini } from '../stand-ins/gemini.js';
@@ -41,14 +42,12 @@ test('a Playbook takes an order by voice, takes its retry path on a 500, and rep
   expect(call.eventsOf('model_called').map(({ role }) => role)).toEqual(expect.arrayContaining(['talker', 'director']));
   expect(gemini.refusals).toEqual([]);
 
-  const history = await call.handle.fetchHistory();
-  const readable = JSON.stringify(history, (_key, value) =>
-    value?.type === 'Buffer' ? Buffer.from(value).toString() : value,
-  );
+  const history = historyToJSON(await call.handle.fetchHistory());
+  const readable = [...history.matchAll(/"data": ?"([^"]+)"/g)].map(([, data]) => Buffer.from(data, 'base64')).join();
   const asked = gemini.requests.length;
   expect(await replayHistory(history)).toMatchObject({ outcome: 'ordered', events: call.events });
   expect([gemini.requests.length, backend.requests.length]).toEqual([asked, 3]);
-  expect(JSON.stringify(call.record) + readable).not.toContain('oven-door-code');
+  expect([readable.includes('a rye for Dana'), readable.includes('oven-door-code')]).toEqual([true, false]);
 });
 
 test("a Director whose key is refused leaves the provider's own words in the trace, and the call ends politely", async () => {

@@ -121,13 +121,13 @@ test("a caller's words stay text in an address and in a whole-body template", as
     method: POST
     tier: irreversible
     url: "{{ env.SHOP_URL }}/to/{{ slots.name }}"
-    body: { _template: '{"name": "{{ slots.name }}", "again": {{ slots.name | tojson }}}' }
+    body: { _template: '{"name": "{{ slots.name | trim }}", "again": {{ slots.name | tojson }}, "n": {{ 1 + 1 }}}' }
 pipelines: [{ id: p, steps: [{ tool: send }] }]`,
   );
   const name = '../x", "admin": "1';
   const call = await converse(flow, ['say:my odd name'], { verdicts: [{ slots: { name } }], env });
   expect(backend.requests).toMatchObject([{ url: `/to/${encodeURIComponent(name)}` }]);
-  expect(backend.requests[0].json).toEqual({ name, again: name });
+  expect(backend.requests[0].json).toEqual({ name, again: name, n: 2 });
   expect(call.spoken).toEqual(['Reply 1?', 'Sent.', 'Done.']);
 });
 

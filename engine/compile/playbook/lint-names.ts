@@ -103,7 +103,14 @@ function checkPath(
       slots: 'Declare it under a checkpoint\'s "slots".',
       results: 'Name it in a tool\'s "store_response_as".',
     }[root];
-    spot.warn('undeclared-name', `Nothing declares ${root}.${name}, ${effect}. ${suggest(name, known, how)}`);
+    spot.warn(
+      'undeclared-name',
+      `Nothing declares ${root}.${name}, ${effect}. ${suggest(
+        name,
+        known.filter((each) => each !== 'error_context'),
+        how,
+      )}`,
+    );
   } else if (root === 'results' && field !== undefined && !RESULT_FIELDS.includes(field)) {
     spot.warn(
       'undeclared-name',

@@ -60,6 +60,7 @@ function nameOf({ $, name }: PlaybookFile, { folderName }: Project): string {
   const given = ['flow', 'playbook'].includes(stem) ? name || folderName : stem;
   return (
     given
+      .normalize()
       .toLowerCase()
       .replace(/[^\p{L}\p{N}_]+/gu, '-')
       .replace(/^-|-$/g, '')

@@ -3,7 +3,7 @@ import { Composer, type CST, type Document, isAlias, isMap, isScalar, isSeq, Lex
 import { MAX_ALIASED_VALUES, MAX_FILE_BYTES, MAX_NESTING_LEVELS } from '../limits.js';
 import { quote } from '../problem.js';
 import type { Spot } from './spot.js';
-import { quoteUnreadableText } from './traps.js';
+import { quoteUnreadableText, reportStrayCharacters } from './traps.js';
 import type { Tree } from './tree.js';
 
 /** One slip in indentation makes the parser stumble on many lines after it. */
@@ -27,12 +27,15 @@ export function parseYaml(text: string, file: Spot): Spot | undefined {
     parsed = compose(quoteUnreadableText(parsed.text, failing, file), file);
   }
   const { document, lineAt } = parsed;
-  for (const { pos, message } of document.errors.slice(0, SYNTAX_ERRORS_SHOWN)) {
-    const tabbed = /^ *\t/.test(parsed.text.slice(parsed.text.lastIndexOf('\n', pos[0]) + 1));
-    const fix = tabbed ? 'Indent with spaces, not tabs.' : 'Check the indentation, brackets and quotes here.';
-    file.onLine(lineAt(pos[0])).error('yaml-syntax', `${message.slice(0, 200)}. ${fix}`);
+  if (document.errors.length > 0) {
+    const shown = reportStrayCharacters(parsed.text, file) ? [] : document.errors.slice(0, SYNTAX_ERRORS_SHOWN);
+    for (const { pos, message } of shown) {
+      file
+        .onLine(lineAt(pos[0]))
+        .error('yaml-syntax', `${message.slice(0, 200)}. Check the indentation, brackets and quotes here.`);
+    }
+    return undefined;
   }
-  if (document.errors.length > 0) return undefined;
   return file.holding(new TreeBuilder(parsed, file).build(document.contents, 1, 0));
 }
 

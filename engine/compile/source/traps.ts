@@ -60,3 +60,20 @@ export function checkSplitByComma(list: Spot): void {
     return;
   }
 }
+
+const STRAYS: [RegExp, string][] = [
+  [/^```/, 'This line is a Markdown fence, copied along with the YAML. Remove it.'],
+  [/^ *\t+ *[\w-]/, 'This line is indented with a tab. Indent with spaces, not tabs.'],
+  [/^ *(- *)?([\w-]+:)?\u00a0/, 'This line has a no-break space, as copied from a web page. Retype its spaces.'],
+];
+
+/** Causes that the parser trips over lines later, or describes in words that hide them. True if any was found. */
+export function reportStrayCharacters(text: string, file: Spot): boolean {
+  const lines = text.split('\n').map((line) => line.slice(0, 100));
+  const found = STRAYS.map(([pattern, message]) => ({
+    line: lines.findIndex((line) => pattern.test(line)) + 1,
+    message,
+  }));
+  for (const { line, message } of found) if (line > 0) file.onLine(line).error('yaml-syntax', message);
+  return found.some(({ line }) => line > 0);
+}
