@@ -1,21 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { queryRecord } from '../../adapters/temporal/call-runs.js';
 import { BrowserLine, type BrowserLineOptions } from '../../cli/caller/browser-line.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
 import { fold, summarise } from '../../engine/fold.js';
 import { callWorkflowId } from '../../workflows/messages.js';
+import { eventually } from './eventually.js';
 import { type Stack, TOKEN } from './stack.js';
 
-/** For what only polling can see. The limit is there to catch a hang, not to measure. */
-export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  for (const giveUpAt = Date.now() + 90_000; ; await sleep(200)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > giveUpAt) throw error;
-    }
-  }
-}
+export { eventually };
 
 /** A browser on a new call, through the first of `gateways`. */
 export async function browserCaller(gateways: string[], flow: string, options: Partial<BrowserLineOptions> = {}) {

@@ -10,7 +10,7 @@ import { writeFiles } from './write-files.js';
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
 /** A deployment of real processes, which can be killed. It starts with Temporal alone: add workers, publish, add gateways. */
-export async function startCluster(files: Record<string, string>, moreEnv: Record<string, string> = {}) {
+export async function startCluster(files: Record<string, string | Uint8Array>, moreEnv: Record<string, string> = {}) {
   const folder = writeFiles(mkdtempSync(join(tmpdir(), 'riff-cluster-')), { 'riff.yaml': '', ...files });
   const temporal = await startTemporal();
   const env = { TEMPORAL_ADDRESS: temporal.address, RIFF_TOKEN: TOKEN, ...moreEnv };

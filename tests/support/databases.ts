@@ -5,9 +5,10 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { afterAll, beforeAll, describe, vi } from 'vitest';
+import { afterAll, beforeAll, describe } from 'vitest';
 import { type Database, openDatabase } from '../../adapters/database/database.js';
 import { freePort } from '../../adapters/ports.js';
+import { eventually } from './eventually.js';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 /** PostgreSQL refuses to run as root. */
@@ -44,7 +45,7 @@ export async function startPostgres() {
   async function resume() {
     const settings = ['-D', folder, '-p', String(port), '-h', '127.0.0.1', '-k', '', '-F'];
     server = spawn(join(binaries, 'postgres'), settings, { ...options, stdio: 'ignore' });
-    await vi.waitFor(() => administer('select 1'), { timeout: 60_000, interval: 50 });
+    await eventually(() => administer('select 1'));
   }
   async function pause() {
     if (server.exitCode !== null || server.signalCode !== null) return;

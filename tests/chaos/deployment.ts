@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startTelnyx } from '../stand-ins/telnyx.js';
+import { startBackend } from '../support/backend.js';
+import { startCluster } from '../support/cluster.js';
+import { startPostgres } from '../support/databases.js';
+import { FILES } from './line.js';
+
+/** Long enough that a killed worker is sometimes in the middle of a request. */
+const BACKEND_MS = 200;
+
+export type Deployment = Awaited<ReturnType<typeof deploy>>;
+
+/** Two gateways and two workers on Temporal and PostgreSQL, all real processes, with a carrier and a backend. */
+export async function deploy() {
+  const [postgres, telnyx, backend] = await Promise.all([
+    startPostgres(),
+    startTelnyx(),
+    startBackend(() => sleep(BACKEND_MS, [200, {}])),
+  ]);
+  const cluster = await startCluster(FILES, {
+    ...telnyx.env,
+    BACKEND_URL: backend.url,
+    DATABASE_URL: await postgres.createDatabase(),
+  });
+  const workers = await Promise.all([cluster.addWorker(), cluster.addWorker()]);
+  await cluster.publish();
+  const gateways = await Promise.all([cluster.addGateway(), cluster.addGateway()]);
+  /** What a load balancer would send to. */
+  const urls: string[] = [];
+  function balance() {
+    urls.splice(0, urls.length, ...gateways.map(({ url }) => url));
+    telnyx.sendTo(...urls);
+  }
+  balance();
+
+  return {
+    ...{ cluster, postgres, telnyx, backend, urls },
+    stopWorker: (signal: NodeJS.Signals) => workers.shift().stop(signal),
+    addWorker: async () => void workers.push(await cluster.addWorker()),
+    stopGateway(signal: NodeJS.Signals) {
+      const gateway = gateways.shift();
+      balance();
+      return gateway.stop(signal);
+    },
+    async addGateway() {
+      gateways.push(await cluster.addGateway());
+      balance();
+    },
+    async stop() {
+      await telnyx.stop();
+      await Promise.all([cluster.stop(), backend.stop()]);
+      await postgres.stop();
+    },
+  };
+}

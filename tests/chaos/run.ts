@@ -1,0 +1,54 @@
+// Usage: npm run chaos [-- FAULT...]
+import { formatTable, note } from '../../cli/output.js';
+import { deploy } from './deployment.js';
+import { FAULTS } from './faults.js';
+import { runTrial } from './trial.js';
+
+const SIZE = { calls: Number(process.env.CALLS ?? 50), outageMs: 20_000, marginMs: 10_000 };
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(FAULTS, name));
+if (unknown) {
+  note(`There is no fault "${unknown}". There are: ${Object.keys(FAULTS).join(', ')}.`);
+  process.exit(2);
+}
+
+const seconds = (ms?: number) => (ms === undefined ? '-' : (ms / 1000).toFixed(2));
+const rows = [
+  [
+    'Fault',
+    'Dropped',
+    'Jobs',
+    'Lost',
+    'Doubled',
+    'Told sorry',
+    'Longest silence s',
+    'In a menu s',
+    'Slowest Do s',
+    'Resumed s: browser',
+    'phone',
+  ],
+];
+const deployment = await deploy();
+let failed = false;
+try {
+  for (const name of asked.length > 0 ? asked : Object.keys(FAULTS)) {
+    note(`${name}, with ${SIZE.calls} calls...`);
+    const { dropped, jobs, lost, doubled, refused, silenceMs, menuSilenceMs, doMs, resumedMs } = await runTrial(
+      deployment,
+      [FAULTS[name]],
+      SIZE,
+    );
+    await FAULTS[name].repair?.(deployment);
+    const resumed = name === 'kill-gateway' ? [resumedMs.browser, resumedMs.phone] : [undefined, undefined];
+    rows.push([
+      name,
+      ...[dropped, jobs, lost, doubled, refused].map(String),
+      ...[silenceMs, menuSilenceMs, doMs, ...resumed].map(seconds),
+    ]);
+    failed ||= dropped + lost + doubled > 0;
+  }
+} finally {
+  console.log(formatTable(rows));
+  await deployment.stop();
+}
+process.exit(failed ? 1 : 0);
