@@ -34,12 +34,16 @@ const redirectRequest = z.strictObject({ to: z.string().min(1).max(200) });
 /** A call from its archive, else from its workflow. */
 function callFinder(dependencies: ConsoleDependencies) {
   const archive = openArchive(dependencies);
+  const calls = callStore(dependencies.database);
   return async (id: string) => {
     const stored = await archive.read(id);
     if (stored) return { evidence: stored, archived: true };
     const record = await dependencies.gateway.control.record(id);
     if (!record) throw notFound('call');
-    return { evidence: evidenceOf(record), archived: false };
+    const evidence = evidenceOf(record);
+    // Temporal may still remember a call that has been erased, or that retention has removed.
+    if (evidence.manifest.outcome !== null && !(await calls.get(id))) throw notFound('call');
+    return { evidence, archived: false };
   };
 }
 
