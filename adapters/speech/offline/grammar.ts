@@ -10,7 +10,7 @@ const BYSTANDERS = [...DIGIT_WORDS, 'ten', 'yes', 'yeah', 'no', 'okay', 'hello',
 /** The tokens of a full stop, question mark, exclamation mark and comma, any of which the model may close with. */
 const MARKS = [29889, 29973, 29991, 29892];
 /**
- * A step costs about 12 ms, unless dictation has taken it already. `floor` is the log probability below which a phrase
+ * A step costs about 10 ms, unless dictation has taken it already. `floor` is the log probability below which a phrase
  * is not worth finishing. One that the second recogniser picked is followed further.
  */
 const SEARCH = { survey: { steps: 8, floor: -10 }, follow: { steps: 12, floor: -14 } };

@@ -15,7 +15,7 @@ const PRIORS: Record<Latitude, { otherWords: number; ask: number }> = {
   free: { otherWords: 1, ask: ACT },
 };
 const BYSTANDER_PRIOR = 0.1;
-/** The second recogniser is right nineteen times in twenty, so its pick multiplies the odds about this much. */
+/** The second recogniser is right about nine times in ten, so its pick multiplies the odds about this much. */
 const SECOND_OPINION = 20;
 /** The weight of words that neither model came near. A longer phrase is far less likely to fit them by accident. */
 const UNHEARD_OF = { weight: 0.02, perLetters: 5, mostPower: 2.5 };

@@ -46,7 +46,7 @@ interface Thread {
 const MAX_ATTEMPTS = 2;
 /** Loading takes seconds of CPU, so an idle background thread stays for the next few calls. */
 const IDLE_EXIT_MS = 120_000;
-/** Loading takes about 3 s on an idle core. */
+/** Loading takes several seconds of a core that may be shared. */
 const LOAD_LIMIT_MS = 180_000;
 
 /** Worker threads that start on first use, share one bounded queue, and are replaced when they die. */
