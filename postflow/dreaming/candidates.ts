@@ -34,8 +34,6 @@ export function ranked<T extends Candidate>(candidates: T[]): T[] {
 
 export const withoutFiles = ({ changes: _changes, ...candidate }: StoredCandidate): Candidate => candidate;
 
-export type Candidates = ReturnType<typeof openCandidates>;
-
 export function openCandidates(database: Database) {
   const store = candidateStore<StoredCandidate>(database);
   async function get(id: string): Promise<StoredCandidate | undefined> {

@@ -190,13 +190,11 @@ export async function certify({
     }
     const asked = calls.flatMap(verdictsIn).filter(({ job }) => job.visit.startsWith(`${state}#`)).length;
     const gainsOf = ({ scores }: Runs) =>
-      scores
-        .slice(0, present.scores.length)
-        .map((score, at) => ({
-          id: own[at]?.callId,
-          unit: own[at]?.unit ?? '',
-          gain: score - (present.scores[at] ?? 0),
-        }));
+      scores.slice(0, present.scores.length).map((score, at) => ({
+        id: own[at]?.callId,
+        unit: own[at]?.unit ?? '',
+        gain: score - (present.scores[at] ?? 0),
+      }));
     const results = all.map((runs): ModelResult => {
       const difference = estimate(
         gainsOf(runs).map(({ unit, gain }) => ({ unit, value: gain })),

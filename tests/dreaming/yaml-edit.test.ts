@@ -1,0 +1,65 @@
+import { expect, it } from 'vitest';
+import { applyEdit, valueIn } from '../../postflow/dreaming/yaml-edit.js';
+
+const TEXT = `# The menu.
+menu:
+  choose: >-
+    Press 1,
+    or 2.
+  wait:   2s   # Short.
+  options:
+    one: &first {key: 1, aliases: [a, b,]}  # Flow style.
+    two:
+      aliases:
+      - c # Block style.
+
+      # About the key.
+      key: 2
+    three: *first
+    four: { <<: *first, key: 4 }
+    five: {}
+  empty:
+
+# The end.
+`;
+const edit = (path, change) => ({ file: 'flow.yaml', path: `menu.${path}`.split('.'), ...change });
+const set = (value) => ({ op: 'set', value });
+const append = (...values) => ({ op: 'append', values });
+const remove = { op: 'remove' };
+
+const CASES = [
+  ['wait', set('6s'), '2s   #', '6s   #'],
+  ['choose', set('Press # now: yes, {or} no'), '>-\n    Press 1,\n    or 2.', '"Press # now: yes, {or} no"'],
+  ['empty', set(3), 'empty:', 'empty: 3'],
+  ['models.classifier', set('groq/small'), 'empty:', 'empty:\n  models: { classifier: groq/small }'],
+  ['options.one.aliases', append('b', 'true', 'x y'), 'a, b,]', 'a, b, "true", x y,]'],
+  ['options.one.examples', append('hello'), 'b,]}', 'b,], examples: [hello]}'],
+  ['options.two.aliases', append('d'), '# Block style.', '# Block style.\n      - d'],
+  ['options.two.aliases', set(['z']), '\n      - c #', ' [z] #'],
+  ['options.two.examples', append('hello'), 'key: 2', 'key: 2\n      examples: [hello]'],
+  ['options.three.aliases', append('e'), 'three: *first', 'three: { key: 1, aliases: [ a, b, e ] }'],
+  ['options.four.aliases', append('e'), 'key: 4 }', 'key: 4, aliases: [a, b, e] }'],
+  ['options.five.key', set(5), 'five: {}', 'five: {key: 5}'],
+  ['options.two.key', remove, '      key: 2\n', ''],
+  ['options.four.key', set(4), '', ''],
+  ['options.one.key', remove, 'key: 1, ', ''],
+];
+
+it.each(CASES)('changes %s by %j, and no other byte', (path, change, from, to) => {
+  expect(applyEdit(TEXT, edit(path, change))).toBe(TEXT.replace(from, to));
+});
+
+it.each(CASES)('keeps CRLF and a byte order mark around %s', (path, change, from, to) => {
+  const saved = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
+  expect(applyEdit(saved(TEXT), edit(path, change))).toBe(saved(TEXT.replace(from, to)));
+});
+
+it('adds to a file with no final newline', () => {
+  expect(valueIn(applyEdit('\uFEFFa: 1', { file: 'f', path: ['b'], ...set('007') }), ['b'])).toBe('007');
+});
+
+it('says so when a merged key cannot be removed', () => {
+  expect(() => applyEdit(TEXT, edit('options.four.aliases', remove))).toThrow(
+    '"menu.options.four.aliases" cannot be edited in place',
+  );
+});
