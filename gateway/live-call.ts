@@ -50,8 +50,9 @@ export class LiveCall {
   private readonly logger: Logger;
   private readonly session: Session;
   private readonly speech: CallSpeech;
-  private readonly finished = new AbortController();
   private readonly events: SessionEvent[] = [];
+  private finished = false;
+  private polling: AbortController | undefined;
   private connection: Connection | undefined;
   private timer: { dueAt: number; handle: NodeJS.Timeout } | undefined;
   private signalling: Promise<void> | undefined;
@@ -121,10 +122,10 @@ export class LiveCall {
 
   /** An effect may answer at once, so events queue, and each one's effects run whole and in order. */
   tell(event: SessionEvent): void {
-    if (this.finished.signal.aborted || this.events.push(event) > 1) return;
+    if (this.finished || this.events.push(event) > 1) return;
     for (const next of this.events) {
       for (const effect of this.session.handle(next, Date.now())) this.attempt(effect);
-      if (this.finished.signal.aborted) break;
+      if (this.finished) break;
     }
     this.events.length = 0;
     this.arm();
@@ -133,7 +134,7 @@ export class LiveCall {
   /** An early tick is harmless, so a timer is replaced only by a sooner one. That spares one on every frame. */
   private arm(): void {
     const { deadline } = this.session;
-    if (deadline === undefined || this.finished.signal.aborted || (this.timer && this.timer.dueAt <= deadline)) return;
+    if (deadline === undefined || this.finished || (this.timer && this.timer.dueAt <= deadline)) return;
     const dueAt = Math.max(deadline, Date.now());
     clearTimeout(this.timer?.handle);
     const tick = () => {
@@ -210,7 +211,9 @@ export class LiveCall {
   }
 
   private async poll(poll: Poll): Promise<void> {
-    const { signal } = this.finished;
+    // One for each poll, since the SDK leaves its listeners on a signal.
+    this.polling = new AbortController();
+    const { signal } = this.polling;
     try {
       const reply = await this.services.workflows.poll(
         this.id,
@@ -266,8 +269,9 @@ export class LiveCall {
   }
 
   private finish(): void {
-    if (this.finished.signal.aborted) return;
-    this.finished.abort();
+    if (this.finished) return;
+    this.finished = true;
+    this.polling?.abort();
     clearTimeout(this.timer?.handle);
     this.speech.close();
     const { connection } = this;

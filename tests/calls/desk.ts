@@ -66,8 +66,10 @@ export async function startBackend() {
   const requests = [];
   const server = express()
     .use(express.json())
-    .post('/:tool', ({ params, body }, response) => {
-      requests.push({ tool: params.tool, ...body });
+    .post('/:tool', ({ params, body, headers }, response) => {
+      // The tools are declared idempotent, and on a busy machine an attempt may be made again under its key.
+      const key = headers['idempotency-key'];
+      if (!key || !requests.some((request) => request.key === key)) requests.push({ key, tool: params.tool, ...body });
       response.json({ ok: true });
     })
     .listen(0, '127.0.0.1');

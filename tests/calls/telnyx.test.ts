@@ -8,7 +8,7 @@ import { startStack } from '../support/stack.js';
 import { DESK, NUMBERS, pressAtMenu, reachedMenu, startBackend } from './desk.js';
 
 // These tests spend their time listening to prompts, so many can run at once.
-vi.setConfig({ maxConcurrency: 16 });
+vi.setConfig({ maxConcurrency: 6 });
 
 let stack;
 let telnyx;

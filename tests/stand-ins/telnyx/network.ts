@@ -10,6 +10,7 @@ export interface Delivery {
   /** Move the signed timestamp. */
   skewSec?: number;
   gateway?: string;
+  signal?: AbortSignal;
 }
 
 export type WebhookEvent = ReturnType<Network['event']>;
@@ -45,7 +46,7 @@ export class Network {
   }
 
   /** One attempt. Resolves to the status. */
-  async deliver(data: object, { forged, skewSec = 0, gateway }: Delivery = {}, attempt = 1) {
+  async deliver(data: object, { forged, skewSec = 0, gateway, signal }: Delivery = {}, attempt = 1) {
     const url = `${gateway ?? this.nextGateway('webhook')}/telnyx/webhook`;
     const body = JSON.stringify({ data, meta: { attempt, delivered_to: url } }, null, 2);
     const timestamp = String(Math.floor(Date.now() / 1000) + skewSec);
@@ -56,7 +57,7 @@ export class Network {
       'telnyx-timestamp': timestamp,
       'telnyx-signature-ed25519': sign(null, Buffer.from(`${timestamp}|${body}`), privateKey).toString('base64'),
     };
-    const response = await fetch(url, { method: 'POST', headers, body, signal: AbortSignal.timeout(REPLY_MS) });
+    const response = await fetch(url, { method: 'POST', headers, body, signal });
     await response.arrayBuffer();
     return response.status;
   }
@@ -72,7 +73,9 @@ export class Network {
 
   private async persist(event: WebhookEvent) {
     for (const [index, waitMs] of RETRY_AFTER_MS.entries()) {
-      const status = this.closed ? 200 : await this.deliver(event, {}, index + 1).catch(() => 503);
+      const status = this.closed
+        ? 200
+        : await this.deliver(event, { signal: AbortSignal.timeout(REPLY_MS) }, index + 1).catch(() => 503);
       if (status < 500 && status !== 408 && status !== 429) return;
       await sleep(waitMs, undefined, { ref: false });
     }

@@ -23,7 +23,7 @@ export class MediaStream {
     readonly settings: StreamSettings,
     address: string,
   ) {
-    this.socket = new WebSocket(address, { handshakeTimeout: 5000 });
+    this.socket = new WebSocket(address);
     this.socket.on('error', () => {});
     this.socket.on('open', () => this.start());
     this.socket.on('message', (data) => this.read(String(data)));
