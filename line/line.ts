@@ -73,7 +73,7 @@ export class Line {
   get activity(): Status['line'] {
     if (this.listener.busySince !== undefined && (!this.playout.active || this.listener.barging)) return 'hearing';
     if (this.playout.active) return 'speaking';
-    return this.stage.after === 'listen' ? 'listening' : 'waiting';
+    return this.codec && this.stage.after === 'listen' ? 'listening' : 'waiting';
   }
 
   get deadline(): number | undefined {

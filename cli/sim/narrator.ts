@@ -16,6 +16,8 @@ function describe(event: TraceEvent): string | undefined {
   switch (event.type) {
     case 'transition_committed':
       return `[${event.to}]`;
+    case 'gap':
+      return `  ${event.reason}`;
     case 'key_pressed':
       return `Caller: presses ${event.key}`;
     case 'transcription':
@@ -52,7 +54,7 @@ export class Narrator {
   ) {}
 
   hear(event: TraceEvent, callId: string): void {
-    if (event.type === 'line_attached' && event.at > this.startedAt) {
+    if (event.type === 'line_attached' && !event.resumed && event.at > this.startedAt) {
       this.flush();
       this.lines.push({ at: event.at, text: event.transport === 'none' ? 'After the call' : `Call ${callId}` });
     }

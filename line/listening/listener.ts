@@ -165,7 +165,7 @@ export class Listener implements Floor {
       this.understood = { listen, reading, meaning };
     }
     const { meaning } = this.understood;
-    return { text, startedAt: turn.startedAt, endedAt: turn.speechUntil, listen, meaning };
+    return { text, confidence, startedAt: turn.startedAt, endedAt: turn.speechUntil, listen, meaning };
   }
 
   private reasonToIgnore(turn: Turn, overlap: Overlap): IgnoredReason | undefined {

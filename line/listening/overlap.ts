@@ -6,6 +6,7 @@ import { DIGIT_WORDS } from '../../engine/understanding/number-words.js';
 import { wordSet, wordsOf } from '../../engine/understanding/tokens.js';
 import type { Clip } from '../speaking/script.js';
 import { type EchoGuard, MAX_ECHO_DELAY_MS } from './echo.js';
+import { isDictation } from './turn-rules.js';
 
 /** A word's time in a clip is guessed from its place in the text, and a recogniser may report it late. */
 const LOOK_BACK_MS = 2_500;
@@ -14,13 +15,16 @@ const LOOK_AHEAD_MS = 1_000;
 const ECHO_SHARE = 0.75;
 
 const MURMURS = wordSet('uh huh uhhuh um umm mm mmm hm hmm mhm mmhmm ah aha oh ooh er wow');
-const NODS = wordSet('okay right alright all i see got it gotcha cool great nice good thanks thank you really');
+const NODS = wordSet('okay that is right alright all i see got it gotcha cool great nice good thanks thank you really');
 const YESES = wordSet('yes yeah yep yup sure correct');
 const MAX_BACKCHANNEL_WORDS = 4;
+/** A recogniser makes words of any murmur ("Amen" for "uh-huh"), but is far less sure of them than of real ones. */
+const MURMUR = { mostMs: 1_300, mostConfidence: 0.4 };
 
 /** Words said while the line was speaking, and what they would mean. */
 export interface Overlap {
   text: string;
+  confidence: number | undefined;
   startedAt: number;
   endedAt: number;
   listen: Listen;
@@ -94,11 +98,19 @@ export function isEcho(
 }
 
 /** Whether words only show that the caller is listening. `asking`: the speech is itself a question. */
-export function isBackchannel({ text, listen, meaning }: Overlap, asking: boolean): boolean {
+export function isBackchannel(overlap: Overlap, asking: boolean): boolean {
+  const { text, confidence = 1, startedAt, endedAt, listen, meaning } = overlap;
+  const unclear = confidence < MURMUR.mostConfidence && endedAt - startedAt < MURMUR.mostMs;
+  if (unclear && (meaning.kind === 'no_match' || isDictation(listen.expect))) return true;
   const words = wordsOf(text);
   const nodding = words.every((word) => MURMURS.has(word) || NODS.has(word) || YESES.has(word));
   if (!nodding || words.length > MAX_BACKCHANNEL_WORDS || isInvited(words, listen)) return false;
   const { expect } = listen;
   const wantsYes = expect.kind === 'yes_no' || (expect.kind === 'slot' && expect.asked.shape.type === 'yes_no');
-  return !(asking && wantsYes && meaning.kind !== 'no_match' && words.some((word) => YESES.has(word)));
+  return !(
+    asking &&
+    wantsYes &&
+    meaning.kind !== 'no_match' &&
+    (words[0] === 'that' || words.some((word) => YESES.has(word)))
+  );
 }

@@ -22,7 +22,7 @@ const END_SILENCE_MS: Record<SlotType['type'] | Exclude<Expectation['kind'], 'sl
 const MAX_TURN_MS = 20_000;
 const MAX_DICTATION_MS = 90_000;
 
-const isDictation = (expect: Expectation): boolean =>
+export const isDictation = (expect: Expectation): boolean =>
   expect.kind === 'open' || (expect.kind === 'slot' && expect.asked.shape.type === 'text');
 
 export function endSilenceMs({ expect }: Listen): number {

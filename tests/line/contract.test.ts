@@ -272,13 +272,25 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
       expect(rig.path).toEqual(['menu', state]);
     });
 
-    it.each(['uh-huh', 'Mm-hmm.', 'okay', 'yeah', 'I see'])('goes on through "%s"', async (words) => {
+    it.each(['uh-huh', 'Mm-hmm.', 'okay', 'yeah', 'I see', "That's right."])('goes on through "%s"', async (words) => {
       const rig = await new Rig(wire, MENU).until(1000);
       rig.say(words);
       await rig.until(6500);
       expect(rig.of('input_ignored')).toMatchObject([{ reason: 'backchannel' }]);
       expect(rig.of('audio_done')).toMatchObject([{ how: 'acknowledged' }]);
     });
+
+    it.each([
+      [0.15, []],
+      [0.9, ['no_match']],
+    ])(
+      'stops for a short word that matches nothing only if the recogniser is sure (%d)',
+      async (confidence, reprompts) => {
+        const rig = await new Rig(wire, MENU).until(1000);
+        rig.tell({ type: 'words', kind: 'final', text: 'Amen.', confidence, source: 'test' });
+        expect(rig.of('reprompt').map(({ reason }) => reason)).toEqual(reprompts);
+      },
+    );
 
     it('takes "yes" as the answer while a yes or no question still plays', async () => {
       const rig = await new Rig(wire, asking('type: yes_no')).until(400);
