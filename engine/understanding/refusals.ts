@@ -55,10 +55,16 @@ export function findRefusals(terms: Term[], named: Span[]): Span[] {
   return spans;
 }
 
+/** "Sorry to bother you" and "wait for it" take nothing back. */
+const isApology = (terms: Term[], at: number): boolean =>
+  /^(sorry|wait)$/.test(terms[at]?.word ?? '') &&
+  /^(to|for|about|if)$/.test(terms[at + 1]?.word ?? '') &&
+  !terms[at + 1]?.opensClause;
+
 /** The places of "no, wait", "sorry", "I mean": what follows one replaces what came before. */
 export const findCorrections = (terms: Term[], named: Span[]): number[] =>
   terms.flatMap(({ word }, at) =>
-    CORRECTORS.has(word) && !named.some(({ from, to }) => from <= at && at < to) ? [at] : [],
+    CORRECTORS.has(word) && !isApology(terms, at) && !named.some(({ from, to }) => from <= at && at < to) ? [at] : [],
   );
 
 /** "No news" may be "no, news" or its opposite. After another choice ("weather no news") it corrects. */

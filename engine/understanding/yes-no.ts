@@ -21,7 +21,7 @@ const IDIOMS: [RegExp, string][] = [
     'indeed',
   ],
   [
-    /\b(uh (- )?uh|nuh (- )?uh|no way|by no means|no thanks?|no good|far from it|never mind|forget it|i (will )?pass|i doubt)\b/g,
+    /\b(uh (- )?uh|nuh (- )?uh|no way|of course not|by no means|no thanks?|no good|far from it|never mind|forget it|i (will )?pass|i doubt)\b/g,
     'nope',
   ],
   [

@@ -64,6 +64,7 @@ describe('the ladder', () => {
     ['not two, three', 'weather'],
     ['not news or launches, weather', 'weather'],
     ["I didn't get the news", 'news'],
+    ['the news, sorry to bother you', 'news'],
     ['not the news', 'no_match'],
     ["I don't want to hear the news", 'no_match'],
     ['anything but news', 'no_match'],

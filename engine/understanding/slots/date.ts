@@ -80,7 +80,14 @@ function readAttempt(
   const numeric = setting.asked || written ? numericDates(said, monthComesFirst(setting.language)) : [];
   const [relative, second] = relativeDates(said, today, range === 'past');
   if (relative && !numeric.some(({ year, month }) => year || month === undefined)) {
-    return { ...checked(relative.day, relative.span, today, range), unsure: second !== undefined && !setting.shared };
+    // "Friday", said on a Friday, may be today or a week away.
+    const namesToday =
+      dayNumber(relative.day) === dayNumber(today) &&
+      said.words.slice(relative.span.from, relative.span.to).some(isWeekday);
+    return {
+      ...checked(relative.day, relative.span, today, range),
+      unsure: namesToday || (second !== undefined && !setting.shared),
+    };
   }
   const readings = numeric.map((parts) => fromParts({ ...earlier, ...parts }, said, today, range));
   const reading = readings.find((one) => 'value' in one) ?? readings[0];

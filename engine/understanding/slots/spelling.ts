@@ -42,18 +42,23 @@ export function joinSpelling(words: string[]): Piece[] {
   const pieces: Piece[] = [];
   for (let at = 0; at < words.length; ) {
     let [text, end] = ['', at];
+    let joiner: string | undefined;
     for (let next = at; next < words.length; ) {
       const found = lettersAt(words, next);
       if (!found) break;
       text += found[0];
       end = next + found[1];
-      next = /^[-.,]$/.test(words[end] ?? '') ? end + 1 : end;
+      const after = /^[-.,]$/.exec(words[end] ?? '')?.[0] ?? '';
+      // A change of punctuation starts another word: "J-O-H-N S-M-I-T-H".
+      if (text.length >= LEAST_SPELLED && after !== joiner) break;
+      joiner = after;
+      next = after ? end + 1 : end;
     }
     const explained = end - at > text.length * 2;
     const spelled =
       text.length >= LEAST_SPELLED ||
       explained ||
-      (text.length === 2 && isLetter(words[at]) && isLetter(words[end - 1]));
+      (text.length === 2 && isLetter(words[at]) && isLetter(words[at + 1]));
     pieces.push({ text: spelled ? text : (words[at] ?? ''), spelled, at });
     at = spelled ? end : at + 1;
   }
