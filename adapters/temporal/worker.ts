@@ -1,4 +1,5 @@
 import {
+  type ActivityInterceptorsFactory,
   DefaultLogger,
   type LogEntry,
   makeTelemetryFilterString,
@@ -15,7 +16,7 @@ import type { TemporalSettings } from './settings.js';
 export interface WorkersOptions {
   settings: TemporalSettings;
   payloadKeys: readonly string[];
-  /** One worker for each, with what differs between them. */
+  /** One worker for each, with what differs between them. The last is stopped first, and may rely on the others. */
   queues: (Partial<WorkerOptions> & { taskQueue: string })[];
   activities: object;
   logger: Logger;
@@ -27,7 +28,21 @@ export interface RunningWorkers {
   stop(): Promise<void>;
 }
 
+/** Once the grace is over, an activity that pays no heed to cancellation is failed, so that another worker retries it. */
+const abandonAtShutdown: ActivityInterceptorsFactory = (activity) => ({
+  inbound: {
+    execute(input, next) {
+      const running = next(input);
+      const cancelled = activity.cancelled.catch((error: unknown) =>
+        activity.cancellationDetails?.workerShutdown ? Promise.reject(error) : running,
+      );
+      return Promise.race([running, cancelled]);
+    },
+  },
+});
+
 const SHARED_OPTIONS = {
+  interceptors: { activity: [abandonAtShutdown] },
   // How long a call waits for a dead worker before another takes it. The default is 10 s.
   stickyQueueScheduleToStartTimeout: '1s',
   maxHeartbeatThrottleInterval: '500ms',
@@ -92,7 +107,8 @@ export async function startWorkers(options: WorkersOptions): Promise<RunningWork
   return {
     done,
     async stop() {
-      shutDown();
+      const last = workers.at(-1);
+      if (last?.getState() === 'RUNNING') last.shutdown();
       await done.catch((err: unknown) => options.logger.warn({ err }, 'The worker did not stop cleanly'));
     },
   };

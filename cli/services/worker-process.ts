@@ -7,7 +7,7 @@ import type { Context } from '../context.js';
 
 const RESTART_AFTER_MS = 1000;
 /** A little over the worker's own limit on stopping. */
-const STOP_TIMEOUT_MS = 20_000;
+const STOP_TIMEOUT_MS = 30_000;
 
 /**
  * Runs `riff worker` beside this process, so that tools and post-flow work never share the gateway's event loop.

@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import proto from '@temporalio/proto';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { openCatalog } from '../../adapters/catalog/catalog.js';
 import { describePrepared } from '../../adapters/catalog/option-table.js';
 import { rollBack } from '../../adapters/catalog/releases.js';
@@ -10,6 +10,7 @@ import { openDatabase } from '../../adapters/database/database.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { createClient, probeTemporal } from '../../adapters/temporal/client.js';
+import { startWorkers } from '../../adapters/temporal/worker.js';
 import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';
 import { compileFlow, prepareFlow, queueForPreflow } from '../../cli/preflow.js';
@@ -219,6 +220,29 @@ test('a Schedule is written again under a new payload key, so that the old one c
     ]);
   });
   await Promise.all([before, during, after].map(({ connection }) => connection.close()));
+});
+
+test('a worker stops although an activity ignores cancellation, and another worker retries that', async () => {
+  const { settings } = await stack.context.temporal();
+  const workerWith = (surveyVersion) =>
+    startWorkers({
+      settings,
+      payloadKeys: [],
+      queues: [{ taskQueue: 'stuck', shutdownGraceTime: 1 }],
+      activities: { surveyVersion },
+      logger: silentLogger,
+    });
+  const hangs = vi.fn(() => new Promise(() => {}));
+  const first = await workerWith(hangs);
+  const run = await stack.temporal.client.workflow.start('prepare', {
+    taskQueue: 'stuck',
+    workflowId: 'stuck',
+    args: [{ version: 'v' }],
+  });
+  await eventually(() => expect(hangs).toHaveBeenCalled());
+  await Promise.all([first.stop(), first.done]);
+  const second = await workerWith(async () => ({ sentences: 0, content: [] }));
+  expect(await run.result().finally(second.stop)).toMatchObject({ sentences: 0 });
 });
 
 test('a gateway whose database has gone keeps answering with what it has', async () => {
