@@ -208,6 +208,7 @@ test('a late tool is diagnosed in red, and its row is one click away', async () 
   await page.locator('a[title=slow]').click();
   await page.getByRole('list', { name: 'What went wrong' }).getByText('late tool').click();
   await page.locator('.trace .faulty [aria-current=true]').waitFor();
+  await page.locator('.node').first().waitFor();
   expect(await page.locator('.node.faulty .name').allTextContents()).toContain('save');
 });
 

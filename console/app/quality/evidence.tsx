@@ -72,7 +72,7 @@ export function Evidence({ evidence }: { evidence: Trial }) {
                 <Link href={route`/calls/${id}`}>{id}</Link>
               </td>
               <td>{gain === null ? 'unknown' : SIGNED.format(gain)}</td>
-              <td>{departs ? `${departs.visit_id}, at ${clock(departs.at_ms)}` : 'the end'}</td>
+              <td>{departs ? `${departs.visit_id || 'the start'}, at ${clock(departs.at_ms)}` : 'the end'}</td>
             </tr>
           ))}
         </Table>
