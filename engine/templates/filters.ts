@@ -2,22 +2,18 @@ import { isTruthy } from '../json.js';
 import { hasSealed } from '../sealed.js';
 import { speakDate, speakDigits, speakPhone, speakTime } from '../spoken.js';
 import { type Filter, LIST_FILTERS } from './list-filters.js';
+import { TEXT_FILTERS } from './text-filters.js';
 
 const spoken =
   (speak: (text: string, language: string) => string): Filter =>
   (value, { language }) =>
     value === null || hasSealed(String(value)) ? value : speak(String(value), language);
 
-/** Python's `%` formatting, as far as `%s`, `%02d` and `%.2f`. */
-const format: Filter = (pattern, { args }) => {
-  const values = [...args];
-  return String(pattern).replace(/%(0?)(\d{0,2})(?:\.(\d\d?))?([sdif%])/g, (_whole, zero, width, places, kind) => {
-    if (kind === '%') return kind;
-    const value = values.shift() ?? '';
-    const text =
-      kind === 'f' ? Number(value).toFixed(Number(places ?? 6)) : kind === 's' ? value : Math.trunc(Number(value));
-    return String(text).padStart(Number(width), zero || ' ');
-  });
+const round: Filter = (value, { args, keywords }) => {
+  const places = Number(args[0] ?? keywords.precision ?? 0);
+  const method = args[1] ?? keywords.method;
+  if (method !== 'floor' && method !== 'ceil') return Number(Number(value).toFixed(places));
+  return Math[method](Number(value) * 10 ** places) / 10 ** places;
 };
 
 /** Unlike Jinja's, it also replaces `none`, which is what an empty slot is. */
@@ -33,12 +29,15 @@ export const FILTERS = new Map<string, Filter>([
   ['default', fallBack],
   ['d', fallBack],
   ...LIST_FILTERS,
-  ['format', format],
-  ['round', (value, { args: [places] }) => Number(Number(value).toFixed(Number(places ?? 0)))],
+  ...TEXT_FILTERS,
+  ['round', round],
   ['urlencode', (value) => encodeURIComponent(String(value ?? ''))],
 ]);
 
 export const LIBRARY_FILTERS =
-  'abs bool capitalize float indent int items join keys length lower replace reverse safe sort string title tojson trim upper values dictsort'.split(
+  'abs bool capitalize float indent int items keys lower replace reverse safe sort string title tojson trim upper values dictsort'.split(
     ' ',
   );
+
+/** The library's filters that take only text, where Jinja's take a number or `none` as well. */
+export const FILTERS_OF_TEXT = new Set(['capitalize', 'indent', 'lower', 'replace', 'title', 'trim', 'upper']);

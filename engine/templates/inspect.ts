@@ -1,5 +1,5 @@
 import { FILTERS, LIBRARY_FILTERS } from './filters.js';
-import { type Parsed, parseExpression, parseTemplate, TemplateError } from './syntax.js';
+import { type Parsed, parseExpression, parseTemplate, TEST_FILTER, TemplateError } from './syntax.js';
 
 export const TEMPLATE_ROOTS = ['slots', 'results', 'errors', 'content', 'content_age', 'visits', 'config', 'call'];
 export const CALL_FIELDS = ['id', 'from', 'to', 'direction', 'now', 'today', 'open', 'answered_by'];
@@ -21,7 +21,14 @@ function inspect(parse: () => Parsed): Inspection {
     const { paths, filters, tests } = parse();
     const known = [...FILTERS.keys(), ...LIBRARY_FILTERS];
     const filter = filters.find((name) => !known.includes(name));
-    if (filter) return { paths, error: `there is no filter "${filter}"; the filters are ${known.sort().join(', ')}` };
+    if (filter)
+      return {
+        paths,
+        error: `there is no filter "${filter}"; the filters are ${known
+          .filter((name) => name !== TEST_FILTER)
+          .sort()
+          .join(', ')}`,
+      };
     const test = tests.find((name) => !TESTS.includes(name));
     if (test) return { paths, error: `there is no test "${test}"; the tests are ${TESTS.join(', ')}` };
     return { paths };

@@ -1,8 +1,9 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
-import type { Json } from '../json.js';
-import { FILTERS } from './filters.js';
+import { canonicalJson, type Json } from '../json.js';
+import { FILTERS, FILTERS_OF_TEXT } from './filters.js';
 import type { FilterCall } from './list-filters.js';
 import { filterName, isNode, type Node, type Parsed, pathOf, TemplateError } from './syntax.js';
+import { percentFormat, printPlain, TEXT_METHODS } from './text-filters.js';
 
 /** Only the names that a template uses are read, so a costly one can be a getter. */
 export type Scope = Readonly<Record<string, unknown>>;
@@ -55,7 +56,10 @@ for (const entry of Object.entries({
 const toValue = (json: Json | undefined): Value => new Variables().set('value', json);
 
 const NOTHING = toValue(null);
+const UNDEFINED = toValue(undefined);
+const asText = (value: Value): Value => toValue(printPlain(toJson(value)));
 const isUndefined = ({ type }: Value) => type === 'UndefinedValue';
+const isNothing = (value: Value) => isUndefined(value) || value.type === 'NullValue';
 const evaluated = (value: Value): Node => ({ type: 'Evaluated', value });
 
 function toJson({ value }: Value): Json {
@@ -67,9 +71,6 @@ function toJson({ value }: Value): Json {
 
 const isValue = (value: unknown): value is Value => typeof value === 'object' && value !== null && 'type' in value;
 
-const printPlain = (value: Json): string =>
-  value === null ? '' : typeof value === 'object' ? JSON.stringify(value) : String(value);
-
 const ORDERINGS = new Map<string, (a: string, b: string) => boolean>([
   ['<', (a, b) => a < b],
   ['<=', (a, b) => a <= b],
@@ -77,8 +78,17 @@ const ORDERINGS = new Map<string, (a: string, b: string) => boolean>([
   ['>=', (a, b) => a >= b],
 ]);
 
-/** What the library refuses and flows need: ordering dates and times, and `in` and `~` beside an empty slot. */
+const OWN_OPERATORS = new Set([...ORDERINGS.keys(), '==', '!=', 'in', 'not in', '~', '%']);
+
+/** What the library refuses or misreads: ordering dates, equal lists, `%` on text, and `in` and `~` beside an empty slot. */
 function operate(operator: string, left: Json, right: Json): Json | undefined {
+  if (operator === '%') {
+    return typeof left === 'string' ? percentFormat(left, Array.isArray(right) ? right : [right]) : undefined;
+  }
+  if (operator === '==' || operator === '!=') {
+    const scalars = typeof left !== 'object' && typeof right !== 'object';
+    return scalars ? undefined : (canonicalJson(left) === canonicalJson(right)) === (operator === '==');
+  }
   if (typeof left === 'string' && typeof right === 'string') return ORDERINGS.get(operator)?.(left, right);
   if (left !== null && right !== null) return undefined;
   if (operator === '~') return printPlain(left) + printPlain(right);
@@ -125,11 +135,19 @@ class BoundedInterpreter extends Base {
       case 'MemberExpression': {
         if (!node.computed) return undefined;
         const owner = this.evaluate(node.object, variables);
-        return isUndefined(owner) ? owner : super.evaluate({ ...node, object: evaluated(owner) }, variables);
+        if (isUndefined(owner)) return owner;
+        const isSlice = node.property?.type === 'SliceExpression';
+        const key = isSlice ? undefined : this.evaluate(node.property, variables);
+        if (isNothing(owner) || (key && isNothing(key))) return UNDEFINED;
+        // The keys of a map that came from JSON are all text.
+        const property = key ? evaluated(owner.value instanceof Map ? asText(key) : key) : node.property;
+        return super.evaluate({ ...node, object: evaluated(owner), property }, variables);
       }
+      case 'CallExpression':
+        return this.method(node, variables);
       case 'Items': {
         const items = this.evaluate(node.operand, variables);
-        return isUndefined(items) ? toValue([]) : items;
+        return isNothing(items) ? toValue([]) : items;
       }
       case 'BinaryExpression':
         return this.binary(node, variables);
@@ -142,30 +160,48 @@ class BoundedInterpreter extends Base {
     const name = filterName(node);
     const operand = this.evaluate(node.operand, variables);
     const own = FILTERS.get(name);
-    if (!own) {
-      const blank = isUndefined(operand) && name !== 'tojson';
-      return super.evaluate({ ...node, operand: evaluated(blank ? toValue('') : operand) }, variables);
-    }
+    if (own) return toValue(own(toJson(operand), this.callOf(node.filter?.args, variables)));
+    const wantsText = FILTERS_OF_TEXT.has(name) || (isNothing(operand) && name !== 'tojson');
+    return super.evaluate({ ...node, operand: evaluated(wantsText ? asText(operand) : operand) }, variables);
+  }
+
+  private callOf(written: Node[] = [], variables: Variables): FilterCall {
     const json = (child: unknown) => (isNode(child) ? toJson(this.evaluate(child, variables)) : null);
-    const written = node.filter?.args ?? [];
-    const call: FilterCall = {
+    return {
       args: written.filter(({ key }) => !key).map(json),
       keywords: Object.fromEntries(written.flatMap(({ key, value }) => (key ? [[key.value, json(value)]] : []))),
       language: this.options.language ?? 'en-US',
-      apply: (other, item) =>
-        json({
-          type: 'FilterExpression',
-          filter: { type: 'Identifier', value: other },
-          operand: evaluated(toValue(item)),
-        }),
+      apply: (other, item, args) => {
+        const callee = { type: 'Identifier', value: other };
+        const call = { type: 'CallExpression', callee, args: args.map((each) => evaluated(toValue(each))) };
+        const filter = args.length > 0 ? call : callee;
+        return json({ type: 'FilterExpression', filter, operand: evaluated(toValue(item)) });
+      },
     };
-    return toValue(own(toJson(operand), call));
+  }
+
+  private method(node: Node, variables: Variables): Value | undefined {
+    const { callee, args = [] } = node;
+    if (callee?.type !== 'MemberExpression' || callee.computed) return undefined;
+    const name = String(callee.property?.value);
+    const owner = this.evaluate(callee.object, variables);
+    const own = typeof owner.value === 'string' && TEXT_METHODS.get(name);
+    if (own) return toValue(own(toJson(owner), this.callOf(args, variables)));
+    if (name === 'get' && owner.value instanceof Map) {
+      const [key = NOTHING, otherwise = NOTHING] = args.map((each) => this.evaluate(each, variables));
+      return owner.value.get(asText(key).value) ?? otherwise;
+    }
+    return super.evaluate({ ...node, callee: { ...callee, object: evaluated(owner) } }, variables);
   }
 
   private binary(node: Node, variables: Variables): Value | undefined {
     const operator = node.operator?.value ?? '';
-    if (!ORDERINGS.has(operator) && !['in', 'not in', '~'].includes(operator)) return undefined;
-    const [left, right] = [this.evaluate(node.left, variables), this.evaluate(node.right, variables)];
+    if (!OWN_OPERATORS.has(operator)) return undefined;
+    // The parser reads `1 < n < 5` as `(1 < n) < 5`, which orders a truth value and so can mean only the chain.
+    const chained = ORDERINGS.has(operator) && ORDERINGS.has(node.left?.operator?.value ?? '');
+    if (chained && !toJson(this.evaluate(node.left, variables))) return toValue(false);
+    const left = this.evaluate(chained ? node.left?.right : node.left, variables);
+    const right = this.evaluate(node.right, variables);
     const result = operate(operator, toJson(left), toJson(right));
     if (result !== undefined) return toValue(result);
     return super.evaluate({ ...node, left: evaluated(left), right: evaluated(right) }, variables);

@@ -1,12 +1,13 @@
 import { canonicalJson, isJsonObject, isTruthy, type Json, type JsonObject, valueAt } from '../json.js';
-import { TemplateError } from './syntax.js';
+import { TEST_FILTER, TemplateError } from './syntax.js';
+import { printPlain } from './text-filters.js';
 
 export interface FilterCall {
   args: Json[];
   keywords: JsonObject;
   language: string;
   /** Applies another filter, for `map('lower')`. */
-  apply(name: string, value: Json): Json;
+  apply(name: string, value: Json, args: Json[]): Json;
 }
 
 /** It gives undefined for Jinja's undefined, such as the first item of an empty list. */
@@ -42,6 +43,7 @@ const TESTS: [names: string, test: Test][] = [
     (value, whole) =>
       typeof whole === 'string' ? whole.includes(String(value)) : itemsOf(whole).some((item) => equal(value, item)),
   ],
+  ['divisibleby', (value, divisor) => Number(value) % Number(divisor) === 0],
   ['defined', (value) => value !== undefined],
   ['undefined', (value) => value === undefined],
   ['none', (value) => value === null],
@@ -51,15 +53,17 @@ const TESTS: [names: string, test: Test][] = [
   ['number', (value) => typeof value === 'number'],
 ];
 
+function testNamed(name: Json): Test {
+  const test = TESTS.find(([names]) => names.split(' ').includes(String(name)))?.[1];
+  if (!test) throw new TemplateError(`there is no test "${name}"`);
+  return test;
+}
+
 const selecting =
   (keep: boolean, byAttribute: boolean): Filter =>
   (value, { args }) => {
     const [path, name, other = null] = byAttribute ? args : [undefined, ...args];
-    const test =
-      name === undefined
-        ? (item?: Json) => isTruthy(item ?? null)
-        : TESTS.find(([names]) => names.split(' ').includes(String(name)))?.[1];
-    if (!test) throw new TemplateError(`there is no test "${name}"`);
+    const test = name === undefined ? (item?: Json) => isTruthy(item ?? null) : testNamed(name);
     return itemsOf(value).filter((item) => test(attributeOf(item, path), other) === keep);
   };
 
@@ -83,16 +87,27 @@ const unique: Filter = (value, { keywords: { attribute } }) => {
   return [...firsts.values()];
 };
 
-const map: Filter = (value, { args: [filter], keywords, apply }) =>
+const map: Filter = (value, { args: [filter, ...rest], keywords, apply }) =>
   itemsOf(value).map((item) =>
-    filter ? apply(String(filter), item) : (attributeOf(item, keywords.attribute) ?? keywords.default ?? null),
+    filter ? apply(String(filter), item, rest) : (attributeOf(item, keywords.attribute) ?? keywords.default ?? null),
   );
+
+const join: Filter = (value, { args: [separator, attribute], keywords }) =>
+  itemsOf(value)
+    .map((item) => printPlain(attributeOf(item, attribute ?? keywords.attribute) ?? null))
+    .join(String(separator ?? keywords.d ?? keywords.separator ?? ''));
+
+const length: Filter = (value) => itemsOf(value).length;
 
 /** Jinja's filters over lists, which the library has only in part: no keywords, few tests, and no empty lists. */
 export const LIST_FILTERS: [string, Filter][] = [
   ['first', (value) => itemsOf(value)[0]],
   ['last', (value) => itemsOf(value).at(-1)],
   ['list', itemsOf],
+  ['length', length],
+  ['count', length],
+  ['join', join],
+  [TEST_FILTER, (value, { args: [wanted, name = null, other = null] }) => testNamed(name)(value, other) === wanted],
   ['map', map],
   ['unique', unique],
   ['select', selecting(true, false)],

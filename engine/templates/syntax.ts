@@ -121,13 +121,47 @@ function survey(program: Node): Parsed {
   return parsed;
 }
 
+/** A line of only block tags leaves no blank line. After words, the line break stays, or two words would run together. */
+const keepingLineBreaks = (source: string): string =>
+  source
+    .split('\n')
+    .map((line, index, { length }) =>
+      index < length - 1 && /[%#]\}$/.test(line) && line.replace(/\{[%#].*?[%#]\}/g, '').trim() ? `${line}\n` : line,
+    )
+    .join('\n');
+
+/** The filter that stands for a test with an argument, which the library cannot parse. */
+export const TEST_FILTER = 'passes';
+type Token = { type: string; value: string };
+
+/** Rewrites `x is not divisibleby(3)` as `x | passes(false, 'divisibleby', 3)`, which binds just as tightly. */
+function withTestsAsFilters(tokens: Token[]): Token[] {
+  const rewritten: Token[] = [];
+  for (const token of tokens) {
+    const negated = rewritten.at(-2)?.value === 'not';
+    const test = rewritten.slice(negated ? -3 : -2);
+    const isTest = test[0]?.value === 'is' && test.every(({ type }) => type === 'Identifier');
+    const opens = token.type === 'OpenParen';
+    if (!isTest || !(opens || token.type.endsWith('Literal'))) {
+      rewritten.push(token);
+      continue;
+    }
+    const call: Token[] = tokenize(`{{ | ${TEST_FILTER}(${!negated}, '${test.at(-1)?.value}', ) }}`).slice(1, -1);
+    const closer = call.splice(-1);
+    rewritten.splice(-test.length, test.length, ...call, ...(opens ? [] : [token, ...closer]));
+  }
+  return rewritten;
+}
+
 const cache = new Map<string, Parsed>();
 
 export function parseTemplate(source: string): Parsed {
   let parsed = cache.get(source);
   if (parsed) return parsed;
   try {
-    parsed = survey(parse(tokenize(source, { lstrip_blocks: true, trim_blocks: true })));
+    parsed = survey(
+      parse(withTestsAsFilters(tokenize(keepingLineBreaks(source), { lstrip_blocks: true, trim_blocks: true }))),
+    );
   } catch (error) {
     // The parser reads past the last token of an unfinished template, which surfaces as a TypeError.
     const unfinished = error instanceof TypeError || !(error instanceof Error);

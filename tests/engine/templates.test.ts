@@ -22,6 +22,25 @@ describe('expressions', () => {
     ["'+12025550142' | as_phone", '2 0 2, 5 5 5, 0 1 4 2'],
     ['slots.day | as_date', 'January 5th, 2027'],
     ["'text'", 'text'],
+    ["slots.tags == ['a', 'b']", true],
+    ['slots.tags != []', true],
+    [
+      '[slots.count is divisibleby(3), slots.count is not eq 3, slots.tags | length is gt 1 and true]',
+      [true, false, true],
+    ],
+    ["slots.empty is none and (slots.name is in(['Ada']))", true],
+    ['slots.empty == 0', false],
+    ['[1 < slots.count < 5, 4 < slots.count < 9, 1 < slots.count < 2]', [true, false, false]],
+    ['[slots.empty | lower, slots.empty | length, slots.empty | int, slots.empty[:2]]', ['', 0, 0, null]],
+    ["slots.count | trim | replace('3', 'three')", 'three'],
+    ["[{'n': 1}, {'n': 2}] | join(' or ', attribute='n')", '1 or 2'],
+    ["slots.tags | map('replace', 'a', 'z') | join", 'zb'],
+    ["', '.join(slots.tags)", 'a, b'],
+    ["'%02d:%s' % (slots.count, 'x')", '03:x'],
+    ["'{} owes {:,.2f} by {when}'.format(slots.name, 12000, when='May')", 'Ada owes 12,000.00 by May'],
+    ["[{'3': 'c'}[slots.count], {'a': 1}[slots.empty], {'a': 1}.get(slots.empty, 2)]", ['c', null, 2]],
+    ["2.7 | round(0, 'floor')", 2],
+    ["'one two three four five' | truncate(12)", 'one two...'],
     ["{'a': slots.tags}", { a: ['a', 'b'] }],
   ])('%s', (expression, expected) => expect(evaluate(expression, scope)).toEqual(expected));
 
@@ -33,6 +52,11 @@ describe('expressions', () => {
 });
 
 describe('templates', () => {
+  test('a block tag at the end of a line does not join two words', () => {
+    expect(renderText('{% if slots.name %}Hello{% endif %}\nthere', scope)).toBe('Hello\nthere');
+    expect(renderText('Hello\n{% if slots.name %}\nthere\n{% endif %}\n', scope)).toBe('Hello\nthere\n');
+  });
+
   test('one expression keeps its type, and anything more is text', () => {
     const values = {
       n: '{{ slots.count }}',
