@@ -69,6 +69,11 @@ export interface Visit {
   exchange?: Exchange;
 }
 
+/** What a Collect had settled when a detour began. Values not yet read back wait here, and not in their slots. */
+export interface FormProgress extends Pick<Visit, 'declinedOffers' | 'skipped'> {
+  unread: [slot: string, value: Json][];
+}
+
 /** A finished job that a repeated request would get again. */
 export interface SettledJob {
   job: Job;
@@ -99,7 +104,7 @@ export interface CallState {
   errors: Record<string, { kind: FailureKind; message: string; code: string | null }>;
   visits: Record<string, number>;
   /** Where interrupts with `resume` return to. */
-  detours: { back: string; target: string; asked: boolean }[];
+  detours: { back: string; target: string; asked: boolean; form?: FormProgress }[];
   giveUpsInARow: number;
   /** Failed templates since the caller last did anything. */
   errorsInARow: number;

@@ -68,7 +68,8 @@ export function speakValue(shape: SlotType | undefined, value: Json, language: s
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (Array.isArray(value)) return speakList(value.map((item) => speakValue(shape, item, language)));
   if (isJsonObject(value)) return speakValue(undefined, Object.values(value), language);
-  const text = String(value);
+  // Binary fractions leave a tail, as in 0.1 + 0.2, that nobody should hear.
+  const text = String(typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(14)) : value);
   if (hasSealed(text)) return text;
   switch (shape?.type) {
     case 'digits':

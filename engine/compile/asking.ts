@@ -1,6 +1,8 @@
 import type { Asking, ChooseState, CollectState, Field, Option, RuntimeList } from '../plan.js';
+import { isTemplate } from '../templates/render.js';
 import { buildGuided, checkUnguided } from './guided.js';
 import { checkPhrasings } from './lint/phrasings.js';
+import { quote } from './problem.js';
 import type { askingSchema, fieldSchema, stateSchemas } from './schema.js';
 import { milliseconds, type Scope, seeing } from './scope.js';
 import { declareSlot, phrasingOf, shapeOf, slotOf } from './slots.js';
@@ -35,6 +37,11 @@ export function buildChoose(scope: Scope, written: Choose, defaults: Asking): St
     const phrasing: Option = { ...phrasingOf(name, option), ...scope.route(option ?? { $: spot }) };
     return { phrasing, spot };
   });
+  // An option called "1" is said as "one", and callers press it too.
+  for (const { phrasing } of entries) {
+    const isFree = /^\d$/.test(phrasing.name) && !entries.some((other) => other.phrasing.key === phrasing.name);
+    if (isFree) phrasing.key ??= phrasing.name;
+  }
   checkPhrasings(entries);
   const options = entries.map(({ phrasing }) => phrasing);
   if (!$.has('from')) {
@@ -69,6 +76,12 @@ function buildList(scope: Scope, written: Choose, options: Option[]): RuntimeLis
   if (lowestKey <= pageSize) {
     const message = `The list's items take keys 1 to ${pageSize}, and an option has key ${lowestKey}.`;
     $.at('options').warn('key-clash', `${message} Give the option a higher key, or lower "page_size".`);
+  }
+  if (written.label !== undefined && !isTemplate(written.label)) {
+    $.at('label').warn(
+      'sound-alike',
+      `Every item would be called ${quote(written.label)}. Write a template, such as "{{ item.name }}".`,
+    );
   }
   const item = seeing('item');
   return {

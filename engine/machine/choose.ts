@@ -29,7 +29,7 @@ export function enterChoose(turn: Turn, state: ChooseState): Move | undefined {
   const menu = menuOf(turn, state, 0);
   if (state.list?.onEmpty && menu.items.length === 0) return follow(turn, state.list.onEmpty, 'on_empty');
   if (menu.options.length + menu.items.length === 0) {
-    return state.onGiveUp
+    return state.onGiveUp && ++turn.state.giveUpsInARow === 1
       ? follow(turn, state.onGiveUp, 'on_give_up')
       : apologise(turn, 'gave_up', PHRASES.nothingToList);
   }

@@ -1,4 +1,4 @@
-import type { Question } from '../call-state.js';
+import type { FormProgress, Question } from '../call-state.js';
 import { withKeys } from '../enum-keys.js';
 import type { Expectation, SlotQuestion } from '../listening.js';
 import { askFor, closed, howToChoose, PHRASES } from '../phrases.js';
@@ -12,6 +12,18 @@ import { sentencesOf, type Turn } from './turn.js';
 export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' | 'open' }>;
 
 export const isEmpty = (turn: Turn, { slot }: Field): boolean => turn.slot(slot) === null;
+
+export function formProgress(turn: Turn): FormProgress {
+  const { unconfirmed, skipped, declinedOffers } = turn.visit;
+  return { unread: unconfirmed.map((slot) => [slot, turn.slot(slot)]), skipped, declinedOffers };
+}
+
+/** A slot that the detour filled keeps its new value. */
+export function restoreForm(turn: Turn, { unread, skipped, declinedOffers }: FormProgress): void {
+  const waiting = unread.filter(([slot]) => turn.slot(slot) === null);
+  for (const [slot, value] of waiting) turn.write(slot, value, 'caller');
+  Object.assign(turn.visit, { unconfirmed: waiting.map(([slot]) => slot), skipped, declinedOffers });
+}
 
 /** What a Collect must ask next, or undefined when it has all it needs. */
 export function nextQuestion(turn: Turn, state: CollectState): FormQuestion | undefined {

@@ -2,6 +2,7 @@ import { MAX_DETOURS } from '../limits.js';
 import type { Why } from '../listening.js';
 import type { Candidate } from '../trace.js';
 import { progress } from './asking.js';
+import { formProgress } from './form.js';
 import type { Move, Turn } from './turn.js';
 
 /** A move that stays in the visit and says its words again. */
@@ -28,7 +29,8 @@ export function takeInterrupt(turn: Turn, name: string, why: Why): Move | undefi
   const { detours } = turn.state;
   if (!interrupt.resume) turn.state.detours = [];
   else if (to !== back && !detours.some(({ target }) => target === to)) {
-    turn.state.detours = [...detours, { back, target: to, asked: false }].slice(-MAX_DETOURS);
+    const form = turn.here?.kind === 'collect' && { form: formProgress(turn) };
+    turn.state.detours = [...detours, { back, target: to, asked: false, ...form }].slice(-MAX_DETOURS);
   }
   return { to, cause: `interrupt:${name}` };
 }

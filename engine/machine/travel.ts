@@ -12,6 +12,7 @@ import { chooseQuestion, enterChoose } from './choose.js';
 import { collectQuestion, enterCollect } from './collect.js';
 import { enterDo } from './do.js';
 import { apologise, endCall } from './ending.js';
+import { restoreForm } from './form.js';
 import { REPEAT } from './interrupts.js';
 import { sayHold } from './jobs.js';
 import { endDetour, follow } from './routes.js';
@@ -54,7 +55,7 @@ function leaveDetour(turn: Turn, move: Move): Move {
   return (over && endDetour(turn)) || move;
 }
 
-function enter(turn: Turn, { to, cause }: Move): Move | undefined {
+function enter(turn: Turn, { to, cause, form }: Move): Move | undefined {
   const { state } = turn;
   const entered = turn.stateNamed(to);
   if (!entered) throw new Error(`There is no state "${to}".`);
@@ -73,6 +74,7 @@ function enter(turn: Turn, { to, cause }: Move): Move | undefined {
     case 'choose':
       return enterChoose(turn, entered);
     case 'collect':
+      if (form) restoreForm(turn, form);
       return isTalking(entered)
         ? enterTalk(turn, entered, cause === 'resume')
         : enterCollect(turn, entered, cause === 'resume');

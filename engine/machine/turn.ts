@@ -1,4 +1,4 @@
-import type { CallState, Visit } from '../call-state.js';
+import type { CallState, FormProgress, Visit } from '../call-state.js';
 import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expectation, Listen } from '../listening.js';
 import type { Expression, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan.js';
@@ -15,6 +15,8 @@ import type { TraceBody, TraceEvent, Writer } from '../trace.js';
 export interface Move {
   to: string;
   cause: string;
+  /** On the way back from a detour. */
+  form?: FormProgress;
 }
 
 export const sentencesOf = (...texts: string[]): Sentence[] => texts.flatMap(splitSentences).map((text) => ({ text }));

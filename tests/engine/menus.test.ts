@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { PHRASES } from '../../engine/phrases.js';
+import { compileText } from '../support/plans.js';
 import { ScriptedCall } from '../support/scripted-call.js';
 
 const LINE = `
@@ -181,6 +182,25 @@ describe('interrupts', () => {
     expect(call.played().saying).toBe('Note?');
     expect(call.state.slots.code).toBe('42');
   });
+
+  test('resume comes back to a read-back, and does not ask again for what was skipped', () => {
+    const flow = `
+start: form
+interrupts: { hours: { aliases: [opening hours], to: hours, resume: true } }
+states:
+  form:
+    collect:
+      extension: { type: digits, required: false, ask: "Extension?" }
+      code: { type: digits, length: 2, confirm: true, ask: "Code?" }
+    next: done
+  hours: { say: We open at nine. }
+  done: { end: completed }
+`;
+    const call = new ScriptedCall(flow).listen().press('#').press('42').say('opening hours');
+    expect(call.state.slots.code).toBeNull();
+    expect(call.played().saying).toBe('I heard 4 2. Is that right?');
+    expect(call.say('yes').state).toMatchObject({ outcome: 'completed', slots: { code: '42' } });
+  });
 });
 
 describe('lists made at run time', () => {
@@ -244,5 +264,32 @@ describe('the model fallback', () => {
         .press('2')
         .result({ status: 'ok', value: { option: 'news' } }).saying,
     ).toBe('Here is the network.');
+  });
+});
+
+describe('odd menus', () => {
+  const menu = (keys) => `
+start: menu
+states:
+  menu: { choose: Which?, ${keys} }
+  done: { end: completed, say: "That is {{ 0.1 + 0.2 }}." }
+`;
+
+  test('an option named by a digit is picked by that key, and a sum is said without its binary tail', () => {
+    expect(new ScriptedCall(menu('options: { 1: { to: done } }')).listen().press('1').saying).toBe('That is 0.3.');
+  });
+
+  test('a menu with nothing to offer gives up once, and then ends the call', () => {
+    const call = new ScriptedCall(menu('on_give_up: menu, options: { never: { if: "false", to: done } }'));
+    expect(call.state).toMatchObject({ outcome: 'gave_up', visits: { menu: 2 } });
+  });
+
+  test('a list whose label is not a template is warned of, and a list under "to" is told how to branch', () => {
+    const messagesOf = (keys) =>
+      compileText(`riff: 1\nname: odd${menu(keys)}`)
+        .problems.map(({ message }) => message)
+        .join();
+    expect(messagesOf('from: "[1]", into: n, label: name, next: done')).toContain('Every item would be called "name"');
+    expect(messagesOf('options: { a: { to: [{ to: done }] } }')).toContain('To branch');
   });
 });

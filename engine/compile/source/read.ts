@@ -132,9 +132,13 @@ const KIND_WORDS = { scalar: 'a single value', list: 'a list', map: 'a map of ke
 
 function wrongKind(wanted: readonly Schema[], spot: Spot, tree: Tree): undefined {
   const kinds = [...new Set(wanted.map(kindOf))];
+  const forOneValue =
+    spot.path.at(-1) === 'to'
+      ? 'To branch, lead to a state that has only "next", and put the list there.'
+      : 'If it is text that starts with "[", put it in quotes.';
   const fix = {
     scalar: kinds.includes('list') ? 'Write it in [ ].' : 'Write its keys below it, indented.',
-    list: kinds.includes('scalar') ? 'If it is text that starts with "[", put it in quotes.' : 'Write "name: value".',
+    list: kinds.includes('scalar') ? forOneValue : 'Write "name: value".',
     map: kinds.includes('list') ? 'Start each item with "- ".' : 'If it is text with a colon in it, put it in quotes.',
     misread: '',
   }[tree.kind];
