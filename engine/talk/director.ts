@@ -31,6 +31,8 @@ const INSTRUCTIONS = [
 
 const declaredFields = new WeakMap<Plan, Field[]>();
 
+const withoutEntity = (slot: string): string => slot.slice(slot.indexOf(':') + 1);
+
 /** The state's own slots. In a Playbook, also those that its rules require, and filled ones, which may be corrected. */
 export function writableFields(turn: Turn, state: TalkingCollect): Field[] {
   const { plan } = turn;
@@ -42,6 +44,8 @@ export function writableFields(turn: Turn, state: TalkingCollect): Field[] {
   const required = state.next.flatMap(({ requires = [] }) => requires);
   const fields = new Map(state.fields.map((field) => [field.slot, field]));
   for (const field of all) {
+    // Asked for a child's name, a model must have no way to write it over the caller's.
+    if (state.fields.some(({ slot }) => withoutEntity(slot) === withoutEntity(field.slot))) continue;
     const wanted = required.includes(field.slot) || turn.slot(field.slot) !== null;
     if (wanted && !fields.has(field.slot)) fields.set(field.slot, field);
   }
@@ -145,7 +149,8 @@ function refuse(turn: Turn, message: string): void {
 export function takeValues(turn: Turn, state: TalkingCollect, values: JsonObject): void {
   for (const field of writableFields(turn, state)) {
     const { slot, label, valid, confirm } = field;
-    const given = valueAt(values, [slot]);
+    const given =
+      valueAt(values, [slot]) ?? (state.fields.includes(field) ? valueAt(values, [withoutEntity(slot)]) : undefined);
     if (given === undefined || isBlank(given, field)) continue;
     const value = coerce(turn, field, given);
     const held = turn.slot(slot);

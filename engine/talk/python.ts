@@ -17,7 +17,7 @@ const MAX_DEPTH = 40;
 /** Far more than a process's live Playbooks hold; it only stops growth across many reloads. */
 const MAX_CACHED = 20_000;
 const TOKEN =
-  /\d+(?:\.\d*)?|\.\d+|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:not\s+in|is\s+not)\b|[\p{L}_][\p{L}\p{N}_]*|[=!<>]=|\S/gsu;
+  /(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:not\s+in|is\s+not)\b|[\p{L}_][\p{L}\p{N}_]*|[=!<>]=|\S/gsu;
 const NAME = /^\p{L}/u;
 const KEYWORDS = ['and', 'or', 'not', 'in', 'is', 'not in', 'is not', 'if', 'else', 'for', 'lambda'];
 const CONSTANTS = new Map<string, Json>([

@@ -50,7 +50,8 @@ export function coerce(turn: Turn, field: Field, answer: Json): Json | undefined
   const text = String(given);
   const choices = choicesOf(turn, field);
   const chosen = choices?.find(({ id }) => String(id) === text) ?? choices?.find(({ name }) => name === text);
-  if (choices) return chosen && (field.shape.type === 'number' ? Number(chosen.id) : String(chosen.id));
+  // The id keeps the type that the list gave it, so that a template finds its item again.
+  if (choices) return chosen && (field.shape.type === 'number' ? Number(chosen.id) : chosen.id);
   return fromText(turn, field, text);
 }
 

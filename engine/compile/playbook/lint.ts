@@ -34,7 +34,9 @@ function lintExits({ isSimple }: Book, checkpoint: Checkpoint, { name, fields, n
     fields.some(({ slot }) => rule.if?.includes(`slots.${slot}`) || rule.requires?.includes(slot)),
   );
   const [first] = fields;
-  if (first && conditions.length === 0 && !talk?.auto && !talk?.steps.some(({ onOk }) => onOk)) {
+  // A condition sees only the caller's slots, so another entity's checkpoint has no such exit to add.
+  const testable = first && !first.slot.includes(':');
+  if (testable && conditions.length === 0 && !talk?.auto && !talk?.steps.some(({ onOk }) => onOk)) {
     const fix = isSimple
       ? 'List the slots it needs under "require".'
       : `Add a rule with "judge: expr", such as "slots.${first.slot} is not None".`;
