@@ -1,8 +1,10 @@
 import type { CallState } from '../engine/call-state.js';
 import type { Phrasing, Plan } from '../engine/plan.js';
 import { splitSentences } from '../engine/sentences.js';
+import { isTalking, type TalkingCollect } from '../engine/talk/plan.js';
 import type { TraceEvent } from '../engine/trace.js';
 import { optionsOf, sampleAnswers, waysToPick } from './answers.js';
+import { directionsAt, ScriptedDirector } from './directing.js';
 import { heardSentences } from './faults/heard.js';
 import { onceEach } from './faults/stand-ins.js';
 import { replay } from './faults/trial.js';
@@ -29,7 +31,7 @@ export interface OptionReport {
 
 export interface Walk {
   options: OptionReport[];
-  /** Written as `state.option`. A condition, or an answer that no sample gives, stood in the way. */
+  /** Written as `state.option`, or as the name of a state with guidance. A condition, or an answer that no sample gives, stood in the way. */
   unreached: string[];
 }
 
@@ -40,6 +42,7 @@ interface Sequel {
   audioMs: number;
   /** Where the caller was next asked something, if they were. */
   asked: CallState | undefined;
+  visits: CallState['visits'];
   broken: string | undefined;
 }
 
@@ -53,12 +56,13 @@ async function sequelOf(setup: SimulateOptions, steps: Step[], wire: WireName): 
     spoken: heard.map(({ text }) => text ?? '(tone)'),
     audioMs: heard.reduce((sum, { ms }) => sum + ms, 0),
     asked: half.state.stage.after === 'listen' ? half.state : undefined,
+    visits: half.state.visits,
     broken: violation?.message,
   };
 }
 
-const questionOf = ({ visit: { state, question } }: CallState): string =>
-  `${state} ${question?.about} ${question && 'slot' in question ? question.slot : ''} ${question && 'page' in question ? question.page : ''}`;
+const questionOf = ({ visit: { state, question }, detours }: CallState): string =>
+  `${state} ${detours.at(-1)?.target === state} ${question?.about} ${question && 'slot' in question ? question.slot : ''} ${question && 'page' in question ? question.page : ''}`;
 
 const wasChosen = ({ events }: Sequel, name: string): boolean =>
   events.some(
@@ -69,6 +73,17 @@ const wasChosen = ({ events }: Sequel, name: string): boolean =>
   );
 
 const sameWords = (a: string[], b: string[]): boolean => a.join('\n') === b.join('\n');
+
+const pathOf = ({ events }: Sequel): string[] =>
+  events.flatMap((event) => (event.type === 'transition_committed' ? [event.to] : []));
+
+const toolFailures = ({ events }: Sequel): string[] =>
+  events.flatMap((event) => (event.type === 'tool_result' && event.error ? [`${event.tool}: ${event.error}`] : []));
+
+const templateFailures = ({ events }: Sequel): string[] =>
+  events.flatMap((event) =>
+    event.type === 'error' || (event.type === 'warning' && event.code === 'template_failed') ? [event.message] : [],
+  );
 
 function staleContent({ content }: Plan, spoken: string[]): string | undefined {
   const stale = Object.values(content).find(({ unavailable }) =>
@@ -82,13 +97,25 @@ class Walker {
   private readonly questions = new Map<string, { steps: Step[]; asked: CallState }>();
   private readonly interruptsTaken = new Set<string>();
 
-  constructor(private readonly setup: SimulateOptions) {}
+  readonly entered = new Set<string>();
+  private readonly director = new ScriptedDirector();
+  private readonly setup: SimulateOptions;
+
+  constructor(setup: SimulateOptions) {
+    const { world = {} } = setup;
+    this.setup = { ...setup, world: this.director.within({ ...world, ...onceEach(world) }) };
+  }
 
   /** Breadth first, so that each question is reached by its shortest way. */
   async walk(opening: Step[]): Promise<void> {
     await this.follow(opening);
     for (const { steps, asked } of this.questions.values()) {
       const { listen } = asked.stage;
+      const state = this.setup.plan.states[asked.visit.state];
+      if (isTalking(state) && state.kind === 'collect') {
+        if (listen.expect.kind !== 'yes_no') await this.takeExits(steps, asked, state);
+        continue;
+      }
       for (const answer of sampleAnswers(listen.expect)) await this.follow([...steps, answer]);
       if (listen.expect.kind === 'option') await this.takeOptions(steps, asked);
     }
@@ -97,10 +124,43 @@ class Walker {
   private async follow(steps: Step[]): Promise<Sequel> {
     const sequel = await sequelOf(this.setup, steps, 'browser');
     const { asked } = sequel;
+    for (const state of Object.keys(sequel.visits)) this.entered.add(state);
     if (asked && this.questions.size < MAX_QUESTIONS && !this.questions.has(questionOf(asked))) {
       this.questions.set(questionOf(asked), { steps, asked });
     }
     return sequel;
+  }
+
+  private async takeExits(before: Step[], asked: CallState, state: TalkingCollect): Promise<void> {
+    for (const { kind, name, to, verdict } of directionsAt(this.setup.plan, asked, state)) {
+      if (kind === 'interrupt' && this.interruptsTaken.has(name)) continue;
+      const steps = [...before, this.director.cue(verdict)];
+      const sequels = [await this.follow([...steps])];
+      // Each value may be read back, and the caller agrees.
+      for (const _slot of Object.keys(verdict.slots)) {
+        const waiting = sequels.at(-1)?.asked;
+        if (waiting?.visit.id !== asked.visit.id || waiting.stage.listen.expect.kind !== 'yes_no') break;
+        steps.push({ kind: 'say', text: 'yes' });
+        sequels.push(await this.follow([...steps]));
+      }
+      const path = sequels.flatMap(pathOf);
+      const missed = to !== undefined && path[0] !== to;
+      if (kind === 'interrupt' && !missed) this.interruptsTaken.add(name);
+      this.reports.push({
+        state: state.name,
+        option: name,
+        key: null,
+        steps: steps.map(formatStep),
+        path,
+        spoken: sequels.flatMap(({ spoken }) => spoken),
+        audio_sec: Math.round(sequels.reduce((sum, { audioMs }) => sum + audioMs, 0) / 100) / 10,
+        problems: sequels.flatMap((sequel) => [...templateFailures(sequel), ...(sequel.broken ? [sequel.broken] : [])]),
+        warnings: [
+          ...sequels.flatMap(toolFailures),
+          ...(missed ? [`The Director chose it, but the call ${path[0] ? `went to ${path[0]}` : 'stayed'}.`] : []),
+        ],
+      });
+    }
   }
 
   private async takeOptions(steps: Step[], asked: CallState): Promise<void> {
@@ -120,7 +180,8 @@ class Walker {
       const twin = siblings.find(({ spoken }) => sameWords(spoken, sequel.spoken));
       if (twin) report.warnings.push(`It sounds the same as ${twin.option}.`);
       // A state that two options share must not play the first one's audio for the second.
-      if (previous && !twin) {
+      const repeats = pathOf(sequel).length === 0 && !options.includes(option);
+      if (previous && !twin && !repeats) {
         const after = await sequelOf(this.setup, [...steps, previous.step, step], 'telnyx');
         if (after.broken) report.problems.push(after.broken);
         if (wasChosen(after, option.name) && sameWords(after.spoken, previous.spoken)) {
@@ -144,7 +205,7 @@ class Walker {
       for (const sequel of sequels) {
         problems.add(sequel.broken);
         if (!wasChosen(sequel, option.name)) problems.add(`${formatStep(way)} does not choose it.`);
-        for (const event of sequel.events) if (event.type === 'error') problems.add(event.message);
+        for (const failure of templateFailures(sequel)) problems.add(failure);
       }
       const [browser, telnyx] = sequels;
       if (
@@ -156,30 +217,31 @@ class Walker {
         problems.add('The two transports play different audio.');
       }
     }
-    const failures = first.events.flatMap((event) =>
-      event.type === 'tool_result' && event.error ? [`${event.tool}: ${event.error}`] : [],
-    );
     return {
       state,
       option: option.name.startsWith('#') ? (option.aliases[0] ?? option.name) : option.name,
       key: option.key ?? null,
       steps: [...steps, ...ways.slice(0, 1)].map(formatStep),
-      path: first.events.flatMap((event) => (event.type === 'transition_committed' ? [event.to] : [])),
+      path: pathOf(first),
       spoken: first.spoken,
       audio_sec: Math.round(first.audioMs / 100) / 10,
       problems: [...problems].filter((problem) => problem !== undefined),
-      warnings: [...failures, ...(first.spoken.length === 0 ? ['Nothing is said.'] : [])],
+      warnings: [...toolFailures(first), ...(first.spoken.length === 0 ? ['Nothing is said.'] : [])],
     };
   }
 }
 
 /** Takes every option of every menu that can be reached after `opening`, by key and by voice, on both transports. */
 export async function walkEveryOption(setup: SimulateOptions, opening: Step[] = []): Promise<Walk> {
-  const walker = new Walker({ ...setup, world: { ...setup.world, ...onceEach(setup.world ?? {}) } });
+  const walker = new Walker(setup);
   await walker.walk(opening);
   const taken = new Set(walker.reports.map(({ state, option }) => `${state}.${option}`));
   const written = Object.values(setup.plan.states).flatMap((state) =>
     state.kind === 'choose' ? state.options.map(({ name }) => `${state.name}.${name}`) : [],
   );
-  return { options: walker.reports, unreached: written.filter((name) => !taken.has(name)) };
+  const { playbook, states } = setup.plan;
+  const unentered = Object.keys(states).filter(
+    (name) => (playbook || isTalking(states[name])) && !walker.entered.has(name),
+  );
+  return { options: walker.reports, unreached: [...written.filter((name) => !taken.has(name)), ...unentered] };
 }

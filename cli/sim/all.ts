@@ -31,6 +31,13 @@ export async function simulateAll(setup: SimulateOptions, opening: Step[], json:
     remarks.push(`Not reached: ${unreached.join(', ')}. Give steps, --from or --now that lead there.`);
   }
   const table = formatTable([['', 'State', 'Key', 'Option', 'Goes to', 'Audio', 'The caller hears'], ...rows]);
-  const total = `${options.length} options taken by key and by voice, on both transports: ${failed || 'none'} failed.`;
+  const how = setup.plan.playbook
+    ? 'ways out of checkpoints tried'
+    : 'options taken by key and by voice, on both transports';
+  if (setup.plan.talk)
+    remarks.push(
+      'Stand-ins played the Director and the Talker, so this shows routes and fixed lines, not what a model would do.',
+    );
+  const total = `${options.length} ${how}: ${failed || 'none'} failed.`;
   process.stdout.write(`${[...(rows.length > 0 ? [table, ''] : []), ...remarks, total].join('\n')}\n`);
 }

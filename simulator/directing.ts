@@ -1,0 +1,100 @@
+import type { CallState } from '../engine/call-state.js';
+import type { Json, JsonObject } from '../engine/json.js';
+import { Turn } from '../engine/machine/turn.js';
+import type { Field, Plan } from '../engine/plan.js';
+import { isInDetour, type Verdict, writableFields } from '../engine/talk/director.js';
+import { judgedExits } from '../engine/talk/exits.js';
+import type { TalkingCollect } from '../engine/talk/plan.js';
+import { choicesOf } from '../engine/talk/values.js';
+import { STAND_INS } from './faults/stand-ins.js';
+import type { Step } from './steps.js';
+import type { World } from './types.js';
+
+/** Enough to try each value of an ordinary enum against the conditions. */
+const MAX_SAMPLES = 8;
+
+/** One thing that the Director could decide in a state. */
+export interface Direction {
+  kind: 'values' | 'exit' | 'interrupt';
+  name: string;
+  to?: string;
+  verdict: Verdict;
+}
+
+function samplesOf(turn: Turn, field: Field): Json[] {
+  const { shape, extraction } = field;
+  const choices = choicesOf(turn, field);
+  if (choices) return choices.slice(0, 1).map(({ id }) => id);
+  if (extraction?.json === 'object') return [{}];
+  switch (shape.type) {
+    case 'enum':
+      return shape.values.slice(0, MAX_SAMPLES).map(({ name }) => name);
+    case 'yes_no':
+      return [true, false];
+    case 'number':
+      return [shape.min ?? Math.min(shape.max ?? 2, 2)];
+    case 'digits':
+      return ['1'.repeat(shape.minLength)];
+    case 'date':
+      return [shape.range === 'past' ? '1984-03-03' : 'tomorrow'];
+    case 'time':
+      return ['15:30'];
+    case 'phone':
+      return ['+12025550142'];
+    case 'email':
+      return ['pat@example.com'];
+    default:
+      return ['Example'];
+  }
+}
+
+/** Filling the empty slots and staying, which tries the conditions; then each exit and interrupt that a model judges. */
+export function directionsAt(plan: Plan, asked: CallState, state: TalkingCollect): Direction[] {
+  const turn = new Turn(plan, asked, true);
+  const samples = writableFields(turn, state)
+    .filter(({ slot }) => turn.slot(slot) === null)
+    .map((field) => ({ slot: field.slot, values: samplesOf(turn, field) }));
+  const slotsOf = (round: number): JsonObject =>
+    Object.fromEntries(samples.map(({ slot, values }) => [slot, values[round] ?? values[0] ?? null]));
+  const rounds = Math.max(0, ...samples.map(({ values }) => values.length));
+  const interrupts = plan.interrupts.filter(
+    ({ name, judge, to }) => judge && state.interrupts.includes(name) && to !== state.name,
+  );
+  return [
+    ...Array.from({ length: rounds }, (_, round): Direction => {
+      const varied = samples.flatMap(({ slot, values }) =>
+        values.length > Math.max(1, round) ? `${slot}=${values[round]}` : [],
+      );
+      return { kind: 'values', name: varied.join(' ') || 'slots filled', verdict: { slots: slotsOf(round) } };
+    }),
+    // A detour goes back after its turn, whatever the Director chooses.
+    ...(isInDetour(turn) ? [] : [...judgedExits(state)]).map(
+      ([name, { to }]): Direction => ({ kind: 'exit', name, to, verdict: { slots: slotsOf(0), advance: name } }),
+    ),
+    ...interrupts.map(
+      ({ name, to }): Direction => ({ kind: 'interrupt', name, to, verdict: { slots: {}, interrupt: name } }),
+    ),
+  ];
+}
+
+/** Stands in for the Talker and the Director. The caller says a numbered cue, and the Director gives its verdict. */
+export class ScriptedDirector {
+  private readonly verdicts: Verdict[] = [];
+
+  cue(verdict: Verdict): Step {
+    return { kind: 'say', text: `simulated turn ${this.verdicts.push(verdict)}` };
+  }
+
+  within(world: World): World {
+    const classify = world.verdict;
+    return {
+      ...world,
+      talk: STAND_INS.talk,
+      verdict: (job, context) => {
+        if (job.request.role !== 'director') return classify?.(job, context) ?? { status: 'ok', value: null };
+        const cues = [...JSON.stringify(job.request.messages).matchAll(/simulated turn (\d+)/g)];
+        return { status: 'ok', value: { slots: {}, ...this.verdicts[Number(cues.at(-1)?.[1]) - 1] } };
+      },
+    };
+  }
+}
