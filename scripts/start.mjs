@@ -1,4 +1,4 @@
-// `npm start`. One process and no shell, so that a signal sent to npm reaches `riff dev`.
+// `npm start`: installs, builds, and becomes `riff dev`.
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 

@@ -13,6 +13,15 @@ export interface Lifetime {
   started(): void;
 }
 
+const WATCH_PARENT_EVERY_MS = 500;
+
+/** `npm start` and `npx riff` pass SIGTERM to a shell, which dies without passing it on. */
+function onNpmGone(stop: () => void): void {
+  if (!/^\W*(riff|node scripts\/start\.mjs)\b/.test(process.env.npm_lifecycle_script ?? '')) return;
+  const parent = process.ppid;
+  setInterval(() => process.ppid !== parent && stop(), WATCH_PARENT_EVERY_MS).unref();
+}
+
 /** How a long-running command ends: in order at the first signal, at once at the second. */
 export function serviceLifetime(logger: Logger): Lifetime {
   // A user's tool that throws from a timer, or leaves a promise rejected, must not end every call.
@@ -38,6 +47,7 @@ export function serviceLifetime(logger: Logger): Lifetime {
     for (const signal of ['SIGINT', 'SIGHUP'] as const) process.on(signal, () => isSupervised || ask(signal));
     process.on('SIGTERM', () => ask('SIGTERM'));
     if (isSupervised) process.on('disconnect', () => ask('disconnect'));
+    else onNpmGone(() => ask('SIGTERM'));
     if (isSupervised && !process.connected) ask('disconnect');
   });
   return {
