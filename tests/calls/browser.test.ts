@@ -76,7 +76,7 @@ describe.concurrent('a browser call', () => {
     await caller.line.until(() => caller.line.status);
     caller.hangUp();
     expect((await finishedCall(stack, caller.id)).outcome).toBe('caller_hung_up');
-    await stack.client.workflow.result(`archive-${caller.id}`);
+    await eventually(() => readFileSync(join(stack.dataDir, 'calls', caller.id, 'manifest.json')));
     await eventually(() => expect(backend.requestsOf('closing', caller.id)).toHaveLength(1));
   });
 

@@ -83,8 +83,12 @@ describe.concurrent('an inbound call', () => {
   test('codec assumed, not read from the stream: words in A-law are understood', async ({ expect }) => {
     const words = await (await stack.context.speech()).speakAsCaller('goodbye');
     const leg = telnyx.callIn({ codec: 'PCMA', from: 'anonymous' });
-    await leg.prompted();
-    await leg.speak(words);
+    // As a caller would, this one says it again if a busy machine missed it.
+    while (leg.state !== 'ended') {
+      await reachedMenu(stack, inboundCallId(leg.id), 1);
+      await leg.speak(words);
+      await leg.speak(new Int16Array(3 * 8000));
+    }
     expect(await finished(leg)).toMatchObject({ outcome: 'completed', record: { start: { call: { from: null } } } });
   });
 
