@@ -77,7 +77,7 @@ function prepare(
   scope: JsonObject & { env: JsonObject },
   around: Surroundings,
 ) {
-  const url = renderUrl(spec.url, { ...scope, config: {} });
+  const url = renderUrl(spec.url, { ...scope, config: {} }, { blankInQuery: true });
   const { RIFF_PLAYBOOK_ORIGIN: origin } = around.env ?? process.env;
   const body = ['GET', 'HEAD'].includes(spec.method) ? undefined : bodyOf(playbook.body, scope);
   const headers = new Headers({ accept: 'application/json', 'idempotency-key': around.request.key });

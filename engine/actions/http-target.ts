@@ -2,6 +2,7 @@ import type { Json, JsonObject } from '../json.js';
 import type { Template } from '../plan.js';
 import { inspectTemplate } from '../templates/inspect.js';
 import { renderText, TemplateError } from '../templates/render.js';
+import { printPlain } from '../templates/text-filters.js';
 
 /** What an HTTP tool's templates see. Only `env` and `config` are beyond a caller's reach. */
 export type HttpScope = JsonObject & { env: JsonObject; config: JsonObject };
@@ -15,10 +16,11 @@ const MARK = '\uE000';
 /** Through UTF-8 first, because `encodeURIComponent` throws on half a surrogate pair. */
 const percentEncode = (text: string) => encodeURIComponent(text.replace(/\p{Surrogate}/gu, '\uFFFD'));
 
+const unsetVariable = (path: string[]) => new TemplateError(`the environment variable ${path[1]} is not set`);
+
 function printSet(value: Json, path: string[] | undefined): string {
-  if (path?.[0] === 'env' && !value) throw new TemplateError(`the environment variable ${path[1]} is not set`);
-  if (value === null) return '';
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+  if (path?.[0] === 'env' && !value) throw unsetVariable(path);
+  return printPlain(value);
 }
 
 /** What the template prints when it knows nothing of the call, which no caller can have chosen. */
@@ -36,18 +38,23 @@ function operatorTexts(template: Template, { env, config }: HttpScope): Set<stri
   return texts;
 }
 
-/** Throws `TemplateError` if a value from the call would choose the host, or another path than the author's. */
-export function renderUrl(template: Template, scope: HttpScope): URL {
+/**
+ * Throws `TemplateError` if a value from the call would choose the host, or another path than the author's.
+ * With `blankInQuery`, an unset variable after the `?` prints nothing, as the Playbook format has it.
+ */
+export function renderUrl(template: Template, scope: HttpScope, { blankInQuery = false } = {}): URL {
   const operators = operatorTexts(template, scope);
-  const printed: { text: string; trusted: boolean }[] = [];
+  const printed: { text: string; trusted: boolean; path: string[] | undefined }[] = [];
   const setAside = (text: string, path: string[] | undefined) => {
-    printed.push({ text, trusted: path ? OPERATOR_ROOTS.includes(path[0] ?? '') : operators.has(text) });
+    printed.push({ text, path, trusted: path ? OPERATOR_ROOTS.includes(path[0] ?? '') : operators.has(text) });
     return `${MARK}${printed.length - 1}${MARK}`;
   };
-  const parts = renderText(template, scope, { print: printSet, escape: setAside }).trim().split(MARK);
+  const parts = renderText(template, scope, { escape: setAside }).trim().split(MARK);
   let url = '';
   for (const [index, part] of parts.entries()) {
     const value = index % 2 === 1 ? printed[Number(part)] : undefined;
+    const isUnset = value?.path?.[0] === 'env' && value.text === '';
+    if (isUnset && !(blankInQuery && url.includes('?'))) throw unsetVariable(value.path ?? []);
     // A base address is often saved with a closing slash.
     if (!value) url += index === 2 && url.endsWith('/') ? part.replace(/^\//, '') : part;
     else if (value.trusted) url += url.includes('?') ? percentEncode(value.text) : value.text;

@@ -194,3 +194,12 @@ test('the lost property desk answers a question, reads the number back and files
   expect(call.spoken.join(' ')).toMatch(/I have 2 0 2 5 5 5 0 1 4 2\..*Its reference is \d \d/);
   expect(call.talked.filter(({ system }) => system.includes('North Pier'))).toHaveLength(1);
 });
+
+test('an unset variable is blank in a query, and fails the tool in a path', async () => {
+  const tools = `tools:
+  - { id: query, url: "{{ env.SHOP_URL }}/loaves?branch={{ env.BRANCH }}" }
+  - { id: path, url: "{{ env.SHOP_URL }}/{{ env.BRANCH }}/loaves" }`;
+  const call = await converse(playbookOf('  - { id: start, on_enter: [query, path] }', tools), [], { env });
+  expect(paths()).toEqual(['/loaves?branch=']);
+  expect(call.eventsOf('tool_result').at(-1).error).toContain('BRANCH is not set');
+});
