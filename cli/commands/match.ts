@@ -31,7 +31,7 @@ function listenOf(plan: Plan, state: string): Listen {
   const problem = Object.hasOwn(plan.states, state)
     ? `The state "${state}" asks nothing.`
     : `There is no state "${state}".`;
-  throw new UsageError(`${problem} ${suggest(state, asking, `These listen: ${asking.join(', ') || 'none'}.`)}`);
+  throw new UsageError(`${problem} ${suggest(state, asking) || `These listen: ${asking.join(', ') || 'none'}.`}`);
 }
 
 function parseLine(text: string): Line {
