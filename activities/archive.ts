@@ -15,6 +15,8 @@ export interface ArchiveDependencies {
   database: Database;
   speech: Pick<Speech, 'transcribe'>;
   isRecorded(flow: string): boolean;
+  /** Whether recordings get a backup transcript. */
+  transcribes: boolean;
 }
 
 const HEARTBEAT_EVERY_MS = 3000;
@@ -32,7 +34,14 @@ async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
 
 export type ArchiveActivities = ReturnType<typeof createArchiveActivities>;
 
-export function createArchiveActivities({ client, blobs, database, speech, isRecorded }: ArchiveDependencies) {
+export function createArchiveActivities({
+  client,
+  blobs,
+  database,
+  speech,
+  isRecorded,
+  transcribes,
+}: ArchiveDependencies) {
   const archive = openArchive({ blobs, database });
   const calls = callStore(database);
   return {
@@ -54,12 +63,9 @@ export function createArchiveActivities({ client, blobs, database, speech, isRec
     archiveCall: ({ workflowId }: { workflowId: string }) =>
       withHeartbeat(async () => {
         const { record, history } = await readClosedRun(client, workflowId);
-        const { manifest } = await archive.write({
-          record,
-          history,
-          recordingOn: isRecorded(planOf(record.start).name),
-        });
-        return { recorded: manifest.recording.tracks !== null };
+        const recordingOn = isRecorded(planOf(record.start).name);
+        const { manifest } = await archive.write({ record, history, recordingOn, transcribes });
+        return { recorded: manifest.backup_transcript !== null };
       }),
 
     transcribeCall: (callId: string) =>

@@ -12,6 +12,7 @@ const projectSchema = z.strictObject({
   riff: z.literal([1, '1'], 'This release of Riff reads version 1 of riff.yaml.').optional(),
   /** What templates and tools see as `config`. */
   config: z.record(z.string(), z.json()).default({}),
+  backup_transcript: z.boolean().default(true),
   ...telephonyConfigShape,
   ...gatewayConfigShape,
   ...actionsConfigShape,

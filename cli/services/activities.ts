@@ -25,7 +25,14 @@ export async function createActivities(context: Context): Promise<object> {
   ]);
   return {
     ...createActionActivities({ database, vault, config, env: config.env }),
-    ...createArchiveActivities({ client, blobs, database, speech, isRecorded: (flow) => isRecorded(config, flow) }),
+    ...createArchiveActivities({
+      client,
+      blobs,
+      database,
+      speech,
+      isRecorded: (flow) => isRecorded(config, flow),
+      transcribes: config.backup_transcript,
+    }),
     ...createPrepareActivities({ versions, releases, clips: speech.clips, runner, config: config.config }),
     ...createRetentionActivities({ client, blobs, database, days: config.retention.days }),
     ...createTelephonyActivities({ settings: config.telephony, vault, database }),

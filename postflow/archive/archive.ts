@@ -18,6 +18,8 @@ export interface FinishedCall {
   /** Temporal's history as JSON. A simulated call has none. */
   history?: string;
   recordingOn?: boolean;
+  /** Whether a backup transcript will follow. Default true. */
+  transcribes?: boolean;
   simulated?: boolean;
 }
 
@@ -48,7 +50,13 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
     ]);
   }
 
-  async function store({ record, history, recordingOn = false, simulated }: FinishedCall): Promise<Evidence> {
+  async function store({
+    record,
+    history,
+    recordingOn = false,
+    transcribes = true,
+    simulated,
+  }: FinishedCall): Promise<Evidence> {
     const { manifest: bare, ...rest } = evidenceOf(record, { simulated });
     const id = bare.call_id;
     const tracks = simulated ? null : await assembleAudio(blobs, id, bare.duration_sec * 1000);
@@ -60,7 +68,11 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
       history === undefined || blobs.put(archiveKey(id, 'history.json'), history),
     ]);
     const recording = { on: recordingOn || tracks !== null, tracks };
-    const manifest: Manifest = { ...bare, recording, backup_transcript: tracks && { status: 'pending' } };
+    const manifest: Manifest = {
+      ...bare,
+      recording,
+      backup_transcript: tracks && transcribes ? { status: 'pending' } : null,
+    };
     await putManifest(manifest);
     return { manifest, ...rest };
   }

@@ -26,7 +26,7 @@ export interface Manifest {
   simulated: boolean;
   /** `on` says whether the flow was set to record. With no audio, `tracks` is null. */
   recording: { on: boolean; tracks: Record<Channel, Alignment> | null };
-  /** Null when there is no audio to transcribe. */
+  /** Null when there is no audio to transcribe, or riff.yaml turns it off. */
   backup_transcript: { status: 'pending' | 'complete' | 'failed'; error?: string } | null;
 }
 

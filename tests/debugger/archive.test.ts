@@ -75,6 +75,14 @@ test('a hole in the recording is silence, and leaves the tracks unverified', asy
   expect(levelsAt(7)).toEqual([0, 0]);
 });
 
+test('with the backup transcript off, none is left pending', async () => {
+  await putChunk(0, 15, 2000);
+  expect((await archive.write({ record, transcribes: false })).manifest).toMatchObject({
+    recording: { on: true },
+    backup_transcript: null,
+  });
+});
+
 test('with recording off the manifest says so', async () => {
   expect((await archive.write({ record })).manifest).toMatchObject({
     recording: { on: false, tracks: null },
