@@ -73,6 +73,7 @@ export class LiveCall {
       understand,
       vault,
       lingerMs,
+      send: (data) => this.connection?.wire.send(data),
       peekClip: (sentence, codec) => speech.clips.peek(sentence, codec, plan.version),
       record: isRecorded(config, plan.name) && isRecorded(config, planOf(holding.start).name),
     });

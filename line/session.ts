@@ -13,7 +13,7 @@ import { earliest } from './outlet.js';
 import { Recorder } from './recorder.js';
 import { Socket } from './socket.js';
 import type { Status } from './transports/browser-messages.js';
-import type { FromFarEnd, Translator } from './transports/transport.js';
+import type { FromFarEnd, Translator, WireMessage } from './transports/transport.js';
 import { Uplink } from './uplink.js';
 
 /** With no socket and no workflow to hand the call to for this long, its memory is given back. */
@@ -30,6 +30,8 @@ export interface SessionOptions {
   /** A clip that is in memory now, as bare G.711. It must not block. */
   peekClip(sentence: Sentence, codec: Codec): Uint8Array | undefined;
   record: boolean;
+  /** Takes each message for the far end as it is made, in place of `send` effects, so that audio waits for no bookkeeping. */
+  send?(data: WireMessage): void;
   /** How long inputs that start no job may gather into one signal. Default 0. */
   lingerMs?(): number;
 }
@@ -138,7 +140,8 @@ export class Session {
 
   private connected(translator: Translator, now: number): void {
     this.dropSocket(now);
-    this.socket = new Socket(translator, (data) => this.sends.push({ type: 'send', data }), now);
+    const { send = (data: WireMessage) => void this.sends.push({ type: 'send', data }) } = this.options;
+    this.socket = new Socket(translator, send, now);
     if (translator.started) this.attach(now);
   }
 
