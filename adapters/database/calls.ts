@@ -89,8 +89,6 @@ const searchWords = (search: string): string[] =>
     .filter(Boolean)
     .slice(0, MAX_SEARCH_WORDS);
 
-export type CallStore = ReturnType<typeof callStore>;
-
 export function callStore(database: Database) {
   const db = database.tables(topic);
   return {

@@ -23,6 +23,7 @@ beforeAll(async () => {
   hooks = await startBackend(({ json }) => [refused.has(json.id) || !refused.add(json.id) ? 204 : 500]);
   telnyx = await startTelnyx();
   stack = await startStack({
+    keysOnly: true,
     files: { ...ERRANDS, 'riff.yaml': JSON.stringify({ telnyx: telnyx.config, webhooks: [{ url: hooks.url }] }) },
     env: { ...telnyx.env, BACKEND: backend.url, RIFF_WEBHOOK_SECRET: SECRET },
   });

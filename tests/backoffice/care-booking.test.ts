@@ -29,6 +29,7 @@ beforeAll(async () => {
   telnyx = await startTelnyx({ keepsAudio: false });
   const config = { care_directory: join(folder, 'directory.csv'), care_any_hour: true, care_retry_after: '100ms' };
   stack = await startStack({
+    keysOnly: true,
     flows: [packagePath('flows/care-booking')],
     files: {
       'riff.yaml': JSON.stringify({ telnyx: telnyx.config, config, callbacks: { at_once: 8 }, recording: false }),

@@ -82,7 +82,10 @@ function printComparison(heading, labels, small, large) {
 }
 
 export async function benchConsole() {
-  const [stack, browser] = await Promise.all([startStack({ flows: ['flows/space-channel'] }), launchBrowser()]);
+  const [stack, browser] = await Promise.all([
+    startStack({ keysOnly: true, flows: ['flows/space-channel'] }),
+    launchBrowser(),
+  ]);
   try {
     const { page } = await newPage(browser);
     await page.goto(`${stack.url}/#token=${stack.token}`);

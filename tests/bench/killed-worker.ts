@@ -24,7 +24,7 @@ states:
 
 /** From a key to the state after its Do, with two workers, when the one that runs the tool dies in the middle of it. */
 export async function killedWorker() {
-  const stack = await startStack({ files: FILES });
+  const stack = await startStack({ keysOnly: true, files: FILES });
   const workers = new Set<ReturnType<typeof spawnRiff>>();
   async function addWorker() {
     const worker = spawnRiff(['worker', '--only', 'live', '--data', stack.dataDir], {

@@ -34,7 +34,7 @@ test('a sensitive PIN reaches its tool, and is in no history, archive, database,
     startBackend(({ json }) => [200, { checked: json.pin }]),
   ]);
   const cluster = await startCluster(
-    { 'flow.yaml': FLOW },
+    { 'flow.yaml': FLOW, 'riff.yaml': 'backup_transcript: true' },
     { ...telnyx.env, BACKEND_URL: backend.url, RIFF_LOG_LEVEL: 'debug' },
   );
   onTestFinished(() => Promise.all([telnyx.stop(), cluster.stop(), backend.stop()]));

@@ -50,7 +50,7 @@ async function callLeaving(words) {
 
 beforeAll(async () => {
   [stack, browser] = await Promise.all([
-    startStack({ files: { ...DESK, 'guided/flow.yaml': GUIDED } }),
+    startStack({ keysOnly: true, files: { ...DESK, 'guided/flow.yaml': GUIDED } }),
     launchBrowser(),
   ]);
   ({ page, complaints } = await newPage(browser));

@@ -44,7 +44,10 @@ async function place(name: string, keys: string, losesAcknowledgements = false) 
 }
 
 beforeAll(async () => {
-  stack = await startStack({ files: { 'flow.yaml': FLOW, 'tools.ts': TOOLS } });
+  stack = await startStack({
+    keysOnly: true,
+    files: { 'flow.yaml': FLOW, 'tools.ts': TOOLS, 'riff.yaml': 'backup_transcript: true' },
+  });
   await Promise.all([
     place('healthy', '9'),
     place('unacknowledged', '9', true),

@@ -22,7 +22,7 @@ beforeAll(async () => {
   gemini = await startGemini();
   const settings =
     'speech: { voice: offline, recogniser: offline }\nprices: { gemini-2.5-flash-lite: { input: 0.01, output: 0.01 } }';
-  stack = await startStack({ env: gemini.env, files: { 'riff.yaml': settings } });
+  stack = await startStack({ keysOnly: true, env: gemini.env, files: { 'riff.yaml': settings } });
   demo = await json(['demo', '--calls', '200']);
 }, 600_000);
 afterAll(async () => {

@@ -79,6 +79,7 @@ async function scheduleIds() {
 beforeAll(async () => {
   feed = await startBackend(headline('First story.'));
   stack = await startStack({
+    keysOnly: true,
     files: { 'news/flow.yaml': NEWS, ...desk('desk', 'one') },
     env: { FEED_URL: feed.url, RIFF_PAYLOAD_KEY: 'k'.repeat(32) },
   });

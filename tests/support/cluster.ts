@@ -1,17 +1,14 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort } from '../../adapters/ports.js';
+import { projectFolder } from './project-folder.js';
 import { riff, spawnRiff } from './riff.js';
 import { TOKEN } from './stack.js';
 import { startTemporal } from './temporal.js';
-import { writeFiles } from './write-files.js';
-
-export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
 /** A deployment of real processes, which can be killed. It starts with Temporal alone: add workers, publish, add gateways. */
 export async function startCluster(files: Record<string, string | Uint8Array>, moreEnv: Record<string, string> = {}) {
-  const folder = writeFiles(mkdtempSync(join(tmpdir(), 'riff-cluster-')), { 'riff.yaml': '', ...files });
+  const folder = projectFolder(files);
   const temporal = await startTemporal();
   const env = { TEMPORAL_ADDRESS: temporal.address, RIFF_TOKEN: TOKEN, ...moreEnv };
   const running = new Set<ReturnType<typeof spawnRiff>>();

@@ -1,5 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { findFlows } from '../../adapters/flow-files.js';
 import { createLogger } from '../../adapters/logger.js';
@@ -9,8 +8,8 @@ import { Drafts } from '../../cli/drafts.js';
 import { startGateway } from '../../cli/services/gateway.js';
 import { listen } from '../../cli/services/http.js';
 import { startWorker } from '../../cli/services/worker.js';
+import { projectFolder } from './project-folder.js';
 import { startTemporal, type TestTemporal } from './temporal.js';
-import { writeFiles } from './write-files.js';
 
 export interface StackOptions {
   /** Paths of flows to serve. */
@@ -19,6 +18,8 @@ export interface StackOptions {
   files?: Record<string, string | Uint8Array>;
   /** The whole environment of the stack: nothing of the machine's own gets in. */
   env?: Record<string, string>;
+  /** Leaves the recogniser, which takes seconds to load, until somebody speaks. An added gateway always does. */
+  keysOnly?: boolean;
   /** Default: one of its own. */
   temporal?: TestTemporal;
 }
@@ -33,7 +34,7 @@ export const READ_TOKEN = 'test-read-only-token';
  * dist/, so build first. Set RIFF_LOG_LEVEL to see its logs.
  */
 export async function startStack(options: StackOptions = {}) {
-  const folder = writeFiles(mkdtempSync(join(tmpdir(), 'riff-stack-')), { 'riff.yaml': '', ...options.files });
+  const folder = projectFolder(options.files);
   const temporal = options.temporal ?? (await startTemporal());
   const dataDir = join(folder, '.riff');
   const env = { TEMPORAL_ADDRESS: temporal.address, RIFF_TOKEN: TOKEN, RIFF_READ_TOKEN: READ_TOKEN, ...options.env };
@@ -56,7 +57,7 @@ export async function startStack(options: StackOptions = {}) {
     return { context, stop: context.close };
   }
 
-  async function gatewayOn(listening, paths: string[]) {
+  async function gatewayOn(listening, paths: string[], keysOnly = options.keysOnly) {
     const context = newContext();
     context.defer(listening.close);
     const { gateway, open } = await startGateway(context, listening);
@@ -66,7 +67,9 @@ export async function startStack(options: StackOptions = {}) {
     async function serve(path: string) {
       for (const file of findFlows(path)) if (!(await drafts.load(file))) throw new Error(said.join('\n'));
     }
-    await Promise.all([(await context.speech()).warm(), ...paths.map(serve)]);
+    const speech = await context.speech();
+    if (keysOnly) speech.warm = async () => {};
+    await Promise.all([speech.warm(), ...paths.map(serve)]);
     await open('dev');
     return { url: listening.url, context, gateway, serve, stop: context.close };
   }
@@ -86,7 +89,7 @@ export async function startStack(options: StackOptions = {}) {
     worker,
     addWorker,
     /** A second gateway on the same data, serving the same flows. */
-    addGateway: async () => gatewayOn(await listen({ port: 0, host: '127.0.0.1' }), paths),
+    addGateway: async () => gatewayOn(await listen({ port: 0, host: '127.0.0.1' }), paths, true),
     /** A request with the operator's token. With a body, a JSON POST. */
     api: (path: string, body?: unknown) =>
       fetch(`${url}${path}`, {
