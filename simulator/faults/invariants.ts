@@ -87,9 +87,10 @@ const inputKept: Check = ({ call }) => {
   );
   if (twice) return `The words "${twice.text}" were taken twice.`;
   const excuses = [...ignored, ...only(events, 'warning').filter(({ code }) => /recognition|words/.test(code))];
+  // Words are still on their way for as long as the gateway waits for its recogniser.
   const lost = utterances.find(
     ({ from, to }) =>
-      counts(from, to) &&
+      counts(from, to + WAIT_FOR_WORDS_MS) &&
       !said.some(({ started_at, ended_at }) => started_at < to && ended_at > from) &&
       !excuses.some(({ at }) => at > from && at < to + 2 * WAIT_FOR_WORDS_MS),
   );

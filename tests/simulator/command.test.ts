@@ -57,6 +57,20 @@ describe('riff sim', () => {
     expect(JSON.parse(stdout)).toMatchObject({ ok: true, seed: 7, calls: 5 });
   });
 
+  it('does not count words as lost that a gateway was still waiting for when it died', async () => {
+    const scenario = {
+      schema: 'riff_fault_scenario_v1',
+      wire: 'telnyx',
+      steps: ['say@3144ms:hold on the dog is barking', 'press:1', 'say:2', 'say@354ms:2'],
+      mishaps: [
+        { kind: 'other_gateway', nth: 1, ms: 17543, for_ms: 226 },
+        { kind: 'recogniser_mute', nth: 2 },
+      ],
+    };
+    writeFileSync(join(folder, 'waiting.yaml'), JSON.stringify(scenario));
+    expect((await sim(['--scenario', 'waiting.yaml'])).stdout).toMatch(/connected again.*Every invariant held/s);
+  });
+
   it.each([
     [['audio:one.wav'], 'riff call'],
     [['--set', 'm=1'], 'slots are: n'],
