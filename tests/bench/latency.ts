@@ -1,4 +1,5 @@
 import { execFileSync, fork } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,10 +10,9 @@ import { median, ms, percentile, verdict } from './parts/figures.js';
 import { startBenchLine, TimedCaller } from './parts/line.js';
 import { spokenWords } from './parts/words.js';
 
-const KEYS = { warmUp: 100, timed: 400 };
+const ROUNDS = { warmUp: 100, timed: 400 };
 /** Each server takes its turn in a round, so that all meet the same machine. It also keeps under the key-rate limit. */
 const BETWEEN_KEYS_MS = 60;
-const ROUND_TRIPS = 100;
 const WORD_ROUNDS = 3;
 
 async function rival(script: string) {
@@ -21,12 +21,15 @@ async function rival(script: string) {
   return { child, caller: new TimedCaller(`http://127.0.0.1:${port}`, '/') };
 }
 
-async function timeKeys(callers: TimedCaller[]): Promise<number[][]> {
-  const times = callers.map(() => []);
-  for (let round = -KEYS.warmUp; round < KEYS.timed; round++) {
-    for (const [index, caller] of callers.entries()) {
-      const took = await caller.timeKey('1', true);
-      if (round >= 0) times[index].push(took);
+/** The order rotates, so that none always follows another's background work. */
+async function timeInTurn(attempts: (() => Promise<number>)[]): Promise<number[][]> {
+  const times = attempts.map(() => []);
+  for (let round = 0; round < ROUNDS.warmUp + ROUNDS.timed; round++) {
+    const stride = round % 2 === 0 ? 1 : attempts.length - 1;
+    for (let turn = 0; turn < attempts.length; turn++) {
+      const index = (round + turn * stride) % attempts.length;
+      const took = await attempts[index]();
+      if (round >= ROUNDS.warmUp) times[index].push(took);
       await sleep(BETWEEN_KEYS_MS);
     }
   }
@@ -34,16 +37,12 @@ async function timeKeys(callers: TimedCaller[]): Promise<number[][]> {
 }
 
 /** An Update that the call's workflow answers at once and that changes nothing: a claim by an older line. */
-async function timeRoundTrips({ client }, id: string): Promise<number[]> {
-  const times = [];
-  for (let trip = 0; trip < ROUND_TRIPS; trip++) {
-    const from = performance.now();
-    await client.workflow
-      .getHandle(callWorkflowId(id))
-      .executeUpdate(claimUpdate, { args: [{ id: `bench-${trip}`, connectedAt: 0 }] });
-    times.push(performance.now() - from);
-  }
-  return times;
+async function timeRoundTrip({ client }, id: string): Promise<number> {
+  const from = performance.now();
+  await client.workflow
+    .getHandle(callWorkflowId(id))
+    .executeUpdate(claimUpdate, { args: [{ id: randomUUID(), connectedAt: 0 }] });
+  return performance.now() - from;
 }
 
 /** Key to first audio frame at the caller's socket, against a bare server and LiveKit Agents; then end of speech to first frame. */
@@ -58,9 +57,12 @@ export async function benchLatency() {
     const riff = await TimedCaller.ring(gateway.url);
     await riff.listening();
     await riff.timeKey('1');
-    const [own, floor, livekit] = await timeKeys([riff, ...rivals.map(({ caller }) => caller)]);
+    const callers = [riff, ...rivals.map(({ caller }) => caller)];
+    const [own, floor, livekit, trips] = await timeInTurn([
+      ...callers.map((caller) => () => caller.timeKey('1', true)),
+      () => timeRoundTrip(cluster, riff.id),
+    ]);
     for (const { caller } of rivals) caller.line.close();
-    const trips = await timeRoundTrips(cluster, riff.id);
     const spoken = [];
     for (const word of Array.from({ length: WORD_ROUNDS }, () => words).flat())
       spoken.push(await riff.listening().then(() => riff.timeWord(word)));
