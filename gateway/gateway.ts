@@ -14,7 +14,7 @@ import { Switchboard } from './switchboard.js';
 import { webhookRoutes } from './webhooks.js';
 
 /**
- * A signal costs Temporal about 21 ms of CPU, whatever it holds. So past a handful of calls, inputs that start no job
+ * A signal costs Temporal much the same CPU whatever it holds. So past a handful of calls, inputs that start no job
  * wait to share one, for longer as calls are added.
  */
 const LINGER = { fromCalls: 10, perCallMs: 25, atMostMs: 1000 };

@@ -45,7 +45,9 @@ function argumentsFor({ folder, port, uiPort, keywordAttributes }: ServerOptions
 export async function spawnServer(options: ServerOptions): Promise<number> {
   mkdirSync(options.folder, { recursive: true });
   const log = openSync(logFile(options.folder), 'w');
-  const child = spawn(options.binary, argumentsFor(options), { detached: true, stdio: ['ignore', log, log] });
+  // Its heap is small and its garbage plentiful, so collecting less often trades a little memory for much CPU.
+  const env = { GOGC: '400', ...process.env };
+  const child = spawn(options.binary, argumentsFor(options), { detached: true, env, stdio: ['ignore', log, log] });
   closeSync(log);
   child.unref();
   await once(child, 'spawn');

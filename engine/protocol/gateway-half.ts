@@ -32,6 +32,8 @@ export class GatewayHalf {
   private inFlight: number | undefined;
   /** The number of the last input that someone is waiting on, which may not linger. */
   private urgentSeq = 0;
+  /** Unsent inputs that only say that a question was heard to its end. A line that resumes would ask it again anyway. */
+  private readonly idle = new WeakSet<JournalEntry>();
   private lastSentAt: number;
   private seenOffer = 0;
   /** When a key last completed an entry of fixed length. */
@@ -99,15 +101,17 @@ export class GatewayHalf {
     const { state, events } = step(this.plan, this.state, input);
     const awaited = state.jobCount > this.state.jobCount || body.type === 'attach' || state.phase === 'over';
     if (awaited) this.urgentSeq = input.seq;
+    const entry = { ...input, reached: state.stage.id, ...(offer !== undefined && { offer }) };
+    if (body.type === 'audio_done' && state.stage.id === this.state.stage.id) this.idle.add(entry);
     this.state = state;
-    this.unsent.push({ ...input, reached: state.stage.id, ...(offer !== undefined && { offer }) });
+    this.unsent.push(entry);
     return events;
   }
 
   /** When `nextBatch` will next have something; undefined while one is in flight, or when all is done. */
   batchDueAt(lingerMs = 0): number | undefined {
     if (this.inFlight !== undefined || this.finished) return undefined;
-    const [oldest] = this.unsent;
+    const oldest = this.unsent.find((entry) => lingerMs === 0 || entry.seq <= this.urgentSeq || !this.idle.has(entry));
     if (!oldest) return this.lastSentAt + (this.options.heartbeatMs ?? HEARTBEAT_MS);
     return oldest.seq <= this.urgentSeq ? oldest.at : oldest.at + lingerMs;
   }

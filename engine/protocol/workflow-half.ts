@@ -15,13 +15,14 @@ export class WorkflowHalf {
   state: CallState;
   /** Whether a gateway orders the inputs. */
   attached: boolean;
+  /** Whether a gateway has been heard from since the last `watch`. */
+  heardThisPeriod = true;
   private epoch: number;
   private connectedAt = 0;
   private claimId: string | undefined;
   private offers: Offer[] = [];
   private lastOfferId = 0;
   private unstarted: Job[] = [];
-  private heardThisPeriod = true;
   private silentPeriods = 0;
   private restartTried = false;
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createVault } from '../../adapters/vault.js';
 import { fold } from '../../engine/fold.js';
-import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
+import { GatewayHalf, HEARTBEAT_MS } from '../../engine/protocol/gateway-half.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { flowOf, NOON, startOf } from '../support/scripted-call.js';
@@ -223,4 +223,16 @@ test('only inputs that nobody waits on may linger', () => {
   expect(world.line.nextBatch(NOON, 1000)).toBeUndefined();
   world.hear({ type: 'dtmf', key: '1', began: '' });
   expect(world.line.nextBatch(NOON, 1000).entries).toHaveLength(2);
+});
+
+test('on a busy gateway, the end of a question waits for the next signal or heartbeat', () => {
+  const world = new World();
+  world.idle();
+  world.send(world.line);
+  world.deliver(0, 'delivered', false);
+  world.idle();
+  expect(world.line.batchDueAt(0)).toBe(NOON);
+  expect(world.line.batchDueAt(1000)).toBe(NOON + HEARTBEAT_MS);
+  world.hear({ type: 'dtmf', key: '3', began: '' });
+  expect(world.line.nextBatch(NOON + 1000, 1000).entries.map(({ type }) => type)).toEqual(['audio_done', 'dtmf']);
 });
