@@ -15,17 +15,16 @@ const LOOK_EVERY_MS = 250;
 const LOOK_FOR_NEW_FLOWS_EVERY_MS = 2000;
 
 interface Draft {
-  /** The files that were last read, and how they stood then. */
+  /** The files that were last read, and how they stood just before. */
   watched: string[];
   stamp: string;
   report: string;
   serving?: { name: string; version: string };
 }
 
-async function stampOf(paths: string[]): Promise<{ stamp: string; changedAt: number }> {
+async function stampOf(paths: string[]): Promise<string> {
   const stats = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
-  const stamp = stats.map((found) => found && `${found.ctimeMs} ${found.size}`).join();
-  return { stamp, changedAt: Math.max(0, ...stats.map((found) => found?.ctimeMs ?? 0)) };
+  return stats.map((found) => found && `${found.ctimeMs} ${found.size}`).join();
 }
 
 /** A flow that does not compile may lack a file, so the folders where that could appear are watched too. */
@@ -58,7 +57,7 @@ export class Drafts {
     const { logger, defer } = this.context;
     const reloadChanged = async () => {
       for (const [path, { watched, stamp }] of this.drafts) {
-        if ((await stampOf(watched)).stamp !== stamp) await this.load(path);
+        if ((await stampOf(watched)) !== stamp) await this.load(path);
       }
     };
     const loadNew = async () => {
@@ -71,13 +70,10 @@ export class Drafts {
 
   private async loadNow(path: string, loaded?: LoadedFlow): Promise<boolean> {
     const draft = this.drafts.get(path) ?? { watched: [], stamp: '', report: '' };
-    const readAt = Date.now();
+    // Taken before the reading, so that a file saved during it, or not yet known to matter, is read again.
+    const stamp = loaded ? '' : await stampOf(draft.watched);
     const flow = loaded ?? (await loadFlow(relative('.', path), { models: projectModels(this.context.config) }));
-    const watched = pathsToWatch(flow, draft.watched);
-    const { stamp, changedAt } = await stampOf(watched);
-    // A file that was saved during the reading, or before it was known to matter, must be read again.
-    const wasReadWhole = !loaded && !(changedAt >= readAt && changedAt <= Date.now());
-    this.drafts.set(path, Object.assign(draft, { watched, stamp: wasReadWhole ? stamp : '' }));
+    this.drafts.set(path, Object.assign(draft, { watched: pathsToWatch(flow, draft.watched), stamp }));
 
     const report = flow.problems.map(formatProblem).join('\n');
     const isNews = report !== draft.report;

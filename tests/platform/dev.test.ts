@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { isEmbeddedRunning } from '../../adapters/temporal/embedded.js';
 import { eventually } from '../support/calls.js';
 import { riff, spawnRiff } from '../support/riff.js';
@@ -29,6 +29,8 @@ function isGroupGone({ pid }) {
   const states = execFileSync('ps', ['-A', '-o', 'pgid=,stat='], { encoding: 'utf8' }).split('\n');
   return !states.some((line) => new RegExp(`^\\s*${pid}\\s+[^Z\\s]`).test(line));
 }
+
+beforeEach(({ onTestFailed }) => onTestFailed(() => console.error(dev?.printed.all)));
 
 afterAll(async () => {
   await Promise.all(started.map((running) => running.stop('SIGINT')));
