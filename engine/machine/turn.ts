@@ -19,7 +19,11 @@ export interface Move {
   form?: FormProgress;
 }
 
-export const sentencesOf = (...texts: string[]): Sentence[] => texts.flatMap(splitSentences).map((text) => ({ text }));
+export function sentencesOf(...texts: string[]): Sentence[] {
+  const sentences: Sentence[] = [];
+  for (const whole of texts) for (const text of splitSentences(whole)) sentences.push({ text });
+  return sentences;
+}
 
 export const newVisit = (id: string, state: string): Visit => ({
   id,

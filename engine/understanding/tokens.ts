@@ -61,7 +61,8 @@ function expand(piece: string): string[] {
 export function tokenise(text: string): Token[] {
   const tokens: Token[] = [];
   for (const { 0: piece, index: from } of text.matchAll(PIECE)) {
-    const plain = piece.toLowerCase().normalize('NFKD').replace(/\p{M}/gu, '').replaceAll('’', "'");
+    const lower = piece.toLowerCase();
+    const plain = /^[ -~]*$/.test(lower) ? lower : lower.normalize('NFKD').replace(/\p{M}/gu, '').replaceAll('’', "'");
     for (const word of expand(plain)) if (word) tokens.push({ word, from, to: from + piece.length });
   }
   return tokens;
