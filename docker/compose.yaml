@@ -96,8 +96,11 @@ services:
     command: [worker, --port, "8765"]
     deploy: { replicas: 2 }
 
-  gateway-1: *riff
-  gateway-2: *riff
+  gateway-1: &gateway
+    <<: *riff
+    # Three times the default, so that on a busy machine audio goes before record-keeping.
+    cpu_shares: 3072
+  gateway-2: *gateway
 
   proxy:
     image: caddy:2

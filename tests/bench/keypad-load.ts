@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callWorkflowId, recordQuery } from '../../workflows/messages.js';
-import { cpuMeter, runCrowd } from './parts/crowd.js';
+import { cpuMeter, yieldCpu } from './parts/cpu.js';
+import { runCrowd } from './parts/crowd.js';
 import { median, metric, ms, percentile, verdict } from './parts/figures.js';
 import { startBenchLine, TimedCaller } from './parts/line.js';
 
@@ -28,6 +29,7 @@ async function workflowLags({ client }, probe: TimedCaller, until: number): Prom
 export async function benchKeypadLoad() {
   const { cluster, gateway, worker } = await startBenchLine({ settings: `gateway: { max_calls: ${CALLS + 1} }` });
   try {
+    if (!process.env.EQUAL_SHARES) for (const pid of [worker.pid, cluster.temporal.pid()]) yieldCpu(pid);
     const resident = () => metric(gateway.url, 'process_resident_memory_bytes');
     const idleBytes = await resident();
     const { times, dropped, underruns, seen } = await runCrowd(

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cpuMeter, runCrowd } from './parts/crowd.js';
+import { cpuMeter } from './parts/cpu.js';
+import { runCrowd } from './parts/crowd.js';
 import { median, ms, percentile, verdict } from './parts/figures.js';
 import { startBenchLine } from './parts/line.js';
 import { spokenWords } from './parts/words.js';

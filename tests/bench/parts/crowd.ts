@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TimedCaller } from './line.js';
 
@@ -41,22 +40,4 @@ export async function runCrowd<Seen>(
   const underruns = callers.reduce((sum, caller) => sum + caller.underruns, 0);
   for (const { line } of callers) line.close();
   return { times, dropped, underruns, seen };
-}
-
-/** Starts counting processes' use of the CPU. The function that it returns gives each one's cores since. Linux only. */
-export function cpuMeter(pids: Record<string, number>): () => string {
-  const seconds = (pid: number) => {
-    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
-    return (Number(fields[11]) + Number(fields[12])) / 100;
-  };
-  if (process.platform !== 'linux') return () => 'not measured on this system';
-  const began = performance.now();
-  const before = Object.values(pids).map(seconds);
-  return () =>
-    Object.entries(pids)
-      .map(
-        ([name, pid], index) =>
-          `${name} ${((1000 * (seconds(pid) - before[index])) / (performance.now() - began)).toFixed(2)}`,
-      )
-      .join(', ');
 }
