@@ -79,8 +79,11 @@ export const SEARCH_ATTRIBUTES = {
   outcome: defineSearchAttributeKey('RiffOutcome', 'KEYWORD'),
 };
 
-/** Long enough to replay a call from cold, and short enough that a worker killed mid-task delays a Do by under 3 s. */
-const TASK_TIMEOUT_MS = 2000;
+/**
+ * A worker must replay a call from cold within this, or it starts again and never takes the call over. It is also how long
+ * a call stalls if its worker is killed in the middle of one of its tasks, so it stays well inside a Do's default deadline.
+ */
+const TASK_TIMEOUT_MS = 5000;
 
 /** What every start of a `call` workflow sets, from a client or as a child. None of it may hold a phone number. */
 export function callStartOptions(args: CallArguments) {
