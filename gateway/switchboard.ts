@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ticket } from '../adapters/tickets.js';
 import { GatewayHalf } from '../engine/protocol/gateway-half.js';
+import type { ClaimReply } from '../engine/protocol/messages.js';
 import { understand } from '../engine/understanding/understand.js';
 import { callStart } from './call-start.js';
 import { type Connection, turnAway } from './connection.js';
+import { playHoldLine } from './hold-line.js';
 import { type CallServices, type Holding, LiveCall } from './live-call.js';
 import { Refusal } from './refusal.js';
 
@@ -106,19 +108,23 @@ export class Switchboard {
   }
 
   private async claim(connection: Connection): Promise<boolean> {
-    const { wire, ticket } = connection;
-    const { workflows, vault, metrics, logger } = this.services;
+    const { ticket } = connection;
+    const { speech, vault, metrics, logger } = this.services;
+    const reply = await this.askForCall(connection).finally(playHoldLine(connection, speech.clips));
+    if (!reply.granted) return false;
+    this.hold(connection, { half: GatewayHalf.resume(reply, { understand, vault }), start: reply.start });
+    metrics.claimed.inc({ transport: ticket.transport });
+    logger.info({ call: ticket.call, epoch: reply.epoch, transport: ticket.transport }, 'Call taken over');
+    return true;
+  }
+
+  private async askForCall({ wire, ticket }: Connection): Promise<ClaimReply> {
+    const { workflows, metrics } = this.services;
     const claim = { id: randomUUID(), connectedAt: wire.connectedAt };
     const giveUpAt = Date.now() + CLAIM_FOR_MS;
     while (wire.open && Date.now() < giveUpAt) {
       const reply = await workflows.claim(ticket.call, claim).catch(() => undefined);
-      if (reply) {
-        if (!reply.granted) return false;
-        this.hold(connection, { half: GatewayHalf.resume(reply, { understand, vault }), start: reply.start });
-        metrics.claimed.inc({ transport: ticket.transport });
-        logger.info({ call: ticket.call, epoch: reply.epoch, transport: ticket.transport }, 'Call taken over');
-        return true;
-      }
+      if (reply) return reply;
       metrics.temporalFailures.inc({ request: 'claim' });
       await sleep(CLAIM_RETRY_MS);
     }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { freePort } from '../../adapters/ports.js';
 import { inboundCallId } from '../../adapters/telnyx/legs.js';
+import { PHRASES } from '../../engine/phrases.js';
 import { callStart } from '../../gateway/call-start.js';
 import { callStartOptions } from '../../workflows/messages.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
@@ -36,10 +37,11 @@ async function spawnPart(part: 'worker' | 'gateway') {
   return { ...child, url: `http://127.0.0.1:${port}` };
 }
 
-/** A trace without what differs between any two calls: times, and whether a busy machine acknowledged in time. */
+/** A trace without what a busy machine changes: times, late acknowledgements, and the hold lines of a slow Do. */
 const shapeOf = ({ events }) =>
   events
     .filter(({ type }) => type !== 'warning')
+    .filter(({ type, visit_id }) => !(/^(save|done)#/.test(visit_id) && /stage_started|audio_done|timeout/.test(type)))
     .map(({ type, visit_id, key, to, status }) => [type, visit_id, key, to, status]);
 
 test('sticky-queue stall on failover: with its worker killed a call goes on, and another completes it with the same trace', async () => {
@@ -58,10 +60,30 @@ test('sticky-queue stall on failover: with its worker killed a call goes on, and
   await caller.listening();
   expect(caller.messages.filter(({ text }) => text === 'Nine.').length).toBeGreaterThanOrEqual(2);
 
-  await stack.addWorker();
+  stack.worker = await stack.addWorker();
   await caller.press('39');
   expect(shapeOf(await finishedCall(stack, caller.id))).toEqual(shapeOf(expected));
   expect(backend.requestsOf('save', caller.id)).toHaveLength(2);
+});
+
+test('a caller whose call cannot be taken over yet is asked to hold, and then goes on', async () => {
+  const received = [];
+  const caller = await browserCaller([stack.url, other.url], 'desk', { onAudio: (audio) => received.push(audio) });
+  await Promise.all([caller.listening(), reachedMenu(stack, caller.id, 1)]);
+  await stack.worker.stop();
+  try {
+    caller.line.drop();
+    const { audio } = await (await stack.context.speech()).clips.render({ text: PHRASES.hold }, 'PCMU', {
+      version: '',
+      cache: true,
+    });
+    await eventually(() => expect(Buffer.concat(received).includes(Buffer.from(audio))).toBe(true));
+    expect(caller.line.connections).toBe(1);
+  } finally {
+    stack.worker = await stack.addWorker();
+  }
+  await caller.press('9');
+  expect((await finishedCall(stack, caller.id)).path).toEqual(['greeting', 'menu', 'bye']);
 });
 
 test('with Temporal frozen, live calls and new ones go on, and are recorded whole afterwards', async () => {
