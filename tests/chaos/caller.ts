@@ -33,7 +33,7 @@ interface Handset {
 /** Someone who works through the menu by ear until told to finish. Times are those of `performance.now()`. */
 export class Caller {
   readonly turns: Turn[] = [{ key: '', pressedAt: performance.now(), silenceMs: 0, heard: {} }];
-  /** When audio first came on each socket after the first. */
+  /** When a prompt first came on each socket after the first. */
   readonly resumedAt: number[] = [];
   finishing = false;
   handset: Handset;
@@ -87,8 +87,10 @@ export class Caller {
     // A menu that was already playing when the key was pressed is no answer to it.
     if (prompt && (prompt !== 'menu' || turn.key === '' || turn.silenceMs > 0 || Object.keys(turn.heard).length > 0))
       turn.heard[prompt] ??= at;
-    if (this.handset.sockets() > this.heardOnSocket) this.resumedAt.push(at);
-    this.heardOnSocket = Math.max(this.heardOnSocket, this.handset.sockets());
+    // A hold line is not yet the call.
+    if (!prompt || this.handset.sockets() <= this.heardOnSocket) return;
+    this.resumedAt.push(at);
+    this.heardOnSocket = this.handset.sockets();
   }
 
   private async until(done: () => boolean): Promise<boolean> {

@@ -25,6 +25,8 @@ export async function deploy() {
   const workers = await Promise.all([cluster.addWorker(), cluster.addWorker()]);
   await cluster.publish();
   const gateways = await Promise.all([cluster.addGateway(), cluster.addGateway()]);
+  /** Running, and not yet sent any call. */
+  const spares: typeof gateways = [];
   /** What a load balancer would send to. */
   const urls: string[] = [];
   function balance() {
@@ -42,8 +44,9 @@ export async function deploy() {
       balance();
       return gateway.stop(signal);
     },
+    addSpareGateway: async () => void spares.push(await cluster.addGateway()),
     async addGateway() {
-      gateways.push(await cluster.addGateway());
+      gateways.push(spares.shift() ?? (await cluster.addGateway()));
       balance();
     },
     async stop() {

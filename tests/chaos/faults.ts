@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deployment } from './deployment.js';
 
 export interface Fault {
+  /** Runs before the calls come up. */
+  prepare?(deployment: Deployment): Promise<unknown>;
   strike(deployment: Deployment, outageMs: number): Promise<unknown>;
   /** Runs once the calls are over, so that a process that is starting takes no CPU from them. */
   repair?(deployment: Deployment): Promise<unknown>;
@@ -42,7 +44,17 @@ export const FAULTS: Record<string, Fault> = {
       rmSync(folder);
     },
   },
+  // As where new processes start on other machines, and take no CPU from the calls.
   'roll-everything': {
+    async prepare({ addWorker, addSpareGateway }) {
+      for (const _each of [1, 2]) await addWorker().then(addSpareGateway);
+    },
+    async strike({ stopWorker, addGateway, stopGateway }, outageMs) {
+      for (const _each of [1, 2]) await stopWorker('SIGTERM').then(() => sleep(outageMs / 4));
+      for (const _each of [1, 2]) await addGateway().then(() => stopGateway('SIGTERM'));
+    },
+  },
+  'roll-starved': {
     async strike({ addWorker, stopWorker, addGateway, stopGateway }) {
       for (const _each of [1, 2]) await addWorker().then(() => stopWorker('SIGTERM'));
       for (const _each of [1, 2]) await addGateway().then(() => stopGateway('SIGTERM'));

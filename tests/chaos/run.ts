@@ -33,6 +33,7 @@ let failed = false;
 try {
   for (const name of asked.length > 0 ? asked : Object.keys(FAULTS)) {
     note(`${name}, with ${SIZE.calls} calls...`);
+    await FAULTS[name].prepare?.(deployment);
     const { dropped, jobs, lost, doubled, refused, silenceMs, menuSilenceMs, doMs, resumedMs } = await runTrial(
       deployment,
       [FAULTS[name]],
