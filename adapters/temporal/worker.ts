@@ -46,9 +46,9 @@ const SHARED_OPTIONS = {
   // How long a call waits for a dead worker before another takes it. The default is 10 s.
   stickyQueueScheduleToStartTimeout: '1s',
   // Workflow tasks share one thread, and their timeouts run while they wait for it. With the default of 40, a worker that
-  // takes over many calls at once times them all out, replays them again, and never catches up.
-  maxConcurrentWorkflowTaskExecutions: 4,
-  maxConcurrentWorkflowTaskPolls: 4,
+  // takes over many calls at once times them all out, replays them again, and never catches up. With 4, it lags at 200 calls.
+  maxConcurrentWorkflowTaskExecutions: 8,
+  maxConcurrentWorkflowTaskPolls: 8,
   maxHeartbeatThrottleInterval: '500ms',
   // Lets a tool that a caller waits for finish, since cutting it short would leave its effect unknown.
   shutdownGraceTime: '10s',
