@@ -38,6 +38,7 @@ export class Caller {
   finishing = false;
   handset: Handset;
   private quietFrom = 0;
+  private playing: Prompt | undefined;
   private heardOnSocket = 1;
 
   constructor(readonly transport: 'browser' | 'phone') {}
@@ -82,11 +83,14 @@ export class Caller {
     const turn = this.turns.at(-1);
     if (turn.heard.menu === undefined)
       turn.silenceMs = Math.max(turn.silenceMs, at - Math.max(this.quietFrom, turn.pressedAt));
-    this.quietFrom = at + samples.length / 8;
     const prompt = promptIn(samples.subarray(0, 160));
-    // A menu that was already playing when the key was pressed is no answer to it.
-    if (prompt && (prompt !== 'menu' || turn.key === '' || turn.silenceMs > 0 || Object.keys(turn.heard).length > 0))
-      turn.heard[prompt] ??= at;
+    const goesOn = prompt === this.playing && at < this.quietFrom + 200;
+    this.quietFrom = at + samples.length / 8;
+    this.playing = prompt;
+    // A prompt that was already playing when the key was pressed is no answer to it.
+    const answers =
+      prompt === 'menu' ? turn.key === '' || turn.silenceMs > 0 || Object.keys(turn.heard).length > 0 : !goesOn;
+    if (prompt && answers) turn.heard[prompt] ??= at;
     // A hold line is not yet the call.
     if (!prompt || this.handset.sockets() <= this.heardOnSocket) return;
     this.resumedAt.push(at);

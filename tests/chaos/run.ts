@@ -34,11 +34,12 @@ try {
   for (const name of asked.length > 0 ? asked : Object.keys(FAULTS)) {
     note(`${name}, with ${SIZE.calls} calls...`);
     await FAULTS[name].prepare?.(deployment);
-    const { dropped, jobs, lost, doubled, refused, silenceMs, menuSilenceMs, doMs, resumedMs } = await runTrial(
+    const { dropped, jobs, lost, doubled, losses, refused, silenceMs, menuSilenceMs, doMs, resumedMs } = await runTrial(
       deployment,
       [FAULTS[name]],
       SIZE,
     );
+    for (const loss of losses) note(`Lost: ${JSON.stringify(loss)}`);
     await FAULTS[name].repair?.(deployment);
     const resumed = name === 'kill-gateway' ? [resumedMs.browser, resumedMs.phone] : [undefined, undefined];
     rows.push([

@@ -15,7 +15,7 @@ const RING_EVERY_MS = 100;
 
 /** Compares what each caller was told with what the backend got. A retry under the same key is the same job. */
 function auditJobs({ requests }: Deployment['backend'], callers: Caller[]) {
-  const tally = { jobs: 0, lost: 0, doubled: 0 };
+  const tally = { jobs: 0, lost: 0, doubled: 0, losses: [] };
   for (const { handset, turns } of callers) {
     const told = (prompt) => turns.filter(({ heard }) => heard[prompt] !== undefined).length;
     for (const [url, owed] of [
@@ -27,6 +27,7 @@ function auditJobs({ requests }: Deployment['backend'], callers: Caller[]) {
       const [done, keys] = [new Set(own.map(({ json }) => json.lap)).size, new Set(own.map(({ key }) => key)).size];
       tally.jobs += done;
       tally.lost += Math.max(0, owed - done);
+      if (owed > done) tally.losses.push({ call: handset.id, url, owed, done, turns });
       tally.doubled += keys - done;
     }
   }
