@@ -3,7 +3,7 @@ import { ownerOf } from '../adapters/telnyx/legs.js';
 import type { Ticket } from '../adapters/tickets.js';
 import { BrowserTranslator } from '../line/transports/browser.js';
 import { TelnyxTranslator } from '../line/transports/telnyx.js';
-import type { Translator, WireMessage } from '../line/transports/transport.js';
+import type { ToFarEnd, Translator, WireMessage } from '../line/transports/transport.js';
 import type { Wire } from './wire.js';
 
 /** Telnyx sends `start` straight after it connects. */
@@ -63,10 +63,17 @@ export async function identify(wire: Wire, ticket: Ticket, path: string): Promis
     : { ticket, wire, leg, translator: new TelnyxTranslator({ callControlId: leg }) };
 }
 
+/** For a socket that no session holds. A message that its transport lacks is dropped. */
+export function sendTo({ wire, translator }: Connection, message: ToFarEnd): void {
+  const data = translator.write(message);
+  if (data !== undefined) wire.send(data);
+}
+
 /** Tells a far end that has a screen why it gets no call, and that it must not try this address again. */
-export function turnAway({ wire, translator }: Connection, outcome: string, message: string): void {
-  for (const data of [translator.write({ type: 'error', message }), translator.write({ type: 'end', outcome })]) {
-    if (data !== undefined && translator.displays) wire.send(data);
+export function turnAway(connection: Connection, outcome: string, message: string): void {
+  if (connection.translator.displays) {
+    sendTo(connection, { type: 'error', message });
+    sendTo(connection, { type: 'end', outcome });
   }
-  wire.close('ended');
+  connection.wire.close('ended');
 }
