@@ -1,5 +1,6 @@
 import { formatTable } from '../../cli/output.js';
 import { planFrom } from '../support/plans.js';
+import { median } from './parts/figures.js';
 
 const RUNS = 7;
 
@@ -26,7 +27,7 @@ function medianMs(count) {
     planFrom(text);
     return performance.now() - start;
   });
-  return times.sort((a, b) => a - b)[RUNS >> 1];
+  return median(times);
 }
 
 export async function benchCompile() {

@@ -6,12 +6,11 @@ import { archiveKey } from '../../postflow/archive/files.js';
 import { archiveSimulated } from '../console/fixtures.js';
 import { launchBrowser, newPage } from '../support/browser.js';
 import { startStack } from '../support/stack.js';
+import { median } from './parts/figures.js';
 
 const RUNS = 5;
 const CALLS = 100_000;
 const LONG_CALL_MS = 30 * 60_000;
-
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 /** A caller who picks a topic every six seconds, with a recording of noise as long as the call. */
 async function archiveCall({ context }, id, lengthMs) {

@@ -1,6 +1,7 @@
 import { joinSamples } from '../../adapters/audio/samples.js';
 import { formatTable } from '../../cli/output.js';
 import { framesOf, listenFor, menuOf, openSpeech } from '../support/speech.js';
+import { median } from './parts/figures.js';
 
 const WORDS = ['launches', 'news', 'weather', 'missions', 'network', 'radio', 'two', 'seven'];
 const SENTENCE = 'The water in the kitchen has been running since early this morning.';
@@ -12,7 +13,7 @@ async function medianMs(inputs, work) {
     await work(input);
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[times.length >> 1];
+  return median(times);
 }
 
 /** As the gateway does it: one turn, asked for its final. */
