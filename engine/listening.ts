@@ -6,8 +6,8 @@ export interface Listen {
   language: string;
   timezone: string;
   expect: Expectation;
-  /** The expectation's own options win over these. */
-  interrupts: Phrasing[];
+  /** The expectation's own options win over these, unless they are urgent. */
+  interrupts: (Phrasing & { urgent?: boolean })[];
 }
 
 export type Expectation =

@@ -90,6 +90,8 @@ export interface Interrupt extends Phrasing {
   to?: string;
   resume: boolean;
   repeat: boolean;
+  /** On in every state, and heard anywhere in an utterance, ahead of options and slots. */
+  urgent?: boolean;
 }
 
 export type ModelRole = 'classifier' | 'director' | 'talker';

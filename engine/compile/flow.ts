@@ -77,16 +77,18 @@ function buildFile(scope: Scope, inherited: Asking): void {
 function declareInterrupts(scope: Scope): void {
   const entries = [...(scope.flow.interrupts ?? [])].map(([name, written]) => {
     const spot = scope.flow.$.at('interrupts').at(name);
-    const { judge, to, resume = false, repeat = false } = written ?? {};
+    const { judge, to, resume = false, repeat = false, urgent } = written ?? {};
     if (written && spot.has('to') === repeat)
       spot.error('missing-key', `${spot.name} needs "to" or "repeat: true", not both.`);
     if (resume && repeat) spot.at('resume').error('invalid-value', '"resume" goes with "to". Remove it.');
+    if (urgent && repeat) spot.at('urgent').error('invalid-value', '"urgent" goes with "to". Remove it.');
     const phrasing: Interrupt = {
       ...phrasingOf(name, written),
       judge,
       to: repeat ? undefined : scope.target(to, spot.at('to')),
       resume,
       repeat,
+      ...(urgent && { urgent }),
     };
     return { phrasing, spot };
   });

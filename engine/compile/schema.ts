@@ -240,6 +240,10 @@ export const flowSchema = z.strictObject({
         to: words.optional(),
         resume: flag,
         repeat: flag,
+        urgent: z
+          .boolean()
+          .describe('Heard in every state and anywhere in an utterance, whatever else is off.')
+          .optional(),
       }),
     )
     .optional(),

@@ -124,7 +124,9 @@ export class Turn {
       language,
       timezone,
       expect,
-      interrupts: interrupts.filter(({ name, unspoken }) => !unspoken && interruptNames.includes(name)),
+      interrupts: interrupts.filter(
+        ({ name, unspoken, urgent }) => urgent || (!unspoken && interruptNames.includes(name)),
+      ),
     };
   }
 
