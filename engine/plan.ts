@@ -155,9 +155,13 @@ export interface RuntimeList {
 }
 
 export type SlotType =
-  | { type: 'text' | 'name' | 'yes_no' | 'phone' | 'time' | 'email' }
+  | { type: 'text' | 'name' | 'yes_no' | 'phone' | 'time' | 'email' | 'address' }
   | { type: 'number'; min?: number; max?: number }
+  /** `currency` is an ISO 4217 code. Absent: that of the language's region. */
+  | { type: 'money'; min?: number; max?: number; currency?: string }
   | { type: 'digits'; minLength: number; maxLength: number }
+  /** In `pattern`, `A` is a letter, `9` a digit and `X` either. */
+  | { type: 'code'; pattern?: string; minLength: number; maxLength: number }
   | { type: 'date'; range?: 'past' | 'future' }
   | { type: 'enum'; values: Phrasing[] };
 

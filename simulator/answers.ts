@@ -1,3 +1,5 @@
+import { SAMPLE_ADDRESS, writeAddress } from '../engine/address.js';
+import { sampleCode } from '../engine/code.js';
 import type { Expectation, Listen } from '../engine/listening.js';
 import type { Phrasing, SlotType } from '../engine/plan.js';
 import { speakName } from '../engine/spoken.js';
@@ -25,7 +27,12 @@ function valuesFor(shape: SlotType): Step[] {
             (shape.maxLength > shape.minLength ? '#' : ''),
         ),
       ];
+    case 'code':
+      return [say([...sampleCode(shape)].join(' '))];
+    case 'address':
+      return [say(writeAddress(SAMPLE_ADDRESS))];
     case 'number':
+    case 'money':
       return [say(String(shape.min ?? Math.min(shape.max ?? 2, 2)))];
     case 'phone':
       return [say('two oh two five five five oh one four two')];

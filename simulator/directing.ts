@@ -1,4 +1,6 @@
+import { SAMPLE_ADDRESS } from '../engine/address.js';
 import type { CallState } from '../engine/call-state.js';
+import { sampleCode } from '../engine/code.js';
 import type { Json, JsonObject } from '../engine/json.js';
 import { Turn } from '../engine/machine/turn.js';
 import type { Field, Plan } from '../engine/plan.js';
@@ -31,7 +33,12 @@ function samplesOf(turn: Turn, field: Field): Json[] {
       return shape.values.slice(0, MAX_SAMPLES).map(({ name }) => name);
     case 'yes_no':
       return [true, false];
+    case 'code':
+      return [sampleCode(shape)];
+    case 'address':
+      return [SAMPLE_ADDRESS];
     case 'number':
+    case 'money':
       return [shape.min ?? Math.min(shape.max ?? 2, 2)];
     case 'digits':
       return ['1'.repeat(shape.minLength)];

@@ -126,13 +126,16 @@ function buildField(scope: Scope, slot: string, field: Read<typeof fieldSchema> 
   const { ask, label, confirm, required = true, sensitive = false, valid, offer, end_silence } = field ?? {};
   const shape = (field && shapeOf(field)) ?? slotOf(scope.draft, slot)?.shape;
   declareSlot(scope.draft, slot, { shape, sensitive }, $);
+  const alwaysRead = shape?.type === 'address';
+  if (alwaysRead && confirm === false)
+    $.at('confirm').warn('slot-type', 'An address is always read back. Remove "confirm: false".');
   const withValue = seeing('value');
   return {
     slot,
     shape: shape ?? { type: 'text' },
     ask: ask === undefined ? undefined : scope.prompt(ask, $.at('ask')),
     label: label ?? slot.replace(/[_-]+/g, ' '),
-    confirm: readBack(scope, confirm, $.at('confirm')),
+    confirm: readBack(scope, confirm, $.at('confirm')) || alwaysRead,
     required,
     sensitive,
     valid: valid && {

@@ -74,9 +74,34 @@ export const commonSchema = z.strictObject({
 const common = commonSchema.shape;
 
 export const shapeSchema = z.strictObject({
-  type: z.enum(['text', 'name', 'yes_no', 'number', 'digits', 'phone', 'date', 'time', 'email', 'enum']).optional(),
+  type: z
+    .enum([
+      'text',
+      'name',
+      'yes_no',
+      'number',
+      'money',
+      'digits',
+      'code',
+      'phone',
+      'date',
+      'time',
+      'email',
+      'address',
+      'enum',
+    ])
+    .optional(),
   min: z.number().optional(),
   max: z.number().optional(),
+  currency: z.string().describe("An ISO 4217 code, such as USD. Default: that of the language's region.").optional(),
+  pattern: z
+    .string()
+    .regex(
+      /^[A9X]{1,64}$/,
+      'Write up to 64 of A (a letter), 9 (a digit) and X (either), such as AA9999. Leave out dashes and spaces.',
+    )
+    .meta({ type: ['string', 'integer'], description: 'The form of a code: A is a letter, 9 a digit and X either.' })
+    .optional(),
   length: count.max(64).optional(),
   min_length: count.max(64).optional(),
   max_length: count.max(64).optional(),

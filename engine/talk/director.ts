@@ -1,9 +1,11 @@
+import { ADDRESS_PARTS, addressOf, missingParts } from '../address.js';
 import type { JobResult } from '../job.js';
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../json.js';
 import type { Turn } from '../machine/turn.js';
 import type { VerdictRequest } from '../models.js';
-import type { Field, Interrupt, Plan } from '../plan.js';
+import type { Field, Interrupt, Plan, SlotType } from '../plan.js';
 import { maskValues } from '../sealed.js';
+import { speakList, speakName } from '../spoken.js';
 import { conversationOf, exchangeOf, tellTalker, updateExchange } from './conversation.js';
 import { renderForModel } from './dialect.js';
 import { judgedExits } from './exits.js';
@@ -62,19 +64,47 @@ function judgedInterrupts(turn: Turn, state: TalkingCollect): Interrupt[] {
   return turn.plan.interrupts.filter((interrupt) => interrupt.judge && applies(interrupt));
 }
 
+const JSON_TYPES: Partial<Record<SlotType['type'], string>> = {
+  yes_no: 'boolean',
+  number: 'number',
+  money: 'number',
+  address: 'object',
+};
+const ADDRESS_PROPERTIES = Object.fromEntries(
+  ADDRESS_PARTS.map((part) => [part, { anyOf: [{ type: 'string' }, { type: 'null' }] }]),
+);
+
+function formatOf(shape: SlotType): string | undefined {
+  switch (shape.type) {
+    case 'date':
+      return 'As YYYY-MM-DD.';
+    case 'time':
+      return 'As 24-hour HH:MM.';
+    case 'digits':
+      return 'Digits only.';
+    case 'money':
+      return `In major units${shape.currency ? ` of ${shape.currency}` : ''}, such as 12.5.`;
+    case 'code':
+      return `Letters and digits only${shape.pattern ? `, in the form ${shape.pattern}, where A is a letter, 9 a digit and X either` : ''}.`;
+    case 'address':
+      return 'The street includes the house number. A part that the caller has not given is null.';
+    default:
+      return undefined;
+  }
+}
+
 /** Types are kept loose here, so that one bad value costs that slot and not the whole verdict. */
 function slotSchema(turn: Turn, field: Field): JsonObject {
   const { shape, extraction, label } = field;
   const choices = choicesOf(turn, field)?.slice(0, CHOICES_SEEN);
-  const format = choices
-    ? `The id of one of these: ${JSON.stringify(maskValues(choices))}`
-    : { date: 'As YYYY-MM-DD.', time: 'As 24-hour HH:MM.', digits: 'Digits only.' }[String(shape.type)];
+  const format = choices ? `The id of one of these: ${JSON.stringify(maskValues(choices))}` : formatOf(shape);
   const description = [extraction?.hint ?? `The ${label}.`, format].filter(Boolean).join(' ');
-  const type = extraction?.json ?? { yes_no: 'boolean', number: 'number' }[String(shape.type)] ?? 'string';
+  const type = extraction?.json ?? JSON_TYPES[shape.type] ?? 'string';
   const members = shape.type === 'enum' && !choices && { enum: shape.values.map(({ name }) => name) };
+  const parts = shape.type === 'address' && { properties: ADDRESS_PROPERTIES };
   return {
     description,
-    anyOf: [{ type, ...members, ...(type === 'array' && { items: { type: 'string' } }) }, { type: 'null' }],
+    anyOf: [{ type, ...members, ...parts, ...(type === 'array' && { items: { type: 'string' } }) }, { type: 'null' }],
   };
 }
 
@@ -157,7 +187,13 @@ export function takeValues(turn: Turn, state: TalkingCollect, values: JsonObject
     if (held !== null && (given === held || value === held)) continue;
     if (value === undefined) {
       refuse(turn, `The Director's value for "${slot}" does not fit its type.`);
-      tellTalker(turn, `The ${label} that the caller gave cannot be used. Ask for it again.`);
+      const missing = field.shape.type === 'address' && isJsonObject(given) ? missingParts(addressOf(given)) : [];
+      tellTalker(
+        turn,
+        missing.length > 0
+          ? `The ${label} is not complete. Ask for its ${speakList(missing.map(speakName))}.`
+          : `The ${label} that the caller gave cannot be used. Ask for it again.`,
+      );
       continue;
     }
     const tried = { value, slots: { ...turn.state.slots, [slot]: value } };

@@ -1,5 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
+import { addressOf, missingParts } from '../address.js';
+import { isCode } from '../code.js';
 import { canonicalJson, isJsonObject, type Json, mapStrings, valueAt } from '../json.js';
 import { localTime } from '../local-time.js';
 import type { Turn } from '../machine/turn.js';
@@ -46,6 +48,7 @@ export function coerce(turn: Turn, field: Field, answer: Json): Json | undefined
   const json = field.extraction?.json;
   if (json === 'array') return Array.isArray(given) ? given : [given];
   if (json === 'object') return isJsonObject(given) ? given : undefined;
+  if (field.shape.type === 'address') return addressIn(given);
   if (typeof given === 'object') return undefined;
   const text = String(given);
   const choices = choicesOf(turn, field);
@@ -55,6 +58,11 @@ export function coerce(turn: Turn, field: Field, answer: Json): Json | undefined
   return fromText(turn, field, text);
 }
 
+function addressIn(given: Json): Json | undefined {
+  const address = addressOf(mapStrings(given, (text) => (NOT_A_VALUE.test(text) ? null : text)));
+  return missingParts(address).length === 0 ? address : undefined;
+}
+
 function fromText({ plan, state }: Turn, { shape, extraction }: Field, text: string): Json | undefined {
   switch (shape.type) {
     case 'text':
@@ -62,8 +70,10 @@ function fromText({ plan, state }: Turn, { shape, extraction }: Field, text: str
       return text;
     case 'yes_no':
       return /^(1|true|yes)$/i.test(text) ? true : /^(0|false|no)$/i.test(text) ? false : undefined;
-    case 'number': {
-      const number = /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : Number.NaN;
+    case 'number':
+    case 'money': {
+      const form = shape.type === 'money' ? /^-?\d+(\.\d\d?)?$/ : /^-?\d+(\.\d+)?$/;
+      const number = form.test(text) ? Number(text) : Number.NaN;
       const fits = number >= (shape.min ?? -Number.MAX_VALUE) && number <= (shape.max ?? Number.MAX_VALUE);
       return fits && (extraction?.json !== 'integer' || Number.isInteger(number)) ? number : undefined;
     }
@@ -73,6 +83,12 @@ function fromText({ plan, state }: Turn, { shape, extraction }: Field, text: str
         ? digits
         : undefined;
     }
+    case 'code': {
+      const code = text.replace(/[\s-]/g, '').toUpperCase();
+      return isCode(shape, code) ? code : undefined;
+    }
+    case 'address':
+      return undefined;
     case 'phone': {
       const region = plan.language.split('-')[1] ?? 'US';
       const phone = parsePhoneNumberFromString(text, isSupportedCountry(region) ? region : undefined);

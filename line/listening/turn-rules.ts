@@ -10,11 +10,14 @@ const END_SILENCE_MS: Record<SlotType['type'] | Exclude<Expectation['kind'], 'sl
   open: 900,
   name: 1_000,
   number: 1_200,
+  money: 1_200,
   date: 1_200,
   time: 1_200,
   digits: 1_400,
   phone: 1_400,
+  code: 1_600,
   email: 1_600,
+  address: 1_600,
   text: 1_600,
 };
 
