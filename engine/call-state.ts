@@ -59,6 +59,8 @@ export interface Visit {
   silences: number;
   /** Times asked again for any reason, which bounds the visit. */
   asks: number;
+  /** This question has had its one free reply to something that was no answer. */
+  clarified?: boolean;
   /** Slots written and not yet read back. They are emptied if the call moves on without a yes. */
   unconfirmed: string[];
   declinedOffers: string[];

@@ -6,6 +6,8 @@ import { newVisit, Turn } from './machine/turn.js';
 import type { Plan } from './plan.js';
 import { initialState } from './step.js';
 
+const fixedWords = (template: string): string => template.replace(/\{\{.*?\}\}|\{%.*?%\}/gs, ' ');
+
 /**
  * What a state listens for outside any call: every option whatever its condition, or the first slot.
  * Undefined for a state that asks nothing.
@@ -23,6 +25,6 @@ export function listenAt(plan: Plan, name: string): Listen | undefined {
     );
   }
   if (here?.kind !== 'collect' || !here.fields[0]) return undefined;
-  const fields = here.fields.map((field) => ({ ...field, ask: undefined }));
+  const fields = here.fields.map((field) => ({ ...field, ask: field.ask && { text: fixedWords(field.ask.text) } }));
   return turn.listenFor(formQuestion(turn, { ...here, fields }, { about: 'slot', slot: here.fields[0].slot }).expect);
 }

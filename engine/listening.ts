@@ -34,6 +34,8 @@ export type Expectation =
 export interface SlotQuestion {
   slot: string;
   label: string;
+  /** The question's template. A caller may echo its words. */
+  ask?: string;
   shape: SlotType;
   sensitive: boolean;
   endSilenceMs?: number;
@@ -72,6 +74,11 @@ export type Sense =
   | { kind: 'partial'; entry: string }
   /** `reason` is a whole sentence for the caller, such as "February does not have 30 days." Empty: the field's own. */
   | { kind: 'invalid'; slot: string; reason: string }
+  /**
+   * Understood, but no answer: a negation, a range, a question. `reply` is said to the caller, and then the question
+   * again, unless with `asks` the reply is a question itself. The first one costs no attempt.
+   */
+  | { kind: 'clarify'; reply: string; asks?: true }
   | { kind: 'answer'; yes: boolean }
   /** "Hello?": the caller is there, and has not answered. */
   | { kind: 'check_in' }

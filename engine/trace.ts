@@ -53,7 +53,7 @@ export type TraceBody =
   /** The caller is asked again. */
   | {
       type: 'reprompt';
-      reason: 'no_input' | 'no_match' | 'invalid' | 'refused' | 'check_in' | 'repeat';
+      reason: 'no_input' | 'no_match' | 'invalid' | 'refused' | 'check_in' | 'repeat' | 'clarify';
       attempt: number;
     }
   | { type: 'confirmation'; about: string; yes: boolean }

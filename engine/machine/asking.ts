@@ -56,7 +56,7 @@ export function put(
 
 /** The caller has been understood, so the next question starts with a clean slate. */
 export function progress(turn: Turn): void {
-  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0 });
+  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0, clarified: false });
   turn.state.giveUpsInARow = 0;
 }
 
@@ -91,6 +91,22 @@ export function fail(turn: Turn, state: AskingState, asked: Asked, { reason, apo
   if (authored)
     return put(turn, state, asked, [...turn.speak(authored), ...(asked.reprompts === 'lead' ? asked.prompt : [])]);
   return put(turn, state, asked, [...sentencesOf(apology), ...(attempt > 1 ? asked.help : asked.prompt)]);
+}
+
+/** Replies to words that were understood and are no answer. Only the first at a question is free. */
+export function clarify(
+  turn: Turn,
+  state: AskingState,
+  asked: Asked,
+  { reply, asks }: Extract<Meaning, { kind: 'clarify' }>,
+): Move | undefined {
+  const { visit } = turn;
+  const apology = reply || PHRASES.invalid;
+  const again = asks ? { ...asked, prompt: [] } : asked;
+  if (visit.clarified || visit.asks >= MAX_ASKS) return fail(turn, state, again, { reason: 'invalid', apology });
+  Object.assign(visit, { clarified: true, silences: 0, asks: visit.asks + 1 });
+  turn.emit({ type: 'reprompt', reason: 'clarify', attempt: visit.misses });
+  return put(turn, state, asked, [...sentencesOf(apology), ...again.prompt]);
 }
 
 /** Puts the question again at the caller's wish, which is no failure. */

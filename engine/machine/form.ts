@@ -38,10 +38,11 @@ export function nextQuestion(turn: Turn, state: CollectState): FormQuestion | un
   return value === null || value === '' ? { about: 'slot', slot } : { about: 'offer', slot, value };
 }
 
-function slotQuestion({ slot, label, shape, sensitive, endSilenceMs, required, valid }: Field): SlotQuestion {
+function slotQuestion({ slot, label, ask, shape, sensitive, endSilenceMs, required, valid }: Field): SlotQuestion {
   return {
     slot,
     label,
+    ...(ask && { ask: ask.text }),
     shape,
     sensitive,
     ...(endSilenceMs !== undefined && { endSilenceMs }),

@@ -4,7 +4,7 @@ import { maskText, maskValues } from '../sealed.js';
 import { rememberWords } from '../talk/conversation.js';
 import { hearTalk } from '../talk/inputs.js';
 import { isTalking } from '../talk/plan.js';
-import { type AskingState, askAgain, fail, type Reply, SILENCE } from './asking.js';
+import { type AskingState, askAgain, clarify, fail, isLastAttempt, type Reply, SILENCE } from './asking.js';
 import { chooseQuestion, hearChoose } from './choose.js';
 import { hearCollect, silenceInCollect } from './collect.js';
 import { takeInterrupt } from './interrupts.js';
@@ -67,6 +67,10 @@ export function hear(turn: Turn, input: CallerInput): Move | undefined {
 export function answer(turn: Turn, state: AskingState, reply: Reply): Move | undefined {
   if (state.kind === 'collect' && isTalking(state)) return hearTalk(turn, state, reply);
   if (reply.meaning.kind === 'check_in') return askAgain(turn, state, questionInForce(turn, state), 'check_in');
+  // A Collect decides what its last attempt comes to, since an optional slot is passed over.
+  const last = state.kind === 'collect' && turn.visit.clarified && isLastAttempt(turn, state);
+  if (reply.meaning.kind === 'clarify' && !last)
+    return clarify(turn, state, questionInForce(turn, state), reply.meaning);
   return state.kind === 'choose' ? hearChoose(turn, state, reply) : hearCollect(turn, state, reply);
 }
 

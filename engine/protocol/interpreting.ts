@@ -42,6 +42,8 @@ function protect(plan: Plan, state: CallState, meaning: Meaning, vault: Vault): 
   if (meaning.kind === 'partial')
     return { ...meaning, entry: seal(vault, callId, { value: meaning.entry, spoken: '' }) };
   if (meaning.kind === 'invalid') return { ...meaning, reason: '' };
+  // A reply quotes the caller.
+  if (meaning.kind === 'clarify') return { kind: 'clarify', reply: '', why: meaning.why };
   if (meaning.kind !== 'values') return meaning;
   for (const { slot, validIf } of slotQuestions(state.stage.listen.expect)) {
     const value: Json = meaning.values[slot] ?? null;

@@ -1,6 +1,6 @@
 import type { Why } from '../listening.js';
 import type { Thresholds } from '../plan.js';
-import { COURTESIES, FUNCTION_WORDS, isFiller } from './common-words.js';
+import { COURTESIES, FUNCTION_WORDS, isFiller } from './language/english/common-words.js';
 import { findMentions, type Mention } from './mentions.js';
 import { type Choice, isItem, type Menu, stemLine, type Term } from './menu.js';
 import { findNearPhrases, SAME_SOUND } from './near-phrases.js';

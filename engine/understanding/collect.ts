@@ -1,10 +1,9 @@
 import { withKeys } from '../enum-keys.js';
 import type { Json } from '../json.js';
 import type { Expectation, Listen, Meaning } from '../listening.js';
-import { withNumerals } from './number-words.js';
+import { languageOf } from './language/language.js';
+import { saidOf } from './said.js';
 import { readSlots } from './slots/read-slot.js';
-import type { Said } from './slots/reading.js';
-import { tokenise } from './tokens.js';
 
 export type SlotExpectation = Extract<Expectation, { kind: 'slot' }>;
 
@@ -13,11 +12,6 @@ const MAX_KEYS = 64;
 /** Longer than a spelled-out email address, so an entry cannot grow without end. */
 const MAX_ENTRY_CHARACTERS = 400;
 const KEYED_TYPES = ['digits', 'phone', 'number', 'date', 'time'];
-
-export function saidOf(text: string): Said {
-  const tokens = withNumerals(tokenise(text));
-  return { text, tokens, words: tokens.map(({ word }) => word) };
-}
 
 /** An entry of keys has only keys in it. One with words ends in a space, so that more can follow. */
 const isKeyed = (entry: string): boolean => /^[\d*]+$/.test(entry);
@@ -36,7 +30,7 @@ export function readEntry(
 ): Meaning | undefined {
   const keyed = isKeyed(entry);
   const setting = { language: listen.language, timezone: listen.timezone, now, keyed };
-  const readings = readSlots(saidOf(entry), asked, keyed ? [] : others, setting);
+  const readings = readSlots(saidOf(entry, languageOf(listen.language)), asked, keyed ? [] : others, setting);
   const reading = readings.get(asked);
   const values: Record<string, Json> = {};
   // A doubtful value that nobody asked for is left for its own question.
@@ -44,6 +38,10 @@ export function readEntry(
     if ('value' in one && (question === asked || !one.unsure)) values[question.slot] = one.value;
 
   const why = { rung: keyed ? 'key' : asked.shape.type };
+  if (reading && 'objection' in reading) {
+    const { objection: rung, reply } = reading;
+    return reply ? { kind: 'clarify', ...reply, why: { rung } } : { kind: 'check_in', why: { rung } };
+  }
   const alone = Object.keys(values).every((slot) => slot === asked.slot);
   const room = entry.length < (keyed ? MAX_KEYS : MAX_ENTRY_CHARACTERS);
   if (reading?.unfinished && alone && room && !final)

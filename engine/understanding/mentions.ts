@@ -1,6 +1,6 @@
-import { isFiller } from './common-words.js';
+import { isFiller } from './language/english/common-words.js';
+import { DIGIT_HOMOPHONES } from './language/english/number-words.js';
 import type { Choice, Menu, Term } from './menu.js';
-import { DIGIT_HOMOPHONES } from './number-words.js';
 import { type Span, wordSet } from './tokens.js';
 
 /** A place where an utterance names a choice. */

@@ -1,10 +1,11 @@
 import { stemmer } from 'stemmer';
 import type { Phrasing } from '../plan.js';
-import { ARTICLES, HESITATIONS, isFiller } from './common-words.js';
-import { withNumerals } from './number-words.js';
+import { ARTICLES, HESITATIONS, isFiller } from './language/english/common-words.js';
+import { DEFAULT_LANGUAGE } from './language/language.js';
+import { saidOf } from './said.js';
 import { type ExampleModel, learnExamples } from './similarity.js';
 import { type Sound, soundOf } from './sound-alike.js';
-import { isBreak, isWord, tokenise } from './tokens.js';
+import { isBreak, isWord } from './tokens.js';
 
 export type Choice = Phrasing & { position?: number };
 
@@ -61,7 +62,7 @@ export function termsOf(words: string[]): Term[] {
   return terms;
 }
 
-const termsIn = (phrase: string): Term[] => termsOf(withNumerals(tokenise(phrase)).map(({ word }) => word));
+const termsIn = (phrase: string): Term[] => termsOf(saidOf(phrase, DEFAULT_LANGUAGE).words);
 export const stemLine = (terms: Term[]): string => terms.map(({ stem }) => stem).join(' ');
 
 function add<T>(map: Map<string, T[]>, key: string, value: T): void {

@@ -1,4 +1,4 @@
-import { isFiller } from './common-words.js';
+import { isFiller } from './language/english/common-words.js';
 import type { Choice, Menu, Term } from './menu.js';
 import { ALIKE, likeness, type Sound, soundOf } from './sound-alike.js';
 import type { Span } from './tokens.js';

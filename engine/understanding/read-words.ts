@@ -1,11 +1,11 @@
 import type { Expectation, Listen, Meaning, Target } from '../listening.js';
-import { isCheckIn } from './check-in.js';
 import { type Pick, pickExact, pickLoosely } from './choose.js';
-import { readEntry, type SlotExpectation, saidOf } from './collect.js';
-import { isFiller } from './common-words.js';
+import { readEntry, type SlotExpectation } from './collect.js';
+import { isFiller } from './language/english/common-words.js';
+import { languageOf } from './language/language.js';
 import { type Menu, menuOf, type Term, termsOf } from './menu.js';
 import { findNearPhrases } from './near-phrases.js';
-import type { Said } from './slots/reading.js';
+import { type Said, saidOf } from './said.js';
 import { isWord } from './tokens.js';
 import { isAnswerWord, readAnswer } from './yes-no.js';
 
@@ -42,7 +42,7 @@ function exactly(kind: Target['kind'], terms: Term[], menu: Menu): Meaning | und
 
 /** What any stage makes of a whole utterance: an interrupt, or "hello?". */
 function aside({ said, terms, interrupts }: Hearing): Meaning | undefined {
-  const checkIn = isCheckIn(said.words.filter(isWord));
+  const checkIn = said.language.isCheckIn(said.words.filter(isWord));
   return (
     exactly('interrupt', terms, interrupts) ?? (checkIn ? { kind: 'check_in', why: { rung: 'check_in' } } : undefined)
   );
@@ -92,7 +92,7 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
       ? interrupt.why.rung === 'phrase' && terms.length > 2 && !said.words.includes('name')
       : afresh?.kind !== 'values';
   if (interrupt.kind === 'interrupt' && loose) return interrupt;
-  if (!entry) return afresh ?? interrupt;
+  if (!entry || afresh?.kind === 'clarify') return afresh ?? interrupt;
   const continued = read(`${entry} ${said.text}`, afresh === undefined && shape.type !== 'date');
   // A caller who stops half way often starts again from the top.
   return (continued?.kind === 'invalid' && afresh?.kind === 'values' ? afresh : continued) ?? interrupt;
@@ -123,7 +123,9 @@ function readConfirmation(hearing: Hearing, otherwise: Expectation): Meaning {
   const refuses = answer?.yes === false || said.words[0] === 'no';
   const type = otherwise.kind === 'slot' ? otherwise.asked.shape.type : undefined;
   // Any words would pass for a text or a name, so those count only as a correction, and with substance.
-  const telling = saidOf(rest).words.filter((word) => isWord(word) && !isFiller(word) && !isAnswerWord(word)).length;
+  const telling = saidOf(rest, said.language).words.filter(
+    (word) => isWord(word) && !isFiller(word) && !isAnswerWord(word),
+  ).length;
   const introduced = type === 'name' && /\b(name|it) is\b/.test(said.words.join(' '));
   const freeform = type === 'text' || type === 'name' || type === 'yes_no';
   const counts = !freeform || (type !== 'yes_no' && (refuses || introduced) && telling >= (type === 'text' ? 3 : 1));
@@ -152,7 +154,7 @@ export function readWords(listen: Listen, text: string, now: number): Meaning {
       return { kind: 'invalid', slot: textSlot, reason: 'That was too long for me. Please say it more briefly.', why };
     return expect.kind === 'open' && fits ? { kind: 'words', why: { rung: 'open' } } : noMatch('too_long');
   }
-  const said = saidOf(text);
+  const said = saidOf(text, languageOf(listen.language));
   const hearing = { listen, said, terms: termsOf(said.words), interrupts: menuOf(listen.interrupts), now };
   // "Uh-huh" has no terms, yet answers a question.
   if (hearing.terms.length === 0 && !readAnswer(said.words)) return noMatch('empty');

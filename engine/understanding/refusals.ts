@@ -1,4 +1,4 @@
-import { isFiller } from './common-words.js';
+import { isFiller } from './language/english/common-words.js';
 import type { Term } from './menu.js';
 import { type Span, wordSet } from './tokens.js';
 

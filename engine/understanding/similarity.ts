@@ -1,4 +1,4 @@
-import { FUNCTION_WORDS, isFiller } from './common-words.js';
+import { FUNCTION_WORDS, isFiller } from './language/english/common-words.js';
 import type { Choice, Term } from './menu.js';
 import { wordSet } from './tokens.js';
 

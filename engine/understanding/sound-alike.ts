@@ -1,6 +1,6 @@
 import { doubleMetaphone } from 'double-metaphone';
 import { distance } from 'fastest-levenshtein';
-import { wordsOf } from './tokens.js';
+import { wordsOf } from './said.js';
 
 /** A phrase with its word breaks removed, since recognisers misplace them ("net work"). */
 export interface Sound {

@@ -1,8 +1,10 @@
 import { canonicalJson } from '../json.js';
 import type { Expectation, Listen, Meaning, Target, Understand, Utterance } from '../listening.js';
-import { readEntry, readKey, saidOf } from './collect.js';
+import { readEntry, readKey } from './collect.js';
 import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confidence.js';
+import { DEFAULT_LANGUAGE } from './language/language.js';
 import { readWords } from './read-words.js';
+import { saidOf } from './said.js';
 
 /** Recognisers rank their readings, and those after the first few are noise. */
 const MAX_ALTERNATIVES = 5;
@@ -55,7 +57,7 @@ const differ = (a: Meaning, b: Meaning): boolean =>
 
 /** A recogniser that mishears part of a number writes words in its place, so the reading with fewer is the likelier. */
 const wordCount = (text: string): number =>
-  saidOf(text).words.filter((word) => /^[a-z]/.test(word) && !/^(of|the|and)$/.test(word)).length;
+  saidOf(text, DEFAULT_LANGUAGE).words.filter((word) => /^[a-z]/.test(word) && !/^(of|the|and)$/.test(word)).length;
 
 /** A reading that stands by itself. Any words make a name, so only other types can contradict one another. */
 function weighSettled(
@@ -86,7 +88,12 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
   const readOthers = () => alternatives.slice(0, MAX_ALTERNATIVES).map((other) => readWords(listen, other, now));
   if (isSettled(best)) return weighSettled(best, readOthers, utterance);
   // Half a number is waiting for its other half, and a refusal is not to be undone by a reading that lost the "not".
-  if (best.kind === 'check_in' || best.why.rung === 'negated' || (best.kind === 'partial' && type !== 'date'))
+  if (
+    best.kind === 'check_in' ||
+    best.kind === 'clarify' ||
+    best.why.rung === 'negated' ||
+    (best.kind === 'partial' && type !== 'date')
+  )
     return best;
 
   const others = readOthers();

@@ -44,6 +44,8 @@ export function verdictOn(listen: Listen, utterance: Utterance, now: number): Ve
     }
     case 'invalid':
       return { verdict: 'no_match', value: null, why: { ...why, reason: meaning.reason } };
+    case 'clarify':
+      return { verdict: 'no_match', value: null, why: { ...why, reason: meaning.reply } };
     default:
       return { verdict: 'no_match', value: null, why };
   }

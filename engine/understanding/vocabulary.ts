@@ -1,7 +1,7 @@
 import type { Expectation, Listen } from '../listening.js';
 import type { Phrasing } from '../plan.js';
+import { DIGIT_WORDS, ORDINAL_WORDS } from './language/english/number-words.js';
 import { namesOf } from './menu.js';
-import { DIGIT_WORDS, ORDINAL_WORDS } from './number-words.js';
 
 export interface VocabularyEntry {
   /** Such as `option:news`, `interrupt:goodbye`, `answer:yes` or `digit:4`. Phrases with one label mean the same. */

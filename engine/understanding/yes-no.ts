@@ -1,4 +1,4 @@
-import { isFiller } from './common-words.js';
+import { isFiller } from './language/english/common-words.js';
 import { isBreak, isWord, wordSet } from './tokens.js';
 
 const DOUBT = new RegExp(

@@ -1,4 +1,4 @@
-import { wordsOf } from '../../engine/understanding/tokens.js';
+import { wordsOf } from '../../engine/understanding/said.js';
 import type { VoiceWindow, Words } from '../messages.js';
 import { earliest, type Outlet } from '../outlet.js';
 import type { Ear } from './ear.js';

@@ -49,5 +49,6 @@ export function gist(meaning) {
   if (meaning.kind === 'values')
     return `${meaning.unsure ? '?' : ''}${Object.values(meaning.values).map(String).join('|')}`;
   if (meaning.kind === 'answer') return meaning.yes ? 'yes' : 'no';
+  if (meaning.kind === 'clarify') return `clarify: ${meaning.reply}`;
   return meaning.kind === 'invalid' ? `invalid: ${meaning.reason}` : meaning.kind;
 }

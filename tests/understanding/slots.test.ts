@@ -79,7 +79,7 @@ table('number', { type: 'number', min: -10, max: 5000 }, US, [
   ['four, no, five of us', '5'],
   ['five, not four', '5'],
   ['for', '4'],
-  ['three or four', '?3'],
+  ['three or four', 'clarify: Which one, three or four?'],
   ['twelve fifty', '?1250'],
   ['press:12#', '12'],
   ['press:12*5 / pause', '12.5'],

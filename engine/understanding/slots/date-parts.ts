@@ -1,4 +1,4 @@
-import { DIGIT_HOMOPHONES, isNumeral, ORDINALS } from '../number-words.js';
+import { DIGIT_HOMOPHONES, isNumeral, ORDINALS } from '../language/english/number-words.js';
 import { likeness, soundOf } from '../sound-alike.js';
 import { isWord, type Span } from '../tokens.js';
 import { monthOf } from './calendar.js';

@@ -1,4 +1,4 @@
-import { DIGIT_HOMOPHONES, isNumeral } from '../number-words.js';
+import { DIGIT_HOMOPHONES, isNumeral } from '../language/english/number-words.js';
 import type { Span } from '../tokens.js';
 import { attempts, type Reading, type Said, type Setting } from './reading.js';
 

@@ -1,4 +1,4 @@
-import { HESITATIONS } from '../common-words.js';
+import { HESITATIONS } from '../language/english/common-words.js';
 import { attempts, type Reading, type Said, type Setting, search } from './reading.js';
 import { joinSpelling } from './spelling.js';
 

@@ -1,4 +1,4 @@
-import { FUNCTION_WORDS, HESITATIONS } from '../common-words.js';
+import { FUNCTION_WORDS, HESITATIONS } from '../language/english/common-words.js';
 import { closeness } from '../sound-alike.js';
 import { isWord, wordSet } from '../tokens.js';
 import { attempts, type Reading, type Said, type Setting, search } from './reading.js';

@@ -1,5 +1,5 @@
-import { isFiller } from '../common-words.js';
-import { DIGIT_HOMOPHONES } from '../number-words.js';
+import { isFiller } from '../language/english/common-words.js';
+import { DIGIT_HOMOPHONES } from '../language/english/number-words.js';
 import { isWord, type Span } from '../tokens.js';
 import { attempts, type Reading, type Said, type Setting, search, whole } from './reading.js';
 
@@ -84,6 +84,5 @@ export function readNumber(
       min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `between ${min} and ${max}`;
     return { reason: `The number must be ${range}.`, ...common };
   }
-  const rival = !setting.shared && found.some((other) => other.value !== value);
-  return { value, unsure: first.unsure || rival, ...common };
+  return { value, unsure: first.unsure, ...common };
 }

@@ -1,49 +1,25 @@
-import { withKeys } from '../../enum-keys.js';
 import type { SlotQuestion } from '../../listening.js';
-import type { Phrasing, SlotType } from '../../plan.js';
-import { pickExact, pickLoosely } from '../choose.js';
-import { FUNCTION_WORDS } from '../common-words.js';
-import { menuOf, termsOf } from '../menu.js';
-import { isWord, type Span, wordsOf } from '../tokens.js';
-import { readAnswer } from '../yes-no.js';
+import type { SlotType } from '../../plan.js';
+import { FUNCTION_WORDS } from '../language/english/common-words.js';
+import { wordsOf } from '../said.js';
+import { isWord, type Span } from '../tokens.js';
+import { readEnum, readYesNo } from './choice.js';
 import { readDate } from './date.js';
 import { readDigits } from './digits.js';
 import { readEmail } from './email.js';
 import { readName } from './name.js';
 import { readNumber } from './number.js';
 import { readPhone } from './phone.js';
-import { only, type Reading, type Said, type Setting, whole, without, withoutRefused } from './reading.js';
+import { only, type Reading, type Said, type Setting, whole, without } from './reading.js';
+import { settle } from './settle.js';
 import { readTime } from './time.js';
-
-function readEnum(said: Said, values: Phrasing[], { asked, shared }: Setting): Reading | undefined {
-  const menu = menuOf(withKeys(values));
-  const terms = termsOf(said.words);
-  const { choices, sure, why } = pickExact(terms, menu) ?? pickLoosely(terms, menu, { keys: asked });
-  const [choice] = choices;
-  const named = why.rung === 'exact' || why.rung === 'phrase';
-  if (!choice || (!asked && (!named || choices.length > 1))) return undefined;
-  if (choices.length > 1 && !shared) {
-    return {
-      reason: `That could be ${choices.map(({ name }) => name.replaceAll('_', ' ')).join(' or ')}.`,
-      span: whole(said),
-    };
-  }
-  const own = new Set([choice.name, ...choice.aliases].flatMap(wordsOf));
-  const from = said.words.findIndex((word) => own.has(word) && !FUNCTION_WORDS.has(word));
-  const end = said.words.findIndex((word, at) => at > from && !own.has(word));
-  const span = from < 0 ? { from: 0, to: 0 } : { from, to: end < 0 ? said.words.length : end };
-  // Beside other values a named one has stray words around it, and they cast no doubt.
-  return { value: choice.name, unsure: !sure && (asked || said.words.includes('no')), span };
-}
 
 function readSlot(said: Said, shape: SlotType, setting: Setting): Reading | undefined {
   switch (shape.type) {
     case 'text':
       return setting.asked ? { value: said.text.trim(), span: whole(said) } : undefined;
-    case 'yes_no': {
-      const answer = setting.asked ? readAnswer(said.words) : undefined;
-      return answer && { value: answer.yes, unsure: !answer.plain, span: { from: 0, to: 0 } };
-    }
+    case 'yes_no':
+      return readYesNo(said, setting);
     case 'enum':
       return readEnum(said, shape.values, setting);
     case 'name':
@@ -51,15 +27,15 @@ function readSlot(said: Said, shape: SlotType, setting: Setting): Reading | unde
     case 'email':
       return readEmail(said, setting);
     case 'digits':
-      return readDigits(withoutRefused(said), shape, setting);
+      return readDigits(said, shape, setting);
     case 'phone':
-      return readPhone(withoutRefused(said), setting);
+      return readPhone(said, setting);
     case 'number':
-      return readNumber(withoutRefused(said), shape, setting);
+      return readNumber(said, shape, setting);
     case 'date':
-      return readDate(withoutRefused(said), shape.range, setting);
+      return readDate(said, shape.range, setting);
     case 'time':
-      return readTime(withoutRefused(said), setting);
+      return readTime(said, setting);
   }
 }
 
@@ -99,8 +75,8 @@ function labelledSpans({ words }: Said, questions: SlotQuestion[]): Map<SlotQues
   return new Map(cues.map(({ question, from }) => [question, { from, to: ends(from) }]));
 }
 
-/** Reads the asked slot, and any others that came in the same breath. No word serves two slots. */
-export function readSlots(
+/** Finds each slot's words. No word serves two slots. */
+function shareOut(
   heard: Said,
   asked: SlotQuestion,
   others: SlotQuestion[],
@@ -149,4 +125,26 @@ export function readSlots(
   }
   if (!readings.has(asked)) take(asked, said, true, false);
   return readings;
+}
+
+/** Reads the asked slot, and any others that came in the same breath, and accounts for the words around each. */
+export function readSlots(
+  said: Said,
+  asked: SlotQuestion,
+  others: SlotQuestion[],
+  setting: Omit<Setting, 'asked' | 'shared'>,
+): Map<SlotQuestion, Reading> {
+  const found = shareOut(said, asked, others, setting);
+  if (setting.keyed) return found;
+  const topic = [asked, ...others].flatMap(({ slot, label, ask }) =>
+    wordsOf(`${slot} ${label} ${ask ?? ''}`, said.language),
+  );
+  const settled = [...found].flatMap(([question, reading]): [SlotQuestion, Reading][] => {
+    const taken = [...found].flatMap(([other, { span, also = [] }]) => (other === question ? [] : [span, ...also]));
+    const read = (rest: Said, shape: SlotType, isAsked: boolean) =>
+      readSlot(rest, shape, { ...setting, asked: isAsked, shared: false });
+    const meant = settle(said, reading, { shape: question.shape, asked: question === asked, taken, topic, read });
+    return meant ? [[question, meant]] : [];
+  });
+  return new Map(settled);
 }

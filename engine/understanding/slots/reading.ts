@@ -1,12 +1,9 @@
 import type { Json } from '../../json.js';
-import type { Span, Token } from '../tokens.js';
+import type { Objection, Reply } from '../accounting.js';
+import type { Said } from '../said.js';
+import type { Span } from '../tokens.js';
 
-/** An utterance, with number words as numerals. Words that another slot has taken read as `;`. */
-export interface Said {
-  text: string;
-  tokens: Token[];
-  words: string[];
-}
+export type { Said };
 
 export interface Setting {
   language: string;
@@ -19,8 +16,14 @@ export interface Setting {
   keyed: boolean;
 }
 
-/** With `unfinished`, the caller may yet go on; the rest says what it comes to if they do not. */
-export type Reading = { span: Span; unfinished?: boolean } & ({ value: Json; unsure?: boolean } | { reason: string });
+export type Reading = {
+  /** The words that make the value. All others must be accounted for. */
+  span: Span;
+  /** Further words that the reader has explained, such as "all lower case". */
+  also?: Span[];
+  /** The caller may yet go on; the rest says what it comes to if they do not. */
+  unfinished?: boolean;
+} & ({ value: Json; unsure?: boolean } | { reason: string } | { objection: Objection; reply?: Reply });
 
 export const whole = (said: Said): Span => ({ from: 0, to: said.words.length });
 
@@ -42,25 +45,9 @@ export function search(words: string[], pattern: RegExp): { groups: Record<strin
   }));
 }
 
-const CORRECTION =
-  /\b(no|sorry|i mean|i meant|actually|rather|correction|scratch that|make (that|it)|start (over|again))\b/g;
-
 /** The utterance cut at each self-correction, in the order said. */
 export function attempts(said: Said): Said[] {
-  const cuts = search(said.words, CORRECTION).map(({ span }) => span);
+  const cuts = search(said.words, said.language.grammar.correction).map(({ span }) => span);
   const starts = [0, ...cuts.map(({ to }) => to)];
   return starts.map((from, index) => only(said, { from, to: cuts[index]?.from ?? said.words.length }));
-}
-
-/** "Not five, six" and "six, not five" both leave six. */
-export function withoutRefused(said: Said): Said {
-  const refused = search(
-    said.words,
-    /\b(not|instead of|rather than) (?!sure\b)(?:(?!(?:but|it|its|make|i)\b)[\w:-]+ ?)+/g,
-  );
-  const trimmed = refused.map(({ span }) => ({
-    from: span.from,
-    to: span.to < said.words.length ? span.to - 1 : span.to,
-  }));
-  return without(said, ...trimmed);
 }

@@ -1,5 +1,5 @@
 import type { ChooseState, Option, Plan } from '../../../engine/plan.js';
-import { wordsOf } from '../../../engine/understanding/tokens.js';
+import { wordsOf } from '../../../engine/understanding/said.js';
 import { speakingMs } from '../../../simulator/clips.js';
 import type { RecordedCall } from '../recorded-calls.js';
 import { type FlowSource, placeOf } from '../source.js';

@@ -1,7 +1,7 @@
 import { listenAt } from '../../../engine/listen-at.js';
 import type { ChooseState } from '../../../engine/plan.js';
-import { isFiller } from '../../../engine/understanding/common-words.js';
-import { wordsOf } from '../../../engine/understanding/tokens.js';
+import { isFiller } from '../../../engine/understanding/language/english/common-words.js';
+import { wordsOf } from '../../../engine/understanding/said.js';
 import { groupBy } from '../../debugger/timeline.js';
 import { type FlowSource, placeOf } from '../source.js';
 import type { Edit, Proposal } from '../types.js';

@@ -1,4 +1,4 @@
-import type { Token } from './tokens.js';
+import type { Token } from '../../tokens.js';
 
 const table = (words: string, first: number, step: number): [string, number][] =>
   words.split(' ').map((word, index) => [word, first + index * step]);

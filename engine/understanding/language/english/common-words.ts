@@ -1,4 +1,4 @@
-import { wordSet } from './tokens.js';
+import { wordSet } from '../../tokens.js';
 
 export const HESITATIONS = wordSet('um umm uh uhh uhm er erm ah eh hm hmm mm');
 

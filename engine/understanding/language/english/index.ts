@@ -1,0 +1,24 @@
+import type { Language } from '../language.js';
+import { isCheckIn } from './check-in.js';
+import { ARTICLES, COURTESIES, FUNCTION_WORDS, HESITATIONS, isFiller } from './common-words.js';
+import { expand, PIECES } from './contractions.js';
+import { grammar } from './grammar.js';
+import { DIGIT_HOMOPHONES, withNumerals } from './number-words.js';
+import { replies } from './replies.js';
+
+export const english: Language = {
+  pieces: PIECES,
+  expand,
+  withNumerals,
+  digitHomophones: DIGIT_HOMOPHONES,
+  common: {
+    hesitations: HESITATIONS,
+    articles: ARTICLES,
+    functionWords: FUNCTION_WORDS,
+    courtesies: COURTESIES,
+    isFiller,
+  },
+  isCheckIn,
+  grammar,
+  replies,
+};

@@ -1,0 +1,37 @@
+import type { Grammar, Replies } from '../accounting.js';
+import type { Token } from '../tokens.js';
+import { english } from './english/index.js';
+
+/** Every word, grammar rule and reply of one language. Nothing else in this folder's parent knows any. */
+export interface Language {
+  /** Finds each word, number and mark of a text. */
+  pieces: RegExp;
+  /** The words that one piece stands for, such as both halves of a contraction. */
+  expand(piece: string): string[];
+  /** Number words become numerals, and ordinals numerals with `th`. */
+  withNumerals(tokens: Token[]): Token[];
+  /** What recognisers write for a digit said alone. */
+  digitHomophones: ReadonlyMap<string, string>;
+  common: CommonWords;
+  /** The caller is on the line and has not answered. Takes words with numerals and no marks. */
+  isCheckIn(words: string[]): boolean;
+  grammar: Grammar;
+  replies: Replies;
+}
+
+export interface CommonWords {
+  hesitations: ReadonlySet<string>;
+  articles: ReadonlySet<string>;
+  functionWords: ReadonlySet<string>;
+  courtesies: ReadonlySet<string>;
+  /** Whether a word says nothing about which option is wanted. */
+  isFiller(word: string): boolean;
+}
+
+export const DEFAULT_LANGUAGE: Language = english;
+
+const PACKS = new Map([['en', english]]);
+
+/** The pack for a flow's `language`, such as `en-GB`. */
+export const languageOf = (tag: string): Language =>
+  PACKS.get(tag.replace(/-.*/, '').toLowerCase()) ?? DEFAULT_LANGUAGE;
