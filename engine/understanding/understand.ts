@@ -5,6 +5,7 @@ import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confide
 import { DEFAULT_LANGUAGE } from './language/language.js';
 import { readWords } from './read-words.js';
 import { saidOf } from './said.js';
+import { hearUrgent } from './urgent.js';
 
 /** Recognisers rank their readings, and those after the first few are noise. */
 const MAX_ALTERNATIVES = 5;
@@ -109,7 +110,7 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
 /** What a key or an utterance means at a stage. Pure: the same under any host's zone and locale. */
 export const understand: Understand = (listen, heard, now) => {
   if (heard.kind === 'key') return understandKey(listen, heard.key, now);
-  if (heard.kind === 'speech') return understandSpeech(listen, heard, now);
+  if (heard.kind === 'speech') return hearUrgent(listen, heard) ?? understandSpeech(listen, heard, now);
   const { expect } = listen;
   const ended =
     expect.kind === 'slot' && expect.entry

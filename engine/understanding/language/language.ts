@@ -1,5 +1,6 @@
 import type { Grammar, Replies } from '../accounting.js';
 import type { Token } from '../tokens.js';
+import type { UrgentGrammar } from '../urgent.js';
 import { english } from './english/index.js';
 
 /** Every word, grammar rule and reply of one language. Nothing else in this folder's parent knows any. */
@@ -17,6 +18,7 @@ export interface Language {
   isCheckIn(words: string[]): boolean;
   grammar: Grammar;
   replies: Replies;
+  urgent: UrgentGrammar;
 }
 
 export interface CommonWords {

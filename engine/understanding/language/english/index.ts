@@ -5,6 +5,7 @@ import { expand, PIECES } from './contractions.js';
 import { grammar } from './grammar.js';
 import { DIGIT_HOMOPHONES, withNumerals } from './number-words.js';
 import { replies } from './replies.js';
+import { urgent } from './urgent.js';
 
 export const english: Language = {
   pieces: PIECES,
@@ -21,4 +22,5 @@ export const english: Language = {
   isCheckIn,
   grammar,
   replies,
+  urgent,
 };
