@@ -1,6 +1,7 @@
 import type { Hours, Weekday } from './plan.js';
 
 const MINUTE_MS = 60_000;
+const DAY_MINUTES = 24 * 60;
 const DAY_MS = 86_400_000;
 const WEEKDAYS: Weekday[] = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
 
@@ -62,7 +63,8 @@ function spansOn(hours: Hours, zone: string, ms: number, days: number): [number,
   if (hours.holidays.includes(date)) return [];
   return (hours.days[weekday] ?? []).map(([from, to]) => [
     instantOf(date, from, zone),
-    instantOf(date, to <= from ? to + 24 * 60 : to, zone),
+    // People write 23:59 for the end of the day.
+    instantOf(date, to === DAY_MINUTES - 1 ? DAY_MINUTES : to <= from ? to + DAY_MINUTES : to, zone),
   ]);
 }
 

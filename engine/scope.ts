@@ -4,6 +4,7 @@ import { isOpen, localTime } from './local-time.js';
 import type { Plan, SlotType } from './plan.js';
 import { speakAge, speakValue } from './spoken.js';
 import type { RenderOptions, Scope } from './templates/render.js';
+import { dateInWords, hasWordsToSay, timeInWords } from './templates/spoken-filters.js';
 
 function eachSource(
   plan: Plan,
@@ -61,8 +62,27 @@ function shapeAt(plan: Plan, path: string[] | undefined): SlotType | undefined {
   return root === 'slots' ? plan.slots[name]?.shape : undefined;
 }
 
+/** What filters must know of the flow. */
+export const localeOf = (plan: Plan): RenderOptions => ({
+  language: plan.language,
+  timezone: plan.timezone,
+  currencyAt(path) {
+    const shape = shapeAt(plan, path);
+    return shape?.type === 'money' ? shape.currency : undefined;
+  },
+});
+
+/** A date or time slot that `set` or a call's inputs filled may hold an instant, or no date at all. */
+function speakAt(plan: Plan, value: Json, path: string[] | undefined): string {
+  const shape = shapeAt(plan, path);
+  const text = typeof value !== 'object' && hasWordsToSay(value) && String(value);
+  if (text && shape?.type === 'date') return dateInWords(text, plan, shape.range === 'future');
+  if (text && shape?.type === 'time') return timeInWords(text, plan);
+  return speakValue(shape, value, plan.language);
+}
+
 /** Prints each value as a person would say it. */
 export const asSpeech = (plan: Plan): RenderOptions => ({
-  language: plan.language,
-  print: (value, path) => speakValue(shapeAt(plan, path), value, plan.language),
+  ...localeOf(plan),
+  print: (value, path) => speakAt(plan, value, path),
 });

@@ -1,4 +1,5 @@
 import { type Json, mapStrings } from './json.js';
+import { speakAmounts } from './money.js';
 
 /**
  * A sensitive value travels as a token, `⟦sealed:…⟧`, which templates copy like any text. Only a holder of the key
@@ -37,7 +38,7 @@ export function openValues(vault: Vault, data: Json): Json {
 }
 
 export const openSpeech = (vault: Vault, text: string): string =>
-  text.replace(TOKEN, (_token, ciphertext: string) => open(vault, ciphertext).spoken);
+  speakAmounts(text.replace(TOKEN, (_token, ciphertext: string) => open(vault, ciphertext).spoken));
 
 export const maskText = (text: string): string => (hasSealed(text) ? text.replace(TOKEN, MASK) : text);
 

@@ -1,13 +1,35 @@
 import { parsePhoneNumberFromString } from 'libphonenumber-js/min';
 import { isJsonObject, type Json } from './json.js';
+import { speakMoney } from './money.js';
 import type { SlotType } from './plan.js';
 import { hasSealed } from './sealed.js';
+import { MONTHS } from './written-time.js';
 
-const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 const DAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 const EMAIL_MARKS: Record<string, string> = { '@': 'at', '.': 'dot', _: 'underscore', '-': 'dash', '+': 'plus' };
 
 const regionOf = (language: string): string => language.split('-')[1]?.toUpperCase() ?? 'US';
+export const putsMonthFirst = (language: string): boolean => ['US', 'CA'].includes(regionOf(language));
+
+const REGION_CURRENCIES: Record<string, string> = {
+  CA: 'CAD',
+  GB: 'GBP',
+  IE: 'EUR',
+  MT: 'EUR',
+  AU: 'AUD',
+  NZ: 'NZD',
+  IN: 'INR',
+  ZA: 'ZAR',
+  SG: 'SGD',
+  HK: 'HKD',
+  PH: 'PHP',
+  NG: 'NGN',
+  MX: 'MXN',
+  US: 'USD',
+};
+
+/** The ISO 4217 code of the money that is used in the language's region. */
+export const currencyOf = (language: string): string => REGION_CURRENCIES[regionOf(language)] ?? 'USD';
 
 /** `pay_bill` as "pay bill". */
 export const speakName = (name: string): string => name.replace(/[_-]+/g, ' ').trim();
@@ -32,21 +54,28 @@ export function speakPhone(text: string, language: string): string {
   return domestic ? speakDigits(phone.formatNational()) : `plus ${speakDigits(phone.formatInternational())}`;
 }
 
-export function speakDate(text: string, language: string, withWeekday = false): string {
-  const day = new Date(`${/^\d{4}-\d\d-\d\d/.exec(text)?.[0]}T00:00:00Z`);
-  if (Number.isNaN(day.getTime())) return text;
+/** `date` is YYYY-MM-DD. Other text is said as it stands. */
+export function speakDate(date: string, language: string, withWeekday = false): string {
+  const day = new Date(`${date}T00:00:00Z`);
+  if (Number.isNaN(day.getTime()) || !day.toISOString().startsWith(date)) return date;
   const number = day.getUTCDate();
   const ordinal = number + ((number < 11 || number > 13 ? ['th', 'st', 'nd', 'rd'][number % 10] : undefined) ?? 'th');
   const month = MONTHS[day.getUTCMonth()];
-  const date = ['US', 'CA'].includes(regionOf(language)) ? `${month} ${ordinal}` : `the ${ordinal} of ${month}`;
-  return `${withWeekday ? `${DAYS[day.getUTCDay()]}, ` : ''}${date}, ${day.getUTCFullYear()}`;
+  const spoken = putsMonthFirst(language) ? `${month} ${ordinal}` : `the ${ordinal} of ${month}`;
+  return `${withWeekday ? `${DAYS[day.getUTCDay()]}, ` : ''}${spoken}, ${day.getUTCFullYear()}`;
 }
 
-export function speakTime(text: string): string {
-  const [, hours, minutes] = /(?:^|T)(\d\d):(\d\d)/.exec(text) ?? [];
-  if (hours === undefined) return text;
-  const hour = Number(hours);
-  return `${hour % 12 || 12}${minutes === '00' ? '' : `:${minutes}`} ${hour < 12 ? 'AM' : 'PM'}`;
+/** `minutes` after midnight. */
+export function speakClock(minutes: number): string {
+  const [hour, minute] = [Math.floor(minutes / 60) % 24, minutes % 60];
+  if (hour === 0 && minute === 0) return 'midnight';
+  return `${hour % 12 || 12}${minute === 0 ? '' : `:${String(minute).padStart(2, '0')}`} ${hour < 12 ? 'AM' : 'PM'}`;
+}
+
+/** `time` is HH:MM. Other text is said as it stands. */
+export function speakTime(time: string): string {
+  const [, hours, minutes] = /^(\d\d):(\d\d)$/.exec(time) ?? [];
+  return hours === undefined ? time : speakClock(Number(hours) * 60 + Number(minutes));
 }
 
 /** Rounded down to one unit, so that there are few different sentences to render. */
@@ -69,7 +98,9 @@ export function speakValue(shape: SlotType | undefined, value: Json, language: s
   if (Array.isArray(value)) return speakList(value.map((item) => speakValue(shape, item, language)));
   if (isJsonObject(value)) return speakValue(undefined, Object.values(value), language);
   // Binary fractions leave a tail, as in 0.1 + 0.2, that nobody should hear.
-  const text = String(typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(14)) : value);
+  const text = String(
+    typeof value === 'number' && !Number.isInteger(value) ? Number(Number(value.toFixed(12)).toPrecision(14)) : value,
+  );
   if (hasSealed(text)) return text;
   switch (shape?.type) {
     case 'digits':
@@ -80,6 +111,10 @@ export function speakValue(shape: SlotType | undefined, value: Json, language: s
       return speakDate(text, language, shape.range === 'future');
     case 'time':
       return speakTime(text);
+    case 'money':
+      return Number.isFinite(Number(text)) && text.trim()
+        ? speakMoney(Number(text), shape.currency ?? currencyOf(language))
+        : text;
     case 'email':
       return text.replace(/[@._+-]/g, (mark) => ` ${EMAIL_MARKS[mark]} `).replace(/ +/g, ' ');
     case 'enum':

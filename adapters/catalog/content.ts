@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { ContentSnapshot } from '../../engine/call-state.js';
 import { canonicalJson, type JsonObject } from '../../engine/json.js';
 import type { ContentSource, Plan } from '../../engine/plan.js';
+import { localeOf } from '../../engine/scope.js';
 import { renderText, renderValues } from '../../engine/templates/render.js';
 import type { ReleaseStore } from '../database/releases.js';
 import type { ToolRunner } from '../tools/runner.js';
@@ -41,7 +42,7 @@ export async function fetchContent(fetcher: ContentFetcher, name: string): Promi
     name: source.tool,
     spec: owner.tools[source.tool],
     version: plan.version,
-    args: renderValues(source.with, { config }),
+    args: renderValues(source.with, { config }, localeOf(owner)),
     callId: null,
     key: `content-${plan.version}-${name}-${fetchedAt}`,
     deadlineAt: fetchedAt + FETCH_DEADLINE_MS,
@@ -50,7 +51,7 @@ export async function fetchContent(fetcher: ContentFetcher, name: string): Promi
   };
   const result = await runner.run(request, { folder, now });
   if (result.status !== 'ok') throw new Error(`The tool ${source.tool} failed: ${result.message}`);
-  const text = renderText(source.text, { result: result.value, config }).replace(/\s+/g, ' ').trim();
+  const text = renderText(source.text, { result: result.value, config }, localeOf(owner)).replace(/\s+/g, ' ').trim();
   if (!/[\p{L}\p{N}]/u.test(text)) throw new Error('Its text came out with no words in it.');
   if (text.length > MAX_CONTENT_CHARS) {
     throw new Error(`Its text is ${text.length} characters long, and the limit is ${MAX_CONTENT_CHARS}.`);

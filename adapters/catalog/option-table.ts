@@ -2,7 +2,7 @@ import { ENGINE_VERSION } from '../../engine/call-state.js';
 import type { JsonObject } from '../../engine/json.js';
 import { type KnownSpeech, knownSpeech } from '../../engine/known-speech.js';
 import type { Phrasing, Plan, PlanState, Prompt, Route } from '../../engine/plan.js';
-import { asSpeech, scopeOf } from '../../engine/scope.js';
+import { asSpeech, localeOf, scopeOf } from '../../engine/scope.js';
 import type { Sentence } from '../../engine/stage.js';
 import { initialState } from '../../engine/step.js';
 import { renderText, renderValues, TemplateError } from '../../engine/templates/render.js';
@@ -92,7 +92,7 @@ function previewer({ plan, config, content }: ServedFlow, now: number) {
     const scope = (slots: JsonObject) => scopeOf(plan, { ...blank, slots, visits: { [destination]: 1 } });
     try {
       const slots = { ...blank.slots };
-      for (const { set = {} } of routes) Object.assign(slots, renderValues(set, scope(slots)));
+      for (const { set = {} } of routes) Object.assign(slots, renderValues(set, scope(slots), localeOf(plan)));
       return contentSentences(renderText(prompt.text, scope(slots), { ...speech, print }));
     } catch (error) {
       if (error instanceof TemplateError) return [{ text: '…' }];

@@ -32,9 +32,9 @@ interface Outgoing {
   body?: string;
 }
 
-function prepare(spec: HttpSpec, args: JsonObject, scope: HttpScope, key: string): Outgoing {
+function prepare(spec: HttpSpec, { args, scope, key, timezone }: HttpCall): Outgoing {
   const method = spec.method.toUpperCase();
-  const url = renderUrl(spec.url, scope);
+  const url = renderUrl(spec.url, scope, { timezone });
   const headers = new Headers({ accept: 'application/json', 'idempotency-key': key });
   if (url.username || url.password) {
     const credentials = decodeURIComponent(`${url.username}:${url.password}`);
@@ -42,7 +42,8 @@ function prepare(spec: HttpSpec, args: JsonObject, scope: HttpScope, key: string
     url.username = url.password = '';
   }
   if (!onlyReads(method)) headers.set('content-type', 'application/json');
-  for (const [name, template] of Object.entries(spec.headers)) headers.set(name, renderHeader(template, scope));
+  for (const [name, template] of Object.entries(spec.headers))
+    headers.set(name, renderHeader(template, scope, timezone));
   if (!onlyReads(method)) return { url, method, headers, body: JSON.stringify(args) };
 
   const inTemplates = [spec.url, ...Object.values(spec.headers)].flatMap((template) => inspectTemplate(template).paths);
@@ -129,16 +130,17 @@ export interface HttpCall {
   args: JsonObject;
   scope: HttpScope;
   key: string;
+  timezone: string;
   signal: AbortSignal;
 }
 
 /** One request. It rejects with a `ToolError` that says what is known of its effect, or with the signal's reason. */
-export async function callHttp(spec: HttpSpec, { args, scope, key, signal }: HttpCall): Promise<Json> {
+export async function callHttp(spec: HttpSpec, call: HttpCall): Promise<Json> {
   let request: Outgoing;
   try {
-    request = prepare(spec, args, scope, key);
+    request = prepare(spec, call);
   } catch (error) {
     throw new ToolError(messageOf(error), { code: 'bad_request' });
   }
-  return send(request, isIdempotent(spec), signal, 0);
+  return send(request, isIdempotent(spec), call.signal, 0);
 }

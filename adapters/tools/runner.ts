@@ -78,7 +78,8 @@ function httpTool(deps: ToolRunnerDependencies, request: ToolRequest, spec: Http
   const scope = { ...secrets.open(request.scope ?? {}), args, config: request.config, env };
   return {
     idempotent: isIdempotent(spec),
-    call: ({ abandoned }) => callHttp(spec, { args, scope, key: request.key, signal: abandoned }),
+    call: ({ abandoned }) =>
+      callHttp(spec, { args, scope, key: request.key, timezone: request.timezone, signal: abandoned }),
   };
 }
 

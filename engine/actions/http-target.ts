@@ -42,14 +42,14 @@ function operatorTexts(template: Template, { env, config }: HttpScope): Set<stri
  * Throws `TemplateError` if a value from the call would choose the host, or another path than the author's.
  * With `blankInQuery`, an unset variable after the `?` prints nothing, as the Playbook format has it.
  */
-export function renderUrl(template: Template, scope: HttpScope, { blankInQuery = false } = {}): URL {
+export function renderUrl(template: Template, scope: HttpScope, { blankInQuery = false, timezone = 'UTC' } = {}): URL {
   const operators = operatorTexts(template, scope);
   const printed: { text: string; trusted: boolean; path: string[] | undefined }[] = [];
   const setAside = (text: string, path: string[] | undefined) => {
     printed.push({ text, path, trusted: path ? OPERATOR_ROOTS.includes(path[0] ?? '') : operators.has(text) });
     return `${MARK}${printed.length - 1}${MARK}`;
   };
-  const parts = renderText(template, scope, { escape: setAside }).trim().split(MARK);
+  const parts = renderText(template, scope, { escape: setAside, timezone }).trim().split(MARK);
   let url = '';
   for (const [index, part] of parts.entries()) {
     const value = index % 2 === 1 ? printed[Number(part)] : undefined;
@@ -72,8 +72,8 @@ export function renderUrl(template: Template, scope: HttpScope, { blankInQuery =
 }
 
 /** Line breaks, and all else that a header cannot carry, are percent-encoded. */
-export const renderHeader = (template: Template, scope: HttpScope): string =>
-  renderText(template, scope, { print: printSet }).replace(/[^\x20-\x7e]+/g, percentEncode);
+export const renderHeader = (template: Template, scope: HttpScope, timezone: string): string =>
+  renderText(template, scope, { print: printSet, timezone }).replace(/[^\x20-\x7e]+/g, percentEncode);
 
 /** For `riff check`: why `renderUrl` would refuse this template whatever the call holds. */
 export function hostProblem(template: Template): string | undefined {

@@ -2,7 +2,7 @@ import type { CallState, FormProgress, Visit } from '../call-state.js';
 import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expectation, Listen } from '../listening.js';
 import type { Expression, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan.js';
-import { asSpeech, scopeOf } from '../scope.js';
+import { asSpeech, localeOf, scopeOf } from '../scope.js';
 import { maskText, maskValues } from '../sealed.js';
 import { splitSentences } from '../sentences.js';
 import type { Sentence, Stage } from '../stage.js';
@@ -81,11 +81,11 @@ export class Turn {
   }
 
   evaluate(expression: Expression, extra?: Scope): Json {
-    return evaluate(expression, this.scope(extra), { language: this.plan.language });
+    return evaluate(expression, this.scope(extra), localeOf(this.plan));
   }
 
   values(templates: ValueTemplates, extra?: Scope): JsonObject {
-    return renderValues(templates, this.scope(extra), { language: this.plan.language });
+    return renderValues(templates, this.scope(extra), localeOf(this.plan));
   }
 
   words(template: Template, extra?: Scope): string {

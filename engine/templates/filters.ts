@@ -1,13 +1,7 @@
 import { isTruthy } from '../json.js';
-import { hasSealed } from '../sealed.js';
-import { speakDate, speakDigits, speakPhone, speakTime } from '../spoken.js';
 import { type Filter, LIST_FILTERS } from './list-filters.js';
+import { SPOKEN_FILTERS } from './spoken-filters.js';
 import { TEXT_FILTERS } from './text-filters.js';
-
-const spoken =
-  (speak: (text: string, language: string) => string): Filter =>
-  (value, { language }) =>
-    value === null || hasSealed(String(value)) ? value : speak(String(value), language);
 
 const round: Filter = (value, { args, keywords }) => {
   const places = Number(args[0] ?? keywords.precision ?? 0);
@@ -22,10 +16,7 @@ const fallBack: Filter = (value, { args: [fallback = '', ifFalsy], keywords }) =
 
 /** Riff's own filters, and those of Jinja that the library lacks. */
 export const FILTERS = new Map<string, Filter>([
-  ['as_digits', spoken(speakDigits)],
-  ['as_date', spoken(speakDate)],
-  ['as_time', spoken(speakTime)],
-  ['as_phone', spoken(speakPhone)],
+  ...SPOKEN_FILTERS,
   ['default', fallBack],
   ['d', fallBack],
   ...LIST_FILTERS,

@@ -10,6 +10,9 @@ export type Scope = Readonly<Record<string, unknown>>;
 
 export interface RenderOptions {
   language?: string;
+  timezone?: string;
+  /** The currency of the money slot at a path, if it names one. */
+  currencyAt?: (path: string[] | undefined) => string | undefined;
   /** Words each `{{ }}`. `path` is set when it is a plain name, such as `['slots', 'zip']`. */
   print?: (value: Json, path: string[] | undefined) => string;
   /** Applied to what each `{{ }}` prints, never to the author's own text. */
@@ -160,7 +163,10 @@ class BoundedInterpreter extends Base {
     const name = filterName(node);
     const operand = this.evaluate(node.operand, variables);
     const own = FILTERS.get(name);
-    if (own) return toValue(own(toJson(operand), this.callOf(node.filter?.args, variables)));
+    if (own) {
+      const currency = this.options.currencyAt?.(pathOf(node.operand));
+      return toValue(own(toJson(operand), { ...this.callOf(node.filter?.args, variables), currency }));
+    }
     const wantsText = FILTERS_OF_TEXT.has(name) || (isNothing(operand) && name !== 'tojson');
     return super.evaluate({ ...node, operand: evaluated(wantsText ? asText(operand) : operand) }, variables);
   }
@@ -171,6 +177,7 @@ class BoundedInterpreter extends Base {
       args: written.filter(({ key }) => !key).map(json),
       keywords: Object.fromEntries(written.flatMap(({ key, value }) => (key ? [[key.value, json(value)]] : []))),
       language: this.options.language ?? 'en-US',
+      timezone: this.options.timezone ?? 'UTC',
       apply: (other, item, args) => {
         const callee = { type: 'Identifier', value: other };
         const call = { type: 'CallExpression', callee, args: args.map((each) => evaluated(toValue(each))) };

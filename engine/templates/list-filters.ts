@@ -6,6 +6,9 @@ export interface FilterCall {
   args: Json[];
   keywords: JsonObject;
   language: string;
+  timezone: string;
+  /** Set when the value is a money slot that names one. */
+  currency?: string;
   /** Applies another filter, for `map('lower')`. */
   apply(name: string, value: Json, args: Json[]): Json;
 }

@@ -1,5 +1,5 @@
 import { maskText } from '../../engine/sealed.js';
-import { splitSentences } from '../../engine/sentences.js';
+import { splitAtStops, splitSentences } from '../../engine/sentences.js';
 import type { TalkerRequest } from '../../engine/stage.js';
 import { earliest } from '../outlet.js';
 
@@ -45,7 +45,7 @@ export class TalkerStream {
     this.pending += text.slice(0, MAX_REPLY_CHARS - this.received);
     this.received += text.length;
     this.lastTextAt = now;
-    const pieces = splitSentences(this.pending);
+    const pieces = splitAtStops(this.pending);
     if (pieces.length < 2) return [];
     this.pending = pieces.pop() + (/\s$/.test(this.pending) ? ' ' : '');
     return this.release(pieces, now);
@@ -57,7 +57,7 @@ export class TalkerStream {
 
   /** What is left. A stream that broke off keeps its last words only if they make a sentence. */
   finish(now: number, whole: boolean): string[] {
-    const pieces = whole || FULL_STOP.test(this.pending) ? splitSentences(this.pending) : [];
+    const pieces = whole || FULL_STOP.test(this.pending) ? splitAtStops(this.pending) : [];
     this.pending = '';
     return this.release(pieces, now);
   }

@@ -21,7 +21,7 @@ test.each([
 
 test('speech is cut at sentences, and not at titles, initials or decimals', () => {
   expect(splitSentences(' Dr. A. Test costs $3.50!  Is 9 a.m. fine?\n2 for news. ... ')).toEqual([
-    'Dr. A. Test costs $3.50!',
+    'Dr. A. Test costs 3 dollars and 50 cents!',
     'Is 9 a.m. fine?',
     '2 for news.',
   ]);

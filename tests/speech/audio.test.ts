@@ -71,6 +71,10 @@ describe('reading a WAV', () => {
 
 test.each([
   ['Zoë’s café — it’s 20°C', "Zoe's cafe, it's 20 degrees Celsius"],
+  ['José and Zoë'.normalize('NFD'), 'Jose and Zoe'],
+  ['Peña, Yıldız, Þóra, Łukasz, Søren and Дарья', "Penya, Yildiz, Thora, Lukasz, Soren and Dar'ya"],
+  ['Tues. Jan. 5, Apt. 4, Ste. B, No. 7, ext. 12', 'Tuesday January 5, apartment 4, suite B, number 7, extension 12'],
+  ['Ask for Jan. It is apt.', 'Ask for Jan. It is apt.'],
   ['Press # when done, or *.', 'Press pound when done, or star.'],
   ['Request #12 is **ready** 🎉', 'Request number 12 is ready'],
   ['Open 9–5, £20 & up\0', 'Open 9 to 5, 20 pounds and up'],

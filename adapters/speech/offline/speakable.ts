@@ -1,4 +1,26 @@
+import anyAscii from 'any-ascii';
+import { MONTHS } from '../../../engine/written-time.js';
+
+const DAYS = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ');
+/** "Jan." before a number is a month, and elsewhere may be a person. */
+const CALENDAR = [
+  ...MONTHS.map((name): [RegExp, string] => [
+    new RegExp(`\\b${name.slice(0, 3)}t?\\.(?= \\d)|(?<=\\d )${name.slice(0, 3)}t?\\.`, 'g'),
+    name,
+  ]),
+  ...DAYS.map((name): [RegExp, string] => [
+    new RegExp(`\\b${name.slice(0, 3)}(?:s|rs?)?\\.(?=,? \\S|[-–])`, 'g'),
+    name,
+  ]),
+];
+
 const STAND_INS: [RegExp, string][] = [
+  ...CALENDAR,
+  [/\b[Aa]pt\.(?= [#A-Z\d])/g, 'apartment'],
+  [/\b[Ss]te\.(?= (?:[#\d]|[A-Z]\d*\b))/g, 'suite'],
+  [/\b[Ee]xt\.(?= ?\d)/g, 'extension '],
+  [/\bNo\.(?= ?\d)/g, 'number '],
+  [/\bBlvd\b\.?/g, 'Boulevard'],
   [/[‘’ʼ]/g, "'"],
   [/[“”«»]/g, '"'],
   [/(?<=\d)–(?=\d)/g, ' to '],
@@ -15,19 +37,13 @@ const STAND_INS: [RegExp, string][] = [
   [/(?<!\S)\*(?=[\s.,?!]|$)/g, 'star'],
   [/\*/g, ''],
   [/&/g, ' and '],
-  [/ß/g, 'ss'],
-  [/æ/gi, 'ae'],
-  [/œ/gi, 'oe'],
-  [/ø/gi, 'o'],
-  [/ł/gi, 'l'],
-  [/[đð]/gi, 'd'],
+  [/(?<=[aeiou])ñ/gi, 'ny'],
 ];
 
 /** Flite reads ASCII only, garbles the rest, and misreads the keypad's symbols. */
 export function speakable(text: string): string {
-  return STAND_INS.reduce((result, [pattern, words]) => result.replace(pattern, words), text)
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
+  return STAND_INS.reduce((result, [pattern, words]) => result.replace(pattern, words), text.normalize('NFKC'))
+    .replace(/[\p{L}\p{M}\p{N}]+/gu, anyAscii)
     .replace(/[^ -~]/g, ' ')
     .replace(/ +/g, ' ')
     .trim();

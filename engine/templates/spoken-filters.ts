@@ -1,0 +1,53 @@
+import type { Json } from '../json.js';
+import { parseAmount, speakMoney } from '../money.js';
+import { hasSealed } from '../sealed.js';
+import { currencyOf, putsMonthFirst, speakClock, speakDate, speakDigits, speakPhone } from '../spoken.js';
+import { readWallTime } from '../written-time.js';
+import type { Filter, FilterCall } from './list-filters.js';
+import { TemplateError } from './syntax.js';
+import { printPlain } from './text-filters.js';
+
+type Locale = Pick<FilterCall, 'language' | 'timezone'>;
+
+const unreadable = (text: string, noun: string) => new TemplateError(`"${text.slice(0, 40)}" is not ${noun}`);
+
+const wallTime = (text: string, { language, timezone }: Locale) =>
+  readWallTime(text, { timezone, monthFirst: putsMonthFirst(language) });
+
+export function dateInWords(text: string, locale: Locale, withWeekday = false): string {
+  const date = wallTime(text, locale)?.date;
+  if (date === undefined) throw unreadable(text, 'a date');
+  return speakDate(date, locale.language, withWeekday);
+}
+
+export function timeInWords(text: string, locale: Locale): string {
+  const minutes = wallTime(text, locale)?.minutes;
+  if (minutes === undefined) throw unreadable(text, 'a time');
+  return speakClock(minutes);
+}
+
+function moneyInWords(text: string, { args, keywords, language, currency: ofSlot }: FilterCall): string {
+  const [, before, sign, after, figure = ''] = /^([-−]?)([$£€]?) ?([-−]?)(.*)$/.exec(text.trim()) ?? [];
+  const size = parseAmount(figure);
+  if (size === undefined) throw unreadable(text, 'an amount of money');
+  const written = sign === '£' ? 'GBP' : sign === '€' ? 'EUR' : sign ? 'USD' : undefined;
+  const currency = String(args[0] ?? keywords.currency ?? written ?? ofSlot ?? currencyOf(language)).toUpperCase();
+  if (!/^[A-Z]{3}$/.test(currency)) throw unreadable(currency, 'a currency code, such as USD');
+  return speakMoney(before || after ? -size : size, currency);
+}
+
+/** A sealed value carries its own spoken form. */
+export const hasWordsToSay = (value: Json): boolean => printPlain(value).trim() !== '' && !hasSealed(printPlain(value));
+
+const spoken =
+  (speak: (text: string, call: FilterCall) => string): Filter =>
+  (value, call) =>
+    hasWordsToSay(value) ? speak(printPlain(value), call) : value;
+
+export const SPOKEN_FILTERS: [string, Filter][] = [
+  ['as_digits', spoken(speakDigits)],
+  ['as_date', spoken(dateInWords)],
+  ['as_time', spoken(timeInWords)],
+  ['as_money', spoken(moneyInWords)],
+  ['as_phone', spoken((text, { language }) => speakPhone(text, language))],
+];
