@@ -7,6 +7,7 @@ import type { Needs } from '../engine/compile/needs.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../engine/compile/problem.js';
 import type { Models, Plan } from '../engine/plan.js';
 import { findAssets, isFile, isHidden, statOf } from './flow-assets.js';
+import type { ModuleSpec } from './tools/load.js';
 import { UsageError, UserError } from './user-error.js';
 
 export interface LoadedFlow {
@@ -74,12 +75,13 @@ export async function loadFlow(path: string, { models, checkTools = true }: Load
   });
   const { needs } = compiled;
   const assets = findAssets(folder, needs, { file: basename(file), line: 1 });
-  const problems = sortProblems([
-    ...compiled.problems,
-    ...assets.problems,
-    ...(checkTools ? await checkModules(folder, needs) : []),
-  ]).map((problem) => ({ ...problem, file: join(dirname(found), problem.file) }));
+  const modules = await checkModules(folder, checkTools ? needs.tools : []);
+  const problems = sortProblems([...compiled.problems, ...assets.problems, ...modules.problems]).map((problem) => ({
+    ...problem,
+    file: join(dirname(found), problem.file),
+  }));
   const plan = compiled.plan && !hasErrors(problems) ? withVersion(compiled.plan, assets.hashes) : undefined;
+  if (plan) markIdempotent(plan, modules.idempotent);
   return { plan, problems, file, folder, files: [...new Set([...compiled.files, ...assets.names])] };
 }
 
@@ -104,8 +106,18 @@ function readText(path: string): string | undefined {
   }
 }
 
-async function checkModules(folder: string, { tools }: Needs): Promise<Problem[]> {
+/** The engine never sees a module, and must know which tools it may run again. The version covers the modules already. */
+function markIdempotent(plan: Plan, declared: ModuleSpec[]): void {
+  for (const spec of [plan, ...Object.values(plan.flows)].flatMap(({ tools }) => Object.values(tools))) {
+    if (spec.kind === 'module' && declared.some((one) => one.module === spec.module && one.export === spec.export))
+      spec.idempotent ??= true;
+  }
+}
+
+async function checkModules(folder: string, tools: Needs['tools']) {
   const problems: Problem[] = [];
+  /** The tools that their own module declares idempotent. */
+  const idempotent: ModuleSpec[] = [];
   for (const tool of tools) {
     if (tool.spec.kind !== 'module') continue;
     const { describeTool } = await import('./tools/describe.js');
@@ -113,6 +125,7 @@ async function checkModules(folder: string, { tools }: Needs): Promise<Problem[]
     if (!described.ok)
       problems.push({ severity: 'error', rule: 'tool-module', message: described.message, ...tool.place });
     else if (described.input) problems.push(...checkToolInput(tool, described.input));
+    if (described.ok && described.idempotent && tool.spec.idempotent === undefined) idempotent.push(tool.spec);
   }
-  return problems;
+  return { problems, idempotent };
 }

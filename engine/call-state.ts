@@ -3,7 +3,7 @@ import type { FailureKind, Job, JobResult } from './job.js';
 import type { Json, JsonObject } from './json.js';
 import type { Target } from './listening.js';
 import type { Plan } from './plan.js';
-import type { Stage } from './stage.js';
+import type { Sentence, Stage } from './stage.js';
 import type { Conversation, Exchange } from './talk/conversation.js';
 
 /** Raise it, and keep the old behaviour beside the new, when `step` would fold an old journal differently. */
@@ -66,6 +66,8 @@ export interface Visit {
   declinedOffers: string[];
   skipped: string[];
   awaitedJob?: string;
+  /** What is being said ahead of the wait for it, which its result must not cut off. */
+  lead?: Sentence[];
   corrections: number;
   holds: number;
   exchange?: Exchange;
@@ -81,8 +83,9 @@ export interface SettledJob {
   job: Job;
   result: JobResult;
   late: boolean;
-  /** The number of the input that brought the result. */
+  /** The number and time of the input that brought the result. */
   seq: number;
+  at: number;
 }
 
 export interface CallState {

@@ -25,6 +25,8 @@ export type JobWork =
 export type Job = JobWork & {
   /** Unique within the call. With the call's id it is the idempotency key. */
   id: string;
+  /** The earlier job whose key this one runs under. */
+  repeats?: string;
   visit: string;
   startedAt: number;
   deadlineAt: number;
@@ -40,4 +42,8 @@ export type JobResult = (
   model?: ModelUse;
 };
 
-export const idempotencyKey = (callId: string, job: Pick<Job, 'id'>): string => `${callId}-${job.id}`;
+type Keyed = Pick<Job, 'id' | 'repeats'>;
+
+export const keyIdOf = ({ id, repeats }: Keyed): string => repeats ?? id;
+
+export const idempotencyKey = (callId: string, job: Keyed): string => `${callId}-${keyIdOf(job)}`;

@@ -23,6 +23,7 @@ export const PHRASES = {
   stillWorking: "I'm still working on it.",
   thanksForWaiting: 'Thanks for waiting.',
   unconfirmed: "Sorry, I couldn't confirm that went through.",
+  earlierResult: 'You asked for that earlier in this call, so this is the earlier result.',
   nothingToList: "There's nothing to choose from.",
   gaveUp: "Sorry, I'm having trouble understanding.",
   trouble: 'Sorry, something went wrong on our side.',

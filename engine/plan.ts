@@ -234,7 +234,7 @@ export type PlanState = SayState | ChooseState | CollectState | DoState | EndSta
 export type AfterCall = Work & { if?: Expression; place: Place };
 
 export type ToolSpec = {
-  /** Absent on a module tool: what `defineTool` says, else false. */
+  /** On a module tool it is what `defineTool` says, unless the flow says otherwise. Older plans have only the flow's word. */
   idempotent?: boolean;
   /** The same request made again within this time is one request. */
   repeatWindowMs?: number;

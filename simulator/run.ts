@@ -142,7 +142,10 @@ export class Run {
         story.world?.verdict?.(job, { start, vault: story.vault, now }) ?? failed('No model is configured.', 'no_model')
       );
     }
-    const answer = this.runTool({ ...job, id: this.keyPrefix + job.id }, now);
+    const answer = this.runTool(
+      { ...job, id: this.keyPrefix + job.id, repeats: job.repeats && this.keyPrefix + job.repeats },
+      now,
+    );
     const keep = (result: Timed<JobResult>) => {
       const { tookMs: _tookMs, ...plain } = result;
       this.last = { job, result: plain };

@@ -1,7 +1,9 @@
+import { failed } from '../engine/actions/attempts.js';
 import type { CallStart } from '../engine/call-state.js';
 import { fold } from '../engine/fold.js';
 import type { Offered } from '../engine/input.js';
 import type { Job, JobResult } from '../engine/job.js';
+import { isTransfer } from '../engine/machine/jobs.js';
 import { HEARTBEAT_MS } from '../engine/protocol/gateway-half.js';
 import type { Batch, Claim, ClaimReply, Poll, PollReply } from '../engine/protocol/messages.js';
 import { WorkflowHalf } from '../engine/protocol/workflow-half.js';
@@ -31,6 +33,8 @@ export class SimulatedWorkflow {
   tookOver = false;
   private readonly seen: TraceEvent[] = [];
 
+  /** The job of the transfer whose other leg is ringing. */
+  private ringing: string | undefined;
   private awayUntil = -Infinity;
   private polls: { poll: Poll; reply(reply: PollReply): void }[] = [];
 
@@ -117,6 +121,7 @@ export class SimulatedWorkflow {
   private changed(events: TraceEvent[]): void {
     this.seen.push(...events);
     this.around.onEvents(events);
+    this.dropAbandonedTransfer();
     for (const job of this.half.takeJobs()) this.startJob(job);
     this.polls = this.polls.filter(({ poll, reply }) => {
       const answer = this.half.answer(poll);
@@ -125,10 +130,22 @@ export class SimulatedWorkflow {
     });
   }
 
+  private dropAbandonedTransfer(): void {
+    const job = this.ringing;
+    if (job === undefined || job === this.half.state.visit.awaitedJob) return;
+    this.ringing = undefined;
+    this.offer({ type: 'result', job, result: failed('The caller did not wait.', 'abandoned') });
+  }
+
   private startJob(job: Job): void {
     const { clock, luck, runJob } = this.around;
+    if (isTransfer(job)) this.ringing = job.id;
     const settle = ({ tookMs = 0, ...result }: Timed<JobResult>) =>
-      clock.after(tookMs + (luck('job_slow')?.ms ?? 0), () => this.offer({ type: 'result', job: job.id, result }));
+      clock.after(tookMs + (luck('job_slow')?.ms ?? 0), () => {
+        if (isTransfer(job) && this.ringing !== job.id) return;
+        if (isTransfer(job)) this.ringing = undefined;
+        this.offer({ type: 'result', job: job.id, result });
+      });
     if (clock.now >= job.deadlineAt) settle({ status: 'not_started', message: 'Its deadline had passed.' });
     else if (luck('job_fails')) settle({ status: 'failed', message: 'Simulated failure.' });
     else clock.with(runJob(job), settle);

@@ -7,9 +7,9 @@ import { settleTalk, takeEvent, talkAudioDone, talkTimeout } from '../talk/input
 import { isTalking } from '../talk/plan.js';
 import { settleChoose } from './choose.js';
 import { settleDo } from './do.js';
-import { apologise, endCall, lineGone } from './ending.js';
+import { apologise, endCall, leaveBridged, lineGone } from './ending.js';
 import { answer, hear, silence } from './hearing.js';
-import { recordResult, sayHold } from './jobs.js';
+import { isTransfer, recordResult, sayHold } from './jobs.js';
 import { answeredBy, attach, beep, begin } from './opening.js';
 import { follow } from './routes.js';
 import { isAsking } from './travel.js';
@@ -32,7 +32,7 @@ export function apply(turn: Turn, input: Input): Move | undefined {
     case 'timeout':
       return timeout(turn, input);
     case 'result':
-      return recordResult(turn, input.job, input.result) ? settle(turn, input.result) : undefined;
+      return takeResult(turn, input.job, input.result);
     case 'answered_by':
       return answeredBy(turn, input.by);
     case 'beep':
@@ -49,9 +49,16 @@ export function apply(turn: Turn, input: Input): Move | undefined {
   }
 }
 
+function takeResult(turn: Turn, id: string, result: JobResult): Move | undefined {
+  const bridged = result.status === 'ok' && turn.state.jobs.some((job) => job.id === id && isTransfer(job));
+  if (recordResult(turn, id, result)) return settle(turn, result);
+  return bridged ? leaveBridged(turn) : undefined;
+}
+
 function settle(turn: Turn, result: JobResult): Move | undefined {
   const { here } = turn;
   if (isTalking(here)) return settleTalk(turn, here, result);
+  if (turn.state.speaking) turn.lead = turn.visit.lead ?? [];
   Object.assign(turn.visit, { awaitedJob: undefined, holds: 0 });
   if (here?.kind === 'do') return settleDo(turn, here, result);
   return here?.kind === 'choose' ? settleChoose(turn, here, result) : undefined;

@@ -1,15 +1,15 @@
 import { deadlineMsOf, queueingMs } from '../deadlines.js';
 import type { DeferredAction, JobResult, JobWork } from '../job.js';
 import type { JsonObject } from '../json.js';
-import { MAX_JOBS } from '../limits.js';
 import { PHRASES } from '../phrases.js';
 import type { DoState, Work } from '../plan.js';
 import { inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
 import type { Scope } from '../templates/render.js';
 import { apologise, endCall } from './ending.js';
-import { findOpenJob, recordRequest, startJob, takeSettledJob, waitForJob } from './jobs.js';
+import { waitForJob } from './jobs.js';
+import { request } from './requests.js';
 import { follow } from './routes.js';
-import { type Move, sentencesOf, type Turn } from './turn.js';
+import type { Move, Turn } from './turn.js';
 
 /** Long enough for a double press, or for "send it" said twice. */
 const REPEAT_WINDOW_MS = 3000;
@@ -49,26 +49,17 @@ export function enterDo(turn: Turn, state: DoState): Move | undefined {
   const { name, work } = state;
   turn.state.results = without(turn.state.results, name);
   turn.state.errors = without(turn.state.errors, name);
-  const request: JobWork =
+  const job: JobWork =
     'tool' in work && !state.defer
       ? { kind: 'tool', tool: work.tool, args: turn.values(work.with), ...scopeFor(turn, work.tool) }
       : { kind: 'defer', action: deferredAction(turn, work, name) };
 
-  const open = findOpenJob(turn, request);
-  if (open) {
-    recordRequest(turn, open, true);
-    return waitForJob(turn, open);
-  }
   const windowMs = ('tool' in work ? plan.tools[work.tool]?.repeatWindowMs : undefined) ?? REPEAT_WINDOW_MS;
-  const settled = takeSettledJob(turn, request, windowMs);
-  if (settled) {
-    recordRequest(turn, settled.job, true);
-    return settleDo(turn, state, settled.result);
-  }
-  if (turn.state.jobCount >= MAX_JOBS) return apologise(turn, 'limit_reached', PHRASES.mustEnd);
   const callerWaits = turn.state.call.transport !== 'none' || plan.needsCaller;
-  const deadlineMs = request.kind === 'defer' ? queueingMs(callerWaits) : deadlineMsOf(work, callerWaits);
-  return waitForJob(turn, startJob(turn, request, deadlineMs));
+  const deadlineMs = job.kind === 'defer' ? queueingMs(callerWaits) : deadlineMsOf(work, callerWaits);
+  const response = request(turn, { work: job, deadlineMs, windowMs });
+  if (!response) return apologise(turn, 'limit_reached', PHRASES.mustEnd);
+  return response.result ? settleDo(turn, state, response.result) : waitForJob(turn, response.job);
 }
 
 export function settleDo(turn: Turn, state: DoState, result: JobResult): Move | undefined {
@@ -83,6 +74,6 @@ export function settleDo(turn: Turn, state: DoState, result: JobResult): Move | 
     ...turn.state.errors,
     [name]: { kind: result.status, message: result.message, code: result.code ?? null },
   };
-  if (result.status === 'unknown' && !transferring) turn.lead = sentencesOf(PHRASES.unconfirmed);
+  if (result.status === 'unknown' && !transferring) turn.sayFirst(PHRASES.unconfirmed);
   return state.onFailure ? follow(turn, state.onFailure, 'on_failure') : apologise(turn, 'failed', PHRASES.trouble);
 }

@@ -20,6 +20,14 @@ export function apologise(turn: Turn, outcome: string, reason: string): undefine
   return endCall(turn, outcome, sentencesOf(reason, PHRASES.callAgain, PHRASES.goodbye));
 }
 
+/** A transfer was answered just as the call moved on. The caller is with a person now, and must not be cut off. */
+export function leaveBridged(turn: Turn): undefined {
+  const { state } = turn;
+  if (state.phase === 'over') return;
+  if (state.stage.after === 'hang_up') state.stage = { ...state.stage, after: 'leave' };
+  else endCall(turn, 'transferred', [], 'leave');
+}
+
 export function lineGone(turn: Turn, { by, outcome }: Hangup): undefined {
   if (turn.state.phase === 'over') return;
   turn.state.phase = 'over';

@@ -1,6 +1,6 @@
 import type { SettledJob } from '../call-state.js';
-import type { Job, JobResult, JobWork } from '../job.js';
-import { canonicalJson, type JsonObject } from '../json.js';
+import { type Job, type JobResult, type JobWork, keyIdOf } from '../job.js';
+import type { JsonObject } from '../json.js';
 import type { Expectation } from '../listening.js';
 import { PHRASES } from '../phrases.js';
 import { maskText, maskValues } from '../sealed.js';
@@ -10,18 +10,13 @@ import { sentencesOf, type Turn } from './turn.js';
 const FIRST_HOLD_AFTER_MS = 1000;
 const NEXT_HOLD_AFTER_MS = 3000;
 
-function requestOf(work: JobWork): { name: string; args: JsonObject } {
+export function requestOf(work: JobWork): { name: string; args: JsonObject } {
   if (work.kind === 'verdict') return { name: work.request.role, args: {} };
   const target = work.kind === 'tool' ? work : work.action;
   return { name: 'tool' in target ? target.tool : target.flow, args: target.args };
 }
 
-const fingerprint = (work: JobWork): string =>
-  canonicalJson([
-    work.kind,
-    requestOf(work),
-    work.kind === 'defer' && 'flow' in work.action ? work.action.slots : null,
-  ]);
+export const isTransfer = (work: JobWork): boolean => work.kind === 'tool' && work.tool === 'transfer';
 
 export function recordRequest(turn: Turn, job: Job, reused: boolean): void {
   const { name, args } = requestOf(job);
@@ -37,7 +32,7 @@ export function recordRequest(turn: Turn, job: Job, reused: boolean): void {
   });
 }
 
-export function startJob(turn: Turn, work: JobWork, deadlineMs: number): Job {
+export function startJob(turn: Turn, work: JobWork, deadlineMs: number, repeats?: string): Job {
   const { state } = turn;
   const job: Job = {
     ...work,
@@ -45,6 +40,7 @@ export function startJob(turn: Turn, work: JobWork, deadlineMs: number): Job {
     visit: turn.visit.id,
     startedAt: state.now,
     deadlineAt: state.now + deadlineMs,
+    ...(repeats !== undefined && { repeats }),
   };
   state.jobs = [...state.jobs, job];
   state.jobCount++;
@@ -52,37 +48,15 @@ export function startJob(turn: Turn, work: JobWork, deadlineMs: number): Job {
   return job;
 }
 
-export function findOpenJob(turn: Turn, work: JobWork): Job | undefined {
-  return turn.state.jobs.find((job) => fingerprint(job) === fingerprint(work));
-}
-
-/**
- * The finished job that answers a repeated request: one whose effect is unknown, one whose result the caller never
- * heard, or the very last one, if the caller asks for it again within the window.
- */
-export function takeSettledJob(turn: Turn, work: JobWork, windowMs: number): SettledJob | undefined {
-  const { state } = turn;
-  const found = state.settled.findLast(({ job }) => fingerprint(job) === fingerprint(work));
-  if (!found || found.result.status === 'unknown') return found;
-  if (found.result.status !== 'ok') return undefined;
-  if (found.late) {
-    state.settled = state.settled.filter((settled) => settled !== found);
-    return found;
-  }
-  const isLatest = found === state.settled.at(-1) && state.jobs.length === 0;
-  return isLatest && state.lastHeardSeq > found.seq && state.now - found.job.startedAt <= windowMs ? found : undefined;
-}
-
 /** Sets the stage on which the caller waits for `job`. With an expectation, it is a model's verdict that is pending. */
 export function waitForJob(turn: Turn, job: Job, speech: Sentence[] = [], expect?: Expectation): undefined {
   turn.visit.awaitedJob = job.id;
-  // A transfer may be bridged at any moment, so nothing may take the call elsewhere.
-  const deaf = job.kind === 'tool' && job.tool === 'transfer';
+  turn.visit.lead = isTransfer(job) ? undefined : turn.lead;
   const afterMs = turn.visit.holds === 0 ? FIRST_HOLD_AFTER_MS : NEXT_HOLD_AFTER_MS;
   turn.setStage({
     speech,
-    bargeIn: !deaf,
-    listen: turn.listenFor(expect ?? { kind: 'nothing' }, deaf ? [] : undefined),
+    bargeIn: true,
+    listen: turn.listenFor(expect ?? { kind: 'nothing' }),
     after: 'wait',
     timer: { name: 'hold', afterMs },
     deadlineAt: job.deadlineAt,
@@ -100,6 +74,15 @@ export function sayHold(turn: Turn): undefined {
   return waitForJob(turn, job, speech, state.stage.holdsWords ? state.stage.listen.expect : undefined);
 }
 
+/** Jobs under one key have one effect, so the best news of it replaces the rest. */
+function withResult(settled: SettledJob[], latest: SettledJob): SettledJob[] {
+  const kept = settled.filter(({ job, result, late }) => late || result.status === 'unknown' || job.repeats);
+  const others = kept.filter(({ job }) => keyIdOf(job) !== keyIdOf(latest.job));
+  const told = kept.find((one) => !others.includes(one) && !one.late && one.result.status === 'ok');
+  if (told) return settled;
+  return [...(['ok', 'unknown'].includes(latest.result.status) ? others : kept), latest];
+}
+
 /** Records a job's one result. True if the call was waiting for it. */
 export function recordResult(turn: Turn, id: string, result: JobResult): boolean {
   const { state } = turn;
@@ -110,8 +93,7 @@ export function recordResult(turn: Turn, id: string, result: JobResult): boolean
   if (result.model) turn.emit({ type: 'model_called', ...result.model });
   if (job.kind === 'verdict') return !late;
 
-  const kept = state.settled.filter((settled) => settled.late || settled.result.status === 'unknown');
-  state.settled = [...kept, { job, result, late, seq: state.seq }];
+  state.settled = withResult(state.settled, { job, result, late, seq: state.seq, at: state.now });
   turn.emit({
     type: 'tool_result',
     job_id: id,

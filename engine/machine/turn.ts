@@ -49,6 +49,8 @@ export class Turn {
   lead: Sentence[] = [];
   /** The caller has cut in, so Says are passed over up to the next state that listens. */
   skipping = false;
+  /** The job that the call was waiting for when the input came. */
+  readonly awaitedBefore: string | undefined;
 
   constructor(
     readonly plan: Plan,
@@ -57,6 +59,7 @@ export class Turn {
     readonly rehearsal = false,
   ) {
     this.state = { ...state, visit: { ...state.visit } };
+    this.awaitedBefore = state.visit.awaitedJob;
   }
 
   get visit(): Visit {
@@ -128,6 +131,11 @@ export class Turn {
         ({ name, unspoken, urgent }) => urgent || (!unspoken && interruptNames.includes(name)),
       ),
     };
+  }
+
+  /** Adds one of Riff's own sentences to the lead, once. */
+  sayFirst(text: string): void {
+    if (!this.lead.some((sentence) => sentence.text === text)) this.lead = [...this.lead, { text }];
   }
 
   setStage(stage: Omit<Stage, 'id' | 'visit'>): undefined {

@@ -1,8 +1,7 @@
 import type { JobResult, JobWork } from '../job.js';
 import { canonicalJson, isJsonObject, type Json, type JsonObject, valueAt } from '../json.js';
-import { MAX_JOBS } from '../limits.js';
 import { apologise } from '../machine/ending.js';
-import { findOpenJob, recordRequest, startJob, takeSettledJob } from '../machine/jobs.js';
+import { isIdempotent, onlyReads, request } from '../machine/requests.js';
 import type { Move, Turn } from '../machine/turn.js';
 import { PHRASES } from '../phrases.js';
 import { conversationOf, exchangeOf, tellTalker, updateConversation, updateExchange } from './conversation.js';
@@ -42,26 +41,23 @@ export function runSteps(turn: Turn, state: TalkState): Stop | undefined {
     const unfilled =
       state.kind === 'collect' && state.fields.some(({ slot, required }) => required && turn.slot(slot) === null);
     if (tool.needsSlots && unfilled) return undefined;
-    const request = requestFor(turn, name, tool);
+    const work = requestFor(turn, name, tool);
     const isRepeat = tries > 0 || refresh === 'done';
     const skipped = (tool.runOnce && !isRepeat && Object.hasOwn(tried, name)) || (tool.when && !holds(turn, tool.when));
     // Coming back from a detour runs a state's tools again, but must not book the same thing twice.
-    const isDone = resumed && !turn.plan.tools[name]?.idempotent && tried[name] === canonicalJson(request);
-    const stop = skipped ? nextStep(turn) : isDone ? succeed(turn, state, due.step) : start(turn, state, request, tool);
+    const isDone = resumed && !onlyReads(turn.plan.tools[name]) && tried[name] === canonicalJson(work);
+    const stop = skipped ? nextStep(turn) : isDone ? succeed(turn, state, due.step) : start(turn, state, work, tool);
     if (stop) return stop;
   }
   return undefined;
 }
 
-function start(turn: Turn, state: TalkState, request: JobWork, { deadlineMs }: PlaybookTool): Stop | undefined {
-  const open = findOpenJob(turn, request);
-  const settled = open ? undefined : takeSettledJob(turn, request, 0);
-  const reused = open ?? settled?.job;
-  if (reused) recordRequest(turn, reused, true);
-  if (settled) return settleStep(turn, state, settled.result);
-  if (turn.state.jobCount >= MAX_JOBS) return { move: apologise(turn, 'limit_reached', PHRASES.mustEnd) };
+function start(turn: Turn, state: TalkState, work: JobWork, { deadlineMs }: PlaybookTool): Stop | undefined {
+  const response = request(turn, { work, deadlineMs, windowMs: 0, retry: exchangeOf(turn).tries > 0 });
+  if (!response) return { move: apologise(turn, 'limit_reached', PHRASES.mustEnd) };
+  if (response.result) return settleStep(turn, state, response.result);
   updateExchange(turn, { awaits: 'tool' });
-  return { move: awaitJob(turn, open ?? startJob(turn, request, deadlineMs)) };
+  return { move: awaitJob(turn, response.job) };
 }
 
 /** An HTTP tool's value is `{ status, data }`. A function's is the data itself. */
@@ -76,16 +72,20 @@ function storedForm(
   return { ok: result.status === 'ok', status, data, error: result.status === 'ok' ? null : result.message };
 }
 
-function keep(turn: Turn, name: string, tool: PlaybookTool, stored: ReturnType<typeof storedForm>): void {
+function keep(turn: Turn, name: string, tool: PlaybookTool, result: JobResult): void {
+  const stored = storedForm(turn, name, result);
   const { tried, env } = conversationOf(turn);
-  const request = stored.ok ? canonicalJson(requestFor(turn, name, tool)) : null;
+  const work = requestFor(turn, name, tool);
+  // A look-up that came to nothing known has not had its one run.
+  const ran =
+    result.status === 'unknown' && isIdempotent(turn, work) ? {} : { [name]: stored.ok ? canonicalJson(work) : null };
   const found = (updates: Record<string, string>) =>
     Object.entries(stored.ok ? updates : {}).flatMap(([key, path]): [string, Json][] => {
       const value = valueAt(stored.data, path.split('.')) ?? null;
       return value === null ? [] : [[key, value]];
     });
   const written = found(tool.envUpdates).map(([key, value]) => [key, printAsPython(value)]);
-  updateConversation(turn, { tried: { ...tried, [name]: request }, env: { ...env, ...Object.fromEntries(written) } });
+  updateConversation(turn, { tried: { ...tried, ...ran }, env: { ...env, ...Object.fromEntries(written) } });
   for (const [slot, value] of found(tool.slotUpdates)) store(turn, slot, value, 'tool');
   if (tool.storeAs) turn.state.results = { ...turn.state.results, [tool.storeAs]: stored };
 }
@@ -96,7 +96,7 @@ export function settleStep(turn: Turn, state: TalkState, result: JobResult): Sto
   const { step, name, tool } = due;
   const { tries, refresh } = exchangeOf(turn);
   const stored = storedForm(turn, name, result);
-  keep(turn, name, tool, stored);
+  keep(turn, name, tool, result);
   if (refresh === 'due') return nextStep(turn);
   if (stored.ok) return succeed(turn, state, step);
   if (step.pipeline === undefined) return nextStep(turn);

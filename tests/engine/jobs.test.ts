@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { afterCallActions } from '../../engine/after-call.js';
+import { idempotencyKey } from '../../engine/job.js';
 import { PHRASES } from '../../engine/phrases.js';
 import { flowOf, NOON, ScriptedCall } from '../support/scripted-call.js';
 
@@ -24,6 +25,7 @@ states:
 `;
 const sending = () => new ScriptedCall(LINE).listen().press('1');
 const OK = { status: 'ok', value: { id: 7 } } as const;
+const UNKNOWN = { status: 'unknown', message: 'reset' } as const;
 
 test('a Do starts one job, with an absolute deadline, and uses its result', () => {
   const call = sending();
@@ -61,14 +63,23 @@ describe('a repeated request', () => {
     expect([call.state.jobCount, call.result(OK).saying]).toEqual([1, 'Sent 7.']);
   });
 
-  test('gets its late result, once', () => {
+  test('gets its late result, once, and is told that it is the earlier one', () => {
     const call = sending().deadline().result(OK).wait(60_000).press('1');
-    expect([call.state.jobCount, call.saying]).toEqual([1, 'Sent 7.']);
+    expect([call.state.jobCount, call.saying]).toEqual([1, `${PHRASES.earlierResult} Sent 7.`]);
     expect(call.wait(60_000).press('1').state.jobCount).toBe(2);
   });
 
   test('gets its unknown result', () => {
-    expect(sending().result({ status: 'unknown', message: 'reset' }).wait(60_000).press('1').state.jobCount).toBe(1);
+    const call = sending().result(UNKNOWN).wait(60_000).press('1');
+    expect([call.state.jobCount, call.saying]).toEqual([
+      1,
+      `${PHRASES.earlierResult} ${PHRASES.unconfirmed} That was unknown.`,
+    ]);
+  });
+
+  test('is told of its open job, in full even if the result cuts that short', () => {
+    const call = sending().press('0').wait(4000).press('1');
+    expect([call.saying, call.result(OK).saying]).toEqual([PHRASES.earlierResult, `${PHRASES.earlierResult} Sent 7.`]);
   });
 
   test.each(['failed', 'not_started'] as const)('is tried afresh after %s', (status) => {
@@ -82,9 +93,55 @@ test('nothing is promised before it is recorded', () => {
   expect(call.result().saying).toBe('We will.');
 });
 
-test('a transfer ends the flow and leaves the bridge up, and nothing can interrupt it', () => {
-  const call = new ScriptedCall(LINE).listen().press('3').press('0').result();
-  expect([call.state.outcome, call.stage.after]).toEqual(['transferred', 'leave']);
+describe('a transfer', () => {
+  const ringing = () => new ScriptedCall(LINE).listen().press('3');
+
+  test('ends the flow and leaves the bridge up', () => {
+    const call = ringing().result();
+    expect([call.state.outcome, call.stage.after]).toEqual(['transferred', 'leave']);
+  });
+
+  test('hears interrupts while it rings, and rings afresh when it is asked for again', () => {
+    const call = ringing().press('0');
+    expect([call.stage.visit, call.press('3').state.jobCount]).toEqual(['menu#2', 2]);
+  });
+
+  test('that was answered just as the caller left it is not cut off', () => {
+    const call = ringing().press('0').result();
+    expect([call.state.outcome, call.stage.after]).toEqual(['transferred', 'leave']);
+  });
+});
+
+describe.each([
+  ['a GET', '{ http: { method: GET, url: "http://127.0.0.1:1/send" } }', 2],
+  ['an idempotent POST', '{ http: { method: POST, url: "http://127.0.0.1:1/send" }, idempotent: true }', 1],
+])('%s, asked for again', (_, tool, keys) => {
+  const asking = () => new ScriptedCall(LINE.replace(/tools: .*/, `tools: { send: ${tool} }`)).listen().press('1');
+  const finish = (call, job, result) => call.offer({ type: 'result', job: job.id, result });
+
+  test.each([
+    ['a late result', (call) => call.press('0').result(OK)],
+    ['an unknown result', (call) => call.result(UNKNOWN)],
+    ['its deadline, with the job still open', (call) => call.deadline()],
+    ['a write that began while it was open', (call) => call.press('0').press('2').press('0')],
+    [
+      'a write that came and went while it was open',
+      (call) => finish(call.press('0').press('2').wait(100), call.state.jobs[1], OK),
+    ],
+  ])(`runs again after %s, under ${keys === 1 ? 'the same key' : 'a new key'}`, (_, meanwhile) => {
+    const call = asking();
+    const [first] = call.state.jobs;
+    const second = meanwhile(call).press('1').state.jobs.at(-1);
+    expect(new Set([first, second].map((job) => idempotencyKey('c1', job))).size).toBe(keys);
+    expect(finish(call, second, { status: 'ok', value: { id: 8 } }).saying).toBe('Sent 8.');
+    finish(call, first, OK);
+    // The caller has now been told, so a third request is a new one.
+    expect(call.wait(60_000).press('1').state.jobs.at(-1).repeats).toBeUndefined();
+  });
+
+  test('joins its open job if nothing has happened since', () => {
+    expect(asking().press('0').press('1').state.jobCount).toBe(1);
+  });
 });
 
 test('after_call sees the outcome, and one broken entry does not stop the rest', () => {

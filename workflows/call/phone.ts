@@ -1,4 +1,5 @@
 import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
+import type { JobResult } from '../../engine/job.js';
 import { type CarrierEvent, carrierSignal } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
 import type { Ledger } from './ledger.js';
@@ -24,6 +25,7 @@ export class Phone {
   readonly own: Leg;
   /** Set once a transfer has joined the caller to someone else. */
   bridged = false;
+  lastTransfer: Promise<JobResult> | undefined;
   private readonly secondLegs = new Map<string, Leg>();
   private readonly seen = new Set<string>();
   private restarts = 0;

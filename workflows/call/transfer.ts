@@ -62,6 +62,9 @@ export async function runTransfer(ledger: Ledger, phone: Phone, job: ToolJob): P
     const warm = announcement !== undefined;
     const call = ledger.args.start.call.id;
     const ring = { call, job: job.id, leg, warm, to, from: phone.number, ringForMs: Math.min(ringForMs, leftMs()) };
+    // A caller who left one transfer for another is on one leg, so the first must be hung up before the next rings.
+    if (before) await before;
+    if (abandoned() || phone.bridged) return failed('abandoned');
     const dialled = await carrier(`${warm ? 'Warm' : 'Cold'} transfer, for ${job.visit}`).ringSecondLeg(ring);
     other.id ??= dialled;
     await wait('Ring the transfer', () => other.answered);
@@ -77,13 +80,19 @@ export async function runTransfer(ledger: Ledger, phone: Phone, job: ToolJob): P
     return { status: 'ok', value: null };
   }
 
-  const result = await connect(transfer, callerLeg).catch((error: unknown): JobResult => {
-    const failure = carrierFailure(error);
-    // The second leg is hung up next, so whatever the carrier did, no transfer stands.
-    return failure.code === 'ended' ? failed('not_accepted') : { ...failure, status: 'failed' };
-  });
-  if (result.status !== 'ok') await phone.hangUp(other, 'Hang up the transfer');
-  return result;
+  async function attempt(transfer: Transfer, leg: string): Promise<JobResult> {
+    const result = await connect(transfer, leg).catch((error: unknown): JobResult => {
+      const failure = carrierFailure(error);
+      // The second leg is hung up next, so whatever the carrier did, no transfer stands.
+      return failure.code === 'ended' ? failed('not_accepted') : { ...failure, status: 'failed' };
+    });
+    if (result.status !== 'ok') await phone.hangUp(other, 'Hang up the transfer');
+    return result;
+  }
+
+  const before = phone.lastTransfer;
+  phone.lastTransfer = attempt(transfer, callerLeg);
+  return phone.lastTransfer;
 }
 
 const whyUnanswered = ({ ended }: Leg) => (ended === 'busy' || ended === 'failed' ? ended : 'no_answer');
