@@ -5,12 +5,15 @@ import { callStore } from '../adapters/database/calls.js';
 import type { Database } from '../adapters/database/topic.js';
 import type { Speech } from '../adapters/speech/types.js';
 import { readClosedRun } from '../adapters/temporal/call-runs.js';
+import { startOnce } from '../adapters/temporal/start-once.js';
 import type { CallFacts } from '../engine/call-state.js';
 import { planOf } from '../engine/step.js';
+import { PRIORITY, type TaskQueues } from '../engine/task-queues.js';
 import { openArchive } from '../postflow/archive/archive.js';
 
 export interface ArchiveDependencies {
   client: Client;
+  queues: TaskQueues;
   blobs: Blobs;
   database: Database;
   speech: Pick<Speech, 'transcribe'>;
@@ -36,6 +39,7 @@ export type ArchiveActivities = ReturnType<typeof createArchiveActivities>;
 
 export function createArchiveActivities({
   client,
+  queues,
   blobs,
   database,
   speech,
@@ -68,8 +72,18 @@ export function createArchiveActivities({
         return { recorded: manifest.backup_transcript !== null };
       }),
 
-    transcribeCall: (callId: string) =>
-      withHeartbeat(() => archive.transcribe(callId, speech, { signal: Context.current().cancellationSignal })),
+    async transcribeCall(callId: string): Promise<void> {
+      const { info, cancellationSignal: signal } = Context.current();
+      if (info.taskQueue !== queues.background)
+        return withHeartbeat(() => archive.transcribe(callId, speech, { signal }));
+      // An earlier release queued it here, where it would hold up the promises that were queued behind it.
+      const options = { workflowId: `transcript-${callId}`, taskQueue: queues.background, priority: PRIORITY.archive };
+      await startOnce(client, 'transcript', {
+        ...options,
+        args: [callId],
+        staticSummary: 'Make the backup transcript',
+      });
+    },
 
     transcriptFailed: (callId: string, error: string) => archive.transcriptFailed(callId, error),
   };

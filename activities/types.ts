@@ -1,4 +1,4 @@
-// All that workflows may know of activities. Every activity runs on both task queues.
+// All that workflows may know of activities. Every activity runs on every task queue.
 
 export type { ActionActivities } from './actions.js';
 export type { ArchiveActivities } from './archive.js';

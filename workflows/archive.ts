@@ -1,15 +1,16 @@
 import { log, ParentClosePolicy, proxyActivities, rootCause, startChild, workflowInfo } from '@temporalio/workflow';
 import type { ArchiveActivities } from '../activities/types.js';
 import type { CallStart } from '../engine/call-state.js';
+import { PRIORITY } from '../engine/task-queues.js';
 import { taskQueues } from './task-queues.js';
 
-const background = (options: Parameters<typeof proxyActivities>[0]) =>
-  proxyActivities<ArchiveActivities>({ taskQueue: taskQueues().background, ...options });
+const archiving = (options: Parameters<typeof proxyActivities>[0]) =>
+  proxyActivities<ArchiveActivities>({ taskQueue: taskQueues().archives, ...options });
 
 /** Lists a live call. Do not wait for it: the call goes on with no database, and its archive lists it anyway. */
 export async function recordCallStarted({ plan, flow, call, startedAt }: CallStart): Promise<void> {
   const name = (flow === undefined ? undefined : plan.flows[flow]?.name) ?? plan.name;
-  const activities = background({ summary: 'List the call', startToCloseTimeout: '10s', scheduleToCloseTimeout: '1m' });
+  const activities = archiving({ summary: 'List the call', startToCloseTimeout: '10s', scheduleToCloseTimeout: '1m' });
   await activities
     .listLiveCall({ call, flow: name, version: plan.version, startedAt })
     .catch(() => log.warn('The call could not be listed while it was live'));
@@ -21,30 +22,33 @@ export async function startArchive(callId: string): Promise<void> {
     workflowId: `archive-${callId}`,
     args: [{ callId, workflowId: workflowInfo().workflowId }],
     taskQueue: taskQueues().background,
+    priority: PRIORITY.archive,
     parentClosePolicy: ParentClosePolicy.ABANDON,
     staticSummary: 'Archive the call',
   });
 }
 
-export async function archive(call: { callId: string; workflowId: string }): Promise<void> {
-  const retry = { initialInterval: '1s', maximumInterval: '1m' } as const;
-  const storing = (summary: string) =>
-    background({ summary, startToCloseTimeout: '5m', heartbeatTimeout: '15s', retry });
-  const { recorded } = await storing('Store the history, trace and recording').archiveCall({
-    workflowId: call.workflowId,
-  });
-  if (!recorded) return;
+const RETRY = { initialInterval: '1s', maximumInterval: '1m' } as const;
+
+const storing = (summary: string) =>
+  archiving({ summary, startToCloseTimeout: '5m', heartbeatTimeout: '15s', retry: RETRY });
+
+export async function archive({ callId, workflowId }: { callId: string; workflowId: string }): Promise<void> {
+  const { recorded } = await storing('Store the history, trace and recording').archiveCall({ workflowId });
+  if (recorded) await transcript(callId);
+}
+
+/** The last step of an archive. It runs as a workflow of its own only for a transcript found on the wrong queue. */
+export async function transcript(callId: string): Promise<void> {
   try {
-    await background({
+    await archiving({
       summary: 'Make the backup transcript',
+      taskQueue: taskQueues().analysis,
       startToCloseTimeout: '4h',
       heartbeatTimeout: '2m',
-      retry: { ...retry, maximumAttempts: 5 },
-    }).transcribeCall(call.callId);
+      retry: { ...RETRY, maximumAttempts: 5 },
+    }).transcribeCall(callId);
   } catch (error) {
-    await storing('Mark the backup transcript as failed').transcriptFailed(
-      call.callId,
-      rootCause(error) ?? 'Unknown error',
-    );
+    await storing('Mark the backup transcript as failed').transcriptFailed(callId, rootCause(error) ?? 'Unknown error');
   }
 }

@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
 
 /** Every workflow that holds a call's data has one of these before the call's id. */
-const KINDS = ['call', 'archive', 'after', 'action', 'webhook'];
+const KINDS = ['call', 'archive', 'transcript', 'after', 'action', 'webhook'];
 const GRPC_NOT_FOUND = 5;
 const POLL_MS = 250;
 
 export interface Run {
   workflowId: string;
-  /** `call`, `archive`, `after`, `action` or `webhook`. */
+  /** `call`, `archive`, `transcript`, `after`, `action` or `webhook`. */
   kind: string;
   running: boolean;
 }
@@ -26,7 +26,7 @@ async function describe(client: Client, workflowId: string): Promise<Run | undef
 /** The call's workflows, and those of all that followed from it, whose ids go on from its own. */
 export async function runsOfCall(client: Client, callId: string, alsoKnown: string[] = []): Promise<Run[]> {
   // The list lags behind, so ids that can be known are looked up directly.
-  const ids = new Set([...['call', 'archive', 'after'].map((kind) => `${kind}-${callId}`), ...alsoKnown]);
+  const ids = new Set([...['call', 'archive', 'transcript', 'after'].map((kind) => `${kind}-${callId}`), ...alsoKnown]);
   const query = KINDS.map((kind) => `WorkflowId STARTS_WITH ${JSON.stringify(`${kind}-${callId}-`)}`).join(' OR ');
   for await (const { workflowId } of client.workflow.list({ query })) ids.add(workflowId);
   return (await Promise.all([...ids].map((id) => describe(client, id)))).filter((run) => run !== undefined);

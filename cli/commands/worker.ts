@@ -24,14 +24,13 @@ async function work(context: Context, { port, host, only }: Options): Promise<vo
   ]);
   const temporal = await context.temporal();
   await reachTemporal(temporal, context.logger, WAIT_FOR_TEMPORAL_MS);
-  const { done } = await startWorker(context, only);
+  const { done, queues } = await startWorker(context, only);
   await checkDatabase(context);
   health?.serve(healthRoutes(() => true));
   lifetime.started();
   if (context.config.env.RIFF_SUPERVISED) process.send?.('ready');
   else {
     warnOfUnsharedState(context);
-    const queues = only ? [temporal.queues[only]] : Object.values(temporal.queues);
     context.logger.info({ queues, temporal: temporal.settings.address }, 'The worker is ready');
   }
   await Promise.race([lifetime.stopped, done]);

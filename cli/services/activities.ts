@@ -11,9 +11,9 @@ import type { Context } from '../context.js';
 import { projectModels } from '../preflow.js';
 
 /** Every activity, with its dependencies. */
-export async function createActivities(context: Context): Promise<object> {
+export async function createActivities(context: Context) {
   const { config, vault } = context;
-  const [{ client }, database, blobs, versions, releases, speech, models, runner] = await Promise.all([
+  const [{ client, queues }, database, blobs, versions, releases, speech, models, runner] = await Promise.all([
     context.temporal(),
     context.database(),
     context.blobs(),
@@ -27,6 +27,7 @@ export async function createActivities(context: Context): Promise<object> {
     ...createActionActivities({ database, vault, config, env: config.env }),
     ...createArchiveActivities({
       client,
+      queues,
       blobs,
       database,
       speech,

@@ -1,5 +1,7 @@
+import { withSlotShares } from '../../activities/slot-shares.js';
 import { contentSchedules } from '../../adapters/catalog/schedules.js';
 import { type RunningWorkers, startWorkers } from '../../adapters/temporal/worker.js';
+import { QUEUE_KINDS, type TaskQueues } from '../../engine/task-queues.js';
 import { scheduleRetention } from '../../postflow/privacy/retention.js';
 import type { Context } from '../context.js';
 import { createActivities } from './activities.js';
@@ -9,27 +11,47 @@ const FOLLOW_RELEASES_EVERY_MS = 2000;
 /** Schedules are listed again this often even with no new release, in case someone deleted one. */
 const RECHECK_SCHEDULES_MS = 10 * 60_000;
 
-/** Tools mostly wait for the network, so one process can hold many. Background work is heavier, and can queue. */
-const LIVE_ACTIVITIES_AT_ONCE = 500;
-const BACKGROUND_ACTIVITIES_AT_ONCE = 50;
+/** Tools mostly wait for the network, so one process can hold many. The rest is heavier, and can queue. */
+const ACTIVITIES_AT_ONCE: Record<keyof TaskQueues, number> = {
+  live: 500,
+  background: 50,
+  promises: 500,
+  archives: 20,
+  // There is one recogniser for transcripts, so more would only wait for it.
+  analysis: 4,
+};
 
+/** What `--only` chooses between. `background` is every queue but the live one. */
 export type QueueName = 'live' | 'background';
 
+function queuesServed({ live, ...background }: TaskQueues, only?: QueueName): Partial<TaskQueues> {
+  return { ...(only !== 'background' && { live }), ...(only !== 'live' && background) };
+}
+
 /** Workers on the named task queues, until the context closes. */
-export async function runWorkers(
-  context: Context,
-  queues: Partial<Record<QueueName, string>>,
-): Promise<RunningWorkers> {
+export async function runWorkers(context: Context, queues: Partial<TaskQueues>): Promise<RunningWorkers> {
+  const { logger } = context;
   const [{ settings }, activities] = await Promise.all([context.temporal(), createActivities(context)]);
+  // Nobody waits to cancel these, and hundreds of them beating twice a second would keep Temporal busy.
+  const activitiesOnly = { workflowBundle: undefined, maxHeartbeatThrottleInterval: '2s' } as const;
+  const shared = { ...activities, ...withSlotShares(activities, ACTIVITIES_AT_ONCE.promises, logger) };
+  const differences = {
+    live: {},
+    background: {},
+    promises: { ...activitiesOnly, activities: shared },
+    archives: activitiesOnly,
+    analysis: activitiesOnly,
+  };
   const workers = await startWorkers({
     settings,
     activities,
     payloadKeys: context.config.payloadKeys,
-    logger: context.logger,
-    queues: Object.entries(queues).map(([name, taskQueue]) => ({
-      taskQueue,
-      maxConcurrentActivityTaskExecutions: name === 'live' ? LIVE_ACTIVITIES_AT_ONCE : BACKGROUND_ACTIVITIES_AT_ONCE,
-    })),
+    logger,
+    queues: QUEUE_KINDS.flatMap((kind) => {
+      const taskQueue = queues[kind];
+      const slots = { maxConcurrentActivityTaskExecutions: ACTIVITIES_AT_ONCE[kind] };
+      return taskQueue === undefined ? [] : [{ taskQueue, ...slots, ...differences[kind] }];
+    }),
   });
   context.defer(workers.stop);
   return workers;
@@ -64,9 +86,9 @@ async function followReleases(context: Context): Promise<void> {
 }
 
 /** All that `riff worker` does. */
-export async function startWorker(context: Context, only?: QueueName): Promise<RunningWorkers> {
-  const { queues } = await context.temporal();
-  const workers = await runWorkers(context, only ? { [only]: queues[only] } : queues);
+export async function startWorker(context: Context, only?: QueueName): Promise<RunningWorkers & { queues: string[] }> {
+  const queues = queuesServed((await context.temporal()).queues, only);
+  const workers = await runWorkers(context, queues);
   await followReleases(context);
-  return workers;
+  return { ...workers, queues: Object.values(queues) };
 }

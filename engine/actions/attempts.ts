@@ -31,6 +31,8 @@ export interface Attempter extends Clock {
   attempt(number: number, inDoubt: boolean): Promise<Attempt>;
   /** Told of each attempt that will be followed by another. */
   retrying?(result: JobResult, at: number): Promise<void>;
+  /** Waits after a worker has turned the attempt away. Resolves false if the work was called off. */
+  waitForTurn?(): Promise<boolean>;
 }
 
 export const notStarted = (message: string, code = 'deadline'): JobResult => ({ status: 'not_started', message, code });
@@ -38,6 +40,9 @@ export const notStarted = (message: string, code = 'deadline'): JobResult => ({ 
 export const failed = (message: string, code: string): JobResult => ({ status: 'failed', message, code });
 
 export const WORKER_LOST = 'worker_lost';
+
+/** The code of an attempt that a worker turned away, because the tool holds its whole share of the slots. */
+export const NO_SLOT = 'no_slot';
 
 export const TOO_LATE = notStarted('The deadline passed before the work could begin.');
 
@@ -50,6 +55,8 @@ export async function attemptUntilSettled(world: Attempter, deadlineAt: number, 
   let attempts = 0;
   while (world.now() < deadlineAt) {
     const { result, retry, waitMs = 0 } = await world.attempt(attempts + 1, standing.status === 'unknown');
+    const turnedAway = result.status === 'not_started' && result.code === NO_SLOT;
+    if (turnedAway && (await world.waitForTurn?.())) continue;
     if (result.status !== 'not_started') attempts++;
     if (DOUBT[result.status] >= DOUBT[standing.status]) standing = result;
     if (!retry || result.status === 'not_started' || attempts >= pace.mostAttempts) break;

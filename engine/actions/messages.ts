@@ -5,6 +5,8 @@ import type { Json, JsonObject } from '../json.js';
 
 export const ACTION_WORKFLOW = 'action';
 export const STAFF_UPDATE = 'staff';
+/** Tells a held action that its call is over. */
+export const RELEASE_SIGNAL = 'release';
 /** A failed action's request is stored for a retry, perhaps by a later release. */
 export const ACTION_FORMAT = 1;
 

@@ -44,12 +44,12 @@ export async function startTemporal() {
     address: settings.address,
     client,
     queues,
-    /** Workers on both queues, with the built workflows and only these activities. */
-    startWorker: (activities: object, { live, background } = queues) =>
+    /** Workers on every queue, with the built workflows and only these activities. */
+    startWorker: (activities: object, served = queues) =>
       startWorkers({
         settings,
         payloadKeys: [],
-        queues: [{ taskQueue: live }, { taskQueue: background }],
+        queues: Object.values(served).map((taskQueue) => ({ taskQueue })),
         activities,
         logger: createLogger({ level: process.env.RIFF_LOG_LEVEL ? 'debug' : 'silent', readable: true }),
       }),

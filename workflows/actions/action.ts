@@ -1,20 +1,13 @@
-import {
-  allHandlersFinished,
-  CancellationScope,
-  condition,
-  isCancellation,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { allHandlersFinished, CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
 import { failed } from '../../engine/actions/attempts.js';
 import { shortfall } from '../../engine/actions/callback.js';
+import { errorOf, queuedNews } from '../../engine/actions/entries.js';
 import { type ActionRequest, actionName, retriedNews } from '../../engine/actions/messages.js';
 import type { DeferredAction } from '../../engine/job.js';
 import { maskValues } from '../../engine/sealed.js';
 import { reasonOf } from '../jobs/reason.js';
 import { releaseSignal } from './children.js';
 import { Desk } from './desk.js';
-import { errorOf, openingFor } from './entries.js';
 import { perform } from './perform.js';
 import { type Ending, runFlow } from './run-flow.js';
 import { announce } from './webhook.js';
@@ -24,23 +17,9 @@ const MOST_ID_CHARS = 150;
 
 function enqueue(desk: Desk): Promise<void> {
   const { request } = desk;
-  const { action, origin, heldUntil, parentId = null } = request;
   if (request.retriedBy) return desk.write('Record: retried', [retriedNews(request, request.retriedBy, Date.now())]);
-  const { args, promisedBy } = action;
-  const opening = openingFor(origin, action.slots, {
-    kind: 'action',
-    title: actionName(request),
-    promisedBy,
-    args,
-    parentId,
-  });
-  const message = heldUntil ? 'Promised. It begins when the call ends.' : 'Queued.';
-  const deadlineAt = (heldUntil ?? Date.now()) + action.deadlineMs;
-  return desk.record(
-    { type: 'queued', message },
-    { status: 'waiting', deadlineAt, workflowId: workflowInfo().workflowId },
-    { opening },
-  );
+  const { event, change, opening } = queuedNews(request, Date.now());
+  return desk.record(event, change, { opening });
 }
 
 async function runAlone(

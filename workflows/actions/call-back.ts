@@ -8,6 +8,7 @@ import {
 import type { ActionActivities } from '../../activities/types.js';
 import { type CallbackOrder, type Dialler, runCallback } from '../../engine/actions/callback.js';
 import { idempotencyKey, type JobResult } from '../../engine/job.js';
+import { PRIORITY } from '../../engine/task-queues.js';
 import { CALL_WORKFLOW, type CallArguments, type CallResult, callStartOptions } from '../messages.js';
 import { taskQueues } from '../task-queues.js';
 import { office } from './office.js';
@@ -21,6 +22,8 @@ const WAITING = { outside_hours: 'Waiting for the allowed hours.', retry: 'Waiti
 function takeLine(callId: string, number: string, deadlineAt: number) {
   const activities = proxyActivities<ActionActivities>({
     summary: 'Check the do-not-call list and wait for a line',
+    taskQueue: taskQueues().promises,
+    priority: PRIORITY.lineCheck,
     startToCloseTimeout: '10s',
     scheduleToCloseTimeout: Math.max(1000, Math.min(LINE_WAIT_MS, deadlineAt - Date.now())),
     retry: { initialInterval: '1s', backoffCoefficient: 1.2, maximumInterval: '10s' },

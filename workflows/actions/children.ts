@@ -1,9 +1,15 @@
 import { defineSignal, startChild } from '@temporalio/workflow';
-import { ACTION_WORKFLOW, type ActionRequest, actionSummary, actionWorkflowId } from '../../engine/actions/messages.js';
+import {
+  ACTION_WORKFLOW,
+  type ActionRequest,
+  actionSummary,
+  actionWorkflowId,
+  RELEASE_SIGNAL,
+} from '../../engine/actions/messages.js';
+import { PRIORITY } from '../../engine/task-queues.js';
 import { taskQueues } from '../task-queues.js';
 
-/** Tells a held action that its call is over. */
-export const releaseSignal = defineSignal('release');
+export const releaseSignal = defineSignal(RELEASE_SIGNAL);
 
 /** Starts work that outlives this workflow. An id is started once, ever: asking again is a success. */
 export async function startAbandoned(
@@ -11,11 +17,13 @@ export async function startAbandoned(
   workflowId: string,
   staticSummary: string,
   argument: unknown,
+  priority = PRIORITY.promise,
 ): Promise<void> {
   try {
     await startChild(type, {
       workflowId,
       staticSummary,
+      priority,
       args: [argument],
       taskQueue: taskQueues().background,
       parentClosePolicy: 'ABANDON',

@@ -1,5 +1,6 @@
 import { workflowInfo } from '@temporalio/workflow';
-import { DEFERRED_PACE, failed, notStarted, TOO_LATE } from '../../engine/actions/attempts.js';
+import { attemptUntilSettled, DEFERRED_PACE, failed, notStarted, TOO_LATE } from '../../engine/actions/attempts.js';
+import { errorOf, openingFor } from '../../engine/actions/entries.js';
 import type { Order } from '../../engine/actions/orders.js';
 import { orderSetting } from '../../engine/actions/starts.js';
 import { toolRequest } from '../../engine/actions/tool-request.js';
@@ -9,10 +10,10 @@ import { idempotencyKey, type Job, type JobResult } from '../../engine/job.js';
 import type { JsonObject } from '../../engine/json.js';
 import { maskValues } from '../../engine/sealed.js';
 import { runTool, type ToolTiming } from '../jobs/run-tool.js';
+import { taskQueues } from '../task-queues.js';
 import { runSms } from '../telephony/sms.js';
 import { callBack } from './call-back.js';
 import type { Desk } from './desk.js';
-import { errorOf, openingFor } from './entries.js';
 import { office } from './office.js';
 import { announce } from './webhook.js';
 
@@ -31,10 +32,36 @@ const DEFERRED_TIMING: ToolTiming = {
   graceMs: 0,
 };
 
-function ownTool({ desk, start, job }: Step): Promise<JobResult> {
+/** The waits grow, and are spread, so that thousands of actions behind one slow tool cost the workers little. */
+const TURN_WAIT = { firstMs: 1000, longestMs: 5 * 60_000 };
+
+function turnWaiter({ desk, job }: Step): () => Promise<boolean> {
+  const clock = desk.clock(`Wait for a turn at ${job.tool}`);
+  let waits = 0;
+  return async () => {
+    const message = `Waiting for a turn: many requests to ${job.tool} are in flight.`;
+    if (waits === 0) await desk.record({ type: 'waiting', message });
+    const waitMs = Math.min(TURN_WAIT.firstMs * 2 ** waits++, TURN_WAIT.longestMs) * (0.5 + Math.random());
+    return clock.sleepUntil(Math.min(Date.now() + Math.round(waitMs), job.deadlineAt));
+  };
+}
+
+function sendSms(step: Step): Promise<JobResult> {
+  const { desk, start, job } = step;
+  const { id: callId, direction, from, to } = start.call;
+  const request = { callId, job, from: direction === 'inbound' ? to : from, taskQueue: taskQueues().promises };
+  const attempt = async () => ({ result: await runSms(request), retry: false });
+  const world = { ...desk.clock('Wait to send'), attempt, waitForTurn: turnWaiter(step) };
+  return attemptUntilSettled(world, job.deadlineAt, DEFERRED_PACE);
+}
+
+function ownTool(step: Step): Promise<JobResult> {
+  const { desk, start, job } = step;
+  const timing = { ...DEFERRED_TIMING, taskQueue: taskQueues().promises };
   const clock = desk.clock('Wait to retry', { backsOff: true });
-  return runTool(toolRequest(start, job), job.visit, DEFERRED_TIMING, {
+  return runTool(toolRequest(start, job), job.visit, timing, {
     now: clock.now,
+    waitForTurn: turnWaiter(step),
     async retrying(result, at) {
       const error = errorOf(result);
       desk.expectBackoff();
@@ -104,8 +131,7 @@ export async function perform(step: Step): Promise<JobResult> {
   if (desk.cancelled) return notStarted('It was cancelled before it began.', 'cancelled');
   // A question is put even then, as an overdue one, so that staff still read what was asked.
   if (Date.now() >= job.deadlineAt && tool !== 'ask_staff') return TOO_LATE;
-  const { id: callId, direction, from, to } = start.call;
-  if (tool === 'sms') return runSms({ callId, job, from: direction === 'inbound' ? to : from });
+  if (tool === 'sms') return sendSms(step);
   if (tool !== 'callback' && tool !== 'wait' && tool !== 'ask_staff') return ownTool(step);
 
   const order = await office(`Read the arguments of ${tool}`).readOrder(

@@ -1,6 +1,7 @@
 import { workflowInfo } from '@temporalio/workflow';
 import { failed } from '../../engine/actions/attempts.js';
 import { brokeOff, shortfall } from '../../engine/actions/callback.js';
+import { type Finished, resultEntries } from '../../engine/actions/entries.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import { actionStart } from '../../engine/actions/starts.js';
 import type { CallStart, CallState } from '../../engine/call-state.js';
@@ -8,7 +9,6 @@ import type { Input, InputBody } from '../../engine/input.js';
 import type { DeferredAction, Job, JobResult } from '../../engine/job.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import type { Desk } from './desk.js';
-import { type Finished, resultEntries } from './entries.js';
 import { perform } from './perform.js';
 import { Promises } from './promises.js';
 
@@ -92,7 +92,8 @@ export async function runFlow(
     if (desk.cancelled && result.status !== 'ok') break;
     run.apply({ type: 'result', job: wanted.id, result });
     // An unknown result that ends the flow is the action's own failure. Any other would go unseen.
-    const doubts = run.state.jobs.length > 0 ? resultEntries(run.start, run.state.slots, done.slice(-1), id) : [];
+    const doubts =
+      run.state.jobs.length > 0 ? resultEntries(run.start, run.state.slots, done.slice(-1), id, Date.now()) : [];
     if (doubts.length > 0) await desk.write('Put a result in front of staff', doubts);
   }
   if (desk.cancelled && run.state.outcome === null) {

@@ -1,9 +1,11 @@
 import { proxyActivities } from '@temporalio/workflow';
 import type { ActionActivities } from '../../activities/types.js';
+import { problemEntry } from '../../engine/actions/entries.js';
 import type { ActionOpening, WebhookEvent, WebhookTarget } from '../../engine/actions/messages.js';
+import { PRIORITY } from '../../engine/task-queues.js';
 import { reasonOf } from '../jobs/reason.js';
+import { taskQueues } from '../task-queues.js';
 import { startAbandoned } from './children.js';
-import { problemEntry } from './entries.js';
 import { office } from './office.js';
 
 interface Delivery {
@@ -15,7 +17,13 @@ interface Delivery {
 export async function announce(event: WebhookEvent): Promise<void> {
   const targets = await office(`Find who wants ${event.type}`).webhookTargets(event.type);
   const deliver = (target: WebhookTarget) =>
-    startAbandoned('webhook', `webhook-${event.id}-${target.id}`, `${event.type} to ${target.host}`, { event, target });
+    startAbandoned(
+      'webhook',
+      `webhook-${event.id}-${target.id}`,
+      `${event.type} to ${target.host}`,
+      { event, target },
+      PRIORITY.webhook,
+    );
   await Promise.all(targets.map(deliver));
 }
 
@@ -23,6 +31,7 @@ export async function announce(event: WebhookEvent): Promise<void> {
 export async function webhook({ event, target }: Delivery): Promise<void> {
   const { deliverWebhook } = proxyActivities<ActionActivities>({
     summary: `Send ${event.type} to ${target.host}`,
+    taskQueue: taskQueues().promises,
     startToCloseTimeout: '20s',
     // Long enough for a receiver that is down over a weekend.
     scheduleToCloseTimeout: '3d',
@@ -44,6 +53,8 @@ export async function webhook({ event, target }: Delivery): Promise<void> {
       details: null,
       choices: [],
     };
-    await office('Tell staff').recordActions([problemEntry(`${event.id}-${target.id}`, opening, reasonOf(error))]);
+    await office('Tell staff').recordActions([
+      problemEntry(`${event.id}-${target.id}`, opening, reasonOf(error), Date.now()),
+    ]);
   }
 }

@@ -17,6 +17,8 @@ export interface ToolTiming {
   /** A worker that is silent for this long is taken for dead. */
   heartbeatTimeoutMs: number;
   graceMs: number;
+  /** Default: the workflow's own. */
+  taskQueue?: string;
 }
 
 /** Lets the activity report its own timeout before Temporal does. */
@@ -36,7 +38,7 @@ function attemptThatBroke(error: unknown): Attempt {
 export function runTool(
   request: ToolRequest,
   purpose: string,
-  { pace, heartbeatTimeoutMs, graceMs }: ToolTiming,
+  { pace, heartbeatTimeoutMs, graceMs, taskQueue }: ToolTiming,
   clock: Omit<Attempter, 'attempt'>,
 ): Promise<JobResult> {
   let rejoin = false;
@@ -44,6 +46,7 @@ export function runTool(
     const leftMs = request.deadlineAt - Date.now();
     const activities = proxyActivities<ToolActivities>({
       summary: `${request.name}, for ${purpose}${number > 1 ? `, attempt ${number}` : ''}`.slice(0, 150),
+      taskQueue,
       scheduleToStartTimeout: leftMs,
       startToCloseTimeout: leftMs + graceMs + REPORT_MS,
       heartbeatTimeout: heartbeatTimeoutMs,

@@ -1,5 +1,6 @@
 import { ActivityFailure, ApplicationFailure, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
 import type { TelephonyActivities } from '../../activities/types.js';
+import { NO_SLOT } from '../../engine/actions/attempts.js';
 import type { FailureKind } from '../../engine/job.js';
 import { reasonOf } from '../jobs/reason.js';
 
@@ -31,6 +32,7 @@ export function carrierFailure(error: unknown): CarrierFailure {
     return { status: 'not_started', message: 'No worker took it before its deadline.' };
   }
   const type = cause instanceof ApplicationFailure ? cause.type : undefined;
+  if (type === NO_SLOT) return { status: 'not_started', message, code: type };
   if (type === 'refused' || type === 'ended') return { status: 'failed', message, code: type };
   return { status: type === 'not_started' ? type : 'unknown', message };
 }

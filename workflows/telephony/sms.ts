@@ -11,10 +11,12 @@ export interface SmsRequest {
   job: Extract<Job, { kind: 'tool' }>;
   /** The number that the caller knows, used when the project names no sender. */
   from?: string | null;
+  /** Default: the workflow's own. */
+  taskQueue?: string;
 }
 
 /** The `sms` tool. It is tried once, since a carrier cannot tell a retry from a second message. It never throws. */
-export async function runSms({ callId, job, from = null }: SmsRequest): Promise<JobResult> {
+export async function runSms({ callId, job, from = null, taskQueue }: SmsRequest): Promise<JobResult> {
   const { to, text } = job.args;
   if (typeof to !== 'string' || !to) return { status: 'failed', message: 'sms has no number in "to".' };
   const words = typeof text === 'number' ? String(text) : text;
@@ -26,6 +28,7 @@ export async function runSms({ callId, job, from = null }: SmsRequest): Promise<
   if (leftMs <= 0) return { status: 'not_started', message: 'Its deadline had passed.' };
   const { sendText } = proxyActivities<TelephonyActivities>({
     summary: `Send a text, for ${job.visit}`,
+    taskQueue,
     scheduleToStartTimeout: leftMs,
     startToCloseTimeout: ATTEMPT_MS,
     retry: { maximumAttempts: 1 },

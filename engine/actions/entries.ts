@@ -1,8 +1,15 @@
-import type { ActionError, ActionNews, ActionOpening } from '../../engine/actions/messages.js';
-import { callerOf } from '../../engine/actions/starts.js';
-import type { CallStart, SettledJob } from '../../engine/call-state.js';
-import { idempotencyKey, type JobResult } from '../../engine/job.js';
-import type { JsonObject } from '../../engine/json.js';
+import type { CallStart, SettledJob } from '../call-state.js';
+import { idempotencyKey, type JobResult } from '../job.js';
+import type { JsonObject } from '../json.js';
+import {
+  type ActionError,
+  type ActionNews,
+  type ActionOpening,
+  type ActionRequest,
+  actionName,
+  actionWorkflowId,
+} from './messages.js';
+import { callerOf } from './starts.js';
 
 export type Finished = Pick<SettledJob, 'job' | 'result' | 'late'>;
 
@@ -19,10 +26,23 @@ export function openingFor(
   return { ...origin, parentId: null, args: {}, details: null, choices: [], ...entry };
 }
 
+/** An action's first record. Its call and its own workflow both write it, so the queue shows it whichever comes first. */
+export function queuedNews(request: ActionRequest, at: number): Required<ActionNews> {
+  const { id, run, action, origin, heldUntil, parentId = null } = request;
+  const { args, promisedBy, slots, deadlineMs } = action;
+  return {
+    id,
+    key: `${run}.1`,
+    event: { at, type: 'queued', message: heldUntil ? 'Promised. It begins when the call ends.' : 'Queued.' },
+    opening: openingFor(origin, slots, { kind: 'action', title: actionName(request), promisedBy, args, parentId }),
+    change: { status: 'waiting', deadlineAt: (heldUntil ?? at) + deadlineMs, workflowId: actionWorkflowId(request) },
+  };
+}
+
 /** Something that went wrong with no work to retry. */
-export function problemEntry(id: string, opening: ActionOpening, message: string): ActionNews {
+export function problemEntry(id: string, opening: ActionOpening, message: string, at: number): ActionNews {
   const change = { status: 'needs_staff', error: { kind: 'failed', message, code: null } } as const;
-  return { id, key: 'reported', event: { at: Date.now(), type: 'reported', message }, opening, change };
+  return { id, key: 'reported', event: { at, type: 'reported', message }, opening, change };
 }
 
 function describeResult(tool: string, { status }: JobResult): string {
@@ -36,6 +56,7 @@ export function resultEntries(
   slots: JsonObject,
   settled: Finished[],
   parentId: string | null,
+  at: number,
 ): ActionNews[] {
   return settled.flatMap(({ job, result, late }): ActionNews[] => {
     // A queued action has an entry of its own, and a caller who gives up on a ringing transfer leaves nothing to do.
@@ -50,7 +71,7 @@ export function resultEntries(
       {
         id: `${key}-result`,
         key: 'reported',
-        event: { at: Date.now(), type: 'reported', message: `${title}.` },
+        event: { at, type: 'reported', message: `${title}.` },
         opening: openingFor(start, slots, { kind: 'result', title, promisedBy: job.visit, args, details, parentId }),
         change: { status: 'needs_staff', result: result.status === 'ok' ? result.value : null, error: errorOf(result) },
       },
