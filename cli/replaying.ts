@@ -6,7 +6,6 @@ import { messageOf, UsageError, UserError } from '../adapters/user-error.js';
 import { fold } from '../engine/fold.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
 import type { TraceEvent } from '../engine/trace.js';
-import { archiveKey } from '../postflow/archive/files.js';
 import { type Difference, refold, rehear } from '../postflow/replay/rehear.js';
 import { findCall } from './archived-call.js';
 import type { Context } from './context.js';
@@ -34,9 +33,8 @@ export async function replayCall(context: Context, source: string): Promise<Reco
     return record && { record, events: fold(record).events };
   }
   if (source.endsWith('.json')) throw new UsageError(`There is no file ${source}.`);
-  const { record, events, manifest } = (await findCall(context, source)).evidence;
-  const history = await (await context.blobs()).get(archiveKey(manifest.call_id, 'history.json'));
-  return { record: (history && (await replayed(context, history, `Call ${manifest.call_id}`))) ?? record, events };
+  const { record, events } = (await findCall(context, source)).evidence;
+  return { record, events };
 }
 
 export async function differenceIn(

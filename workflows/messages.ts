@@ -3,14 +3,14 @@ import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
 import type { CallStart, CallState } from '../engine/call-state.js';
 import type { Offered } from '../engine/input.js';
 import type { JsonObject } from '../engine/json.js';
-import type {
-  Batch,
-  CallRecord,
-  Claim,
-  ClaimReply,
-  JournalEntry,
-  Poll,
-  PollReply,
+import {
+  type Batch,
+  type CallRecord,
+  type Claim,
+  type ClaimReply,
+  JOURNAL_FORMAT,
+  type Poll,
+  type PollReply,
 } from '../engine/protocol/messages.js';
 
 export const CALL_WORKFLOW = 'call';
@@ -64,14 +64,6 @@ export const pollUpdate = defineUpdate<PollReply, [Poll & FromGateway]>('poll');
 /** With a page, only that part of the journal. */
 export const recordQuery = defineQuery<CallRecord, [page?: { from?: number; limit?: number }]>('record');
 
-/** Give a replaying worker this sink, with `callDuringReplay`, to get a call's record out of its history. */
-export type JournalSinks = {
-  journal: {
-    started(start: CallStart): void;
-    applied(entry: JournalEntry): void;
-  };
-};
-
 export const SEARCH_ATTRIBUTES = {
   flow: defineSearchAttributeKey('RiffFlow', 'KEYWORD'),
   version: defineSearchAttributeKey('RiffVersion', 'KEYWORD'),
@@ -94,6 +86,7 @@ export function callStartOptions(args: CallArguments) {
     args: [args] satisfies [CallArguments],
     workflowIdReusePolicy: 'REJECT_DUPLICATE' as const,
     workflowTaskTimeout: TASK_TIMEOUT_MS,
+    memo: { journal_format: JOURNAL_FORMAT },
     staticSummary: `${call.direction} call, ${name}`.slice(0, 120),
     typedSearchAttributes: [
       { key: SEARCH_ATTRIBUTES.flow, value: name },

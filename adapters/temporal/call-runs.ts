@@ -1,6 +1,7 @@
 import { type Client, WorkflowFailedError } from '@temporalio/client';
-import { historyToJSON } from '@temporalio/common/proto-utils';
+import { type History, historyToJSON } from '@temporalio/common/proto-utils';
 import type { CallRecord } from '../../engine/protocol/messages.js';
+import { recordInHistory } from './history/record.js';
 
 /** A query's answer is one payload, which Temporal caps at 2 MB. */
 const ENTRIES_PER_QUERY = 200;
@@ -17,6 +18,18 @@ export async function queryRecord(client: Client, workflowId: string): Promise<C
   }
 }
 
+/** A call's record so far, from its history. It needs no worker, and works whichever release made the call. */
+export async function readRun(
+  client: Client,
+  workflowId: string,
+  runId?: string,
+): Promise<{ record: CallRecord; history: History }> {
+  const history = await client.workflow.getHandle(workflowId, runId).fetchHistory();
+  const record = await recordInHistory(history, client.options.loadedDataConverter.payloadCodecs);
+  if (!record) throw new Error(`The workflow ${workflowId} is not a call.`);
+  return { record, history };
+}
+
 /** Waits for a call's workflow to close, however it does, and reads all that Temporal holds of it. */
 export async function readClosedRun(
   client: Client,
@@ -26,5 +39,6 @@ export async function readClosedRun(
   await run.result().catch((error: unknown) => {
     if (!(error instanceof WorkflowFailedError)) throw error;
   });
-  return { record: await queryRecord(client, workflowId), history: historyToJSON(await run.fetchHistory()) };
+  const { record, history } = await readRun(client, workflowId);
+  return { record, history: historyToJSON(history) };
 }

@@ -53,8 +53,6 @@ const SHARED_OPTIONS = {
   // Lets a tool that a caller waits for finish, since cutting it short would leave its effect unknown.
   shutdownGraceTime: '10s',
   shutdownForceTime: '15s',
-  // Only a replay listens to the journal.
-  sinks: { journal: { started: { fn: () => {} }, applied: { fn: () => {} } } },
 } satisfies Partial<WorkerOptions>;
 
 let runtimeLogger: Logger | undefined;

@@ -1,6 +1,9 @@
 import type { CallStart, CallState } from '../call-state.js';
 import type { Input, Offered } from '../input.js';
 
+/** How a history holds a journal. Since 2, each input that the workflow numbers is written to its memo, as `ordered`. */
+export const JOURNAL_FORMAT = 2;
+
 /** An input as it is recorded. `reached` is the stage that its orderer got to, for the other side to check. */
 export type JournalEntry = Input & { reached: string; offer?: number };
 

@@ -23,6 +23,7 @@ export class WorkflowHalf {
   private offers: Offer[] = [];
   private lastOfferId = 0;
   private unstarted: Job[] = [];
+  private unwritten: JournalEntry[] = [];
   private silentPeriods = 0;
   private restartTried = false;
 
@@ -44,6 +45,11 @@ export class WorkflowHalf {
   /** Each job is handed out once. */
   takeJobs(): Job[] {
     return this.unstarted.splice(0);
+  }
+
+  /** The inputs that were numbered here, each handed out once. */
+  takeOrdered(): JournalEntry[] {
+    return this.unwritten.splice(0);
   }
 
   receive({ epoch, connectedAt, entries }: Batch): TraceEvent[] {
@@ -141,7 +147,9 @@ export class WorkflowHalf {
   private order(body: InputBody, at: number): TraceEvent[] {
     const input = { ...body, seq: this.state.seq + 1, at };
     const events = this.advance(input);
-    this.journal.push({ ...input, reached: this.state.stage.id });
+    const entry = { ...input, reached: this.state.stage.id };
+    this.journal.push(entry);
+    this.unwritten.push(entry);
     return events;
   }
 

@@ -2,19 +2,33 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replayRecord } from '../../adapters/temporal/replay.js';
-import { fold } from '../../engine/fold.js';
 
 const FOLDER = 'tests/histories/calls';
 const names = readdirSync(FOLDER).flatMap((file) => /^(.+)\.history\.json$/.exec(file)?.[1] ?? []);
 const read = (file: string) => readFileSync(join(FOLDER, file), 'utf8');
+const lines = (file: string) =>
+  read(file)
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+const inputs = (journal) => journal.map(({ reached, ...input }) => input);
 
-test.for(names)('the history %s replays, and gives the trace that it gave when it was recorded', async (name) => {
-  const record = await replayRecord(read(`${name}.history.json`));
-  const recorded = read(`${name}.trace.jsonl`).trim().split('\n');
-  expect(fold(record).events).toEqual(recorded.map((line) => JSON.parse(line)));
+test.for(names)('the history %s gives the inputs that its own release applied', async (name) => {
+  const { journal } = await replayRecord(read(`${name}.history.json`));
+  expect(inputs(journal)).toEqual(inputs(lines(`${name}.journal.jsonl`)));
 });
 
-test('a history that the code would not have made is refused', async () => {
-  const changed = read('menu-and-tool.history.json').replace('"name":"runTool"', '"name":"somethingElse"');
-  await expect(replayRecord(changed)).rejects.toThrow(/nondeterminism/i);
+test('a history that stops in the middle of a call gives the inputs so far', async () => {
+  const { events } = JSON.parse(read('menu-and-tool.history.json'));
+  const cut = events.findIndex((event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'runTool');
+  const { journal } = await replayRecord({ events: events.slice(0, cut) });
+  const asked = lines('menu-and-tool.trace.jsonl').find(({ type }) => type === 'tool_called');
+  expect(journal).toEqual(lines('menu-and-tool.journal.jsonl').slice(0, asked.seq));
+});
+
+test('a history in a later format is refused by name', async () => {
+  const history = JSON.parse(read('outbound-busy.history.json'));
+  const journal_format = { metadata: { encoding: btoa('json/plain') }, data: btoa('99') };
+  history.events[0].workflowExecutionStartedEventAttributes.memo = { fields: { journal_format } };
+  await expect(replayRecord(history)).rejects.toThrow('journal in format 99, which needs a newer Riff');
 });

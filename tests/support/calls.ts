@@ -1,4 +1,5 @@
-import { queryRecord } from '../../adapters/temporal/call-runs.js';
+import { deepStrictEqual } from 'node:assert';
+import { queryRecord, readRun } from '../../adapters/temporal/call-runs.js';
 import { BrowserLine, type BrowserLineOptions } from '../../cli/caller/browser-line.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
 import { fold, summarise } from '../../engine/fold.js';
@@ -42,7 +43,8 @@ export async function finishedCall({ client }: Pick<Stack, 'client'>, id: string
   const handle = client.workflow.getHandle(callWorkflowId(id));
   await eventually(() => handle.describe());
   const result = await handle.result();
-  const record = await queryRecord(client, callWorkflowId(id));
+  const { record } = await readRun(client, callWorkflowId(id));
+  deepStrictEqual(record, await queryRecord(client, callWorkflowId(id)), 'The history and the workflow disagree.');
   const { state, events } = fold(record);
   const eventsOf = (type: string) => events.filter((event) => event.type === type);
   return { ...summarise(id, state, events), handle, result, record, events, eventsOf };

@@ -1,19 +1,16 @@
-import { log, proxySinks } from '@temporalio/workflow';
+import { log, upsertMemo } from '@temporalio/workflow';
 import type { CallState } from '../../engine/call-state.js';
 import type { Offered } from '../../engine/input.js';
 import type { Job } from '../../engine/job.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
-import type { CallArguments, JournalSinks } from '../messages.js';
+import type { CallArguments } from '../messages.js';
 import { showDetails } from './visibility.js';
-
-const { journal } = proxySinks<JournalSinks>();
 
 /** The workflow's half of the protocol. Every change goes through `change`, which carries out what follows from it. */
 export class Ledger {
   readonly half: WorkflowHalf;
   /** When a line last connected. Undefined until one has. */
   connectedAt: number | undefined;
-  private emitted = 0;
   private mismatchesFlagged = 0;
 
   constructor(
@@ -21,7 +18,6 @@ export class Ledger {
     private readonly startJob: (job: Job) => void,
   ) {
     this.half = new WorkflowHalf(args.start, { attached: args.attached ?? false });
-    journal.started(args.start);
   }
 
   get state(): CallState {
@@ -34,8 +30,8 @@ export class Ledger {
 
   change<T>(apply: (half: WorkflowHalf) => T): T {
     const result = apply(this.half);
-    for (const entry of this.half.journal.slice(this.emitted)) journal.applied(entry);
-    this.emitted = this.half.journal.length;
+    // No signal holds these, and the journal must be readable from the history with no workflow code run.
+    for (const ordered of this.half.takeOrdered()) upsertMemo({ ordered });
     this.flagMismatches();
     for (const job of this.half.takeJobs()) this.startJob(job);
     showDetails(this.half);
