@@ -5,6 +5,7 @@ import { MAX_FILE_BYTES } from '../engine/compile/limits.js';
 import { checkToolInput } from '../engine/compile/lint/tool-input.js';
 import type { Needs } from '../engine/compile/needs.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../engine/compile/problem.js';
+import type { JsonObject } from '../engine/json.js';
 import type { Models, Plan } from '../engine/plan.js';
 import { findAssets, isFile, isHidden, statOf } from './flow-assets.js';
 import type { ModuleSpec } from './tools/load.js';
@@ -24,6 +25,8 @@ export interface LoadedFlow {
 
 export interface LoadOptions {
   models?: Models;
+  /** With it, a prompt that reads a key that it lacks is an error. */
+  config?: JsonObject;
   /** Default true: load each tool's module, to check its export and its input. */
   checkTools?: boolean;
 }
@@ -55,7 +58,10 @@ function looksLikeFlow(path: string): boolean {
 }
 
 /** Compiles the flow at a path, a file or its folder. Whatever is wrong with it comes back as problems. */
-export async function loadFlow(path: string, { models, checkTools = true }: LoadOptions = {}): Promise<LoadedFlow> {
+export async function loadFlow(
+  path: string,
+  { models, config, checkTools = true }: LoadOptions = {},
+): Promise<LoadedFlow> {
   const [found = statOf(path) ? join(path, 'flow.yaml') : path, ...others] = findFlows(path);
   const [file, folder] = [resolve(found), dirname(resolve(found))];
   if (others.length > 0) {
@@ -71,6 +77,7 @@ export async function loadFlow(path: string, { models, checkTools = true }: Load
     file: basename(file),
     read: (name) => readText(join(folder, name)),
     models,
+    config,
     folderName: basename(folder),
   });
   const { needs } = compiled;

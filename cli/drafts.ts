@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../adapters/user-error.js';
 import { formatProblem, type Problem } from '../engine/compile/problem.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
-import { describePreflow, prepareFlow, projectModels } from './preflow.js';
+import { describePreflow, forCallers, prepareFlow } from './preflow.js';
 import { findRunning } from './running.js';
 import { repeat } from './services/repeat.js';
 
@@ -72,7 +72,7 @@ export class Drafts {
     const draft = this.drafts.get(path) ?? { watched: [], stamp: '', report: '' };
     // Taken before the reading, so that a file saved during it, or not yet known to matter, is read again.
     const stamp = loaded ? '' : await stampOf(draft.watched);
-    const flow = loaded ?? (await loadFlow(relative('.', path), { models: projectModels(this.context.config) }));
+    const flow = loaded ?? (await loadFlow(relative('.', path), forCallers(this.context.config)));
     this.drafts.set(path, Object.assign(draft, { watched: pathsToWatch(flow, draft.watched), stamp }));
 
     const report = flow.problems.map(formatProblem).join('\n');

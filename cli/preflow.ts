@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowFailedError, type WorkflowHandle } from '@temporalio/client';
 import { rootCause } from '@temporalio/common';
-import { type LoadedFlow, loadFlow, requireFlow } from '../adapters/flow-files.js';
+import { type LoadedFlow, type LoadOptions, loadFlow, requireFlow } from '../adapters/flow-files.js';
 import { UserError } from '../adapters/user-error.js';
 import { formatProblem } from '../engine/compile/problem.js';
 import type { Models, Plan } from '../engine/plan.js';
@@ -27,9 +27,15 @@ export function projectModels({ models: { classifier, director, talker } }: Conf
   return { classifier, director, talker };
 }
 
+/** How a flow is compiled when callers are going to hear it. */
+export const forCallers = (project: Config): LoadOptions => ({
+  models: projectModels(project),
+  config: project.config,
+});
+
 /** The flow at a FLOW argument. Its warnings are printed, and an error ends the command. */
 export async function compileFlow(context: Context, path: string): Promise<CompiledFlow> {
-  const flow = await requireFlow(path, { models: projectModels(context.config) });
+  const flow = await requireFlow(path, forCallers(context.config));
   for (const problem of flow.problems) note(formatProblem(problem));
   return flow;
 }

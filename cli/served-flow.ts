@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { requireFlow } from '../adapters/flow-files.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
-import { COMMAND_WAITS_FOR_TEMPORAL_MS, prepareFlow, projectModels, queueForPreflow } from './preflow.js';
+import { COMMAND_WAITS_FOR_TEMPORAL_MS, forCallers, prepareFlow, queueForPreflow } from './preflow.js';
 import { withProgress } from './progress.js';
 import { reachTemporal } from './temporal.js';
 
@@ -44,7 +44,7 @@ export async function withServedFlow<T>(
   const isName = running && !existsSync(flow) && /^[\w-]+(@[\w-]+)?$/.test(flow);
   if (isName) return work({ url: running.url, token: running.token, reference: flow });
 
-  const compiled = await requireFlow(flow, { models: projectModels(context.config) });
+  const compiled = await requireFlow(flow, forCallers(context.config));
   const { url, token } = running ?? (await startOwnStack(context));
   const queue = running ? await queueForPreflow(context) : (await context.temporal()).queues.background;
   for (const problem of (await prepareFlow(context, compiled, queue)).problems) note(problem);

@@ -4,20 +4,22 @@ import type { Command } from 'commander';
 import { findFlows, loadFlow } from '../../adapters/flow-files.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../../engine/compile/problem.js';
+import type { JsonObject } from '../../engine/json.js';
 import { findProjectFile } from '../config.js';
 import { printJson } from '../output.js';
 import { parseProjectFile } from '../project-file.js';
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-function checkProjectFile(command: Command): Problem[] {
-  const file = findProjectFile({ file: command.optsWithGlobals<{ config?: string }>().config, near: command.args[0] });
-  return file
-    ? sortProblems(parseProjectFile(new TextDecoder().decode(readFileSync(file)), relative('.', file)).problems)
-    : [];
+/** The project file that governs a flow. `config` is absent if the file cannot be read, which is then the one problem. */
+function projectOf(flow: string, named: string | undefined): { config?: JsonObject; problems: Problem[] } {
+  const file = findProjectFile({ file: named, near: flow });
+  if (!file) return { config: {}, problems: [] };
+  const { settings, problems } = parseProjectFile(new TextDecoder().decode(readFileSync(file)), relative('.', file));
+  return { config: settings?.config, problems };
 }
 
-async function check(paths: string[]): Promise<{ flows: number; problems: Problem[] }> {
+async function check(paths: string[], projectFile?: string): Promise<{ flows: number; problems: Problem[] }> {
   const files = paths.flatMap((path) => {
     const found = findFlows(path);
     if (found.length === 0)
@@ -25,7 +27,10 @@ async function check(paths: string[]): Promise<{ flows: number; problems: Proble
     return found;
   });
   const problems: Problem[] = [];
-  for (const file of files) problems.push(...(await loadFlow(file)).problems);
+  for (const file of files) {
+    const project = projectOf(file, projectFile);
+    problems.push(...(await loadFlow(file, { config: project.config })).problems, ...project.problems);
+  }
   return { flows: files.length, problems: sortProblems(problems) };
 }
 
@@ -36,8 +41,7 @@ export function register(program: Command): void {
     .argument('<flow...>', "a file, a flow's folder, or a folder of flows")
     .option('--json', 'print { problems: [{ severity, rule, message, file, line }] }')
     .action(async (paths: string[], { json }: { json?: boolean }, command: Command) => {
-      const { flows, problems } = await check(paths);
-      problems.push(...checkProjectFile(command));
+      const { flows, problems } = await check(paths, command.optsWithGlobals<{ config?: string }>().config);
       if (hasErrors(problems)) process.exitCode = 1;
       if (json) return printJson({ problems });
       const errors = problems.filter(({ severity }) => severity === 'error').length;

@@ -4,7 +4,7 @@ import { UsageError, UserError } from '../../adapters/user-error.js';
 import type { Context } from '../context.js';
 import { Drafts } from '../drafts.js';
 import { formatTable, note } from '../output.js';
-import { COMMAND_WAITS_FOR_TEMPORAL_MS, projectModels } from '../preflow.js';
+import { COMMAND_WAITS_FOR_TEMPORAL_MS, forCallers } from '../preflow.js';
 import { withProgress } from '../progress.js';
 import { reachTemporal } from '../temporal.js';
 import { codecPathForUi } from './codec-endpoint.js';
@@ -34,7 +34,7 @@ function defaultRoots(projectDir: string): string[] {
 
 async function compileAll(context: Context, roots: string[]): Promise<LoadedFlow[]> {
   const flows = [];
-  for (const file of flowFiles(roots)) flows.push(await loadFlow(file, { models: projectModels(context.config) }));
+  for (const file of flowFiles(roots)) flows.push(await loadFlow(file, forCallers(context.config)));
   if (flows.every(({ plan }) => !plan)) throw new FlowError(flows.flatMap(({ problems }) => problems));
   return flows;
 }

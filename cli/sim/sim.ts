@@ -11,7 +11,7 @@ import type { SimulateOptions } from '../../simulator/types.js';
 import { type Context, withContext } from '../context.js';
 import { parseNow } from '../instant-option.js';
 import { note, printJson } from '../output.js';
-import { projectModels } from '../preflow.js';
+import { forCallers } from '../preflow.js';
 import { parseSteps } from '../steps.js';
 import { interactiveCaller } from './interactive.js';
 import { modelsOnDemand } from './models.js';
@@ -21,7 +21,7 @@ import { phoneNumber, type SimOptions, scriptedPeople, startingSlots } from './o
 /** The flow with its real tools, content and models. Its database is in memory, so no live record is touched. */
 async function setUp(context: Context, flow: string, options: SimOptions): Promise<SimulateOptions> {
   const { config, env } = context.config;
-  const { plan, folder } = await requireFlow(flow, { models: projectModels(context.config) });
+  const { plan, folder } = await requireFlow(flow, forCallers(context.config));
   const now = parseNow(options.now, plan.timezone);
   const call = { from: phoneNumber('--from', options.from, plan), to: phoneNumber('--to', options.to, plan) };
   const slots = startingSlots(options.set ?? [], plan);

@@ -1,10 +1,12 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import type { JsonObject } from '../json.js';
 import type { Models, Plan } from '../plan.js';
 import type { Draft, Project } from './draft.js';
 import { buildFlow } from './flow.js';
 import { MAX_FLOW_FILES, MAX_PLAN_BYTES } from './limits.js';
 import { linkFlows } from './link.js';
+import { checkConfig } from './lint/config.js';
 import { checkGraph } from './lint/graph.js';
 import { checkNames } from './lint/names.js';
 import { type Needs, needsOf } from './needs.js';
@@ -20,6 +22,8 @@ export interface CompileInput {
   read(path: string): string | undefined;
   /** The project's models: the last step of the cascade. */
   models?: Models;
+  /** The project's `config`, if prompts are to be checked against it. It is no part of the plan. */
+  config?: JsonObject;
   /** The name of the root flow's folder. */
   folderName?: string;
 }
@@ -51,6 +55,7 @@ export function compile(input: CompileInput): Compiled {
       for (const draft of drafts) {
         checkNames(draft, draft === root);
         checkGraph(draft);
+        if (input.config) checkConfig(draft, input.config);
       }
       if (!hasErrors(problems)) plan = finish(root, [JSON.stringify([...texts])]);
     }

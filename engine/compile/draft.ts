@@ -14,6 +14,8 @@ export interface NameUse {
   roots: readonly string[];
   /** The slot whose own `valid` this is. */
   validates?: string;
+  /** A caller hears it. */
+  spoken?: boolean;
 }
 
 export interface ToolUse {

@@ -30,6 +30,7 @@ interface Sight {
   /** Default: the roots that every template in a state sees. */
   roots?: readonly string[];
   validates?: string;
+  spoken?: boolean;
 }
 
 export const seeing = (...extra: string[]): Sight => ({ roots: [...TEMPLATE_ROOTS, ...extra] });
@@ -125,7 +126,7 @@ export class Scope {
     checkCutByComment(spot);
     const halfBraced = /(?<!\{)\{ *(?:slots|results|content|call|item)\.[\w.]+ *\}/.exec(source)?.[0];
     if (halfBraced) spot.warn('template-syntax', `${quote(halfBraced)} would be read aloud. Write {${halfBraced}}.`);
-    return this.template(source.trim(), spot, sight);
+    return this.template(source.trim(), spot, { ...sight, spoken: true });
   }
 
   template(source: string, spot: Spot, sight?: Sight): string {

@@ -12,6 +12,7 @@ export interface Node {
   alternate?: Node[];
   defaultBlock?: Node[];
   test?: Node;
+  condition?: Node;
   object?: Node;
   property?: Node;
   computed?: boolean;

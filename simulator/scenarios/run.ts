@@ -159,7 +159,8 @@ class ScenarioRun {
 
 /** Runs the production engine, matcher and tools on a virtual clock, against the adapter's backend. */
 export async function runScenario(scenario: Scenario, options: ScenarioOptions): Promise<ScenarioResult> {
-  const { plan, folder } = await requireFlow(scenario.flow, { models: options.models });
+  const config = { ...options.config, ...scenario.config };
+  const { plan, folder } = await requireFlow(scenario.flow, { models: options.models, config });
   const database = openMemoryDatabase();
   try {
     const moment: Moment = { step: 0, now: startTime(scenario, plan), callId: null, requestKey: null };

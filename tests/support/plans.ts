@@ -1,9 +1,9 @@
 import { compile } from '../../engine/compile/compile.js';
 import { formatProblem } from '../../engine/compile/problem.js';
-import type { Models, Plan } from '../../engine/plan.js';
+import type { Plan } from '../../engine/plan.js';
 
 /** Compiles `text` as `flow.yaml`, with `otherFiles` beside it. Tool modules and recordings are not looked for. */
-export function compileText(text: string, otherFiles: Record<string, string> = {}, options: { models?: Models } = {}) {
+export function compileText(text: string, otherFiles: Record<string, string> = {}, options = {}) {
   const files = new Map(Object.entries(otherFiles).map(([path, content]) => [path.replace(/^\.\//, ''), content]));
   files.set('flow.yaml', text);
   return compile({ file: 'flow.yaml', read: (path) => files.get(path), ...options });
