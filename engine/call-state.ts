@@ -38,10 +38,20 @@ export interface CallStart {
   maxDurationMs?: number;
 }
 
+/** The part of a menu that the caller last heard. */
+export interface MenuView {
+  page: number;
+  /** Only these were offered, and `amongPage` is the page of them. */
+  among?: Target[];
+  amongPage?: number;
+  /** A day or a time chose them, so they are offered and not guessed at. */
+  narrowed?: boolean;
+}
+
 /** What a Choose or Collect is asking just now. */
 export type Question =
-  | { about: 'option'; page: number; among?: Target[] }
-  | { about: 'guess'; page: number; guess: Target }
+  | ({ about: 'option' } & MenuView)
+  | ({ about: 'guess'; guess: Target } & MenuView)
   | { about: 'slot'; slot: string; entry?: string }
   | { about: 'offer'; slot: string; value: Json }
   | { about: 'read_back'; slot: string }

@@ -10,11 +10,19 @@ export interface Listen {
   interrupts: (Phrasing & { urgent?: boolean })[];
 }
 
+/** An option, or an item of a run-time list, whose first alias is its label. */
+export interface Choice extends Phrasing {
+  /** Its place among the choices just read out. */
+  position?: number;
+  /** The one date, as YYYY-MM-DD, that an item's data holds. */
+  date?: string;
+}
+
 export type Expectation =
   /** Only interrupts mean anything. */
   | { kind: 'nothing' }
-  /** An item of a run-time list has a `position`, its ordinal on the page; its first alias is its label. */
-  | { kind: 'option'; options: (Phrasing & { position?: number })[]; thresholds?: Thresholds }
+  /** `among` names the choices that the caller has just been asked about, if those were only some. */
+  | { kind: 'option'; options: Choice[]; thresholds?: Thresholds; among?: string[] }
   | {
       kind: 'slot';
       asked: SlotQuestion;
@@ -22,12 +30,14 @@ export type Expectation =
       others: SlotQuestion[];
       /** What the last `partial` meaning held: keys or words so far. */
       entry?: string;
+      /** The value that is being read back or offered. */
+      held?: Json;
     }
   /**
    * A yes or no question. An answer to `otherwise` counts too ("no, the weather"). Keys 1 and 2 mean yes and no,
-   * unless an option of `otherwise` has a key, in which case keys keep their meaning there.
+   * unless an option of `otherwise` has a key, in which case keys keep their meaning there. An answer may echo `question`.
    */
-  | { kind: 'yes_no'; otherwise: Expectation }
+  | { kind: 'yes_no'; otherwise: Expectation; question?: string }
   /** Any words will do: a model reads them. */
   | { kind: 'open' };
 

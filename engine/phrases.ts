@@ -36,6 +36,8 @@ const KEY_NAMES: Record<string, string> = { '*': 'star', '#': 'pound' };
 
 export const didYouMean = (label: string): string => `Did you mean ${label}?`;
 
+export const offerOf = (label: string): string => `${closed(`I have ${label}`)} Would you like that?`;
+
 export const howToChoose = (label: string, key: string | undefined): string =>
   key === undefined ? `You can say ${label}.` : `For ${label}, press ${KEY_NAMES[key] ?? key}.`;
 

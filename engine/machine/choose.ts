@@ -1,5 +1,6 @@
 import type { JobResult } from '../job.js';
 import { isJsonObject } from '../json.js';
+import { MAX_ASKS } from '../limits.js';
 import type { Target, Why } from '../listening.js';
 import type { VerdictRequest } from '../models.js';
 import { PHRASES } from '../phrases.js';
@@ -9,7 +10,17 @@ import { type Asked, fail, missOf, progress, put, REFUSAL, type Reply } from './
 import { apologise } from './ending.js';
 import { takeInterrupt } from './interrupts.js';
 import { startJob, waitForJob } from './jobs.js';
-import { findTarget, labelOf, type Menu, type MenuQuestion, MORE, menuOf, menuQuestion } from './menu.js';
+import {
+  findTarget,
+  itemsOf,
+  labelOf,
+  type Menu,
+  type MenuQuestion,
+  MORE,
+  menuOf,
+  menuQuestion,
+  pagesAmong,
+} from './menu.js';
 import { follow, take } from './routes.js';
 import type { Move, Turn } from './turn.js';
 
@@ -22,11 +33,11 @@ function currentQuestion({ visit: { question } }: Turn): MenuQuestion {
 }
 
 export function chooseQuestion(turn: Turn, state: ChooseState, question = currentQuestion(turn)): Asked {
-  return menuQuestion(turn, state, menuOf(turn, state, question.page), question);
+  return menuQuestion(turn, state, menuOf(turn, state, question), question);
 }
 
 export function enterChoose(turn: Turn, state: ChooseState): Move | undefined {
-  const menu = menuOf(turn, state, 0);
+  const menu = menuOf(turn, state, { page: 0 });
   if (state.list?.onEmpty && menu.items.length === 0) return follow(turn, state.list.onEmpty, 'on_empty');
   if (menu.options.length + menu.items.length === 0) {
     return state.onGiveUp && ++turn.state.giveUpsInARow === 1
@@ -61,33 +72,47 @@ function pick(turn: Turn, state: ChooseState, menu: Menu, target: Target, why: W
     turn.write(state.list.into, item.value, 'list');
     return follow(turn, state.list.next, `item:${item.name}`);
   }
-  const page = (currentQuestion(turn).page + 1) % menu.pages;
-  return put(turn, state, chooseQuestion(turn, state, { about: 'option', page }));
+  const question = currentQuestion(turn);
+  const pages = pagesAmong(state, question);
+  const next: MenuQuestion =
+    pages > 1
+      ? { ...question, about: 'option', amongPage: ((question.amongPage ?? 0) + 1) % pages }
+      : { about: 'option', page: (question.page + 1) % menu.pages };
+  return put(turn, state, chooseQuestion(turn, state, next));
 }
 
 export function hearChoose(turn: Turn, state: ChooseState, reply: Reply): Move | undefined {
   const { meaning } = reply;
   const question = currentQuestion(turn);
   const { page } = question;
-  const menu = menuOf(turn, state, page);
-  const asking = (next: MenuQuestion) => menuQuestion(turn, state, menu, next);
+  const menu = menuOf(turn, state, question);
+  const asking = (next: MenuQuestion) => {
+    const items = state.list && (question.among || next.among) ? itemsOf(turn, state.list, next) : menu.items;
+    return menuQuestion(turn, state, { ...menu, items }, next);
+  };
   const exists = (target: Target) => findTarget(turn, menu, target) !== undefined;
 
   if (meaning.kind === 'option' && exists(meaning)) return pick(turn, state, menu, meaning, meaning.why);
   if (meaning.kind === 'answer' && question.about === 'guess') {
     turn.emit({ type: 'confirmation', about: question.guess.name, yes: meaning.yes });
     if (meaning.yes && exists(question.guess)) return pick(turn, state, menu, question.guess, { rung: 'confirmed' });
-    return fail(turn, state, asking({ about: 'option', page }), REFUSAL);
+    const whole = asking({ about: 'option', page });
+    // An item that was offered is turned down, and nobody has misunderstood.
+    return question.narrowed ? put(turn, state, whole) : fail(turn, state, whole, REFUSAL);
   }
   recordVerdict(turn, state, menu, null, meaning.why);
   const [guess, ...rivals] = meaning.kind === 'unsure' ? meaning.candidates.filter(exists) : [];
   if (guess) {
+    const narrowed = meaning.why.rung === 'when';
     const next = asking(
-      rivals.length > 0 ? { about: 'option', page, among: [guess, ...rivals] } : { about: 'guess', page, guess },
+      rivals.length > 0
+        ? { about: 'option', page, among: [guess, ...rivals], ...(narrowed && { narrowed }) }
+        : { ...question, about: 'guess', guess, narrowed },
     );
-    // Asking back is free once; a caller who stays unclear must still reach the end of the ladder.
-    const askedBack = question.about === 'guess' || question.among !== undefined;
-    return askedBack ? fail(turn, state, next, missOf(reply)) : put(turn, state, next);
+    // Asking back is free once, and browsing a list a few times. A caller who stays unclear must still reach the end.
+    const askedBack = (question.about === 'guess' || question.among !== undefined) && !question.narrowed;
+    const free = narrowed ? ++turn.visit.asks < MAX_ASKS : !askedBack;
+    return free ? put(turn, state, next) : fail(turn, state, next, missOf(reply));
   }
   const model = state.fallback === 'model' && state.models.classifier;
   if (model && reply.text) {
@@ -130,7 +155,7 @@ function classifierRequest(model: string, question: string, menu: Menu, said: st
 /** The classifier answered, failed or ran out of time. */
 export function settleChoose(turn: Turn, state: ChooseState, result: JobResult): Move | undefined {
   const { page } = currentQuestion(turn);
-  const menu = menuOf(turn, state, page);
+  const menu = menuOf(turn, state, { page });
   const name = result.status === 'ok' && isJsonObject(result.value) ? result.value.option : undefined;
   if (typeof name === 'string' && name !== MORE.name && findTarget(turn, menu, { kind: 'option', name })) {
     return pick(turn, state, menu, { kind: 'option', name }, { rung: 'model' });

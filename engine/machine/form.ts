@@ -7,7 +7,7 @@ import { speakName, speakValue } from '../spoken.js';
 import type { Sentence } from '../stage.js';
 import { renderValue } from '../templates/render.js';
 import type { Asked } from './asking.js';
-import { sentencesOf, type Turn } from './turn.js';
+import { maskedSpeech, sentencesOf, type Turn } from './turn.js';
 
 export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' | 'open' }>;
 
@@ -79,7 +79,13 @@ export const correctionChoices = ({ fields }: CollectState, keyed: boolean): Phr
 
 function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectation): Asked {
   const help = [...prompt, ...sentencesOf(PHRASES.yesOrNoKeys)];
-  return { question, expect: { kind: 'yes_no', otherwise }, prompt, help, reprompts: 'none' };
+  return {
+    question,
+    expect: { kind: 'yes_no', otherwise, question: maskedSpeech(prompt).join(' ') },
+    prompt,
+    help,
+    reprompts: 'none',
+  };
 }
 
 function wholeFormQuestion(turn: Turn, state: CollectState, question: FormQuestion): Asked {
@@ -106,7 +112,8 @@ export function formQuestion(turn: Turn, state: CollectState, question: FormQues
   const field = 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
   if (!field) return wholeFormQuestion(turn, state, question);
   const asked = slotQuestion(field);
-  const thisSlot: Expectation = { kind: 'slot', asked, others: [] };
+  const held = question.about === 'offer' ? question.value : turn.slot(field.slot);
+  const thisSlot: Expectation = { kind: 'slot', asked, others: [], held };
   if (question.about === 'offer') {
     return yesOrNo(question, sentencesOf(turn.words(field.offer?.ask ?? '', { value: question.value })), thisSlot);
   }

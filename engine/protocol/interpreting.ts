@@ -55,6 +55,18 @@ function protect(plan: Plan, state: CallState, meaning: Meaning, vault: Vault): 
   return { ...meaning, values: sealSlots(plan, meaning.values, vault, callId) };
 }
 
+/** The matcher needs a half-made entry, and a value that is being read back, in the clear. */
+function opened(expect: Expectation, vault: Vault): Expectation {
+  if (expect.kind === 'yes_no') return { ...expect, otherwise: opened(expect.otherwise, vault) };
+  if (expect.kind !== 'slot') return expect;
+  const { entry, held } = expect;
+  return {
+    ...expect,
+    ...(entry && { entry: String(openValues(vault, entry)) }),
+    ...(held !== undefined && { held: openValues(vault, held) }),
+  };
+}
+
 function interpret(plan: Plan, state: CallState, heard: Heard, now: number, { understand, vault }: Interpreters) {
   const { listen, sensitive } = state.stage;
   const { expect } = listen;
@@ -63,9 +75,10 @@ function interpret(plan: Plan, state: CallState, heard: Heard, now: number, { un
     // A caller who knows the flow may key a secret ahead, while a tool runs or a notice plays.
     return { meaning, secret: expect.kind === 'nothing' && meaning.kind !== 'interrupt' && holdsSecrets(plan) };
   }
-  const opened =
-    expect.kind === 'slot' && expect.entry ? { ...expect, entry: String(openValues(vault, expect.entry)) } : expect;
-  return { meaning: protect(plan, state, understand({ ...listen, expect: opened }, heard, now), vault), secret: true };
+  return {
+    meaning: protect(plan, state, understand({ ...listen, expect: opened(expect, vault) }, heard, now), vault),
+    secret: true,
+  };
 }
 
 /** Turns what the line reports into an input: with its meaning, and with nothing sensitive left in the clear. */

@@ -1,21 +1,22 @@
 import type { Why } from '../listening.js';
 import type { Thresholds } from '../plan.js';
-import { COURTESIES, FUNCTION_WORDS, isFiller } from './language/english/common-words.js';
 import { findMentions, type Mention } from './mentions.js';
-import { type Choice, isItem, type Menu, stemLine, type Term } from './menu.js';
+import { type Choice, isItem, type Menu, stemLine, type Term, termsIn } from './menu.js';
 import { findNearPhrases, SAME_SOUND } from './near-phrases.js';
-import { findCorrections, findRefusals, isDoubtfulNo } from './refusals.js';
+import { type Context, doubtAbout, isBackground, isExplained } from './request.js';
 import { DEFAULT_THRESHOLDS, knowsWord, rankByExamples } from './similarity.js';
-import type { Span } from './tokens.js';
+import { type Span, within } from './tokens.js';
 
 /** One choice if `sure`. Otherwise those to ask about, or none. */
 export interface Pick {
   choices: Choice[];
   sure: boolean;
   why: Why;
+  /** The words that point to the choice, where some do. */
+  mention?: Mention;
 }
 
-export interface PickRules {
+export interface PickRules extends Context {
   /** Whether a spoken number may stand for a key. */
   keys: boolean;
   thresholds?: Thresholds;
@@ -23,18 +24,19 @@ export interface PickRules {
 
 /** A caller cannot hold more than this in a "which one?". */
 const MAX_CANDIDATES = 3;
-/** A phrase is taken from a sentence with up to this many words that nothing explains, and asked about up to twice that. */
+/** A phrase among up to three times this many words that nothing explains is still worth a question. */
 const STRAY_WORDS = 2;
 /** Sound-alikes are sought only in short answers: a long sentence always has a word that sounds like something. */
 const MAX_SOUNDED_WORDS = 3;
 /** The runner-up must score under this share of the winner, or the two are close. */
 const CLOSE_SHARE = 0.8;
+/** The same, when the caller used a word that only the runner-up has, among so few examples that each word counts. */
+const RIVAL_SHARE = 0.5;
 
 /** Small words alone ("what can I ask") are taken only when they are nearly one choice's example. */
 const FILLER_ACCEPT = 0.5;
 
 const distinct = (choices: Choice[]): Choice[] => [...new Set(choices)];
-const within = (at: number, spans: Span[]): boolean => spans.some(({ from, to }) => from <= at && at < to);
 
 function picked(rung: string, scored: { choice: Choice; score: number }[], count: number, sure: boolean): Pick {
   const best = scored.slice(0, MAX_CANDIDATES);
@@ -53,9 +55,13 @@ function among(rung: string, choices: Choice[], sure: boolean, score = 1): Pick 
 
 /** The whole utterance, manners aside, is a name, an alias or an example. */
 export function pickExact(terms: Term[], menu: Menu): Pick | undefined {
-  const exact =
-    menu.exact.get(stemLine(terms)) ?? menu.exact.get(stemLine(terms.filter(({ word }) => !COURTESIES.has(word))));
-  return exact && among('exact', exact, true);
+  const bare = terms.filter(({ word }) => !menu.language.common.courtesies.has(word));
+  const exact = menu.exact.get(stemLine(terms)) ?? menu.exact.get(stemLine(bare));
+  if (!exact) return undefined;
+  // "Cancelled" has the stem of "cancel".
+  const [mention] = findMentions(bare, menu, false).filter(({ from, to }) => to - from === bare.length);
+  const past = mention && doubtAbout(bare, mention.choice, mention, { menu, kind: 'option' }) === 'past';
+  return among(past ? 'past' : 'exact', exact, !past);
 }
 
 /** What is left once refusals and self-corrections have had their effect. */
@@ -66,65 +72,76 @@ interface Wanted {
   doubtful: boolean;
 }
 
-function wantedIn(all: Term[], menu: Menu, keys: boolean): Wanted {
+function wantedIn(all: Term[], { menu, keys }: PickRules): Wanted {
+  const { findRefusals, findCorrection, isDoubtfulNo, takesBack } = menu.language.menus;
   const named = findMentions(all, menu, keys);
   const dropped = findRefusals(all, named);
   const refused = named.filter(({ from }) => within(from, dropped)).map(({ choice }) => choice);
   const standing = named.filter(({ from }) => !within(from, dropped));
-  const correction = findCorrections(all, named).findLast(
-    (at) =>
-      standing.some(({ to }) => to <= at) &&
-      all.some(
-        ({ word }, later) => later > at && !within(later, dropped) && (!isFiller(word) || within(later, standing)),
-      ),
-  );
   const doubtful = standing.some((mention, index) => isDoubtfulNo(all, mention, index > 0));
-  // "Billing, I have no card" is no correction: a "no" corrects only on the way to another choice.
-  const corrects =
-    correction !== undefined &&
-    !doubtful &&
-    (standing.some(({ from }) => from > correction) ||
-      all[correction]?.word !== 'no' ||
-      all[correction + 1]?.opensClause);
-  if (corrects) dropped.push({ from: 0, to: correction + 1 });
+  const correction = doubtful ? undefined : findCorrection(all, standing, dropped);
+  if (correction !== undefined) dropped.push({ from: 0, to: correction + 1 });
 
-  const terms = all.filter((_term, at) => !within(at, dropped));
+  // What follows a dropped stretch is no part of the clause before it.
+  const terms = all.flatMap((term, at) =>
+    within(at, dropped) ? [] : within(at - 1, dropped) ? { ...term, opensClause: true } : term,
+  );
   const kept = standing.filter(({ from, choice }) => !within(from, dropped) && !refused.includes(choice));
   const shift = (at: number) => all.slice(0, at).filter((_term, before) => !within(before, dropped)).length;
   const mentions = kept.map((mention) => ({ ...mention, from: shift(mention.from), to: shift(mention.to) }));
-  // "News, no." takes it back without saying what instead.
-  const takenBack =
-    kept.length > 0 &&
-    /\b(no|not|nope|never mind|no wait|scratch that)( thank(s| you))?$/.test(
-      all
-        .slice(kept.at(-1)?.to)
-        .map(({ word }) => word)
-        .join(' '),
-    );
-  return { terms, mentions, refused, doubtful: doubtful || takenBack };
+  // "Cancel, but not today" refuses something that is no choice, and so limits the request.
+  const limited = dropped.some(
+    ({ from, to }) =>
+      kept.some((mention) => mention.to <= from) &&
+      !named.some((mention) => within(mention.from, [{ from, to }])) &&
+      menu.language.menus.limits(all, from),
+  );
+  const takenBack = kept.length > 0 && takesBack(all.slice(kept.at(-1)?.to));
+  return { terms, mentions, refused, doubtful: doubtful || takenBack || limited };
+}
+
+/** Of several mentions, those that may be the request: "I booked last week and I need to cancel my booking". */
+function requestsAmong({ terms, mentions }: Wanted, rules: PickRules): Mention[] {
+  if (mentions.length < 2) return mentions;
+  const { alters } = rules.menu.language.menus;
+  const left = mentions.filter(
+    (one) =>
+      !mentions.some((verb) => verb.to <= one.from && alters(terms, verb, one)) &&
+      !isBackground(doubtAbout(terms, one.choice, one, rules)),
+  );
+  return left.length > 0 ? left : mentions;
 }
 
 const straysIn = (terms: Term[], explained: Span[]): Term[] =>
-  terms.filter(({ word }, at) => !isFiller(word) && !within(at, explained));
+  terms.filter(({ filler }, at) => !filler && !within(at, explained));
 
-function byPhrase({ terms, mentions, doubtful }: Wanted, menu: Menu, similar: Pick): Pick | undefined {
+function byPhrase(wanted: Wanted, rules: PickRules, similar: Pick): Pick | undefined {
+  const { terms } = wanted;
+  const { menu } = rules;
+  const mentions = requestsAmong(wanted, rules);
   const [first] = mentions;
   if (!first) return undefined;
   const named = distinct(mentions.map(({ choice }) => choice));
-  const strays = straysIn(terms, mentions);
+  const strays = straysIn(terms, wanted.mentions);
   const rung = mentions.some(({ by }) => by === 'phrase') ? 'phrase' : first.by;
   const score = 1 / (1 + strays.length / (2 * STRAY_WORDS));
   const [likely] = similar.choices;
   if (strays.length > 0 && similar.sure && likely && named.includes(likely))
-    return named.length === 1 ? { ...similar, why: { ...similar.why, rung } } : similar;
+    return {
+      ...similar,
+      ...(named.length === 1 && { why: { ...similar.why, rung } }),
+      mention: mentions.find(({ choice }) => choice === likely),
+    };
   // Where there are examples, they judge a sentence better than one word in it can.
   const taught = named.every((choice) => menu.examples.taught.has(choice));
   if (taught && strays.length > 0 && likely)
     return { ...similar, choices: distinct([...similar.choices, ...named]).slice(0, MAX_CANDIDATES), sure: false };
 
   const unknown = strays.filter((term) => !named.some((choice) => knowsWord(menu.examples, choice, term)));
-  const foreign = unknown.length > STRAY_WORDS && !terms.some(({ word }) => isFiller(word));
-  if (foreign || unknown.length > (taught ? STRAY_WORDS : 3 * STRAY_WORDS)) return undefined;
+  const explained = mentions.find((mention) => isExplained(terms, mention, rules));
+  const foreign = unknown.length > STRAY_WORDS && !terms.some(({ filler }) => filler);
+  if (foreign || (unknown.length > (taught ? STRAY_WORDS : 3 * STRAY_WORDS) && (taught || !explained)))
+    return undefined;
   // "Stop news" names one choice, and as a whole sounds like another.
   const near = unknown.length > 0 && strays.length < MAX_SOUNDED_WORDS ? findNearPhrases(terms, menu) : [];
   const rivals = near
@@ -132,7 +149,8 @@ function byPhrase({ terms, mentions, doubtful }: Wanted, menu: Menu, similar: Pi
     .map(({ choice }) => choice);
   const candidates = distinct([...named, ...rivals, ...(similar.sure && strays.length > 0 ? similar.choices : [])]);
   const byAlias = mentions.some(({ choice }) => choice.aliases.length > 0);
-  return among(rung, candidates, !doubtful && unknown.length <= (taught && !byAlias ? 0 : STRAY_WORDS), score);
+  const sure = explained !== undefined && !(taught && !byAlias && unknown.length > 0);
+  return { ...among(rung, candidates, sure, score), mention: explained ?? first };
 }
 
 /** "The heater one": every telling word said is part of a choice's name. */
@@ -145,10 +163,17 @@ function byDescription(terms: Term[], menu: Menu, refused: Choice[]): Pick | und
   const most = Math.max(0, ...hits.values());
   const best = [...hits].filter(([, count]) => count === most).map(([choice]) => choice);
   if (most === 0 || telling.length - most > 1) return undefined;
+  // "At two" and "two people" describe no label that merely has a 2 in it.
+  const counted = telling.filter(({ stem }) => menu.byStem.has(stem)).every(({ word }) => /^\d\d?$/.test(word));
+  if (counted && telling.some((term) => !menu.language.menus.numberAt(terms, terms.indexOf(term)))) return undefined;
   // An item's label is long and is meant to be cut short. Half of an author's alias may be its opposite.
   const sure = most === telling.length && best.every(isItem);
   if (most < telling.length && best.every((choice) => menu.examples.taught.has(choice))) return undefined;
-  return among('description', best, sure, most / telling.length);
+  const [choice] = best;
+  const places = telling.map((term) => terms.indexOf(term));
+  const span = { from: Math.min(...places), to: Math.max(...places) + 1 };
+  const pick = among('description', best, sure, most / telling.length);
+  return choice && sure ? { ...pick, mention: { ...span, choice, by: 'phrase' } } : pick;
 }
 
 function bySound(terms: Term[], menu: Menu, refused: Choice[]): Pick | undefined {
@@ -161,7 +186,9 @@ function bySound(terms: Term[], menu: Menu, refused: Choice[]): Pick | undefined
   const close = near.filter(({ score }) => score >= best.score - (1 - SAME_SOUND));
   const alone = straysIn(terms, [best]).length === 0;
   if (!alone && menu.examples.taught.has(best.choice)) return undefined;
-  return picked('sound_alike', near, close.length, best.score >= SAME_SOUND && alone);
+  const written = terms.slice(best.from, best.to).map(({ word }) => word);
+  const pick = picked('sound_alike', near, close.length, best.score >= SAME_SOUND && alone);
+  return { ...pick, mention: { ...best, by: 'phrase', written } };
 }
 
 function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Thresholds | undefined): Pick {
@@ -172,33 +199,77 @@ function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Th
   // "Can you tell me" is like every example, and says nothing.
   const telling = terms.some(
     (term) =>
-      !FUNCTION_WORDS.has(term.word) &&
+      !menu.language.common.functionWords.has(term.word) &&
       ranked[0] &&
       knowsWord(menu.examples, ranked[0].choice, term) &&
-      (!isFiller(term.word) || top >= FILLER_ACCEPT),
+      (!term.filler || top >= FILLER_ACCEPT),
   );
   const contested = (ranked[1]?.score ?? 0) >= top * CLOSE_SHARE;
-  return picked(close.length > 0 ? 'examples' : 'none', ranked, close.length, top >= accept && !contested && telling);
+  const [winner, rival] = ranked;
+  const claimed =
+    winner &&
+    rival &&
+    !menu.examples.taught.has(rival.choice) &&
+    rival.score >= top * RIVAL_SHARE &&
+    terms.some(
+      (term) =>
+        !term.filler && knowsWord(menu.examples, rival.choice, term) && !knowsWord(menu.examples, winner.choice, term),
+    );
+  const sure = top >= accept && !contested && !claimed && telling;
+  return picked(close.length > 0 ? 'examples' : 'none', ranked, close.length, sure);
 }
 
-/** The rungs below the exact phrase. A sure pick from any rung beats a doubtful one from the rung above it. */
-export function pickLoosely(all: Term[], menu: Menu, { keys, thresholds }: PickRules): Pick {
-  const wanted = wantedIn(all, menu, keys);
+/** A sure pick from any rung beats a doubtful one from the rung above it. */
+function climb(wanted: Wanted, rules: PickRules): Pick {
   const { terms, refused } = wanted;
-  const similar = byExamples(terms, menu, refused, thresholds);
-  const phrase = byPhrase(wanted, menu, similar);
-  if (phrase) return wanted.doubtful ? { ...phrase, sure: false } : phrase;
+  const { menu } = rules;
+  const similar = byExamples(terms, menu, refused, rules.thresholds);
+  const phrase = byPhrase(wanted, rules, similar);
+  if (phrase) return phrase;
   const [described, sounded] = [byDescription(terms, menu, refused), bySound(terms, menu, refused)];
   // Part of an item's label is a description. Part of a word is more likely a clipped start than half an alias.
   const picks = described?.choices.some(isItem) ? [described, sounded, similar] : [sounded, described, similar];
-  const pick =
-    picks.find((one) => one?.sure) ?? (similar.choices.length > 0 ? similar : picks.find((one) => one?.choices.length));
-  if (pick) return pick;
-  if (terms.length === all.length) return similar;
+  const doubtful = similar.choices.length > 0 ? similar : picks.find((one) => one?.choices.length);
+  return picks.find((one) => one?.sure) ?? doubtful ?? similar;
+}
+
+/** What one request comes to: a choice that is only spoken of is asked about. */
+function pickOne(all: Term[], rules: PickRules): Pick {
+  const { menu } = rules;
+  const wanted = wantedIn(all, rules);
+  const { terms, refused } = wanted;
+  const pick = climb(wanted, rules);
+  const [choice] = pick.choices;
+  if (choice) {
+    const doubt = pick.choices.length === 1 ? doubtAbout(terms, choice, pick.mention, rules) : undefined;
+    if (doubt) return { ...pick, sure: false, why: { ...pick.why, rung: doubt } };
+    return wanted.doubtful ? { ...pick, sure: false } : pick;
+  }
+  if (terms.length === all.length) return pick;
   // Examples may themselves be negative ("I don't want this card"), so the whole is worth a question.
-  const whole = byExamples(all, menu, refused, thresholds);
-  const negative = whole.choices.filter((choice) =>
-    choice.examples.some((example) => /n['’]t\b|\b(not|never|no)\b/i.test(example)),
+  const whole = byExamples(all, menu, refused, rules.thresholds);
+  const negative = whole.choices.filter(({ examples }) =>
+    examples.some((example) => menu.language.menus.isNegative(termsIn(example, menu.language))),
   );
-  return { choices: negative, sure: false, why: negative.length > 0 ? whole.why : { rung: 'negated' } };
+  if (negative.length > 0) return { choices: negative, sure: false, why: whole.why };
+  const onlyRefuses =
+    (refused.length > 0 || whole.sure || byDescription(all, menu, [])) && straysIn(terms, []).length === 0;
+  return { choices: [], sure: false, why: { rung: onlyRefuses ? 'refused' : 'negated' } };
+}
+
+/** The stretches on either side of each "and" or "or". */
+export function sidesOf(terms: Term[], { language }: Menu): Term[][] {
+  const joints = [...terms.keys()].filter((at) => language.menus.joiners.has(terms[at]?.word ?? ''));
+  const sides = [-1, ...joints].map((joint, index) => terms.slice(joint + 1, joints[index]));
+  return joints.length > 0 ? sides.filter((side) => side.length > 0) : [];
+}
+
+/** The rungs below the exact phrase. */
+export function pickLoosely(terms: Term[], rules: PickRules): Pick {
+  const pick = pickOne(terms, rules);
+  // An example is matched by all of a sentence's words, so the stronger of two requests would hide the other.
+  const byExample = pick.sure && pick.choices.some(({ examples }) => examples.length > 0);
+  const sides = byExample ? sidesOf(terms, rules.menu).map((side) => pickOne(side, { ...rules, keys: false })) : [];
+  const wanted = distinct([...pick.choices, ...sides.filter(({ sure }) => sure).flatMap(({ choices }) => choices)]);
+  return wanted.length > pick.choices.length ? among('several', wanted, false) : pick;
 }

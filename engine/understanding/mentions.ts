@@ -1,39 +1,19 @@
-import { isFiller } from './language/english/common-words.js';
-import { DIGIT_HOMOPHONES } from './language/english/number-words.js';
 import type { Choice, Menu, Term } from './menu.js';
-import { type Span, wordSet } from './tokens.js';
+import { type Span, within } from './tokens.js';
 
 /** A place where an utterance names a choice. */
 export interface Mention extends Span {
   choice: Choice;
   by: 'phrase' | 'spoken_key' | 'ordinal';
+  /** The phrase as the author wrote it. */
+  written?: string[];
 }
 
-const KEY_WORDS = new Map(Object.entries({ star: '*', asterisk: '*', pound: '#', hash: '#' }));
-const KEY_CUES = wordSet('press pressed option number choice');
-/** After these, "one" is the digit. After other words it is a pronoun: "that one", "the weather one". */
-const BEFORE_DIGIT_ONE =
-  wordSet(`press pressed option number choice want take like choose pick select said say with for mean meant
-  no not is do try yes yeah okay oh well please actually sorry just me and or but maybe`);
-
-function keyAt(terms: Term[], at: number): string | undefined {
-  const term = terms[at];
-  if (!term) return undefined;
-  const before = terms[at - 1]?.word;
-  if (term.word === '1' && before && !term.opensClause && !BEFORE_DIGIT_ONE.has(before)) return undefined;
-  if (/^\d+$/.test(term.word)) return term.word;
-  const alone = terms.every((other) => other === term || other.word === 'please' || KEY_CUES.has(other.word));
-  return alone ? (KEY_WORDS.get(term.word) ?? DIGIT_HOMOPHONES.get(term.word)) : undefined;
-}
-
-function byOrdinal(word: string, choices: Choice[]): Choice | undefined {
-  const items = choices.filter(({ position }) => position !== undefined);
-  if (word === 'last') return items.at(-1);
-  const place = /^(\d+)th$/.exec(word)?.[1];
-  if (!place) return undefined;
-  return items.length > 0
-    ? items.find(({ position }) => position === Number(place))
-    : choices.find(({ key }) => key === place);
+function atPlace(place: number, choices: Choice[]): Choice | undefined {
+  const listed = choices.filter(({ position }) => position !== undefined);
+  if (listed.length === 0) return choices.find(({ key }) => key === String(place));
+  const wanted = place < 0 ? Math.max(...listed.map(({ position = 0 }) => position)) : place;
+  return listed.find(({ position }) => position === wanted);
 }
 
 const covers = (outer: Span, inner: Span): boolean => outer.from <= inner.from && outer.to >= inner.to;
@@ -43,9 +23,9 @@ const length = ({ from, to }: Span): number => to - from;
 export function findMentions(terms: Term[], menu: Menu, keys: boolean): Mention[] {
   const found: Mention[] = [];
   for (const [from, { stem }] of terms.entries()) {
-    for (const { choice, stems } of menu.byFirstStem.get(stem) ?? []) {
+    for (const { choice, stems, words } of menu.byFirstStem.get(stem) ?? []) {
       const matches = stems.every((one, offset) => terms[from + offset]?.stem === one);
-      if (matches) found.push({ choice, from, to: from + stems.length, by: 'phrase' });
+      if (matches) found.push({ choice, from, to: from + stems.length, by: 'phrase', written: words });
     }
   }
   const phrases = found.filter((one) => !found.some((other) => covers(other, one) && length(other) > length(one)));
@@ -54,22 +34,17 @@ export function findMentions(terms: Term[], menu: Menu, keys: boolean): Mention[
 }
 
 /** A number picks by key only if it is all that was asked for: "two please", but not "I have two dogs". */
-function findNumbers(terms: Term[], { choices }: Menu, phrases: Mention[]): Mention[] {
-  const free = (at: number) => !phrases.some((phrase) => covers(phrase, { from: at, to: at + 1 }));
-  const found: Mention[] = [];
-  for (const [from, { word }] of terms.entries()) {
-    if (!free(from)) continue;
-    const key = keyAt(terms, from);
-    const choice = key === undefined ? byOrdinal(word, choices) : choices.find((one) => one.key === key);
-    const next = terms[from + 1];
-    const counts = next && !next.opensClause && /^(more|questions?|things?)$/.test(next.word);
-    const adverb = word === '1th' && from > 0 && !terms[from]?.determined;
-    if (choice && !counts && !adverb)
-      found.push({ choice, from, to: from + 1, by: key === undefined ? 'ordinal' : 'spoken_key' });
-  }
-  const explained = (term: Term, at: number) =>
-    isFiller(term.word) || /^(not|1)$/.test(term.word) || !free(at) || found.some(({ from }) => from === at);
+function findNumbers(terms: Term[], { choices, language }: Menu, phrases: Mention[]): Mention[] {
+  const { numberAt, keyCues, besideNumbers } = language.menus;
+  const found = [...terms.keys()].flatMap((from): Mention[] => {
+    const number = within(from, phrases) ? undefined : numberAt(terms, from);
+    if (!number) return [];
+    const choice = 'key' in number ? choices.find(({ key }) => key === number.key) : atPlace(number.place, choices);
+    return choice ? [{ choice, from, to: from + 1, by: 'key' in number ? 'spoken_key' : 'ordinal' }] : [];
+  });
+  const explained = ({ word, filler }: Term, at: number) =>
+    filler || besideNumbers.has(word) || within(at, [...phrases, ...found]);
   return terms.every(explained)
     ? found
-    : found.filter(({ from }) => KEY_CUES.has(terms[from - 1]?.word ?? '') && terms.length - from <= 2);
+    : found.filter(({ from }) => keyCues.has(terms[from - 1]?.word ?? '') && terms.length - from <= 2);
 }

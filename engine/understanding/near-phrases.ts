@@ -1,4 +1,3 @@
-import { isFiller } from './language/english/common-words.js';
 import type { Choice, Menu, Term } from './menu.js';
 import { ALIKE, likeness, type Sound, soundOf } from './sound-alike.js';
 import type { Span } from './tokens.js';
@@ -37,10 +36,10 @@ export function findNearPhrases(terms: Term[], menu: Menu): Near[] {
   const best = new Map<Choice, Near>();
   for (let from = 0; from < terms.length; from++) {
     for (let to = from + 1; to <= Math.min(terms.length, from + MAX_WINDOW_WORDS); to++) {
-      const words = terms.slice(from, to).map(({ word }) => word);
-      if (words.every(isFiller) || (terms.length > 2 && isFiller(words[0] ?? '') && isFiller(words.at(-1) ?? '')))
+      const window = terms.slice(from, to);
+      if (window.every(({ filler }) => filler) || (terms.length > 2 && window[0]?.filler && window.at(-1)?.filler))
         continue;
-      const heard = soundOf(words);
+      const heard = soundOf(window.map(({ word }) => word));
       if (heard.codes.length === 0 || heard.letters.length < 3) continue;
       for (const { choice, sound } of menu.phrases) {
         const score = compare(heard, sound);

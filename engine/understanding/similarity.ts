@@ -1,6 +1,5 @@
-import { FUNCTION_WORDS, isFiller } from './language/english/common-words.js';
+import type { Language } from './language/language.js';
 import type { Choice, Term } from './menu.js';
-import { wordSet } from './tokens.js';
 
 /**
  * Chosen by leave-one-out over four menus, so that under 2% of off-menu lines reach `accept`,
@@ -14,7 +13,6 @@ const NEAREST_SHARE = 0.3;
 const FREQUENCY_POWER = 0.75;
 /** With fewer examples than this, their silence about a word means nothing. */
 const LEAST_TAUGHT = 5;
-const WEAK_WORDS = wordSet('when where who why not much many');
 /** Amounts and dates differ from caller to caller, so all numbers are one word. */
 const ANY_NUMBER = '#';
 
@@ -28,6 +26,7 @@ export interface Lesson {
 
 /** Stemmed, rarity-weighted words, compared by cosine. A word that no example has counts against every choice. */
 export interface ExampleModel {
+  language: Language;
   /** For each word, the choices that use it, with its weight in their centroids. */
   centroids: Map<string, Map<Choice, number>>;
   /** For each word, the examples that have it. */
@@ -40,12 +39,13 @@ export interface ExampleModel {
 
 const featureOf = ({ stem }: Term): string => (/^\d/.test(stem) ? ANY_NUMBER : stem);
 
-function weightOf({ word }: Term): number {
-  if (FUNCTION_WORDS.has(word)) return 0.3;
-  return isFiller(word) || WEAK_WORDS.has(word) || /^\d/.test(word) ? 0.5 : 1;
+function weightOf({ word, filler }: Term, { common, menus }: Language): number {
+  if (common.functionWords.has(word)) return 0.3;
+  return filler || menus.weakWords.has(word) || /^\d/.test(word) ? 0.5 : 1;
 }
 
-const bagOf = (terms: Term[]): Vector => new Map(terms.map((term) => [featureOf(term), weightOf(term)]));
+const bagOf = (terms: Term[], language: Language): Vector =>
+  new Map(terms.map((term) => [featureOf(term), weightOf(term, language)]));
 
 function unit(bag: Vector, scale: (feature: string) => number): Vector {
   const scaled = [...bag].map(([feature, weight]): [string, number] => [feature, weight * scale(feature)]);
@@ -56,11 +56,11 @@ function unit(bag: Vector, scale: (feature: string) => number): Vector {
 const increase = <Key>(sums: Map<Key, number>, key: Key, amount: number) =>
   sums.set(key, (sums.get(key) ?? 0) + amount);
 
-export function learnExamples(lessons: Lesson[]): ExampleModel {
+export function learnExamples(lessons: Lesson[], language: Language): ExampleModel {
   const classes = lessons
     .filter(({ examples }) => examples.length > 0)
     .map(({ choice, phrases, examples }) => {
-      const bags = [...phrases, ...examples].map(bagOf);
+      const bags = [...phrases, ...examples].map((terms) => bagOf(terms, language));
       const shares: Vector = new Map();
       for (const bag of bags) for (const feature of bag.keys()) increase(shares, feature, 1 / bags.length);
       return { choice, bags, shares };
@@ -72,7 +72,7 @@ export function learnExamples(lessons: Lesson[]): ExampleModel {
   }
   const rarity = new Map([...sums].map(([feature, sum]) => [feature, Math.sqrt(squares.get(feature) ?? 0) / sum]));
   const taught = new Set(lessons.filter(({ examples }) => examples.length >= LEAST_TAUGHT).map(({ choice }) => choice));
-  const model: ExampleModel = { centroids: new Map(), examples: new Map(), rarity, taught };
+  const model: ExampleModel = { language, centroids: new Map(), examples: new Map(), rarity, taught };
 
   let id = 0;
   for (const { choice, bags, shares } of classes) {
@@ -103,7 +103,7 @@ export function rankByExamples(model: ExampleModel, terms: Term[]): { choice: Ch
   const overall = new Map<Choice, number>();
   const perExample = new Map<number, number>();
   const nearest = new Map<Choice, number>();
-  for (const [feature, weight] of unit(bagOf(terms), (one) => model.rarity.get(one) ?? 1)) {
+  for (const [feature, weight] of unit(bagOf(terms, model.language), (one) => model.rarity.get(one) ?? 1)) {
     for (const [choice, own] of model.centroids.get(feature) ?? []) increase(overall, choice, weight * own);
     for (const { id, choice, weight: own } of model.examples.get(feature) ?? []) {
       increase(perExample, id, weight * own);

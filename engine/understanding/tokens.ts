@@ -19,3 +19,5 @@ export const isBreak = (word: string): boolean => BREAKS.has(word);
 
 /** A set of words, written with spaces between them. */
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
+
+export const within = (at: number, spans: Span[]): boolean => spans.some(({ from, to }) => from <= at && at < to);

@@ -1,6 +1,5 @@
-import type { Expectation, Listen } from '../listening.js';
-import type { Phrasing } from '../plan.js';
-import { DIGIT_WORDS, ORDINAL_WORDS } from './language/english/number-words.js';
+import type { Choice, Expectation, Listen } from '../listening.js';
+import { type Language, languageOf } from './language/language.js';
 import { namesOf } from './menu.js';
 
 export interface VocabularyEntry {
@@ -17,16 +16,13 @@ export interface Vocabulary {
   open: boolean;
 }
 
-const KEY_NAMES = new Map([
-  ['*', ['star']],
-  ['#', ['pound', 'hash']],
-  ...DIGIT_WORDS.map((word, digit): [string, string[]] => [String(digit), [word]]),
-]);
-const ANSWERS: VocabularyEntry[] = [
-  { label: 'answer:yes', phrases: ['yes', 'yeah', 'yep', 'correct', 'yes please', "that's right", 'okay', 'sure'] },
-  { label: 'answer:no', phrases: ['no', 'nope', 'no thanks', 'wrong', "that's wrong"] },
+const answersIn = ({ answers }: Language): VocabularyEntry[] => [
+  { label: 'answer:yes', phrases: answers.commonest.yes },
+  { label: 'answer:no', phrases: answers.commonest.no },
 ];
-const DIGITS = DIGIT_WORDS.map((word, digit) => ({ label: `digit:${digit}`, phrases: [word] }));
+
+const digitsIn = ({ menus }: Language): VocabularyEntry[] =>
+  [...'0123456789'].map((digit) => ({ label: `digit:${digit}`, phrases: menus.keyNames(digit) }));
 
 const plain = (phrase: string): string =>
   phrase
@@ -34,17 +30,17 @@ const plain = (phrase: string): string =>
     .replace(/[^\p{L}\d']+/gu, ' ')
     .trim();
 
-function entryOf(kind: string, phrasing: Phrasing & { position?: number }, keyed = true): VocabularyEntry {
+function entryOf(kind: string, phrasing: Choice, { menus }: Language, keyed = true): VocabularyEntry {
   const { name, key, position } = phrasing;
   const phrases = [
     ...namesOf(phrasing),
-    ...((keyed && KEY_NAMES.get(key ?? '')) || []),
-    ...(position === undefined ? [] : ORDINAL_WORDS.slice(position - 1, position).map((word) => `the ${word} one`)),
+    ...(keyed && key !== undefined ? menus.keyNames(key) : []),
+    ...(position === undefined ? [] : menus.placeNames(position)),
   ];
   return { label: `${kind}:${name}`, phrases: [...new Set(phrases.map(plain).filter(Boolean))] };
 }
 
-function expected(expect: Expectation): Vocabulary {
+function expected(expect: Expectation, language: Language): Vocabulary {
   switch (expect.kind) {
     case 'nothing':
       return { entries: [], open: false };
@@ -52,25 +48,33 @@ function expected(expect: Expectation): Vocabulary {
       return { entries: [], open: true };
     case 'option':
       return {
-        entries: expect.options.map((option) => entryOf('option', option)),
+        entries: expect.options.map((option) => entryOf('option', option, language)),
         open: expect.options.some(({ examples }) => examples.length > 0),
       };
     case 'yes_no':
-      return { entries: [...ANSWERS, ...expected(expect.otherwise).entries], open: false };
+      return { entries: [...answersIn(language), ...expected(expect.otherwise, language).entries], open: false };
     case 'slot': {
       const { shape } = expect.asked;
-      if (shape.type === 'yes_no') return { entries: ANSWERS, open: false };
-      if (shape.type === 'enum') return { entries: shape.values.map((value) => entryOf('value', value)), open: false };
-      return { entries: ['digits', 'number', 'phone'].includes(shape.type) ? DIGITS : [], open: true };
+      if (shape.type === 'yes_no') return { entries: answersIn(language), open: false };
+      if (shape.type === 'enum')
+        return { entries: shape.values.map((value) => entryOf('value', value, language)), open: false };
+      return { entries: ['digits', 'number', 'phone'].includes(shape.type) ? digitsIn(language) : [], open: true };
     }
   }
 }
 
 export function vocabulary(listen: Listen): Vocabulary {
-  const { entries, open } = expected(listen.expect);
+  const language = languageOf(listen.language);
+  const { entries, open } = expected(listen.expect, language);
   const keyed = listen.expect.kind === 'option' || listen.expect.kind === 'nothing';
-  const all = [...entries, ...listen.interrupts.map((interrupt) => entryOf('interrupt', interrupt, keyed))];
-  // A phrase belongs to the first entry that has it, as a state's own options win over interrupts.
+  const ownsKey = (key?: string) =>
+    listen.expect.kind === 'option' && listen.expect.options.some((one) => one.key === key);
+  const interrupts = (urgent: boolean) =>
+    listen.interrupts
+      .filter((interrupt) => Boolean(interrupt.urgent) === urgent)
+      .map((interrupt) => entryOf('interrupt', interrupt, language, keyed && !(urgent && ownsKey(interrupt.key))));
+  const all = [...interrupts(true), ...entries, ...interrupts(false)];
+  // A phrase belongs to the first entry that has it, as a state's own options win over all but urgent interrupts.
   const taken = new Set<string>();
   const distinct = all.map(({ label, phrases }) => ({
     label,

@@ -65,10 +65,10 @@ describe('the ladder', () => {
     ['not news or launches, weather', 'weather'],
     ["I didn't get the news", 'news'],
     ['the news, sorry to bother you', 'news'],
-    ['not the news', 'no_match'],
-    ["I don't want to hear the news", 'no_match'],
-    ['anything but news', 'no_match'],
-    ["don't say goodbye", 'no_match'],
+    ['not the news', 'clarify: Okay, not that.'],
+    ["I don't want to hear the news", 'clarify: Okay, not that.'],
+    ['anything but news', 'clarify: Okay, not that.'],
+    ["don't say goodbye", 'clarify: Okay, not that.'],
     ['no news', '?news'],
     ['news, no', '?news'],
     ['news, no wait, the football scores', 'no_match'],
@@ -155,7 +155,7 @@ describe('a list made at run time', () => {
     ['the kitchen one', '?#2|#3'],
     ['the kitchen tap', '#2'],
     ['not the first one, the second', '#2'],
-    ['not the heater one', 'no_match'],
+    ['not the heater one', 'clarify: Okay, not that.'],
     ['the fifth one', 'no_match'],
   ])('%s is %s', (step, meant) => expect(gist(hear(list, step))).toBe(meant));
 });

@@ -13,7 +13,7 @@ it.each([
   ['help me find a room for tonight', 'hotel'],
   ['help', '!help'],
   ["I don't want a room, my suitcase is missing", 'lost_luggage'],
-  ["I don't want to reserve a room", 'no_match'],
+  ["I don't want to reserve a room", 'clarify: Okay, not that.'],
   ['my visa card was eaten by a cash machine yesterday evening', '?visa'],
   ['how do i knit a scarf', 'no_match'],
 ])('%s is %s', (text, meant) => expect(gist(hear(airline, text))).toBe(meant));

@@ -203,7 +203,7 @@ table('enum', { type: 'enum', values: ['small', 'medium', 'extra large'] }, US, 
   ['not small, medium', 'medium'],
   ['press:3', 'extra large'],
   ['large', '?extra large'],
-  ['small or medium', 'invalid: That could be small or medium.'],
+  ['small or medium', 'clarify: That could be small or medium.'],
   ['purple', 'no_match'],
 ]);
 
@@ -291,14 +291,14 @@ describe('several slots in one breath', () => {
 describe('an answer to a read-back', () => {
   const readBack = (field) => {
     const listen = listenToSlots({ value: field }, US);
-    return { ...listen, expect: { kind: 'yes_no', otherwise: listen.expect } };
+    return { ...listen, expect: { kind: 'yes_no', otherwise: { ...listen.expect, held: '02139' } } };
   };
   it.each([
-    [{ type: 'digits', length: 5 }, "no, it's 02139", '02139'],
+    [{ type: 'digits', length: 5 }, "no, it's 02138", '02138'],
     [{ type: 'digits', length: 5 }, 'yes, 02139', 'yes'],
     [{ type: 'digits', length: 5 }, 'no, the last one is wrong', 'no'],
     [{ type: 'digits', length: 5 }, 'press:2', 'no'],
-    [{ type: 'number' }, 'yes, but make it five', '5'],
+    [{ type: 'number' }, 'yes, but make it five', '?5'],
     [{ type: 'number' }, 'no, not four', 'no'],
     [{ type: 'number' }, 'no, the other one', 'no'],
     [{ type: 'name' }, "no, it's Dina Marr", 'Dina Marr'],

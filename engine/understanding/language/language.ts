@@ -1,6 +1,9 @@
 import type { Grammar, Replies } from '../accounting.js';
+import type { AnswerGrammar } from '../answer.js';
+import type { MenuGrammar } from '../menu.js';
 import type { Token } from '../tokens.js';
 import type { UrgentGrammar } from '../urgent.js';
+import type { WhenGrammar } from '../when.js';
 import { english } from './english/index.js';
 
 /** Every word, grammar rule and reply of one language. Nothing else in this folder's parent knows any. */
@@ -19,6 +22,9 @@ export interface Language {
   grammar: Grammar;
   replies: Replies;
   urgent: UrgentGrammar;
+  menus: MenuGrammar;
+  answers: AnswerGrammar;
+  when: WhenGrammar;
 }
 
 export interface CommonWords {

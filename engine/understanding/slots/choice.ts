@@ -1,34 +1,50 @@
 import { withKeys } from '../../enum-keys.js';
 import type { Phrasing } from '../../plan.js';
+import { speakName } from '../../spoken.js';
+import { readAnswer } from '../answer.js';
 import { pickExact, pickLoosely } from '../choose.js';
-import { FUNCTION_WORDS } from '../language/english/common-words.js';
-import { menuOf, termsOf } from '../menu.js';
+import { menuOf, termsIn, termsOf } from '../menu.js';
 import { wordsOf } from '../said.js';
-import { readAnswer } from '../yes-no.js';
 import { type Reading, type Said, type Setting, whole } from './reading.js';
 
-export function readEnum(said: Said, values: Phrasing[], { asked, shared }: Setting): Reading | undefined {
-  const menu = menuOf(withKeys(values));
-  const terms = termsOf(said.words);
-  const { choices, sure, why } = pickExact(terms, menu) ?? pickLoosely(terms, menu, { keys: asked });
+export function readEnum(
+  said: Said,
+  values: Phrasing[],
+  { asked, shared, question = '' }: Setting,
+): Reading | undefined {
+  const { language } = said;
+  const menu = menuOf(withKeys(values), language);
+  const terms = termsOf(said);
+  const echoes = new Set(termsIn(question, language).map(({ stem }) => stem));
+  const { choices, sure, why } =
+    pickExact(terms, menu) ?? pickLoosely(terms, { menu, kind: 'value', keys: asked, echoes });
   const [choice] = choices;
+  if (asked && why.rung === 'refused')
+    return { objection: 'negation', reply: { reply: language.menus.refused }, span: { from: 0, to: 0 } };
   const named = why.rung === 'exact' || why.rung === 'phrase';
   if (!choice || (!asked && (!named || choices.length > 1))) return undefined;
   if (choices.length > 1 && !shared) {
-    return {
-      reason: `That could be ${choices.map(({ name }) => name.replaceAll('_', ' ')).join(' or ')}.`,
-      span: whole(said),
-    };
+    const reply = language.menus.eitherOf(choices.map(({ name }) => speakName(name)));
+    return { objection: 'choice', reply: { reply }, span: whole(said) };
   }
-  const own = new Set([choice.name, ...choice.aliases].flatMap((phrase) => wordsOf(phrase, said.language)));
-  const from = said.words.findIndex((word) => own.has(word) && !FUNCTION_WORDS.has(word));
+  const own = new Set([choice.name, ...choice.aliases].flatMap((phrase) => wordsOf(phrase, language)));
+  const from = said.words.findIndex((word) => own.has(word) && !language.common.functionWords.has(word));
   const end = said.words.findIndex((word, at) => at > from && !own.has(word));
   const span = from < 0 ? { from: 0, to: 0 } : { from, to: end < 0 ? said.words.length : end };
+  if (why.rung === 'inquiry' || why.rung === 'condition') {
+    const objection = why.rung === 'inquiry' ? 'question' : 'condition';
+    return { objection, reply: language.replies[objection]({ type: 'enum', quoted: [], line: '' }), span };
+  }
   // Beside other values a named one has stray words around it, and they cast no doubt.
-  return { value: choice.name, unsure: !sure && (asked || said.words.includes('no')), span };
+  return { value: choice.name, unsure: !sure && (asked || language.menus.isNegative(terms)), span };
 }
 
-export function readYesNo(said: Said, { asked }: Setting): Reading | undefined {
-  const answer = asked ? readAnswer(said.words) : undefined;
-  return answer && { value: answer.yes, unsure: !answer.plain, span: { from: 0, to: 0 } };
+export function readYesNo(said: Said, { asked, question }: Setting): Reading | undefined {
+  const answer = asked ? readAnswer(said, question) : undefined;
+  const span = { from: 0, to: 0 };
+  if (!answer) return undefined;
+  if (answer.account === 'stall') return { objection: 'stall', span };
+  if (answer.account === 'qualified')
+    return { objection: 'condition', reply: { reply: said.language.answers.plainly }, span };
+  return { value: answer.yes, unsure: answer.account !== 'plain', span };
 }

@@ -86,7 +86,7 @@ function shareOut(
   const readings = new Map<SlotQuestion, Reading>();
   let said = heard;
   const take = (question: SlotQuestion, part: Said, isAsked: boolean, shared: boolean) => {
-    const reading = readSlot(part, question.shape, { ...setting, asked: isAsked, shared });
+    const reading = readSlot(part, question.shape, { ...setting, asked: isAsked, shared, question: question.ask });
     if (!reading) return;
     readings.set(question, reading);
     said = without(said, reading.span);
@@ -103,7 +103,9 @@ function shareOut(
   }
   // The asked slot goes first if it takes the whole utterance: a phone number is not also a zip code.
   const alone =
-    readings.size === 0 ? readSlot(said, asked.shape, { ...setting, asked: true, shared: false }) : undefined;
+    readings.size === 0
+      ? readSlot(said, asked.shape, { ...setting, asked: true, shared: false, question: asked.ask })
+      : undefined;
   const spoken = said.words.filter(
     (word, at) => isWord(word) && !(alone && at >= alone.span.from && at < alone.span.to),
   );

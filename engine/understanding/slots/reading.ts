@@ -14,6 +14,8 @@ export interface Setting {
   /** Another slot of this type is waiting, so a second value is not a correction. */
   shared: boolean;
   keyed: boolean;
+  /** The words of the slot's question, which an answer may echo. */
+  question?: string;
 }
 
 export type Reading = {

@@ -3,9 +3,12 @@ import { isCheckIn } from './check-in.js';
 import { ARTICLES, COURTESIES, FUNCTION_WORDS, HESITATIONS, isFiller } from './common-words.js';
 import { expand, PIECES } from './contractions.js';
 import { grammar } from './grammar.js';
+import { menus } from './menus.js';
 import { DIGIT_HOMOPHONES, withNumerals } from './number-words.js';
 import { replies } from './replies.js';
 import { urgent } from './urgent.js';
+import { when } from './when.js';
+import { answers } from './yes-no.js';
 
 export const english: Language = {
   pieces: PIECES,
@@ -23,4 +26,7 @@ export const english: Language = {
   grammar,
   replies,
   urgent,
+  menus,
+  answers,
+  when,
 };

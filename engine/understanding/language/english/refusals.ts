@@ -1,6 +1,6 @@
-import { isFiller } from './language/english/common-words.js';
-import type { Term } from './menu.js';
-import { type Span, wordSet } from './tokens.js';
+import type { Term } from '../../menu.js';
+import { type Span, within, wordSet } from '../../tokens.js';
+import { isFiller } from './common-words.js';
 
 const REFUSERS = wordSet('not never except forget skip besides neither nor enough');
 const TWO_WORD_REFUSERS = wordSet(
@@ -19,6 +19,10 @@ function refusalAt(terms: Term[], at: number): number | undefined {
   const [word, next] = [terms[at]?.word ?? '', terms[at + 1]];
   if (!next || next.opensClause) return undefined;
   if (TWO_WORD_REFUSERS.has(`${word}_${next.word}`)) return at + 2;
+  // "Why not", "if you don't mind".
+  if (word === 'not' && (terms[at - 1]?.word === 'why' || next.word === 'mind')) return undefined;
+  // "My order never arrived".
+  if (word === 'never' && at > 0 && terms[at - 1]?.filler === false) return undefined;
   if (word === 'enough' && at > 1) return undefined;
   if (word === 'forget' && terms[at - 1]?.word === 'i') return undefined;
   return REFUSERS.has(word) ? at + 1 : undefined;
@@ -61,16 +65,42 @@ const isApology = (terms: Term[], at: number): boolean =>
   /^(to|for|about|if)$/.test(terms[at + 1]?.word ?? '') &&
   !terms[at + 1]?.opensClause;
 
-/** The places of "no, wait", "sorry", "I mean": what follows one replaces what came before. */
-export const findCorrections = (terms: Term[], named: Span[]): number[] =>
-  terms.flatMap(({ word }, at) =>
-    CORRECTORS.has(word) && !isApology(terms, at) && !named.some(({ from, to }) => from <= at && at < to) ? [at] : [],
+/**
+ * The place of the last "no, wait", "sorry" or "I mean" whose sequel replaces what came before. `standing` are the
+ * places where a choice is named and not refused.
+ */
+export function findCorrection(terms: Term[], standing: Span[], refused: Span[]): number | undefined {
+  const at = terms.findLastIndex(
+    ({ word }, at) =>
+      CORRECTORS.has(word) &&
+      !isApology(terms, at) &&
+      !within(at, standing) &&
+      standing.some(({ to }) => to <= at) &&
+      terms.some(({ filler }, later) => later > at && !within(later, refused) && (!filler || within(later, standing))),
   );
+  if (at < 0) return undefined;
+  // "Billing, I have no card" is no correction: a "no" corrects only on the way to another choice.
+  const corrects = standing.some(({ from }) => from > at) || terms[at]?.word !== 'no' || terms[at + 1]?.opensClause;
+  return corrects ? at : undefined;
+}
+
+/** "I want to cancel, I can't come" gives a reason. "Cancel, but not today" and "cancel, I don't want to" do not. */
+export function limits(terms: Term[], at: number): boolean {
+  const start = terms.findLastIndex(({ opensClause, word }, before) => before <= at && (opensClause || word === 'but'));
+  const clause = terms.slice(Math.max(0, start)).map(({ word }) => word);
+  return /^(?:but|just|only|not|except)\b|\b(?:is|was) not\b|\b(?:to|sure|yet)$/.test(clause.join(' ')) || start < 0;
+}
+
+/** "News, no." takes it back without saying what instead. */
+export const takesBack = (sequel: Term[]): boolean =>
+  /\b(no|not|nope|never mind|no wait|scratch that)( thank(s| you))?$/.test(sequel.map(({ word }) => word).join(' '));
 
 /** "No news" may be "no, news" or its opposite. After another choice ("weather no news") it corrects. */
 export function isDoubtfulNo(terms: Term[], mention: Span, follows: boolean): boolean {
   const [no, first] = [terms[mention.from - 1], terms[mention.from]];
   if (no?.word === 'without') return true;
-  if (no?.word !== 'no' || !first || first.opensClause || first.determined || /^\d/.test(first.word)) return false;
+  if (no?.word !== 'no' || !first || first.opensClause || first.article || /^\d/.test(first.word)) return false;
+  // "I have no internet" complains.
+  if (/^(have|got|is)$/.test(terms[mention.from - 2]?.word ?? '') && mention.to === terms.length) return false;
   return !follows || no.opensClause;
 }

@@ -1,0 +1,224 @@
+import type { Answer, AnswerGrammar, Question } from '../../answer.js';
+import { isBreak, isWord, wordSet } from '../../tokens.js';
+import { isFiller } from './common-words.js';
+import { anyOf } from './patterns.js';
+import { ACTIONS, ACTIONS_OR_THINGS } from './request-words.js';
+
+const DOUBT = new RegExp(
+  String.raw`\b(${[
+    'maybe|perhaps|possibly|might|may be|could be|could go|depends|unsure|uncertain|undecided|unclear|either|both|neither',
+    'no (idea|clue|opinion|preference|comment|way (to|of))|who knows|beats me|on the fence|hard to (say|tell)|sort of|kind of',
+    String.raw`(not|cannot|never) (\w+ ){0,3}(sure|certain|positive|know|decided?|remember|recall|understand|aware|clear|confident)`,
+    String.raw`(cannot|not able to|could not|unable to) (\w+ )?(say|tell|answer|choose|confirm|hear)|not (\w+ ){0,2}(answer|idea|clue|catch|hear)|not have (that|the) information`,
+    '(yes|true|right) (or|and) (no|not|false|wrong)|or not|whether',
+  ].join('|')})\b`,
+);
+/** Set phrases whose words mislead, and what each comes to. */
+const IDIOMS: [RegExp, string][] = [
+  [
+    /\b(no (problem|worries|doubt|objections?)|why not|without a doubt|(do|would) not mind|cannot wait|not agree more)\b/g,
+    'sure',
+  ],
+  [
+    /\b(uh (- )?huh|mm+ (- )?hmm+|mhm+|you bet|you got it|spot on|go ahead|go for it|of course|by all means|100 percent|sure thing|10 (- )?4)\b(?! not)/g,
+    'indeed',
+  ],
+  [
+    /\b(uh (- )?uh|nuh (- )?uh|no way|of course not|by no means|no thanks?|no good|far from it|never mind|forget it|i (will )?pass|i doubt)\b/g,
+    'nope',
+  ],
+  [
+    /\b(think|believe|guess|suppose|say|hope) so\b|\b(please do|do it|that is (it|the 1)|(that|this) 1$|do (that|so)|that works|it works|works for me|will do|will work|like that|love to|the case|a fact)\b/g,
+    'okay',
+  ],
+  [
+    /^(?:\w+ , )?(i|it|we|that|they|he|she) (do|did|does|am|is|was|are|have|has|will|would|can)( please)?( \.)?$/g,
+    'okay',
+  ],
+  [/\bright (now|away|here|there)\b/g, 'now'],
+  [/\bi am (fine|good|okay|alright|all right|all set|all good) (, )?thank(s| you)\b/g, 'nope'],
+  // Said of an offer, this turns it down. Said of oneself, it is a yes.
+  [/^(oh |well |um )?(, )?i am (fine|good|okay|alright|all right|all set|all good)( \.)?$/g, 'not inclined'],
+  [
+    anyOf(
+      'if (?:you (?:do|would) sure|you (?:can|could|would|like|please|want)(?= [,.]|$| please)|possible|(?:that|it) is (?:okay|alright|possible))',
+      '(?:but )?thank(?:s| you)(?: (?:very|so) much| a lot)?(?: for (?:asking|offering|checking|calling|your help))?(?: though| anyway)?',
+      'good (?:morning|afternoon|evening)|make sense|makes sense',
+    ),
+    'please',
+  ],
+];
+
+const YES = wordSet('yes yeah yea yep yeap yup yah ya aye yessir affirmative');
+const NO = wordSet('no nope nah naw nada nay negative negatory');
+const AGREES = wordSet(
+  'correct true accurate agree agreed confirm confirmed accept approve approved valid exactly precisely indeed right factual',
+);
+const DISAGREES = wordSet(
+  'wrong incorrect false untrue inaccurate invalid disagree mistaken mistake erroneous decline deny denied reject refuse cancel lie',
+);
+/** Alone these mean yes, but they yield to any no: "absolutely not", "no, I'm fine". */
+const ASSENTS = wordSet(
+  'okay alright sure fine good great perfect absolutely definitely certainly totally surely roger positive obviously excellent awesome wonderful lovely brilliant fantastic cool super gladly',
+);
+const NEGATORS = wordSet('not never cannot hardly');
+const ABOUT_ANSWERS =
+  wordSet(`answer response statement information believe case all very quite really completely entirely
+  much time way seems appears looks turns afraid sir madam maam truth vote definite resounding hard hell heck ahead proceed
+  continue nice happy glad still course fact speaking everything anything nothing necessary needed interested pretty
+  suppose reckon afterall lot alot bye goodbye cheers mate man dear done ready set moment name address email phone spelling spelled date amount`);
+/** Fillers of a menu that say when or which, and so add something to a yes. */
+const RIDERS = wordSet('today next first again more also too instead rather latest option wait');
+
+/** What sets a limit to a yes, or hangs it on something. */
+const QUALIFIES = anyOf(
+  'but|except|although|though|however|only|apart from|other than|instead|rather|other|different|another|change|make (?:it|that)|actually \\d+',
+  'later|after|before|until|once|when|first|1th|yet|eventually|not|cannot|never',
+);
+const CONDITIONAL = anyOf('if|unless|provided|providing|assuming|(?:as|so) long as|in case|on condition|subject to');
+const ASKS =
+  /\b(?:(?:what|why|who|how|where|when|which)(?: \w+)? (?:is|are|do|does|did|will|would|can|about)\b(?! [.,]|$)|how much)|(?:^|[,.] |\b(?:yes|yeah|okay|sure|and|so) )(?:is|does|will|are|do|can|could) (?:it|that|there|i|you|they) \w/;
+const STALL = anyOf(
+  '(?<!(?:will|can|to|not|cannot|would|us) )(?:wait|hold on|hang on)(?: (?:a|1) (?:moment|minute|sec|2th))?',
+  '(?<!(?:in|for|the) )(?:give me )?(?:a|1) (?:moment|minute|sec|2th)|let me (?:just )?(?:check|think|see|look|ask|find|double)',
+);
+
+/** Whether a word belongs to the answer itself, and so is no new value. */
+const isAnswerWord = (word: string): boolean =>
+  [YES, NO, AGREES, DISAGREES, ASSENTS, NEGATORS, ABOUT_ANSWERS].some((words) => words.has(word));
+
+const isStray = (word: string | undefined): boolean =>
+  word !== undefined && isWord(word) && word !== 'E' && (!isFiller(word) || RIDERS.has(word)) && !isAnswerWord(word);
+
+interface Votes {
+  /** "Yes" and "no" themselves, then judgements such as "correct", then hints. */
+  said: boolean[];
+  judged: boolean[];
+  hinted: boolean[];
+  /** The words that cast no vote, and negate none. */
+  rest: string[];
+}
+
+function votesIn(words: string[]): Votes {
+  const votes: Votes = { said: [], judged: [], hinted: [], rest: [] };
+  let negated = false;
+  for (const [at, word] of words.entries()) {
+    const judges = AGREES.has(word) || DISAGREES.has(word);
+    if (isBreak(word) || word === 'but') negated = false;
+    else if (NEGATORS.has(word)) {
+      negated = true;
+      votes.hinted.push(false);
+    } else if (YES.has(word)) votes.said.push(!negated);
+    // In "no heat" the word counts nothing and answers nothing.
+    else if (NO.has(word))
+      (word === 'no' && isStray(words[at + 1]) && !/^\d/.test(words[at + 1] ?? '') ? votes.hinted : votes.said).push(
+        false,
+      );
+    else if (judges) votes.judged.push(AGREES.has(word) !== negated);
+    else if (ASSENTS.has(word)) votes.hinted.push(!negated);
+    if (judges && NEGATORS.has(votes.rest.at(-1) ?? '')) votes.rest.pop();
+    else if (!judges) votes.rest.push(word);
+  }
+  return votes;
+}
+
+const hasVote = (line: string): boolean => {
+  const { said, judged, hinted } = votesIn(line.split(' '));
+  return said.length + judged.length + hinted.length > 0;
+};
+
+function verdictOf(words: string[], { said, judged, hinted }: Votes): boolean | undefined {
+  const spoken = words.filter(isWord);
+  const strays = spoken.filter((word) => isStray(word) && !/^\d/.test(word)).length;
+  const opener = spoken[0] ?? '';
+  if (said.length > 0) {
+    // "Yeah, no" and "yeah, that's wrong" open with a mere acknowledgement.
+    const acknowledged = /^(yeah|yea|ya)$/.test(opener) && said.length + judged.length > 1;
+    const all = [...said.slice(acknowledged ? 1 : 0), ...judged];
+    const [yes = false] = all;
+    const opens = YES.has(opener) || NO.has(opener);
+    return all.every((vote) => vote === yes) && (opens || strays <= 3) ? yes : undefined;
+  }
+  const [verdict] = judged;
+  if (verdict !== undefined) return judged.every((vote) => vote === verdict) && strays <= 2 ? verdict : undefined;
+  if (hinted.length === 0) return undefined;
+  // "Sure, but not today" opens with its answer.
+  if (ASSENTS.has(opener) && words.includes('but')) return true;
+  return strays <= 1 || (ASSENTS.has(opener) && hinted.every(Boolean)) ? hinted.every(Boolean) : undefined;
+}
+
+/** These hold a word of yes, and give none. */
+const PASSING =
+  /\b(?:good|great|nice) to\b|^(?:good|right) (?:question|thing)|\b(?:he|she|they) (?:said|says?)\b|^(?:it|that) was (?:fine|good|great)|\b(?:so|and|what)(?: um| uh)?$/;
+/** What callers add to a no, and that only makes it firmer. */
+const DECLINING = anyOf(
+  'not (?:today|yet|again|this time|anymore|any more)|rather not|changed my mind|leave (?:it|that)|(?:i will )?call (?:you )?back(?: later)?|(?:try|start) (?:again|over)|terrible|awful',
+);
+
+const isVerb = (word: string): boolean => ACTIONS.has(word) || ACTIONS_OR_THINGS.has(word);
+
+function read(heard: string[], { echoes, asks }: Question): Answer | undefined {
+  // An echo of the question reads as `E`. "Cancel it" is no refusal when that was the offer.
+  const marked = heard.map((word, at) => {
+    const votes = DISAGREES.has(word) ? !asks(word) : isAnswerWord(word);
+    return echoes(at) && !votes && (!isFiller(word) || RIDERS.has(word)) ? 'E' : word;
+  });
+  const whole = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), marked.join(' '));
+  const stalled = whole.split(STALL);
+  if (stalled.length > 1 && !hasVote(stalled.at(-1) ?? '')) return { account: 'stall' };
+  const line = stalled.length > 1 ? (stalled.at(-1) ?? '') : whole;
+  const corrected = line.split(/\b(?:i mean|i meant|actually|sorry|make that|on 2th thought)\b/).findLast((part) => {
+    const { said, judged } = votesIn(part.split(' '));
+    return said.length + judged.length > 0;
+  });
+  const words = line
+    .slice(corrected ? line.lastIndexOf(corrected) : 0)
+    .trim()
+    .split(' ');
+  const spoken = words.filter(isWord);
+  const bare = spoken.join(' ');
+  const opens = YES.has(spoken[0] ?? '') || NO.has(spoken[0] ?? '');
+  if (DOUBT.test(bare) && !(opens && /^(yes|no) (, )?both\b/.test(words.join(' ')))) return undefined;
+  const asking =
+    /^(what|why|who|how|where|when|which|(is|was|does) (it|that|this)|(can|could|are|will|would|do) you|(did|should|do|shall) i)\b/;
+  // A question is no answer, unless one follows it.
+  if (asking.test(bare) && !/\b(not think|[,.?] (yes|no))\b/.test(words.join(' '))) return undefined;
+
+  const votes = votesIn(words);
+  const yes = verdictOf(words, votes);
+  const acts = heard.some((word) => isVerb(word) && asks(word));
+  if (yes === undefined) {
+    const orders = acts && /^(please |just |let us |you can )*E( it| that| them)?( please)?$/.test(bare);
+    return orders || bare === 'please' ? { yes: true, account: orders ? 'plain' : 'unexplained' } : undefined;
+  }
+  const rest = votes.rest.join(' ');
+  if (rest.search(CONDITIONAL) >= 0) return { yes, account: 'qualified' };
+  if (yes && (rest.search(QUALIFIES) >= 0 || ASKS.test(rest))) return { yes, account: 'qualified' };
+  // "No, book it" says both. "Don't cancel" refuses something that was not offered.
+  const negated = spoken.some((word) => NEGATORS.has(word));
+  const contrary = yes ? negated && spoken.includes('cancel') : spoken.includes('E') && !negated;
+  const explained = yes
+    ? !spoken.some(isStray) && !PASSING.test(bare)
+    : !bare.replace(DECLINING, '').split(' ').some(isStray);
+  return { yes, account: explained && !contrary ? 'plain' : 'unexplained' };
+}
+
+const TRIMMINGS = wordSet(
+  'that it is was i said meant sorry um uh thanks thank you should be but actually and well oh',
+);
+
+export const answers: AnswerGrammar = {
+  read,
+  isAnswerWord,
+  restFrom(words) {
+    const start = words.findIndex((word) => isWord(word) && !isAnswerWord(word) && !TRIMMINGS.has(word));
+    return start > 0 && words[start - 1] === 'not' ? start - 1 : start;
+  },
+  opensWithNo: (words) => NO.has(words[0] ?? ''),
+  introducesName: (words) => /\b(name|it) is\b/.test(words.join(' ')),
+  commonest: {
+    yes: ['yes', 'yeah', 'yep', 'correct', 'yes please', "that's right", 'okay', 'sure'],
+    no: ['no', 'nope', 'no thanks', 'wrong', "that's wrong"],
+  },
+  plainly: 'I need a plain yes or no for this one.',
+};
