@@ -1,18 +1,23 @@
+import { countryOf } from './countries.js';
 import { isJsonObject, type Json } from './json.js';
 
 export const ADDRESS_PARTS = ['street', 'unit', 'city', 'region', 'postal_code'] as const;
 export type AddressPart = (typeof ADDRESS_PARTS)[number];
 
-/** A slot holds one with every part but `unit` filled. */
+/** In a slot, only `unit` and the parts that the country does without are null. */
 export type Address = Record<AddressPart, string | null>;
 
-export const SAMPLE_ADDRESS: Address = {
-  street: '12 Example Street',
-  unit: null,
-  city: 'Springfield',
-  region: 'IL',
-  postal_code: '62701',
-};
+/** A made-up address in the language's country, for simulated callers. */
+export function sampleAddress(language: string): Address {
+  const { regions, postalCodes } = countryOf(language);
+  return {
+    street: '12 Example Street',
+    unit: null,
+    city: 'Springfield',
+    region: [...(regions?.keys() ?? [])][0] ?? null,
+    postal_code: postalCodes?.[0]?.replace(/[AX]/g, 'B').replaceAll('9', '1') ?? null,
+  };
+}
 
 /** The text parts of a value, with null for the rest. */
 export function addressOf(value: Json | undefined): Address {
@@ -29,8 +34,11 @@ export function addressOf(value: Json | undefined): Address {
   };
 }
 
-export const missingParts = (address: Address): AddressPart[] =>
-  ADDRESS_PARTS.filter((part) => part !== 'unit' && address[part] === null);
+export function missingParts(address: Address, language: string): AddressPart[] {
+  const { regions, postalCodes } = countryOf(language);
+  const needed = { street: true, unit: false, city: true, region: regions, postal_code: postalCodes };
+  return ADDRESS_PARTS.filter((part) => needed[part] && address[part] === null);
+}
 
 /** On one line, as on an envelope. */
 export const writeAddress = ({ street, unit, city, region, postal_code }: Address): string =>

@@ -52,7 +52,8 @@ export interface MenuView {
 export type Question =
   | ({ about: 'option' } & MenuView)
   | ({ about: 'guess'; guess: Target } & MenuView)
-  | { about: 'slot'; slot: string; entry?: string }
+  /** With `part`, some parts of the value are `held`, and `ask` asks for the next. */
+  | { about: 'slot'; slot: string; entry?: string; part?: { held: Json; ask: string } }
   | { about: 'offer'; slot: string; value: Json }
   | { about: 'read_back'; slot: string }
   | { about: 'open' }

@@ -30,7 +30,7 @@ export type Expectation =
       others: SlotQuestion[];
       /** What the last `partial` meaning held: keys or words so far. */
       entry?: string;
-      /** The value that is being read back or offered. */
+      /** The value that is being read back or offered, or the parts of one that have been given so far. */
       held?: Json;
     }
   /**
@@ -78,10 +78,13 @@ export type Sense =
   | Target
   /** One candidate gets "did you mean?", several get "which one?". */
   | { kind: 'unsure'; candidates: Target[] }
-  /** With `unsure`, the asked slot is read back even without `confirm`. */
-  | { kind: 'values'; values: Record<string, Json>; unsure?: boolean }
-  /** More is expected. `entry` comes back in the next expectation. */
-  | { kind: 'partial'; entry: string }
+  /** With `unsure`, the asked slot is read back even without `confirm`. `orInterrupt` holds if `valid` refuses it. */
+  | { kind: 'values'; values: Record<string, Json>; unsure?: boolean; orInterrupt?: string }
+  /**
+   * More is expected. `entry` and `held` come back in the next expectation. `ask` asks for a part that `held` lacks.
+   * With `stalled`, the caller has asked for time.
+   */
+  | { kind: 'partial'; entry: string; stalled?: true; held?: Json; ask?: string }
   /** `reason` is a whole sentence for the caller, such as "February does not have 30 days." Empty: the field's own. */
   | { kind: 'invalid'; slot: string; reason: string }
   /**

@@ -8,6 +8,8 @@ export const PHRASES = {
   refused: "Okay, let's try again.",
   useKeypad: 'You can also use your keypad.',
   keyThenPound: 'You can also key it in, then press pound.',
+  keyMoney: 'You can also key it in, with star for the decimal point, then press pound.',
+  spellWithWords: 'You can give a word for each letter, such as B as in boy.',
   yesOrNo: 'Please say yes or no.',
   yesOrNoKeys: 'Press 1 for yes, or 2 for no.',
   isThatRight: 'Is that right?',

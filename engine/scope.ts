@@ -57,6 +57,9 @@ function withDefaults<T>(plan: Plan, values: Record<string, T>, empty: null | 0)
 }
 
 function shapeAt(plan: Plan, path: string[] | undefined): SlotType | undefined {
+  const [holder, slot = '', part] = path?.length === 3 ? path : [];
+  if (holder === 'slots' && part === 'postal_code' && plan.slots[slot]?.shape?.type === 'address')
+    return { type: 'code', minLength: 1, maxLength: Infinity };
   const [root, name = ''] = path?.length === 2 ? path : [];
   if (root === 'call') return name === 'from' || name === 'to' ? { type: 'phone' } : undefined;
   return root === 'slots' ? plan.slots[name]?.shape : undefined;

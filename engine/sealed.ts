@@ -1,4 +1,4 @@
-import { type Json, mapStrings } from './json.js';
+import { isJsonObject, type Json, mapStrings } from './json.js';
 import { speakAmounts } from './money.js';
 
 /**
@@ -12,12 +12,14 @@ export interface Vault {
 }
 
 export const MASK = '••••';
-const TOKEN = /⟦sealed:([\w.-]+)⟧/g;
+const TOKEN = /⟦sealed:([\w.-]+)(:back)?⟧/g;
 const ONE_TOKEN = /^⟦sealed:([\w.-]+)⟧$/;
 
 interface Contents {
   value: Json;
   spoken: string;
+  /** How a read-back says it, where that differs. */
+  readBack?: string;
 }
 
 const open = (vault: Vault, ciphertext: string): Contents => JSON.parse(vault.decrypt(ciphertext));
@@ -33,12 +35,23 @@ export function openValues(vault: Vault, data: Json): Json {
   return mapStrings(data, (text) => {
     const whole = ONE_TOKEN.exec(text)?.[1];
     if (whole) return open(vault, whole).value;
-    return text.replace(TOKEN, (_token, ciphertext: string) => String(open(vault, ciphertext).value));
+    return text.replace(TOKEN, (_token, ciphertext: string) => {
+      const { value } = open(vault, ciphertext);
+      return isJsonObject(value) ? JSON.stringify(value) : String(value);
+    });
   });
 }
 
-export const openSpeech = (vault: Vault, text: string): string =>
-  speakAmounts(text.replace(TOKEN, (_token, ciphertext: string) => open(vault, ciphertext).spoken));
+/** The same tokens, to be spoken as a read-back says them. */
+export const forReadBack = (text: string): string => text.replace(TOKEN, '⟦sealed:$1:back⟧');
+
+export function openSpeech(vault: Vault, text: string): string {
+  const opened = text.replace(TOKEN, (_token, ciphertext: string, back: string | undefined) => {
+    const { spoken, readBack = spoken } = open(vault, ciphertext);
+    return back ? readBack : spoken;
+  });
+  return speakAmounts(opened);
+}
 
 export const maskText = (text: string): string => (hasSealed(text) ? text.replace(TOKEN, MASK) : text);
 

@@ -1,4 +1,6 @@
 import { parsePhoneNumberFromString } from 'libphonenumber-js/min';
+import { type Address, addressOf } from './address.js';
+import { countryOf, regionOf } from './countries.js';
 import { isJsonObject, type Json } from './json.js';
 import { speakMoney } from './money.js';
 import type { SlotType } from './plan.js';
@@ -8,7 +10,6 @@ import { MONTHS } from './written-time.js';
 const DAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 const EMAIL_MARKS: Record<string, string> = { '@': 'at', '.': 'dot', _: 'underscore', '-': 'dash', '+': 'plus' };
 
-const regionOf = (language: string): string => language.split('-')[1]?.toUpperCase() ?? 'US';
 export const putsMonthFirst = (language: string): boolean => ['US', 'CA'].includes(regionOf(language));
 
 const REGION_CURRENCIES: Record<string, string> = {
@@ -54,6 +55,12 @@ export function speakPhone(text: string, language: string): string {
   return domestic ? speakDigits(phone.formatNational()) : `plus ${speakDigits(phone.formatInternational())}`;
 }
 
+function speakAddress({ street, unit, city, region, postal_code }: Address, language: string): string {
+  const state = countryOf(language).regions?.get(region ?? '') ?? region;
+  const lines = [street, unit].map((line) => line?.replace(/\b(\d+)([A-Z])\b/g, '$1 $2').replace(/^PO\b/, 'P O'));
+  return [...lines, city, state, postal_code && speakDigits(postal_code)].filter(Boolean).join(', ');
+}
+
 /** `date` is YYYY-MM-DD. Other text is said as it stands. */
 export function speakDate(date: string, language: string, withWeekday = false): string {
   const day = new Date(`${date}T00:00:00Z`);
@@ -96,6 +103,7 @@ export function speakValue(shape: SlotType | undefined, value: Json, language: s
   if (value === null) return '';
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (Array.isArray(value)) return speakList(value.map((item) => speakValue(shape, item, language)));
+  if (isJsonObject(value) && shape?.type === 'address') return speakAddress(addressOf(value), language);
   if (isJsonObject(value)) return speakValue(undefined, Object.values(value), language);
   // Binary fractions leave a tail, as in 0.1 + 0.2, that nobody should hear.
   const text = String(
@@ -104,6 +112,7 @@ export function speakValue(shape: SlotType | undefined, value: Json, language: s
   if (hasSealed(text)) return text;
   switch (shape?.type) {
     case 'digits':
+    case 'code':
       return speakDigits(text);
     case 'phone':
       return speakPhone(text, language);

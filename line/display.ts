@@ -19,7 +19,7 @@ function choices(expect: Expectation): Pick<Phrasing, 'name' | 'key'>[] {
 
 /** The keys that mean something, for a phone with a screen. A question's own keys win over interrupts. */
 export function keysOf({ expect, interrupts }: Listen): Status['keys'] {
-  const keyed = expect.kind === 'slot' && !['text', 'name', 'email'].includes(expect.asked.shape.type);
+  const keyed = expect.kind === 'slot' && !['text', 'name', 'email', 'address'].includes(expect.asked.shape.type);
   const names = new Map<string, string>();
   for (const { key, name } of [...choices(expect), ...(keyed ? [] : interrupts)]) {
     if (key !== undefined && !names.has(key)) names.set(key, name);

@@ -1,6 +1,6 @@
-import { SAMPLE_ADDRESS, writeAddress } from '../engine/address.js';
+import { sampleAddress, writeAddress } from '../engine/address.js';
 import { sampleCode } from '../engine/code.js';
-import type { Expectation, Listen } from '../engine/listening.js';
+import type { Listen } from '../engine/listening.js';
 import type { Phrasing, SlotType } from '../engine/plan.js';
 import { speakName } from '../engine/spoken.js';
 import type { Step } from './steps.js';
@@ -14,7 +14,7 @@ export function waysToPick({ name, key, aliases }: Phrasing): Step[] {
   return [...(key === undefined ? [] : [press(key)]), ...(words ? [say(words)] : [])];
 }
 
-function valuesFor(shape: SlotType): Step[] {
+function valuesFor(shape: SlotType, language: string): Step[] {
   switch (shape.type) {
     case 'yes_no':
       return [say('yes'), say('no')];
@@ -30,7 +30,7 @@ function valuesFor(shape: SlotType): Step[] {
     case 'code':
       return [say([...sampleCode(shape)].join(' '))];
     case 'address':
-      return [say(writeAddress(SAMPLE_ADDRESS))];
+      return [say(writeAddress(sampleAddress(language)))];
     case 'number':
     case 'money':
       return [say(String(shape.min ?? Math.min(shape.max ?? 2, 2)))];
@@ -50,10 +50,10 @@ function valuesFor(shape: SlotType): Step[] {
 }
 
 /** Synthetic answers to a question that is not a menu: one for each way that it could go. */
-export function sampleAnswers(expect: Expectation): Step[] {
-  if (expect.kind === 'slot') return valuesFor(expect.asked.shape);
-  if (expect.kind === 'yes_no') return valuesFor({ type: 'yes_no' });
-  return expect.kind === 'open' ? valuesFor({ type: 'text' }) : [];
+export function sampleAnswers({ expect, language }: Listen): Step[] {
+  if (expect.kind === 'slot') return valuesFor(expect.asked.shape, language);
+  if (expect.kind === 'yes_no') return valuesFor({ type: 'yes_no' }, language);
+  return expect.kind === 'open' ? valuesFor({ type: 'text' }, language) : [];
 }
 
 export const optionsOf = ({ expect }: Listen): Phrasing[] => (expect.kind === 'option' ? expect.options : []);

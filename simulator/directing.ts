@@ -1,4 +1,4 @@
-import { SAMPLE_ADDRESS } from '../engine/address.js';
+import { sampleAddress } from '../engine/address.js';
 import type { CallState } from '../engine/call-state.js';
 import { sampleCode } from '../engine/code.js';
 import type { Json, JsonObject } from '../engine/json.js';
@@ -36,7 +36,7 @@ function samplesOf(turn: Turn, field: Field): Json[] {
     case 'code':
       return [sampleCode(shape)];
     case 'address':
-      return [SAMPLE_ADDRESS];
+      return [sampleAddress(turn.plan.language)];
     case 'number':
     case 'money':
       return [shape.min ?? Math.min(shape.max ?? 2, 2)];

@@ -116,7 +116,7 @@ class Walker {
         if (listen.expect.kind !== 'yes_no') await this.takeExits(steps, asked, state);
         continue;
       }
-      for (const answer of sampleAnswers(listen.expect)) await this.follow([...steps, answer]);
+      for (const answer of sampleAnswers(listen)) await this.follow([...steps, answer]);
       if (listen.expect.kind === 'option') await this.takeOptions(steps, asked);
     }
   }

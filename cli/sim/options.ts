@@ -53,7 +53,7 @@ export function startingSlots(settings: string[], plan: Plan): JsonObject {
       throw new UsageError(`--set ${setting}: write SLOT=VALUE. The flow's slots are: ${known}.`);
     }
     // A postal code is text, though it reads as a number.
-    const isText = spec.shape !== undefined && spec.shape.type !== 'number' && spec.shape.type !== 'yes_no';
+    const isText = spec.shape !== undefined && !['number', 'money', 'yes_no', 'address'].includes(spec.shape.type);
     return [name, isText ? text : typedValue(text)];
   });
   return Object.fromEntries(entries);

@@ -8,7 +8,7 @@ import { isTalking } from '../talk/plan.js';
 import { settleChoose } from './choose.js';
 import { settleDo } from './do.js';
 import { apologise, endCall, leaveBridged, lineGone } from './ending.js';
-import { answer, hear, silence } from './hearing.js';
+import { answer, hear, silence, unheard } from './hearing.js';
 import { isTransfer, recordResult, sayHold } from './jobs.js';
 import { answeredBy, attach, beep, begin } from './opening.js';
 import { follow } from './routes.js';
@@ -80,6 +80,8 @@ function audioDone(turn: Turn, { stage, how, played }: AudioDone): Move | undefi
   rememberSpeech(turn, played);
   const finished = !stale && how !== 'cut';
   if (finished) state.speaking = false;
+  const unconfirmable = finished && how === 'failed' && state.stage.listen.expect.kind === 'yes_no';
+  if (unconfirmable && isAsking(here) && isUnderWay(turn)) return unheard(turn, here);
   if (isTalking(here) && isHeldOpen(turn)) return talkAudioDone(turn, here, finished);
   if (!finished) return undefined;
   return here?.kind === 'say' && state.stage.after === 'continue' ? follow(turn, here.next, 'next') : undefined;

@@ -1,33 +1,28 @@
 import { canonicalJson, type Json } from '../json.js';
+import { MAX_ASKS } from '../limits.js';
 import type { Meaning } from '../listening.js';
 import { PHRASES } from '../phrases.js';
 import type { CollectState, Field } from '../plan.js';
-import {
-  type Asked,
-  type Failure,
-  fail,
-  giveUp,
-  isLastAttempt,
-  progress,
-  put,
-  REFUSAL,
-  type Reply,
-  SILENCE,
-} from './asking.js';
+import { type Asked, type Failure, fail, giveUp, isLastAttempt, progress, put, REFUSAL, type Reply } from './asking.js';
 import { type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
+import { takeInterrupt } from './interrupts.js';
 import { follow } from './routes.js';
 import { type Move, sentencesOf, type Turn } from './turn.js';
 
 /** How long a caller may pause between keys, or between the parts of a number. */
 const ENTRY_PAUSE_MS = 3000;
-/** Changes at one review. Each is asked for by the caller, so this only stops a line that says "no" for ever. */
+/** And after "hold on": time enough to turn a card over. */
+const STALL_MS = 10_000;
+/** Changes in one visit. Each is asked for by the caller, so this only stops a line that says "no" for ever. */
 const MAX_CORRECTIONS = 8;
 
 /** The question in force, without any half-made entry. */
 function currentQuestion({ visit: { question } }: Turn): FormQuestion {
   if (!question || question.about === 'option' || question.about === 'guess' || question.about === 'open')
     return { about: 'review' };
-  return question.about === 'slot' ? { about: 'slot', slot: question.slot } : question;
+  return question.about === 'slot'
+    ? { about: 'slot', slot: question.slot, ...(question.part && { part: question.part }) }
+    : question;
 }
 
 export const collectQuestion = (turn: Turn, state: CollectState): Asked =>
@@ -68,8 +63,8 @@ function retry(turn: Turn, state: CollectState, question: FormQuestion, failure:
   return fail(turn, state, formQuestion(turn, state, question), failure);
 }
 
-export const silenceInCollect = (turn: Turn, state: CollectState): Move | undefined =>
-  retry(turn, state, currentQuestion(turn), SILENCE);
+export const failInCollect = (turn: Turn, state: CollectState, failure: Failure): Move | undefined =>
+  retry(turn, state, currentQuestion(turn), failure);
 
 /** Why the author's `valid` refuses a value, if it does. A sealed value was tried by the gateway. */
 function objection(turn: Turn, { slot, valid, sensitive }: Field, value: Json): string | undefined {
@@ -77,10 +72,10 @@ function objection(turn: Turn, { slot, valid, sensitive }: Field, value: Json): 
   return !valid || sensitive || turn.guard(valid.if, tried) ? undefined : turn.words(valid.otherwise, tried);
 }
 
-function reject(turn: Turn, state: CollectState, field: Field, reason: string): Move | undefined {
+function reject(turn: Turn, state: CollectState, field: Field, reason: string, again?: FormQuestion): Move | undefined {
   forget(turn, field.slot);
   const apology = reason || (field.valid ? turn.words(field.valid.otherwise) : PHRASES.invalid);
-  return retry(turn, state, { about: 'slot', slot: field.slot }, { reason: 'invalid', apology });
+  return retry(turn, state, again ?? { about: 'slot', slot: field.slot }, { reason: 'invalid', apology });
 }
 
 function store(turn: Turn, field: Field, value: Json, unsure: boolean): void {
@@ -98,7 +93,8 @@ function takeValues(
   const given = (field: Field) => (Object.hasOwn(meaning.values, field.slot) ? meaning.values[field.slot] : undefined);
   const value = given(asked);
   const rereading = currentQuestion(turn).about === 'read_back';
-  if (rereading && canonicalJson(value) === canonicalJson(turn.slot(asked.slot))) return answer(turn, state, true);
+  const same = rereading && canonicalJson(value) === canonicalJson(turn.slot(asked.slot));
+  if (same) return meaning.unsure ? failInCollect(turn, state, CORRECTED) : answer(turn, state, true);
 
   const extras = state.fields.filter((field) => field !== asked && isEmpty(turn, field)).reverse();
   const stored = extras.filter((field) => {
@@ -112,14 +108,52 @@ function takeValues(
     return stored.length > 0 ? advance(turn, state) : retry(turn, state, currentQuestion(turn), MISS);
   }
   const reason = objection(turn, asked, value);
-  if (reason !== undefined) return reject(turn, state, asked, reason);
+  if (reason !== undefined) {
+    const interrupt = meaning.orInterrupt && takeInterrupt(turn, meaning.orInterrupt, meaning.why);
+    return interrupt || reject(turn, state, asked, reason);
+  }
   store(turn, asked, value, rereading || meaning.unsure === true);
-  if (rereading) return retry(turn, state, currentQuestion(turn), { reason: 'refused', apology: '' });
+  if (rereading) return readCorrection(turn, state, asked);
   if (!turn.visit.unconfirmed.includes(asked.slot)) progress(turn);
   return advance(turn, state);
 }
 
 const MISS: Failure = { reason: 'no_match', apology: PHRASES.noMatch };
+const CORRECTED: Failure = { reason: 'refused', apology: '' };
+
+/** A correction uses up an attempt, but is read back even if it was the last. An address has many parts to correct. */
+function readCorrection(turn: Turn, state: CollectState, { shape }: Field): Move | undefined {
+  const { visit } = turn;
+  const free = shape.type === 'address' || (isLastAttempt(turn, state) && visit.misses < state.attempts);
+  if (!free || ++visit.corrections > MAX_CORRECTIONS) return failInCollect(turn, state, CORRECTED);
+  if (shape.type !== 'address') visit.misses = state.attempts;
+  return put(turn, state, collectQuestion(turn, state));
+}
+
+/** Waits for the rest of an entry, or asks for the next part of a value. */
+function takePartial(
+  turn: Turn,
+  state: CollectState,
+  { slot, endSilenceMs = 0 }: Field,
+  { entry, stalled, held, ask }: Meaning & { kind: 'partial' },
+): Move | undefined {
+  const { visit } = turn;
+  const before = visit.question?.about === 'slot' ? visit.question : undefined;
+  // Starting a new entry at a read-back replaces the value that was being read back.
+  forget(turn, slot);
+  if (held !== undefined && ask !== undefined) {
+    const question: FormQuestion = { about: 'slot', slot, part: { held, ask } };
+    const nothingNew = canonicalJson(held) === canonicalJson(before?.part?.held);
+    if (nothingNew || ++visit.asks > MAX_ASKS) return retry(turn, state, question, { reason: 'invalid', apology: '' });
+    Object.assign(visit, { misses: 0, silences: 0 });
+    return put(turn, state, formQuestion(turn, state, question));
+  }
+  // Words that add nothing keep the entry, but a television must not keep it for ever.
+  if (entry === before?.entry && ++visit.asks > MAX_ASKS) return failInCollect(turn, state, MISS);
+  const asked = formQuestion(turn, state, { about: 'slot', slot, entry, ...(before?.part && { part: before.part }) });
+  const afterMs = Math.max(endSilenceMs, ENTRY_PAUSE_MS, stalled ? STALL_MS : 0);
+  return put(turn, state, asked, [], { name: 'entry', afterMs });
+}
 
 function correct(turn: Turn, state: CollectState, slot: string): Move | undefined {
   const { visit } = turn;
@@ -163,18 +197,19 @@ function answer(turn: Turn, state: CollectState, yes: boolean): Move | undefined
 export function hearCollect(turn: Turn, state: CollectState, { meaning }: Reply): Move | undefined {
   const field = fieldAsked(turn, state);
   if (meaning.kind === 'answer') return answer(turn, state, meaning.yes);
+  // A key pressed alone is known to be an interrupt's only when the entry's timer fires.
+  const interrupt = meaning.kind === 'interrupt' && takeInterrupt(turn, meaning.name, meaning.why);
+  if (interrupt) return interrupt;
   if (!field && meaning.kind === 'option' && state.fields.some(({ slot }) => slot === meaning.name)) {
     if (currentQuestion(turn).about === 'review') turn.emit({ type: 'confirmation', about: 'review', yes: false });
     return correct(turn, state, meaning.name);
   }
   if (field && meaning.kind === 'values') return takeValues(turn, state, field, meaning);
-  if (field && meaning.kind === 'invalid') return reject(turn, state, field, meaning.reason);
-  if (field && meaning.kind === 'partial') {
-    // Starting a new entry at a read-back replaces the value that was being read back.
-    forget(turn, field.slot);
-    const asked = formQuestion(turn, state, { about: 'slot', slot: field.slot, entry: meaning.entry });
-    return put(turn, state, asked, [], { name: 'entry', afterMs: Math.max(field.endSilenceMs ?? 0, ENTRY_PAUSE_MS) });
+  if (field && meaning.kind === 'invalid') {
+    const question = currentQuestion(turn);
+    return reject(turn, state, field, meaning.reason, question.about === 'slot' ? question : undefined);
   }
+  if (field && meaning.kind === 'partial') return takePartial(turn, state, field, meaning);
   if (!field && currentQuestion(turn).about === 'review' && meaning.kind === 'unsure')
     return answer(turn, state, false);
   return retry(turn, state, currentQuestion(turn), MISS);

@@ -3,6 +3,7 @@ import { withKeys } from '../enum-keys.js';
 import type { Expectation, SlotQuestion } from '../listening.js';
 import { askFor, closed, howToChoose, PHRASES } from '../phrases.js';
 import type { CollectState, Field, Phrasing, SlotType } from '../plan.js';
+import { speakReadBack } from '../read-back.js';
 import { speakName, speakValue } from '../spoken.js';
 import type { Sentence } from '../stage.js';
 import { renderValue } from '../templates/render.js';
@@ -57,7 +58,12 @@ export function keypadHelp(shape: SlotType): string[] {
     case 'text':
     case 'name':
     case 'email':
+    case 'address':
       return [];
+    case 'code':
+      return [/^9+$/.test(shape.pattern ?? '') ? PHRASES.keyThenPound : PHRASES.spellWithWords];
+    case 'money':
+      return [PHRASES.keyMoney];
     case 'yes_no':
       return [PHRASES.yesOrNoKeys];
     case 'enum':
@@ -99,21 +105,26 @@ function wholeFormQuestion(turn: Turn, state: CollectState, question: FormQuesti
   }
   const lines = state.fields
     .filter((field) => !isEmpty(turn, field))
-    .map((field) => closed(`${capitalised(field.label)}: ${spoken(turn, field)}`));
+    .map((field) =>
+      closed(
+        `${capitalised(field.label)}: ${spoken(turn, field, field.confirm === false ? speakReadBack : speakValue)}`,
+      ),
+    );
   const prompt =
     typeof state.review === 'string' ? [turn.words(state.review)] : [PHRASES.review, ...lines, PHRASES.isThatRight];
   return yesOrNo(question, sentencesOf(...prompt), { kind: 'option', options: correctionChoices(state, false) });
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-const spoken = (turn: Turn, { shape, slot }: Field): string => speakValue(shape, turn.slot(slot), turn.plan.language);
+const spoken = (turn: Turn, { shape, slot }: Field, speak = speakReadBack): string =>
+  speak(shape, turn.slot(slot), turn.plan.language);
 
 export function formQuestion(turn: Turn, state: CollectState, question: FormQuestion): Asked {
   const field = 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
   if (!field) return wholeFormQuestion(turn, state, question);
   const asked = slotQuestion(field);
   const held = question.about === 'offer' ? question.value : turn.slot(field.slot);
-  const thisSlot: Expectation = { kind: 'slot', asked, others: [], held };
+  const thisSlot = { kind: 'slot', asked, others: [], held } satisfies Expectation;
   if (question.about === 'offer') {
     return yesOrNo(question, sentencesOf(turn.words(field.offer?.ask ?? '', { value: question.value })), thisSlot);
   }
@@ -126,11 +137,16 @@ export function formQuestion(turn: Turn, state: CollectState, question: FormQues
     );
   }
   const others = state.fields.filter((other) => other !== field && isEmpty(turn, other)).map(slotQuestion);
-  const entry = question.about === 'slot' ? question.entry : undefined;
+  const { entry, part } = question.about === 'slot' ? question : {};
+  const begun = entry === undefined ? {} : { entry };
+  if (part) {
+    const prompt = sentencesOf(part.ask);
+    return { question, expect: { ...thisSlot, ...begun, held: part.held }, prompt, help: prompt, reprompts: 'none' };
+  }
   const prompt = field.ask ? turn.speak(field.ask) : sentencesOf(askFor(field.label));
   return {
     question,
-    expect: { kind: 'slot', asked, others, ...(entry !== undefined && { entry }) },
+    expect: { kind: 'slot', asked, others, ...begun },
     prompt,
     help: [...prompt, ...sentencesOf(...keypadHelp(field.shape))],
     reprompts: state.fields.length > 1 ? 'lead' : 'replace',

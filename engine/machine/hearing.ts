@@ -6,7 +6,7 @@ import { hearTalk } from '../talk/inputs.js';
 import { isTalking } from '../talk/plan.js';
 import { type AskingState, askAgain, clarify, fail, isLastAttempt, type Reply, SILENCE } from './asking.js';
 import { chooseQuestion, hearChoose } from './choose.js';
-import { hearCollect, silenceInCollect } from './collect.js';
+import { failInCollect, hearCollect } from './collect.js';
 import { takeInterrupt } from './interrupts.js';
 import { isAsking, questionInForce, skipAhead } from './travel.js';
 import type { Move, Turn } from './turn.js';
@@ -15,7 +15,8 @@ type CallerInput = Extract<InputBody, { type: 'dtmf' | 'transcript' }>;
 
 function masked(meaning: Meaning): Meaning {
   if (meaning.kind === 'values') return { ...meaning, values: maskValues(meaning.values) };
-  return meaning.kind === 'partial' ? { ...meaning, entry: maskText(meaning.entry) } : meaning;
+  if (meaning.kind !== 'partial') return meaning;
+  return { ...meaning, entry: maskText(meaning.entry), ...(meaning.held && { held: maskValues(meaning.held) }) };
 }
 
 function record(turn: Turn, input: CallerInput): void {
@@ -77,5 +78,17 @@ export function answer(turn: Turn, state: AskingState, reply: Reply): Move | und
 export function silence(turn: Turn, state: AskingState): Move | undefined {
   return state.kind === 'choose'
     ? fail(turn, state, chooseQuestion(turn, state), SILENCE)
-    : silenceInCollect(turn, state);
+    : failInCollect(turn, state, SILENCE);
+}
+
+/** What the caller could not hear is not theirs to confirm. It is said again, and must be heard out. */
+export function unheard(turn: Turn, state: AskingState): Move | undefined {
+  const failure = { reason: 'no_input', apology: '' } as const;
+  const move =
+    state.kind === 'collect' && !isTalking(state)
+      ? failInCollect(turn, state, failure)
+      : fail(turn, state, questionInForce(turn, state), failure);
+  const { stage } = turn.state;
+  if (!move && stage.listen.expect.kind === 'yes_no') turn.state.stage = { ...stage, bargeIn: false };
+  return move;
 }

@@ -3,6 +3,7 @@ import type { InputBody, LineEvent } from '../input.js';
 import { isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expectation, Heard, Meaning, SlotQuestion, Understand } from '../listening.js';
 import type { Plan } from '../plan.js';
+import { speakReadBack } from '../read-back.js';
 import { scopeOf } from '../scope.js';
 import { MASK, openValues, seal, type Vault } from '../sealed.js';
 import { speakValue } from '../spoken.js';
@@ -32,27 +33,36 @@ export function sealSlots(plan: Plan, slots: JsonObject, vault: Vault, callId: s
   const sealed = Object.entries(slots).map(([name, value]) => {
     const spec = plan.slots[name];
     if (!spec?.sensitive || value === null) return [name, value];
-    return [name, seal(vault, callId, { value, spoken: speakValue(spec.shape, value, plan.language) })];
+    const spoken = speakValue(spec.shape, value, plan.language);
+    const readBack = speakReadBack(spec.shape, value, plan.language);
+    return [name, seal(vault, callId, { value, spoken, ...(readBack !== spoken && { readBack }) })];
   });
   return Object.fromEntries(sealed);
 }
 
 function protect(plan: Plan, state: CallState, meaning: Meaning, vault: Vault): Meaning {
   const callId = state.call.id;
-  if (meaning.kind === 'partial')
-    return { ...meaning, entry: seal(vault, callId, { value: meaning.entry, spoken: '' }) };
+  if (meaning.kind === 'partial') {
+    const { entry, held } = meaning;
+    const hidden = (value: Json) => seal(vault, callId, { value, spoken: '' });
+    return { ...meaning, entry: entry && hidden(entry), ...(held !== undefined && { held: hidden(held) }) };
+  }
   if (meaning.kind === 'invalid') return { ...meaning, reason: '' };
   // A reply quotes the caller.
   if (meaning.kind === 'clarify') return { kind: 'clarify', reply: '', why: meaning.why };
   if (meaning.kind !== 'values') return meaning;
+  // Naming the interrupt would give away the key that is the value.
+  const { orInterrupt, ...given } = meaning;
   for (const { slot, validIf } of slotQuestions(state.stage.listen.expect)) {
     const value: Json = meaning.values[slot] ?? null;
     if (validIf === undefined || value === null) continue;
     const slots = openValues(vault, { ...state.slots, [slot]: value });
     if (!isTruthy(evaluate(validIf, scopeOf(plan, state, { slots, value }))))
-      return { kind: 'invalid', slot, reason: '', why: meaning.why };
+      return orInterrupt
+        ? { kind: 'interrupt', name: orInterrupt, why: meaning.why }
+        : { kind: 'invalid', slot, reason: '', why: meaning.why };
   }
-  return { ...meaning, values: sealSlots(plan, meaning.values, vault, callId) };
+  return { ...given, values: sealSlots(plan, meaning.values, vault, callId) };
 }
 
 /** The matcher needs a half-made entry, and a value that is being read back, in the clear. */

@@ -187,7 +187,8 @@ export function takeValues(turn: Turn, state: TalkingCollect, values: JsonObject
     if (held !== null && (given === held || value === held)) continue;
     if (value === undefined) {
       refuse(turn, `The Director's value for "${slot}" does not fit its type.`);
-      const missing = field.shape.type === 'address' && isJsonObject(given) ? missingParts(addressOf(given)) : [];
+      const missing =
+        field.shape.type === 'address' && isJsonObject(given) ? missingParts(addressOf(given), turn.plan.language) : [];
       tellTalker(
         turn,
         missing.length > 0

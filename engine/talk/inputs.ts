@@ -78,7 +78,7 @@ function press(turn: Turn, state: TalkingCollect, key: string): Move | undefined
   const keys = exchangeOf(turn).keys + (key === '#' ? '' : key);
   const shape = state.fields.find(({ slot }) => turn.slot(slot) === null)?.shape;
   updateExchange(turn, { keys });
-  if (key === '#' || keys.length >= (shape?.type === 'digits' ? shape.maxLength : MAX_KEYS))
+  if (key === '#' || keys.length >= (shape && 'maxLength' in shape ? shape.maxLength : MAX_KEYS))
     return takeKeys(turn, state);
   return put(turn, state, talkQuestion(turn, state), [], { name: 'entry', afterMs: KEY_PAUSE_MS });
 }
@@ -101,7 +101,9 @@ function takeKeys(turn: Turn, state: TalkingCollect): Move | undefined {
     enum: shape?.type === 'enum' ? shape.values.find(({ key }) => key === keys)?.name : undefined,
     yes_no: { 1: 'yes', 2: 'no' }[keys],
     digits: keys,
+    code: keys,
     number: keys,
+    money: keys.replace('*', '.'),
     phone: keys,
   }[String(shape?.type)];
   if (!field || keyed === undefined || coerce(turn, field, keyed) === undefined) return takeWords(turn, state);

@@ -5,8 +5,8 @@ import { endCall } from '../machine/ending.js';
 import { sentencesOf, type Turn } from '../machine/turn.js';
 import { askFor, closed, PHRASES } from '../phrases.js';
 import type { Field } from '../plan.js';
+import { speakReadBack } from '../read-back.js';
 import { splitSentences } from '../sentences.js';
-import { speakValue } from '../spoken.js';
 import type { Sentence, Stage, TalkerRequest } from '../stage.js';
 import { conversationOf, exchangeOf, updateConversation, updateExchange } from './conversation.js';
 import { writableFields } from './director.js';
@@ -130,7 +130,7 @@ function readBack(turn: Turn, field: Field, value: Json): Asked {
   const lines =
     typeof confirm === 'string'
       ? [turn.words(confirm, { value, slots: { ...turn.state.slots, [slot]: value } })]
-      : [closed(`For the ${label}, I have ${speakValue(shape, named, turn.plan.language)}`), PHRASES.isThatRight];
+      : [closed(`For the ${label}, I have ${speakReadBack(shape, named, turn.plan.language)}`), PHRASES.isThatRight];
   const prompt = sentencesOf(...lines);
   return {
     question: { about: 'read_back', slot },

@@ -48,7 +48,7 @@ export function coerce(turn: Turn, field: Field, answer: Json): Json | undefined
   const json = field.extraction?.json;
   if (json === 'array') return Array.isArray(given) ? given : [given];
   if (json === 'object') return isJsonObject(given) ? given : undefined;
-  if (field.shape.type === 'address') return addressIn(given);
+  if (field.shape.type === 'address') return addressIn(given, turn.plan.language);
   if (typeof given === 'object') return undefined;
   const text = String(given);
   const choices = choicesOf(turn, field);
@@ -58,9 +58,9 @@ export function coerce(turn: Turn, field: Field, answer: Json): Json | undefined
   return fromText(turn, field, text);
 }
 
-function addressIn(given: Json): Json | undefined {
+function addressIn(given: Json, language: string): Json | undefined {
   const address = addressOf(mapStrings(given, (text) => (NOT_A_VALUE.test(text) ? null : text)));
-  return missingParts(address).length === 0 ? address : undefined;
+  return missingParts(address, language).length === 0 ? address : undefined;
 }
 
 function fromText({ plan, state }: Turn, { shape, extraction }: Field, text: string): Json | undefined {

@@ -1,9 +1,12 @@
 import { withKeys } from '../enum-keys.js';
 import type { Json } from '../json.js';
 import type { Expectation, Listen, Meaning } from '../listening.js';
+import type { SlotType } from '../plan.js';
 import { languageOf } from './language/language.js';
-import { saidOf } from './said.js';
+import { type Said, saidOf } from './said.js';
+import { takesKeys } from './slots/address.js';
 import { readSlots } from './slots/read-slot.js';
+import type { Reading } from './slots/reading.js';
 
 export type SlotExpectation = Extract<Expectation, { kind: 'slot' }>;
 
@@ -11,10 +14,26 @@ export type SlotExpectation = Extract<Expectation, { kind: 'slot' }>;
 const MAX_KEYS = 64;
 /** Longer than a spelled-out email address, so an entry cannot grow without end. */
 const MAX_ENTRY_CHARACTERS = 400;
-const KEYED_TYPES = ['digits', 'phone', 'number', 'date', 'time'];
+const KEYED_TYPES = ['digits', 'code', 'phone', 'number', 'money', 'date', 'time'];
+/** Ends an entry whose last words were no part of it. */
+const DOUBT = '…';
 
 /** An entry of keys has only keys in it. One with words ends in a space, so that more can follow. */
-const isKeyed = (entry: string): boolean => /^[\d*]+$/.test(entry);
+export const isKeyed = (entry: string): boolean => /^[\d*]+$/.test(entry);
+
+export const withDoubt = (entry: string): string => (entry.endsWith(DOUBT) ? entry : entry + DOUBT);
+
+export function entryOf({ entry = '' }: SlotExpectation): { entry: string; doubted: boolean } {
+  const doubted = entry.endsWith(DOUBT);
+  return { entry: doubted ? entry.slice(0, -1) : entry, doubted };
+}
+
+/** What was dictated ahead of a stall: "four four one, hang on". The "five" of "give me five" is too little. */
+function dictatedBefore(said: Said, { span: { from, to } }: Reading, { type }: SlotType): string | undefined {
+  const dictated = type === 'digits' || type === 'phone' || type === 'code';
+  const enough = said.words.slice(from, to).join('').length > 2;
+  return dictated && enough ? `${said.text.slice(said.tokens[from]?.from, said.tokens[to - 1]?.to)} ` : undefined;
+}
 
 interface Attempt {
   entry: string;
@@ -24,13 +43,14 @@ interface Attempt {
 
 export function readEntry(
   listen: Listen,
-  { asked, others }: SlotExpectation,
+  { asked, others, held }: SlotExpectation,
   { entry, final }: Attempt,
   now: number,
 ): Meaning | undefined {
   const keyed = isKeyed(entry);
-  const setting = { language: listen.language, timezone: listen.timezone, now, keyed };
-  const readings = readSlots(saidOf(entry, languageOf(listen.language)), asked, keyed ? [] : others, setting);
+  const setting = { language: listen.language, timezone: listen.timezone, now, keyed, held };
+  const said = saidOf(entry, languageOf(listen.language));
+  const readings = readSlots(said, asked, keyed ? [] : others, setting);
   const reading = readings.get(asked);
   const values: Record<string, Json> = {};
   // A doubtful value that nobody asked for is left for its own question.
@@ -40,16 +60,26 @@ export function readEntry(
   const why = { rung: keyed ? 'key' : asked.shape.type };
   if (reading && 'objection' in reading) {
     const { objection: rung, reply } = reading;
-    return reply ? { kind: 'clarify', ...reply, why: { rung } } : { kind: 'check_in', why: { rung } };
+    if (reply) return { kind: 'clarify', ...reply, why: { rung } };
+    const begun = final ? undefined : dictatedBefore(said, reading, asked.shape);
+    return begun
+      ? { kind: 'partial', entry: withDoubt(begun), stalled: true, why: { rung } }
+      : { kind: 'check_in', why: { rung } };
   }
   const alone = Object.keys(values).every((slot) => slot === asked.slot);
   const room = entry.length < (keyed ? MAX_KEYS : MAX_ENTRY_CHARACTERS);
   if (reading?.unfinished && alone && room && !final)
     return { kind: 'partial', entry: keyed ? entry : `${entry.trimEnd()} `, why };
+  if (reading?.held !== undefined && 'reason' in reading)
+    return { kind: 'partial', entry: '', held: reading.held, ask: reading.reason, why };
   if (reading && 'reason' in reading && (alone || !reading.unfinished))
     return { kind: 'invalid', slot: asked.slot, reason: reading.reason, why };
   if (Object.keys(values).length === 0) return undefined;
   return { kind: 'values', values, ...(reading && 'unsure' in reading && reading.unsure && { unsure: true }), why };
+}
+
+function takesDigits({ asked: { shape }, held }: SlotExpectation, language: string): boolean {
+  return shape.type === 'address' ? takesKeys(held, language) : KEYED_TYPES.includes(shape.type);
 }
 
 /** Undefined when the slot has no use for the key, which may then be an interrupt's. */
@@ -63,9 +93,23 @@ export function readKey(listen: Listen, expect: SlotExpectation, key: string, no
     const value = withKeys(shape.values).find((one) => one.key === key);
     return value && { kind: 'values', values: { [slot]: value.name }, why };
   }
-  const entry = expect.entry ?? '';
-  if (!KEYED_TYPES.includes(shape.type) || (!entry && !/^\d$/.test(key))) return undefined;
-  if (key === '*' && shape.type !== 'number') return { kind: 'invalid', slot, reason: "Let's start again.", why };
+  const { entry } = entryOf(expect);
+  const { startAgain, digits } = languageOf(listen.language).dictation;
+  const interrupts = !entry && listen.interrupts.some((one) => one.key === key);
+  const isPoint = key === '*' && (shape.type === 'number' || shape.type === 'money');
+  const begins = /^\d$/.test(key) || (isPoint && shape.type === 'money' && !interrupts);
+  if (!takesDigits(expect, listen.language) || (!entry && !begins)) return undefined;
+  if (!entry && shape.type === 'code' && shape.pattern?.startsWith('A'))
+    return interrupts ? undefined : { kind: 'invalid', slot, reason: digits.replies.sayLetters, why };
+  if (key === '*' && !isPoint) return { kind: 'invalid', slot, reason: startAgain, why };
+  // A keyed digit is no sound-alike of a letter.
+  if (shape.type === 'code' && key !== '#' && isKeyed(entry) && shape.pattern?.[entry.length] === 'A')
+    return { kind: 'invalid', slot, reason: digits.replies.sayLetters, why };
   const attempt = { entry: /^[\d*]$/.test(key) ? entry + key : entry, final: key === '#' };
-  return readEntry(listen, expect, attempt, now) ?? { kind: 'no_match', why };
+  const meaning = readEntry(listen, expect, attempt, now) ?? { kind: 'no_match', why };
+  // Only a pause can tell whether an interrupt's key was pressed alone.
+  if (!interrupts || meaning.kind === 'partial') return meaning;
+  return meaning.kind === 'values'
+    ? { ...meaning, orInterrupt: listen.interrupts.find((one) => one.key === key)?.name }
+    : { kind: 'partial', entry: key, why };
 }

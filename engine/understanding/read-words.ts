@@ -3,6 +3,7 @@ import { readAnswer } from './answer.js';
 import { pickExact } from './choose.js';
 import { readEntry, type SlotExpectation } from './collect.js';
 import { readConfirmation } from './confirmation.js';
+import { continueEntry } from './entry.js';
 import { languageOf } from './language/language.js';
 import { menuOf, termsOf } from './menu.js';
 import { aside, exactly, type Hearing, looseInterrupt, readOption } from './read-option.js';
@@ -27,12 +28,11 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
     (shape.type === 'enum' && pickExact(terms, menuOf(shape.values, said.language))) ||
     (shape.type === 'yes_no' && said.words.length === 1 && readAnswer(said)?.account === 'plain');
   const whole = ownWord ? undefined : aside(hearing);
-  // "Hold on" in the middle of a number keeps what has been said so far.
-  if (whole) return whole.kind === 'check_in' && entry ? { kind: 'partial', entry, why: whole.why } : whole;
+  if (whole) return whole;
   const declines = SKIP.test(said.words.filter(isWord).join(' ')) && !(shape.type === 'yes_no' && readAnswer(said));
   if (asked.optional && declines && !ownWord)
     return { kind: 'values', values: { [asked.slot]: null }, why: { rung: 'skip' } };
-  const read = (text: string, final = false) => readEntry(listen, expect, { entry: `${text} `, final }, now);
+  const read = (text: string) => readEntry(listen, expect, { entry: `${text} `, final: false }, now);
   if (shape.type === 'text') return read(said.text) ?? noMatch('none');
 
   const afresh = read(said.text);
@@ -43,10 +43,7 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
       ? interrupt.why.rung === 'phrase' && terms.length > 2 && !said.words.includes('name')
       : afresh?.kind !== 'values';
   if (interrupt.kind === 'interrupt' && loose) return interrupt;
-  if (!entry || afresh?.kind === 'clarify') return afresh ?? interrupt;
-  const continued = read(`${entry} ${said.text}`, afresh === undefined && shape.type !== 'date');
-  // A caller who stops half way often starts again from the top.
-  return (continued?.kind === 'invalid' && afresh?.kind === 'values' ? afresh : continued) ?? interrupt;
+  return (entry ? continueEntry(listen, expect, said, afresh, now) : afresh) ?? interrupt;
 }
 
 /** The meaning of one reading of an utterance, taken at its word. */

@@ -1,8 +1,10 @@
 import { canonicalJson } from '../json.js';
 import type { Expectation, Listen, Meaning, Target, Understand, Utterance } from '../listening.js';
-import { readEntry, readKey } from './collect.js';
+import { readAmendment } from './amend.js';
+import { readKey } from './collect.js';
 import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confidence.js';
-import { DEFAULT_LANGUAGE } from './language/language.js';
+import { keepEntry, readPause } from './entry.js';
+import { DEFAULT_LANGUAGE, languageOf } from './language/language.js';
 import { readWords } from './read-words.js';
 import { saidOf } from './said.js';
 import { hearUrgent } from './urgent.js';
@@ -107,14 +109,22 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
   return best.kind === 'unsure' ? doubted(best, [other], best.why.rung) : doubted(other, [], 'alternative');
 }
 
+/** An utterance in the light of the value in hand: one that is half entered, or one that is being read back. */
+function understandInTurn(listen: Listen, utterance: Utterance, now: number): Meaning {
+  const { expect } = listen;
+  const meaning = understandSpeech(listen, utterance, now);
+  if (expect.kind === 'slot')
+    return expect.entry ? keepEntry(expect, saidOf(utterance.text, languageOf(listen.language)), meaning) : meaning;
+  if (expect.kind !== 'yes_no' || expect.otherwise.kind !== 'slot') return meaning;
+  const settled = meaning.kind === 'interrupt' || (meaning.kind === 'answer' && meaning.yes);
+  if (settled || (utterance.confidence ?? 1) < LEAST_CONFIDENCE) return meaning;
+  return readAmendment(listen, expect.otherwise, utterance.text, now) ?? meaning;
+}
+
 /** What a key or an utterance means at a stage. Pure: the same under any host's zone and locale. */
 export const understand: Understand = (listen, heard, now) => {
   if (heard.kind === 'key') return understandKey(listen, heard.key, now);
-  if (heard.kind === 'speech') return hearUrgent(listen, heard) ?? understandSpeech(listen, heard, now);
+  if (heard.kind === 'speech') return hearUrgent(listen, heard) ?? understandInTurn(listen, heard, now);
   const { expect } = listen;
-  const ended =
-    expect.kind === 'slot' && expect.entry
-      ? readEntry(listen, expect, { entry: expect.entry, final: true }, now)
-      : undefined;
-  return ended ?? noMatch('pause');
+  return (expect.kind === 'slot' ? readPause(listen, expect, now) : undefined) ?? noMatch('pause');
 };

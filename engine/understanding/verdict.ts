@@ -19,7 +19,7 @@ export interface Verdict {
 /** The meaning of an utterance after which the caller says no more. */
 function settle(listen: Listen, utterance: Utterance, now: number): Meaning {
   const meaning = understand(listen, { kind: 'speech', ...utterance }, now);
-  if (meaning.kind !== 'partial' || listen.expect.kind !== 'slot') return meaning;
+  if (meaning.kind !== 'partial' || listen.expect.kind !== 'slot' || !meaning.entry) return meaning;
   return understand({ ...listen, expect: { ...listen.expect, entry: meaning.entry } }, { kind: 'pause' }, now);
 }
 
@@ -46,6 +46,8 @@ export function verdictOn(listen: Listen, utterance: Utterance, now: number): Ve
       return { verdict: 'no_match', value: null, why: { ...why, reason: meaning.reason } };
     case 'clarify':
       return { verdict: 'no_match', value: null, why: { ...why, reason: meaning.reply } };
+    case 'partial':
+      return { verdict: 'no_match', value: null, why: { ...why, reason: meaning.ask } };
     default:
       return { verdict: 'no_match', value: null, why };
   }

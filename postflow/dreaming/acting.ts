@@ -1,6 +1,6 @@
 import { failed } from '../../engine/actions/attempts.js';
 import { canonicalJson } from '../../engine/json.js';
-import type { Expectation, Target } from '../../engine/listening.js';
+import type { Listen, Target } from '../../engine/listening.js';
 import type { VerdictRequest } from '../../engine/models.js';
 import type { Plan } from '../../engine/plan.js';
 import { maskValues } from '../../engine/sealed.js';
@@ -51,7 +51,7 @@ class Actor {
     const { visit, stage } = state;
     const { expect } = stage.listen;
     const goal = this.goalAt(questionIn(state), visit.id);
-    if (!goal) return this.improvise(visit.state, expect);
+    if (!goal) return this.improvise(visit.state, stage.listen);
     if (goal.question.startsWith('option:')) this.parts.set(visit.id, goal);
     if (visit.question?.about === 'guess') return say(this.wants(goal, visit.question.guess) ? 'yes' : 'no');
 
@@ -59,7 +59,7 @@ class Actor {
     while (attempts[0] && !attempts[0].action && attempts[0].meaning?.kind === 'partial') attempts.shift();
     const attempt = attempts.shift();
     if (attempt?.action) return { ...attempt.action, thinkMs: attempt.thinkMs };
-    if (attempt) return sampleAnswers(expect)[0];
+    if (attempt) return sampleAnswers(stage.listen)[0];
     const option = expect.kind === 'option' && expect.options.find(({ name }) => `option:${name}` === goal.wanted);
     return option ? waysToPick(option)[0] : undefined;
   }
@@ -87,12 +87,13 @@ class Actor {
   }
 
   /** A question that the recorded caller was never asked. */
-  private improvise(state: string, expect: Expectation): Step | undefined {
+  private improvise(state: string, listen: Listen): Step | undefined {
+    const { expect } = listen;
     const isNew = !Object.hasOwn(this.call.record.start.plan.states, state);
     const open = this.call.goals.filter((goal) => (this.left.get(goal)?.length ?? 0) > 0 && !this.served.has(goal));
-    if (expect.kind === 'yes_no') return sampleAnswers(expect)[0];
+    if (expect.kind === 'yes_no') return sampleAnswers(listen)[0];
     if (!isNew && open.length === 0) return undefined;
-    if (expect.kind !== 'option') return sampleAnswers(expect)[0];
+    if (expect.kind !== 'option') return sampleAnswers(listen)[0];
     const option =
       expect.options.find(({ name }) => open.some(({ wanted }) => wanted === `option:${name}`)) ??
       (isNew ? expect.options[0] : undefined);

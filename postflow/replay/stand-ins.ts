@@ -1,3 +1,5 @@
+import { sampleAddress, writeAddress } from '../../engine/address.js';
+import { sampleCode } from '../../engine/code.js';
 import { isJsonObject, type Json } from '../../engine/json.js';
 import type { Plan, SlotType } from '../../engine/plan.js';
 
@@ -12,7 +14,7 @@ export class StandIns {
   /** Text that the flow's author wrote is nobody's personal detail. */
   private readonly flowText: string;
 
-  constructor(plan: Plan) {
+  constructor(private readonly plan: Plan) {
     this.flowText = JSON.stringify(plan);
   }
 
@@ -39,8 +41,14 @@ export class StandIns {
         return this.phone(original);
       case 'digits':
         return this.digits(original);
+      case 'code':
+        return this.once(original, (count) => sampleCode(shape, count));
+      case 'address':
+        return this.once(JSON.stringify(value), (count) =>
+          writeAddress({ ...sampleAddress(this.plan.language), street: `${count} Example Street` }),
+        );
       case 'name':
-        return this.once(original, () => 'Test Caller');
+        return this.once(original, () => 'Pat Example');
       case 'email':
         return this.once(original, (count) => `caller${count}@example.com`);
       case 'text':

@@ -14,7 +14,11 @@ import { StandIns } from './stand-ins.js';
 
 /** A sealed value is gone, so any value of its shape has to do. */
 const anyValue = (shape: SlotType): Json =>
-  shape.type === 'digits' ? '0'.repeat(shape.minLength) : shape.type === 'number' ? (shape.min ?? 1) : 'sealed';
+  shape.type === 'digits'
+    ? '0'.repeat(shape.minLength)
+    : shape.type === 'number' || shape.type === 'money'
+      ? (shape.min ?? 1)
+      : 'sealed';
 
 function slotStep(plan: Plan, values: JsonObject, keyed: boolean, standIns: StandIns): Step {
   const answers = Object.entries(values).map(([slot, value]) => {
@@ -40,7 +44,16 @@ function stepFor(plan: Plan, state: CallState, input: Input, standIns: StandIns)
     return undefined;
   const { meaning } = input;
   const { expect } = state.stage.listen;
-  if (meaning.kind === 'values') return slotStep(plan, meaning.values, input.type !== 'transcript', standIns);
+  if (meaning.kind === 'values') {
+    const made = slotStep(plan, meaning.values, input.type !== 'transcript', standIns);
+    // The caller's next words answered a read-back, which a stray word brings about again.
+    return meaning.unsure && made.kind === 'say' ? { ...made, text: `${made.text}, supposedly` } : made;
+  }
+  const loneKey =
+    meaning.kind === 'interrupt' &&
+    input.type === 'timeout' &&
+    plan.interrupts.find(({ name }) => name === meaning.name)?.key;
+  if (loneKey) return { kind: 'press', keys: loneKey };
   if (meaning.kind === 'answer' && (input.type !== 'transcript' || input.text === MASK))
     return { kind: 'say', text: meaning.yes ? 'yes' : 'no' };
   if (meaning.kind === 'interrupt' && state.stage.sensitive)

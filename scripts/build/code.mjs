@@ -18,7 +18,7 @@ async function emit(path) {
   if (!path.endsWith('.ts')) return writeIfChanged(join(dist, path), source);
   const { code } = await transform(source, {
     loader: 'ts',
-    target: 'node20',
+    target: 'node20.19',
     sourcefile: path,
     tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true, target: 'ES2023' } },
   });

@@ -68,7 +68,7 @@ function answer(dice: Dice, listen: Listen): Step {
   if (roll < 0.16) return stray(dice);
   const choice = dice.pick(roll < 0.22 ? listen.interrupts : optionsOf(listen));
   const examples = choice?.examples.slice(0, 1).map((text): Step => ({ kind: 'say', text })) ?? [];
-  return dice.pick(choice ? [...waysToPick(choice), ...examples] : sampleAnswers(listen.expect)) ?? stray(dice);
+  return dice.pick(choice ? [...waysToPick(choice), ...examples] : sampleAnswers(listen)) ?? stray(dice);
 }
 
 /** Something done at any moment, whatever is playing. */

@@ -4,6 +4,7 @@ import type { MenuGrammar } from '../menu.js';
 import type { Token } from '../tokens.js';
 import type { UrgentGrammar } from '../urgent.js';
 import type { WhenGrammar } from '../when.js';
+import type { Dictation } from './dictation.js';
 import { english } from './english/index.js';
 
 /** Every word, grammar rule and reply of one language. Nothing else in this folder's parent knows any. */
@@ -19,6 +20,7 @@ export interface Language {
   common: CommonWords;
   /** The caller is on the line and has not answered. Takes words with numerals and no marks. */
   isCheckIn(words: string[]): boolean;
+  dictation: Dictation;
   grammar: Grammar;
   replies: Replies;
   urgent: UrgentGrammar;

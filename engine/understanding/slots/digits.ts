@@ -1,88 +1,83 @@
-import { DIGIT_HOMOPHONES, isNumeral } from '../language/english/number-words.js';
 import type { Span } from '../tokens.js';
-import { attempts, type Reading, type Said, type Setting } from './reading.js';
+import { type Characters, characterRuns, isArticle, isDigits, isVague, spanOf, textOf } from './characters.js';
+import { type Dictated, dictated, isSpokenAt, wordsUsed } from './dictated.js';
+import type { Reading, Said, Setting } from './reading.js';
+import { asWritten, isLetter } from './spelling.js';
 
-export interface DigitRun {
-  digits: string;
-  span: Span;
+/** A shorter run that nobody asked for could be anything. */
+const LEAST_VOLUNTEERED = 4;
+
+const isSingle = (characters: Characters | undefined): boolean => characters?.text.length === 1;
+
+/** "For" and "to" are digits only among digits said one by one; "oh" is one beside any digit. */
+export function waysToTakeDigits(said: Said, run: Characters[]): Dictated[] {
+  const { words, language } = said;
+  const parted = run.findIndex(
+    ({ heard }, at) => heard === 'word' && at > 0 && !isSingle(run[at - 1]) && !isSingle(run[at + 1]),
+  );
+  let kept = parted < 0 ? run : run.slice(0, parted);
+  const last = kept.at(-1);
+  if (last?.heard === 'word' && (isSpokenAt(said, last.to) || !isSingle(kept.at(-2)))) kept = kept.slice(0, -1);
+  if (kept[0]?.heard === 'word' && (isSpokenAt(said, kept[0].from - 1) || !isSingle(kept[1]))) kept = kept.slice(1);
+  const [first] = kept;
+  if (!first || (kept.every(isVague) && !textOf(kept).startsWith('00'))) return [];
+
+  // "4412 and 5566" may be two numbers.
+  const listed = kept.some(
+    (one, at) =>
+      words[one.to] === language.dictation.digits.and && kept[at + 1]?.from === one.to + 1 && one.text.length > 3,
+  );
+  const way = (part: Characters[], unsure: boolean) => ({
+    text: textOf(part),
+    spans: [spanOf(part)],
+    unsure: unsure || listed,
+  });
+  if (kept.at(-1)?.heard === 'word') return [way(kept, true), way(kept.slice(0, -1), false)];
+  if (!isVague(first)) return [way(kept, false)];
+  // A comma makes "oh" a sigh, unless every digit has one.
+  const sigh = first.heard === 'zero' && words[first.to] === ',' && words[kept[1]?.to ?? 0] !== ',';
+  return sigh
+    ? [way(kept.slice(1), false), way(kept, true)]
+    : [way(kept, first.heard === 'word'), way(kept.slice(1), false)];
 }
 
-const REPEATS = new Map(Object.entries({ double: 2, triple: 3, treble: 3, quadruple: 4 }));
-const SEPARATOR = /^([,./:–-]|dash|hyphen|um|uh|er|erm|and|then)$/;
+export const dictatedDigits = (said: Said, { asked, shared }: Setting, fits: (digits: string) => boolean) =>
+  dictated(said, { withLetters: false, joins: asked && !shared, fits, ways: waysToTakeDigits });
 
-const isZero = (word: string | undefined): boolean => word === 'oh' || word === 'o';
-
-/** "For" and "to" are digits only among digits; "oh" is one beside any digit, unless a comma makes it a sigh. */
-function digitsAt(words: string[], at: number, inRun: boolean): string | undefined {
-  const word = words[at] ?? '';
-  if (isNumeral(word)) return word;
-  const digit = DIGIT_HOMOPHONES.get(word);
-  const next = words[at + 1];
-  const digitFollows = isNumeral(next) || isZero(next) || REPEATS.has(next ?? '');
-  if (isZero(word)) return inRun || digitFollows ? digit : undefined;
-  const last = next === undefined || next === '.';
-  return inRun && (digitFollows || last) ? digit : undefined;
-}
-
-/** Each stretch of dictated digits: "two oh two, double five" is 20255. */
-export function digitRuns({ words }: Said): DigitRun[] {
-  const runs: DigitRun[] = [];
-  let run: DigitRun | undefined;
-  for (let at = 0; at < words.length; at++) {
-    const from = at;
-    const times = REPEATS.get(words[at] ?? '');
-    const digits = times ? digitsAt(words, ++at, true) : digitsAt(words, at, run !== undefined);
-    if (digits === undefined) {
-      if (!SEPARATOR.test(words[at] ?? '')) run = undefined;
-      continue;
-    }
-    if (!run) {
-      run = { digits: '', span: { from, to: at } };
-      runs.push(run);
-    }
-    run.digits += digits.charAt(0).repeat(times ?? 1) + digits.slice(1);
-    run.span.to = at + 1;
-  }
-  return runs;
-}
-
-const UNITS = /^(moment|second|sec|minute|more|question|thing)s?$/;
-
-/** The run that `fits`, from the caller's last attempt; failing that, all that they dictated in it. */
-export function dictated(said: Said, setting: Setting, fits: (digits: string) => boolean): DigitRun | undefined {
-  const runs = attempts(said)
-    .map((attempt) => digitRuns(attempt).filter(({ span }) => !UNITS.test(said.words[span.to] ?? '')))
-    .findLast((found) => found.length > 0);
-  const [first, last] = [runs?.[0], runs?.at(-1)];
-  if (!runs || !first || !last) return undefined;
-  const joined = {
-    digits: runs.map(({ digits }) => digits).join(''),
-    span: { from: first.span.from, to: last.span.to },
+/** The run of digits and letters that some digits are part of, if it has a letter. */
+function lettersAmong(said: Said, { from, to }: Span): Span | undefined {
+  const run = characterRuns(said, true).find((one) => spanOf(one).from < to && spanOf(one).to > from) ?? [];
+  const { ambiguous } = said.language.dictation.spelling;
+  const counts = (one: Characters, at: number) => {
+    const word = said.words[one.from] ?? '';
+    if (isDigits(one) || /^\d+[^\d]/.test(one.text)) return !isDigits(one);
+    if (isArticle(said, one.from)) return false;
+    const inside = run.slice(0, at).some(isDigits) && run.slice(at).some(isDigits);
+    if (one.text.length > 1) return one.heard !== 'word' && !one.doubtful;
+    if (inside || !ambiguous.has(word) || one.to > one.from + 1) return true;
+    // "It's a 4 4 1 2" has no letter.
+    const outer = one.from < from ? one.from - 1 : one.to;
+    return isLetter(word) && (!isSpokenAt(said, outer) || (one.from < from && asWritten(said, one.from) !== word));
   };
-  if (setting.asked && !setting.shared && fits(joined.digits)) return joined;
-  return runs.find(({ digits }) => fits(digits)) ?? (setting.asked ? joined : undefined);
+  return run.some(counts) ? spanOf(run) : undefined;
 }
-
-const count = (digits: number): string => `${digits} ${digits === 1 ? 'digit' : 'digits'}`;
 
 export function readDigits(
   said: Said,
-  shape: { minLength: number; maxLength: number },
+  { minLength, maxLength }: { minLength: number; maxLength: number },
   setting: Setting,
 ): Reading | undefined {
-  const { minLength, maxLength } = shape;
-  // A short run that nobody asked for could be anything.
-  if (!setting.asked && minLength < 4) return undefined;
+  if (!setting.asked && minLength < LEAST_VOLUNTEERED) return undefined;
   const fits = (digits: string) => digits.length >= minLength && digits.length <= maxLength;
-  const run = dictated(said, setting, fits);
-  if (!run) return undefined;
-  const { digits, span } = run;
-  const unfinished = digits.length < maxLength;
-  if (fits(digits)) return { value: digits, span, unfinished };
-  const bound = digits.length < minLength ? `at least ${minLength}` : `at most ${maxLength}`;
-  return {
-    reason: `That was ${count(digits.length)}, and I need ${minLength === maxLength ? minLength : bound}.`,
-    span,
-    unfinished,
-  };
+  const found = dictatedDigits(said, setting, fits);
+  if (!found) return undefined;
+  const { text, spans, unsure, restarted } = found;
+  const { wrongLength, replies } = said.language.dictation.digits;
+  const lettered = setting.keyed ? undefined : lettersAmong(said, spanOf(spans));
+  if (!setting.asked && (lettered || !fits(text))) return undefined;
+  if (lettered) return { reason: replies.hasLetters, span: lettered };
+  const used = { ...wordsUsed(said, found), unfinished: restarted || text.length < maxLength };
+  return fits(text)
+    ? { value: text, unsure, ...used }
+    : { reason: wrongLength(text.length, minLength, maxLength, 'digits'), ...used };
 }

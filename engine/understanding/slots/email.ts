@@ -1,72 +1,219 @@
-import { HESITATIONS } from '../language/english/common-words.js';
-import { attempts, type Reading, type Said, type Setting, search } from './reading.js';
-import { joinSpelling } from './spelling.js';
+import { isWord, type Span } from '../tokens.js';
+import { characterRuns, isVague, spanOf, textOf } from './characters.js';
+import { isSpokenAt } from './dictated.js';
+import { attempts, type Reading, type Said, type Setting, without } from './reading.js';
+import { asWritten, isAttached, isLetter, joinSpelling, nearestWord, SPELLS, spansOf } from './spelling.js';
 
 const WRITTEN = /[\w.+'-]+@[a-z\d-]+(\.[a-z\d-]+)+/gi;
 const ADDRESS = /^[\w+'-]+(\.[\w+'-]+)*@([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z]{2,}$/;
-const SYMBOLS = new Map(
-  Object.entries({
-    at: '@',
-    dot: '.',
-    period: '.',
-    point: '.',
-    underscore: '_',
-    dash: '-',
-    hyphen: '-',
-    minus: '-',
-    plus: '+',
-  }),
-);
-const LEAD_IN =
-  /\b((e - |e )?mail|email|address|it|that) (address )?(is|would be)\b|\b(reach|email|contact|write to) me (at|on)\b|\bsend it to\b/g;
-const OPENERS = /^(yes|yeah|sure|okay|so|well|use|[,;.])$/;
-const ASIDES = /^([,!?]|please|thanks|sign|symbol|lowercase)$/;
+/** Any other ending, such as "con", is more likely misheard than real. */
+const USUAL_ENDING = /\.(com|org|net|edu|gov|mil|info|biz|app|dev|[a-z]{2})$/;
+/** Endings that a country's may follow. */
+const MAY_GO_ON = /\.(co|ac)$/;
+const LONGEST_SYMBOL_WORDS = 4;
 
-export function readEmail(said: Said, setting: Setting): Reading | undefined {
-  const written = [...said.text.matchAll(WRITTEN)].at(-1);
-  if (written) {
-    const [start, end] = [written.index, written.index + written[0].length];
-    const span = {
-      from: said.tokens.findIndex(({ to }) => to > start),
-      to: said.tokens.findLastIndex(({ from }) => from < end) + 1,
+export interface Part extends Span {
+  text: string;
+  kind: 'word' | 'spelled' | 'digits' | 'symbol' | 'pause' | 'end';
+}
+
+function symbolAt(said: Said, at: number): Part | undefined {
+  const { words, language } = said;
+  const word = words[at] ?? '';
+  for (let to = Math.min(at + LONGEST_SYMBOL_WORDS, words.length); to > at; to--) {
+    const text = language.dictation.email.symbols.get(words.slice(at, to).join(' '));
+    if (text) return { text, kind: 'symbol', from: at, to };
+  }
+  if (isWord(word)) return undefined;
+  // A full stop with a space after it ends a sentence.
+  const written = /^[@_+]$/.test(word) || (/^[.-]$/.test(word) && isAttached(said, at + 1));
+  return { text: word, kind: written ? 'symbol' : /^[,.:-]$/.test(word) ? 'pause' : 'end', from: at, to: at + 1 };
+}
+
+/** An answer as the words, letters, digits and symbols that an address could be made of. */
+export function partsOf(said: Said): Part[] {
+  const { hesitations } = said.language.common;
+  const digits = characterRuns(said, false).flatMap((run) => {
+    const kept = run.filter((one) => one.heard !== 'word' && !isLetter(said.words[one.from]));
+    return kept.every(isVague)
+      ? []
+      : kept.map((one): Part => ({ text: textOf([one]).toLowerCase(), kind: 'digits', ...spanOf([one]) }));
+  });
+  const parts: Part[] = [];
+  for (const { text, spelled, from, to } of joinSpelling(said)) {
+    if (from < (parts.at(-1)?.to ?? 0) || hesitations.has(text)) continue;
+    if (said.tokens[from]?.from === said.tokens[from - 1]?.from) continue;
+    const word: Part = {
+      text: (spelled ? text : asWritten(said, from)).toLowerCase(),
+      kind: spelled ? 'spelled' : 'word',
+      from,
+      to,
     };
-    // "Dana dot marr@example.com" is half spoken, and is read word by word below.
-    const alone = !SYMBOLS.has(said.words[span.from - 1] ?? '') || said.words[span.from - 1] === 'at';
-    const spelledBefore = /^[a-z]$/.test(said.words[span.from - 1] ?? '');
-    const value = written[0].toLowerCase();
-    if (alone && !spelledBefore && said.words[span.from] !== ';' && ADDRESS.test(value)) return { value, span };
+    parts.push(spelled ? word : (digits.find((one) => one.from === from) ?? symbolAt(said, from) ?? word));
   }
+  return parts;
+}
 
-  const { words } =
-    attempts(said).findLast((attempt) => attempt.words.some((word) => word === 'at' || word === '@')) ?? said;
-  const lead = search(words, LEAD_IN).at(-1)?.span.to;
-  if (lead === undefined && !setting.asked) return undefined;
-  const from = words.findIndex((word, at) => at >= (lead ?? 0) && !OPENERS.test(word) && !HESITATIONS.has(word));
-  if (from < 0) return undefined;
-  const sign = words.findIndex((word, at) => at > from && (word === 'at' || word === '@'));
-  const stop = words.findIndex(
-    (word, at) => at > from && (word === ';' || (sign >= 0 && at > sign + 2 && /^(and|thank|,)$/.test(word))),
-  );
-  const span = { from, to: stop < 0 ? words.length : stop };
-  const spoken = words.slice(span.from, span.to).filter((word) => !ASIDES.test(word) && !HESITATIONS.has(word));
-  const pieces = joinSpelling(spoken);
-  const value = pieces
-    .map(({ text, spelled }) => (spelled ? text : (SYMBOLS.get(text) ?? text)))
-    .join('')
-    .replace(/\.$/, '');
-  if (ADDRESS.test(value)) {
-    // Words run together may hide a lead-in that is no part of the address.
-    const plainWords = pieces
-      .slice(
-        0,
-        pieces.findIndex(({ text }) => text === 'at' || text === '@'),
-      )
-      .filter(({ text }) => /^[a-z]{2,}$/.test(text) && !SYMBOLS.has(text));
-    return { value, unsure: plainWords.length > 2, span };
+const isText = (part: Part | undefined): boolean => part !== undefined && /^(word|spelled|digits)$/.test(part.kind);
+
+/** The parts after an at sign, up to the end of the last label. */
+export function domainOf(said: Said, after: Part[]): Part[] {
+  const domain: Part[] = [];
+  for (const [index, part] of after.entries()) {
+    const previous = domain.at(-1);
+    const dotted = domain.some(({ text }) => text === '.');
+    if (part.kind === 'end' || part.text === '@') break;
+    if (part.kind === 'pause') {
+      // Recognisers write "example. com" too.
+      if (part.text === '.' && !dotted && isText(previous) && USUAL_ENDING.test(`.${after[index + 1]?.text}`))
+        domain.push(part);
+      continue;
+    }
+    const stop = said.language.dictation.stopWords.has(said.words[part.from] ?? '') && part.kind === 'word';
+    const labelGoesOn = after[index + 1]?.text === '.' && after[index + 1]?.kind === 'symbol' && !stop;
+    if (
+      isText(part) &&
+      isText(previous) &&
+      (dotted ? !isAttached(said, part.from) && !labelGoesOn : stop && after[index + 1]?.kind !== 'symbol')
+    )
+      break;
+    domain.push(part);
   }
-  return {
-    reason: 'An email address has a name, an at sign, and a domain such as example dot com.',
-    span,
-    unfinished: value.split('@').length <= 2 && !/@.+\.[a-z]{2,}$/.test(value),
-  };
+  return domain;
+}
+
+/** The parts before an at sign, back to the first word that is plainly no part of an address. */
+function localOf(said: Said, before: Part[]): Part[] {
+  const { stopWords } = said.language.dictation;
+  const local: Part[] = [];
+  for (const [index, part] of [...before.entries()].reverse()) {
+    const [next] = local;
+    if (part.kind === 'end' || part.text === '@') break;
+    if (part.kind === 'pause') continue;
+    const joined = !next || next.kind === 'symbol' || before[index - 1]?.kind === 'symbol' || isAttached(said, part.to);
+    const word = said.words[part.from] ?? '';
+    const initial = isLetter(word) && !isSpokenAt(said, part.from - 1);
+    if (part.kind === 'word' && stopWords.has(word) && !joined && !initial) break;
+    local.unshift(part);
+  }
+  return local;
+}
+
+/** Letters after a word that they spell take its place: "Dana, D A N A". */
+function withoutRespelled(parts: Part[]): Part[] {
+  return parts.filter(({ text, kind }, at) => {
+    const next = parts[at + 1];
+    return !(
+      kind === 'word' &&
+      text.length > 2 &&
+      next?.kind === 'spelled' &&
+      nearestWord([text], next.text).score >= SPELLS
+    );
+  });
+}
+
+const joined = (parts: Part[]): string => parts.map(({ text }) => text).join('');
+
+/** Words run together may hide one that is no part of the address. An initial before a name does not. */
+const runTogether = (said: Said, parts: Part[]): boolean =>
+  parts.some((part, at) => {
+    const next = parts[at + 1];
+    if (!next || !isText(part) || !isText(next) || isAttached(said, next.from)) return false;
+    return (
+      (part.kind === 'word' && part.text.length > 1 && next.kind !== 'digits') ||
+      (next.kind === 'word' && part.text.length > 1)
+    );
+  });
+
+/** An address that the recogniser wrote out whole, unless words before it may be its start. */
+function writtenAddress(said: Said): (Span & { value: string }) | undefined {
+  for (const { 0: written, index } of said.text.matchAll(WRITTEN)) {
+    const from = said.tokens.findIndex(({ to }) => to > index);
+    const to = said.tokens.findLastIndex((token) => token.from < index + written.length) + 1;
+    const value = written.toLowerCase();
+    if (said.words.slice(from, to).includes(';') || !ADDRESS.test(value)) continue;
+    const before = partsOf(without(said, { from, to: said.words.length }));
+    const { stopWords } = said.language.dictation;
+    const previous = before.findLast((part) => part.to <= from && part.kind !== 'pause');
+    const stands =
+      !previous ||
+      previous.kind === 'end' ||
+      previous.text === '@' ||
+      (previous.kind === 'word' && (stopWords.has(said.words[previous.to - 1] ?? '') || previous.to < from));
+    const goesOn = symbolAt(said, to)?.text === '.' && isWord(said.words[to] ?? '');
+    return stands && !goesOn && !/^([a-z]-){2}/.test(value) ? { value, from, to } : undefined;
+  }
+  return undefined;
+}
+
+function spokenAddress(said: Said): Reading | undefined {
+  const parts = partsOf(said);
+  const ways = parts.flatMap((sign, at) => {
+    if (sign.text !== '@') return [];
+    const [local, domain] = [localOf(said, parts.slice(0, at)), domainOf(said, parts.slice(at + 1))];
+    const kept = withoutRespelled(local);
+    const value = `${joined(kept)}@${joined(domain)}`.replaceAll('’', "'");
+    const unsure =
+      runTogether(said, kept) ||
+      domain.filter(isText).length > domain.filter(({ text }) => text === '.').length + 2 ||
+      !USUAL_ENDING.test(value);
+    return local.length > 0 ? { value, unsure, span: spanOf([...local, sign, ...domain]) } : [];
+  });
+  const whole = ways.find(({ value }) => ADDRESS.test(value));
+  if (whole) return whole;
+  const reason = said.language.dictation.email.incomplete;
+  const begun = ways.at(-1);
+  if (begun) return { reason, span: begun.span, unfinished: !/@.+\.[a-z]{2,}$/.test(begun.value) };
+  // With no at sign yet, it is the start of an address only if all of it could be.
+  const words = parts.filter(
+    (part) => part.kind !== 'end' && part.kind !== 'pause' && (part.kind !== 'word' || isSpokenAt(said, part.from)),
+  );
+  const grammar = words.some(
+    ({ kind, from, text }) =>
+      kind === 'word' && text.length > 1 && said.language.dictation.stopWords.has(said.words[from] ?? ''),
+  );
+  return words.length > 0 && !grammar ? { reason, span: spanOf(words), unfinished: true } : undefined;
+}
+
+/** The address with the part before its at sign as some letters spell it. */
+export function respelled(address: string, letters: string): string {
+  const [local = '', domain] = address.split('@');
+  const pieces = local.split(/([._+-]|\d+)/);
+  const { at, score } = nearestWord(pieces, letters);
+  return `${score >= nearestWord([local], letters).score ? pieces.with(at, letters).join('') : letters}@${domain}`;
+}
+
+export function readEmail(whole: Said, { asked }: Setting): Reading | undefined {
+  const { email, spelling } = whole.language.dictation;
+  const standsApart = ({ from, to }: Span) =>
+    !isAttached(whole, from) &&
+    (!isAttached(whole, to) || !isAttached(whole, to + 1)) &&
+    ![from - 1, to].some(
+      (at) =>
+        isWord(whole.words[at] ?? '') &&
+        /^[._@]$/.test(symbolAt(whole, at)?.text ?? '') &&
+        (at >= to || symbolAt(whole, at)?.text !== '@'),
+    );
+  const leadIns = spansOf(whole, email.leadIn).filter(standsApart);
+  const asides = spansOf(whole, email.asides).filter(({ from }) => !isAttached(whole, from));
+  // A remark may come in the middle of an address, so it reads as a pause.
+  const words = whole.words.map((word, at) => (asides.some(({ from, to }) => at >= from && at < to) ? ',' : word));
+  const found = attempts(without({ ...whole, words }, ...leadIns)).flatMap((said): Reading[] => {
+    const written = writtenAddress(said);
+    const reading = written
+      ? { value: written.value, span: { from: written.from, to: written.to } }
+      : spokenAddress(said);
+    return reading ? [reading] : [];
+  });
+  const reading = found.findLast((one) => 'value' in one) ?? found.at(-1);
+  if (!reading || (!asked && !('value' in reading))) return undefined;
+  const { span } = reading;
+  const also = [...leadIns, ...asides].filter(({ from, to }) => to <= span.from || from >= span.to);
+  if (!('value' in reading)) return { ...reading, also };
+  const value = String(reading.value);
+  const link = spansOf(whole, spelling.link).find(({ from }) => from >= span.to);
+  const letters = link && joinSpelling(whole, link.to).find(({ text }) => isWord(text));
+  if (!link || !letters?.spelled) return { ...reading, also, unfinished: MAY_GO_ON.test(value) };
+  const spelled = respelled(value, letters.text.toLowerCase());
+  return { value: spelled, unsure: spelled !== value, span, also: [...also, { from: link.from, to: letters.to }] };
 }

@@ -1,69 +1,112 @@
-import { FUNCTION_WORDS, HESITATIONS } from '../language/english/common-words.js';
-import { closeness } from '../sound-alike.js';
-import { isWord, wordSet } from '../tokens.js';
-import { attempts, type Reading, type Said, type Setting, search } from './reading.js';
-import { joinSpelling } from './spelling.js';
+import { isWord, type Span } from '../tokens.js';
+import { isSpokenAt } from './dictated.js';
+import { type NameWords, nameAt } from './name-words.js';
+import { attempts, only, type Reading, type Said, type Setting, search, without } from './reading.js';
+import { spansOf } from './spelling.js';
 
-const NAMING = /\b(name is|name would be|call me|this is|under(?: the name(?: of)?)?)\b/g;
-const ANSWERING = /\b(i am|it is|its|that would be)\b/g;
-const OPENERS = wordSet('yes yeah sure okay oh well so hi hello hey');
-const SPELLING_LINKS = wordSet('that is spelled spelt it space');
-/** A name stops at these. Words that are also names (Will, May, An, He, Do) are left out. */
-const ENDS =
-  wordSet(`; ? and but please thanks thank speaking here calling from with at on for to in about i my me you your
-  what why who how not know the this need want have can cannot would sorry pardon no nope nothing none`);
-const MAX_NAME_WORDS = 6;
+interface Found extends Pick<NameWords, 'parts' | 'span' | 'unsure'> {
+  also: Span[];
+}
 
-const capitalise = (word: string): string =>
-  word === word.toLowerCase() || word === word.toUpperCase()
-    ? word.toLowerCase().replace(/(^|['’])\p{L}/gu, (start) => start.toUpperCase())
-    : word;
+export const NAME_PARTS = ['first', 'middle', 'last'] as const;
+export type NamePart = (typeof NAME_PARTS)[number];
 
-export function readName(whole: Said, setting: Setting): Reading | undefined {
-  const said =
-    attempts(whole).findLast(({ words }) => words.some((word) => isWord(word) && !FUNCTION_WORDS.has(word))) ?? whole;
-  const { words, tokens, text } = said;
-  const cue = search(words, NAMING).at(-1) ?? (setting.asked ? search(words, ANSWERING)[0] : undefined);
-  if (!cue && !setting.asked) return undefined;
-  const from = words.findIndex(
-    (word, at) => at >= (cue?.span.to ?? 0) && isWord(word) && !OPENERS.has(word) && !HESITATIONS.has(word),
+/** The name at or after a place. A "not" ahead of it is passed over, and left for the accounting to find. */
+function nameFrom(said: Said, from: number, within = said.words.length): NameWords | undefined {
+  const { digits, spelling } = said.language.dictation;
+  const start = said.words.findIndex(
+    (word, at) =>
+      at >= from && ((from > 0 && word === ';') || isSpokenAt(said, at)) && word !== digits.not && word !== digits.and,
   );
-  if (from < 0) return undefined;
+  const link = spansOf(said, spelling.link).find((span) => span.from === start);
+  return start < 0 || start >= within ? undefined : nameAt(only(said, { from: 0, to: within }), link?.to ?? start);
+}
 
-  const parts: string[] = [];
-  let to = words.length;
-  for (const { text: word, spelled, at } of joinSpelling(words.slice(from))) {
-    const token = tokens[from + at];
-    if (spelled) respell(parts, word);
-    else if (ENDS.has(word) || /^\d/.test(word) || !token) {
-      to = from + at;
-      break;
-    } else if (word === '-') parts.push('-');
-    else if (isWord(word) && !HESITATIONS.has(word) && !SPELLING_LINKS.has(word)) {
-      const written = text.slice(token.from, token.to);
-      const particle =
-        parts.length > 0 && text !== text.toLowerCase() && /^(van|von|der|de|la|del|da|di|bin|al)$/.test(written);
-      parts.push(particle ? written : capitalise(written));
-    }
+/** "Last name Lee, first name Kim", "Kim is my first name" or "Kim, surname Lee", by part. */
+export function labelledParts(said: Said): Map<NamePart, Found> {
+  const labels = search(said.words, said.language.dictation.name.part);
+  const parts = new Map<NamePart, Found>();
+  const starts = [0, ...labels.map(({ span }) => span.to)];
+  if (labels.length === 0) return parts;
+  const [lead, ...after] = starts.map((from, index) => {
+    const found = nameFrom(said, from, labels[index]?.span.from);
+    return found?.runsOn || (index === 0 && found?.ordinary) ? undefined : found;
+  });
+  const namesComeFirst = lead !== undefined && after.at(-1) === undefined;
+  for (const [index, { groups, span }] of labels.entries()) {
+    const found = namesComeFirst ? [lead, ...after][index] : after[index];
+    const part = NAME_PARTS.find((one) => groups[one] !== undefined);
+    if (found && part) parts.set(part, { ...found, also: [span] });
   }
-  if (parts.length === 0 || parts.length > MAX_NAME_WORDS) return undefined;
-  const rambles =
-    !cue &&
-    words.slice(to).some((word) => FUNCTION_WORDS.has(word) && word !== 'please') &&
-    !/^(and|;|thank)$/.test(words[to] ?? '');
-  if (rambles && parts.every((part) => FUNCTION_WORDS.has(part.toLowerCase()))) return undefined;
+  const unlabelled = parts.has('first') ? 'last' : 'first';
+  if (lead && !namesComeFirst && parts.size > 0 && !parts.has(unlabelled)) parts.set(unlabelled, { ...lead, also: [] });
+  return parts;
+}
+
+function labelledName(said: Said): Found | undefined {
+  const parts = labelledParts(said);
+  const [first, ...rest] = NAME_PARTS.flatMap((part) => parts.get(part) ?? []);
+  if (!first) return undefined;
+  const all = [first, ...rest];
   return {
-    value: parts.join(' ').replaceAll(' - ', '-'),
-    unsure: rambles || parts.length > 4,
-    span: { from: cue?.span.from ?? from, to },
+    // "Kim Lee, last name L E E" has the last name twice.
+    parts: [...new Set(all.flatMap((one) => one.parts))],
+    span: first.span,
+    also: [...rest.map(({ span }) => span), ...all.flatMap(({ also }) => also)],
+    unsure: all.some(({ unsure }) => unsure) || (rest.length > 0 && first.also.length === 0 && first.parts.length > 1),
   };
 }
 
-/** Letters replace the word that they spell ("Dana Mar, M A R R"), or else add to the name. */
-function respell(parts: string[], letters: string): void {
-  const near = parts.map((part) => closeness(part.toLowerCase(), letters));
-  const best = Math.max(0, ...near);
-  if (parts.length > 1 && parts.join('').toLowerCase() === letters) return;
-  if (best >= 0.5) parts[near.lastIndexOf(best)] = capitalise(letters);
-  else parts.push(capitalise(letters));
+/** The name after a cue or, if one was asked for, at the start. One that leaves no doubt comes first. */
+function plainName(said: Said, asked: boolean): Found | undefined {
+  const { naming, answering } = said.language.dictation.name;
+  const bare = { groups: {} as Record<string, string | undefined>, span: { from: 0, to: 0 } };
+  const cues = [...search(said.words, naming).reverse(), ...(asked ? [bare, ...search(said.words, answering)] : [])];
+  const found = cues.flatMap((cue) => {
+    const name = nameFrom(said, cue.span.to);
+    // "I am tired" names nobody, but "my name is River" does, and "River" alone may.
+    const mayBeOrdinary = cue.groups.certain !== undefined || (cue === bare && (name?.parts.length ?? 0) <= 2);
+    return name && !name.runsOn && (mayBeOrdinary || !name.ordinary) ? { ...name, also: [cue.span] } : [];
+  });
+  return found.find(({ unsure }) => !unsure) ?? found[0];
+}
+
+/** A name as remarks such as "with a K", "two R's" and "no H" would have it. */
+export function withHints(said: Said, name: string): string {
+  const { hint, spelledAlike } = said.language.dictation.name;
+  return search(said.words, hint).reduce((text, { groups: { letter = '', double, without: dropped } }) => {
+    const edit = (written: string, wanted: string) =>
+      text
+        .replace(new RegExp(`^(.*)${written}`, 'i'), (_all, head: string) => head + wanted)
+        .replace(/\S+/g, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+    const lower = text.toLowerCase();
+    if (dropped) return edit(`(?<=\\S)${letter}`, '');
+    if (double) return lower.includes(letter + letter) ? text : edit(`(?<=\\S)${letter}`, letter + letter);
+    const alike = spelledAlike.get(letter)?.find((written) => lower.includes(written));
+    if (alike) return lower.includes(letter) ? text : edit(alike, letter);
+    // A silent letter goes at the end of the word that the remark follows.
+    return lower.endsWith(letter) || (lower.includes(letter) && text.includes(' ')) ? text : text + letter;
+  }, name);
+}
+
+export function readName(whole: Said, { asked }: Setting): Reading | undefined {
+  const { asides, hint, named } = whole.language.dictation.name;
+  const hints = spansOf(whole, hint);
+  const remarks = [...hints, ...spansOf(whole, asides)];
+  const [last, before] = attempts(without(whole, ...remarks))
+    .flatMap((said) => labelledName(said) ?? plainName(said, asked) ?? [])
+    .reverse();
+  if (!last) return undefined;
+  const { parts, span, also } = last;
+  const next = whole.words.findIndex((word, at) => at >= span.to && isWord(word));
+  const tail = next < 0 ? undefined : named.exec(whole.words.slice(next).join(' '))?.[0];
+  const heard = parts.join(' ');
+  const value = withHints(whole, heard);
+  return {
+    value,
+    // "Dana Marr, sorry, Barr" may correct only a part.
+    unsure: last.unsure || value !== heard || parts.length < (before?.parts.length ?? 0),
+    span,
+    also: [...also, ...remarks, ...(tail ? [{ from: next, to: next + tail.split(' ').length }] : [])],
+  };
 }

@@ -1,32 +1,40 @@
 import { getCountries, parsePhoneNumberFromString, validatePhoneNumberLength } from 'libphonenumber-js';
-import { dictated } from './digits.js';
+import { wordsUsed } from './dictated.js';
+import { dictatedDigits } from './digits.js';
 import type { Reading, Said, Setting } from './reading.js';
 
 const REGIONS = getCountries();
 
 export function readPhone(said: Said, setting: Setting): Reading | undefined {
+  const { plus, replies } = said.language.dictation.digits;
   const named = setting.language.split('-').at(-1)?.toUpperCase();
   const region = REGIONS.find((code) => code === named) ?? 'US';
-  const prefix = said.words.includes('+') || said.words.includes('plus') ? '+' : '';
+  const sign = said.words.findIndex(
+    (word, at) => plus.has(word) && /^\d/.test(said.words[at + 1] ?? '') && !/^\d/.test(said.words[at - 1] ?? ''),
+  );
+  const prefix = sign < 0 ? '' : '+';
   const parse = (digits: string) => parsePhoneNumberFromString(prefix + digits, region);
   const isValid = (digits: string) => parse(digits)?.isValid() === true;
-  const run = dictated(said, setting, isValid);
-  if (!run) return undefined;
+  const found = dictatedDigits(said, setting, isValid);
+  if (!found || (!setting.asked && !isValid(found.text))) return undefined;
 
-  const { digits, span } = run;
+  const { text: digits, unsure, restarted } = found;
   const number = parse(digits);
   const longer = `${digits}0`;
-  const unfinished = isValid(digits)
-    ? isValid(longer)
-    : validatePhoneNumberLength(prefix + longer, region) !== 'TOO_LONG';
-  if (number?.isValid()) return { value: number.number, span, unfinished };
+  const mayGrow = isValid(digits) ? isValid(longer) : validatePhoneNumberLength(prefix + longer, region) !== 'TOO_LONG';
+  const { span, also } = wordsUsed(said, found);
+  const used = {
+    span: sign === span.from - 1 && prefix ? { ...span, from: sign } : span,
+    also,
+    unfinished: restarted || mayGrow,
+  };
+  if (number?.isValid()) return { value: number.number, unsure, ...used };
   if (!number?.isPossible()) {
-    const problem = validatePhoneNumberLength(prefix + digits, region) === 'TOO_LONG' ? 'too many' : 'too few';
-    return { reason: `That is ${problem} digits for a phone number. Please include the area code.`, span, unfinished };
+    const tooLong = validatePhoneNumberLength(prefix + digits, region) === 'TOO_LONG';
+    return { reason: tooLong ? replies.phoneTooLong : replies.phoneTooShort, ...used };
   }
-  if (/^[01]/.test(number.nationalNumber) && number.countryCallingCode === '1') {
-    return { reason: 'An area code cannot start with zero or one.', span, unfinished };
-  }
+  if (/^[01]/.test(number.nationalNumber) && number.countryCallingCode === '1')
+    return { reason: replies.badAreaCode, ...used };
   // The right length in a range that the library does not list. New ranges open all the time, so ask.
-  return { value: number.number, unsure: true, span, unfinished };
+  return { value: number.number, unsure: true, ...used };
 }

@@ -3,7 +3,9 @@ import type { SlotType } from '../../plan.js';
 import { FUNCTION_WORDS } from '../language/english/common-words.js';
 import { wordsOf } from '../said.js';
 import { isWord, type Span } from '../tokens.js';
+import { readAddress } from './address.js';
 import { readEnum, readYesNo } from './choice.js';
+import { readCode } from './code.js';
 import { readDate } from './date.js';
 import { readDigits } from './digits.js';
 import { readEmail } from './email.js';
@@ -28,6 +30,10 @@ function readSlot(said: Said, shape: SlotType, setting: Setting): Reading | unde
       return readEmail(said, setting);
     case 'digits':
       return readDigits(said, shape, setting);
+    case 'code':
+      return readCode(said, shape, setting);
+    case 'address':
+      return readAddress(said, setting);
     case 'phone':
       return readPhone(said, setting);
     case 'number':
@@ -42,6 +48,8 @@ function readSlot(said: Said, shape: SlotType, setting: Setting): Reading | unde
 /** Types that announce themselves take their words first, so that "for four at seven" leaves "for four". */
 const ORDER: SlotType['type'][] = [
   'email',
+  'address',
+  'code',
   'time',
   'date',
   'phone',
@@ -52,7 +60,7 @@ const ORDER: SlotType['type'][] = [
   'yes_no',
   'text',
 ];
-const LABELLED: SlotType['type'][] = ['digits', 'phone', 'number', 'name', 'date', 'time'];
+const LABELLED: SlotType['type'][] = ['digits', 'code', 'address', 'phone', 'number', 'name', 'date', 'time'];
 const LABEL_TAILS = /^(number|code|name|date|time|is|would|be|:)$/;
 
 /** The words after each label that the caller used: "my zip is 02139 and my account is 4417". */

@@ -16,6 +16,8 @@ export interface Setting {
   keyed: boolean;
   /** The words of the slot's question, which an answer may echo. */
   question?: string;
+  /** What is known already of the asked value: the parts given so far, or all of it at a read-back. */
+  held?: Json;
 }
 
 export type Reading = {
@@ -25,6 +27,8 @@ export type Reading = {
   also?: Span[];
   /** The caller may yet go on; the rest says what it comes to if they do not. */
   unfinished?: boolean;
+  /** The parts so far of a value that lacks some. Its `reason` then asks for the next. */
+  held?: Json;
 } & ({ value: Json; unsure?: boolean } | { reason: string } | { objection: Objection; reply?: Reply });
 
 export const whole = (said: Said): Span => ({ from: 0, to: said.words.length });

@@ -1,66 +1,141 @@
-const lettered = (words: string): [string, string][] => words.split(' ').map((word) => [word, word.charAt(0)]);
+import type { Said } from '../said.js';
+import { closeness, likeness, soundOf } from '../sound-alike.js';
+import { isWord, type Span } from '../tokens.js';
+import { search, without } from './reading.js';
 
-const RADIO_ALPHABET = new Map(
-  lettered(
-    'alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike november oscar papa ' +
-      'quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu',
-  ),
-);
-const LETTER_NAMES = new Map([
-  ...lettered('ay bee be dee gee jay kay oh pee tee tea vee zed zee'),
-  ...Object.entries({ see: 'c', sea: 'c', eff: 'f', aitch: 'h', eye: 'i', el: 'l', em: 'm', en: 'n', cue: 'q' }),
-  ...Object.entries({ queue: 'q', are: 'r', ar: 'r', ess: 's', you: 'u', ex: 'x', why: 'y' }),
-]);
 /** Fewer than this in a row are initials or ordinary words: "Mike Lima" is a name. */
 const LEAST_SPELLED = 3;
+/** Enough for the longest link to an example, and the example. */
+const EXAMPLE_WORDS = 7;
 
-export interface Piece {
-  text: string;
-  spelled: boolean;
-  /** The index of its first word. */
-  at: number;
+export interface Letters {
+  /** Lower case, unless announced as capitals. */
+  letters: string;
+  to: number;
+  /** Given with an example or announced, so certainly letters. */
+  explicit: boolean;
+  /** The example begins with another letter. */
+  doubtful?: boolean;
 }
 
-const isLetter = (word: string | undefined): boolean => /^[a-z]$/.test(word ?? '');
-const letterOf = (word = ''): string | undefined =>
-  isLetter(word) ? word : (RADIO_ALPHABET.get(word) ?? LETTER_NAMES.get(word));
+export const isLetter = (word: string | undefined): boolean => /^[a-z]$/.test(word ?? '');
 
-/** The letters that start at `at`, and how many words they took: "double r" and "m as in Mary" too. */
-function lettersAt(words: string[], at: number): [letters: string, length: number] | undefined {
-  const doubled = words[at] === 'double' ? letterOf(words[at + 1]) : undefined;
-  if (doubled) return words[at + 1] === 'you' ? ['w', 2] : [doubled + doubled, 2];
-  const letter = letterOf(words[at]);
-  if (!letter) return undefined;
-  const link = words[at + 1] === 'as' && words[at + 2] === 'in' ? 2 : /^(for|like)$/.test(words[at + 1] ?? '') ? 1 : 0;
-  const example = link ? words[at + link + 1] : undefined;
+/** A word as the recogniser wrote it. Empty if another reader has taken it. */
+export const asWritten = ({ text, tokens, words }: Said, at: number): string =>
+  words[at] === undefined || words[at] === ';' ? '' : text.slice(tokens[at]?.from, tokens[at]?.to);
+
+export const spansOf = ({ words }: Said, pattern: RegExp): Span[] => search(words, pattern).map(({ span }) => span);
+
+/** Whether a word follows the one before it with no space between. */
+export const isAttached = ({ tokens }: Said, at: number): boolean =>
+  tokens[at] !== undefined && tokens[at].from === tokens[at - 1]?.to;
+
+function bareLetterAt({ words, language }: Said, at: number): Letters | undefined {
+  const { alphabet, letterNames } = language.dictation.spelling;
+  const word = words[at] ?? '';
+  const second = words[at + 1] === '-' ? at + 2 : at + 1;
+  const ofTwoWords = letterNames.get(`${word} ${words[second]}`);
+  if (ofTwoWords) return { letters: ofTwoWords, to: second + 1, explicit: false };
+  const letters = isLetter(word) ? word : (alphabet.get(word) ?? letterNames.get(word));
+  return letters === undefined ? undefined : { letters, to: at + 1, explicit: false };
+}
+
+function withExample(said: Said, letter: Letters): Letters {
+  const { spelling, stopWords } = said.language.dictation;
+  const link = spelling.example.exec(said.words.slice(letter.to, letter.to + EXAMPLE_WORDS).join(' '));
+  const at = letter.to + (link ? link[0].trim().split(' ').length : 0);
+  const word = said.words[at] ?? '';
+  const initial = asWritten(said, at).charAt(0).toLowerCase();
+  const named = bareLetterAt(said, at);
+  const agrees = initial === letter.letters;
+  if (!isWord(word) || !isLetter(initial) || (isLetter(word) && named?.to === at + 1)) return letter;
+  // "B for boy" and "B, boy" need the two to agree, since "B four delta" and "B please" sound much the same.
+  const loose = !link || link.groups?.loose !== undefined;
+  if (loose && (!agrees || /^\d/.test(word) || stopWords.has(word))) return letter;
+  if (!link && (!isLetter(said.words[at - 1]) || !spelling.alphabet.has(word) || said.words[at - 1] === 'a'))
+    return letter;
   // The example word is heard better than the letter.
-  return example ? [example.charAt(0), link + 2] : [letter, 1];
+  return { letters: initial, to: named?.to ?? at + 1, explicit: true, doubtful: !agrees };
+}
+
+/** The letters that start at a word: "m", "em", "Mike", "capital M", "double m" or "M as in Mary". */
+export function lettersAt(said: Said, at: number): Letters | undefined {
+  const { spelling, digits } = said.language.dictation;
+  const word = said.words[at] ?? '';
+  const bare = bareLetterAt(said, at);
+  if (bare) return withExample(said, bare);
+  const [times, capital] = [digits.repeats.get(word), spelling.announcers.get(word)];
+  const next = times === undefined && capital === undefined ? undefined : lettersAt(said, at + 1);
+  if (!next) return undefined;
+  const letters = capital ? next.letters.toUpperCase() : next.letters.repeat(times ?? 1);
+  return { ...next, letters, explicit: next.explicit || times === undefined };
+}
+
+export interface Piece extends Span {
+  text: string;
+  spelled: boolean;
+}
+
+/** The word that is spelled from `from` on. `marks` are the spoken marks that it may hold. */
+function spelledAt(said: Said, from: number, marks: ReadonlyMap<string, string>): Piece | undefined {
+  const { words } = said;
+  let [text, to, explicit] = ['', from, false];
+  let joiner: string | undefined;
+  for (let next = from; next < words.length; ) {
+    const mark = text && marks.get(words[next] ?? '')?.trim();
+    const start = mark ? next + (words[next + 1] === ',' ? 2 : 1) : next;
+    const found = lettersAt(said, start);
+    if (!found) break;
+    text += (mark ?? '') + found.letters;
+    explicit ||= found.explicit;
+    to = found.to;
+    const after = /^[-.,]$/.exec(words[to] ?? '')?.[0] ?? '';
+    // A change of punctuation starts another word: "J-O-H-N S-M-I-T-H".
+    const changed = after !== joiner && !mark && !found.explicit && !marks.has(words[after ? to + 1 : to] ?? '');
+    if (changed && (text.length >= LEAST_SPELLED || joiner === '-')) break;
+    joiner = after;
+    next = after ? to + 1 : to;
+  }
+  const pair = text.length === 2 && isLetter(words[from]) && isLetter(words[to - 1]) && words[from + 1] !== '.';
+  const { ambiguous } = said.language.dictation.spelling;
+  // "Why are you" is not Y, R, U.
+  const lettered = words.slice(from, to).some((word) => isWord(word) && !ambiguous.has(word));
+  return explicit || (lettered && (text.length >= LEAST_SPELLED || pair))
+    ? { text, spelled: true, from, to }
+    : undefined;
 }
 
 /** Joins each run of spelled letters into one piece. Other words pass through. */
-export function joinSpelling(words: string[]): Piece[] {
+export function joinSpelling(said: Said, from = 0, marks: ReadonlyMap<string, string> = new Map()): Piece[] {
   const pieces: Piece[] = [];
-  for (let at = 0; at < words.length; ) {
-    let [text, end] = ['', at];
-    let joiner: string | undefined;
-    for (let next = at; next < words.length; ) {
-      const found = lettersAt(words, next);
-      if (!found) break;
-      text += found[0];
-      end = next + found[1];
-      const after = /^[-.,]$/.exec(words[end] ?? '')?.[0] ?? '';
-      // A change of punctuation starts another word: "J-O-H-N S-M-I-T-H".
-      if (text.length >= LEAST_SPELLED && after !== joiner) break;
-      joiner = after;
-      next = after ? end + 1 : end;
-    }
-    const explained = end - at > text.length * 2;
-    const spelled =
-      text.length >= LEAST_SPELLED ||
-      explained ||
-      (text.length === 2 && isLetter(words[at]) && isLetter(words[at + 1]));
-    pieces.push({ text: spelled ? text : (words[at] ?? ''), spelled, at });
-    at = spelled ? end : at + 1;
+  const spellable = without(said, ...spansOf(said, said.language.dictation.digits.decoys));
+  for (let at = from; at < said.words.length; ) {
+    const piece = spelledAt(spellable, at, marks) ?? {
+      text: said.words[at] ?? '',
+      spelled: false,
+      from: at,
+      to: at + 1,
+    };
+    pieces.push(piece);
+    at = piece.to;
   }
   return pieces;
+}
+
+/** At or above this, letters are taken to spell a word that was just said. */
+export const SPELLS = 0.45;
+
+/** The word that some letters most likely spell, and how likely, from 0 to 1. */
+export function nearestWord(words: string[], letters: string): { at: number; score: number } {
+  const plain = (text: string) =>
+    text
+      .toLowerCase()
+      .normalize('NFKD')
+      .replace(/[^\p{L}\d]/gu, '');
+  const spelled = plain(letters);
+  const scores = words
+    .map(plain)
+    .map((word) => Math.max(closeness(word, spelled), likeness(soundOf([word]), soundOf([spelled]))));
+  const score = Math.max(0, ...scores);
+  return { at: scores.lastIndexOf(score), score };
 }

@@ -36,7 +36,7 @@ function madeUpCaller(cast: Cast, dice: Dice): (view: CallerView) => Step | unde
     const known = wishes.get(visit.id);
     if (visit.question?.about === 'guess')
       return after({ kind: 'say', text: visit.question.guess.name === known ? 'yes' : 'no' });
-    if (expect.kind !== 'option') return after(sampleAnswers(expect)[0]);
+    if (expect.kind !== 'option') return after(sampleAnswers(stage.listen)[0]);
 
     const [wish, about] = known ? [known] : (drawWish(cast.menus[visit.state] ?? {}) ?? []);
     if (wish === undefined) return undefined;

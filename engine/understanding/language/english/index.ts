@@ -2,6 +2,7 @@ import type { Language } from '../language.js';
 import { isCheckIn } from './check-in.js';
 import { ARTICLES, COURTESIES, FUNCTION_WORDS, HESITATIONS, isFiller } from './common-words.js';
 import { expand, PIECES } from './contractions.js';
+import { dictation } from './dictation.js';
 import { grammar } from './grammar.js';
 import { menus } from './menus.js';
 import { DIGIT_HOMOPHONES, withNumerals } from './number-words.js';
@@ -23,6 +24,7 @@ export const english: Language = {
     isFiller,
   },
   isCheckIn,
+  dictation,
   grammar,
   replies,
   urgent,

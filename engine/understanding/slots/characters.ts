@@ -1,0 +1,134 @@
+import type { Said } from '../said.js';
+import { isWord, type Span } from '../tokens.js';
+import { without } from './reading.js';
+import { asWritten, isAttached, isLetter, lettersAt, spansOf } from './spelling.js';
+
+/** One or a few dictated characters, and the words that gave them. */
+export interface Characters extends Span {
+  /** Digits, or letters in upper case. */
+  text: string;
+  /**
+   * `certain`: nothing else could be meant. `plain`: its sound-alike could. `zero`: "oh". `word`: it may be an
+   * ordinary word, such as "for" or "you".
+   */
+  heard: 'certain' | 'plain' | 'zero' | 'word';
+  doubtful?: boolean;
+}
+
+/** Recognisers run letters together, but a longer stretch than this, on its own, is a word. */
+const MAX_RUN_TOGETHER = 4;
+
+export const isDigits = ({ text }: Characters): boolean => /^\d+$/.test(text);
+
+function digitsAt(said: Said, at: number): Characters | undefined {
+  const word = said.words[at] ?? '';
+  const written = asWritten(said, at).toUpperCase();
+  const span = { from: at, to: at + 1 };
+  // "1ST" and "40K" are characters here, whatever number they might be elsewhere.
+  if (isWord(word) && /^\d+[A-Z]*$/.test(written)) return { text: written, heard: 'plain', ...span };
+  if (/^\d+$/.test(word)) return { text: word, heard: 'plain', ...span };
+  const digit = said.language.digitHomophones.get(word);
+  const heard = said.language.dictation.digits.zeros.has(word) ? 'zero' : 'word';
+  return digit === undefined ? undefined : { text: digit, heard, ...span };
+}
+
+/** "Double five", "three zeros", "3 0's" and "zero three times". */
+function repeatAt(said: Said, at: number): Characters | undefined {
+  const { words, language } = said;
+  const { repeats, plurals, times } = language.dictation.digits;
+  const repeated = (text: string, count: number, to: number): Characters => {
+    return { text: text.charAt(0).repeat(count) + text.slice(1), heard: 'plain', from: at, to };
+  };
+  const [own, next] = [digitsAt(said, at), digitsAt(said, at + 1)];
+  const prefix = repeats.get(words[at] ?? '');
+  if (prefix) return next && repeated(next.text, prefix, next.to);
+  if (own?.text.length !== 1) return undefined;
+  if (next?.text.length === 1 && words[at + 2] === times) return repeated(own.text, Number(next.text), at + 3);
+  const count = Number(own.text);
+  const plural = plurals.get(words[at + 1] ?? '');
+  if (count < 2) return undefined;
+  if (plural) return repeated(plural, count, at + 2);
+  if (next?.text.length !== 1 || isAttached(said, at + 1)) return undefined;
+  if (/['’]s$/.test(asWritten(said, at + 1))) return repeated(next.text, count, at + 2);
+  return words[at + 2] === 's' && /^['’]?s$/.test(said.text.slice(said.tokens[at + 1]?.to, said.tokens[at + 2]?.to))
+    ? repeated(next.text, count, at + 3)
+    : undefined;
+}
+
+const isWrittenDigit = (said: Said, at: number): boolean => /^\d/.test(asWritten(said, at));
+
+const touchesDigit = (said: Said, { from, to }: Span): boolean =>
+  (isAttached(said, from) && isWrittenDigit(said, from - 1)) || (isAttached(said, to) && isWrittenDigit(said, to));
+
+/** Letters that a recogniser has written as one word: the "AB" of "AB12" or "AB 12". */
+function runTogetherAt(said: Said, at: number): Characters | undefined {
+  const { words, tokens, text, language } = said;
+  const written = asWritten(said, at);
+  if (!/^[a-z]{2,}$/i.test(written)) return undefined;
+  const span = { from: at, to: tokens.findLastIndex(({ from }) => from === tokens[at]?.from) + 1 };
+  const letters = { text: written.toUpperCase(), ...span };
+  if (touchesDigit(said, span)) return { ...letters, heard: 'plain' };
+  const { stopWords, isKnownWord, digits, spelling } = language.dictation;
+  const word = words[at] ?? '';
+  if (/^\d/.test(word) || language.common.hesitations.has(word)) return undefined;
+  const grammar = stopWords.has(word) || digits.separators.has(word);
+  // Capitals mark letters, unless everything is in capitals, or it is only an "OK".
+  const capitals = written === letters.text;
+  if (capitals && text !== text.toUpperCase() && word.length <= written.length) return { ...letters, heard: 'plain' };
+  if (lettersAt(said, at) || digitsAt(said, at) || spelling.announcers.has(word)) return undefined;
+  if (grammar) return capitals && isWrittenDigit(said, span.to) ? { ...letters, heard: 'word' } : undefined;
+  if (isKnownWord(word)) return word.length <= MAX_RUN_TOGETHER ? { ...letters, heard: 'word' } : undefined;
+  if (capitals || !/[aeiouy]/.test(word)) return { ...letters, heard: 'plain' };
+  return word.length <= MAX_RUN_TOGETHER ? { ...letters, heard: 'plain', doubtful: true } : undefined;
+}
+
+function digitsOrLettersAt(said: Said, at: number): Characters | undefined {
+  const found = lettersAt(said, at);
+  const letters = found && { text: found.letters.toUpperCase(), from: at, to: found.to, doubtful: found.doubtful };
+  if (letters && found?.explicit) return { ...letters, heard: 'certain' };
+  const word = said.words[at] ?? '';
+  if (letters && isLetter(word) && touchesDigit(said, letters)) return { ...letters, heard: 'plain' };
+  const other = repeatAt(said, at) ?? runTogetherAt(said, at) ?? digitsAt(said, at);
+  if (other || !letters) return other;
+  const { ambiguous, alphabet } = said.language.dictation.spelling;
+  const single = letters.to === at + 1;
+  return { ...letters, heard: alphabet.has(word) ? 'certain' : single && ambiguous.has(word) ? 'word' : 'plain' };
+}
+
+/** The "a" of "two zeros and a seven". */
+export function isArticle(said: Said, at: number): boolean {
+  const { words, language } = said;
+  const [previous = '', word = ''] = [words[at - 1], words[at]];
+  const joined =
+    isWord(previous) &&
+    language.dictation.digits.separators.has(previous) &&
+    language.dictation.stopWords.has(previous);
+  return joined && language.common.articles.has(word) && asWritten(said, at) === word;
+}
+
+/** Each stretch of dictated digits, or of digits and letters. Any other word ends one. */
+export function characterRuns(whole: Said, withLetters: boolean): Characters[][] {
+  const { separators, bridges, decoys } = whole.language.dictation.digits;
+  // "IM 1234" is not "I'm".
+  const inCapitals = ({ from, to }: Span) =>
+    /^[A-Z]{2,}$/.test(asWritten(whole, from)) && whole.tokens[from]?.to === whole.tokens[to - 1]?.to;
+  const said = without(whole, ...spansOf(whole, decoys).filter((span) => !inCapitals(span)));
+  const bridged = spansOf(said, bridges);
+  const read = withLetters ? digitsOrLettersAt : (one: Said, at: number) => repeatAt(one, at) ?? digitsAt(one, at);
+  const runs: Characters[][] = [[]];
+  for (let at = 0; at < said.words.length; ) {
+    const word = said.words[at] ?? '';
+    const bridge = bridged.find(({ from }) => from === at);
+    const found = bridge ? undefined : read(said, at);
+    if (found) runs.at(-1)?.push(found);
+    else if (!bridge && !separators.has(word) && !said.language.common.hesitations.has(word) && !isArticle(said, at))
+      runs.push([]);
+    at = found?.to ?? bridge?.to ?? at + 1;
+  }
+  return runs.filter((run) => run.length > 0);
+}
+
+export const textOf = (run: Characters[]): string => run.map(({ text }) => text).join('');
+export const spanOf = (run: Span[]): Span => ({ from: run[0]?.from ?? 0, to: run.at(-1)?.to ?? 0 });
+
+export const isVague = ({ heard }: Characters): boolean => heard === 'word' || heard === 'zero';
