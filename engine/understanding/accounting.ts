@@ -18,20 +18,41 @@ export interface Marks {
 }
 
 /**
- * A language's rules, as patterns over an answer's words joined by single spaces. In that line the value reads as
- * `V`, each rival as `R`, and each other value as `O`.
+ * A pattern over an answer's words joined by single spaces. In that line the value reads as `V`, each rival as `R`,
+ * and each other value as `O`.
  */
+export interface Rule {
+  pattern: RegExp;
+  /** The types of slot that it holds for. Default: all. */
+  types?: SlotType['type'][];
+}
+
 export interface Grammar {
   /** Set phrases whose words mislead ("if that's possible"), and values that were taken back. Removed first, in order. */
-  harmless: RegExp[];
+  harmless: Rule[];
   /** Tried in order on what is left. */
-  objections: [Objection, RegExp][];
-  /** Phrases that carry a value and leave it as it is. Removed in order. */
-  carriers: RegExp[];
+  objections: (Rule & { objection: Objection })[];
+  /** Words in a question that make an objection a fair answer to it, which is then read back. */
+  invitations: Partial<Record<Objection, RegExp>>;
+  /** Phrases that carry a value and leave it as it is. */
+  carriers: Rule[];
   /** Words that may be left over wherever they stand. */
   glue: ReadonlySet<string>;
   /** Words that start a value afresh: "no", "sorry", "I mean". */
   correction: RegExp;
+  /** Requests for time: "one second", "let me check". */
+  stalls: RegExp;
+  /** A bound that gives the earliest value, and not the latest. */
+  lowerBound: RegExp;
+  /** A word that may stand between a slot's label and its value, and one of them that must. */
+  labelTail: RegExp;
+  copula: RegExp;
+  /** A word of many labels, which names no slot by itself: "number". */
+  vagueLabel: string;
+  /** Words that belong to dictated digits: "oh", "double". */
+  dictation: ReadonlySet<string>;
+  /** False for a word of a question that would change an answer it stood in: "not", "before", "else". */
+  isEchoable(word: string): boolean;
   stem(word: string): string;
 }
 
@@ -39,14 +60,14 @@ export interface Grammar {
 export interface Reply {
   reply: string;
   asks?: true;
+  /** The day that a date in the next answer counts from. */
+  from?: string;
 }
 
 export interface Objected {
   type: SlotType['type'];
   /** The caller's own words for the value and its rivals, in the order said. */
   quoted: string[];
-  /** The line that the objection was found in. */
-  line: string;
 }
 
 export type Replies = Record<Exclude<Objection, 'stall'>, (objected: Objected) => Reply>;
@@ -62,19 +83,37 @@ function lineOf(words: string[], { value, rivals = [], others = [] }: Marks): st
   return marked.filter((word) => word !== undefined).join(' ');
 }
 
-const strip = (line: string, patterns: RegExp[]): string =>
-  patterns.reduce((rest, pattern) => rest.replace(pattern, '').replace(/ {2,}/g, ' ').trim(), line);
+const holdsFor = (type?: SlotType['type']) => (rule: Rule) =>
+  !rule.types || (type !== undefined && rule.types.includes(type));
+
+const strip = (line: string, { pattern }: Rule): string => line.replace(pattern, '').replace(/ {2,}/g, ' ').trim();
+
+/** The words that no carrier covers. Each rule sees the whole line, so that none can make a phrase for another. */
+function uncarried(line: string, carriers: Rule[]): string[] {
+  const letters = line.split('');
+  for (const { pattern } of carriers)
+    for (const { 0: phrase, index } of line.matchAll(pattern)) letters.fill(' ', index, index + phrase.length);
+  return letters.join('').split(' ').filter(isWord);
+}
 
 /**
  * Accounts for every word of an answer. `topic` is the words of the question and of the slot's label, which a caller
  * may echo freely.
  */
-export function accountFor(said: Said, marks: Marks, topic: string[] = []): { account: Account; line: string } {
-  const { harmless, objections, carriers, glue, stem } = said.language.grammar;
-  const line = strip(lineOf(said.words, marks), harmless);
-  const objection = objections.find(([, pattern]) => pattern.test(line));
-  if (objection) return { account: objection[0], line };
-  const echoes = new Set(topic.filter((word) => !said.language.common.functionWords.has(word)).map(stem));
-  const explained = (word: string) => !isWord(word) || /^[VO]$/.test(word) || glue.has(word) || echoes.has(stem(word));
-  return { account: strip(line, carriers).split(' ').every(explained) ? 'plain' : 'unexplained', line };
+export function accountFor(
+  said: Said,
+  marks: Marks,
+  topic: string[] = [],
+  type?: SlotType['type'],
+): { account: Account; line: string } {
+  const { harmless, objections, invitations, carriers, glue, stem } = said.language.grammar;
+  const whole = lineOf(said.words, marks);
+  if (whole === 'V') return { account: 'plain', line: whole };
+  const line = harmless.filter(holdsFor(type)).reduce(strip, whole);
+  const { objection } = objections.filter(holdsFor(type)).find(({ pattern }) => line.search(pattern) >= 0) ?? {};
+  if (objection) return { account: invitations[objection]?.test(topic.join(' ')) ? 'unexplained' : objection, line };
+  const echoes = new Set(topic.filter(said.language.grammar.isEchoable).map(stem));
+  const explained = (word: string) => word === 'V' || word === 'O' || glue.has(word) || echoes.has(stem(word));
+  const plain = line.includes('V') && uncarried(line, carriers.filter(holdsFor(type))).every(explained);
+  return { account: plain ? 'plain' : 'unexplained', line };
 }

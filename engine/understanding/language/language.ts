@@ -1,6 +1,11 @@
 import type { Grammar, Replies } from '../accounting.js';
 import type { AnswerGrammar } from '../answer.js';
 import type { MenuGrammar } from '../menu.js';
+import type { Said } from '../said.js';
+import type { DateParts } from '../slots/date-parts.js';
+import type { Quantity } from '../slots/number.js';
+import type { Reasons } from '../slots/reading.js';
+import type { Clock } from '../slots/time.js';
 import type { Token } from '../tokens.js';
 import type { UrgentGrammar } from '../urgent.js';
 import type { WhenGrammar } from '../when.js';
@@ -21,8 +26,17 @@ export interface Language {
   /** The caller is on the line and has not answered. Takes words with numerals and no marks. */
   isCheckIn(words: string[]): boolean;
   dictation: Dictation;
+  /** The caller declines to give an optional value. Takes the same. */
+  isSkip(words: string[]): boolean;
   grammar: Grammar;
   replies: Replies;
+  reasons: Reasons;
+  /** Every date, time of day or number in an answer, in the order said. Bare numbers are a date only if `asked`. */
+  findDates(said: Said, how: { asked: boolean; monthFirst: boolean }): DateParts[];
+  findTimes(said: Said): Clock[];
+  findQuantities(said: Said): Quantity[];
+  /** The unit of time that a question asks for, in minutes. `any` for "how long?". */
+  unitAsked(topic: string[]): number | 'any' | undefined;
   urgent: UrgentGrammar;
   menus: MenuGrammar;
   answers: AnswerGrammar;

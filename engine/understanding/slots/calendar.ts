@@ -4,35 +4,54 @@ export interface Day {
   day: number;
 }
 
-export const MONTHS = 'January February March April May June July August September October November December'.split(
-  ' ',
-);
-const WEEKDAYS = 'sunday monday tuesday wednesday thursday friday saturday'.split(' ');
 const DAY_MS = 86_400_000;
 
-const MONTH_WORDS = new Map([
-  ...MONTHS.flatMap((name, index): [string, number][] => [
-    [name.toLowerCase(), index + 1],
-    [name.toLowerCase().slice(0, 3), index + 1],
-  ]),
-  ['sept', 9],
-]);
-
-export const monthOf = (word: string | undefined): number | undefined => MONTH_WORDS.get(word ?? '');
-export const isWeekday = (word: string): boolean => WEEKDAYS.includes(word);
-
 export const dayNumber = ({ year, month, day }: Day): number => Date.UTC(year, month - 1, day) / DAY_MS;
-export const isoDate = (day: Day): string => new Date(dayNumber(day) * DAY_MS).toISOString().slice(0, 10);
-export const weekdayOf = (day: Day): string | undefined => WEEKDAYS[new Date(dayNumber(day) * DAY_MS).getUTCDay()];
+const dateOf = (day: Day): Date => new Date(dayNumber(day) * DAY_MS);
+export const isoDate = (day: Day): string => dateOf(day).toISOString().slice(0, 10);
+/** From 0 for Sunday. */
+export const weekdayOf = (day: Day): number => dateOf(day).getUTCDay();
 export const daysIn = (year: number, month: number): number => new Date(Date.UTC(year, month, 0)).getUTCDate();
+export const exists = ({ year, month, day }: Day): boolean =>
+  month >= 1 && month <= 12 && day >= 1 && day <= daysIn(year, month);
 
-/** Why there is no such day, as a sentence for the caller. */
-export function impossible({ year, month, day }: Day): string | undefined {
-  const name = MONTHS[month - 1];
-  if (!name) return `There is no month ${month}.`;
-  if (day < 1) return 'A month has no day zero.';
-  if (day <= daysIn(year, month)) return undefined;
-  return month === 2 && day === 29 ? `February ${year} has only 28 days.` : `${name} does not have ${day} days.`;
+export function dayOf(iso: string): Day {
+  const [year = 0, month = 0, day = 0] = iso.split('-').map(Number);
+  return { year, month, day };
+}
+
+export function addDays(from: Day, days: number): Day {
+  const date = dateOf({ ...from, day: from.day + days });
+  return { year: date.getUTCFullYear(), month: date.getUTCMonth() + 1, day: date.getUTCDate() };
+}
+
+/** A month after January 31 is the end of February. */
+export function addMonths(from: Day, count: number): Day {
+  const months = from.year * 12 + from.month - 1 + count;
+  const [year, month] = [Math.floor(months / 12), (months % 12) + 1];
+  return { year, month, day: Math.min(from.day, daysIn(year, month)) };
+}
+
+/** The first such weekday from a day on, or with `way` -1 from that day back. */
+export const nextWeekday = (from: Day, weekday: number, way = 1): Day =>
+  addDays(from, way * ((way * (weekday - weekdayOf(from)) + 7) % 7));
+
+/** Weeks start on Monday. */
+export const weekdayInWeek = (today: Day, weekday: number, weeksAhead: number): Day =>
+  nextWeekday(addDays(nextWeekday(today, 1, -1), 7 * weeksAhead), weekday);
+
+/** The day of the month of its `nth` such weekday, or with -1 its last. It may be past the month's end. */
+export function nthWeekday(year: number, month: number, weekday: number, nth: number): number {
+  if (nth < 0) return nextWeekday({ year, month, day: daysIn(year, month) }, weekday, -1).day;
+  return nextWeekday({ year, month, day: 1 }, weekday).day + 7 * (nth - 1);
+}
+
+/** Western Easter: the Sunday after the church's full moon of spring. */
+export function easterOf(year: number): Day {
+  const [golden, century] = [year % 19, Math.floor(year / 100)];
+  const age = (century - Math.floor(century / 4) - Math.floor((8 * century + 13) / 25) + 19 * golden + 15) % 30;
+  const fullMoon = age - Number(age === 29 || (age === 28 && golden > 10));
+  return nextWeekday(addDays({ year, month: 3, day: 21 }, fullMoon + 1), 0);
 }
 
 /** The month comes first in the United States and the few places that follow it. */

@@ -33,7 +33,7 @@ export function readEnum(
   const span = from < 0 ? { from: 0, to: 0 } : { from, to: end < 0 ? said.words.length : end };
   if (why.rung === 'inquiry' || why.rung === 'condition') {
     const objection = why.rung === 'inquiry' ? 'question' : 'condition';
-    return { objection, reply: language.replies[objection]({ type: 'enum', quoted: [], line: '' }), span };
+    return { objection, reply: language.replies[objection]({ type: 'enum', quoted: [] }), span };
   }
   // Beside other values a named one has stray words around it, and they cast no doubt.
   return { value: choice.name, unsure: !sure && (asked || language.menus.isNegative(terms)), span };

@@ -1,122 +1,118 @@
 import { localTime } from '../../local-time.js';
-import type { Span } from '../tokens.js';
-import { type Day, dayNumber, impossible, isoDate, isWeekday, monthComesFirst, weekdayOf } from './calendar.js';
-import { type DateParts, namedDates, numericDates } from './date-parts.js';
-import { attempts, type Reading, type Said, type Setting, search, whole, without } from './reading.js';
-import { relativeDates } from './relative-date.js';
-import { readTime } from './time.js';
-
-type Range = 'past' | 'future' | undefined;
+import { addMonths, type Day, dayOf, exists, isoDate, monthComesFirst, weekdayInWeek } from './calendar.js';
+import type { DateParts } from './date-parts.js';
+import { meant, type Reading, type Said, type Setting, search, whole, without } from './reading.js';
+import { inRange, isInMonth, type Range, resolve } from './resolve-date.js';
 
 /** Further from today than any birth or booking, so a year beyond this was misheard. */
 const MAX_YEARS_AWAY = 130;
-/** With no range, a two-digit year up to this far ahead is in this century. */
-const YEARS_AHEAD = 20;
 const KEYED_LENGTH = 8;
 
-function inRange(day: Day, today: Day, range: Range): boolean {
-  const ahead = dayNumber(day) - dayNumber(today);
-  return range === 'past' ? ahead <= 0 : range === 'future' ? ahead >= 0 : true;
+interface Context {
+  said: Said;
+  today: Day;
+  range: Range;
+  setting: Setting;
 }
 
-/** The day that was meant, when the century, the year or the month went unsaid: the nearest that is in range. */
-function complete({ year, month }: DateParts, day: number, today: Day, range: Range): Day {
-  if (year?.length === 4 && month !== undefined) return { year: Number(year), month, day };
-  const century = today.year - (today.year % 100) + Number(year);
-  const steps = [0, 1, -1, 2, -2, 3, -3, 4, -4];
-  const candidates = year
-    ? [century, century - 100].map((full) => ({ year: full, month: month ?? 0, day }))
-    : steps.map((step) => {
-        if (month !== undefined) return { year: today.year + step, month, day };
-        const months = today.year * 12 + today.month - 1 + step;
-        return { year: Math.floor(months / 12), month: (months % 12) + 1, day };
-      });
-  const distance = (one: Day) => Math.abs(dayNumber(one) - dayNumber(today));
-  const possible = candidates.filter((one) => !impossible(one) && inRange(one, today, range));
-  const plausible = possible.filter((one) => range === 'future' || one.year <= today.year + YEARS_AHEAD);
-  return plausible.sort((a, b) => distance(a) - distance(b))[0] ?? candidates[0] ?? today;
+/** "Next week" or "next month" with no day in it. */
+function period({ weeksAhead, monthsAhead, yearsAhead = 0, span }: DateParts, { said, today }: Context): Reading {
+  const start =
+    weeksAhead === undefined
+      ? addMonths({ ...today, day: 1 }, monthsAhead ?? 12 * yearsAhead - today.month + 1)
+      : weekdayInWeek(today, 1, weeksAhead);
+  const reply = said.language.replies.range({ type: 'date', quoted: [said.words.slice(span.from, span.to).join(' ')] });
+  return { objection: 'range', reply: { ...reply, from: isoDate(start) }, span };
 }
 
-function checked(day: Day, span: Span, today: Day, range: Range): Reading {
-  if (Math.abs(day.year - today.year) > MAX_YEARS_AWAY) return { reason: 'I did not catch the year.', span };
-  const reason = impossible(day);
-  if (reason) return { reason, span };
-  if (inRange(day, today, range)) return { value: isoDate(day), span };
-  return { reason: range === 'past' ? 'That date is in the future.' : 'That date has already passed.', span };
-}
-
-function fromParts(parts: DateParts, said: Said, today: Day, range: Range): Reading {
-  const { day, month, year, span } = parts;
-  if (day === undefined) return { reason: 'I need the day of the month as well.', span, unfinished: !year };
+function fromParts(parts: DateParts, context: Context): Reading {
+  const { said, today, range, setting } = context;
+  const { reasons } = said.language;
+  const { day, month, year, weekday, daysAhead, monthsAhead, span, also } = parts;
+  if (!isInMonth(parts) && (month ?? year) !== undefined) return { reason: reasons.needDay, span, unfinished: !year };
+  if (!isInMonth(parts) && (weekday ?? daysAhead) === undefined) return period(parts, context);
   if (year && year.length !== 2 && year.length !== 4)
-    return { reason: 'I did not catch the year.', span, unfinished: year.length < 4 };
-  if (month === undefined && range === 'past')
-    return { reason: 'I need the month and the year as well.', span, unfinished: true };
-  const meant = complete(parts, day, today, range);
-  const reading = checked(meant, span, today, range);
-  if ('reason' in reading) return reading;
-  const weekday = said.words.find(isWeekday);
-  const contradicted = weekday !== undefined && weekday !== weekdayOf(meant);
+    return { reason: reasons.unclearYear, span, unfinished: year.length < 4 };
+  const bareDay = day !== undefined && (month ?? monthsAhead) === undefined;
+  if (bareDay && range === 'past' && weekday === undefined)
+    return { reason: reasons.needMonthAndYear, span, unfinished: true };
+
+  // After "Which day next week?", "Thursday" is in that week.
+  const leans = bareDay || (!isInMonth(parts) && (daysAhead ?? parts.weeksAhead ?? parts.way) === undefined);
+  const from = leans && setting.from ? dayOf(setting.from) : undefined;
+  const found = from ? { ...resolve(parts, from, 'future'), unsure: true } : resolve(parts, today, range);
+  if (Math.abs(found.day.year - today.year) > MAX_YEARS_AWAY) return { reason: reasons.unclearYear, span };
+  if (!exists(found.day)) return { reason: parts.nth ? reasons.noSuchWeekday : reasons.noSuchDay(found.day), span };
+  if (!inRange(found.day, today, range))
+    return { reason: range === 'past' ? reasons.inFuture : reasons.inPast, span, also };
+
   // A past date may be a birthday whose year is still to come, and "nineteen" may be half of one.
-  const unfinished = range === 'past' && (!year || year === '19' || year === '20');
-  return { ...reading, unsure: parts.unsure || contradicted || unfinished, unfinished };
+  const yearless =
+    !year &&
+    day !== undefined &&
+    (monthsAhead ?? parts.yearsAhead ?? parts.way ?? parts.shift ?? parts.holiday ?? weekday) === undefined;
+  const unfinished = range === 'past' && (yearless || year === '19' || year === '20');
+  const foreign = parts.holiday === 'american' && !/^en(-US)?$/i.test(setting.language);
+  return {
+    value: isoDate(found.day),
+    unsure: parts.unsure || found.unsure || unfinished || foreign,
+    span,
+    also,
+    unfinished,
+  };
 }
 
-function readAttempt(
-  said: Said,
-  earlier: DateParts | undefined,
-  today: Day,
-  range: Range,
-  setting: Setting,
-): Reading | undefined {
-  const named = namedDates(said).filter(({ day }) => setting.asked || day !== undefined);
-  const chosen = setting.shared ? named[0] : (named.findLast(({ day }) => day !== undefined) ?? named[0]);
-  if (chosen) {
-    const unsure = chosen.unsure || (!setting.shared && named.filter(({ day }) => day !== undefined).length > 1);
-    return fromParts({ ...earlier, ...chosen, unsure }, said, today, range);
-  }
+/** "March third, no, the fourth" keeps its month, and "next Monday, no, Tuesday" its week. */
+function inheriting(parts: DateParts, earlier: DateParts | undefined): DateParts {
+  if (!earlier || parts.shift || parts.daysAhead !== undefined) return parts;
+  const { day, month, year, monthsAhead, yearsAhead, weeksAhead } = earlier;
+  if (parts.weekday !== undefined && !isInMonth(parts))
+    return weeksAhead && !parts.way && parts.weeksAhead === undefined ? { ...parts, weeksAhead, unsure: true } : parts;
+  if (day === undefined || (parts.monthsAhead ?? parts.yearsAhead ?? parts.nth ?? parts.easter) !== undefined)
+    return parts;
+  return { day, month, year, monthsAhead: parts.month ? undefined : monthsAhead, yearsAhead, ...parts };
+}
 
-  const written = search(said.words, /\b\d+ ([/-]) \d\d? \1 \d+\b/g).length > 0;
-  const numeric = setting.asked || written ? numericDates(said, monthComesFirst(setting.language)) : [];
-  const [relative, second] = relativeDates(said, today, range === 'past');
-  if (relative && !numeric.some(({ year, month }) => year || month === undefined)) {
-    // "Friday", said on a Friday, may be today or a week away.
-    const namesToday =
-      dayNumber(relative.day) === dayNumber(today) &&
-      said.words.slice(relative.span.from, relative.span.to).some(isWeekday);
-    return {
-      ...checked(relative.day, relative.span, today, range),
-      unsure: namesToday || (second !== undefined && !setting.shared),
-    };
-  }
-  const readings = numeric.map((parts) => fromParts({ ...earlier, ...parts }, said, today, range));
-  const reading = readings.find((one) => 'value' in one) ?? readings[0];
-  if (reading || !setting.asked) return reading;
-
-  const span = search(said.words, /\b\d+\b/g)[0]?.span;
-  const digits = said.words.join('').replace(/\D/g, '');
-  if (span && earlier && digits.length <= 2)
-    return fromParts({ ...earlier, day: Number(digits), span }, said, today, range);
-  const order = monthComesFirst(setting.language) ? 'the month, the day' : 'the day, the month';
-  return span && { reason: `I need ${order} and the year.`, span, unfinished: digits.length < KEYED_LENGTH };
+/** The answer without its times of day. The hour in "March third at four" is no year, but "17:11 1975" is no time. */
+function withoutTimes(said: Said, monthFirst: boolean): Said {
+  const times = said.language.findTimes(said).filter(({ announced }) => announced);
+  if (times.length === 0) return said;
+  // "This evening at seven" names the day too.
+  const spans = times.map(({ span }) => {
+    const dated = said.language.findDates(
+      { ...said, words: said.words.slice(span.from, span.to) },
+      { asked: false, monthFirst },
+    );
+    const day = dated.find(({ daysAhead }) => daysAhead !== undefined);
+    return day ? { from: span.from, to: span.from + day.span.from } : span;
+  });
+  const rest = without(said, ...spans);
+  const spoken = spans.some(({ from, to }) => said.words.slice(from, to).some((word) => /^[a-z]/.test(word)));
+  return spoken || said.language.findDates(rest, { asked: false, monthFirst }).length > 0 ? rest : said;
 }
 
 export function readDate(heard: Said, range: Range, setting: Setting): Reading | undefined {
-  const [year = 0, month = 0, day = 0] = localTime(setting.now, setting.timezone).date.split('-').map(Number);
-  const today = { year, month, day };
-  // The hour in "March third at four" is no year. A recogniser's "17:11 1975" is no time, however.
-  const time = readTime(heard, { ...setting, asked: false, keyed: false });
-  const spoken = time && heard.words.slice(time.span.from, time.span.to).some((word) => /^[a-z]/.test(word));
-  const timed = time && (spoken || namedDates(heard).length > 0 || relativeDates(heard, today, false).length > 0);
-  const said = timed ? without(heard, time.span) : heard;
-
+  const monthFirst = monthComesFirst(setting.language);
+  const said = setting.keyed ? heard : withoutTimes(heard, monthFirst);
+  const context = { said, today: dayOf(localTime(setting.now, setting.timezone).date), range, setting };
+  const dates = said.language.findDates(said, { asked: setting.asked, monthFirst });
   let earlier: DateParts | undefined;
-  let reading: Reading | undefined;
-  for (const attempt of attempts(said)) {
-    reading = readAttempt(attempt, earlier, today, range, setting) ?? reading;
-    // "March third, no, the fourth" keeps its month.
-    earlier = namedDates(attempt).at(-1) ?? earlier;
-  }
+  const readings = dates.map((date) => {
+    const cuts = [date, ...(date.otherwise ?? [])].map((parts) => inheriting(parts, earlier));
+    earlier = cuts[0];
+    const tried = cuts.map((parts) => fromParts({ ...parts, span: date.span }, context));
+    return tried.find((one) => 'value' in one) ?? fromParts(earlier ?? date, context);
+  });
+  const digits = said.words.join('').replace(/\D/g, '');
+  const number = setting.asked ? search(said.words, /\b\d+\b/g)[0] : undefined;
+  const reading =
+    meant(said, setting.asked ? readings : readings.filter((one) => !('objection' in one))) ??
+    (number && {
+      reason: said.language.reasons.needWholeDate(monthFirst),
+      span: number.span,
+      unfinished: digits.length < KEYED_LENGTH,
+      rivals: [],
+    });
   if (!reading || !setting.keyed) return reading;
-  return { ...reading, span: whole(said), unfinished: said.words.join('').length < KEYED_LENGTH };
+  return { ...reading, span: whole(said), unfinished: digits.length < KEYED_LENGTH };
 }

@@ -1,88 +1,79 @@
-import { isFiller } from '../language/english/common-words.js';
-import { DIGIT_HOMOPHONES } from '../language/english/number-words.js';
-import { isWord, type Span } from '../tokens.js';
-import { attempts, type Reading, type Said, type Setting, search, whole } from './reading.js';
+import type { Span } from '../tokens.js';
+import { monthComesFirst } from './calendar.js';
+import { meant, type Reading, type Said, type Setting, without } from './reading.js';
 
-/** Longer numerals lose digits as floating point. */
-const MAX_DIGITS = 15;
-
-const NUMBER = new RegExp(
-  [
-    String.raw`(?<sign>(?:minus|negative|(?<!\w )-) )?(?:[$£€] )?`,
-    String.raw`(?<!\w|\b(?:the|that|this|other|wrong|right|last|no|any|have|\d+th) (?=1\b(?! [.,] \d)))(?<whole>\d{1,3}(?: , \d{3}\b)+|\d+(?: (?:oh|\d+)\b)*|(?=point \d))(?!th|\d)`,
-    String.raw`(?: ?(?:point|dot|[.*]) (?<decimals>(?:oh|\d+)(?: (?:oh|\d+))*)\b`,
-    '| (?<half>and a half)',
-    String.raw`| (?:dollars?|pounds?|euros?|bucks) (?:and )?(?<cents>\d\d?)\b(?: (?:cents?|pence))?`,
-    String.raw`| (?<small>cents?|pence)\b)?(?: (?<scale>thousand|grand|k|million|dozen)\b)?`,
-  ].join(''),
-  'g',
-);
-const SCALES = new Map(Object.entries({ thousand: 1e3, grand: 1e3, k: 1e3, million: 1e6, dozen: 12 }));
-const IDIOMS: [RegExp, number][] = [
-  [/\b(none|nobody|nothing)\b/g, 0],
-  [/\b((just|only) (me|myself)|a single|once)\b/g, 1],
-  [/\b(a couple|a pair|twice|both)\b/g, 2],
-  [/\bhalf a dozen\b/g, 6],
-  [/\ba dozen\b/g, 12],
-];
-
-interface Found {
+/** A number as it was said, in any language. */
+export interface Quantity {
   value: number;
   span: Span;
   unsure?: boolean;
+  /** What it comes to as a price, if it was said in two parts: "twelve fifty". */
+  split?: number;
+  /** It was said as an amount of money, in one of `currencies` if it named any. */
+  money?: boolean;
+  currencies?: string[];
+  /** It is a length of time, and this is its unit in minutes. */
+  minutes?: number;
+  /** It counts people. */
+  heads?: boolean;
+  /** It announces itself as a count, as "for four" and "four boxes" do. */
+  counts?: boolean;
 }
 
-const joined = (digits: string): string => digits.replaceAll('oh', '0').replace(/\D/g, '');
+export interface Limits {
+  min?: number;
+  max?: number;
+}
 
-function numerals(said: Said): Found[] {
-  return search(said.words, NUMBER).map(({ groups, span }) => {
-    const { sign, whole = '', decimals, half, cents, small, scale } = groups;
-    const fraction = half ? '5' : (cents?.padStart(2, '0') ?? joined(decimals ?? '0'));
-    const size = (Number(`${joined(whole) || 0}.${fraction}`) * (SCALES.get(scale ?? '') ?? 1)) / (small ? 100 : 1);
-    // "Twelve fifty" may be 1250 or 12.50. Digits said one by one are plain.
-    const unsure = /\d \d\d|\d\d \d/.test(whole);
-    return { value: Number((sign ? -size : size).toPrecision(MAX_DIGITS)), span, unsure };
+/** Longer numerals lose digits as floating point. */
+export const MAX_DIGITS = 15;
+
+export const isWithin = (value: number, { min = value, max = value }: Limits): boolean => value >= min && value <= max;
+
+/** The numbers in an answer that are no part of a date or a time of day. */
+export function quantitiesIn(said: Said, setting: Setting): Quantity[] {
+  const { findDates, findTimes, findQuantities } = said.language;
+  if (setting.keyed) return findQuantities(said);
+  const times = findTimes(said).filter(({ announced, hour = 0 }) => announced && hour <= 24);
+  const timeless = without(said, ...times.map(({ span }) => span));
+  const dates = findDates(timeless, { asked: false, monthFirst: monthComesFirst(setting.language) });
+  return findQuantities(without(timeless, ...dates.map(({ span }) => span)));
+}
+
+/** Nothing but # or a pause shows that a keyed number is whole: 1 may be the start of 12. */
+export function asKeyed(reading: Reading | undefined, said: Said, { keyed }: Setting): Reading | undefined {
+  if (!reading || !keyed) return reading;
+  const twoPoints = said.words.filter((word) => word === '*').length > 1;
+  return twoPoints
+    ? { reason: said.language.reasons.secondPoint, span: reading.span }
+    : { unfinished: true, ...reading };
+}
+
+/** A length of time answers only a question about one. In another unit it is converted, and read back. */
+function inUnit(quantity: Quantity, unit: number | 'any' | undefined): Quantity[] {
+  const { value, minutes } = quantity;
+  if (minutes === undefined || minutes === unit) return [quantity];
+  if (unit === undefined) return [];
+  return [{ ...quantity, value: unit === 'any' ? value : (value * minutes) / unit, unsure: true }];
+}
+
+export function readNumber(said: Said, limits: Limits, setting: Setting): Reading | undefined {
+  const { reasons, unitAsked, findQuantities } = said.language;
+  const unit = unitAsked(setting.topic ?? []);
+  // To "How many days ago?", "three days ago" is no date.
+  const all = unit && setting.asked ? findQuantities(said) : quantitiesIn(said, setting);
+  const found = all
+    .flatMap((quantity) => inUnit(quantity, unit))
+    .filter(({ counts, money }) => setting.asked || (counts && !money));
+  const readings = found.map(({ value: exact, span, unsure }): Reading => {
+    const value = Number(exact.toPrecision(MAX_DIGITS)) || 0;
+    if (Math.abs(value) >= 10 ** MAX_DIGITS) return { reason: reasons.tooLarge, span, unfinished: false };
+    if (isWithin(value, limits)) return { value, unsure, span };
+    return { reason: reasons.numberLimits(limits.min?.toString(), limits.max?.toString()), span };
   });
-}
-
-function inWords(said: Said): Found[] {
-  for (const [pattern, value] of IDIOMS) {
-    const span = search(said.words, pattern)[0]?.span;
-    if (span) return [{ value, span }];
-  }
-  const [word = '', ...others] = said.words.filter((one) => isWord(one) && one !== 'please');
-  const digit = others.length === 0 && word !== 'oh' ? DIGIT_HOMOPHONES.get(word) : undefined;
-  return digit ? [{ value: Number(digit), span: whole(said) }] : [];
-}
-
-/** "For four" and "four people" count something; a bare numeral in an answer to another question may not. */
-function counts({ words }: Said, { from, to }: Span): boolean {
-  const next = words[to] ?? '';
-  return /^(for|of)$/.test(words[from - 1] ?? '') || next === 'of' || (/^[a-z]+$/.test(next) && !isFiller(next));
-}
-
-export function readNumber(
-  said: Said,
-  { min, max }: { min?: number; max?: number },
-  setting: Setting,
-): Reading | undefined {
-  let found =
-    attempts(said)
-      .map(numerals)
-      .findLast((some) => some.length > 0) ?? [];
-  if (!setting.asked) found = found.filter(({ span }) => counts(said, span));
-  else if (found.length === 0) found = inWords(said);
-  const [first] = found;
-  if (!first || (!setting.asked && found.length > 1)) return undefined;
-
-  const { value, span } = first;
-  // Nothing but # or a pause shows that a keyed number is whole: 1 may be the start of 12.
-  const common = { span, unfinished: setting.keyed };
-  if (Math.abs(value) >= 10 ** MAX_DIGITS) return { reason: 'That number is too large.', span };
-  if (value < (min ?? value) || value > (max ?? value)) {
-    const range =
-      min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `between ${min} and ${max}`;
-    return { reason: `The number must be ${range}.`, ...common };
-  }
-  return { value, unsure: first.unsure, ...common };
+  return asKeyed(
+    meant(said, readings, (_reading, at) => found[at]?.heads === true),
+    said,
+    setting,
+  );
 }

@@ -1,6 +1,5 @@
 import type { SlotQuestion } from '../../listening.js';
 import type { SlotType } from '../../plan.js';
-import { FUNCTION_WORDS } from '../language/english/common-words.js';
 import { wordsOf } from '../said.js';
 import { isWord, type Span } from '../tokens.js';
 import { readAddress } from './address.js';
@@ -9,10 +8,11 @@ import { readCode } from './code.js';
 import { readDate } from './date.js';
 import { readDigits } from './digits.js';
 import { readEmail } from './email.js';
+import { readMoney } from './money.js';
 import { readName } from './name.js';
 import { readNumber } from './number.js';
 import { readPhone } from './phone.js';
-import { only, type Reading, type Said, type Setting, whole, without } from './reading.js';
+import { only, type Reading, type Said, type Setting, search, spansOf, whole, without } from './reading.js';
 import { settle } from './settle.js';
 import { readTime } from './time.js';
 
@@ -38,6 +38,8 @@ function readSlot(said: Said, shape: SlotType, setting: Setting): Reading | unde
       return readPhone(said, setting);
     case 'number':
       return readNumber(said, shape, setting);
+    case 'money':
+      return readMoney(said, shape, setting);
     case 'date':
       return readDate(said, shape.range, setting);
     case 'time':
@@ -52,6 +54,7 @@ const ORDER: SlotType['type'][] = [
   'code',
   'time',
   'date',
+  'money',
   'phone',
   'digits',
   'enum',
@@ -60,23 +63,30 @@ const ORDER: SlotType['type'][] = [
   'yes_no',
   'text',
 ];
-const LABELLED: SlotType['type'][] = ['digits', 'code', 'address', 'phone', 'number', 'name', 'date', 'time'];
-const LABEL_TAILS = /^(number|code|name|date|time|is|would|be|:)$/;
+const LABELLED: SlotType['type'][] = ['digits', 'code', 'address', 'phone', 'number', 'money', 'name', 'date', 'time'];
+
+/** The words of a slot's label and of its question, without any statement that leads up to the question. */
+function topicOf({ slot, label, ask = '' }: SlotQuestion, { language }: Said): string[] {
+  const sentences = ask.replace(/\{\{.*?\}\}|\{%.*?%\}/gs, ' ').split(/(?<=[.!?])\s/);
+  const questions = sentences.filter((sentence) => sentence.includes('?'));
+  return wordsOf([slot, label, ...(questions.length > 0 ? questions : sentences)].join(' '), language);
+}
 
 /** The words after each label that the caller used: "my zip is 02139 and my account is 4417". */
-function labelledSpans({ words }: Said, questions: SlotQuestion[]): Map<SlotQuestion, Span> {
+function labelledSpans({ words, language }: Said, questions: SlotQuestion[]): Map<SlotQuestion, Span> {
+  const { labelTail, copula, vagueLabel } = language.grammar;
   const labels = questions.map(({ label, slot }) =>
-    wordsOf(`${label} ${slot}`).filter((word) => !FUNCTION_WORDS.has(word)),
+    wordsOf(`${label} ${slot}`, language).filter((word) => !language.common.functionWords.has(word)),
   );
   const cues = questions.flatMap((question, index) => {
     const own = labels[index]?.filter(
-      (word) => word !== 'number' && labels.filter((label) => label.includes(word)).length === 1,
+      (word) => word !== vagueLabel && labels.filter((label) => label.includes(word)).length === 1,
     );
     const at = words.findLastIndex((word) => own?.includes(word));
     let from = at + 1;
-    while (LABEL_TAILS.test(words[from] ?? '')) from++;
+    while (labelTail.test(words[from] ?? '')) from++;
     const introduces =
-      /^(is|be|:)$/.test(words[from - 1] ?? '') || (/^\d/.test(words[from] ?? '') && !/^\d/.test(words[at - 1] ?? ''));
+      copula.test(words[from - 1] ?? '') || (/^\d/.test(words[from] ?? '') && !/^\d/.test(words[at - 1] ?? ''));
     return at >= 0 && introduces && LABELLED.includes(question.shape.type) ? [{ question, at, from }] : [];
   });
   const ends = (from: number) => Math.min(words.length, ...cues.map(({ at }) => at).filter((at) => at >= from));
@@ -94,7 +104,13 @@ function shareOut(
   const readings = new Map<SlotQuestion, Reading>();
   let said = heard;
   const take = (question: SlotQuestion, part: Said, isAsked: boolean, shared: boolean) => {
-    const reading = readSlot(part, question.shape, { ...setting, asked: isAsked, shared, question: question.ask });
+    const reading = readSlot(part, question.shape, {
+      ...setting,
+      topic: topicOf(question, said),
+      question: question.ask,
+      asked: isAsked,
+      shared,
+    });
     if (!reading) return;
     readings.set(question, reading);
     said = without(said, reading.span);
@@ -112,12 +128,18 @@ function shareOut(
   // The asked slot goes first if it takes the whole utterance: a phone number is not also a zip code.
   const alone =
     readings.size === 0
-      ? readSlot(said, asked.shape, { ...setting, asked: true, shared: false, question: asked.ask })
+      ? readSlot(said, asked.shape, {
+          ...setting,
+          topic: topicOf(asked, said),
+          question: asked.ask,
+          asked: true,
+          shared: false,
+        })
       : undefined;
   const spoken = said.words.filter(
     (word, at) => isWord(word) && !(alone && at >= alone.span.from && at < alone.span.to),
   );
-  const numeric = !said.words.some((word) => /^[a-z]/.test(word) && !/^(oh|double|triple)$/.test(word));
+  const numeric = !said.words.some((word) => /^[a-z]/.test(word) && !said.language.grammar.dictation.has(word));
   if (alone && (questions.length === 1 || (numeric && spoken.length === 0 && ('value' in alone || alone.unfinished))))
     return new Map([[asked, alone]]);
 
@@ -130,12 +152,15 @@ function shareOut(
       (question !== asked && twins.length > 0 && !/^(enum|digits)$/.test(question.shape.type))
     )
       continue;
-    // Any number can be read as a date or a time, so those wait for the leftovers unless they announce themselves.
-    take(question, said, question === asked && !/^(date|time)$/.test(asked.shape.type), twins.length > 0);
+    // Any number can be read as a date, a time or an amount, so those wait for the leftovers unless they announce themselves.
+    take(question, said, question === asked && !/^(date|time|money)$/.test(asked.shape.type), twins.length > 0);
   }
   if (!readings.has(asked)) take(asked, said, true, false);
   return readings;
 }
+
+/** A text is all of its words, and the menu ladder accounts for the words around a choice. */
+const SELF_ACCOUNTED: SlotType['type'][] = ['text', 'enum', 'yes_no'];
 
 /** Reads the asked slot, and any others that came in the same breath, and accounts for the words around each. */
 export function readSlots(
@@ -144,17 +169,22 @@ export function readSlots(
   others: SlotQuestion[],
   setting: Omit<Setting, 'asked' | 'shared'>,
 ): Map<SlotQuestion, Reading> {
-  const found = shareOut(said, asked, others, setting);
-  if (setting.keyed) return found;
-  const topic = [asked, ...others].flatMap(({ slot, label, ask }) =>
-    wordsOf(`${slot} ${label} ${ask ?? ''}`, said.language),
-  );
-  const settled = [...found].flatMap(([question, reading]): [SlotQuestion, Reading][] => {
-    const taken = [...found].flatMap(([other, { span, also = [] }]) => (other === question ? [] : [span, ...also]));
-    const read = (rest: Said, shape: SlotType, isAsked: boolean) =>
-      readSlot(rest, shape, { ...setting, asked: isAsked, shared: false });
-    const meant = settle(said, reading, { shape: question.shape, asked: question === asked, taken, topic, read });
-    return meant ? [[question, meant]] : [];
-  });
-  return new Map(settled);
+  if (setting.keyed) return shareOut(said, asked, others, setting);
+  const stalls = search(said.words, said.language.grammar.stalls).map(({ span }) => span);
+  const readable = SELF_ACCOUNTED.includes(asked.shape.type) ? said : without(said, ...stalls);
+  const found = shareOut(readable, asked, others, setting);
+  const read = (rest: Said, shape: SlotType, isAsked: boolean) =>
+    readSlot(rest, shape, { ...setting, asked: isAsked, shared: false });
+  const settled = new Map<SlotQuestion, Reading>();
+  for (const [question, reading] of found) {
+    const { shape } = question;
+    const taken = [...found].flatMap(([other, one]) => (other === question ? [] : spansOf(one)));
+    const topic = [...found.keys(), asked].flatMap((one) => topicOf(one, said));
+    const around = { readable, shape, asked: question === asked, taken, topic, read };
+    const one = SELF_ACCOUNTED.includes(shape.type) ? reading : settle(said, reading, around);
+    if (one) settled.set(question, one);
+  }
+  const [stall] = stalls;
+  if (stall && settled.size === 0) settled.set(asked, { objection: 'stall', span: stall });
+  return settled;
 }

@@ -2,6 +2,7 @@ import type { Json } from '../../json.js';
 import type { Objection, Reply } from '../accounting.js';
 import type { Said } from '../said.js';
 import type { Span } from '../tokens.js';
+import type { Day } from './calendar.js';
 
 export type { Said };
 
@@ -18,6 +19,10 @@ export interface Setting {
   question?: string;
   /** What is known already of the asked value: the parts given so far, or all of it at a read-back. */
   held?: Json;
+  /** The words of the slot's question and label. */
+  topic?: string[];
+  /** The day that a weekday or a day of the month counts from, if not today. */
+  from?: string;
 }
 
 export type Reading = {
@@ -29,7 +34,37 @@ export type Reading = {
   unfinished?: boolean;
   /** The parts so far of a value that lacks some. Its `reason` then asks for the next. */
   held?: Json;
+  /** The answer's other values of this type, from a reader that finds them all at once. */
+  rivals?: Reading[];
 } & ({ value: Json; unsure?: boolean } | { reason: string } | { objection: Objection; reply?: Reply });
+
+/** Why a date, a time or an amount cannot be used, as whole sentences for the caller. */
+export interface Reasons {
+  noSuchDay(day: Day): string;
+  noSuchWeekday: string;
+  unclearYear: string;
+  inFuture: string;
+  inPast: string;
+  needDay: string;
+  needMonthAndYear: string;
+  needWholeDate(monthFirst: boolean): string;
+  keyTheTime: string;
+  tooManyMinutes: string;
+  tooManyHours: string;
+  noSuchMorningHour(hour: number): string;
+  tooLarge: string;
+  secondPoint: string;
+  numberLimits(min?: string, max?: string): string;
+  amountLimits(min?: string, max?: string): string;
+  tooPrecise(places: number): string;
+  otherCurrency(currency: string): string;
+}
+
+export const spansOf = ({ span, also = [] }: Reading): Span[] => [span, ...also];
+
+/** The caller's own words. */
+export const quote = ({ text, tokens }: Said, { from, to }: Span): string =>
+  text.slice(tokens[from]?.from, tokens[to - 1]?.to);
 
 export const whole = (said: Said): Span => ({ from: 0, to: said.words.length });
 
@@ -56,4 +91,17 @@ export function attempts(said: Said): Said[] {
   const cuts = search(said.words, said.language.grammar.correction).map(({ span }) => span);
   const starts = [0, ...cuts.map(({ to }) => to)];
   return starts.map((from, index) => only(said, { from, to: cuts[index]?.from ?? said.words.length }));
+}
+
+/** The likeliest of an answer's readings, with the rest as its rivals. It follows the last self-correction. */
+export function meant(
+  said: Said,
+  readings: Reading[],
+  isLikely: (reading: Reading, at: number) => boolean = (reading) => 'value' in reading,
+): Reading | undefined {
+  const cuts = readings.length > 1 ? search(said.words, said.language.grammar.correction) : [];
+  const cut = cuts.findLast(({ span }) => readings.some((one) => one.span.from >= span.to))?.span.to ?? 0;
+  const stands = ({ span }: Reading) => span.from >= cut;
+  const reading = readings.find((one, at) => stands(one) && isLikely(one, at)) ?? readings.find(stands);
+  return reading && { ...reading, rivals: readings.filter((one) => one !== reading) };
 }

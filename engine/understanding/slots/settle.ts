@@ -1,9 +1,12 @@
+import { canonicalJson } from '../../json.js';
 import type { SlotType } from '../../plan.js';
-import { accountFor } from '../accounting.js';
+import { accountFor, type Objection } from '../accounting.js';
 import type { Span } from '../tokens.js';
-import { attempts, type Reading, type Said, without } from './reading.js';
+import { attempts, quote, type Reading, type Said, spansOf, without } from './reading.js';
 
 interface Surroundings {
+  /** The answer without its stalls, which no reader is to take a value from. */
+  readable: Said;
   shape: SlotType;
   asked: boolean;
   /** Words that other slots have taken. */
@@ -12,13 +15,12 @@ interface Surroundings {
   read(said: Said, shape: SlotType, asked: boolean): Reading | undefined;
 }
 
-/** A text is all of its words, and the menu ladder accounts for the words around a choice. */
-const SELF_ACCOUNTED: SlotType['type'][] = ['text', 'enum', 'yes_no'];
 /** Kinds of value that callers volunteer, and that announce themselves. */
-const VOLUNTEERED: SlotType[] = [{ type: 'time' }, { type: 'date' }];
+const VOLUNTEERED: SlotType[] = [{ type: 'time' }, { type: 'date' }, { type: 'number' }];
+const COUNTING: SlotType['type'][] = ['number', 'money', 'digits', 'code', 'address'];
 const MAX_VALUES = 4;
 
-const spansOf = ({ span, also = [] }: Reading): Span[] => [span, ...also];
+const overlap = (a: Span, b: Span): boolean => a.from < b.to && b.from < a.to;
 
 /** The other values of the reading's type in the same answer. */
 function rivalsOf(said: Said, reading: Reading, { shape, asked, read }: Surroundings): Reading[] {
@@ -30,44 +32,68 @@ function rivalsOf(said: Said, reading: Reading, { shape, asked, read }: Surround
   const found = [reading];
   while (found.length < MAX_VALUES) {
     const next = read(without(said, ...found.flatMap(spansOf)), shape, asked);
-    if (!next || (!('value' in next) && shape.type === 'email')) break;
+    if (!next || (!('value' in next) && (shape.type === 'email' || shape.type === 'address'))) break;
     found.push(next);
   }
   return found.slice(1);
 }
 
-const quote = ({ text, tokens }: Said, { from, to }: Span): string =>
-  text.slice(tokens[from]?.from, tokens[to - 1]?.to);
+/** Where the caller gave a time, a date or a head count that nobody asked for. */
+function volunteered(rest: Said, { shape, read }: Surroundings): Span[] {
+  const spans: Span[] = [];
+  for (const kind of VOLUNTEERED) {
+    if (kind.type === shape.type || (kind.type === 'number' && COUNTING.includes(shape.type))) continue;
+    const other = read(without(rest, ...spans), kind, false);
+    if (other) spans.push(...spansOf(other));
+  }
+  return spans;
+}
+
+const isSame = (a: Reading, b: Reading): boolean =>
+  a === b || ('value' in a && 'value' in b && canonicalJson(a.value) === canonicalJson(b.value));
+
+function objected(said: Said, objection: Objection, readings: Reading[], { type }: SlotType): Reading | undefined {
+  const inOrder = readings.toSorted((a, b) => a.span.from - b.span.from);
+  const [first] = inOrder;
+  if (!first || objection === 'stall') return first && { objection, span: first.span };
+  const quoted = inOrder.map(({ span }) => quote(said, span));
+  const reply = said.language.replies[objection]({ type, quoted });
+  const counted =
+    objection === 'range' ||
+    objection === 'choice' ||
+    (objection === 'bound' && said.language.grammar.lowerBound.test(said.words.join(' ')));
+  const from = type === 'date' && counted && 'value' in first && String(first.value);
+  return { objection, reply: { ...reply, ...(from && { from }) }, span: first.span };
+}
 
 /** What a reading comes to once the rest of the answer is accounted for. */
 export function settle(said: Said, reading: Reading, around: Surroundings): Reading | undefined {
-  const { shape, taken, topic, read } = around;
-  if (SELF_ACCOUNTED.includes(shape.type) || 'objection' in reading) return reading;
-  const others = [...taken];
-  for (const kind of VOLUNTEERED.filter(({ type }) => type !== shape.type)) {
-    const other = read(without(said, ...others, ...spansOf(reading)), kind, false);
-    if (other) others.push(...spansOf(other));
-  }
-  const readings = [reading, ...rivalsOf(without(said, ...others), reading, around)];
+  const { readable, shape, taken, topic } = around;
+  const known = (reading.rivals ?? []).filter(({ span }) => !taken.some((other) => overlap(span, other)));
+  const others = [
+    ...taken,
+    ...volunteered(without(readable, ...taken, ...[reading, ...known].flatMap(spansOf)), around),
+  ];
+  const readings = [reading, ...(reading.rivals ? known : rivalsOf(without(readable, ...others), reading, around))];
+  others.push(...readings.flatMap(({ also = [] }) => also));
   const judged = readings.map((one) => {
-    const rivals = readings.filter((other) => other !== one).map(({ span }) => span);
-    const marks = { value: [one.span], rivals, others: [...others, ...readings.flatMap(({ also = [] }) => also)] };
-    return { one, ...accountFor(said, marks, topic) };
+    const spans = (same: boolean) => readings.filter((other) => isSame(one, other) === same).map(({ span }) => span);
+    return {
+      one,
+      account: accountFor(said, { value: spans(true), rivals: spans(false), others }, topic, shape.type).account,
+    };
   });
-  const best =
-    judged.find(({ account }) => account === 'plain') ??
-    judged.find(({ account }) => account === 'unexplained') ??
-    judged[0];
-  if (!best || best.account === 'plain') return best?.one ?? reading;
-  const { one, account, line } = best;
+  // One value may stand though another is refused, but not though it is one of two.
+  const undecided = judged.find(({ account }) => account === 'range' || account === 'choice');
+  const { one, account } = judged.find(({ account }) => account === 'plain') ??
+    (undecided && judged[0]?.account !== 'unexplained'
+      ? undefined
+      : judged.find(({ account }) => account === 'unexplained')) ??
+    judged[0] ?? { one: reading, account: 'unexplained' };
+  if (account === 'plain') return one;
   if (account === 'unexplained') return 'value' in one ? { ...one, unsure: true } : one;
   // A fragment that is no value in itself is not worth quoting back.
-  if (account !== 'stall' && !('value' in one)) return undefined;
-  if (account === 'stall') return { objection: account, span: one.span };
-  const quoted = readings.toSorted((a, b) => a.span.from - b.span.from).map(({ span }) => quote(said, span));
-  return {
-    objection: account,
-    reply: said.language.replies[account]({ type: shape.type, quoted, line }),
-    span: one.span,
-  };
+  if ('reason' in one && one.unfinished && account !== 'bound' && account !== 'stall' && readings.length === 1)
+    return undefined;
+  return objected(said, account, readings, shape);
 }

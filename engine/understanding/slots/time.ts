@@ -1,95 +1,93 @@
-import { attempts, type Reading, type Said, type Setting, search } from './reading.js';
+import { instantOf, localTime } from '../../local-time.js';
+import type { Span } from '../tokens.js';
+import { meant, type Reading, type Said, type Setting } from './reading.js';
 
-const PERIOD = String.raw`(?<period>[ap] (?:\. )?m\b|[ap]m\b)`;
-const CLOCK = new RegExp(
-  [
-    String.raw`\b(?<cue>(?:at|around|about|by) )?(?:`,
-    String.raw`(?:(?<offset>half|quarter|\d\d?)(?: minutes?)? (?<way>past|after|to|till|til|before|of(?= \d))|(?<half>half)) (?<base>\d\d?\b|noon|midnight)`,
-    '|(?<named>(?:12 )?(?:noon|midday|midnight))',
-    String.raw`|(?<zero>(?:oh|o|0) )?(?<run>\d{3,4})\b`,
-    String.raw`|(?<lead>(?:oh|o|0) )?(?<hour>\d\d?)\b(?: (?<mark>[:.] )?(?<minute>(?:oh|o|0) \d\b|\d\d\b))?`,
-    `)(?<oclock> oclock| o clock| hours)?(?: ${PERIOD})?`,
-  ].join(''),
-  'g',
-);
-const OFFSETS = new Map(Object.entries({ half: 30, quarter: 15 }));
-/** With no "a.m." or "p.m.", hours before this are taken for the afternoon, and read back. */
-const FIRST_MORNING_HOUR = 8;
-
-type Groups = Record<string, string | undefined>;
-
-interface Clock {
-  hour: number;
+/** A time of day as it was said, in any language. */
+export interface Clock {
+  /** Absent for a time that counts from now. */
+  hour?: number;
   minute: number;
   /** Minutes to add once the half of the day is known, so that "quarter to twelve" works. */
   shift: number;
   /** The hour is on the 24-hour clock. */
   exact: boolean;
+  half?: 'am' | 'pm';
+  /** The zone that the caller named. */
+  zone?: string;
+  /** The words themselves say that this is a time of day. */
+  announced: boolean;
+  /** The words rather suggest a count, as in "for six". */
+  counted?: boolean;
+  unsure?: boolean;
+  span: Span;
+  also?: Span[];
 }
 
-function clockOf(groups: Groups, keyed: boolean): Clock {
-  const { offset, way, half, base, named, run, zero, lead, hour = '', minute } = groups;
-  const word = named ?? base ?? '';
-  const minutes = half ? 30 : (OFFSETS.get(offset ?? '') ?? Number(offset ?? 0));
-  const shift = half || way === 'past' || way === 'after' ? minutes : -minutes;
-  if (/noon|midday|midnight/.test(word))
-    return { hour: word.includes('midnight') ? 0 : 12, minute: 0, shift, exact: true };
-  if (base) return { hour: Number(base), minute: 0, shift, exact: false };
-  if (run) {
-    const exact = Boolean(zero) || run.startsWith('0') || (keyed && run.length === 4);
-    return { hour: Number(run.slice(0, -2)), minute: Number(run.slice(-2)), shift, exact };
+/** With no "a.m." or "p.m.", hours before this are taken for the afternoon, and read back. */
+const FIRST_MORNING_HOUR = 8;
+const DAY_MINUTES = 1440;
+const KEYED_LENGTH = 4;
+
+const inDay = (minutes: number): number => ((minutes % DAY_MINUTES) + DAY_MINUTES) % DAY_MINUTES;
+const written = (minutes: number): string =>
+  [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, '0')).join(':');
+
+/** An instant on the flow's clock. A time alone cannot say that it is on another day, so that is read back. */
+function onOwnClock(instant: number, date: string, { timezone }: Setting) {
+  const local = localTime(instant, timezone);
+  return { value: written(local.minutes), unsure: local.date !== date };
+}
+
+function fromClock(clock: Clock, { language: { reasons } }: Said, setting: Setting): Reading {
+  const { hour, minute, shift, half, zone, span, also } = clock;
+  const today = localTime(setting.now, setting.timezone).date;
+  if (hour === undefined) {
+    const { value, unsure } = onOwnClock(setting.now + shift * 60_000, today, setting);
+    return { value, unsure: unsure || clock.unsure, span };
   }
-  return {
+  if (minute > 59) return { reason: reasons.tooManyMinutes, span };
+  if (hour > 24 || (hour === 24 && minute > 0)) return { reason: reasons.tooManyHours, span };
+  if (hour > 12 && half === 'am' && !also) return { reason: reasons.noSuchMorningHour(hour), span };
+
+  const settled = hour === 0 || hour > 12 || (clock.exact && !half);
+  const afternoon = half ? half === 'pm' : hour < FIRST_MORNING_HOUR || hour === 12;
+  const minutes = inDay((settled ? hour : (hour % 12) + (afternoon ? 12 : 0)) * 60 + minute + shift);
+  const unsure = clock.unsure || (!settled && !half);
+  if (!zone) return { value: written(minutes), unsure, span, also };
+  const own = onOwnClock(instantOf(today, minutes, zone), today, setting);
+  // "Eastern" is another zone on another continent.
+  const abroad = zone.split('/')[0] !== setting.timezone.split('/')[0] && own.value !== written(minutes);
+  return { value: own.value, unsure: unsure || own.unsure || abroad, span, also };
+}
+
+function readKeyedTime(said: Said, setting: Setting): Reading {
+  const keys = said.words.join('');
+  const [span, unfinished] = [{ from: 0, to: said.words.length }, keys.length < KEYED_LENGTH];
+  if (!/^\d{1,4}$/.test(keys)) return { reason: said.language.reasons.keyTheTime, span };
+  const [hour, minute] = keys.length > 2 ? [keys.slice(0, -2), keys.slice(-2)] : [keys, '0'];
+  const clock = {
     hour: Number(hour),
-    minute: Number(minute?.replace(/\D/g, '') ?? 0),
-    shift,
-    exact: Boolean(lead) || hour.startsWith('0'),
+    minute: Number(minute),
+    shift: 0,
+    exact: hour.length === 2 && (!unfinished || hour < '1'),
   };
-}
-
-function halfOfDay({ period }: Groups, words: string[], hour: number): 'a' | 'p' | undefined {
-  if (period) return period.startsWith('a') ? 'a' : 'p';
-  const line = words.join(' ').replace(/\bgood \w+/g, '');
-  if (/\bmorning\b/.test(line)) return 'a';
-  if (/\b(night|tonight)\b/.test(line)) return hour % 12 < 5 ? 'a' : 'p';
-  return /\b(afternoon|evening)\b/.test(line) ? 'p' : undefined;
-}
-
-/** Whether the words themselves say that this is a time of day. */
-function announced(groups: Groups, next: string | undefined): boolean {
-  const { cue, period, oclock, named, mark, offset, way, half } = groups;
-  if (period || oclock || named || half || mark === ': ' || OFFSETS.has(offset ?? '') || way === 'past') return true;
-  return cue === 'at ' || /^(in|this|tonight)$/.test(next ?? '');
+  return { ...fromClock({ ...clock, announced: true, span }, said, setting), unfinished };
 }
 
 export function readTime(said: Said, setting: Setting): Reading | undefined {
-  const found = attempts(said)
-    .map((attempt) => search(attempt.words, CLOCK))
-    .map((all) => {
-      const plain = all.filter(({ groups, span }) => announced(groups, said.words[span.to]));
-      return plain.length > 0 || !setting.asked ? plain : all;
-    })
-    .findLast((all) => all.length > 0);
-  const [first, second] = found ?? [];
-  if (!first) {
-    const entry = said.words.join('');
-    return setting.keyed && entry
-      ? { reason: 'Key the time as four digits, on the 24-hour clock.', span: { from: 0, to: 1 } }
-      : undefined;
-  }
-
-  const { groups, span } = first;
-  const { hour, minute, shift, exact } = clockOf(groups, setting.keyed);
-  const unfinished = setting.keyed && said.words.join('').length < 4;
-  if (minute > 59 || Math.abs(shift) > 59) return { reason: 'An hour has only 60 minutes.', span, unfinished };
-  if (hour > 24 || (hour === 24 && minute > 0)) return { reason: 'A day has only 24 hours.', span, unfinished };
-
-  const half = halfOfDay(groups, said.words, hour);
-  if (hour > 12 && groups.period?.startsWith('a'))
-    return { reason: `There is no ${hour} o'clock in the morning.`, span };
-  const settled = hour === 0 || hour > 12 || (exact && !groups.period);
-  const afternoon = half ? half === 'p' : hour < FIRST_MORNING_HOUR || hour === 12;
-  const total = ((settled ? hour : (hour % 12) + (afternoon ? 12 : 0)) * 60 + minute + shift + 1440) % 1440;
-  const value = [Math.floor(total / 60), total % 60].map((part) => String(part).padStart(2, '0')).join(':');
-  return { value, unsure: (!settled && !half) || (second !== undefined && !setting.shared), span, unfinished };
+  if (setting.keyed) return readKeyedTime(said, setting);
+  const all = said.language.findTimes(said);
+  const certain = all.some(({ announced }) => announced);
+  if (!certain && !setting.asked) return undefined;
+  const clocks = all.filter(({ counted }) => !counted || all.every((one) => one.counted));
+  // "3 p.m., no, four" and "two to 4 p.m." stay in one half of the day.
+  const half = clocks.findLast((clock) => clock.half)?.half;
+  const readings = clocks.map((clock) =>
+    fromClock(
+      clock.half || clock.exact || !half || (clock.hour ?? 0) > 12 ? clock : { ...clock, half, unsure: true },
+      said,
+      setting,
+    ),
+  );
+  return meant(said, readings, (_reading, at) => clocks[at]?.announced === true);
 }

@@ -1,18 +1,47 @@
+import { anyOf, either } from './patterns.js';
+
+const A_WHILE =
+  '(?:an?|1|2|a few|a couple(?: of)?|half a|1 more|another) (?:quick |little )?(?:moment|minute|min|sec|2th|second|tick|mo|jiffy)s?';
+const LOOK = either(
+  '(?:double |double - )?check|think|see|look|have a (?:quick )?(?:look|think)|take a (?:quick )?look|find|count|ask',
+  'grab|fetch|pull (?:it|that|up)|dig|work (?:it|that) out|figure|remember|get(?= (?:it|that|my|the) )|get (?:it|that)$',
+);
+
+/** The caller asks for time. "In a minute" and "a minute past" tell the time instead. */
+export const STALL = either(
+  `(?:(?:can|could|would|will) you )?(?:please )?(?:hold on|hang on|hold up|hold please|hold the line|bear with me|stand by)(?: (?:for )?(?:just )?${A_WHILE})?`,
+  `(?:(?:can|could) you )?(?:just |wait |give me |give us |i need )+${A_WHILE}`,
+  `(?<!(?:in|for|and|about|than|of|on) )(?:an?|1) (?:moment|minute|sec|2th|tick|mo)(?! (?:past|to|after|before|ago|from|of))`,
+  `(?:let me|i (?:need|have|got|have got) to|i will have to|i am going to have to|i had better|i will(?= (?:just )?(?:check|look|have a look)))(?: just| go(?: and)?| quickly)* ${LOOK}`,
+  'let us see|i am (?:just |still )?(?:thinking|checking|counting|trying to (?:find|remember|think))(?! (?:in|out|of|about))|i am (?:just |still )?looking(?! (?:for|to|at))',
+  '(?<!(?:will|can|could|to|cannot|not|would) )wait(?! (?:until|till|til|for))',
+);
+/** What a stall is about, which is safe to pass over only when nothing else is said. */
+const ERRAND =
+  '(?:(?:it|that|this)(?: up| out)?|(?:on |at |in |for |with )?(?:my|the|our) [a-z]+|here|real quick|quickly|first|for you)';
+
 const CHECK_IN = new RegExp(
-  `^(?:(?:${[
+  `^(?:${either(
     'hello|hallo|hi|hey|hiya|excuse me|good (?:morning|afternoon|evening)',
     '(?:are )?you (?:still )?there|(?:is )?(?:anyone|anybody|someone|somebody) (?:still )?there|(?:can|do) you hear me|is this (?:thing )?on',
     '(?:i am |i am still |still )(?:here|there|thinking|looking)',
-    'hold on|hang on|bear with me|let me (?:think|see|look|find it|get it)',
-    '(?:wait |just |give me |hold on |hang on )?(?:a|1) (?:moment|minute|sec|2th)|wait',
-  ].join('|')}|there|please|sorry|okay|um|uh|er|hmm)(?: |$))+$`,
+    `${STALL}(?: ${ERRAND}){0,2}`,
+    'there|please|sorry|okay|oh|just|while|um|uh|er|hmm',
+  )}(?: |$))+$`,
 );
-const ONLY_MANNERS = /^((there|please|okay|sorry)( |$))+$/;
+const ONLY_MANNERS = /^((there|please|okay|sorry|oh|just|while)( |$))+$/;
 /** Longer than any check-in, which keeps the pattern's work small. */
-const MAX_WORDS = 12;
+const MAX_WORDS = 14;
 
-/** "Hello?", "are you there", "one moment": the caller is on the line and has not answered. Takes numerals. */
+export const STALLS = anyOf(STALL);
+
+/** "Hello?", "are you there", "one second, let me check": the caller is on the line and has not answered. */
 export function isCheckIn(words: string[]): boolean {
   const line = words.join(' ');
   return words.length <= MAX_WORDS && CHECK_IN.test(line) && !ONLY_MANNERS.test(line);
 }
+
+const SKIP =
+  /^(?:um |uh |no |sorry |please |just )*(?:skip(?: it| that| this| this 1)?|pass|none|nothing(?: else)?|no|nope|not applicable|i would rather not(?: say)?|i do not (?:know|have (?:1|any|it|that)))(?: please| thanks| thank you)?$/;
+
+export const isSkip = (words: string[]): boolean => SKIP.test(words.join(' '));

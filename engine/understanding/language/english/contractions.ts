@@ -24,6 +24,8 @@ const WHOLE_CONTRACTIONS = new Map(
     dunno: 'do not know',
     ok: 'okay',
     '&': 'and',
+    '%': 'percent',
+    '−': '-',
   }),
 );
 const ENDINGS = new Map(
@@ -42,4 +44,5 @@ export function expand(piece: string): string[] {
   return tail ? [head, tail] : [head];
 }
 
-export const PIECES = /\d+(?:st|nd|rd|th)\b|\d+|[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]+)*|[,.;:!?/@+#*$£€&_–—-]/giu;
+export const PIECES =
+  /\d+(?:st|nd|rd|th)\b|\d+|[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]+)*|[,.;:!?/@+#*$£€¥₹¢%&_–—−¼-¾⅐-⅞-]/giu;

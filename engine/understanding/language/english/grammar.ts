@@ -1,35 +1,38 @@
 import { stemmer } from 'stemmer';
 import type { Grammar } from '../../accounting.js';
 import { wordSet } from '../../tokens.js';
-import { HESITATIONS } from './common-words.js';
+import { CARRIERS, GLUE } from './carriers.js';
+import { STALLS } from './check-in.js';
+import { FUNCTION_WORDS } from './common-words.js';
+import { CORRECTION, HARMLESS, INVITATIONS, OBJECTIONS } from './objections.js';
 
-const CORRECTION =
-  'no|sorry|i mean|i meant|actually|rather|correction|scratch that|make (?:that|it)|start (?:over|again)';
+/** Forms that a caller echoes a question with, and that the stemmer keeps apart. */
+const IRREGULAR = new Map(
+  `bought:buy paid:pay sent:send left:leave began:begin saw:see took:take came:come went:go made:make lost:lose
+   found:find broke:break fell:fall spent:spend flew:fly sold:sell children:child kids:child percentage:percent
+   birthday:birth born:birth dob:birth birthdate:birth`
+    .split(/\s+/)
+    .map((pair) => pair.split(':'))
+    .map(([form = '', base = '']) => [form, base]),
+);
+
+const TURNS = wordSet(`
+  not no cannot never nor except before after until since more less over under other another else different last next
+  what which when where who why how many much maybe`);
 
 export const grammar: Grammar = {
-  harmless: [
-    /\bif (?:that is |it is )?(?:possible|okay|alright)\b|\bif (?:you|we|i) (?:can|could)\b|\bif that works\b|\b(?:how|what) about\b|\bwhy not\b/g,
-    new RegExp(String.raw`^.*\bR\b[^V]*\b(?:${CORRECTION})\b`, 'g'),
-    /\b(?:not|instead of|rather than) R\b/g,
-  ],
-  objections: [
-    ['negation', /\b(?:not|cannot|never|except|anything but)\b[^,.;?!]*\bV\b|\bV(?: \w+){0,2} (?:not|cannot)\b/],
-    ['range', /\b[VR] (?:to|through|until|till) [VR]\b|\bbetween [VR] and [VR]\b/],
-    ['choice', /\b[VR] (?:, )?or [VR]\b/],
-    ['bound', /\b(?:before|after|until|than|at least|at most|up to|ends (?:in|with)) (?:the )?V\b/],
-    ['condition', /\b(?:if|unless)\b/],
-    ['question', /^(?:are you|do you|what|why|when|where|who|how)\b/],
-  ],
-  carriers: [
-    /\b(?:in the|at|this) (?:morning|afternoon|evening|night)\b|\bR (?:, )?(?=(?:the )?V)/g,
-    /\b(?:would (?:like|love|prefer)|let us (?:do|say|go with|try)|works|sounds|thank you|how about|make (?:it|that))\b/g,
-  ],
-  glue: new Set([
-    ...HESITATIONS,
-    ...wordSet(`a an the my our i we me us it that this there is are am be will would can could do to of for on at in and
-      so just please thanks yes yeah yep no okay sure well oh hi hello sorry actually good great fine want need people
-      number name email phone code all from plus calling speaking`),
-  ]),
+  harmless: HARMLESS,
+  objections: OBJECTIONS,
+  invitations: INVITATIONS,
+  carriers: CARRIERS,
+  glue: GLUE,
   correction: new RegExp(String.raw`\b(?:${CORRECTION})\b`, 'g'),
-  stem: stemmer,
+  stalls: STALLS,
+  labelTail: /^(number|code|name|date|time|is|would|be|:)$/,
+  copula: /^(is|be|:)$/,
+  vagueLabel: 'number',
+  dictation: wordSet('oh double triple'),
+  lowerBound: /\b(?:(?<!not |no )(?:after|later|beyond)|onwards?|earliest|not? (?:before|earlier|until))\b/,
+  isEchoable: (word) => !FUNCTION_WORDS.has(word) && !TURNS.has(word) && !/^\d/.test(word),
+  stem: (word) => stemmer(IRREGULAR.get(word) ?? word),
 };

@@ -1,12 +1,15 @@
 import type { Language } from '../language.js';
-import { isCheckIn } from './check-in.js';
+import { isCheckIn, isSkip } from './check-in.js';
 import { ARTICLES, COURTESIES, FUNCTION_WORDS, HESITATIONS, isFiller } from './common-words.js';
 import { expand, PIECES } from './contractions.js';
+import { findDates } from './dates.js';
 import { dictation } from './dictation.js';
 import { grammar } from './grammar.js';
 import { menus } from './menus.js';
 import { DIGIT_HOMOPHONES, withNumerals } from './number-words.js';
-import { replies } from './replies.js';
+import { findQuantities, unitAsked } from './quantities.js';
+import { reasons, replies } from './replies.js';
+import { findTimes } from './times.js';
 import { urgent } from './urgent.js';
 import { when } from './when.js';
 import { answers } from './yes-no.js';
@@ -25,8 +28,14 @@ export const english: Language = {
   },
   isCheckIn,
   dictation,
+  isSkip,
   grammar,
   replies,
+  reasons,
+  findDates,
+  findTimes,
+  findQuantities,
+  unitAsked,
   urgent,
   menus,
   answers,

@@ -23,6 +23,15 @@ const SCALES = new Map([
   ['thousand', 1e3],
   ['million', 1e6],
   ['billion', 1e9],
+  ['trillion', 1e12],
+]);
+
+export const DENOMINATORS = new Map([
+  ...Object.entries({ half: 2, halves: 2, quarter: 4, quarters: 4, hundredth: 100, hundredths: 100, thousandths: 1e3 }),
+  ...'thirds fourths fifths sixths sevenths eighths ninths tenths'
+    .split(' ')
+    .map((word, at) => [word, at + 3] as const),
+  ['sixteenths', 16],
 ]);
 
 /** What recognisers write for a digit said alone. */
@@ -58,7 +67,8 @@ function remainder(words: string[], at: number, read: (words: string[], at: numb
   if (!rest?.value) return undefined;
   const after = words[rest.next] ?? '';
   const dictated = !joined && rest.value < 10 && (CARDINALS.has(after) || after === 'oh');
-  return dictated ? undefined : rest;
+  // In "a hundred and three quarters" the three counts quarters.
+  return dictated || (joined && DENOMINATORS.has(after)) ? undefined : rest;
 }
 
 function belowThousand(words: string[], at: number): Read | undefined {
@@ -81,6 +91,13 @@ function readNumber(words: string[], at: number): Read | undefined {
   return { ...rest, value: head.value * scale + rest.value };
 }
 
+/** In "1.5 million" and "one point two five million" the scale belongs to the whole number, not to its last digits. */
+function endsNumber(tokens: Token[], at: number): boolean {
+  const [mark, digits] = [tokens[at - 1], tokens[at]];
+  if (/^[.,]$/.test(mark?.word ?? '')) return mark?.to === digits?.from && isNumeral(digits?.word);
+  return tokens.slice(0, at).findLast(({ word }) => !CARDINALS.has(word) && word !== 'oh')?.word === 'point';
+}
+
 /** Number words become numerals: "twenty seventh" is `27th`, "nineteen eighty-four" is `19` `84`. */
 export function withNumerals(tokens: Token[]): Token[] {
   const words = tokens.map(({ word }) => word);
@@ -88,7 +105,8 @@ export function withNumerals(tokens: Token[]): Token[] {
   let next = 0;
   for (const [at, token] of tokens.entries()) {
     if (at < next) continue;
-    const read = readNumber(words, at);
+    const scaled = readNumber(words, at);
+    const read = scaled && scaled.value >= 1000 && endsNumber(tokens, at) ? belowHundred(words, at) : scaled;
     next = read?.next ?? at + 1;
     const word = read ? `${read.value}${read.ordinal ? 'th' : ''}` : token.word.replace(/^(\d+)(st|nd|rd)$/, '$1th');
     result.push({ word, from: token.from, to: tokens[next - 1]?.to ?? token.to });

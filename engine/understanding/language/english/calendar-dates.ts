@@ -1,0 +1,165 @@
+import { cutIntoDates, type DateParts, type Group, isYear, mendYear, yearOf } from '../../slots/date-parts.js';
+import { likeness, soundOf } from '../../sound-alike.js';
+import { isWord } from '../../tokens.js';
+import { MONTHS, monthOf } from './calendar-words.js';
+import { FUNCTION_WORDS } from './common-words.js';
+import { DIGIT_HOMOPHONES, ORDINALS } from './number-words.js';
+
+/** Low, because the guess is always read back and the other course is to ask for the whole date again. */
+const LEAST_LIKENESS = 0.4;
+
+const LINKS = /^([,./:-]|of|the|in|year|slash|dash|dot|stroke|th|um|uh|er)$/;
+/** British speakers' "oh", as recognisers write it. */
+const LIKE_OH = /^(or|ol|old|owe|all)$/;
+
+/** The digit that a word stands for in the middle of a date, if it does. */
+function soundedDigit(words: string[], at: number, last: Group | undefined, homophones: boolean): string | undefined {
+  const [word = '', next = ''] = words.slice(at, at + 2);
+  if (/^(oh|o)$/.test(word)) return '0';
+  // "1950 for" ends in a four.
+  if (at === words.length - 1 && /^(19|20)\d0$/.test(last?.digits ?? ''))
+    return DIGIT_HOMOPHONES.get(word === 'or' ? 'four' : word);
+  // "The 15th to the 20th" and "3/4 or 3/5" are two dates.
+  if (!homophones || !last || /^(the|\d+th)$/.test(next) || isYear(last.digits) || words[at + 2] === '/')
+    return undefined;
+  return LIKE_OH.test(word) ? (/^\d$/.test(next) ? '0' : undefined) : DIGIT_HOMOPHONES.get(word);
+}
+
+/** The numbers that follow `from` with nothing but linking words between. "Oh five" is one group. */
+function groupsFrom(words: string[], from: number, homophones: boolean): Group[] {
+  const groups: Group[] = [];
+  for (let at = from; at < words.length; at++) {
+    const word = words[at] ?? '';
+    const last = groups.at(-1);
+    const digits = /^(\d+)(th)?$/.exec(word)?.[1] ?? soundedDigit(words, at, last, homophones);
+    if (digits === undefined) {
+      if (LINKS.test(word) || (word === 'and' && (last?.digits.endsWith('00') || isYear(words[at + 1])))) continue;
+      break;
+    }
+    const ordinal = word.endsWith('th');
+    if (last?.digits === '0' && digits.length === 1)
+      Object.assign(last, { digits: `0${digits}`, ordinal, end: at + 1 });
+    else groups.push({ digits, ordinal, at, end: at + 1 });
+  }
+  return groups;
+}
+
+/** The number whose name a stray word sounds most like: "dirtiest of June", "the 4th of Dune". */
+function soundsLike(word: string, names: [string, number][]): number | undefined {
+  if (!/^[a-z]+$/.test(word) || /^(end|start|beginning|middle|month|week|day|rest|of|the|at|to|or|in)$/.test(word))
+    return undefined;
+  const heard = soundOf([word]);
+  const scores = names.map(([name, number]) => ({ number, score: likeness(heard, soundOf([name.toLowerCase()])) }));
+  const [best] = scores.sort((a, b) => b.score - a.score);
+  return best && best.score >= LEAST_LIKENESS ? best.number : undefined;
+}
+
+function dayBefore(words: string[], monthAt: number): Group | undefined {
+  let at = monthAt - 1;
+  while (/^(of|the|th|day|[,./-])$/.test(words[at] ?? '')) at--;
+  const digits = /^(\d\d?)(th)?$/.exec(words[at] ?? '')?.[1];
+  if (digits === undefined) return undefined;
+  // "20 7th" and "2 7" are one day, split by the recogniser.
+  const tens = digits.length === 1 ? /^([123])0?$/.exec(words[at - 1] ?? '')?.[1] : undefined;
+  const joined = tens && words[at - 1] !== '10' && Number(tens + digits) <= 31 ? tens : '';
+  return {
+    digits: joined + digits,
+    ordinal: words[at]?.endsWith('th') === true,
+    at: joined ? at - 1 : at,
+    end: at + 1,
+  };
+}
+
+/** Whether the one short number after a day is something else than its year: "March 5th, 2 people", "June 15-20". */
+function isNoYear(words: string[], { digits, ordinal, at, end }: Group): boolean {
+  const next = words[end] ?? '';
+  const counted = /^(?!please|thank|and|at|is|was)[a-z]/.test(next) || next === ':';
+  const range = words[at - 1] === '-' && words[at - 3] !== '-';
+  return digits.length === 1 || (digits.length === 2 && (counted || range || (ordinal && Number(digits) <= 31)));
+}
+
+function aroundMonth(words: string[], monthAt: number, month: number): DateParts {
+  const before = dayBefore(words, monthAt);
+  // A false start at the year is written "to": "22nd of March to 2021".
+  const falseStart = before !== undefined && words[monthAt + 1] === 'to' && isYear(words[monthAt + 2]);
+  let after = groupsFrom(words, monthAt + (falseStart ? 2 : 1), false);
+  const next = after.at(-1);
+  // In "March 3rd, 5th of April" the last number belongs to the next month.
+  const nextMonth = next && monthOf(words[words[next.end] === 'of' ? next.end + 1 : next.end]);
+  if (nextMonth && after.length > 1 && next.digits.length <= 2) after.pop();
+  const [first] = after;
+  // Between two ordinals, a month's name is a misheard "of the".
+  if (before?.ordinal && first?.ordinal && after[1]?.digits.length === 4 && Number(first.digits) <= 12) {
+    const span = { from: before.at, to: after[1].end };
+    return { day: Number(before.digits), month: Number(first.digits), year: after[1].digits, unsure: true, span };
+  }
+  // In "for 2, March 5th" the ordinal is the day.
+  const counted = words[(before?.at ?? 0) - 1] === 'for' && words[monthAt - 1] === ',';
+  const dayFollows = first && first.digits.length <= 2 && (!before || (!before.ordinal && (first.ordinal || counted)));
+  let day = dayFollows ? first.digits : before?.digits;
+  let from = dayFollows || !before ? monthAt : before.at;
+  if (dayFollows) after = after.slice(1);
+  if (after[0] && after.length === 1 && isNoYear(words, after[0])) after = [];
+  let year = yearOf(after);
+  if (day === undefined && year.length > 4) [day, year] = [year.slice(0, -4), year.slice(-4)];
+  const guessable = day === undefined && year.length === 4 && words[monthAt - 1] === 'of';
+  const sounded = guessable ? soundsLike(words[monthAt - 2] ?? '', [...ORDINALS]) : undefined;
+  day ??= sounded?.toString();
+  const mended = mendYear(year, after.at(-1)?.digits);
+  year = mended ?? year;
+  const leadAt = /^[,/-]$/.test(words[from - 1] ?? '') ? from - 2 : from - 1;
+  if (!year && isYear(words[leadAt])) [year, from] = [words[leadAt] ?? '', leadAt];
+  const to = after.at(-1)?.end ?? (dayFollows ? first.end : monthAt + 1);
+  return {
+    month,
+    ...(day && { day: Number(day) }),
+    ...(year && { year }),
+    unsure: falseStart || (mended ?? sounded) !== undefined,
+    span: { from, to },
+  };
+}
+
+/** A misheard month between a day and a year. */
+function monthLike(words: string[], at: number): number | undefined {
+  const word = words[at] ?? '';
+  const dayAt = words[at - 1] === 'of' ? at - 2 : at - 1;
+  if (!/^\d\d?th$/.test(words[dayAt] ?? '') || !isYear(words[at + 1]) || FUNCTION_WORDS.has(word)) return undefined;
+  return soundsLike(
+    word,
+    MONTHS.map((name, index) => [name, index + 1]),
+  );
+}
+
+/** Each date that names its month, in the order said. */
+export function namedDates(words: string[]): DateParts[] {
+  const found: DateParts[] = [];
+  let rest = words;
+  for (const [at, word] of words.entries()) {
+    const month = monthOf(word) ?? monthLike(rest, at);
+    if (!month || (word === 'may' && /^(i|we|be|work|come|not|have)$/.test(words[at + 1] ?? ''))) continue;
+    const parts = aroundMonth(rest, at, month);
+    // "May" is a verb too, and Jan a name.
+    const bare = parts.day === undefined && !parts.year;
+    if (bare && word.length === 3 && words.filter(isWord).length > 1 && words[at - 1] !== 'in') continue;
+    found.push(monthOf(word) ? parts : { ...parts, unsure: true });
+    rest = rest.map((other, index) => (index < parts.span.to ? ';' : other));
+  }
+  return found;
+}
+
+/** The longest run of numbers, as a date. */
+export function numericDate(words: string[], monthFirst: boolean): DateParts | undefined {
+  const runs = words.map((word, at) => (/^(\d|oh$|o$)/.test(word) ? groupsFrom(words, at, true) : []));
+  const size = (run: Group[]) => run.reduce((sum, { digits }) => sum + digits.length, 0);
+  const run = runs.reduce((best, one) => (size(one) > size(best) ? one : best), []);
+  const [first, second] = run;
+  const ofMonth = first?.ordinal === true && words[first.end] === 'of';
+  // "The 3rd, the 5th" is two days.
+  const groups = first?.ordinal && second?.ordinal && run.length === 2 && !ofMonth ? [first] : run;
+  const [date, ...otherwise] = cutIntoDates(groups, !monthFirst || ofMonth);
+  if (!date) return undefined;
+  const guessed = words
+    .slice(date.span.from, date.span.to)
+    .some((word) => LIKE_OH.test(word) || (DIGIT_HOMOPHONES.has(word) && !/^oh?$/.test(word)));
+  return { ...date, unsure: date.unsure || guessed, otherwise };
+}
