@@ -34,6 +34,11 @@ export function addressOf(value: Json | undefined): Address {
   };
 }
 
+export const isAddress = (value: Json): boolean =>
+  isJsonObject(value) &&
+  Object.keys(value).length === ADDRESS_PARTS.length &&
+  ADDRESS_PARTS.every((part) => part in value);
+
 export function missingParts(address: Address, language: string): AddressPart[] {
   const { regions, postalCodes } = countryOf(language);
   const needed = { street: true, unit: false, city: true, region: regions, postal_code: postalCodes };

@@ -1,3 +1,4 @@
+import { addressOf, isAddress, writeAddress } from './address.js';
 import type { CallState } from './call-state.js';
 import type { Json } from './json.js';
 import { isOpen, localTime } from './local-time.js';
@@ -5,6 +6,7 @@ import type { Plan, SlotType } from './plan.js';
 import { speakAge, speakValue } from './spoken.js';
 import type { RenderOptions, Scope } from './templates/render.js';
 import { dateInWords, hasWordsToSay, timeInWords } from './templates/spoken-filters.js';
+import { printPlain } from './templates/text-filters.js';
 
 function eachSource(
   plan: Plan,
@@ -65,10 +67,11 @@ function shapeAt(plan: Plan, path: string[] | undefined): SlotType | undefined {
   return root === 'slots' ? plan.slots[name]?.shape : undefined;
 }
 
-/** What filters must know of the flow. */
+/** What filters must know of the flow. Within text, an address is printed as on an envelope. */
 export const localeOf = (plan: Plan): RenderOptions => ({
   language: plan.language,
   timezone: plan.timezone,
+  print: (value) => (isAddress(value) ? writeAddress(addressOf(value)) : printPlain(value)),
   currencyAt(path) {
     const shape = shapeAt(plan, path);
     return shape?.type === 'money' ? shape.currency : undefined;

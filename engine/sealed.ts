@@ -1,4 +1,5 @@
-import { isJsonObject, type Json, mapStrings } from './json.js';
+import { addressOf, isAddress, writeAddress } from './address.js';
+import { type Json, mapStrings } from './json.js';
 import { speakAmounts } from './money.js';
 
 /**
@@ -37,7 +38,7 @@ export function openValues(vault: Vault, data: Json): Json {
     if (whole) return open(vault, whole).value;
     return text.replace(TOKEN, (_token, ciphertext: string) => {
       const { value } = open(vault, ciphertext);
-      return isJsonObject(value) ? JSON.stringify(value) : String(value);
+      return isAddress(value) ? writeAddress(addressOf(value)) : String(value);
     });
   });
 }

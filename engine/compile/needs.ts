@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json.js';
-import type { Place, ToolSpec } from '../plan.js';
+import type { Place, Plan, ToolSpec } from '../plan.js';
 import type { Draft } from './draft.js';
 
 /** What a flow needs from outside its YAML. Paths start at the root flow's folder. */
@@ -14,6 +14,8 @@ export interface NeededTool {
   name: string;
   spec: ToolSpec;
   place: Place;
+  /** The slots of the flow that uses it. */
+  slots: Plan['slots'];
   uses: { with: JsonObject; placeOf(key?: string): Place }[];
 }
 
@@ -25,7 +27,7 @@ export function needsOf(drafts: Draft[]): Needs {
       const tools = new Map<string, NeededTool>();
       for (const [name, { place }] of toolSpots) {
         const spec = plan.tools[name];
-        if (spec) tools.set(name, { name, spec, place, uses: [] });
+        if (spec) tools.set(name, { name, spec, place, slots: plan.slots, uses: [] });
       }
       for (const { tool, with: args, spot } of toolUses) {
         const placeOf = (key?: string) => (key === undefined ? spot.at('with') : spot.at('with').at(key)).place;

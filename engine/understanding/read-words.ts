@@ -8,15 +8,13 @@ import { languageOf } from './language/language.js';
 import { menuOf, termsOf } from './menu.js';
 import { aside, exactly, type Hearing, looseInterrupt, readOption } from './read-option.js';
 import { saidOf } from './said.js';
+import { search } from './slots/reading.js';
 import { isWord } from './tokens.js';
 
 /** About half a minute of speech. Nobody picks an option or gives a date at such length. */
 const MAX_ANSWER_CHARACTERS = 500;
 /** About ten minutes of dictation. More would swell the call's history. */
 const MAX_TEXT_CHARACTERS = 10_000;
-
-const SKIP =
-  /^(?:um |uh |no |sorry |please |just )*(?:skip(?: it| that| this| this 1)?|pass|none|nothing(?: else)?|no|nope|not applicable|i would rather not(?: say)?|i do not (?:know|have (?:1|any|it|that)))(?: please| thanks| thank you)?$/;
 
 const noMatch = (rung: string): Meaning => ({ kind: 'no_match', why: { rung } });
 
@@ -29,7 +27,8 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
     (shape.type === 'yes_no' && said.words.length === 1 && readAnswer(said)?.account === 'plain');
   const whole = ownWord ? undefined : aside(hearing);
   if (whole) return whole;
-  const declines = SKIP.test(said.words.filter(isWord).join(' ')) && !(shape.type === 'yes_no' && readAnswer(said));
+  const { skip, name } = said.language.dictation;
+  const declines = skip.test(said.words.filter(isWord).join(' ')) && !(shape.type === 'yes_no' && readAnswer(said));
   if (asked.optional && declines && !ownWord)
     return { kind: 'values', values: { [asked.slot]: null }, why: { rung: 'skip' } };
   const read = (text: string) => readEntry(listen, expect, { entry: `${text} `, final: false }, now);
@@ -40,7 +39,9 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
   // Nearly any words pass for a name or the start of an address, so there an interrupt in a sentence comes first.
   const loose =
     shape.type === 'name'
-      ? interrupt.why.rung === 'phrase' && terms.length > 2 && !said.words.includes('name')
+      ? interrupt.why.rung === 'phrase' &&
+        terms.length > 2 &&
+        !search(said.words, name.naming).some(({ groups }) => groups.certain)
       : afresh?.kind !== 'values';
   if (interrupt.kind === 'interrupt' && loose) return interrupt;
   return (entry ? continueEntry(listen, expect, said, afresh, now) : afresh) ?? interrupt;
@@ -55,7 +56,7 @@ export function readWords(listen: Listen, text: string, now: number): Meaning {
     const fits = text.length <= MAX_TEXT_CHARACTERS && isWord(text.replace(/^[^\p{L}\d]+/u, ''));
     if (textSlot && fits) return { kind: 'values', values: { [textSlot]: text.trim() }, why: { rung: 'text' } };
     if (textSlot)
-      return { kind: 'invalid', slot: textSlot, reason: 'That was too long for me. Please say it more briefly.', why };
+      return { kind: 'invalid', slot: textSlot, reason: languageOf(listen.language).dictation.tooLong, why };
     return expect.kind === 'open' && fits ? { kind: 'words', why: { rung: 'open' } } : noMatch('too_long');
   }
   const said = saidOf(text, languageOf(listen.language));

@@ -24,6 +24,12 @@ const answersIn = ({ answers }: Language): VocabularyEntry[] => [
 const digitsIn = ({ menus }: Language): VocabularyEntry[] =>
   [...'0123456789'].map((digit) => ({ label: `digit:${digit}`, phrases: menus.keyNames(digit) }));
 
+const lettersIn = ({ dictation }: Language): VocabularyEntry[] =>
+  [...'abcdefghijklmnopqrstuvwxyz'].map((letter) => ({
+    label: `letter:${letter}`,
+    phrases: [...dictation.spelling.alphabet].flatMap(([word, meant]) => (meant === letter ? [word] : [])).slice(0, 1),
+  }));
+
 const plain = (phrase: string): string =>
   phrase
     .toLowerCase()
@@ -58,7 +64,11 @@ function expected(expect: Expectation, language: Language): Vocabulary {
       if (shape.type === 'yes_no') return { entries: answersIn(language), open: false };
       if (shape.type === 'enum')
         return { entries: shape.values.map((value) => entryOf('value', value, language)), open: false };
-      return { entries: ['digits', 'number', 'phone'].includes(shape.type) ? digitsIn(language) : [], open: true };
+      if (shape.type === 'code') return { entries: [...digitsIn(language), ...lettersIn(language)], open: true };
+      return {
+        entries: ['digits', 'number', 'money', 'phone'].includes(shape.type) ? digitsIn(language) : [],
+        open: true,
+      };
     }
   }
 }

@@ -44,6 +44,8 @@ export function isClear({ expect }: Listen, meaning: Meaning): boolean {
   if (meaning.kind !== 'values' || meaning.unsure || expect.kind !== 'slot') return false;
   const { shape, endSilenceMs: authorsSilence } = expect.asked;
   if (authorsSilence !== undefined || expect.others.length > 0) return false;
+  // A last letter may yet get its "as in boy".
+  if (shape.type === 'code') return shape.pattern?.endsWith('9') === true;
   return (
     shape.type === 'yes_no' || shape.type === 'enum' || (shape.type === 'digits' && shape.minLength === shape.maxLength)
   );

@@ -79,7 +79,8 @@ export function measure(events: TraceEvent[]): CallQuality {
   const inputs = events.filter(isCallerEvent).filter(({ seq }) => !ignored.has(seq));
   // The keys of one entry are one turn.
   const turns = inputs.filter(
-    (input, index) => input.meaning.kind !== 'partial' || inputs[index + 1]?.visit_id !== input.visit_id,
+    ({ meaning, visit_id }, index) =>
+      meaning.kind !== 'partial' || meaning.ask !== undefined || inputs[index + 1]?.visit_id !== visit_id,
   );
   const regretted = regrettedPicks(events);
   const menus = new Set(

@@ -1,3 +1,4 @@
+import { ADDRESS_PARTS } from '../../address.js';
 import type { Plan } from '../../plan.js';
 import { CALL_FIELDS } from '../../templates/inspect.js';
 import type { Draft, NameUse } from '../draft.js';
@@ -47,6 +48,11 @@ export function checkNames(draft: Draft, isRoot: boolean): void {
         );
       } else if (root === 'errors' && field !== undefined && !ERROR_FIELDS.includes(field)) {
         spot.error('undeclared-name', `An error has no ${quote(field)}. ${suggest(field, ERROR_FIELDS)}`);
+      } else if (root === 'slots' && lacksPart(draft, name, field)) {
+        spot.error(
+          'undeclared-name',
+          `An address has no ${quote(field ?? '')}. Its parts are ${ADDRESS_PARTS.join(', ')}.`,
+        );
       } else if (root === 'call' && name === 'open' && !plan.hours) {
         spot.warn('no-hours', 'call.open says nothing without opening hours. Add "hours" and "timezone".');
       }
@@ -61,6 +67,11 @@ export function checkNames(draft: Draft, isRoot: boolean): void {
       );
     }
   }
+}
+
+function lacksPart(draft: Draft, slot = '', part: string | undefined): boolean {
+  const known: string[] = [...ADDRESS_PARTS, 'get', 'items', 'keys', 'values'];
+  return slotOf(draft, slot)?.shape?.type === 'address' && part !== undefined && !known.includes(part);
 }
 
 function reportRoot(plan: Plan, { spot, roots }: NameUse, root: string): void {

@@ -1,5 +1,7 @@
 import type { z } from 'zod';
-import { isJsonObject, type Json } from '../../json.js';
+import { ADDRESS_PARTS } from '../../address.js';
+import { isJsonObject, type Json, mapStrings } from '../../json.js';
+import type { SlotType } from '../../plan.js';
 import { isTemplate } from '../../templates/render.js';
 import type { NeededTool } from '../needs.js';
 import { type Problem, quote, suggest } from '../problem.js';
@@ -16,10 +18,28 @@ const TYPE_WORDS: Record<string, string> = {
   null: 'empty',
 };
 
+/** Values that no check but that of their type can fail: a number that is not one, and text of unknown content. */
+const UNKNOWN_VALUES: Partial<Record<SlotType['type'], Json>> = {
+  money: Number.NaN,
+  code: 'a {{ code }}',
+  address: Object.fromEntries(ADDRESS_PARTS.map((part) => [part, '{{ part }}'])),
+};
+
+/** A slot that is passed whole has its type, which is plain for the types that are easily taken for another. */
+function standIn(text: string, slots: NeededTool['slots']): Json {
+  const slot = /^\s*\{\{\s*slots\.(\w+)\s*\}\}\s*$/.exec(text)?.[1] ?? '';
+  const type = Object.hasOwn(slots, slot) ? slots[slot]?.shape?.type : undefined;
+  return (type && UNKNOWN_VALUES[type]) ?? text;
+}
+
 /** Checks each `with` against the JSON Schema of the tool's input, as far as that can be done before a call. */
-export function checkToolInput({ name, uses }: NeededTool, input: Schema): Problem[] {
+export function checkToolInput({ name, uses, slots }: NeededTool, input: Schema): Problem[] {
   return uses.flatMap((use) =>
-    misfits(use.with, input, []).map(({ path, text }): Problem => {
+    misfits(
+      mapStrings(use.with, (text) => standIn(text, slots)),
+      input,
+      [],
+    ).map(({ path, text }): Problem => {
       return { severity: 'error', rule: 'tool-input', message: `"${name}" ${text}`, ...use.placeOf(path[0]) };
     }),
   );
@@ -42,10 +62,12 @@ function misfits(value: Json, schema: Schema | boolean | undefined, path: string
   ];
   const types = [schema.type ?? []].flat();
   if (types.length > 0 && !types.some((type) => hasType(value, type))) {
-    const fix = types.includes('string') && typeof value !== 'object' ? 'Put it in quotes.' : '';
+    const unknown = Number.isNaN(value);
+    const quotable = types.includes('string') && typeof value !== 'object';
+    const fix = unknown ? 'An amount of money is a number, which may have cents.' : quotable ? 'Put it in quotes.' : '';
     return wants(types.map((type) => TYPE_WORDS[type]).join(' or '), fix);
   }
-  if (templated) return [];
+  if (templated || Number.isNaN(value)) return [];
   const allowed = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
   if (allowed && !allowed.some((choice) => choice === value)) return wants(`one of ${allowed.join(', ')}`);
   if (typeof value === 'number') {
@@ -56,7 +78,12 @@ function misfits(value: Json, schema: Schema | boolean | undefined, path: string
     const { items } = schema;
     return Array.isArray(items) ? [] : value.flatMap((item, index) => misfits(item, items, [...path, `${index}`]));
   }
-  return isJsonObject(value) && schema.properties ? keyMisfits(new Map(Object.entries(value)), schema, path) : [];
+  if (!isJsonObject(value) || !schema.properties) return [];
+  // A tool may take only some parts of an address.
+  const taken = Object.entries(value).filter(
+    ([key]) => value !== UNKNOWN_VALUES.address || key in (schema.properties ?? {}),
+  );
+  return keyMisfits(new Map(taken), schema, path);
 }
 
 function keyMisfits(given: Map<string, Json>, schema: Schema, path: string[]): Misfit[] {

@@ -17,6 +17,9 @@ export interface Dictation {
   /** The whole of an utterance that ends an entry, and of one that throws it away. Without marks. */
   finished: RegExp;
   restart: RegExp;
+  /** The whole of an utterance that declines an optional slot. */
+  skip: RegExp;
+  tooLong: string;
   startAgain: string;
   /** What comes ahead of a correction at a read-back: "no, it's", "yes, but". */
   beforeCorrection: RegExp;

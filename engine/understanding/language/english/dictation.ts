@@ -35,6 +35,8 @@ export const dictation: Dictation = {
     /^(?:(?:and|okay|yes|yeah|um|uh) )*(?:that is (?:it|all|everything|the (?:whole|full) \w+|the end)|(?:i am |all )?(?:done|finished)|the end|pound|hash)(?: thanks| thank you)?$/,
   restart:
     /^(?:(?:no|oh|oops|wait|sorry|um|uh|actually|can (?:i|we)|let (?:me|us)|i (?:need|want) to|i will) )*(?:start (?:over|again)|begin again|try (?:that )?again|scratch that|(?:that is|that was) (?:wrong|not right)|i (?:made a mistake|messed up)|wrong number|no|oops)(?: please| sorry)?$/,
+  skip: /^(?:um |uh |no |sorry |please |just )*(?:skip(?: it| that| this| this 1)?|pass|none|nothing(?: else)?|no|nope|not applicable|i would rather not(?: say)?|i do not (?:know|have (?:1|any|it|that)))(?: please| thanks| thank you)?$/,
+  tooLong: 'That was too long for me. Please say it more briefly.',
   startAgain: "Let's start again.",
   beforeCorrection:
     /^(?:(?:[,.!]|no|nope|nah|yes|yeah|okay|almost|nearly|close|not quite|sorry|um|uh|oh|but|except|actually|(?:that is |it is )?(?:wrong|incorrect|(?:not )?(?:right|correct))|i (?:said|meant|mean)|(?:it|that) (?:is|was|should be)) )*(?:[,.!]|no|nope|nah|yes|yeah|sorry|um|uh|but|except|actually|wrong|right|correct|i (?:said|meant|mean)|(?:it|that) (?:is|was|should be))(?= |$)/g,
