@@ -32,6 +32,8 @@ export type Expectation =
       entry?: string;
       /** The value that is being read back or offered, or the parts of one that have been given so far. */
       held?: Json;
+      /** The day that a weekday counts from, after a question such as "Which day next week?". */
+      from?: string;
     }
   /**
    * A yes or no question. An answer to `otherwise` counts too ("no, the weather"). Keys 1 and 2 mean yes and no,
@@ -89,9 +91,10 @@ export type Sense =
   | { kind: 'invalid'; slot: string; reason: string }
   /**
    * Understood, but no answer: a negation, a range, a question. `reply` is said to the caller, and then the question
-   * again, unless with `asks` the reply is a question itself. The first one costs no attempt.
+   * again, unless with `asks` the reply is a question itself. The first one costs no attempt. `from` comes back in the
+   * next expectation.
    */
-  | { kind: 'clarify'; reply: string; asks?: true }
+  | { kind: 'clarify'; reply: string; asks?: true; from?: string }
   | { kind: 'answer'; yes: boolean }
   /** "Hello?": the caller is there, and has not answered. */
   | { kind: 'check_in' }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { requireFlow } from '../../adapters/flow-files.js';
 import { messageOf, UsageError } from '../../adapters/user-error.js';
 import { suggest } from '../../engine/compile/problem.js';
+import type { Json } from '../../engine/json.js';
 import { listenAt } from '../../engine/listen-at.js';
 import type { Listen, Utterance } from '../../engine/listening.js';
 import type { Plan } from '../../engine/plan.js';
@@ -18,7 +19,11 @@ const lineSchema = z.object({
   alternatives: z.array(z.string()).nullish(),
   confidence: z.number().min(0).max(1).nullish(),
   audio: z.string().optional(),
+  state: z.string().nullish(),
+  now: z.string().nullish(),
   expect: z.json().optional(),
+  accept: z.array(z.json()).nullish(),
+  kind: z.json().optional(),
 });
 type Line = z.infer<typeof lineSchema>;
 
@@ -50,7 +55,25 @@ async function utteranceOf(
   return { text, alternatives: alternatives ?? [], confidence: confidence ?? undefined };
 }
 
-async function matchLines(listen: Listen, now: number, context: Context): Promise<void> {
+interface Defaults {
+  listen?: Listen;
+  now: number;
+}
+
+/** The values that would be right for a line. None, if it should match nothing; undefined, if it does not say. */
+function rightValues({ expect, accept }: Line): Json[] | undefined {
+  if (expect === undefined && !accept) return undefined;
+  return [expect ?? null, ...(accept ?? [])].filter((value) => value !== null);
+}
+
+async function matchLines(plan: Plan, defaults: Defaults, context: Context): Promise<void> {
+  const listens = new Map<string, Listen>();
+  const listenFor = ({ state }: Line): Listen => {
+    const listen = state ? (listens.get(state) ?? listenOf(plan, state)) : defaults.listen;
+    if (!listen) throw new Error('it needs "state", since the command names none');
+    if (state) listens.set(state, listen);
+    return listen;
+  };
   const scored: Scored[] = [];
   const print = (value: object) => process.stdout.write(`${JSON.stringify(value)}\n`);
   let number = 0;
@@ -59,10 +82,13 @@ async function matchLines(listen: Listen, now: number, context: Context): Promis
     if (!text.trim()) continue;
     try {
       const line = parseLine(text.trim());
+      const listen = listenFor(line);
+      const now = line.now ? parseNow(line.now, plan.timezone, '"now":') : defaults.now;
       const utterance = await utteranceOf(line, listen, context);
       const verdict = verdictOn(listen, utterance, now);
       print({ ...verdict, ...(line.audio !== undefined && { heard: utterance }) });
-      if (line.expect !== undefined) scored.push({ ...verdict, expect: line.expect });
+      const right = rightValues(line);
+      if (right) scored.push({ ...verdict, right, kind: typeof line.kind === 'string' ? line.kind : '' });
     } catch (error) {
       // The line is still answered, so that output and input stay in step.
       const message = `Line ${number} cannot be used: ${messageOf(error)}`;
@@ -79,16 +105,17 @@ export function register(program: Command): void {
     .command('match')
     .description('test utterances against a state, with no model: JSON lines in, JSON lines out')
     .argument('<flow>', "a file, a flow's folder, or a Playbook")
-    .argument('<state>', 'a Choose, or a Collect (its first slot)')
+    .argument('[state]', 'a Choose, or a Collect (its first slot), for lines that name none')
     .option('--now <time>', 'the time that "tomorrow" counts from, in ISO form')
     .addHelpText(
       'after',
-      '\nEach line is { text, alternatives?, confidence? } or { audio: PATH }, with an optional "expect".',
+      '\nEach line is { text, alternatives?, confidence? } or { audio: PATH }, and may add state, now, expect, accept and kind.',
     )
-    .action(async (flow: string, state: string, options: { now?: string }, command: Command) => {
+    .action(async (flow: string, state: string | undefined, options: { now?: string }, command: Command) => {
       const { plan } = await requireFlow(flow);
-      const [listen, now] = [listenOf(plan, state), parseNow(options.now, plan.timezone)];
+      const listen = state === undefined ? undefined : listenOf(plan, state);
+      const now = parseNow(options.now, plan.timezone);
       if (process.stdin.isTTY) note('Type a line such as {"text": "the weather please"}. Ctrl-D ends.');
-      await withContext(command, (context) => matchLines(listen, now, context));
+      await withContext(command, (context) => matchLines(plan, { listen, now }, context));
     });
 }

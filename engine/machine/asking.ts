@@ -97,10 +97,12 @@ export function fail(turn: Turn, state: AskingState, asked: Asked, { reason, apo
 export function clarify(
   turn: Turn,
   state: AskingState,
-  asked: Asked,
-  { reply, asks }: Extract<Meaning, { kind: 'clarify' }>,
+  inForce: Asked,
+  { reply, asks, from }: Extract<Meaning, { kind: 'clarify' }>,
 ): Move | undefined {
   const { visit } = turn;
+  const { expect } = inForce;
+  const asked = from && expect.kind === 'slot' ? { ...inForce, expect: { ...expect, from } } : inForce;
   const apology = reply || PHRASES.invalid;
   const again = asks ? { ...asked, prompt: [] } : asked;
   if (visit.clarified || visit.asks >= MAX_ASKS) return fail(turn, state, again, { reason: 'invalid', apology });

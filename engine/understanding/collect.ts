@@ -43,12 +43,12 @@ interface Attempt {
 
 export function readEntry(
   listen: Listen,
-  { asked, others, held }: SlotExpectation,
+  { asked, others, held, from }: SlotExpectation,
   { entry, final }: Attempt,
   now: number,
 ): Meaning | undefined {
   const keyed = isKeyed(entry);
-  const setting = { language: listen.language, timezone: listen.timezone, now, keyed, held };
+  const setting = { language: listen.language, timezone: listen.timezone, now, keyed, held, from };
   const said = saidOf(entry, languageOf(listen.language));
   const readings = readSlots(said, asked, keyed ? [] : others, setting);
   const reading = readings.get(asked);
@@ -57,7 +57,7 @@ export function readEntry(
   for (const [question, one] of readings)
     if ('value' in one && (question === asked || !one.unsure)) values[question.slot] = one.value;
 
-  const why = { rung: keyed ? 'key' : asked.shape.type };
+  const why = { rung: keyed ? 'key' : reading?.unexplained ? 'unexplained' : asked.shape.type };
   if (reading && 'objection' in reading) {
     const { objection: rung, reply } = reading;
     if (reply) return { kind: 'clarify', ...reply, why: { rung } };

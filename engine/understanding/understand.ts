@@ -105,7 +105,7 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
   if (!other) return best;
   // Where the digits were cut ("93 2009") is no longer in doubt once another reading cuts them the same way.
   const agreed = type === 'date' && best.kind === 'values' && other.kind === 'values' && !differ(best, other);
-  if (agreed && (confidence ?? 1) >= SURE_CONFIDENCE) return other;
+  if (agreed && best.why.rung !== 'unexplained' && (confidence ?? 1) >= SURE_CONFIDENCE) return other;
   return best.kind === 'unsure' ? doubted(best, [other], best.why.rung) : doubted(other, [], 'alternative');
 }
 

@@ -59,6 +59,39 @@ it('names a bad line, and keeps its place in the output', async () => {
   expect(result.status).toBe(1);
 });
 
+it("takes each line's own state and time, any of several right values, and scores kinds apart", async () => {
+  const result = await match(
+    ['--now', '2026-03-04'],
+    [
+      {
+        state: 'day',
+        text: 'tomorrow',
+        now: '2030-01-01T12:00:00Z',
+        accept: ['2029-01-02', '2030-01-02'],
+        kind: 'plain',
+      },
+      { state: 'day', text: 'tomorrow', expect: '2026-03-05', kind: 'plain' },
+      { state: 'menu', text: 'news', expect: 'News', kind: 'plain' },
+      { state: 'day', text: 'not tomorrow', expect: null, kind: 'hard' },
+      { text: 'news' },
+      { state: 'dya', text: 'today' },
+      { state: 'day', text: 'today', now: 'soon' },
+    ],
+  );
+  expect(parsed(result).map(({ value }) => value)).toEqual([
+    '2030-01-02',
+    '2026-03-05',
+    'news',
+    null,
+    null,
+    null,
+    null,
+  ]);
+  expect(result.stderr).toMatch(/Line 5 .*"state".*\nLine 6 .*"dya".*\nLine 7 .*"now": soon is not a time/);
+  expect(result.stderr).toMatch(/Kind: plain\n(.*\n){2}right, taken at once +100.0% +3 of 3/);
+  expect(result.stderr).toMatch(/Kind: hard\noff-menu, taken +0.0% +0 of 1/);
+});
+
 it.each([
   [['mneu'], 'Did you mean "menu"?'],
   [['done'], 'asks nothing'],

@@ -39,8 +39,9 @@ function fromParts(parts: DateParts, context: Context): Reading {
 
   // After "Which day next week?", "Thursday" is in that week.
   const leans = bareDay || (!isInMonth(parts) && (daysAhead ?? parts.weeksAhead ?? parts.way) === undefined);
-  const from = leans && setting.from ? dayOf(setting.from) : undefined;
-  const found = from ? { ...resolve(parts, from, 'future'), unsure: true } : resolve(parts, today, range);
+  const plain = resolve(parts, today, range);
+  const counted = leans && setting.from ? resolve(parts, dayOf(setting.from), 'future').day : plain.day;
+  const found = isoDate(counted) === isoDate(plain.day) ? plain : { day: counted, unsure: true };
   if (Math.abs(found.day.year - today.year) > MAX_YEARS_AWAY) return { reason: reasons.unclearYear, span };
   if (!exists(found.day)) return { reason: parts.nth ? reasons.noSuchWeekday : reasons.noSuchDay(found.day), span };
   if (!inRange(found.day, today, range))

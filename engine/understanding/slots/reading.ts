@@ -34,6 +34,8 @@ export type Reading = {
   unfinished?: boolean;
   /** The parts so far of a value that lacks some. Its `reason` then asks for the next. */
   held?: Json;
+  /** Some word around it is not accounted for. */
+  unexplained?: true;
   /** The answer's other values of this type, from a reader that finds them all at once. */
   rivals?: Reading[];
 } & ({ value: Json; unsure?: boolean } | { reason: string } | { objection: Objection; reply?: Reply });

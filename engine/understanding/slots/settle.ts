@@ -91,7 +91,7 @@ export function settle(said: Said, reading: Reading, around: Surroundings): Read
       : judged.find(({ account }) => account === 'unexplained')) ??
     judged[0] ?? { one: reading, account: 'unexplained' };
   if (account === 'plain') return one;
-  if (account === 'unexplained') return 'value' in one ? { ...one, unsure: true } : one;
+  if (account === 'unexplained') return 'value' in one ? { ...one, unsure: true, unexplained: true } : one;
   // A fragment that is no value in itself is not worth quoting back.
   if ('reason' in one && one.unfinished && account !== 'bound' && account !== 'stall' && readings.length === 1)
     return undefined;
