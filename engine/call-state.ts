@@ -2,6 +2,7 @@ import type { Transport } from './input.js';
 import type { FailureKind, Job, JobResult } from './job.js';
 import type { Json, JsonObject } from './json.js';
 import type { Target } from './listening.js';
+import type { Reply } from './machine/asking.js';
 import type { Plan } from './plan.js';
 import type { Sentence, Stage } from './stage.js';
 import type { Conversation, Exchange } from './talk/conversation.js';
@@ -82,6 +83,20 @@ export interface Visit {
   corrections: number;
   holds: number;
   exchange?: Exchange;
+  doubt?: Doubt;
+  doubts: number;
+}
+
+/** The caller is being asked whether they meant an urgent interrupt. The rest is what a "no" goes back to. */
+export interface Doubt {
+  name: string;
+  asked: number;
+  stage: Stage;
+  speaking: boolean;
+  /** The words that raised it, where they also answer the stage. */
+  reply?: Reply;
+  /** The awaited job's, if it has come meanwhile. */
+  result?: JobResult;
 }
 
 /** What a Collect had settled when a detour began. Values not yet read back wait here, and not in their slots. */
@@ -121,6 +136,8 @@ export interface CallState {
   visits: Record<string, number>;
   /** Where interrupts with `resume` return to. */
   detours: { back: string; target: string; asked: boolean; form?: FormProgress }[];
+  /** The urgent interrupts that the call is dealing with, which are off meanwhile. */
+  handling: string[];
   giveUpsInARow: number;
   /** Failed templates since the caller last did anything. */
   errorsInARow: number;
@@ -135,6 +152,6 @@ export interface CallState {
   settled: SettledJob[];
   /** Only in a plan with open conversation. */
   conversation?: Conversation;
-  /** Fixed on entering an End, or by a hang-up before one. */
+  /** Fixed on entering an End, or by a hang-up before one. An urgent interrupt during the goodbye undoes it. */
   outcome: string | null;
 }

@@ -43,7 +43,15 @@ export type Notice = { type: 'notice' } & (
   | { about: 'model'; use: ModelUse }
   | {
       about: 'ignored';
-      reason: 'echo' | 'backchannel' | 'no_barge_in' | 'duplicate' | 'entry_complete' | 'call_over';
+      reason:
+        | 'echo'
+        | 'backchannel'
+        | 'no_barge_in'
+        | 'duplicate'
+        | 'entry_complete'
+        | 'call_over'
+        | 'same_answer'
+        | 'overtaken';
       heard: string;
     }
   | { about: 'warning'; code: string; message: string }
@@ -68,7 +76,8 @@ export type InputBody =
   | { type: 'attach'; transport: Transport }
   /** `began` is the visit in which the caller started. Sensitive keys and words are masked, and their values sealed. */
   | { type: 'dtmf'; key: string; began: string; meaning: Meaning }
-  | ({ type: 'transcript'; began: string; meaning: Meaning } & Transcript)
+  /** With urgent words in it, `otherwise` is what it would have meant without that interrupt. */
+  | ({ type: 'transcript'; began: string; meaning: Meaning; otherwise?: Meaning } & Transcript)
   | AudioDone
   /** The `entry` timer carries what the unfinished entry was taken to mean. */
   | { type: 'timeout'; stage: string; timer: TimerName; meaning?: Meaning }
@@ -88,3 +97,13 @@ export type LineEvent =
   | AudioDone
   | Hangup
   | Notice;
+
+export type CallerEvent = Extract<LineEvent, { type: 'dtmf' | 'transcript' }>;
+export type IgnoredReason = Extract<Notice, { about: 'ignored' }>['reason'];
+
+export const ignored = (input: CallerEvent, reason: IgnoredReason): Notice => ({
+  type: 'notice',
+  about: 'ignored',
+  reason,
+  heard: input.type === 'dtmf' ? input.key : input.text,
+});

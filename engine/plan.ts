@@ -106,6 +106,8 @@ interface StateBase {
   subflow?: string;
   /** Names of the interrupts that are on here. */
   interrupts: string[];
+  /** No call gets here but by way of an urgent interrupt. */
+  onlyWhenUrgent?: true;
   /** After the cascade: state, group, flow, project. */
   models: Models;
 }

@@ -46,6 +46,7 @@ export function initialState(start: CallStart): CallState {
     errors: {},
     visits: {},
     detours: [],
+    handling: [],
     giveUpsInARow: 0,
     errorsInARow: 0,
     unattendedVisits: 0,

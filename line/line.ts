@@ -1,11 +1,12 @@
 import type { Codec } from '../engine/g711.js';
-import type { LineEvent } from '../engine/input.js';
-import type { Understand } from '../engine/listening.js';
+import { type CallerEvent, ignored, type LineEvent } from '../engine/input.js';
+import type { Heard, Understand } from '../engine/listening.js';
 import { MASK } from '../engine/sealed.js';
 import type { Stage } from '../engine/stage.js';
+import { hearsUrgent, urgentIn } from '../engine/urgent.js';
 import { EchoGuard } from './listening/echo.js';
 import { Keypad } from './listening/keypad.js';
-import { type CallerInput, Listener } from './listening/listener.js';
+import { Listener } from './listening/listener.js';
 import { earliest, type Outlet } from './outlet.js';
 import type { Recorder } from './recorder.js';
 import { Playout } from './speaking/playout.js';
@@ -17,6 +18,8 @@ import type { KeyPress } from './transports/transport.js';
 /** A key's tone is in the audio before the carrier reports the key, and a long press goes on after. */
 const TONE_BEFORE_MS = 1_500;
 const TONE_AFTER_MS = 1_000;
+/** How long a hang-up waits for words begun during the goodbye, in case they are urgent. */
+const LAST_WORDS_MS = 5_000;
 /** More than anyone says during one verdict. */
 const MAX_HELD = 16;
 
@@ -27,6 +30,9 @@ export interface LineOptions extends Omit<Voice, 'codec'> {
   /** The flow has sensitive slots, so input that no question asked for may be one, given ahead. */
   holdsSecrets: boolean;
 }
+
+const heardIn = (input: CallerEvent): Heard =>
+  input.type === 'dtmf' ? { kind: 'key', key: input.key } : { ...input, kind: 'speech' };
 
 /** One call's audio. It makes the line match a stage, and gives back what the engine needs to know, one event at a time. */
 export class Line {
@@ -42,12 +48,16 @@ export class Line {
   private readonly timers = new StageTimers();
   private readonly events: LineEvent[] = [];
   /** Inputs that wait for a later stage, oldest first. */
-  private held: CallerInput[] = [];
+  private held: CallerEvent[] = [];
   /** Set while a far end can hear us. */
   private codec: Codec | undefined;
   private recorder: Recorder | undefined;
   private sensitiveSince: number | undefined;
+  /** A `#` that ended a spoken answer, and waits for its words. */
+  private pound: CallerEvent | undefined;
   private hushed = false;
+  /** Set once the last words have been said. */
+  private hangsUpBy: number | undefined;
 
   constructor(private readonly options: LineOptions) {
     const echo = new EchoGuard();
@@ -80,7 +90,7 @@ export class Line {
     const { listener, recorder } = this;
     const recordsAt = recorder?.waitsFor(listener.busySince) ? undefined : recorder?.deadline;
     const timer = this.hushed ? undefined : this.timers.deadline(listener.busySince);
-    return earliest(this.playout.deadline, listener.deadline, this.keypad.deadline, timer, recordsAt);
+    return earliest(this.playout.deadline, listener.deadline, this.keypad.deadline, timer, recordsAt, this.hangsUpBy);
   }
 
   /** The stage starts again at the next `follow`. */
@@ -126,6 +136,10 @@ export class Line {
     );
   }
 
+  typing(now: number): void {
+    this.timers.typing(now);
+  }
+
   report(event: LineEvent): void {
     this.events.push(event);
   }
@@ -138,10 +152,12 @@ export class Line {
     this.stage = stage;
     this.sensitiveSince = stage.sensitive ? now : undefined;
     this.timers.enter(stage);
+    this.hangsUpBy = undefined;
     if (!this.codec) return;
     if (stage.speech.length > 0 || stage.talk) this.playout.start(stage, { ...this.options, codec: this.codec }, now);
     else this.afterSpeech(now);
-    if (stage.listen.expect.kind !== 'nothing') this.outlet.request({ type: 'expect', listen: stage.listen });
+    if (stage.listen.expect.kind !== 'nothing' || hearsUrgent(stage.listen))
+      this.outlet.request({ type: 'expect', listen: stage.listen });
   }
 
   /** The next thing for the engine. `follow` its stage before asking again. */
@@ -166,6 +182,12 @@ export class Line {
   private listen(now: number): void {
     this.keypad.tick(now);
     this.listener.tick(now);
+    if (this.listener.busySince === undefined) this.releasePound();
+  }
+
+  private releasePound(): void {
+    if (this.pound) this.heard(this.pound);
+    this.pound = undefined;
   }
 
   private act(now: number): void {
@@ -175,6 +197,10 @@ export class Line {
     if (this.recorder && now >= this.recorder.deadline) {
       this.concealStage(now);
       this.recorder.flush(now, busySince);
+    }
+    if (this.hangsUpBy !== undefined && (busySince === undefined || now >= this.hangsUpBy)) {
+      this.hangsUpBy = undefined;
+      this.events.push({ type: 'hangup', by: 'riff' });
     }
     const timer = this.events.length === 0 && !this.hushed && this.timers.takeDue(now, busySince);
     if (!timer) return;
@@ -188,17 +214,24 @@ export class Line {
   }
 
   private afterSpeech(now: number): void {
-    const { after, holdsWords } = this.stage;
+    const { after, holdsWords, listen } = this.stage;
     this.timers.run(this.stage, now);
     // Words that waited for a verdict wait for its reply too, so that each is answered in its turn.
     if (!holdsWords) this.events.push(...this.held.splice(0));
-    if (after === 'hang_up' || after === 'leave') this.events.push({ type: 'hangup', by: 'riff' });
+    if (after === 'hang_up' || after === 'leave') this.hangsUpBy = now + (hearsUrgent(listen) ? LAST_WORDS_MS : 0);
   }
 
   private pressed(key: string, now: number): void {
     if (this.mayBeSecret) this.recorder?.conceal(now - TONE_BEFORE_MS, now + TONE_AFTER_MS);
     this.caption(key);
-    this.heard({ type: 'dtmf', key, began: this.stage.visit });
+    const press = { type: 'dtmf', key, began: this.stage.visit } as const;
+    const endsWords = key === '#' && this.stage.listen.expect.kind === 'slot' && this.listener.busySince !== undefined;
+    this.releasePound();
+    if (!endsWords) this.heard(press);
+    else {
+      this.pound = press;
+      this.listener.endTurn(now);
+    }
   }
 
   private caption(text: string): void {
@@ -206,7 +239,7 @@ export class Line {
     this.outlet.send({ type: 'caption', id, who: 'caller', text: text && this.mayBeSecret ? MASK : text, final: true });
   }
 
-  private heard(input: CallerInput | undefined): void {
+  private heard(input: CallerEvent | undefined): void {
     this.counts.heard++;
     if (!input) return;
     // A caller who goes on has heard enough of the reply, and what they said before comes first.
@@ -214,12 +247,17 @@ export class Line {
     this.events.push(input);
   }
 
-  private admit(input: CallerInput, now: number): LineEvent | undefined {
-    const { bargeIn, holdsWords } = this.stage;
-    const heard = input.type === 'dtmf' ? input.key : input.text;
+  private admit(input: CallerEvent, now: number): LineEvent | undefined {
+    const { bargeIn, holdsWords, listen } = this.stage;
+    const meaning = hearsUrgent(listen) ? this.options.understand(listen, heardIn(input), now) : undefined;
+    if (meaning && urgentIn(listen, meaning) !== undefined) {
+      // Words that were waiting their turn must not cut short what the interrupt leads to.
+      if (meaning.kind === 'interrupt')
+        this.events.push(...this.held.splice(0).map((one) => ignored(one, 'overtaken')));
+      return input;
+    }
     const shielded = !bargeIn && this.playout.active;
-    if (shielded && this.playout.goesOnAfter(now))
-      return { type: 'notice', about: 'ignored', reason: 'no_barge_in', heard };
+    if (this.playout.failedToAsk || (shielded && this.playout.goesOnAfter(now))) return ignored(input, 'no_barge_in');
     // Once the speech has been played, only its acknowledgement stands between the input and the next stage.
     const waits = shielded || (holdsWords && input.type === 'transcript');
     if (!waits || this.hushed || this.held.length >= MAX_HELD) return input;

@@ -174,6 +174,7 @@ export class Session {
     else if (message.type === 'key') line.key(message, now);
     else if (message.type === 'mark') line.playout.acknowledged(message.name, now);
     else if (message.type === 'text') line.typed(message.text, message.id, now);
+    else if (message.type === 'typing') line.typing(now);
     else if (message.type === 'hangup') this.beginEnding({ type: 'hangup', by: 'caller' }, now);
     else if (message.type === 'complaint') this.warn('carrier_error', message.message);
   }

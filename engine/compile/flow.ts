@@ -5,6 +5,7 @@ import { Draft, emptyPlan, NOWHERE, type Project } from './draft.js';
 import { checkGuidedSecrets } from './guided.js';
 import { buildHours, checkTimezone } from './hours.js';
 import { MAX_STATES } from './limits.js';
+import { edgesOf, reachable } from './lint/edges.js';
 import { checkPhrasings } from './lint/phrasings.js';
 import { withoutDot } from './paths.js';
 import { buildPlaybook, isPlaybook } from './playbook/playbook.js';
@@ -44,7 +45,16 @@ export function buildFlow(project: Project, top: Spot, starter?: Plan): Draft | 
     }
     if (state.kind === 'collect' && state.talk) checkGuidedSecrets(state, draft.stateSpots.get(state.name));
   }
+  markUrgentStates(plan);
   return draft;
+}
+
+function markUrgentStates({ start, onMachine = start, onError = [], states, interrupts }: Plan): void {
+  const ordinary = new Map(interrupts.filter(({ urgent }) => !urgent).map((each) => [each.name, each]));
+  if (ordinary.size === interrupts.length) return;
+  const successors = (name: string) => (states[name] ? edgesOf(states[name], ordinary).map(({ to }) => to) : []);
+  const reached = reachable([start, onMachine, ...onError.map(({ to }) => to)], successors);
+  for (const state of Object.values(states)) if (!reached.has(state.name)) state.onlyWhenUrgent = true;
 }
 
 function buildFile(scope: Scope, inherited: Asking): void {

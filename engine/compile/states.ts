@@ -68,7 +68,7 @@ export function addState(scope: Scope, localName: string, written: Common, body:
     ...body,
     place: written.$.place,
     subflow: scope.inlining?.name,
-    interrupts: interruptsOn(scope, written),
+    interrupts: [...new Set([...interruptsOn(scope, written), ...urgentIn(scope)])],
     models: modelsOf(scope, written),
   };
   scope.draft.plan.states[name] = state;
@@ -109,6 +109,13 @@ function buildEnd(scope: Scope, { $, end, say }: Read<typeof stateSchemas.end>, 
   if (end !== undefined) inlining.outcomes.add(end);
   const next = inlining.exits.get(end ?? '') ?? [{ to: NOWHERE }];
   return { kind: 'say', say: prompt, bargeIn: defaults.bargeIn, next };
+}
+
+/** Those of this file and of the files that hold it, which nothing turns off. */
+function urgentIn(scope: Scope): string[] {
+  const names = [...scope.interrupts.values()];
+  const own = scope.draft.plan.interrupts.filter(({ name, urgent }) => urgent && names.includes(name));
+  return [...(scope.inlining ? urgentIn(scope.inlining.parent) : []), ...own.map(({ name }) => name)];
 }
 
 function interruptsOn(scope: Scope, { $, interrupts = true }: Common): string[] {

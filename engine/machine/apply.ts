@@ -1,19 +1,18 @@
 import type { AudioDone, Input, Notice, Offered } from '../input.js';
-import type { JobResult } from '../job.js';
 import { PHRASES } from '../phrases.js';
 import { maskText } from '../sealed.js';
 import { rememberSpeech } from '../talk/conversation.js';
-import { settleTalk, takeEvent, talkAudioDone, talkTimeout } from '../talk/inputs.js';
+import { takeEvent, talkAudioDone, talkTimeout } from '../talk/inputs.js';
 import { isTalking } from '../talk/plan.js';
-import { settleChoose } from './choose.js';
-import { settleDo } from './do.js';
-import { apologise, endCall, leaveBridged, lineGone } from './ending.js';
+import { apologise, endCall, lineGone } from './ending.js';
 import { answer, hear, silence, unheard } from './hearing.js';
-import { isTransfer, recordResult, sayHold } from './jobs.js';
+import { sayHold } from './jobs.js';
 import { answeredBy, attach, beep, begin } from './opening.js';
+import { settle, takeResult } from './results.js';
 import { follow } from './routes.js';
-import { isAsking } from './travel.js';
+import { isAsking, travel } from './travel.js';
 import { type Move, sentencesOf, type Turn } from './turn.js';
+import { resume, unanswered } from './urgent.js';
 
 const isUnderWay = ({ state }: Turn): boolean => state.phase !== 'over' && state.outcome === null;
 /** Also while an End's own tools run, which is after the outcome has been fixed. */
@@ -43,25 +42,12 @@ export function apply(turn: Turn, input: Input): Move | undefined {
       turn.emit({ type: 'error', message: input.message });
       return isUnderWay(turn) ? apologise(turn, 'error', PHRASES.trouble) : undefined;
     case 'hangup':
+      // A message that said "no chest pain" must not be lost because its caller did not stay to be asked.
+      if (turn.visit.doubt?.reply && turn.state.phase === 'live') travel(turn, resume(turn, turn.visit.doubt));
       return lineGone(turn, input);
     case 'notice':
       return notice(turn, input);
   }
-}
-
-function takeResult(turn: Turn, id: string, result: JobResult): Move | undefined {
-  const bridged = result.status === 'ok' && turn.state.jobs.some((job) => job.id === id && isTransfer(job));
-  if (recordResult(turn, id, result)) return settle(turn, result);
-  return bridged ? leaveBridged(turn) : undefined;
-}
-
-function settle(turn: Turn, result: JobResult): Move | undefined {
-  const { here } = turn;
-  if (isTalking(here)) return settleTalk(turn, here, result);
-  if (turn.state.speaking) turn.lead = turn.visit.lead ?? [];
-  Object.assign(turn.visit, { awaitedJob: undefined, holds: 0 });
-  if (here?.kind === 'do') return settleDo(turn, here, result);
-  return here?.kind === 'choose' ? settleChoose(turn, here, result) : undefined;
 }
 
 function audioDone(turn: Turn, { stage, how, played }: AudioDone): Move | undefined {
@@ -80,6 +66,7 @@ function audioDone(turn: Turn, { stage, how, played }: AudioDone): Move | undefi
   rememberSpeech(turn, played);
   const finished = !stale && how !== 'cut';
   if (finished) state.speaking = false;
+  if (turn.visit.doubt) return undefined;
   const unconfirmable = finished && how === 'failed' && state.stage.listen.expect.kind === 'yes_no';
   if (unconfirmable && isAsking(here) && isUnderWay(turn)) return unheard(turn, here);
   if (isTalking(here) && isHeldOpen(turn)) return talkAudioDone(turn, here, finished);
@@ -89,10 +76,12 @@ function audioDone(turn: Turn, { stage, how, played }: AudioDone): Move | undefi
 
 function timeout(turn: Turn, { stage, timer, meaning }: Extract<Input, { type: 'timeout' }>): Move | undefined {
   const { state, here } = turn;
+  const { doubt } = turn.visit;
   const running = timer === 'deadline' ? state.stage.deadlineAt !== undefined : state.stage.timer?.name === timer;
-  const stale = stage !== state.stage.id || !running || !isHeldOpen(turn);
+  const stale = stage !== state.stage.id || !running || !(isHeldOpen(turn) || doubt);
   turn.emit({ type: 'timeout', stage_id: stage, timer, stale });
   if (stale) return undefined;
+  if (doubt) return unanswered(turn, doubt);
   if (state.phase === 'detecting') return begin(turn);
   if (isTalking(here)) return talkTimeout(turn, here, timer);
   if (timer === 'hold') return sayHold(turn);

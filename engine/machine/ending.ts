@@ -3,7 +3,10 @@ import { PHRASES } from '../phrases.js';
 import type { Sentence } from '../stage.js';
 import { sentencesOf, type Turn } from './turn.js';
 
-/** Fixes the outcome and says the last words. The line hangs up once they have been heard. */
+/** A call that was stopped from outside its flow cannot be opened again. */
+const FINAL_OUTCOMES = ['limit_reached', 'ended_by_operator'];
+
+/** Fixes the outcome and says the last words, during which only an urgent interrupt keeps the line from hanging up. */
 export function endCall(
   turn: Turn,
   outcome: string,
@@ -12,7 +15,13 @@ export function endCall(
 ): undefined {
   turn.state.outcome ??= outcome;
   turn.visit.awaitedJob = undefined;
-  turn.setStage({ speech, bargeIn: false, listen: turn.listenFor({ kind: 'nothing' }, []), after });
+  const final = after === 'leave' || FINAL_OUTCOMES.includes(outcome) || turn.state.call.answeredBy === 'machine';
+  turn.setStage({
+    speech,
+    bargeIn: false,
+    listen: turn.listenFor({ kind: 'nothing' }, final ? 'none' : 'urgent'),
+    after,
+  });
   if (!turn.plan.needsCaller && turn.state.call.transport === 'none') lineGone(turn, { type: 'hangup', by: 'riff' });
 }
 

@@ -4,12 +4,14 @@ import { maskText, maskValues } from '../sealed.js';
 import { rememberWords } from '../talk/conversation.js';
 import { hearTalk } from '../talk/inputs.js';
 import { isTalking } from '../talk/plan.js';
+import { urgentIn } from '../urgent.js';
 import { type AskingState, askAgain, clarify, fail, isLastAttempt, type Reply, SILENCE } from './asking.js';
 import { chooseQuestion, hearChoose } from './choose.js';
 import { failInCollect, hearCollect } from './collect.js';
 import { takeInterrupt } from './interrupts.js';
 import { isAsking, questionInForce, skipAhead } from './travel.js';
 import type { Move, Turn } from './turn.js';
+import { hearInDoubt, raiseDoubt, takeUrgent } from './urgent.js';
 
 type CallerInput = Extract<InputBody, { type: 'dtmf' | 'transcript' }>;
 
@@ -38,27 +40,43 @@ function record(turn: Turn, input: CallerInput): void {
   });
 }
 
+function ignore(turn: Turn, reason: string, { key, text }: Reply): undefined {
+  turn.emit({ type: 'input_ignored', reason, heard: key ?? text ?? '' });
+}
+
 export function hear(turn: Turn, input: CallerInput): Move | undefined {
-  const { state, here } = turn;
+  const { state, visit } = turn;
   const { meaning } = input;
   const reply: Reply =
     input.type === 'dtmf' ? { meaning, key: input.key } : { meaning, text: input.text, startedAt: input.startedAt };
-  const ignore = (reason: string): undefined => {
-    turn.emit({ type: 'input_ignored', reason, heard: input.type === 'dtmf' ? input.key : input.text });
-  };
   record(turn, input);
-  if (state.phase !== 'live' || state.outcome !== null)
-    return ignore(state.outcome === null ? 'not_started' : 'call_over');
-  if (state.speaking && !state.stage.bargeIn) return ignore('no_barge_in');
+  if (state.phase !== 'live') return ignore(turn, state.outcome === null ? 'not_started' : 'call_over', reply);
+  const urgent = state.stage.after === 'leave' ? undefined : urgentIn(state.stage.listen, meaning);
+  if (urgent === undefined && !visit.doubt) {
+    if (state.outcome !== null) return ignore(turn, 'call_over', reply);
+    if (state.speaking && !state.stage.bargeIn) return ignore(turn, 'no_barge_in', reply);
+  }
   Object.assign(state, { lastHeardSeq: state.seq, unattendedVisits: 0, errorsInARow: 0 });
+  if (visit.doubt) return hearInDoubt(turn, visit.doubt, reply);
   rememberWords(turn, reply.text ?? '');
+  if (urgent === undefined) return respond(turn, reply);
+  const otherwise = input.type === 'transcript' ? input.otherwise : undefined;
+  return meaning.kind === 'interrupt'
+    ? takeUrgent(turn, urgent, meaning.why, otherwise)
+    : raiseDoubt(turn, urgent, reply, otherwise);
+}
 
-  if (meaning.kind === 'interrupt') return takeInterrupt(turn, meaning.name, meaning.why) ?? ignore('interrupt_off');
+/** Acts on an input that the stage in force admits. */
+export function respond(turn: Turn, reply: Reply): Move | undefined {
+  const { here } = turn;
+  const { meaning } = reply;
+  if (meaning.kind === 'interrupt')
+    return takeInterrupt(turn, meaning.name, meaning.why) ?? ignore(turn, 'interrupt_off', reply);
   if (isAsking(here)) return answer(turn, here, reply);
-  if (here?.kind !== 'say') return ignore('working');
-  if (meaning.kind === 'check_in') return ignore('check_in');
+  if (here?.kind !== 'say') return ignore(turn, 'working', reply);
+  if (meaning.kind === 'check_in') return ignore(turn, 'check_in', reply);
 
-  if (!skipAhead(turn, here)) return ignore('nothing_listening');
+  if (!skipAhead(turn, here)) return ignore(turn, 'nothing_listening', reply);
   const reached = turn.here;
   // The caller has not heard the question yet, so words that answer nothing are no failed attempt.
   if (!isAsking(reached) || meaning.kind === 'no_match') return undefined;

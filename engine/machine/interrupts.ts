@@ -10,7 +10,7 @@ export const REPEAT = 'repeat';
 
 export function takeInterrupt(turn: Turn, name: string, why: Why): Move | undefined {
   const active = turn.here?.interrupts ?? [];
-  const interrupts = turn.plan.interrupts.filter(({ name, urgent }) => urgent || active.includes(name));
+  const interrupts = turn.plan.interrupts.filter((interrupt) => active.includes(interrupt.name));
   const interrupt = interrupts.find((candidate) => candidate.name === name);
   if (!interrupt) return undefined;
   const candidates = interrupts.map(

@@ -11,7 +11,7 @@ const BEEP_MS = 45_000;
 
 function waitSilently(turn: Turn, forMs: number): undefined {
   turn.state.phase = 'detecting';
-  const listen = turn.listenFor({ kind: 'nothing' }, []);
+  const listen = turn.listenFor({ kind: 'nothing' }, 'none');
   turn.setStage({ speech: [], bargeIn: false, listen, after: 'wait', deadlineAt: turn.state.now + forMs });
 }
 

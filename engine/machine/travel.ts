@@ -17,6 +17,7 @@ import { REPEAT } from './interrupts.js';
 import { sayHold } from './jobs.js';
 import { endDetour, follow } from './routes.js';
 import { type Move, newVisit, Turn } from './turn.js';
+import { trackUrgent } from './urgent.js';
 
 export const isAsking = (state: PlanState | undefined): state is AskingState =>
   state?.kind === 'choose' || state?.kind === 'collect';
@@ -64,6 +65,7 @@ function enter(turn: Turn, { to, cause, form }: Move): Move | undefined {
   const count = (Object.hasOwn(state.visits, to) ? (state.visits[to] ?? 0) : 0) + 1;
   state.visits = { ...state.visits, [to]: count };
   state.visit = newVisit(`${to}#${count}`, to);
+  trackUrgent(turn, entered, cause);
   turn.emit({ type: 'transition_committed', from_visit_id: from, to, kind: entered.kind, cause });
 
   const felt = entered.kind === 'do' || (entered.kind === 'say' && entered.say !== undefined);

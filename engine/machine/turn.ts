@@ -1,7 +1,7 @@
 import type { CallState, FormProgress, Visit } from '../call-state.js';
 import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expectation, Listen } from '../listening.js';
-import type { Expression, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan.js';
+import type { Expression, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan.js';
 import { asSpeech, localeOf, scopeOf } from '../scope.js';
 import { maskText, maskValues } from '../sealed.js';
 import { splitSentences } from '../sentences.js';
@@ -36,6 +36,7 @@ export const newVisit = (id: string, state: string): Visit => ({
   skipped: [],
   corrections: 0,
   holds: 0,
+  doubts: 0,
 });
 
 /**
@@ -121,16 +122,12 @@ export class Turn {
     this.emit({ type: 'slot_write', slot, old: maskValues(old), new: maskValues(value), writer });
   }
 
-  listenFor(expect: Expectation, interruptNames = this.here?.interrupts ?? []): Listen {
+  listenFor(expect: Expectation, which: 'all' | 'urgent' | 'none' = 'all'): Listen {
     const { language, timezone, interrupts } = this.plan;
-    return {
-      language,
-      timezone,
-      expect,
-      interrupts: interrupts.filter(
-        ({ name, unspoken, urgent }) => urgent || (!unspoken && interruptNames.includes(name)),
-      ),
-    };
+    const names = which === 'none' ? [] : (this.here?.interrupts ?? []);
+    const isOn = ({ name, unspoken, urgent }: Interrupt) =>
+      names.includes(name) && (urgent ? !this.state.handling.includes(name) : which === 'all' && !unspoken);
+    return { language, timezone, expect, interrupts: interrupts.filter(isOn) };
   }
 
   /** Adds one of Riff's own sentences to the lead, once. */
@@ -141,6 +138,7 @@ export class Turn {
   setStage(stage: Omit<Stage, 'id' | 'visit'>): undefined {
     const speech = [...this.lead, ...stage.speech];
     this.lead = [];
+    this.visit.doubt = undefined;
     this.state.stage = { ...stage, speech, id: `s${this.state.seq}`, visit: this.visit.id };
     this.state.speaking = speech.length > 0 || stage.talk !== undefined;
   }

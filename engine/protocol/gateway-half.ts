@@ -6,6 +6,7 @@ import { initialState, planOf, step } from '../step.js';
 import type { TraceEvent } from '../trace.js';
 import { type Interpreters, toInput } from './interpreting.js';
 import type { Batch, ClaimReply, JournalEntry, Poll, PollReply } from './messages.js';
+import { OneAnswer } from './one-answer.js';
 
 /** A gateway with nothing to send says so this often. A watchdog's period must be longer. */
 export const HEARTBEAT_MS = 10_000;
@@ -13,9 +14,6 @@ export const HEARTBEAT_MS = 10_000;
 const MAX_BATCH_ENTRIES = 50;
 /** Room past the call's cap for its goodbye. Beyond it only results and the hang-up are taken, which bounds the queue. */
 const LAST_INPUT = MAX_INPUTS + 100;
-
-/** Callers end an entry with `#` out of habit. This soon after its last digit, it answers nothing else. */
-const TRAILING_POUND_MS = 2000;
 
 export interface GatewayOptions extends Interpreters {
   heartbeatMs?: number;
@@ -36,8 +34,7 @@ export class GatewayHalf {
   private readonly idle = new WeakSet<JournalEntry>();
   private lastSentAt: number;
   private seenOffer = 0;
-  /** When a key last completed an entry of fixed length. */
-  private entryClosedAt = Number.NEGATIVE_INFINITY;
+  private readonly oneAnswer: OneAnswer;
   private heldSince: number | null = null;
 
   private constructor(
@@ -48,6 +45,9 @@ export class GatewayHalf {
   ) {
     this.plan = planOf(start);
     this.lastSentAt = state.now;
+    this.oneAnswer = new OneAnswer(options.understand, (earlier, event, now) =>
+      toInput(this.plan, earlier, event, now, options),
+    );
   }
 
   static begin(start: CallStart, options: GatewayOptions): GatewayHalf {
@@ -75,23 +75,19 @@ export class GatewayHalf {
   hear(event: LineEvent, now: number): TraceEvent[] {
     if (event.type === 'attach') this.connectedAt = now;
     if (this.state.seq >= LAST_INPUT && event.type !== 'hangup') return [];
-    if (event.type === 'dtmf') {
-      const trailing = event.key === '#' && now <= this.entryClosedAt + TRAILING_POUND_MS;
-      this.entryClosedAt = Number.NEGATIVE_INFINITY;
-      if (trailing) return this.apply({ type: 'notice', about: 'ignored', reason: 'entry_complete', heard: '#' }, now);
-    }
     let body: InputBody;
     try {
-      body = toInput(this.plan, this.state, event, now, this.options);
+      body = this.oneAnswer.inputOf(this.state, event, now);
     } catch (error) {
       body = {
         type: 'fault',
         message: `An input could not be understood: ${error instanceof Error ? error.message : error}`,
       };
     }
-    const filled = body.type === 'dtmf' && (body.meaning.kind === 'values' || body.meaning.kind === 'invalid');
-    if (filled && event.type === 'dtmf' && event.key !== '#') this.entryClosedAt = now;
-    return this.apply(body, now);
+    const before = this.state;
+    const events = this.apply(body, now);
+    this.oneAnswer.applied(before, this.state, body, event);
+    return events;
   }
 
   private apply(body: InputBody, at: number, offer?: number): TraceEvent[] {

@@ -8,6 +8,7 @@ import { scopeOf } from '../scope.js';
 import { MASK, openValues, seal, type Vault } from '../sealed.js';
 import { speakValue } from '../spoken.js';
 import { evaluate } from '../templates/render.js';
+import { urgentIn, withoutUrgent } from '../urgent.js';
 
 export interface Interpreters {
   understand: Understand;
@@ -77,13 +78,22 @@ function opened(expect: Expectation, vault: Vault): Expectation {
   };
 }
 
-function interpret(plan: Plan, state: CallState, heard: Heard, now: number, { understand, vault }: Interpreters) {
-  const { listen, sensitive } = state.stage;
+function interpret(
+  plan: Plan,
+  state: CallState,
+  heard: Heard,
+  now: number,
+  { understand, vault }: Interpreters,
+  listen = state.stage.listen,
+) {
+  const { sensitive } = state.stage;
   const { expect } = listen;
   if (!sensitive) {
     const meaning = understand(listen, heard, now);
     // A caller who knows the flow may key a secret ahead, while a tool runs or a notice plays.
-    return { meaning, secret: expect.kind === 'nothing' && meaning.kind !== 'interrupt' && holdsSecrets(plan) };
+    // Urgent words may stand anywhere in an utterance, so the rest of it may be one too.
+    const whole = meaning.kind === 'interrupt' && (heard.kind === 'key' || urgentIn(listen, meaning) === undefined);
+    return { meaning, secret: expect.kind === 'nothing' && !whole && holdsSecrets(plan) };
   }
   return {
     meaning: protect(plan, state, understand({ ...listen, expect: opened(expect, vault) }, heard, now), vault),
@@ -103,14 +113,13 @@ export function toInput(plan: Plan, state: CallState, event: LineEvent, now: num
         text: tidy(event.text),
         alternatives: (event.alternatives ?? []).slice(0, MAX_ALTERNATIVES).map(tidy),
       };
-      const { meaning, secret } = interpret(
-        plan,
-        state,
-        { kind: 'speech', ...said, confidence: event.confidence },
-        now,
-        tools,
-      );
-      return { ...event, meaning, ...(secret ? { text: MASK, alternatives: [] } : said) };
+      const heard = { kind: 'speech', ...said, confidence: event.confidence } as const;
+      const { meaning, secret } = interpret(plan, state, heard, now, tools);
+      const input = { ...event, meaning, ...(secret ? { text: MASK, alternatives: [] } : said) };
+      const { listen } = state.stage;
+      // Words that take the call away from a secret are not kept, even sealed.
+      if (urgentIn(listen, meaning) === undefined || (secret && meaning.kind === 'interrupt')) return input;
+      return { ...input, otherwise: interpret(plan, state, heard, now, tools, withoutUrgent(listen)).meaning };
     }
     case 'timeout':
       if (event.timer !== 'entry' || event.stage !== state.stage.id) return event;

@@ -1,9 +1,10 @@
 import type { Played } from '../input.js';
 import type { JobResult } from '../job.js';
 import type { Json, JsonObject } from '../json.js';
+import { labelOf } from '../machine/menu.js';
 import type { Move, Turn } from '../machine/turn.js';
 import type { ChatMessage } from '../models.js';
-import { PHRASES } from '../phrases.js';
+import { didYouMean, PHRASES } from '../phrases.js';
 import { maskText } from '../sealed.js';
 import { splitSentences } from '../sentences.js';
 import type { ToolStep } from './plan.js';
@@ -121,12 +122,15 @@ export function rememberWords(turn: Turn, text: string): void {
   updateConversation(turn, { moves: [] });
 }
 
-/** Lines said while waiting are left out, or the Talker would learn to say them. */
+/** Lines said while waiting, or about an urgent interrupt, are left out, or the Talker would learn to say them. */
 export function rememberSpeech(turn: Turn, played: Played[]): void {
   const { talk } = turn.plan;
   if (!talk || !played[0]) return;
   const waiting = [talk.filler, talk.holdLine, PHRASES.hold, PHRASES.stillWorking, PHRASES.thanksForWaiting];
-  const skipped = new Set(waiting.flatMap(splitSentences));
+  const doubts = turn.plan.interrupts.flatMap((each) =>
+    each.urgent ? [didYouMean(labelOf(each)), PHRASES.yesOrNoKeys] : [],
+  );
+  const skipped = new Set([...waiting, ...doubts].flatMap(splitSentences));
   const said = played.filter(({ text, source }) => source === 'talker' || !skipped.has(text));
   remember(turn, 'assistant', maskText(said.map(({ text }) => text).join(' ')), played[0].startedAt);
 }

@@ -1,4 +1,5 @@
 import type { JobResult } from '../job.js';
+import { MAX_ASKS } from '../limits.js';
 import { askAgain, fail, missOf, put, type Reply, SILENCE } from '../machine/asking.js';
 import type { Move, Turn } from '../machine/turn.js';
 import type { TimerName } from '../stage.js';
@@ -28,7 +29,7 @@ const isBareRefusal = (text: string): boolean => !/[\p{L}\p{N}]/u.test(text.repl
 
 export function isBusy(turn: Turn): boolean {
   const { awaits, leaving, cutIn } = exchangeOf(turn);
-  return awaits !== undefined || leaving !== undefined || cutIn;
+  return awaits !== undefined || leaving !== undefined || cutIn || turn.visit.doubt !== undefined;
 }
 
 export function hearTalk(turn: Turn, state: TalkingCollect, reply: Reply): Move | undefined {
@@ -44,6 +45,9 @@ export function hearTalk(turn: Turn, state: TalkingCollect, reply: Reply): Move 
   }
   if (isBusy(turn) && !text) return void turn.emit({ type: 'input_ignored', reason: 'working', heard: key ?? '' });
   if (key !== undefined && !unread) return press(turn, state, key);
+  // A cough or "hold on" does not end what is being keyed.
+  if (exchangeOf(turn).keys && ['no_match', 'check_in'].includes(meaning.kind) && ++turn.visit.asks <= MAX_ASKS)
+    return awaitKeys(turn, state);
   if (!text) return fail(turn, state, talkQuestion(turn, state), missOf(reply));
   // "Hello?" after a reprompt is a check that the line is alive. At any other time it is part of the conversation.
   if (meaning.kind === 'check_in' && turn.visit.silences > 0)
@@ -80,8 +84,11 @@ function press(turn: Turn, state: TalkingCollect, key: string): Move | undefined
   updateExchange(turn, { keys });
   if (key === '#' || keys.length >= (shape && 'maxLength' in shape ? shape.maxLength : MAX_KEYS))
     return takeKeys(turn, state);
-  return put(turn, state, talkQuestion(turn, state), [], { name: 'entry', afterMs: KEY_PAUSE_MS });
+  return awaitKeys(turn, state);
 }
+
+const awaitKeys = (turn: Turn, state: TalkingCollect): undefined =>
+  put(turn, state, talkQuestion(turn, state), [], { name: 'entry', afterMs: KEY_PAUSE_MS });
 
 /** Keys that fit the first empty slot fill it with no model. Any others go to the Director as words. */
 function takeKeys(turn: Turn, state: TalkingCollect): Move | undefined {

@@ -1,8 +1,9 @@
 import type { Codec } from '../../engine/g711.js';
-import type { LineEvent, Notice } from '../../engine/input.js';
+import type { CallerEvent, IgnoredReason } from '../../engine/input.js';
 import type { Listen, Meaning, Understand } from '../../engine/listening.js';
 import { MASK } from '../../engine/sealed.js';
 import type { Stage } from '../../engine/stage.js';
+import { hearsUrgent } from '../../engine/urgent.js';
 import type { SessionEvent } from '../messages.js';
 import { earliest, type Outlet } from '../outlet.js';
 import type { Recorder } from '../recorder.js';
@@ -10,7 +11,7 @@ import type { Playout } from '../speaking/playout.js';
 import { Ear } from './ear.js';
 import type { EchoGuard } from './echo.js';
 import { type Frame, Inbound } from './inbound.js';
-import { isBackchannel, isEcho, type Overlap } from './overlap.js';
+import { isBackchannel, isEcho, isUrgent, type Overlap, urgentName } from './overlap.js';
 import type { Turn, TurnContext } from './turn.js';
 import { isClear } from './turn-rules.js';
 import { type Floor, PRE_ROLL_MS, Turns } from './turns.js';
@@ -22,9 +23,7 @@ const MIN_OWN_SOUND_MS = 100;
 /** The end of a word can trail the detector's verdict. */
 const TAIL_MS = 500;
 
-export type CallerInput = Extract<LineEvent, { type: 'dtmf' | 'transcript' }>;
 export type HearingEvent = Extract<SessionEvent, { type: 'voice' | 'words' | 'recognition_failed' }>;
-type IgnoredReason = Extract<Notice, { about: 'ignored' }>['reason'];
 
 /** The rest of the line, as the listener sees it. */
 export interface Surroundings {
@@ -37,7 +36,7 @@ export interface Surroundings {
   /** Whether input now must be kept out of the recording. */
   mayBeSecret(): boolean;
   /** Every utterance ends here, with no input if it was noise or was ignored. */
-  heard(input: CallerInput | undefined): void;
+  heard(input: CallerEvent | undefined): void;
 }
 
 /** From the caller's audio to their words: what was said, when it ended, and whether it was meant for us. */
@@ -81,7 +80,20 @@ export class Listener implements Floor {
   tick(now: number): void {
     if (this.line.stage().sensitive) for (const turn of this.turns.pending) turn.sensitive = true;
     this.inbound.tick(now);
+    this.takeUrgent(now);
     this.turns.tick(now);
+  }
+
+  /** Urgent words are acted on as soon as they are read. The turn stays open, so that the rest of it cuts nothing short. */
+  private takeUrgent(now: number): void {
+    const [turn] = this.turns.pending;
+    if (!turn || turn.result || turn.taken !== undefined || !hearsUrgent(this.line.stage().listen)) return;
+    const overlap = this.overlap(turn, now);
+    if (overlap.meaning.kind !== 'interrupt' || !isUrgent(overlap) || this.reasonToIgnore(turn, overlap)) return;
+    this.line.heard(this.inputOf(turn, now));
+    turn.sensitive ||= this.line.mayBeSecret();
+    turn.taken = overlap.text;
+    turn.barging = false;
   }
 
   /** The socket is gone. What was being said is still heard out. */
@@ -91,6 +103,11 @@ export class Listener implements Floor {
     this.ear.reset();
   }
 
+  /** The caller has said that they are done. */
+  endTurn(now: number): void {
+    this.turns.endOpen(now);
+  }
+
   /** Keeps out of the recording whatever may yet prove to be a secret. */
   concealPending(): void {
     for (const turn of this.turns.pending) this.conceal(turn);
@@ -98,7 +115,8 @@ export class Listener implements Floor {
 
   context(startedAt: number): TurnContext {
     const { listen, visit, bargeIn } = this.line.stage();
-    return { listen, began: visit, shielded: !bargeIn && this.line.playout.goesOnAfter(startedAt) };
+    const { playout } = this.line;
+    return { listen, began: visit, shielded: (!bargeIn || playout.failedToAsk) && playout.goesOnAfter(startedAt) };
   }
 
   interruptible(now: number): boolean {
@@ -108,7 +126,7 @@ export class Listener implements Floor {
 
   reading(turn: Turn, now: number): void {
     const { text } = turn.words;
-    if (!this.line.playout.goesOnAfter(turn.startedAt)) {
+    if (turn.taken !== undefined || !this.line.playout.goesOnAfter(turn.startedAt)) {
       this.caption(turn, text, false);
       return;
     }
@@ -117,22 +135,37 @@ export class Listener implements Floor {
     this.caption(turn, real ? text : '', false);
     if (!real || !this.interruptible(now)) return;
     const { listen, meaning } = overlap;
-    turn.barging ||= meaning.kind === 'interrupt' || (listen.expect.kind !== 'nothing' && meaning.kind !== 'check_in');
+    turn.barging ||=
+      meaning.kind === 'interrupt' ||
+      isUrgent(overlap) ||
+      (listen.expect.kind !== 'nothing' && meaning.kind !== 'check_in');
   }
 
   isClear(turn: Turn, now: number): boolean {
     const overlap = this.overlap(turn, now);
+    if (turn.taken !== undefined || isUrgent(overlap)) return false;
     return overlap.text !== '' && isClear(overlap.listen, overlap.meaning) && !this.reasonToIgnore(turn, overlap);
   }
 
   finished(turn: Turn, now: number): void {
     this.conceal(turn);
+    if (turn.taken !== undefined) {
+      this.finishTaken(turn);
+      return;
+    }
     const input = this.inputOf(turn, now);
     this.caption(turn, input?.type === 'transcript' ? input.text : '', true);
     this.line.heard(input);
   }
 
-  private inputOf(turn: Turn, now: number): CallerInput | undefined {
+  private finishTaken(turn: Turn): void {
+    const { text } = turn.words;
+    this.caption(turn, text, true);
+    if (text.split(' ').length <= (turn.taken ?? '').split(' ').length) return;
+    this.line.outlet.report({ type: 'notice', about: 'ignored', reason: 'same_answer', heard: text });
+  }
+
+  private inputOf(turn: Turn, now: number): CallerEvent | undefined {
     const { outlet, playout, stage } = this.line;
     const { text, alternatives, confidence, source } = turn.words;
     // A caller who answered and could not be heard is asked again, but a prompt is not cut for an unknown sound.
@@ -143,7 +176,9 @@ export class Listener implements Floor {
       outlet.report({ type: 'notice', about: 'ignored', reason, heard: text });
       return undefined;
     }
-    if (turn.sensitive && !stage().sensitive) {
+    const secret = turn.sensitive && !stage().sensitive;
+    const urgent = secret ? urgentName(this.overlap(turn, now)) : undefined;
+    if (secret && urgent === undefined) {
       outlet.warn('sensitive_words_dropped', 'Words begun at a sensitive question ended after it, and were not kept.');
       return undefined;
     }
@@ -152,6 +187,7 @@ export class Listener implements Floor {
       Math.round(Math.min(turn.speechUntil, now)),
     ];
     const input = { type: 'transcript' as const, began: turn.context.began, text, source, startedAt, endedAt };
+    if (urgent !== undefined) return { ...input, text: urgent };
     return { ...input, ...(alternatives && { alternatives }), ...(confidence !== undefined && { confidence }) };
   }
 
@@ -170,7 +206,7 @@ export class Listener implements Floor {
 
   private reasonToIgnore(turn: Turn, overlap: Overlap): IgnoredReason | undefined {
     const { playout, echo, stage } = this.line;
-    if (turn.context.shielded) return 'no_barge_in';
+    if (turn.context.shielded && !isUrgent(overlap)) return 'no_barge_in';
     if (isEcho(overlap, echo, this.echoed)) return 'echo';
     const talkedOver = playout.goesOnAfter(turn.speechUntil + LAST_WORDS_MS);
     return talkedOver && isBackchannel(overlap, stage().after === 'listen') ? 'backchannel' : undefined;

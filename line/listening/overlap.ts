@@ -5,6 +5,7 @@ import type { Phrasing } from '../../engine/plan.js';
 import { DIGIT_WORDS } from '../../engine/understanding/language/english/number-words.js';
 import { wordsOf } from '../../engine/understanding/said.js';
 import { wordSet } from '../../engine/understanding/tokens.js';
+import { urgentIn } from '../../engine/urgent.js';
 import type { Clip } from '../speaking/script.js';
 import { type EchoGuard, MAX_ECHO_DELAY_MS } from './echo.js';
 import { isDictation } from './turn-rules.js';
@@ -30,6 +31,15 @@ export interface Overlap {
   endedAt: number;
   listen: Listen;
   meaning: Meaning;
+}
+
+/** Whether the words name an urgent interrupt, even if only to deny it. */
+export const isUrgent = ({ listen, meaning }: Overlap): boolean => urgentIn(listen, meaning) !== undefined;
+
+/** The flow's own words for the urgent interrupt that was plainly meant, to stand in for words that cannot be kept. */
+export function urgentName({ listen, meaning }: Overlap): string | undefined {
+  const name = meaning.kind === 'interrupt' ? urgentIn(listen, meaning) : undefined;
+  return listen.interrupts.find((interrupt) => interrupt.name === name)?.aliases[0] ?? name;
 }
 
 /** "2" and "two" alike, and a number as its digits. */
@@ -95,7 +105,9 @@ export function isEcho(
   const played = answers
     ? playedWords(echo, startedAt - MAX_ECHO_DELAY_MS / 2, endedAt)
     : playedWords(echo, startedAt - LOOK_BACK_MS, endedAt + LOOK_AHEAD_MS);
-  return played.some((_, start) => followed(words, played.slice(start)) >= words.length * ECHO_SHARE);
+  // "I have chest pain" is most of "if you have chest pain", and must not be lost on a line that has never echoed.
+  const share = urgentIn(listen, meaning) !== undefined && !echoedBefore ? 1 : ECHO_SHARE;
+  return played.some((_, start) => followed(words, played.slice(start)) >= words.length * share);
 }
 
 /** Whether words only show that the caller is listening. `asking`: the speech is itself a question. */

@@ -4,6 +4,8 @@ import { endSilenceMs, maxTurnMs } from './turn-rules.js';
 
 /** A silence this long is worth a reading: with the detector's 32 ms and the recogniser's 170, a reply in under 600. */
 const PAUSE_MS = 180;
+/** Once a turn has been acted on, a pause this long lets the caller answer what came of it. */
+const TAKEN_SILENCE_MS = 700;
 /** Fragments of one word can come this far apart. */
 const FRAGMENT_MS = 400;
 /** A streamed interim that is older than this, against the end of the speech, is missing the last words. */
@@ -36,12 +38,16 @@ export class Turn {
   pause: number | undefined;
   /** How much speech there was at the last request for a reading in mid-speech. */
   probedMs = 0;
+  /** The same for any request, those at pauses included. */
+  askedMs = 0;
   /** When the caller stopped for good, and only the final is missing. */
   endedAt: number | undefined;
   result: 'heard' | 'failed' | undefined;
   /** Its words are real, so the line has stopped talking. */
   barging = false;
   sensitive = false;
+  /** The words with which it was taken as an urgent interrupt, before it had ended. The rest is no new input. */
+  taken: string | undefined;
   /** The words have been found not to be a whole answer. */
   weighed = false;
   private heardUntil: number;
@@ -119,7 +125,10 @@ export class Turn {
   }
 
   endsAt(detectorBehind: boolean): number {
-    return this.silentFor(endSilenceMs(this.context.listen), detectorBehind);
+    return this.silentFor(
+      this.taken === undefined ? endSilenceMs(this.context.listen) : TAKEN_SILENCE_MS,
+      detectorBehind,
+    );
   }
 
   /** When the silence will be this long if the detector says no more. */

@@ -1,4 +1,5 @@
 import { wordsOf } from '../../engine/understanding/said.js';
+import { hearsUrgent } from '../../engine/urgent.js';
 import type { VoiceWindow, Words } from '../messages.js';
 import { earliest, type Outlet } from '../outlet.js';
 import type { Ear } from './ear.js';
@@ -11,6 +12,8 @@ export const PRE_ROLL_MS = 250;
 /** While a prompt plays, speech with no words yet is read this early, and again at this interval, to see if it is real. */
 const FIRST_PROBE_MS = 900;
 const NEXT_PROBE_MS = 1_500;
+/** A recogniser that reads only at pauses is asked this often for the words of a caller who makes none. */
+const URGENT_PROBE_MS = 2_000;
 /** Words with no sound of their own that follow a turn this closely are its final, reworded. */
 const AFTERWORD_MS = 3_000;
 /** More than a caller can get ahead of a working recogniser. */
@@ -148,7 +151,10 @@ export class Turns {
 
   private probe(turn: Turn, now: number): void {
     const dueMs = turn.probedMs === 0 ? FIRST_PROBE_MS : turn.probedMs + NEXT_PROBE_MS;
-    if (turn.speechMs < dueMs || turn.barging || turn.covered || !this.floor.interruptible(now)) return;
+    const mayBarge = turn.speechMs >= dueMs && !turn.barging && this.floor.interruptible(now);
+    const mayBeUrgent = turn.speechMs >= turn.askedMs + URGENT_PROBE_MS && hearsUrgent(turn.context.listen);
+    if (turn.covered || turn.taken !== undefined || !(mayBarge || mayBeUrgent)) return;
+    turn.askedMs = turn.speechMs;
     turn.probedMs = turn.speechMs;
     this.outlet.request({ type: 'turn_pause', turn: turn.id, pause: this.outlet.nextId() });
   }
@@ -162,6 +168,7 @@ export class Turns {
     if (turn.pause === undefined && now >= turn.pausesAt(behind)) {
       turn.pause = this.outlet.nextId();
       turn.weighed = false;
+      turn.askedMs = turn.speechMs;
       if (turn.fedUntil !== undefined) this.outlet.request({ type: 'turn_pause', turn: turn.id, pause: turn.pause });
     }
     if (turn.pause === undefined || turn.weighed || !turn.covered || now < turn.wordsRestAt) return;

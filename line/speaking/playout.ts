@@ -70,6 +70,11 @@ export class Playout {
     return this.speech !== undefined;
   }
 
+  /** An apology is playing in place of a yes or no question, so a "yes" now would agree to words never said. */
+  get failedToAsk(): boolean {
+    return this.speech?.script.failed === true && this.speech.stage.listen.expect.kind === 'yes_no';
+  }
+
   get deadline(): number | undefined {
     const { speech } = this;
     if (!speech) return undefined;

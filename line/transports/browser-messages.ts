@@ -20,6 +20,8 @@ const id = z.union([z.string().max(64), z.number()]).optional();
 export const clientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('key'), key: z.string().regex(/^[0-9*#A-D]$/), id }),
   z.object({ type: z.literal('text'), text: z.string().max(MAX_TYPED_CHARS), id }),
+  /** The caller is writing a line. Sent about once a second while they do, it holds the silence timer. */
+  z.object({ type: z.literal('typing') }),
   z.object({ type: z.literal('mark'), name: z.string().max(200) }),
   z.object({ type: z.literal('hangup') }),
 ]);

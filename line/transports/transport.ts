@@ -24,6 +24,7 @@ export type FromFarEnd =
   | { type: 'audio'; audio: Uint8Array; codec: Codec; position: number }
   | KeyPress
   | { type: 'text'; text: string; id: string | undefined }
+  | { type: 'typing' }
   | { type: 'mark'; name: string }
   | { type: 'hangup' }
   /** The stream is over, though the call may not be. */

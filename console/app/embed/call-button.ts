@@ -78,6 +78,7 @@ class CallButton extends HTMLElement {
     const label = 'Type instead of speaking';
     const input = element('input', 'input', { placeholder: label, ariaLabel: label, maxLength: MAX_TYPED_CHARS });
     const form = element('form', 'form', {}, input);
+    input.oninput = () => this.#phone.typing();
     form.onsubmit = (event) => {
       event.preventDefault();
       if (input.value.trim()) this.#phone.say(input.value);

@@ -3,7 +3,13 @@ import { MAX_TYPED_CHARS } from './phone.js';
 
 const LABEL = 'Type instead of speaking';
 
-export function Composer({ disabled, onSay }: { disabled: boolean; onSay(text: string): void }) {
+interface ComposerProps {
+  disabled: boolean;
+  onSay(text: string): void;
+  onTyping?(): void;
+}
+
+export function Composer({ disabled, onSay, onTyping }: ComposerProps) {
   return (
     <form
       className="row grow"
@@ -22,6 +28,7 @@ export function Composer({ disabled, onSay }: { disabled: boolean; onSay(text: s
         autoComplete="off"
         maxLength={MAX_TYPED_CHARS}
         disabled={disabled}
+        onInput={onTyping}
       />
       <button type="submit" disabled={disabled}>
         <SendHorizontal size={15} /> Say

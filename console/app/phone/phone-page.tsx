@@ -33,7 +33,11 @@ function Captions({ view }: { view: PhoneView }) {
         ))}
       </div>
       <div className="composer">
-        <Composer disabled={phase !== 'live' && phase !== 'reconnecting'} onSay={(text) => phone.say(text)} />
+        <Composer
+          disabled={phase !== 'live' && phase !== 'reconnecting'}
+          onSay={(text) => phone.say(text)}
+          onTyping={() => phone.typing()}
+        />
       </div>
     </Card>
   );

@@ -8,6 +8,7 @@ export const KEYS = [...'123456789*0#'];
 
 /** Time to answer the browser's question about the microphone. Then the call starts, and it can join later. */
 const PERMISSION_WAIT_MS = 6_000;
+const TYPING_EVERY_MS = 1_000;
 const MAX_CAPTIONS = 300;
 
 export interface PhoneView {
@@ -40,6 +41,7 @@ export class Phone {
   readonly #listeners = new Set<() => void>();
   #view: PhoneView = { phase: 'idle', microphone: 'off', captions: [] };
   #line: Line | undefined;
+  #typedAt = 0;
 
   /** `server` is Riff's origin. */
   constructor(server: string) {
@@ -81,6 +83,13 @@ export class Phone {
 
   say(text: string): void {
     this.#line?.connection?.sendInput({ type: 'text', text: text.slice(0, MAX_TYPED_CHARS) });
+  }
+
+  /** Call it as the text in the box changes, so that the caller is not taken to be silent. */
+  typing(): void {
+    if (Date.now() - this.#typedAt < TYPING_EVERY_MS) return;
+    this.#typedAt = Date.now();
+    this.#line?.connection?.send({ type: 'typing' });
   }
 
   toggleMicrophone(): void {

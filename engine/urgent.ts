@@ -1,0 +1,15 @@
+import type { Listen, Meaning } from './listening.js';
+
+export const hearsUrgent = ({ interrupts }: Listen): boolean => interrupts.some(({ urgent }) => urgent);
+
+export const withoutUrgent = (listen: Listen): Listen => ({
+  ...listen,
+  interrupts: listen.interrupts.filter(({ urgent }) => !urgent),
+});
+
+/** The urgent interrupt that a meaning names, and nothing else: for certain, or as a doubt to be asked about. */
+export function urgentIn({ interrupts }: Listen, meaning: Meaning): string | undefined {
+  const [only, rival] = meaning.kind === 'unsure' ? meaning.candidates : [meaning];
+  if (only?.kind !== 'interrupt' || rival) return undefined;
+  return interrupts.find(({ name, urgent }) => urgent && name === only.name)?.name;
+}

@@ -1,0 +1,79 @@
+import { describe, expect, test } from 'vitest';
+import { PHRASES } from '../../engine/phrases.js';
+import { openValues } from '../../engine/sealed.js';
+import { simulationVault } from '../../simulator/simulate.js';
+import { CLINIC, callClinic, clinicOf } from './clinic.js';
+
+describe.each(['browser', 'telnyx'])('on %s', (wire) => {
+  test.each([
+    // A word and its key.
+    ['say:seven; press@0.05s:7', 'menu more'],
+    ['say:seven; press@0.6s:7', 'menu more'],
+    ['say:more; press@1s:7', 'menu more'],
+    ['press:7; say@0.1s:seven', 'menu more'],
+    ['press:7; say@0.9s:more please', 'menu more'],
+    ['say:let me see; press@0.05s:2', 'menu message'],
+    ['press:2; say@0.2s:two', 'menu message'],
+    ['say:operator; press@0.05s:0; hangup@3s', 'menu desk'],
+    // Dialling ahead.
+    ['press:77', 'menu more directions'],
+    ['press:7; say@0.1s:directions', 'menu more directions'],
+    ['say:seven; press@0.6s:1', 'menu more bye'],
+    ['say:seven; press@2s:7', 'menu more directions'],
+    ['press:7; say@2s:seven', 'menu more directions'],
+    ['press:7; say:seven', 'menu more directions'],
+    ['press:7#', 'menu more finished'],
+    ['press:51234567', 'menu code more directions'],
+    // The pound that ends an entry.
+    ['press:5; press:123456#', 'menu code more'],
+    ['press:5; press:123456; press@2s:#', 'menu code more'],
+    ['press:5; press:123456; press@3.5s:#', 'menu code more'],
+    ['press:5; say:one two three four five six; press@0.05s:#', 'menu code more'],
+    ['press:5; say:one two three four five six; press@1.5s:#', 'menu code more'],
+    ['press:2; say:call me back; press@0.3s:#', 'menu message bye'],
+    ['press:5; press:123456##', 'menu code more finished'],
+    ['press:5; press:123456; press:#', 'menu code more finished'],
+  ])('%s leads through %s, with no apology', async (steps, route) => {
+    const call = await callClinic(steps, { wire });
+    expect([call.route, call.eventsOf('reprompt')]).toEqual([route, []]);
+  });
+});
+
+describe.each([
+  ['of a fixed length', 'length: 6', ''],
+  ['of any length', 'min_length: 1', '#'],
+  ['that is sensitive', 'length: 6, sensitive: true', ''],
+])('a keyed entry %s', (_, keys, end) => {
+  const plan = clinicOf(CLINIC.replace('length: 6', keys));
+
+  test.each([
+    'press:12; say@0.1s:hmm; press@2.5s:3456',
+    'press:12; say@1s:ahem; press@0.2s:3456',
+    'press:12; say@0.1s:one second; press@4s:3456',
+    'press:12; say@0.1s:one two; press@2s:3456',
+  ])('survives %s', async (steps) => {
+    const call = await callClinic(`press:5; ${steps}${end}`, { plan });
+    expect([call.route, call.eventsOf('reprompt')]).toEqual(['menu code more', []]);
+    expect(openValues(simulationVault, call.state.slots).code).toBe('123456');
+  });
+});
+
+test('keys in a guided state survive a filler', async () => {
+  const plan = clinicOf(CLINIC.replace('reason: { type: text }', 'reason: { type: digits, length: 4 }'));
+  const { slots } = await callClinic('press:9; press:12; say@0.1s:hmm; press@2s:34', { plan });
+  expect(slots.reason).toBe('1234');
+});
+
+test('a noisy line cannot hold an entry open for ever', async () => {
+  const { eventsOf, state } = await callClinic(`press:5; press:12; ${'say@2s:hmm; '.repeat(60)} hangup`);
+  expect(eventsOf('reprompt')[0].at - state.startedAt).toBeLessThan(60_000);
+});
+
+test('a yes with another value is a correction', async () => {
+  const { spoken } = await callClinic('press:6; say:fifty; say:right, fifteen');
+  expect(spoken.slice(-2)).toEqual(['I heard 15.', PHRASES.isThatRight]);
+});
+
+test('a time picks the item at that time, not the key', async () => {
+  expect((await callClinic('press:3; say:at two')).slots.visit.day).toBe('Thursday');
+});
