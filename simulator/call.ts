@@ -1,4 +1,4 @@
-import type { CallStart } from '../engine/call-state.js';
+import type { CallStart, CallState } from '../engine/call-state.js';
 import type { RecordingChunk } from '../engine/recording.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Stage } from '../engine/stage.js';
@@ -40,7 +40,7 @@ export interface Witness {
   /** Keys that reached a gateway, and utterances that one began to hear. */
   keys: { key: string; at: number }[];
   utterances: (Spoken & { echo: boolean })[];
-  stages: { stage: Stage; at: number }[];
+  stages: { stage: Stage; state: CallState; at: number }[];
   /** The events of every gateway, those that never reached the workflow included. */
   events: TraceEvent[];
   /** When a gateway was killed, left behind or fenced, taking with it what it had not yet reported. */
@@ -155,7 +155,7 @@ export class SimulatedCall implements Handset {
     const socket = this.witness.sockets.at(-1);
     if (socket) socket.takenAt ??= this.clock.now;
     if (stage !== this.witness.stages.at(-1)?.stage) {
-      this.witness.stages.push({ stage, at: this.clock.now });
+      this.witness.stages.push({ stage, state: session.state, at: this.clock.now });
       this.maybeEcho(stage);
     }
     // A bridged caller is no longer ours to hang up on.

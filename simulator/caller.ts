@@ -27,6 +27,9 @@ export class ScriptedCaller {
   /** All the steps begun, in order, and when. */
   readonly taken: Step[] = [];
   readonly takenAt: number[] = [];
+  /** When each had reached the line. */
+  readonly doneAt: number[] = [];
+  private state: CallState | undefined;
   private waitingFor: 'turn' | 'timeout' | undefined;
   private heard: string[] = [];
   private listening: CallState | undefined;
@@ -63,6 +66,7 @@ export class ScriptedCaller {
   /** With no session there is no line, and nothing to answer. */
   watch(session: Session | undefined): void {
     const listens = session?.activity === 'listening' && session.state.phase === 'live';
+    this.state = session?.state;
     this.listening = listens ? session.state : undefined;
     this.takeTurn();
   }
@@ -77,12 +81,14 @@ export class ScriptedCaller {
   }
 
   private takeTurn(): void {
-    const { caller, clock, listening: state } = this;
+    const { caller, clock } = this;
+    const when = this.steps[0]?.when;
+    const state = when ? (this.state && when(this.state) ? this.state : undefined) : this.listening;
     if (this.waitingFor !== 'turn' || !state || this.gone) return;
     this.waitingFor = undefined;
     const act = () => {
       const [step] = this.steps;
-      this.perform(step?.atMs ?? step?.thinkMs ?? (step?.kind === 'say' ? BREATH_MS : 0));
+      this.perform(step?.atMs ?? step?.thinkMs ?? (step?.kind === 'say' && !when ? BREATH_MS : 0));
     };
     if (this.steps.length > 0 || Array.isArray(caller)) act();
     else {
@@ -106,7 +112,7 @@ export class ScriptedCaller {
       else {
         const { text, alternatives, confidence } = step;
         const from = this.clock.now;
-        this.doneAt(this.handset.say({ text, alternatives, confidence, from, to: from + speakingMs(text) }));
+        this.finishAt(this.handset.say({ text, alternatives, confidence, from, to: from + speakingMs(text) }));
       }
     });
   }
@@ -115,10 +121,11 @@ export class ScriptedCaller {
     if (this.gone) return;
     const deliveredAt = key === undefined ? this.clock.now : this.handset.press(key);
     if (rest.length > 0) this.clock.after(KEY_GAP_MS, () => this.press(rest));
-    else this.doneAt(deliveredAt);
+    else this.finishAt(deliveredAt);
   }
 
-  private doneAt(time: number): void {
+  private finishAt(time: number): void {
+    this.doneAt[this.taken.length - 1] = time + SETTLE_MS;
     this.clock.at(time + SETTLE_MS, () => this.next());
   }
 }

@@ -4,7 +4,9 @@ import { splitSentences } from '../engine/sentences.js';
 import { isTalking, type TalkingCollect } from '../engine/talk/plan.js';
 import type { TraceEvent } from '../engine/trace.js';
 import { optionsOf, sampleAnswers, waysToPick } from './answers.js';
+import type { SimulatedCall } from './call.js';
 import { directionsAt, ScriptedDirector } from './directing.js';
+import { type Spot, spotsOf, spotsStartingAt, tryUrgentAt } from './every-urgent.js';
 import { heardSentences } from './faults/heard.js';
 import { onceEach } from './faults/stand-ins.js';
 import { replay } from './faults/trial.js';
@@ -31,7 +33,7 @@ export interface OptionReport {
 
 export interface Walk {
   options: OptionReport[];
-  /** Written as `state.option`, or as the name of a state with guidance. A condition, or an answer that no sample gives, stood in the way. */
+  /** Written as `state.option`, or as the name of a state that has guidance or must hear an urgent interrupt. A condition, or an answer that no sample gives, stood in the way. */
   unreached: string[];
 }
 
@@ -44,6 +46,7 @@ interface Sequel {
   asked: CallState | undefined;
   visits: CallState['visits'];
   broken: string | undefined;
+  call: SimulatedCall;
 }
 
 async function sequelOf(setup: SimulateOptions, steps: Step[], wire: WireName): Promise<Sequel> {
@@ -58,6 +61,7 @@ async function sequelOf(setup: SimulateOptions, steps: Step[], wire: WireName): 
     asked: half.state.stage.after === 'listen' ? half.state : undefined,
     visits: half.state.visits,
     broken: violation?.message,
+    call,
   };
 }
 
@@ -96,6 +100,7 @@ class Walker {
   readonly reports: OptionReport[] = [];
   private readonly questions = new Map<string, { steps: Step[]; asked: CallState }>();
   private readonly interruptsTaken = new Set<string>();
+  private readonly spots = new Map<string, Spot>();
 
   readonly entered = new Set<string>();
   private readonly director = new ScriptedDirector();
@@ -121,9 +126,31 @@ class Walker {
     }
   }
 
+  /** Tries the urgent interrupts in every state, and gives the names of those that no call could be brought to. */
+  async tryUrgent(): Promise<string[]> {
+    const { interrupts, states } = this.setup.plan;
+    if (!interrupts.some(({ urgent }) => urgent)) return [];
+    const isTried = (name: string) => [...this.spots.values()].some(({ state }) => state.visit.state === name);
+    const heard = Object.values(states).filter(
+      (state) => !state.onlyWhenUrgent && !((state.kind === 'say' || state.kind === 'end') && !state.say),
+    );
+    for (const { name } of heard) if (!isTried(name)) this.note(await spotsStartingAt(this.setup, name));
+    for (const spot of this.spots.values()) this.reports.push(...(await tryUrgentAt(spot)));
+    return heard.map(({ name }) => name).filter((name) => !isTried(name));
+  }
+
+  /** A spot at which an urgent interrupt was being dealt with gives way to the same one reached without. */
+  private note(spots: Spot[]): void {
+    for (const spot of spots) {
+      const known = this.spots.get(spot.id)?.state.handling.length ?? Infinity;
+      if (spot.state.handling.length < known) this.spots.set(spot.id, spot);
+    }
+  }
+
   private async follow(steps: Step[]): Promise<Sequel> {
     const sequel = await sequelOf(this.setup, steps, 'browser');
     const { asked } = sequel;
+    this.note(spotsOf(sequel.call, this.setup));
     for (const state of Object.keys(sequel.visits)) this.entered.add(state);
     if (asked && this.questions.size < MAX_QUESTIONS && !this.questions.has(questionOf(asked))) {
       this.questions.set(questionOf(asked), { steps, asked });
@@ -235,6 +262,7 @@ class Walker {
 export async function walkEveryOption(setup: SimulateOptions, opening: Step[] = []): Promise<Walk> {
   const walker = new Walker(setup);
   await walker.walk(opening);
+  const untried = await walker.tryUrgent();
   const taken = new Set(walker.reports.map(({ state, option }) => `${state}.${option}`));
   const written = Object.values(setup.plan.states).flatMap((state) =>
     state.kind === 'choose' ? state.options.map(({ name }) => `${state.name}.${name}`) : [],
@@ -243,5 +271,8 @@ export async function walkEveryOption(setup: SimulateOptions, opening: Step[] = 
   const unentered = Object.keys(states).filter(
     (name) => (playbook || isTalking(states[name])) && !walker.entered.has(name),
   );
-  return { options: walker.reports, unreached: [...written.filter((name) => !taken.has(name)), ...unentered] };
+  return {
+    options: walker.reports,
+    unreached: [...new Set([...written.filter((name) => !taken.has(name)), ...unentered, ...untried])],
+  };
 }

@@ -1,3 +1,4 @@
+import type { CallState } from '../engine/call-state.js';
 import { parseDuration } from '../engine/duration.js';
 import type { Utterance } from '../engine/listening.js';
 
@@ -15,6 +16,8 @@ export type Step = Action & {
   atMs?: number;
   /** This long after the line starts listening: a caller who thinks first, and may be too late. */
   thinkMs?: number;
+  /** As soon as the call is in such a state, whatever is playing. */
+  when?(state: CallState): boolean;
 };
 
 export class StepError extends Error {}

@@ -38,6 +38,7 @@ export async function simulateAll(setup: SimulateOptions, opening: Step[], json:
     remarks.push(
       'Stand-ins played the Director and the Talker, so this shows routes and fixed lines, not what a model would do.',
     );
-  const total = `${options.length} ${how}: ${failed || 'none'} failed.`;
+  const urgent = setup.plan.interrupts.some((each) => each.urgent) ? ', with urgent interrupts in every state' : '';
+  const total = `${options.length} ${how}${urgent}: ${failed || 'none'} failed.`;
   process.stdout.write(`${[...(rows.length > 0 ? [table, ''] : []), ...remarks, total].join('\n')}\n`);
 }

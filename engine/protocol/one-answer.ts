@@ -61,7 +61,7 @@ export class OneAnswer {
       const overPrompt = open.by !== 'choice' && state.speaking && sinceMs <= POUND_MS.duringPrompt;
       if (useless || soon || overPrompt) return 'entry_complete';
     }
-    if (!words || !this.follows(words, now)) return undefined;
+    if (!words || now <= words.at || !this.follows(words, now)) return undefined;
     return this.repeats(words, event, now) ? 'same_answer' : undefined;
   }
 
@@ -91,9 +91,7 @@ export class OneAnswer {
 
   private repeats({ state, meaning }: Answer, event: CallerEvent, now: number): boolean {
     const then = this.toInput(state, event, now);
-    const again = 'meaning' in then ? then.meaning : undefined;
-    // "Six" only sounds like the "seats" that was keyed, and is more likely the next answer.
-    return again !== undefined && again.why.rung !== 'sound_alike' && isSame(again, meaning);
+    return 'meaning' in then && then.meaning !== undefined && isSame(then.meaning, meaning);
   }
 
   private follows({ at }: Answer, beganAt: number): boolean {

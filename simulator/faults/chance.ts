@@ -63,6 +63,9 @@ function stray(dice: Dice): Step {
 }
 
 function answer(dice: Dice, listen: Listen): Step {
+  const alarms = listen.interrupts.flatMap(({ urgent, aliases }) => (urgent ? aliases : []));
+  if (alarms.length > 0 && dice.chance(0.2))
+    return { kind: 'say', text: `${dice.chance(0.8) ? 'no' : 'I have'} ${dice.pick(alarms)} since this morning` };
   const roll = dice.next();
   if (roll < 0.08) return { kind: 'silence' };
   if (roll < 0.16) return stray(dice);

@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { PHRASES } from '../../engine/phrases.js';
 import { openValues } from '../../engine/sealed.js';
+import { walkEveryOption } from '../../simulator/every-option.js';
+import { STAND_INS } from '../../simulator/faults/stand-ins.js';
+import { hunt } from '../../simulator/faults/trial.js';
 import { simulationVault } from '../../simulator/simulate.js';
-import { CLINIC, callClinic, clinicOf } from './clinic.js';
+import { CLINIC, callClinic, clinicOf, WORLD } from './clinic.js';
 
 const ADVICE = 'Hang up and dial 9 1 1. Do not drive yourself to the hospital.';
 const DOUBT = 'Did you mean emergency?';
@@ -137,4 +140,43 @@ test('an urgent interrupt that resumes reads back the dictation that it cut shor
   const plan = clinicOf(CLINIC.replace('urgent: true', 'urgent: true, resume: true'));
   const { said } = await callClinic('press:2; say:I had chest pain', { plan });
   expect(said).toContain(`${ADVICE} I heard I had chest pain.`);
+});
+
+describe('the walk through every option', () => {
+  const walk = (flow: string) => walkEveryOption({ plan: clinicOf(flow), now: 0, world: WORLD });
+
+  test('tries urgent words in every state that speaks or waits, even one that only a failure leads to', async () => {
+    const deferring = CLINIC.replace('next: tell,', 'next: note,').replace(
+      '  tell:',
+      '  note: { do: look_up, defer: true, next: tell }\n  tell:',
+    );
+    const { options, unreached } = await walk(deferring);
+    const tried = options.filter(({ option, path }) => option === 'emergency' && path[0] === 'emergency');
+    const untried = Object.keys(clinicOf(deferring).states).filter(
+      (name) => !tried.some(({ state }) => state === name),
+    );
+    expect([untried, unreached]).toEqual([['emergency', 'advised', 'finished'], []]);
+    expect(options.flatMap(({ problems }) => problems)).toEqual([]);
+  });
+
+  test('fails an example that leads elsewhere', async () => {
+    const { options } = await walk(`riff: 1
+name: two
+start: hello
+interrupts:
+  fire: { aliases: [smoke], to: fire, urgent: true }
+  alarm: { aliases: [beeping], examples: [my smoke detector is flat], to: alarm, urgent: true }
+states:
+  hello: { end: completed, say: Hello and goodbye. }
+  fire: { end: fire, say: Get out. }
+  alarm: { end: alarm, say: Change the battery. }`);
+    expect(options.filter(({ problems }) => problems.length > 0)).toMatchObject([
+      { state: 'hello', option: 'alarm', problems: [expect.stringContaining('my smoke detector is flat')] },
+    ]);
+  });
+});
+
+test('calls with urgent and denied words keep every invariant under faults', async () => {
+  const { failure } = await hunt({ plan: clinicOf(), now: 0, world: STAND_INS }, 1, 60);
+  expect(failure).toBeUndefined();
 });
