@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
-import { readClosedRun } from '../../adapters/temporal/call-runs.js';
+import { queryRecord, readClosedRun } from '../../adapters/temporal/call-runs.js';
+import { PHRASES } from '../../engine/phrases.js';
 import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
+import { startBackend as startBank } from '../support/backend.js';
 import { browserCaller, eventually, finishedCall, joinCall } from '../support/calls.js';
 import { riff } from '../support/riff.js';
 import { READ_TOKEN, startStack } from '../support/stack.js';
@@ -17,24 +19,75 @@ public: { flows: { desk: [${PAGE}] }, calls_per_minute: 8 }
 recording: { except: [unrecorded] }
 `;
 
+const ACCOUNT = `
+riff: 1
+name: account
+start: menu
+tools:
+  balance: { http: { method: GET, url: "{{ env.BANK_URL }}/balance" } }
+  pay: { http: { method: POST, url: "{{ env.BANK_URL }}/pay" } }
+interrupts: { back: { key: "*", to: menu } }
+defaults: { no_input_after: 2m }
+states:
+  menu: { choose: Menu., options: { balance: { key: 1, to: look_up }, pay: { key: 2, to: pay } } }
+  look_up: { do: balance, deadline: 60s, next: tell }
+  tell: { say: "Owed {{ results.look_up.owed }}.", next: menu }
+  pay: { do: pay, deadline: 60s, next: look_up }
+`;
+
 // These tests spend their time listening to prompts, so many can run at once.
 vi.setConfig({ maxConcurrency: 6 });
 
 let stack;
 let backend;
+let bank;
 const call = (flow = 'desk', options = {}) => browserCaller([stack.url], flow, options);
 
 beforeAll(async () => {
-  backend = await startBackend();
+  [backend, bank] = await Promise.all([startBackend(), startBank()]);
   const files = { 'desk/flow.yaml': DESK, 'unrecorded/flow.yaml': DESK.replace('name: desk', 'name: unrecorded') };
-  stack = await startStack({ files: { ...files, 'riff.yaml': PROJECT }, env: backend.env });
+  stack = await startStack({
+    files: { ...files, 'account/flow.yaml': ACCOUNT, 'riff.yaml': PROJECT },
+    env: { ...backend.env, BANK_URL: bank.url },
+  });
 });
 afterAll(async () => {
   await stack?.stop();
   backend?.stop();
+  await bank?.stop();
 });
 
 describe.concurrent('a browser call', () => {
+  test('that asks again hears a fresh balance, and pays once', async ({ expect }) => {
+    let owed = 100;
+    const held = [];
+    bank.answer = async ({ url }) => {
+      if (url === '/pay') owed -= 30;
+      const reply = [200, { owed }];
+      if (bank.requests.length <= 2) await new Promise((release) => held.push(release));
+      return reply;
+    };
+    const caller = await call('account');
+    for (const [count, key] of [...'12'].entries()) {
+      await caller.press(key);
+      await eventually(() => expect(held).toHaveLength(count + 1));
+      caller.line.press('*');
+      await caller.line.until(() => caller.line.status?.state === 'menu');
+    }
+    await caller.listening();
+    for (const release of held) release();
+    await eventually(async () => {
+      const { journal } = await queryRecord(stack.client, `call-${caller.id}`);
+      expect(journal.filter(({ type }) => type === 'result')).toHaveLength(2);
+    });
+    await caller.press('2');
+    await caller.listening();
+    caller.hangUp();
+    const { spoken } = await finishedCall(stack, caller.id);
+    expect(spoken.filter((text) => /^Owed|earlier/.test(text)).slice(-2)).toEqual([PHRASES.earlierResult, 'Owed 70.']);
+    expect(bank.requests.map(({ url }) => url)).toEqual(['/balance', '/pay', '/balance']);
+  });
+
   test('is one completed workflow that an operator can find and read', async ({ expect }) => {
     const caller = await call();
     await caller.press('3');

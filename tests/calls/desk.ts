@@ -16,6 +16,7 @@ tools:
 slots:
   target: { input: true, initial: "${NUMBERS.staff}" }
 on_machine: message
+interrupts: { back: { key: "*", to: menu } }
 defaults: { no_input_after: 2m }
 after_call:
   - { do: closing, with: { call: "{{ call.id }}", outcome: "{{ outcome }}" } }

@@ -228,6 +228,20 @@ describe.concurrent('a transfer', () => {
     expect(telnyx.legs.filter(({ to, state }) => to === target && state !== 'ended')).toEqual([]);
   });
 
+  test.for([
+    ['cold', '6'],
+    ['warm', '7'],
+  ])('%s is dropped when an interrupt is heard while it rings', async ([, key], { expect }) => {
+    const target = numberThat('ringing');
+    const { id, leg, goodbye } = await callThatReaches(target, key);
+    const other = await eventually(() => telnyx.legs.find(({ to }) => to === target) ?? Promise.reject());
+    leg.press('*');
+    await other.ended();
+    expect([other.ending.by, leg.state]).toEqual(['riff', 'up']);
+    await goodbye();
+    expect((await finishedCall(stack, id)).path.slice(-2)).toEqual(['menu', 'bye']);
+  });
+
   test('whose caller hangs up leaves nobody waiting', async ({ expect }) => {
     let staff;
     const { id, leg } = await callThatReaches(

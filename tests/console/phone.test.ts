@@ -11,6 +11,16 @@ import { eventually, finishedCall } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
 import { DESK, SCRIPT } from './fixtures.js';
 
+/** Its caller has three seconds, and one attempt. */
+const HASTY = `
+riff: 1
+name: hasty
+start: take
+states:
+  take: { collect: { note: { type: text, ask: Go on. } }, no_input_after: 3s, attempts: 1, next: bye }
+  bye: { end: completed, say: Bye. }
+`;
+
 let stack;
 let browser;
 let site;
@@ -24,9 +34,9 @@ beforeAll(async () => {
     );
   }).listen(0, '127.0.0.1');
   await once(site, 'listening');
-  const project = `public: { flows: { desk: ["${siteUrl()}"] } }`;
+  const project = `public: { flows: { desk: ["${siteUrl()}"], hasty: ["${siteUrl()}"] } }`;
   [stack, browser] = await Promise.all([
-    startStack({ flows: ['flows/space-channel'], files: { ...DESK, 'riff.yaml': project } }),
+    startStack({ flows: ['flows/space-channel'], files: { ...DESK, 'hasty/flow.yaml': HASTY, 'riff.yaml': project } }),
     launchBrowser(),
   ]);
 });
@@ -201,5 +211,19 @@ test('the call button on another site calls a public flow with no token, and is 
   // The microphone's code comes from Riff too, which another origin must be allowed to load.
   await page.evaluate((url) => new AudioContext().audioWorklet.addModule(url), `${stack.url}/capture.js`);
   expect(complaints).toEqual([]);
+  await page.context().close();
+});
+
+test.concurrent.for([
+  ['the phone', (page) => dial(page, 'hasty')],
+  ['the call button', (page) => page.goto(`${siteUrl()}/hasty`).then(() => button(page, 'Ring us').click())],
+])('a sentence typed slowly in %s is waited for', async ([, ring], { expect }) => {
+  const { page } = await newPage(browser);
+  await ring(page);
+  await captioned(page, 'Go on.');
+  // Forty words a minute.
+  await page.getByLabel('Type instead of speaking').pressSequentially('please ring back', { delay: 300 });
+  await page.keyboard.press('Enter');
+  await expect(captioned(page, /^Bye\.$/)).resolves.toBeUndefined();
   await page.context().close();
 });

@@ -4,7 +4,7 @@ import type { Network } from './network.js';
 import { ApiError } from './requests.js';
 
 /** What happens when a number is dialled. A function is a person who picks up, and is handed their leg. */
-export type Callee = 'busy' | 'no_answer' | 'failed' | 'voicemail' | ((leg: Leg) => unknown);
+export type Callee = 'busy' | 'no_answer' | 'failed' | 'voicemail' | 'ringing' | ((leg: Leg) => unknown);
 
 const CAUSES = { busy: 'user_busy', no_answer: 'timeout', failed: 'not_found' };
 /** Rings, greetings and announcements are cut short, so that tests need not sit through them. */
@@ -87,7 +87,7 @@ export class Exchange {
     const script = this.callees.get(leg.to) ?? [];
     const callee = (script.length > 1 ? script.shift() : script[0]) ?? 'no_answer';
     later(() => {
-      if (leg.state === 'ended') return;
+      if (leg.state === 'ended' || callee === 'ringing') return;
       if (typeof callee === 'string' && callee !== 'voicemail') return leg.end(CAUSES[callee], 'carrier');
       leg.state = 'up';
       leg.emit('call.answered');
