@@ -65,8 +65,8 @@ test('keys in a guided state survive a filler', async () => {
 });
 
 test('a noisy line cannot hold an entry open for ever', async () => {
-  const { eventsOf, state } = await callClinic(`press:5; press:12; ${'say@2s:hmm; '.repeat(60)} hangup`);
-  expect(eventsOf('reprompt')[0].at - state.startedAt).toBeLessThan(60_000);
+  const { outcome, state } = await callClinic(`press:5; press:12; ${'say@2s:hmm; '.repeat(60)} hangup`);
+  expect([outcome, state.now - state.startedAt < 60_000]).toEqual(['gave_up', true]);
 });
 
 test('a yes with another value is a correction', async () => {
