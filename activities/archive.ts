@@ -10,6 +10,7 @@ import type { CallFacts } from '../engine/call-state.js';
 import { planOf } from '../engine/step.js';
 import { PRIORITY, type TaskQueues } from '../engine/task-queues.js';
 import { openArchive } from '../postflow/archive/archive.js';
+import { withHeartbeat } from './heartbeat.js';
 
 export interface ArchiveDependencies {
   client: Client;
@@ -20,19 +21,6 @@ export interface ArchiveDependencies {
   isRecorded(flow: string): boolean;
   /** Whether recordings get a backup transcript. */
   transcribes: boolean;
-}
-
-const HEARTBEAT_EVERY_MS = 3000;
-
-/** So that a killed worker's activity is retried in seconds, however long the work may take. */
-async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
-  const context = Context.current();
-  const timer = setInterval(() => context.heartbeat(), HEARTBEAT_EVERY_MS);
-  try {
-    return await work();
-  } finally {
-    clearInterval(timer);
-  }
 }
 
 export type ArchiveActivities = ReturnType<typeof createArchiveActivities>;

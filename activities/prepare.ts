@@ -2,6 +2,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { contentKey, contentSources, fetchContent, inheritedKey, storedContent } from '../adapters/catalog/content.js';
 import { contentSentences } from '../adapters/catalog/speech.js';
 import type { Versions } from '../adapters/catalog/types.js';
+import type { BlobUses } from '../adapters/database/blob-uses.js';
 import type { ReleaseStore } from '../adapters/database/releases.js';
 import type { ClipLibrary } from '../adapters/speech/types.js';
 import type { ToolRunner } from '../adapters/tools/runner.js';
@@ -15,6 +16,7 @@ export interface PrepareDependencies {
   versions: Versions;
   releases: ReleaseStore;
   clips: ClipLibrary;
+  uses: BlobUses;
   runner: ToolRunner;
   config: JsonObject;
 }
@@ -35,7 +37,7 @@ type Fetched = ContentSnapshot[string];
 
 export type PrepareActivities = ReturnType<typeof createPrepareActivities>;
 
-export function createPrepareActivities({ versions, releases, clips, runner, config }: PrepareDependencies) {
+export function createPrepareActivities({ versions, releases, clips, uses, runner, config }: PrepareDependencies) {
   const fixedSentences = async (version: string) => knownSpeech(await versions.planOf(version), config).sentences;
 
   /** A retry passes quickly over what the last attempt stored. */
@@ -43,6 +45,8 @@ export function createPrepareActivities({ versions, releases, clips, runner, con
     const context = Context.current();
     const lastAttempt = context.info.attempt >= attempts;
     const total: Rendered = { rendered: 0, costUsd: 0, problems: [] };
+    // Before looking for them, so that a clip which is found is not then pruned.
+    await uses.hold(sentences.flatMap(({ text, file }) => (file ? [] : clips.keysOf(text))));
     for (const sentence of sentences) {
       const { rendered, use, problem } = await clips.prepare(sentence, { version, lastAttempt });
       total.rendered += Number(rendered);

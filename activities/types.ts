@@ -4,6 +4,7 @@ export type { ActionActivities } from './actions.js';
 export type { ArchiveActivities } from './archive.js';
 export type { DreamActivities, DreamRequest } from './dream.js';
 export type { ContentOfVersion, PrepareActivities, Rendered } from './prepare.js';
+export type { PruneActivities } from './prune.js';
 export type { RetentionActivities } from './retention.js';
 export type { TelephonyActivities } from './telephony.js';
 export type { ToolActivities } from './tools.js';

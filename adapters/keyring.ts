@@ -15,14 +15,19 @@ export interface Keyring {
   decrypt(ciphertext: Ciphertext): Buffer;
 }
 
-function deriveKey(secret: string, purpose: string) {
+export type KeyPurpose = 'vault' | 'payloads';
+
+function deriveKey(secret: string, purpose: KeyPurpose) {
   const derive = (use: string, bytes: number) =>
     Buffer.from(hkdfSync('sha256', secret, 'riff', `${purpose}:${use}`, bytes));
   return { id: derive('id', 4).toString('hex'), cipher: derive('cipher', 32), nonce: derive('nonce', 32) };
 }
 
+/** What data that was encrypted with a secret names it by. It tells nothing of the secret. */
+export const keyIdOf = (secret: string, purpose: KeyPurpose): string => deriveKey(secret, purpose).id;
+
 /** AES-256-GCM. The first secret encrypts and every one decrypts, which is how a key is rotated. */
-export function createKeyring(secrets: readonly string[], purpose: 'vault' | 'payloads'): Keyring {
+export function createKeyring(secrets: readonly string[], purpose: KeyPurpose): Keyring {
   const keys = secrets.map((secret) => deriveKey(secret, purpose));
   const [current] = keys;
   if (!current) throw new Error('A keyring needs at least one secret.');
@@ -43,7 +48,7 @@ export function createKeyring(secrets: readonly string[], purpose: 'vault' | 'pa
       if (!key) {
         throw new Error(
           `This was encrypted with key ${keyId}, which this process lacks. ` +
-            'Give every gateway and worker the same RIFF_PAYLOAD_KEY, with older keys after the newest.',
+            'Give every gateway and worker the same RIFF_PAYLOAD_KEY, with older keys after the newest, or the same vault.key.',
         );
       }
       const nonce = bytes.subarray(0, NONCE_BYTES);

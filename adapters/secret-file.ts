@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { DamageError } from './damage.js';
 
 export const newSecret = (): string => randomBytes(32).toString('base64url');
 
@@ -9,15 +10,17 @@ export function secretFile(path: string): string {
   if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true });
     const draft = `${path}.${randomUUID()}`;
-    writeFileSync(draft, newSecret(), { mode: 0o600 });
     try {
+      writeFileSync(draft, newSecret(), { mode: 0o600 });
       // Unlike a rename, a link never replaces the winner's file.
       linkSync(draft, path);
     } catch (error) {
       if (!existsSync(path)) throw error;
     } finally {
-      rmSync(draft);
+      rmSync(draft, { force: true });
     }
   }
-  return readFileSync(path, 'utf8').trim();
+  const secret = readFileSync(path, 'utf8').trim();
+  if (secret) return secret;
+  throw new DamageError(`${path} is empty.`, 'Restore it from a backup, or delete it to have a new one made.');
 }

@@ -34,12 +34,18 @@ export function createVault(secrets: readonly string[] = [newSecret()]): Vault {
   };
 }
 
+/** The ids of the keys that sealed the values in any text. */
+export const sealingKeysIn = (text: string): string[] =>
+  Array.from(text.matchAll(/⟦sealed:v1\.([\da-f]{8})\./g), ([, id = '']) => id);
+
+export const vaultKeyFile = (dataDir: string): string => join(dataDir, 'vault.key');
+
 /**
  * The vault of a deployment. With no payload key it uses a key file in the data folder, which serves one machine only.
  * That file stays readable once a payload key is set, so that promises made before still open.
  */
 export function openVault(dataDir: string, payloadKeys: readonly string[]): Vault {
-  const file = join(dataDir, 'vault.key');
+  const file = vaultKeyFile(dataDir);
   const needsFile = payloadKeys.length === 0 || existsSync(file);
   return createVault(needsFile ? [...payloadKeys, secretFile(file)] : payloadKeys);
 }

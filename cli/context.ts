@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import type { DatabaseCheck } from '../adapters/database/database.js';
 import { createLogger, type Logger } from '../adapters/logger.js';
 import { secretFile } from '../adapters/secret-file.js';
 import { messageOf, UserError } from '../adapters/user-error.js';
 import { openVault } from '../adapters/vault.js';
 import type { Tokens } from '../console/api/access.js';
 import { type Config, loadConfig } from './config.js';
+import { withCause } from './disk.js';
 import { logProgressWith } from './progress.js';
 
 function once<T>(make: () => T): () => T {
@@ -37,21 +39,29 @@ export function createContext(config: Config, logger: Logger) {
   };
 
   const vault = once(() => openVault(dataDir, config.payloadKeys));
-  const database = once(async () => {
+  async function openDatabase(check?: DatabaseCheck) {
     const { openDatabase } = await import('../adapters/database/database.js');
     try {
-      return closing(openDatabase({ url: env.DATABASE_URL, dataDir }));
+      return closing(openDatabase({ url: env.DATABASE_URL, dataDir }, check));
     } catch (error) {
       throw new UserError(`The database cannot be opened: ${messageOf(error)}`);
     }
-  });
+  }
+  const database = once(() =>
+    openDatabase(async (opened) =>
+      (await import('./storage-checks.js')).requireCallList(config, opened, await blobs()),
+    ),
+  );
+  const checkKeys = once(async (): Promise<void> => (await import('./keys.js')).requireKeys(context));
   const blobs = once(async () =>
     (await import('../adapters/blobs/blobs.js')).openBlobs({ url: env.RIFF_BLOBS, dataDir, env }),
   );
   const releases = once(async () => (await import('../adapters/database/releases.js')).releaseStore(await database()));
-  const versions = once(async () =>
-    (await import('../adapters/catalog/versions.js')).openVersions({ blobs: await blobs(), dataDir, projectDir }),
-  );
+  const versions = once(async () => {
+    const { openVersions } = await import('../adapters/catalog/versions.js');
+    const uses = (await import('../adapters/database/blob-uses.js')).blobUses(await database());
+    return openVersions({ blobs: await blobs(), uses, dataDir, projectDir });
+  });
   const speech = once(async () => {
     const { createSpeech } = await import('../adapters/speech/speech.js');
     const { folderOf } = await versions();
@@ -63,16 +73,25 @@ export function createContext(config: Config, logger: Logger) {
     return closing(await openCatalog({ ...parts, numbers: config.numbers, config: config.config, logger }));
   });
 
-  return {
+  async function explainTemporal(error: unknown): Promise<never> {
+    throw (await import('./storage-checks.js')).damagedTemporal(config) ?? error;
+  }
+
+  const context = {
     config,
     dataDir,
     logger,
+    /** Whatever uses `vault` waits for this first, since a key file that is missing would be made anew. */
+    checkKeys,
     get vault() {
       return vault();
     },
     tokens: once(() => tokensOf(config)),
     database,
+    /** For mending one that has lost its calls, which `database` refuses to query. */
+    uncheckedDatabase: () => openDatabase(),
     blobs,
+    storage: async () => ({ database: await database(), blobs: await blobs() }),
     releases,
     versions,
     speech,
@@ -81,10 +100,13 @@ export function createContext(config: Config, logger: Logger) {
     /** Runs tools against the real database. */
     tools: once(async () => {
       const { createToolRunner } = await import('../adapters/tools/runner.js');
+      await checkKeys();
       return createToolRunner({ database: await database(), vault: vault(), logger, env });
     }),
     /** The server in TEMPORAL_ADDRESS, else this data folder's embedded one, which is started if need be. */
-    temporal: once(async () => closing(await (await import('./temporal.js')).openTemporal(config, logger))),
+    temporal: once(async () =>
+      closing(await (await import('./temporal.js')).openTemporal(config, logger).catch(explainTemporal)),
+    ),
     /** The newest `riff dev` or `riff gateway` on this data folder. */
     running: async () => (await import('./running.js')).findRunning(dataDir)[0],
     defer,
@@ -98,6 +120,7 @@ export function createContext(config: Config, logger: Logger) {
       }
     },
   };
+  return context;
 }
 
 /** The configuration that a command's `--data`, `--config` and FLOW argument select. */
@@ -115,6 +138,8 @@ export async function withContext<T>(command: Command, work: (context: Context) 
   if (format === 'json') logProgressWith((text) => context.logger.info(text));
   try {
     return await work(context);
+  } catch (error) {
+    throw withCause(error, config);
   } finally {
     await context.close();
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
 import { modelsInUse } from '../adapters/catalog/models-in-use.js';
+import { DamageError, saysDiskIsFull } from '../adapters/damage.js';
 import { findFlows, loadFlow } from '../adapters/flow-files.js';
 import type { Probe } from '../adapters/models/types.js';
 import { probeSpeech } from '../adapters/speech/probe.js';
@@ -10,7 +11,10 @@ import { probeTemporal } from '../adapters/temporal/client.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { Plan } from '../engine/plan.js';
 import type { Context } from './context.js';
+import { checkFreeSpace, fullDisk } from './disk.js';
+import * as stored from './doctor-storage.js';
 import { projectModels } from './preflow.js';
+import { damagedTemporal } from './storage-checks.js';
 import { externalTemporal } from './temporal.js';
 
 type Finding = Omit<Probe, 'name'>;
@@ -21,11 +25,19 @@ const ok = (detail: string): Finding => ({ status: 'ok', detail });
 const rawError = (error: unknown): string =>
   error instanceof AggregateError ? error.errors.map(messageOf).join('; ') : messageOf(error);
 
-async function tried(name: string, fix: string, attempt: () => Promise<Finding>): Promise<Probe> {
+/** `fix` is for a service's own error. Damage brings its fix with it, and a full disk is behind whatever fails on it. */
+async function tried(context: Context, name: string, fix: string, attempt: () => Promise<Finding>): Promise<Probe> {
   try {
     return { name, ...(await attempt()) };
   } catch (error) {
-    return { name, status: 'failed', detail: rawError(error), fix };
+    const damage = error instanceof DamageError ? error : fullDisk(context.config);
+    if (damage) return { name, status: 'failed', detail: damage.problem, fix: damage.fix };
+    return {
+      name,
+      status: 'failed',
+      detail: rawError(error),
+      fix: saysDiskIsFull(error) ? 'Its disk is full: free some space.' : fix,
+    };
   }
 }
 
@@ -33,32 +45,34 @@ function temporal(context: Context): Promise<Probe> {
   const { env } = context.config;
   const fix = env.TEMPORAL_ADDRESS
     ? 'Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE, and the API key or TLS variables. Unset the address to use the embedded server.'
-    : 'Install the Temporal CLI, or set TEMPORAL_ADDRESS.';
-  return tried('Temporal', fix, async () => {
-    if (!externalTemporal(context.config) && !installedTemporal(env)) {
+    : 'Read temporal/server.log in the data folder, or set TEMPORAL_ADDRESS to use another server.';
+  return tried(context, 'Temporal', fix, async () => {
+    const isExternal = externalTemporal(context.config) !== undefined;
+    const damage = !isExternal && damagedTemporal(context.config);
+    if (damage) throw damage;
+    if (!isExternal && !installedTemporal(env)) {
       return { status: 'off', detail: 'The Temporal CLI is not installed yet. The first riff dev installs it.' };
     }
     const { settings, isEmbedded } = await context.temporal();
     await probeTemporal(settings);
     return ok(
-      isEmbedded ? 'The embedded server answers.' : `${settings.address} answers, namespace ${settings.namespace}.`,
+      isEmbedded
+        ? 'The embedded server answers, and its file is whole.'
+        : `${settings.address} answers, namespace ${settings.namespace}.`,
     );
   });
 }
 
 const database = (context: Context) =>
   tried(
+    context,
     'Database',
     'Check that the server runs and that DATABASE_URL is right, or unset it to use SQLite.',
-    async () => {
-      const published = await (await context.releases()).current();
-      const kind = (await context.database()).dialect === 'postgres' ? 'PostgreSQL' : 'SQLite';
-      return ok(`${kind} answers. Published flows: ${published.map(({ flow }) => flow).join(', ') || 'none'}.`);
-    },
+    async () => ok(await stored.checkDatabase(context)),
   );
 
 const blobStore = (context: Context) =>
-  tried('Blob store', 'Check RIFF_BLOBS, its credentials and permissions, and the free space.', async () => {
+  tried(context, 'Blob store', 'Check RIFF_BLOBS, its credentials and permissions, and the free space.', async () => {
     const [blobs, key] = [await context.blobs(), `doctor-${randomUUID()}`];
     await blobs.put(key, key);
     const read = await blobs.get(key).finally(() => blobs.delete(key));
@@ -107,13 +121,32 @@ function settings({ config: { file, recording, payloadKeys } }: Context): Probe[
   ];
 }
 
+/** The services that hold data, and then the data, as far as they can give it. */
+async function storage(context: Context, acceptLostKeys: boolean): Promise<Probe[]> {
+  const [server, tables, blobs] = await Promise.all([temporal(context), database(context), blobStore(context)]);
+  async function check(name: string, needs: Probe[], work: (context: Context) => Promise<string>): Promise<Probe> {
+    const lacking = needs.find(({ status }) => status !== 'ok');
+    if (lacking) return { name, status: 'off', detail: `Not checked without: ${lacking.name}.` };
+    return tried(context, name, 'Check the lines above, then try again.', async () => ok(await work(context)));
+  }
+  const [space, keys, promises, archives, versions] = await Promise.all([
+    check('Free space', [], async ({ config }) => checkFreeSpace(config)),
+    check('Keys', [tables, blobs], () =>
+      stored.checkKeys(context, { acceptLostKeys, askTemporal: server.status === 'ok' }),
+    ),
+    check('Promises', [server, tables], stored.checkPromises),
+    check('Archives', [tables, blobs], stored.checkArchives),
+    check('Versions', [tables, blobs], stored.checkVersions),
+  ]);
+  const clips = await check('Clips', [tables, blobs, versions], stored.checkClips);
+  return [server, tables, blobs, space, keys, promises, archives, versions, clips];
+}
+
 /** Tries every configured service at once. */
-export async function examine(context: Context, paths: string[]): Promise<Probe[]> {
+export async function examine(context: Context, paths: string[], { acceptLostKeys = false } = {}): Promise<Probe[]> {
   const { config } = context;
   const probes = await Promise.all([
-    temporal(context),
-    database(context),
-    blobStore(context),
+    storage(context, acceptLostKeys),
     probeSpeech(config, config.env),
     languageModels(context, paths),
     probeTelephony(config.telephony),

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { contentSchedules } from '../adapters/catalog/schedules.js';
+import { HOLD_MS } from '../adapters/database/blob-uses.js';
 import { findFlows, type LoadedFlow, loadFlow } from '../adapters/flow-files.js';
 import { messageOf, UserError } from '../adapters/user-error.js';
 import { formatProblem, type Problem } from '../engine/compile/problem.js';
@@ -65,6 +66,11 @@ export class Drafts {
       for (const path of found) if (!this.drafts.has(resolve(path))) await this.load(path);
     };
     defer(repeat(reloadChanged, LOOK_EVERY_MS, logger, 'Could not reload a flow'));
+    const holdServed = async () => {
+      const [catalog, versions] = [await this.context.catalog(), await this.context.versions()];
+      await Promise.all(catalog.draftVersions().map(versions.hold));
+    };
+    defer(repeat(holdServed, HOLD_MS / 4, logger, 'Could not keep the drafts from being pruned'));
     defer(repeat(loadNew, LOOK_FOR_NEW_FLOWS_EVERY_MS, logger, 'Could not look for new flows'));
   }
 

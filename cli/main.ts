@@ -34,6 +34,8 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   actions: () => import('./commands/actions.js'),
   export: () => import('./commands/export.js'),
   erase: () => import('./commands/erase.js'),
+  reindex: () => import('./commands/reindex.js'),
+  prune: () => import('./commands/prune.js'),
   // COMMANDS
 };
 

@@ -14,3 +14,9 @@ export function formatTable(rows: string[][]): string {
   const format = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
   return rows.map((row) => format(row).trimEnd()).join('\n');
 }
+
+export const countOf = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+
+/** The first few of a list that may be long. */
+export const someOf = (items: string[], most = 3): string =>
+  items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');

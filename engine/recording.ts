@@ -15,6 +15,14 @@ export interface RecordingChunk {
   alignment: { caller: Alignment; riff: Alignment };
 }
 
+/** Stored beside a call's chunks. If Temporal never hears of the call, nothing else says whose they are. */
+export interface RecordingLabel {
+  version: string;
+  startedAt: number;
+  /** The other party's, and those that they have left so far. */
+  numbers: string[];
+}
+
 // Byte 0: format. 1 and 2: whether the caller's and Riff's tracks are aligned. 4: offset. 8: sessionAt. Then each track.
 const HEADER_BYTES = 16;
 

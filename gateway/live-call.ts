@@ -235,7 +235,8 @@ export class LiveCall {
   }
 
   private record(chunk: RecordingChunk): void {
-    const stored = this.services.recordings.store(this.id, chunk).catch((err: unknown) => {
+    const { recordings } = this.services;
+    const stored = recordings.store(this.holding.start, this.session.state.slots, chunk).catch((err: unknown) => {
       this.services.metrics.chunksLost.inc();
       if (this.reported.recordingLost) return;
       this.reported.recordingLost = true;

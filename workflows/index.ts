@@ -8,4 +8,5 @@ export { call } from './call/call.js';
 export { refreshContent } from './content.js';
 export { dream } from './dream.js';
 export { prepare } from './prepare.js';
+export { prune } from './prune.js';
 export { retention } from './retention.js';

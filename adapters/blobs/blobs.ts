@@ -23,6 +23,10 @@ function loadedLater(loading: Promise<Blobs>): Blobs {
     stream: async (key, range) => (await loading).stream(key, range),
     stat: async (key) => (await loading).stat(key),
     list: async (prefix) => (await loading).list(prefix),
+    async *folders(prefix) {
+      yield* (await loading).folders(prefix);
+    },
+    discardUnfinished: async (prefix, before) => (await loading).discardUnfinished(prefix, before),
     delete: async (key) => (await loading).delete(key),
     deletePrefix: async (prefix) => (await loading).deletePrefix(prefix),
   };

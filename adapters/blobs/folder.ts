@@ -19,6 +19,11 @@ export function folderBlobs(root: string): Blobs {
     return found?.isFile() ? { key, size: found.size, modifiedAt: Math.round(found.mtimeMs) } : undefined;
   }
 
+  async function keysUnder(prefix: string): Promise<string[]> {
+    const names = (await readdir(pathOf(prefix), { recursive: true }).catch(undefinedIfMissing)) ?? [];
+    return names.map((name) => `${checkedKey(prefix)}/${name.replaceAll(sep, '/')}`);
+  }
+
   return {
     async put(key, body) {
       const path = pathOf(key);
@@ -40,11 +45,18 @@ export function folderBlobs(root: string): Blobs {
     },
     stat: describe,
     async list(prefix) {
-      const names = (await readdir(pathOf(prefix), { recursive: true }).catch(undefinedIfMissing)) ?? [];
-      const keys = names
-        .filter((name) => !name.endsWith(UNFINISHED))
-        .map((name) => `${checkedKey(prefix)}/${name.replaceAll(sep, '/')}`);
+      const keys = (await keysUnder(prefix)).filter((key) => !key.endsWith(UNFINISHED));
       return (await Promise.all(keys.sort().map(describe))).filter((blob) => blob !== undefined);
+    },
+    async *folders(prefix) {
+      const entries = (await readdir(pathOf(prefix), { withFileTypes: true }).catch(undefinedIfMissing)) ?? [];
+      for (const entry of entries) if (entry.isDirectory()) yield entry.name;
+    },
+    async discardUnfinished(prefix, before) {
+      for (const key of await keysUnder(prefix)) {
+        const draft = key.endsWith(UNFINISHED) ? await describe(key) : undefined;
+        if (draft && draft.modifiedAt < before) await rm(pathOf(key), { force: true });
+      }
     },
     delete: async (key) => rm(pathOf(key), { force: true }),
     deletePrefix: async (prefix) => rm(pathOf(prefix), { recursive: true, force: true }),

@@ -1,9 +1,11 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import {
+  AbortMultipartUploadCommand,
   DeleteObjectCommand,
   GetObjectCommand,
   HeadObjectCommand,
+  ListMultipartUploadsCommand,
   PutObjectCommand,
   paginateListObjectsV2,
   S3Client,
@@ -19,11 +21,15 @@ const TIMEOUTS = { connectionTimeout: 5000, socketTimeout: 30_000 };
 /** One by one, since the bulk request needs a checksum that not every S3 server takes. */
 const DELETES_AT_ONCE = 20;
 
+const undefinedIf =
+  (...names: string[]) =>
+  (error: unknown): undefined => {
+    if (error instanceof S3ServiceException && names.includes(error.name)) return undefined;
+    throw error;
+  };
+
 /** A missing bucket is a 404 too, but that is a mistake in the address and must not pass for an empty store. */
-function undefinedIfMissing(error: unknown): undefined {
-  if (error instanceof S3ServiceException && ['NoSuchKey', 'NotFound'].includes(error.name)) return undefined;
-  throw error;
-}
+const undefinedIfMissing = undefinedIf('NoSuchKey', 'NotFound');
 
 function clientFor(env: S3Environment): S3Client {
   const {
@@ -91,6 +97,23 @@ export function s3Blobs(Bucket: string, root: string, env: S3Environment): Blobs
       return head && { key, size: head.ContentLength ?? 0, modifiedAt: Number(head.LastModified) };
     },
     list,
+    async *folders(prefix) {
+      const Prefix = `${at(prefix).Key}/`;
+      for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix, Delimiter: '/' })) {
+        for (const folder of page.CommonPrefixes ?? []) if (folder.Prefix) yield folder.Prefix.slice(Prefix.length, -1);
+      }
+    },
+    async discardUnfinished(prefix, before) {
+      const request = new ListMultipartUploadsCommand({ Bucket, Prefix: `${at(prefix).Key}/` });
+      // A role that may not list uploads leaves them to the bucket's lifecycle rule, and must still be able to erase.
+      const listed = await client.send(request).catch(undefinedIf('AccessDenied'));
+      for (const { Key, UploadId, Initiated = 0 } of listed?.Uploads ?? []) {
+        if (Number(Initiated) >= before) continue;
+        await client
+          .send(new AbortMultipartUploadCommand({ Bucket, Key, UploadId }))
+          .catch(undefinedIf('NoSuchUpload'));
+      }
+    },
     delete: remove,
     async deletePrefix(prefix) {
       const keys = (await list(prefix)).map(({ key }) => key);

@@ -23,9 +23,13 @@ export interface Blobs {
   stat(key: string): Promise<BlobInfo | undefined>;
   /** Everything under the prefix, at any depth, sorted by key. */
   list(prefix: string): Promise<BlobInfo[]>;
+  /** The names of the folders directly under the prefix, in no set order. It does not look inside them. */
+  folders(prefix: string): AsyncIterable<string>;
   /** Deleting what is not there is no error. */
   delete(key: string): Promise<void>;
   deletePrefix(prefix: string): Promise<void>;
+  /** Deletes what a killed process left half written under the prefix before this time, which `list` never shows. */
+  discardUnfinished(prefix: string, before: number): Promise<void>;
 }
 
 /** Keys hold ids that came from outside, so none may climb out of the store or name all of it. */

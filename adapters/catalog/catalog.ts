@@ -64,6 +64,7 @@ export class LiveCatalog implements Catalog {
     const [, name, version] = /^(.+)@([\w-]+)$/.exec(reference) ?? [];
     if (!version) return undefined;
     try {
+      if (!this.served.has(version)) await this.deps.versions.hold(version);
       const flow = await this.load(version);
       return flow.plan.name === name ? flow : undefined;
     } catch (error) {

@@ -50,6 +50,10 @@ export interface Versions {
   planOf(version: string): Promise<Plan>;
   /** A local folder with the version's files as they were, fetched on first use. */
   folderOf(version: string): Promise<string>;
-  /** `files` are paths from `folder`. Saving a version again changes nothing. */
+  /** Keeps a version from being pruned for the next few minutes. Throws if it has been already. */
+  hold(version: string): Promise<void>;
+  /** Throws unless the store has every file of it. */
+  check(version: string): Promise<void>;
+  /** `files` are paths from `folder`. Saving a version again mends what the store has lost of it. It is held too. */
   save(plan: Plan, folder: string, files: ReadonlyMap<string, Uint8Array>): Promise<void>;
 }

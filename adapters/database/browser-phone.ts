@@ -51,9 +51,18 @@ const topic = defineTopic<Tables>('browser_phone', [
 /** What would reach a real phone, when no carrier is set up. Workers write it, and the console reads it. */
 export function browserPhoneStore(database: Database) {
   const db = database.tables(topic);
+
+  async function deleteExpired(now: number): Promise<void> {
+    await db.deleteFrom('phone_rings').where('ends_at', '<', now).execute();
+    await db
+      .deleteFrom('phone_texts')
+      .where('sent_at', '<', now - TEXT_LIFETIME_MS)
+      .execute();
+  }
+
   return {
     async ring({ id, flow, to, startedAt, endsAt }: RingingCall): Promise<void> {
-      await db.deleteFrom('phone_rings').where('ends_at', '<', startedAt).execute();
+      await deleteExpired(startedAt);
       await db
         .insertInto('phone_rings')
         .values({ call_id: id, flow, number: to, started_at: startedAt, ends_at: endsAt })
@@ -77,10 +86,7 @@ export function browserPhoneStore(database: Database) {
         .execute(),
 
     async showText({ id, callId, to, text, sentAt }: ShownText): Promise<void> {
-      await db
-        .deleteFrom('phone_texts')
-        .where('sent_at', '<', sentAt - TEXT_LIFETIME_MS)
-        .execute();
+      await deleteExpired(sentAt);
       await db
         .insertInto('phone_texts')
         .values({ id, call_id: callId, number: to, body: text, sent_at: sentAt })
@@ -96,6 +102,8 @@ export function browserPhoneStore(database: Database) {
         .orderBy('sent_at', 'desc')
         .limit(limit)
         .execute(),
+
+    deleteExpired,
 
     /** Removes all that was addressed to a number, in E.164. */
     async erase(number: string): Promise<void> {

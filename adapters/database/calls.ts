@@ -145,8 +145,24 @@ export function callStore(database: Database) {
       return { calls: found.slice(0, limit).map(toRow), next: last ? `${last.started_at}.${last.id}` : null };
     },
 
+    /** The outcome of each of these that is listed, by id. */
+    async outcomes(ids: string[]): Promise<Map<string, string | null>> {
+      const rows = await db.selectFrom('calls').select(['id', 'outcome']).where('id', 'in', ids).execute();
+      return new Map(rows.map(({ id, outcome }) => [id, outcome]));
+    },
+
     async remove(id: string): Promise<void> {
       await db.deleteFrom('calls').where('id', '=', id).execute();
     },
   };
+}
+
+/** Every call that matches, newest first, however many pages that takes. */
+export async function* everyCall(database: Database, query: CallQuery = {}): AsyncGenerator<CallRow> {
+  let after: string | undefined;
+  do {
+    const page = await callStore(database).list({ ...query, after, limit: MAX_PAGE });
+    yield* page.calls;
+    after = page.next ?? undefined;
+  } while (after);
 }

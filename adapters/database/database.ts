@@ -14,13 +14,23 @@ export interface DatabaseLocation {
   dataDir: string;
 }
 
-/** Nothing connects until the first query, so a process can start while its database is away. */
-export function openDatabase({ url, dataDir }: DatabaseLocation): Database {
-  if (!url) return connect('sqlite', sqliteDialect(join(dataDir, 'riff.db')));
-  if (/^postgres(ql)?:\/\//i.test(url)) return connect('postgres', postgresDialect(url));
+/** Given the database before any other query is, which fails for as long as this rejects. */
+export type DatabaseCheck = (database: Database) => Promise<void>;
+
+/** The SQLite file, or undefined for PostgreSQL. */
+export function databaseFile({ url, dataDir }: DatabaseLocation): string | undefined {
+  if (!url) return join(dataDir, 'riff.db');
+  if (/^postgres(ql)?:\/\//i.test(url)) return undefined;
   const path = /^(?:sqlite|file):(?:\/\/)?(.+)$/i.exec(url)?.[1];
-  if (path) return connect('sqlite', sqliteDialect(path));
+  if (path) return path;
   throw new Error('DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME or sqlite:PATH.');
+}
+
+/** Nothing connects until the first query, so a process can start while its database is away. */
+export function openDatabase(location: DatabaseLocation, check?: DatabaseCheck): Database {
+  const file = databaseFile(location);
+  if (file) return connect('sqlite', sqliteDialect(file), check);
+  return connect('postgres', postgresDialect(location.url ?? ''), check);
 }
 
 /** Gone when it is closed: for simulations and scenarios. */
@@ -38,7 +48,7 @@ function once<T>(work: () => Promise<T>): () => Promise<T> {
   };
 }
 
-function connect(name: DialectName, dialect: Dialect): Database {
+function connect(name: DialectName, dialect: Dialect, check?: DatabaseCheck): Database {
   const driver = dialect.createDriver();
   const started = once(() => driver.init());
   const topics = new Map<string, Topic<unknown>>();
@@ -66,7 +76,9 @@ function connect(name: DialectName, dialect: Dialect): Database {
   }
   const root = builder<unknown>(started);
 
-  return {
+  const close = once(() => driver.destroy());
+
+  const behind = (checked: () => Promise<unknown>): Database => ({
     dialect: name,
     tables<Tables>(topic: Topic<Tables>) {
       // A flow that gains a migration, or mends one that failed, gets it without a restart.
@@ -74,13 +86,16 @@ function connect(name: DialectName, dialect: Dialect): Database {
       topics.set(key, topic);
       const migrated = migrations.get(key) ?? once(() => migrate(root, name, topics.get(key) ?? topic));
       migrations.set(key, migrated);
-      return builder<Tables>(migrated);
+      return builder<Tables>(() => checked().then(migrated));
     },
     async ready() {
+      await checked();
       // One flow's broken migration fails that flow's tools, not the process.
       for (const [key, migrated] of migrations) if (!topics.get(key)?.ofFlow) await migrated();
       await sql`select 1`.execute(root);
     },
-    close: once(() => driver.destroy()),
-  };
+    close,
+  });
+  const unchecked = behind(async () => {});
+  return check ? behind(once(() => check(unchecked))) : unchecked;
 }

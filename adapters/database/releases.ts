@@ -113,6 +113,14 @@ export function releaseStore(database: Database) {
         .execute();
     },
 
+    /** The latest text of every source, with those that new versions would start from. */
+    allContent: (): Promise<Pick<StoredContent, 'key' | 'text'>[]> =>
+      db.selectFrom('flow_content').select(['key', 'text']).execute(),
+
+    async deleteContent(key: string): Promise<void> {
+      await db.deleteFrom('flow_content').where('key', '=', key).execute();
+    },
+
     /** One step, which never replaces newer content with older. */
     async swapContent({ key, text, fetchedAt }: StoredContent): Promise<void> {
       await db

@@ -13,6 +13,7 @@ import {
   SqliteQueryCompiler,
 } from 'kysely';
 import Libsql from 'libsql';
+import { explained } from './sqlite-damage.js';
 
 /** Writes take milliseconds, so a lock held this long means that another process is stuck. */
 const LOCK_WAIT_MS = 30_000;
@@ -39,7 +40,7 @@ class SqliteFile implements Driver, DatabaseConnection {
   private turn: Promise<void> = Promise.resolve();
   private endTurn = () => {};
 
-  constructor(path: string) {
+  constructor(private readonly path: string) {
     if (path !== ':memory:') mkdirSync(dirname(path), { recursive: true });
     this.file = new Libsql(path, { timeout: 0 });
   }
@@ -72,7 +73,7 @@ class SqliteFile implements Driver, DatabaseConnection {
   }
 
   async commitTransaction() {
-    this.file.exec('commit');
+    await this.whenUnlocked(() => this.file.exec('commit'));
   }
 
   async rollbackTransaction() {
@@ -117,7 +118,7 @@ class SqliteFile implements Driver, DatabaseConnection {
       try {
         return work();
       } catch (error) {
-        if (!isLocked(error) || Date.now() > giveUpAt) throw error;
+        if (!isLocked(error) || Date.now() > giveUpAt) throw explained(error, this.path);
         await sleep(LOCK_RETRY_MS * Math.random());
       }
     }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { ModelUse } from '../../engine/models.js';
@@ -7,7 +6,8 @@ import type { Sentence } from '../../engine/stage.js';
 import type { Blobs } from '../blobs/types.js';
 import type { Logger } from '../logger.js';
 import { ModelError } from '../models/model-error.js';
-import { type Clip, lengthMsOf, packClip, unpackClip } from './clip.js';
+import { type Clip, lengthMsOf } from './clip.js';
+import { clipKey, packClip, unpackClip } from './clip-file.js';
 import type { ClipLibrary, PreparedClip } from './types.js';
 
 export interface Voice {
@@ -40,13 +40,6 @@ const MAX_TEXT_LENGTH = 5000;
 const STORE_WAIT_MS = 400;
 /** Reads at once while loading a flow, to keep within the limit on open files. */
 const LOAD_BATCH = 32;
-
-function blobKey(voice: Voice, text: string): string {
-  const hash = createHash('sha256')
-    .update(JSON.stringify([...voice.identity, text]))
-    .digest('hex');
-  return `clips/${hash.slice(0, 2)}/${hash}.clip`;
-}
 
 /** The text itself, so that a hit costs one lookup and no hashing. */
 const memoryKey = ({ text, file }: Sentence, version: string): string => (file ? `\0${version}/${file}` : text);
@@ -104,6 +97,9 @@ export class Clips implements ClipLibrary {
     return missing;
   };
 
+  keysOf: ClipLibrary['keysOf'] = (text) =>
+    [this.parts.hosted ?? [], this.parts.offline].flat().map(({ identity }) => clipKey(identity, text));
+
   private async ensure(sentence: Sentence, version: string, lastAttempt: boolean): Promise<PreparedClip> {
     const { hosted, offline, blobs } = this.parts;
     const { text, file } = sentence;
@@ -112,7 +108,8 @@ export class Clips implements ClipLibrary {
     if (held) return { rendered: false, lengthMs: lengthMsOf(held.clip), voice: held.voice };
     const mayStandIn = (error: ModelError) => lastAttempt || !error.retryable;
     const { clip, voice, use, problem } = await this.speak(text, { live: false, mayStandIn });
-    await blobs.put(blobKey(voice, text), packClip(clip));
+    const key = clipKey(voice.identity, text);
+    await blobs.put(key, packClip(key, text, clip));
     this.memory.set(text, { clip, voice: voice.name });
     const evidence = { ...(use && { use }), ...(problem && { problem }) };
     return { rendered: true, lengthMs: lengthMsOf(clip), voice: voice.name, ...evidence };
@@ -134,8 +131,9 @@ export class Clips implements ClipLibrary {
   }
 
   private async read(voice: Voice, text: string): Promise<Held | undefined> {
-    const file = await this.parts.blobs.get(blobKey(voice, text));
-    const clip = file && unpackClip(file);
+    const key = clipKey(voice.identity, text);
+    const file = await this.parts.blobs.get(key);
+    const clip = file && unpackClip(key, file)?.clip;
     if (!clip) return undefined;
     this.memory.set(text, { clip, voice: voice.name });
     return { clip, voice: voice.name };

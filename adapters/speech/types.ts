@@ -55,6 +55,8 @@ export interface ClipLibrary {
   prepare(sentence: Sentence, options: { version: string; lastAttempt: boolean }): Promise<PreparedClip>;
   /** Loads prepared clips into memory, so that `peek` finds them. Returns the sentences that have no audio yet. */
   load(sentences: Sentence[], version: string): Promise<Sentence[]>;
+  /** Where the blob store would have these words: in the hosted voice if there is one, and in the offline voice. */
+  keysOf(text: string): string[];
 }
 
 export interface RenderedClip {

@@ -8,28 +8,41 @@ const POLL_MS = 250;
 
 export interface Run {
   workflowId: string;
+  /** A workflow that continued as new, or was reset, has several. */
+  runId: string;
   /** `call`, `archive`, `transcript`, `after`, `action` or `webhook`. */
   kind: string;
   running: boolean;
 }
 
-async function describe(client: Client, workflowId: string): Promise<Run | undefined> {
+const kindOf = (workflowId: string) => workflowId.slice(0, workflowId.indexOf('-'));
+
+export const holdsCallData = (workflowId: string): boolean => KINDS.includes(kindOf(workflowId));
+
+/** Without `runId`, the latest run. */
+async function describe(client: Client, workflowId: string, runId?: string): Promise<Run | undefined> {
   try {
-    const { status } = await client.workflow.getHandle(workflowId).describe();
-    return { workflowId, kind: workflowId.slice(0, workflowId.indexOf('-')), running: status.name === 'RUNNING' };
+    const found = await client.workflow.getHandle(workflowId, runId).describe();
+    return { workflowId, runId: found.runId, kind: kindOf(workflowId), running: found.status.name === 'RUNNING' };
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return undefined;
     throw error;
   }
 }
 
-/** The call's workflows, and those of all that followed from it, whose ids go on from its own. */
+/** Every run of the call's workflows, and of all that followed from it, whose ids go on from its own. */
 export async function runsOfCall(client: Client, callId: string, alsoKnown: string[] = []): Promise<Run[]> {
   // The list lags behind, so ids that can be known are looked up directly.
-  const ids = new Set([...['call', 'archive', 'transcript', 'after'].map((kind) => `${kind}-${callId}`), ...alsoKnown]);
-  const query = KINDS.map((kind) => `WorkflowId STARTS_WITH ${JSON.stringify(`${kind}-${callId}-`)}`).join(' OR ');
-  for await (const { workflowId } of client.workflow.list({ query })) ids.add(workflowId);
-  return (await Promise.all([...ids].map((id) => describe(client, id)))).filter((run) => run !== undefined);
+  const known = [...['call', 'archive', 'transcript', 'after'].map((kind) => `${kind}-${callId}`), ...alsoKnown];
+  const latest = await Promise.all([...new Set(known)].map((id) => describe(client, id)));
+  const runs = new Map(latest.map((run) => [run?.runId, run]));
+  const query = KINDS.map((kind) => `${kind}-${callId}`)
+    .map((id) => `WorkflowId = ${JSON.stringify(id)} OR WorkflowId STARTS_WITH ${JSON.stringify(`${id}-`)}`)
+    .join(' OR ');
+  for await (const { workflowId, runId } of client.workflow.list({ query })) {
+    if (!runs.has(runId)) runs.set(runId, await describe(client, workflowId, runId));
+  }
+  return [...runs.values()].filter((run) => run !== undefined);
 }
 
 /** Ends each run at once if it is open, and asks for its history to be deleted, which the server does in its own time. */
@@ -39,10 +52,10 @@ export async function deleteRuns(client: Client, runs: Run[]): Promise<void> {
     if (!(error instanceof WorkflowNotFoundError || (isGrpcServiceError(error) && error.code === GRPC_NOT_FOUND)))
       throw error;
   };
-  for (const { workflowId, running } of runs) {
+  for (const { workflowId, runId, running } of runs) {
     if (running) await client.workflow.getHandle(workflowId).terminate('Erased').catch(unlessGone);
     await client.workflowService
-      .deleteWorkflowExecution({ namespace, workflowExecution: { workflowId } })
+      .deleteWorkflowExecution({ namespace, workflowExecution: { workflowId, runId } })
       .catch(unlessGone);
   }
 }
@@ -56,7 +69,7 @@ export async function awaitRuns(
 ): Promise<Run[]> {
   const giveUpAt = Date.now() + timeoutMs;
   for (let left = runs; ; await sleep(POLL_MS)) {
-    const now = await Promise.all(left.map(({ workflowId }) => describe(client, workflowId)));
+    const now = await Promise.all(left.map(({ workflowId, runId }) => describe(client, workflowId, runId)));
     left = now.filter((run) => run !== undefined).filter(pending);
     if (left.length === 0 || Date.now() >= giveUpAt) return left;
   }

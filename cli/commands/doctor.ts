@@ -15,13 +15,14 @@ function format(checks: Probe[]): string {
 export function register(program: Command): void {
   program
     .command('doctor')
-    .description('try each configured service, and print its own error with the likely fix')
+    .description('try each configured service and check the stored data, and print each error with its fix')
     .argument('[flow...]', "also try these flows' models (default: the project's flows)")
+    .option('--accept-lost-keys', 'give up the data that needs a missing key, so that Riff starts without it')
     .option('--json', 'print { ok, checks: [{ name, status, detail, fix }] }')
-    .action((paths: string[], { json = false }, command: Command) =>
+    .action((paths: string[], { json = false, acceptLostKeys = false }, command: Command) =>
       withContext(command, async (context) => {
         const { examine } = await import('../doctor.js');
-        const checks = await withProgress('Trying each service', () => examine(context, paths));
+        const checks = await withProgress('Trying each service', () => examine(context, paths, { acceptLostKeys }));
         const ok = checks.every(({ status }) => status !== 'failed');
         if (!ok) process.exitCode = 1;
         if (json) printJson({ ok, checks });

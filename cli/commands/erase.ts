@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { UsageError } from '../../adapters/user-error.js';
 import { isCallId } from '../../postflow/archive/files.js';
 import type { Erasure } from '../../postflow/privacy/erase.js';
-import { printJson } from '../output.js';
+import { countOf, printJson, someOf } from '../output.js';
 
 interface Options {
   call?: string;
@@ -14,7 +14,7 @@ interface Options {
 /** Temporal deletes a run that has only just closed once its own queues have caught up, which can take a minute. */
 const TEMPORAL_WAIT_MS = 120_000;
 
-function describe(erasure: Erasure, dryRun: boolean): string {
+function describe(erasure: Erasure, dryRun: boolean, setAside: string[]): string {
   const { calls, files, rows, workflows, actionsStopped, workflowsPending, onDoNotCallList } = erasure;
   const tables = Object.entries(rows).map(([table, count]) => `${table} ${count}`);
   const found = [
@@ -28,7 +28,13 @@ function describe(erasure: Erasure, dryRun: boolean): string {
   ];
   const kept =
     onDoNotCallList && 'The number stays on the do-not-call list. "riff actions do-not-call --remove" takes it off.';
-  return [...(calls.length > 0 ? found : ['No call was found.']), kept].filter(Boolean).join('\n');
+  const unknown = erasure.unidentified.map(({ id, startedAt }) => `${id} (${new Date(startedAt).toISOString()})`);
+  const beyond = [
+    unknown.length > 0 &&
+      `Nothing says who made ${countOf(unknown.length, 'call')} that Temporal never recorded: ${someOf(unknown, 50)}. "riff erase --call ID" erases one.`,
+    ...setAside.map((file) => `The damaged database ${file} may still hold this caller's data. Delete it.`),
+  ];
+  return [...(calls.length > 0 ? found : ['No call was found.']), kept, ...beyond].filter(Boolean).join('\n');
 }
 
 export function register(program: Command): void {
@@ -39,27 +45,28 @@ export function register(program: Command): void {
     .option('--call <id>', 'one call instead, with all that it led to')
     .option('--dry-run', 'only say what would be erased')
     .option('--no-wait', 'do not wait for Temporal to carry out its deletions')
-    .option('--json', 'print { calls, files, rows, workflows, actionsStopped, workflowsPending, onDoNotCallList }')
+    .option(
+      '--json',
+      'print { calls, files, rows, workflows, actionsStopped, workflowsPending, onDoNotCallList, unidentified }',
+    )
     .action(async (number: string | undefined, { call, dryRun = false, wait, json }: Options, command: Command) => {
       if ((number === undefined) === (call === undefined)) throw new UsageError('Give a phone number, or --call ID.');
       if (call !== undefined && !isCallId(call)) throw new UsageError(`${JSON.stringify(call)} is not a call's id.`);
-      const [{ withContext }, { withProgress }, { requireNumber }, { erase }] = await Promise.all([
-        import('../context.js'),
-        import('../progress.js'),
-        import('../../adapters/database/do-not-call.js'),
-        import('../../postflow/privacy/erase.js'),
-      ]);
+      const [{ withContext }, { withProgress }, { requireNumber }, { erase }, { databasesSetAside }] =
+        await Promise.all([
+          import('../context.js'),
+          import('../progress.js'),
+          import('../../adapters/database/do-not-call.js'),
+          import('../../postflow/privacy/erase.js'),
+          import('../storage-checks.js'),
+        ]);
       const who = call === undefined ? { number: requireNumber(number ?? '') } : { callId: call };
       await withContext(command, async (context) => {
-        const stores = {
-          database: await context.database(),
-          blobs: await context.blobs(),
-          client: (await context.temporal()).client,
-        };
+        const stores = { ...(await context.storage()), client: (await context.temporal()).client };
         const options = { dryRun, waitMs: wait ? TEMPORAL_WAIT_MS : 0 };
         const erasure = await withProgress(dryRun ? 'Looking' : 'Erasing', () => erase(stores, who, options));
         if (json) printJson(erasure);
-        else process.stdout.write(`${describe(erasure, dryRun)}\n`);
+        else process.stdout.write(`${describe(erasure, dryRun, databasesSetAside(context.config))}\n`);
       });
     });
 }

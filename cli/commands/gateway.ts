@@ -11,11 +11,13 @@ async function serve(context: Context, address: Address): Promise<void> {
   const lifetime = serviceLifetime(logger);
   const listening = await listen(address);
   context.defer(listening.close);
-  const [{ startGateway }, { reachTemporal }, readiness] = await Promise.all([
+  const [{ startGateway }, { reachTemporal }, readiness, { watchLocalDisk }] = await Promise.all([
     import('../services/gateway.js'),
     import('../temporal.js'),
     import('../services/readiness.js'),
+    import('../services/storage.js'),
   ]);
+  await context.checkKeys();
   const { gateway, open } = await startGateway(context, listening);
   await readiness.checkDatabase(context);
   const reached = reachTemporal(await context.temporal(), logger, WAIT_FOR_TEMPORAL_MS);
@@ -26,6 +28,7 @@ async function serve(context: Context, address: Address): Promise<void> {
   await open('gateway');
   lifetime.started();
 
+  watchLocalDisk(context);
   readiness.warnOfUnsharedState(context);
   await readiness.warnOfUnservedNumbers(context);
   const flows = (await context.catalog()).flows().map(({ name }) => name);

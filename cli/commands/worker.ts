@@ -17,15 +17,19 @@ async function work(context: Context, { port, host, only }: Options): Promise<vo
   const lifetime = serviceLifetime(context.logger);
   const health = port === undefined ? undefined : await listen({ port, host });
   context.defer(() => health?.close());
-  const [{ startWorker }, { reachTemporal }, { checkDatabase, warnOfUnsharedState }] = await Promise.all([
+  const [{ startWorker }, { reachTemporal }, { checkDatabase, warnOfUnsharedState }, storage] = await Promise.all([
     import('../services/worker.js'),
     import('../temporal.js'),
     import('../services/readiness.js'),
+    import('../services/storage.js'),
   ]);
   const temporal = await context.temporal();
   await reachTemporal(temporal, context.logger, WAIT_FOR_TEMPORAL_MS);
+  await storage.checkWaitingPromises(context);
   const { done, queues } = await startWorker(context, only);
   await checkDatabase(context);
+  storage.watchLocalDisk(context);
+  await storage.keepPruning(context);
   health?.serve(healthRoutes(() => true));
   lifetime.started();
   if (context.config.env.RIFF_SUPERVISED) process.send?.('ready');

@@ -2,16 +2,19 @@ import { createActionActivities } from '../../activities/actions.js';
 import { createArchiveActivities } from '../../activities/archive.js';
 import { createDreamActivities } from '../../activities/dream.js';
 import { createPrepareActivities } from '../../activities/prepare.js';
+import { createPruneActivities } from '../../activities/prune.js';
 import { createRetentionActivities } from '../../activities/retention.js';
 import { createTelephonyActivities } from '../../activities/telephony.js';
 import { createToolActivities } from '../../activities/tools.js';
 import { createVerdictActivities } from '../../activities/verdict.js';
+import { blobUses } from '../../adapters/database/blob-uses.js';
 import { isRecorded } from '../../gateway/config.js';
 import type { Context } from '../context.js';
 import { projectModels } from '../preflow.js';
 
 /** Every activity, with its dependencies. */
 export async function createActivities(context: Context) {
+  await context.checkKeys();
   const { config, vault } = context;
   const [{ client, queues }, database, blobs, versions, releases, speech, models, runner] = await Promise.all([
     context.temporal(),
@@ -23,6 +26,7 @@ export async function createActivities(context: Context) {
     context.models(),
     context.tools(),
   ]);
+  const prepared = { versions, clips: speech.clips, config: config.config };
   return {
     ...createActionActivities({ database, vault, config, env: config.env }),
     ...createArchiveActivities({
@@ -34,7 +38,8 @@ export async function createActivities(context: Context) {
       isRecorded: (flow) => isRecorded(config, flow),
       transcribes: config.backup_transcript,
     }),
-    ...createPrepareActivities({ versions, releases, clips: speech.clips, runner, config: config.config }),
+    ...createPrepareActivities({ ...prepared, releases, uses: blobUses(database), runner }),
+    ...createPruneActivities({ ...prepared, client, blobs, database, logger: context.logger }),
     ...createRetentionActivities({ client, blobs, database, days: config.retention.days }),
     ...createTelephonyActivities({ settings: config.telephony, vault, database }),
     ...createDreamActivities({

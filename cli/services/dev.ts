@@ -95,6 +95,7 @@ export async function runDev(context: Context, paths: string[], address: Address
   // The models load in their own threads while Temporal starts. `open` reports a failure.
   (await context.speech()).warm().catch(() => {});
   await reachTemporal(await context.temporal(), context.logger, COMMAND_WAITS_FOR_TEMPORAL_MS);
+  await context.checkKeys();
   await withProgress('Starting the worker', () => superviseWorker(context));
   const { gateway, open } = await startGateway(context, listening);
   await checkDatabase(context);

@@ -1,3 +1,4 @@
+import { DamageError } from '../../adapters/damage.js';
 import { NewerDatabaseError } from '../../adapters/database/migrate.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import type { Context } from '../context.js';
@@ -7,9 +8,10 @@ import { findRunning } from '../running.js';
 export const REFRESH_PATH = '/api/flows/refresh';
 const REFRESH_TIMEOUT_MS = 10_000;
 
-/** A database of a newer release stops the start. One that is away does not: it is tried again when it is needed. */
+/** A damaged database, or one of a newer release, stops the start. One that is away does not: it is tried again when it is needed. */
 export async function checkDatabase(context: Context): Promise<void> {
   await (await context.database()).ready().catch((err: unknown) => {
+    if (err instanceof DamageError) throw err;
     if (err instanceof NewerDatabaseError) throw new UserError(err.message);
     context.logger.warn({ err }, 'The database does not answer');
   });
@@ -18,7 +20,7 @@ export async function checkDatabase(context: Context): Promise<void> {
 /** For a command that is nothing without the database. */
 export async function requireDatabase(context: Context): Promise<void> {
   await (await context.database()).ready().catch((error: unknown) => {
-    throw new UserError(`The database cannot be used: ${messageOf(error)}`);
+    throw error instanceof DamageError ? error : new UserError(`The database cannot be used: ${messageOf(error)}`);
   });
 }
 

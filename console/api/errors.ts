@@ -1,5 +1,6 @@
 import type { ErrorRequestHandler } from 'express';
 import { z } from 'zod';
+import { DamageError, saysDiskIsFull } from '../../adapters/damage.js';
 import type { Logger } from '../../adapters/logger.js';
 import { UsageError, UserError } from '../../adapters/user-error.js';
 import { Refusal } from '../../gateway/refusal.js';
@@ -32,6 +33,8 @@ const CODES = { 400: 'bad_request', 404: 'not_found', 409: 'conflict', 503: 'tem
 function replyTo(error: Error & { status?: number }): [status: number, code: string, message: string] | undefined {
   if (error instanceof Refusal) return [error.status, error.code, error.message];
   if (error instanceof ActionRefusal) return [error.status, CODES[error.status], error.message];
+  if (error instanceof DamageError) return [500, 'damaged', error.message];
+  if (saysDiskIsFull(error)) return [507, 'disk_full', 'The disk is full. Free some space, then try again.'];
   if (error instanceof UsageError) return [400, 'bad_request', error.message];
   if (error instanceof UserError) return [422, 'cannot_do', error.message];
   if (error.status === 413) return [413, 'too_large', `The body is larger than ${MAX_BODY_KB} kB.`];

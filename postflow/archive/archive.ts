@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
-import { callStore } from '../../adapters/database/calls.js';
+import { type CallRow, callStore } from '../../adapters/database/calls.js';
+import { leftNumbers } from '../../adapters/database/left-numbers.js';
 import { qualityStore } from '../../adapters/database/quality.js';
 import type { Database } from '../../adapters/database/topic.js';
 import type { Speech, Watch } from '../../adapters/speech/types.js';
@@ -10,6 +11,7 @@ import { measure } from '../quality/measure.js';
 import { assembleAudio, readChannel } from './audio.js';
 import { evidenceOf } from './evidence.js';
 import { archiveKey, toJsonLines } from './files.js';
+import { numbersLeftIn } from './numbers.js';
 import { readAnnotations, readEvidence, readManifest } from './reading.js';
 import type { Annotation, BackupSpan, Evidence, Manifest } from './types.js';
 
@@ -27,6 +29,16 @@ export type Note = Pick<Annotation, 'text' | 'author' | 'visit_id' | 'at_ms'>;
 
 export type Archive = ReturnType<typeof openArchive>;
 
+/** As much of a call's line in the list as its manifest gives. */
+export function rowOf(manifest: Manifest): CallRow {
+  const { call_id: id, flow, version, direction, transport, from, to, simulated } = manifest;
+  const started_at = Date.parse(manifest.started_at);
+  const ended_at = started_at + Math.round(manifest.duration_sec * 1000);
+  // A run that was terminated in Temporal never reached an outcome, and is not live either.
+  const end = { ended_at, outcome: manifest.outcome ?? 'terminated', last_state: null, diagnoses: [] };
+  return { id, flow, version, direction, transport, from, to, started_at, simulated, ...end };
+}
+
 /** Finished calls. Every write can be repeated, since each is an activity that may be retried. */
 export function openArchive({ blobs, database }: { blobs: Blobs; database: Database }) {
   const calls = callStore(database);
@@ -35,19 +47,14 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
 
   async function index(evidence: Evidence): Promise<void> {
     const { manifest, events } = evidence;
-    const { call_id: id, flow, version, direction, transport, from, to, outcome, simulated } = manifest;
-    const started_at = Date.parse(manifest.started_at);
-    const ended_at = started_at + Math.round(manifest.duration_sec * 1000);
+    const row = rowOf(manifest);
+    const { id, flow, version, started_at, simulated } = row;
     const states = events.flatMap((event) => (event.type === 'transition_committed' ? [event.to] : []));
     const said = events.flatMap((event) => (event.type === 'transcription' ? [event.text] : []));
     const diagnoses = [...new Set(diagnose(evidence).map(({ code }) => code))];
-    const row = { id, flow, version, direction, transport, from, to, started_at, ended_at, simulated, diagnoses };
     await qualityStore(database).save({ id, flow, version, started_at, simulated }, measure(events));
-    // A run that was terminated in Temporal never reached an outcome, and is not live either.
-    await calls.save({ ...row, outcome: outcome ?? 'terminated', last_state: states.at(-1) ?? null }, [
-      ...states,
-      ...said,
-    ]);
+    for (const number of simulated ? [] : numbersLeftIn(evidence)) await leftNumbers(database).add(id, number);
+    await calls.save({ ...row, diagnoses, last_state: states.at(-1) ?? null }, [...states, ...said]);
   }
 
   async function store({
@@ -80,10 +87,16 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
   return {
     read: (callId: string) => readEvidence(blobs, callId),
 
+    /** Writes all the rows that an archive gives. */
+    index,
+
     async write(call: FinishedCall): Promise<Evidence> {
       const { id } = call.record.start.call;
       const evidence = (await readEvidence(blobs, id)) ?? (await store(call));
-      if (!call.simulated) await blobs.deletePrefix(archiveKey(id, 'recording'));
+      if (!call.simulated) {
+        await blobs.deletePrefix(archiveKey(id, 'recording'));
+        await blobs.delete(archiveKey(id, 'label.json'));
+      }
       await index(evidence);
       return evidence;
     },

@@ -1,3 +1,5 @@
+import type { Blobs } from '../../adapters/blobs/blobs.js';
+
 export type ArchiveFile =
   | 'manifest.json'
   | 'record.json'
@@ -6,6 +8,8 @@ export type ArchiveFile =
   | 'audio_replay.wav'
   | 'backup_transcript.jsonl'
   | 'annotations.jsonl'
+  /** Whose recording it is, until the call is archived. */
+  | 'label.json'
   /** Folders: the chunks that gateways stream, and annotations one to a file. */
   | 'recording'
   | 'annotations'
@@ -16,5 +20,10 @@ export const archiveKey = (callId: string, file: ArchiveFile): string => `calls/
 
 /** An id that came from outside must name one folder. */
 export const isCallId = (text: string): boolean => /^\w[\w.-]{0,199}$/.test(text);
+
+/** The id of every call that has a folder, archived or not. */
+export async function* callFolders(blobs: Blobs): AsyncGenerator<string> {
+  for await (const name of blobs.folders('calls')) if (isCallId(name)) yield name;
+}
 
 export const toJsonLines = (items: unknown[]): string => items.map((item) => `${JSON.stringify(item)}\n`).join('');

@@ -25,7 +25,9 @@ async function readLines<T>(blobs: Blobs, key: string): Promise<T[] | undefined>
 
 export async function readManifest(blobs: Blobs, callId: string): Promise<Manifest | undefined> {
   const manifest = isCallId(callId) ? await readJson<Manifest>(blobs, archiveKey(callId, 'manifest.json')) : undefined;
-  if (manifest && !(manifest.format <= ARCHIVE_FORMAT && manifest.trace_format <= TRACE_FORMAT)) {
+  if (manifest === undefined) return undefined;
+  if (!manifest?.format) throw new UserError(`${archiveKey(callId, 'manifest.json')} is damaged: it gives no format.`);
+  if (!(manifest.format <= ARCHIVE_FORMAT && manifest.trace_format <= TRACE_FORMAT)) {
     throw new UserError(`Call ${callId} is archived in format ${manifest.format}, which needs a newer Riff.`);
   }
   return manifest;

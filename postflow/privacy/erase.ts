@@ -1,12 +1,16 @@
 import { actionStore } from '../../adapters/database/actions.js';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { callRows } from '../../adapters/database/call-rows.js';
-import { type CallQuery, type CallRow, callStore } from '../../adapters/database/calls.js';
+import { everyCall } from '../../adapters/database/calls.js';
 import { doNotCallList } from '../../adapters/database/do-not-call.js';
 import { leftNumbers } from '../../adapters/database/left-numbers.js';
+import { references } from '../../adapters/database/references.js';
 import { awaitRuns, deleteRuns, type Run, runsOfCall } from '../../adapters/temporal/forget.js';
 import { UserError } from '../../adapters/user-error.js';
-import { deleteStoredCall, folderOfCall, type Stores } from './stores.js';
+import { callFolders } from '../archive/files.js';
+import { type UnlistedCall, unlistedCalls } from '../archive/unlisted.js';
+import { markErased, readErased } from './erased.js';
+import { deleteCallFiles, deleteCallRows, folderOfCall, type Stores } from './stores.js';
 
 export interface Erasure {
   calls: string[];
@@ -20,6 +24,8 @@ export interface Erasure {
   workflowsPending: number;
   /** The number stays on that list, or it would be called again. */
   onDoNotCallList: boolean;
+  /** Calls with files that do not say whose they are, any of which may be this caller's. They stay. */
+  unidentified: { id: string; startedAt: number }[];
 }
 
 export interface EraseOptions {
@@ -32,27 +38,18 @@ export interface EraseOptions {
 const SETTLING_MS = 60_000;
 const MOST_ACTIONS = 10_000;
 
-async function allCalls({ database }: Stores, query: CallQuery): Promise<CallRow[]> {
-  const found: CallRow[] = [];
-  let after: string | undefined;
-  do {
-    const page = await callStore(database).list({ ...query, after, limit: 1000 });
-    found.push(...page.calls);
-    after = page.next ?? undefined;
-  } while (after);
-  return found;
-}
-
 /** Only as the other party: the business's own number is on every call, and is nobody's to erase. */
-async function callsWith(stores: Stores, number: string): Promise<string[]> {
-  const listed = (await allCalls(stores, { number })).filter(
-    ({ direction, from, to }) => (direction === 'inbound' ? from : to) === number,
-  );
-  return [...listed.map(({ id }) => id), ...(await leftNumbers(stores.database).callsOf(number))];
+async function callsWith({ database }: Stores, number: string, unlisted: UnlistedCall[]): Promise<string[]> {
+  const found = unlisted.filter(({ numbers }) => numbers?.includes(number)).map(({ id }) => id);
+  for await (const { id, direction, from, to } of everyCall(database, { number })) {
+    if ((direction === 'inbound' ? from : to) === number) found.push(id);
+  }
+  const [left, queued] = [leftNumbers(database).callsOf(number), references(database).callsQueuedFor(number)];
+  return [found, ...(await Promise.all([left, queued]))].flat();
 }
 
 /** The calls, and those that they led to: a provider who was offered a job has heard some of what the caller said. */
-async function survey(stores: Stores, roots: string[]) {
+async function survey(stores: Stores, roots: string[], unlisted: UnlistedCall[]) {
   const calls = new Set<string>();
   const runs = new Map<string, Run>();
   const unfinished = new Set<string>();
@@ -64,12 +61,12 @@ async function survey(stores: Stores, roots: string[]) {
       id,
       actions.flatMap((action) => action.workflow_id ?? []),
     );
-    for (const run of found) runs.set(run.workflowId, run);
+    for (const run of found) runs.set(run.runId, run);
     for (const action of actions)
       if (!['done', 'cancelled', 'resolved'].includes(action.status)) unfinished.add(action.id);
-    const family = (await allCalls(stores, { search: id }))
-      .map((call) => call.id)
-      .filter((other) => other === id || other.startsWith(`${id}-`));
+    const named = unlisted.map((call) => call.id);
+    for await (const call of everyCall(stores.database, { search: id })) named.push(call.id);
+    const family = named.filter((other) => other === id || other.startsWith(`${id}-`));
     const dialled = found
       .filter(({ kind }) => kind === 'call')
       .map(({ workflowId }) => workflowId.slice('call-'.length));
@@ -77,17 +74,20 @@ async function survey(stores: Stores, roots: string[]) {
     if (
       family.includes(id) ||
       found.length + actions.length > 0 ||
-      (await stores.blobs.list(folderOfCall(id))).length > 0
+      (await stores.blobs.list(folderOfCall(id))).length > 0 ||
+      Object.keys(await callRows(stores.database).count([id])).length > 0
     )
       calls.add(id);
   }
   return { calls: [...calls], runs: [...runs.values()], unfinished: [...unfinished] };
 }
 
+class LiveCallError extends UserError {}
+
 function refuseIfLive(runs: Run[]): void {
   const live = runs.find(({ kind, running }) => kind === 'call' && running);
   if (live)
-    throw new UserError(
+    throw new LiveCallError(
       `Call ${live.workflowId.slice('call-'.length)} is still going on. Run this again when it has ended.`,
     );
 }
@@ -99,13 +99,14 @@ export async function erase(
   { dryRun = false, waitMs = 0 }: EraseOptions = {},
 ): Promise<Erasure> {
   const { database, blobs, client } = stores;
-  const roots = 'number' in who ? await callsWith(stores, who.number) : [who.callId];
-  let found = await survey(stores, roots);
+  const unlisted = await unlistedCalls(stores);
+  const roots = 'number' in who ? await callsWith(stores, who.number, unlisted) : [who.callId];
+  let found = await survey(stores, roots, unlisted);
   const settling = found.runs.filter(({ kind, running }) => running && (kind === 'archive' || kind === 'after'));
   if (!dryRun) refuseIfLive(found.runs);
   if (!dryRun && settling.length > 0) {
     await awaitRuns(client, settling, ({ running }) => running, SETTLING_MS);
-    found = await survey(stores, roots);
+    found = await survey(stores, roots, unlisted);
     refuseIfLive(found.runs);
   }
 
@@ -115,21 +116,41 @@ export async function erase(
     calls,
     files: (await Promise.all(calls.map((id) => blobs.list(folderOfCall(id))))).flat().length,
     rows: await rows.count(calls),
-    workflows: runs.length,
+    workflows: new Set(runs.map(({ workflowId }) => workflowId)).size,
     actionsStopped: unfinished,
     workflowsPending: 0,
     onDoNotCallList: 'number' in who && (await doNotCallList(database).has(who.number)),
+    unidentified: unlisted
+      .filter(({ id, hasRow, numbers }) => 'number' in who && !hasRow && !numbers && !calls.includes(id))
+      .map(({ id, startedAt }) => ({ id, startedAt })),
   };
   if (dryRun) return erasure;
 
+  for (const id of calls) await markErased(blobs, id);
   await deleteRuns(client, runs);
   // What a call led to is found through that call, so it goes first.
   for (const id of calls.toSorted((a, b) => b.length - a.length)) {
-    await blobs.deletePrefix(folderOfCall(id));
+    await deleteCallFiles(blobs, id);
     await rows.delete(id);
-    await deleteStoredCall(stores, id);
+    await deleteCallRows(database, id);
   }
   if ('number' in who) await browserPhoneStore(database).erase(who.number);
   await rows.flush();
   return { ...erasure, workflowsPending: (await awaitRuns(client, runs, () => true, waitMs)).length };
+}
+
+/** Erases again each erased call that has files: one whose erasure broke off, or that has come back since. */
+export async function finishErasures(stores: Stores, dryRun = false): Promise<string[]> {
+  const isErased = await readErased(stores.blobs);
+  const finished: string[] = [];
+  for await (const callId of callFolders(stores.blobs)) {
+    if (!isErased(callId)) continue;
+    try {
+      await erase(stores, { callId }, { dryRun });
+      finished.push(callId);
+    } catch (error) {
+      if (!(error instanceof LiveCallError)) throw error;
+    }
+  }
+  return finished;
 }

@@ -1,10 +1,33 @@
-import { type Client, ScheduleAlreadyRunning } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { actionStore } from '../../adapters/database/actions.js';
-import { callStore } from '../../adapters/database/calls.js';
+import { callRows } from '../../adapters/database/call-rows.js';
+import { everyCall } from '../../adapters/database/calls.js';
+import { references } from '../../adapters/database/references.js';
 import { deleteRuns, runsOfCall } from '../../adapters/temporal/forget.js';
-import { deleteStoredCall, type Stores } from './stores.js';
+import { scheduleHourly } from '../../adapters/temporal/hourly.js';
+import { unlistedCalls } from '../archive/unlisted.js';
+import { deleteCallFiles, deleteCallRows, type Stores } from './stores.js';
 
 const DAY_MS = 86_400_000;
+
+/** Those in the list, then those that only files or other rows know of. */
+async function* expiredCalls(
+  stores: Stores,
+  startedBefore: number,
+): AsyncGenerator<{ id: string; simulated?: boolean }> {
+  yield* everyCall(stores.database, { startedBefore });
+  const unlisted = (await unlistedCalls(stores)).filter(({ hasRow }) => !hasRow);
+  yield* unlisted.filter(({ startedAt }) => startedAt < startedBefore);
+  const withFiles = new Set(unlisted.map(({ id }) => id));
+  for (const id of await references(stores.database).unlistedCalls(startedBefore)) if (!withFiles.has(id)) yield { id };
+}
+
+/** A call that an action made has an id that goes on from its origin's, and that action may still read its results. */
+async function hasUnfinishedActions({ database }: Stores, callId: string): Promise<boolean> {
+  const parts = callId.split('-');
+  const family = parts.map((_, index) => parts.slice(0, index + 1).join('-'));
+  return (await Promise.all(family.map((id) => actionStore(database).hasUnfinished(id)))).includes(true);
+}
 
 /** Deletes the calls that began more than `days` ago, except those for which something is still owed. */
 export async function deleteExpired(
@@ -13,45 +36,28 @@ export async function deleteExpired(
   now: number,
   onProgress = () => {},
 ): Promise<{ deleted: number; kept: number }> {
-  const { database, client } = stores;
-  const startedBefore = now - days * DAY_MS;
+  const { database, blobs, client } = stores;
   const tally = { deleted: 0, kept: 0 };
-  let after: string | undefined;
-  do {
-    const page = await callStore(database).list({ startedBefore, after, limit: 200 });
-    for (const { id, simulated } of page.calls) {
-      const runs = simulated ? [] : await runsOfCall(client, id);
-      const owed = runs.some(({ running }) => running) || (await actionStore(database).hasUnfinished(id));
-      if (!owed) {
-        await deleteRuns(client, runs);
-        await deleteStoredCall(stores, id);
-      }
-      tally[owed ? 'kept' : 'deleted']++;
-      onProgress();
+  for await (const { id, simulated } of expiredCalls(stores, now - days * DAY_MS)) {
+    const runs = simulated ? [] : await runsOfCall(client, id);
+    const owed = runs.some(({ running }) => running) || (await hasUnfinishedActions(stores, id));
+    if (!owed) {
+      await deleteRuns(client, runs);
+      await deleteCallFiles(blobs, id);
+      await deleteCallRows(database, id);
     }
-    after = page.next ?? undefined;
-  } while (after);
+    tally[owed ? 'kept' : 'deleted']++;
+    onProgress();
+  }
+  if (tally.deleted > 0) await callRows(database).flush();
   return tally;
 }
 
 /** The number of days is read by each run, so the Schedule is the same whatever riff.yaml says. */
-export async function scheduleRetention(client: Client, taskQueue: string): Promise<void> {
-  await client.schedule
-    .create({
-      scheduleId: `retention:${taskQueue}`,
-      spec: { intervals: [{ every: '1h' }] },
-      // One run makes up for any number that were missed.
-      policies: { overlap: 'SKIP', catchupWindow: '1h' },
-      state: { triggerImmediately: true },
-      action: {
-        type: 'startWorkflow',
-        workflowType: 'retention',
-        workflowId: `retention-${taskQueue}`,
-        taskQueue,
-        staticSummary: 'Delete calls past their retention',
-      },
-    })
-    .catch((error: unknown) => {
-      if (!(error instanceof ScheduleAlreadyRunning)) throw error;
-    });
-}
+export const scheduleRetention = (client: Client, taskQueue: string): Promise<void> =>
+  scheduleHourly(client, {
+    workflowType: 'retention',
+    taskQueue,
+    summary: 'Delete calls past their retention',
+    now: true,
+  });

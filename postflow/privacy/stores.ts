@@ -1,25 +1,34 @@
 import type { Client } from '@temporalio/client';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { actionStore } from '../../adapters/database/actions.js';
+import { callSentences } from '../../adapters/database/call-sentences.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { leftNumbers } from '../../adapters/database/left-numbers.js';
 import { qualityStore } from '../../adapters/database/quality.js';
 import type { Database } from '../../adapters/database/topic.js';
 
-/** Every place where Riff keeps what callers said. */
-export interface Stores {
+export interface Storage {
   database: Database;
   blobs: Blobs;
+}
+
+/** Every place where Riff keeps what callers said. */
+export interface Stores extends Storage {
   client: Client;
 }
 
 export const folderOfCall = (callId: string): string => `calls/${callId}`;
 
-/** The rows by which a call is found go last, so that a deletion which broke off can be run again. */
-export async function deleteStoredCall({ database, blobs }: Stores, callId: string): Promise<void> {
+export async function deleteCallFiles(blobs: Blobs, callId: string): Promise<void> {
+  await blobs.discardUnfinished(folderOfCall(callId), Number.POSITIVE_INFINITY);
   await blobs.deletePrefix(folderOfCall(callId));
+}
+
+/** The rows by which a call is found go last, so that a deletion which broke off can be run again. */
+export async function deleteCallRows(database: Database, callId: string): Promise<void> {
   await qualityStore(database).remove(callId);
   await actionStore(database).deleteForCall(callId);
   await leftNumbers(database).deleteForCall(callId);
+  await callSentences(database).deleteForCall(callId);
   await callStore(database).remove(callId);
 }

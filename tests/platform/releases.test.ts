@@ -4,6 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { openBlobs } from '../../adapters/blobs/blobs.js';
 import { release, rollBack, versionFor } from '../../adapters/catalog/releases.js';
 import { openVersions } from '../../adapters/catalog/versions.js';
+import { blobUses } from '../../adapters/database/blob-uses.js';
+import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { onEachDatabase } from '../support/databases.js';
 import { scratchFolder } from '../support/folders.js';
@@ -68,7 +70,12 @@ describe('a stored version', () => {
   const plan = planFrom('riff: 1\nname: desk\nstart: bye\nstates:\n  bye: { end: completed, say: Bye. }');
   const bytes = (files) => new Map(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)]));
   const machine = (shared) =>
-    openVersions({ blobs: openBlobs({ dataDir: shared }), dataDir: scratchFolder(), projectDir: scratchFolder() });
+    openVersions({
+      blobs: openBlobs({ dataDir: shared }),
+      uses: blobUses(openMemoryDatabase()),
+      dataDir: scratchFolder(),
+      projectDir: scratchFolder(),
+    });
 
   test("gives another machine its plan and files, those above the flow's folder too", async () => {
     const shared = scratchFolder();

@@ -1,0 +1,14 @@
+import { Context } from '@temporalio/activity';
+
+const HEARTBEAT_EVERY_MS = 3000;
+
+/** So that a killed worker's activity is retried in seconds, however long the work may take. */
+export async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
+  const context = Context.current();
+  const timer = setInterval(() => context.heartbeat(), HEARTBEAT_EVERY_MS);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
+}

@@ -1,0 +1,41 @@
+import { type Database, defineTopic } from './topic.js';
+
+/** What checks of the stored data have found, so that each start need not search again. */
+interface Findings {
+  /** `lost`: the database is newer than the archives beside it, until `riff reindex` has listed them. */
+  callList: 'whole' | 'lost';
+  keys: {
+    /** By id, the keys that stored data may need, and where each was kept. */
+    known: Record<string, string>;
+    /** Those that an operator has said are gone for good. */
+    lost: string[];
+  };
+}
+
+const topic = defineTopic<{ storage_findings: { name: string; value: string } }>('storage_findings', [
+  (db) =>
+    db.schema
+      .createTable('storage_findings')
+      .addColumn('name', 'text', (column) => column.primaryKey())
+      .addColumn('value', 'text', (column) => column.notNull())
+      .execute(),
+]);
+
+export function findings(database: Database) {
+  const db = database.tables(topic);
+  return {
+    async get<Name extends keyof Findings>(name: Name): Promise<Findings[Name] | undefined> {
+      const row = await db.selectFrom('storage_findings').select('value').where('name', '=', name).executeTakeFirst();
+      return row && JSON.parse(row.value);
+    },
+
+    async set<Name extends keyof Findings>(name: Name, finding: Findings[Name]): Promise<void> {
+      const value = JSON.stringify(finding);
+      await db
+        .insertInto('storage_findings')
+        .values({ name, value })
+        .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }))
+        .execute();
+    },
+  };
+}

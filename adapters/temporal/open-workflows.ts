@@ -1,0 +1,14 @@
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import type { TaskQueues } from '../../engine/task-queues.js';
+
+/** A deployment's running workflows. A namespace may hold others, on other task queues. */
+export function openWorkflows(client: Client, { live, background }: TaskQueues): AsyncIterable<WorkflowExecutionInfo> {
+  const queues = [live, background].map((name) => JSON.stringify(name)).join(', ');
+  return client.workflow.list({ query: `ExecutionStatus = "Running" AND TaskQueue IN (${queues})` });
+}
+
+/** Calls, and the pre-flow of any command, which may have a task queue of its own. Their ids and attributes name versions. */
+export const openCallsAndPreflows = (client: Client): AsyncIterable<WorkflowExecutionInfo> =>
+  client.workflow.list({
+    query: 'ExecutionStatus = "Running" AND WorkflowType IN ("call", "prepare", "refreshContent")',
+  });

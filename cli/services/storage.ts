@@ -1,0 +1,35 @@
+import { pruneLocalCopies, schedulePruning } from '../../postflow/storage/prune.js';
+import type { Context } from '../context.js';
+import { checkFreeSpace } from '../disk.js';
+import { strandedPromises } from '../stranded-promises.js';
+import { repeat } from './repeat.js';
+
+const CHECK_SPACE_EVERY_MS = 5 * 60_000;
+const PROMISES_TRIED = 5;
+const HOUR_MS = 3_600_000;
+
+/** What a gateway or a worker does for its own machine's disk, until the context closes. */
+export function watchLocalDisk(context: Context): void {
+  const { config, logger, defer } = context;
+  const checkSpace = async () => void checkFreeSpace(config);
+  const pruneCopies = async () => void (await pruneLocalCopies(await context.storage(), config.dataDir));
+  defer(repeat(checkSpace, CHECK_SPACE_EVERY_MS, logger, 'Disk space is running out'));
+  defer(repeat(pruneCopies, HOUR_MS, logger, 'Could not delete unused copies of versions'));
+}
+
+/** Made again from time to time, in case someone deleted the Schedule. */
+export async function keepPruning({ temporal, logger, defer }: Context): Promise<void> {
+  const { client, queues } = await temporal();
+  defer(repeat(() => schedulePruning(client, queues.background), HOUR_MS, logger, 'Could not schedule pruning'));
+}
+
+/** A lost `folder.id` changes the task queue, and would leave the waiting promises with no worker. */
+export async function checkWaitingPromises(context: Context): Promise<void> {
+  // A database that is away has been warned of.
+  const stranded = await strandedPromises(await context.database(), await context.temporal(), PROMISES_TRIED).catch(
+    () => undefined,
+  );
+  if (stranded?.elsewhere && !context.config.env.RIFF_TASK_QUEUE) throw stranded.elsewhere;
+  const err = stranded?.elsewhere || stranded?.gone;
+  if (err) context.logger.warn({ err }, 'Some promises will not be kept');
+}
