@@ -30,6 +30,8 @@ interface Phrase {
   negative: boolean;
   /** It is the interrupt's name, which the author did not choose as a warning sign. */
   isName: boolean;
+  /** Its words tell something even when others stand between them. */
+  telling: boolean;
 }
 
 /** Words that may be passed over between two words of a phrase. */
@@ -49,7 +51,12 @@ function phraseOf(text: string, isName: boolean, language: Language): Phrase {
   const core = all.slice(Math.max(0, start)).filter((word) => !between.has(word));
   // One word of "I fell" or "so much blood" would be found in too much else.
   const words = core.length > 1 ? core : all.filter((word) => all.length === 1 || !language.common.articles.has(word));
-  return { stems: words.map(language.grammar.stem), negative: words.some((word) => negators.has(word)), isName };
+  return {
+    stems: words.map(language.menus.stem),
+    negative: words.some((word) => negators.has(word)),
+    isName,
+    telling: core.length > 1,
+  };
 }
 
 const phrases = new WeakMap<Interrupt, Phrase[]>();
@@ -79,11 +86,14 @@ function placesOf(wanted: string[], stems: string[], skippable: (at: number) => 
   });
 }
 
-/** For each urgent interrupt that the text names: whether it is plainly meant. */
-function urgentWordsIn(text: string, interrupts: Interrupt[], language: Language): { name: string; sure: boolean }[] {
+/** `urgent` acts. The others are asked about: the words were denied, or others stood among them. */
+type Rung = 'urgent' | 'urgent_negated' | 'urgent_scattered';
+
+/** Each urgent interrupt that the text names. */
+function urgentWordsIn(text: string, interrupts: Interrupt[], language: Language): { name: string; rung: Rung }[] {
   const { between, linking, deniedBefore, deniedAfter, affirmedAfter } = language.urgent;
   const words = wordsIn(text, language);
-  const stems = words.map(language.grammar.stem);
+  const stems = words.map(language.menus.stem);
   const isMeant = ({ negative, isName }: Phrase, { from, to }: Span): boolean => {
     const next = words[to] ?? '';
     // "My emergency contact".
@@ -94,34 +104,42 @@ function urgentWordsIn(text: string, interrupts: Interrupt[], language: Language
       !deniedBefore.test(words.slice(Math.max(0, from - NEARBY_WORDS), from).join(' ')) && !deniedAfter.test(after)
     );
   };
+  const rungsOf = (phrase: Phrase): Rung[] => {
+    const orders = (skippable: (at: number) => boolean, turned: (at: number) => boolean) => [
+      ...placesOf(phrase.stems, stems, skippable),
+      ...(phrase.stems.length === 2 && !phrase.negative ? placesOf(phrase.stems.toReversed(), stems, turned, 1) : []),
+    ];
+    const places = orders(
+      (at) => between.has(words[at] ?? '') || (!phrase.negative && isBreak(words[at] ?? '')),
+      (at) => linking.has(words[at] ?? ''),
+    );
+    if (places.length > 0) return places.map((place) => (isMeant(phrase, place) ? 'urgent' : 'urgent_negated'));
+    // "I can't catch my breath", "chest and arm pain".
+    const inClause = (at: number) => isWord(words[at] ?? '');
+    return phrase.telling && orders(inClause, inClause).some((place) => isMeant(phrase, place)) ? ['urgent_scattered'] : [];
+  };
   return interrupts.flatMap((interrupt) => {
-    const meant = phrasesOf(interrupt, language).flatMap((phrase) => {
-      const inside = (at: number) => between.has(words[at] ?? '') || (!phrase.negative && isBreak(words[at] ?? ''));
-      const turned =
-        phrase.stems.length === 2 && !phrase.negative
-          ? placesOf(phrase.stems.toReversed(), stems, (at) => linking.has(words[at] ?? ''), 1)
-          : [];
-      return [...placesOf(phrase.stems, stems, inside), ...turned].map((place) => isMeant(phrase, place));
-    });
-    return meant.length > 0 ? [{ name: interrupt.name, sure: meant.includes(true) }] : [];
+    const rungs = phrasesOf(interrupt, language).flatMap(rungsOf);
+    const rung = rungs.includes('urgent') ? 'urgent' : rungs[0];
+    return rung ? [{ name: interrupt.name, rung }] : [];
   });
 }
 
 /**
  * The urgent interrupt that an utterance names anywhere, in any of its readings: as `interrupt`, or as `unsure` when it
- * is denied or hardly heard. Cheap enough for every interim transcript.
+ * is denied, scattered or hardly heard. Cheap enough for every interim transcript.
  */
 export function hearUrgent(listen: Listen, { text, alternatives = [], confidence }: Utterance): Meaning | undefined {
   const interrupts = listen.interrupts.filter(({ urgent }) => urgent);
   if (interrupts.length === 0) return undefined;
   const language = languageOf(listen.language);
-  // The best reading that has the words decides, so that one which lost the "no" does not undo a denial.
-  const found = [text, ...alternatives]
-    .flatMap((reading) => urgentWordsIn(reading, interrupts, language))
-    .filter((one, at, all) => all.findIndex(({ name }) => name === one.name) === at);
-  const best = found.find(({ sure }) => sure) ?? found[0];
+  const all = [text, ...alternatives].flatMap((reading) => urgentWordsIn(reading, interrupts, language));
+  // A reading that lost the "no" does not undo a better one's denial.
+  const denied = (name: string, at: number) =>
+    all.slice(0, at).some((one) => one.name === name && one.rung === 'urgent_negated');
+  const best = all.find(({ name, rung }, at) => rung === 'urgent' && !denied(name, at)) ?? all[0];
   if (!best) return undefined;
   const target = { kind: 'interrupt', name: best.name } as const;
-  if (best.sure && (confidence ?? 1) >= LEAST_CONFIDENCE) return { ...target, why: { rung: 'urgent' } };
-  return { kind: 'unsure', candidates: [target], why: { rung: best.sure ? 'urgent_faint' : 'urgent_negated' } };
+  const rung = best.rung === 'urgent' && (confidence ?? 1) < LEAST_CONFIDENCE ? 'urgent_faint' : best.rung;
+  return rung === 'urgent' ? { ...target, why: { rung } } : { kind: 'unsure', candidates: [target], why: { rung } };
 }

@@ -48,7 +48,7 @@ describe.each(Object.entries(LISTENS))('urgent words under %s', (_name, listen) 
     expect(meanings(texts)).toEqual(all(texts, '!emergency'));
   });
 
-  it('are asked about when denied', () => {
+  it('are asked about when denied, or when other words stand among them', () => {
     const texts = [
       'no chest pain',
       "I don't have any chest pain",
@@ -58,6 +58,8 @@ describe.each(Object.entries(LISTENS))('urgent words under %s', (_name, listen) 
       'a cough without chest pain',
       'the chest pain is gone',
       "it's not an emergency",
+      "I can't catch my breath",
+      'chest and arm pain',
     ];
     expect(meanings(texts)).toEqual(all(texts, '?!emergency'));
   });

@@ -12,7 +12,7 @@ const WANTING = wordSet(
 );
 const COMPLAINING = wordSet('get got know see have hear think sure');
 const CORRECTORS = wordSet('no sorry actually wait rather mean meant scratch correction nope');
-const NEW_CLAUSE = wordSet('but i just only give instead');
+const NEW_CLAUSE = wordSet('but i just only give instead thanks thank bye goodbye so because');
 
 /** Where a refusal that starts at `at` begins to name what it refuses. */
 function refusalAt(terms: Term[], at: number): number | undefined {

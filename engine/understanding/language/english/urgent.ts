@@ -24,7 +24,7 @@ export const urgent: UrgentGrammar = {
   ],
   opening: wordSet('i he she we they it there someone somebody am is are have has having got'),
   between: wordSet(BETWEEN),
-  linking: wordSet(`${BETWEEN} in on across around inside`),
+  linking: wordSet(`${BETWEEN} in on over across around inside`),
   negators: wordSet('not no'),
   deniedBefore: new RegExp(String.raw`\b(?:no|not|never|without|neither|nor|denies|zero|free of)${DENIED}${LISTED}$`),
   deniedAfter:
