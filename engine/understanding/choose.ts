@@ -126,24 +126,27 @@ function byPhrase(wanted: Wanted, rules: PickRules, similar: Pick): Pick | undef
   const rung = mentions.some(({ by }) => by === 'phrase') ? 'phrase' : first.by;
   const score = 1 / (1 + strays.length / (2 * STRAY_WORDS));
   const [likely] = similar.choices;
+  const taught = named.every((choice) => menu.examples.taught.has(choice));
+  const unknown = strays.filter((term) => !named.some((choice) => knowsWord(menu.examples, choice, term)));
+  const explained = mentions.find((mention) => isExplained(terms, mention, rules));
   if (strays.length > 0 && similar.sure && likely && named.includes(likely))
     return {
       ...similar,
+      // A few examples cannot vouch for words that they do not have.
+      sure: taught || unknown.length === 0 || explained !== undefined,
       ...(named.length === 1 && { why: { ...similar.why, rung } }),
       mention: mentions.find(({ choice }) => choice === likely),
     };
   // Where there are examples, they judge a sentence better than one word in it can.
-  const taught = named.every((choice) => menu.examples.taught.has(choice));
   if (taught && strays.length > 0 && likely)
     return { ...similar, choices: distinct([...similar.choices, ...named]).slice(0, MAX_CANDIDATES), sure: false };
 
-  const unknown = strays.filter((term) => !named.some((choice) => knowsWord(menu.examples, choice, term)));
-  const explained = mentions.find((mention) => isExplained(terms, mention, rules));
   const foreign = unknown.length > STRAY_WORDS && !terms.some(({ filler }) => filler);
   if (foreign || (unknown.length > (taught ? STRAY_WORDS : 3 * STRAY_WORDS) && (taught || !explained)))
     return undefined;
   // "Stop news" names one choice, and as a whole sounds like another.
-  const near = unknown.length > 0 && strays.length < MAX_SOUNDED_WORDS ? findNearPhrases(terms, menu) : [];
+  const near =
+    !explained && unknown.length > 0 && strays.length < MAX_SOUNDED_WORDS ? findNearPhrases(terms, menu) : [];
   const rivals = near
     .filter(({ from, to }) => unknown.some((term) => terms.slice(from, to).includes(term)))
     .map(({ choice }) => choice);
@@ -268,7 +271,7 @@ export function sidesOf(terms: Term[], { language }: Menu): Term[][] {
 export function pickLoosely(terms: Term[], rules: PickRules): Pick {
   const pick = pickOne(terms, rules);
   // An example is matched by all of a sentence's words, so the stronger of two requests would hide the other.
-  const byExample = pick.sure && pick.choices.some(({ examples }) => examples.length > 0);
+  const byExample = pick.choices.length === 1 && pick.choices.some(({ examples }) => examples.length > 0);
   const sides = byExample ? sidesOf(terms, rules.menu).map((side) => pickOne(side, { ...rules, keys: false })) : [];
   const wanted = distinct([...pick.choices, ...sides.filter(({ sure }) => sure).flatMap(({ choices }) => choices)]);
   return wanted.length > pick.choices.length ? among('several', wanted, false) : pick;

@@ -138,7 +138,10 @@ export function narrow(
   const [group = [], otherGroup] = wish.wanted;
   const firstOffered = entries.findIndex(({ choice }) => choice.position !== undefined);
   // Nobody is booked into a time that they have neither heard nor said.
-  const heard = offered.includes(only) || (among.length === 0 && entries.indexOf(only) < firstOffered);
+  const heard =
+    only.choice.position !== undefined ||
+    offered.includes(only) ||
+    (among.length === 0 && entries.indexOf(only) < firstOffered);
   const spelled =
     (only.moment.times.length === 0 || group.some(({ of }) => of === 'time')) &&
     (new Set(moments.map(({ offset }) => offset)).size === 1 || group.some((limit) => !isTime(limit)));
@@ -152,6 +155,7 @@ export function narrow(
     labelled.length === holders.length &&
     group.every(({ bound, rough }) => !bound && !rough) &&
     fitOf(group, only) === 'yes' &&
+    wish.refused.every((refused) => fitOf(refused, only) === 'no') &&
     (heard || spelled);
   const targets = found.map(({ choice }) => ({ kind: 'option' as const, name: choice.name }));
   const meaning: Meaning = sure

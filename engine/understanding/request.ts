@@ -12,6 +12,8 @@ export interface Naming {
   /** The words that name the choice, or else the one that most suggests it. */
   focus: Span;
   kind: 'option' | 'interrupt' | 'value';
+  /** The choice's name, which says best whether it is something to be done. */
+  name: string;
   /** The author's words for those in focus. Absent where only the examples point to the choice. */
   written?: string[];
   /** Whether the choice's own phrases, or the question, have this word. */
@@ -39,11 +41,11 @@ function namingOf(terms: Term[], choice: Choice, mention: Mention | undefined, c
   const kind = isItem(choice) || (mention && !mention.written) ? 'value' : context.kind;
   if (mention) {
     const written = mention.written ?? terms.slice(mention.from, mention.to).map(({ word }) => word);
-    return { terms, focus: mention, kind, written, isKnown };
+    return { terms, focus: mention, kind, name: choice.name, written, isKnown };
   }
   const telling = [...terms.keys()].filter((at) => terms[at] && !terms[at].filler && isKnown(terms[at]));
   const from = telling.find((at) => isVerbOfAction(terms, at)) ?? telling[0] ?? terms.length - 1;
-  return { terms, focus: { from, to: from + 1 }, kind, isKnown };
+  return { terms, focus: { from, to: from + 1 }, kind, name: choice.name, isKnown };
 }
 
 /** An option whose examples ask questions is there to answer them, and so with every other doubt. */

@@ -116,7 +116,9 @@ function urgentWordsIn(text: string, interrupts: Interrupt[], language: Language
     if (places.length > 0) return places.map((place) => (isMeant(phrase, place) ? 'urgent' : 'urgent_negated'));
     // "I can't catch my breath", "chest and arm pain".
     const inClause = (at: number) => isWord(words[at] ?? '');
-    return phrase.telling && orders(inClause, inClause).some((place) => isMeant(phrase, place)) ? ['urgent_scattered'] : [];
+    return phrase.telling && orders(inClause, inClause).some((place) => isMeant(phrase, place))
+      ? ['urgent_scattered']
+      : [];
   };
   return interrupts.flatMap((interrupt) => {
     const rungs = phrasesOf(interrupt, language).flatMap(rungsOf);

@@ -19,6 +19,8 @@ export function readEnum(
   const { choices, sure, why } =
     pickExact(terms, menu) ?? pickLoosely(terms, { menu, kind: 'value', keys: asked, echoes });
   const [choice] = choices;
+  if (asked && why.rung !== 'exact' && language.menus.stalls(terms, undefined))
+    return { objection: 'stall', span: whole(said) };
   if (asked && why.rung === 'refused')
     return { objection: 'negation', reply: { reply: language.menus.refused }, span: { from: 0, to: 0 } };
   const named = why.rung === 'exact' || why.rung === 'phrase';

@@ -46,7 +46,7 @@ const WAITS = '(?:hold|hang) on|wait|(?:give me |just )?(?:a|1) (?:moment|minute
 const LOOKS =
   '(?:let me|i (?:need|have) to|i am(?: just)?|i will|while i) (?:just |go |go and )?(?:check|find|look|grab|get|ask|think|see)';
 const STALL = new RegExp(
-  String.raw`^(?:(?:okay|oh|sorry|yes|yeah|well) )*(?:(?:(?:${WAITS})(?: please)? )+${LOOKS}|let me (?:just |go )?(?:find|look for|grab|ask|think)(?! (?:out|about|for) .*V))|\b(?:no wait|hold on|hang on|1 (?:moment|sec|2th)|wait(?: a \w+)?|let me think)(?: please)?$`,
+  String.raw`^(?:(?:okay|oh|sorry|yes|yeah|well) )*(?:(?:(?:${WAITS})(?: please)? )+${LOOKS}|(?:let me|i (?:need|have) to|i will) check (?:with|on that)|let me (?:just |go )?(?:check$|find|look for|grab|ask|think)(?! (?:out|about|for) .*V))|\b(?:no wait|hold on|hang on|1 (?:moment|sec|2th)|wait(?: a \w+)?|let me think)(?: please)?$`,
 );
 
 function stalls(terms: Term[], named: Span | undefined): boolean {

@@ -12,15 +12,15 @@ const WANTING = wordSet(
 );
 const COMPLAINING = wordSet('get got know see have hear think sure');
 const CORRECTORS = wordSet('no sorry actually wait rather mean meant scratch correction nope');
-const NEW_CLAUSE = wordSet('but i just only give instead thanks thank bye goodbye so because');
+const NEW_CLAUSE = wordSet('but i just only give instead thanks thank else so because');
 
 /** Where a refusal that starts at `at` begins to name what it refuses. */
 function refusalAt(terms: Term[], at: number): number | undefined {
   const [word, next] = [terms[at]?.word ?? '', terms[at + 1]];
   if (!next || next.opensClause) return undefined;
   if (TWO_WORD_REFUSERS.has(`${word}_${next.word}`)) return at + 2;
-  // "Why not", "if you don't mind".
-  if (word === 'not' && (terms[at - 1]?.word === 'why' || next.word === 'mind')) return undefined;
+  // "Why not", "or not", "if you don't mind".
+  if (word === 'not' && (/^(why|or)$/.test(terms[at - 1]?.word ?? '') || next.word === 'mind')) return undefined;
   // "My order never arrived".
   if (word === 'never' && at > 0 && terms[at - 1]?.filler === false) return undefined;
   if (word === 'enough' && at > 1) return undefined;
@@ -101,6 +101,6 @@ export function isDoubtfulNo(terms: Term[], mention: Span, follows: boolean): bo
   if (no?.word === 'without') return true;
   if (no?.word !== 'no' || !first || first.opensClause || first.article || /^\d/.test(first.word)) return false;
   // "I have no internet" complains.
-  if (/^(have|got|is)$/.test(terms[mention.from - 2]?.word ?? '') && mention.to === terms.length) return false;
+  if (/^(have|got)$/.test(terms[mention.from - 2]?.word ?? '') && mention.to === terms.length) return false;
   return !follows || no.opensClause;
 }

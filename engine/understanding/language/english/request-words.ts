@@ -37,7 +37,7 @@ export const IRREGULAR_PASTS = new Map(
 
 /** Words of asking and of manners, besides the fillers of every menu. */
 export const ASKING = wordSet(`ahead able trying needs needing wanting hope hoped ready time here back connect transfer
-  patch switch reach find show play start begin proceed continue set arrange place schedule request require order
+  connected transferred none nothing after patch switch reach find show play start begin proceed continue set arrange place schedule request require order
   use handle sort do speaking talking someone somebody anyone quickly quick simply only still kind mind possible
   best better rang ringing phoning reason why where when who unfortunately sadly anyhow decided all else very much so lot nice day morning afternoon
   evening cheers bye goodbye sir madam maam dear man mate anyway then okay both either asap immediately urgently away
@@ -52,7 +52,12 @@ export const THINGS = wordSet(`account appointment appointments bill bills invoi
   everything something anything another new existing upcoming monthly weekly annual full outstanding overdue recent last
   general local regular usual main tech technical customer opening business office store home lunch dinner breakfast size
   tomorrow tonight week weekend month year monday tuesday wednesday thursday friday saturday sunday noon oclock am pm
-  january february march april june july august september october november december people early forecast report`);
+  january february march april june july august september october november december people early forecast report connection statement history
+  tracking enquiry enquiries inquiry query issue problem copy amount date`);
+/** Nouns that end their phrase, so that what follows one describes nothing. */
+export const HEADS = wordSet('bill invoice balance appointment reservation booking subscription membership visit 1');
+/** What callers ask to have done with a topic, besides the actions. */
+export const HANDLING = wordSet('track fix view review discuss verify correct explain read trace');
 
 /** A caller who says that something is so wants the option that deals with it. */
 export const TROUBLE = wordSet(`problem problems trouble issue issues wrong broken broke down out late slow missing lost

@@ -4,7 +4,17 @@ import type { Doubt, Naming } from '../../request.js';
 import { wordSet } from '../../tokens.js';
 import { isFiller } from './common-words.js';
 import { anyOf } from './patterns.js';
-import { ACTIONS, ACTIONS_OR_THINGS, ASKING, IRREGULAR_PASTS, PEOPLE, THINGS, TROUBLE } from './request-words.js';
+import {
+  ACTIONS,
+  ACTIONS_OR_THINGS,
+  ASKING,
+  HANDLING,
+  HEADS,
+  IRREGULAR_PASTS,
+  PEOPLE,
+  THINGS,
+  TROUBLE,
+} from './request-words.js';
 
 /** The stemmer would make "news" of "new" and the reverse. */
 export const stem = (word: string): string => (word === 'news' ? word : stemmer(IRREGULAR_PASTS.get(word) ?? word));
@@ -45,12 +55,12 @@ const MANNERS: [RegExp, string][] = [
 
 const WANTS = String.raw`(?:i|we) (?:\w+ ){0,2}(?:want|wanted|need|needed|would (?:like|love|prefer|rather)|have to|got to|must|wish|require)`;
 const REQUEST = anyOf(
-  `${WANTS}|(?:can|could|may) (?:i|we|you)|(?:will|would) you|please|let (?:me|us)|(?:give|get|put|tell|help|take|connect|transfer|send|show) (?:me|us)`,
+  `${WANTS}|(?:can|could|may) (?:i|we|you)|(?:will|would) you|please(?!$)|let (?:me|us)|(?:give|get|put|tell|help|take|connect|transfer|send|show) (?:me|us)`,
   '(?:calling|ringing|phoning|looking|trying|hoping|here|ready|like) (?:to|for|about|regarding)|i will (?:take|have|go)|go (?:with|ahead)|^(?:and )?(?:need|want)',
 );
 /** Recognisers drop commas, so a fresh request opens a clause too. */
 const CLAUSE_START =
-  / (?=(?:but|because|cause|so|although|though)\b|(?:and|since|as|then) (?:i|we|it|now|can|could|please|my|need|want|would)\b)|(?<!\b(?:how|what|when|where|why|and|but|so)) (?=(?:can|could) (?:you|i)\b)|(?<!\b(?:do|did|does|would|will|if|that|think|guess|said|says|say|me|why|when|what|where|how|know|sure|whether|is|and|but|so|because|unless|case|maybe|perhaps|before|after|once)) (?=(?:i|we) (?:want|need|would like)\b)/g;
+  / (?=(?:but|because|cause|so|although|though)\b|(?:and|since|as|then) (?:i|we|it|now|can|could|please|my|need|want|would)\b)|(?<!\b(?:(?:how|what|when|where|why|which)(?: \w+){0,2}|and|but|so)) (?=(?:can|could) (?:you|i)\b)|(?<!\b(?:do|did|does|would|will|if|that|think|guess|said|says|say|me|why|when|what|where|how|know|sure|whether|is|and|but|so|because|unless|case|maybe|perhaps|before|after|once)) (?=(?:i|we) (?:want|need|would like)\b)/g;
 const holds = (pattern: RegExp, line: string): boolean => line.search(pattern) >= 0;
 
 /** An utterance around the words that name a choice, which read as `V`. */
@@ -68,7 +78,7 @@ interface Reading {
   inflected: string;
 }
 
-function read({ terms, focus, kind, written }: Naming): Reading {
+function read({ terms, focus, kind, name, written }: Naming): Reading {
   const words = terms.flatMap(({ word, opensClause, article }, at) =>
     at > focus.from && at < focus.to
       ? []
@@ -79,7 +89,10 @@ function read({ terms, focus, kind, written }: Naming): Reading {
   const at = clauses.findIndex((clause) => clause.includes('V'));
   const own = clauses[at] ?? '';
   const said = terms[focus.from]?.word ?? '';
-  const acts = kind === 'interrupt' || isVerbOfAction(terms, focus.from) || ACTIONS.has(written?.[0] ?? '');
+  const acts =
+    kind === 'interrupt' ||
+    isVerbOfAction(terms, focus.from) ||
+    (written !== undefined && [written[0], /^[a-z]+/.exec(name)?.[0]].some((word) => ACTIONS.has(word ?? '')));
   return {
     line,
     clauses: clauses.toSpliced(at, 1),
@@ -92,6 +105,7 @@ function read({ terms, focus, kind, written }: Naming): Reading {
   };
 }
 
+const OPENERS = '(?:(?:so|and|but|okay|well|hi|hello|sorry|please|yes|yeah|no|oh|just|actually) )*';
 const CONDITION = anyOf(
   '(?<!(?:tell me|know|see|check|ask|wondering|wonder|find out|sure) )(?:if|whether)',
   'unless|in case|(?:as|so) long as|provided|providing|assuming|supposing|^suppose|depending|depends|only (?:when|after|once)',
@@ -99,14 +113,14 @@ const CONDITION = anyOf(
 );
 const TENTATIVE = anyOf(
   '(?:^|(?<!if ))(?:i|we) could(?! use| do with)|wish (?:i|we)|at (?:least|most)|might|maybe|perhaps|possibly|(?:i|we) may|(?:thinking|thought|think) (?:about|of)|considering|debating|tempted|unsure|undecided',
-  'not (?:sure|certain|decided|yet|now|today|right now|just yet)|someday|some day|1 day|eventually|at some point|in (?:the )?future',
+  'not (?:sure|certain|decided|yet|now|today|right now|just yet)|someday|1 of these days|could be|some day|1 day|eventually|at some point|in (?:the )?future',
   '(?:another|some other) time|almost|nearly|(?<!(?:for|a|the|to|until|something|anything|bit|little) )later',
 );
 const PUT_OFF =
   /\b(?:i|we) (?:will|am going to|are going to|can|could|usually|always|normally|plan to)\b.*\bV\b.*(?<! for)(?<! for the) (?:tomorrow|tonight|next \w+|(?:on )?\w+day|in person|online|myself|elsewhere|at the \w+)\b|\b(?:i|we) (?:usually|always|normally|often|sometimes)\b|\bcall (?:back|again)\b.*\bV/;
 const BYGONE = anyOf(
   '(?:i|we) (?:have |had |did )?already|^already|(?:i|we) (?:have|had|did) .*already',
-  '(?:was|were) (?:going|about|supposed|meant|planning) to|(?:tried|used|forgot) to|tried V|(?:should|would|could) have|(?:i|we) (?:did|had to) V|(?:done|finished) (?:with )?V|thank(?:s| you) for (?:\\w+ )?V',
+  '(?:was|were) (?:going|about|supposed|meant|planning) to|(?:was|were) (?:at|in|with) (?:\\w+ )?V|(?:talked|spoke|spoken) (?:to|with)|(?:tried|used|forgot) to|meant to(?! say)|tried V|(?:should|would|could) have|(?:i|we) (?:did|had to) V|(?:done|finished) (?:with )?V|thank(?:s| you) for (?:\\w+ )?V',
 );
 const LONG_AGO = /\b(?:yesterday|ago|earlier|last (?:\w*day|night|week|month|year|time))\b/;
 const REPORTED = anyOf(
@@ -114,20 +128,20 @@ const REPORTED = anyOf(
   `(?:i|we) (?:was|were|have been|got) (?:told|asked|advised)|(?:${PEOPLE}) (?:would (?:like|prefer|rather)|(?:needs?|wants?|has|have|is going) to|will|likes|prefers)`,
 );
 const NOT_DONE =
-  /\b(?:not|cannot|never|without|avoid|unable|refuse|undo|no (?:need|reason|point|way|intention|plans?))\b.*\bV/;
+  /\b(?:not|cannot|never|without|nothing to|avoid|unable|refuse|undo|no (?:need|reason|point|way|intention|plans?))\b.*\bV|\b(?:have|got|is) no V/;
 const NOT_WANTED =
   /\bV\b.* (?:not (?:be )?(?:what|needed|necessary|it|why|the (?:1|problem|issue|reason)|for me|an option)|unnecessary)\b/;
 const LIMITED = /^(?:but|although|though) (?:not|only|first|i (?:cannot|do not|will not|am not))\b/;
-const TAKEN_BACK = /\b(?:just kidding|never mind|forget (?:it|that)|or not|changed my mind|or (?:should|shall) i)$/;
+const TAKEN_BACK =
+  /\b(?:just kidding|never mind|forget (?:it|that)|or not|changed my mind|or (?:should|shall) i)(?: please)?(?: , thanks)?$/;
 /** Questions about what an option is, costs or leads to. */
 const INQUIRY = anyOf(
   'what (?:would |will )?happens?|what (?:does|do|would|will) .*V.* (?:mean|do|involve|cover|include|cost)|difference|what is .*V (?:for|about)$',
-  'why (?:would|should|do|must) (?:i|we)|^(?:(?:so|and|but) )?(?:should (?:i|we)|do (?:i|we) (?:really |still )?(?:need|have) to|must i)',
+  `why (?:would|should|do|must) (?:i|we)|^${OPENERS}(?:should (?:i|we)|do (?:i|we) (?:really |still )?(?:need|have) to|must i|is it (?:my )?V|what is (?:an? )?V(?= please|$))`,
   '(?:fee|charge|cost|penalty|price)s? (?:to|for|of) (?:\\w+ )?V',
 );
 const TERMS_OF = /\bV (?:policy|policies|fees?|charges?|penalty|deadline|rules|terms)\b/;
 const HOW_TO = /\bhow (?:to|(?:do|can|would) (?:i|we))\b/;
-const OPENERS = '(?:(?:so|and|but|okay|well|hi|hello|sorry|please|yes|yeah|no|oh|just|actually) )*';
 const QUESTION = new RegExp(
   String.raw`^${OPENERS}(?:(?:what|why|when|where|who|which|how)\b|(?:is|are|was|were|am|does|did|has|should|shall)\b(?! (?:not|going|looking|calling|trying|hoping)\b)|(?:do|have) (?:i|we|you|they)\b|(?:will|would|can|could) (?:it|that|there|they|my|the)\b|(?:will|would) (?:i|we)\b)|\b(?:tell me|know|ask|asking|wondering|curious|explain|see|check|find out) (?:if|whether|what|why|when|where|how)\b`,
 );
@@ -154,7 +168,8 @@ function isBygone({ own, sort, requested, inflected }: Reading, named: boolean):
     (named || /^(?:i|we) (?:have |had |just )*V/.test(own)) &&
     !(requested && !/\b(?:i|we|you|was|been|have|has|is) V/.test(own));
   const complains = sort === 'topic' && (!named || own.split(' ').some((word) => TROUBLE.has(word)));
-  const dated = LONG_AGO.test(own) && !requested && !complains && !QUESTION.test(own) && !own.startsWith('V');
+  const dated =
+    LONG_AGO.test(own) && !requested && !complains && !QUESTION.test(own) && !/^V (?!(?:my \w+ )?last time)/.test(own);
   const told =
     named &&
     !requested &&
@@ -180,8 +195,13 @@ export function doubtsIn(naming: Naming): Doubt[] {
     ],
     ['condition', holds(CONDITION, line) || LIMITED.test(after) || (named && sort !== 'topic' && /^but\b/.test(after))],
     ['reported', holds(REPORTED, ownWish ? own.replace(/V.*/, '') : `${before} ${own.replace(/V.*/, '')}`.trim())],
+    ['reported', /\bV (?:said|says|told|sent|asked|called)\b/.test(own)],
     ['negation', (sort !== 'topic' && NOT_DONE.test(own)) || NOT_WANTED.test(own) || TAKEN_BACK.test(line)],
-    ['tentative', holds(TENTATIVE, requested ? own : line) || (sort === 'action' && PUT_OFF.test(own))],
+    [
+      'tentative',
+      holds(TENTATIVE, requested || naming.kind === 'interrupt' ? own : line) ||
+        (sort === 'action' && PUT_OFF.test(own)),
+    ],
     ['question', isQuestion(reading, named)],
     ['past', isBygone(reading, named)],
   ];
@@ -198,6 +218,8 @@ const APPROVES =
   /^(?:(?:is|are|would|will|be|do|sounds|works|looks|fine|good|great|okay|perfect|best|better|nice|lovely|it|the|1|what|i|we|want|need|like|for|me|us|please|thanks|thank|you|then|that|just)(?: |$))+$/;
 /** Set phrases in which an option's name is some other word. */
 const NO_MENTION = /\b(?:(?:name|this) is V$|in V to\b)/;
+const tellsOf = (word: string): boolean =>
+  VERBS.has(word) || TROUBLE.has(word) || /(?:ed|s)$|^(?:ran|went|came|got)$/.test(word);
 const OUTSIDERS = wordSet('he she they maybe perhaps');
 const STATEMENT = new RegExp(
   String.raw`^${OPENERS}(?:because|cause|since|as|(?:i|we|it|this|that|there|you|something|nothing) \w+|(?:my|our|the) \w+ \w+)\b`,
@@ -226,10 +248,18 @@ export function explains(naming: Naming): boolean {
   const leadFits = lead.every((word, at) => {
     if (isPlain(word)) return true;
     if (inPhrase && at > phraseStart) return sort === 'topic' || (sort === 'action' && requested) || isThing(word);
-    if (isThing(word)) return sort !== 'action' || lead.slice(at).every((one) => isThing(one) || ASKING.has(one));
+    if (isThing(word))
+      return (
+        sort !== 'action' ||
+        naming.kind === 'interrupt' ||
+        lead.slice(at).every((one) => isThing(one) || ASKING.has(one))
+      );
     if (sort !== 'topic') return false;
     const described = lead.slice(Math.max(0, at - PHRASE_WORDS), at).some((one) => OPENS_PHRASE.has(one));
-    const ordered = /^(?:my|our|me)$/.test(lead[at + 1] ?? '') && !isPast(word) && at === 0;
+    const ordered =
+      /^(?:my|our|me)$/.test(lead[at + 1] ?? '') &&
+      (ACTION_STEMS.has(stem(word)) || HANDLING.has(word)) &&
+      !isPast(word);
     const verb =
       requested &&
       /^(?:to|i|you|me|please)$/.test(lead[at - 1] ?? '') &&
@@ -241,11 +271,11 @@ export function explains(naming: Naming): boolean {
   const existing = sort === 'action' && inflected !== '' && /^(?:my|our|your|the|this|that)$/.test(lead.at(-1) ?? '');
   if (!leadFits || (existing && naming.kind === 'option' && lead.length > 1)) return false;
 
-  let room = inPhrase && sort !== 'action' ? PHRASE_WORDS - 1 : 0;
+  let room = 0;
   for (const [at, word] of tail.entries()) {
     const rest = tail.slice(at).join(' ');
     if (/^(?:that|which|who|i|we) \w+ \w/.test(rest) && (requested || (lead.length === 0 && at > 0))) break;
-    if (sort === 'topic' && /^(?:my|our)$/.test(lead[phraseStart] ?? '') && inPhrase)
+    if (sort === 'topic' && /^(?:my|our)$/.test(lead[phraseStart] ?? '') && inPhrase && tellsOf(word))
       return (
         !/\b(?:is|are|was|looks) (?:fine|okay|good|great|right|correct)$/.test(rest) && tail.length <= 2 * MAX_UNKNOWN
       );
@@ -257,6 +287,7 @@ export function explains(naming: Naming): boolean {
     )
       return false;
     if (OPENS_PHRASE.has(word) || VERBS.has(word)) room = PHRASE_WORDS;
+    else if (HEADS.has(word)) room = 0;
     else if (!isPlain(word) && !isThing(word) && !APPROVES.test(word) && room-- <= 0) return false;
   }
   const fits = (clause: string) =>

@@ -16,11 +16,11 @@ const DOUBT = new RegExp(
 /** Set phrases whose words mislead, and what each comes to. */
 const IDIOMS: [RegExp, string][] = [
   [
-    /\b(no (problem|worries|doubt|objections?)|why not|without a doubt|(do|would) not mind|cannot wait|not agree more)\b/g,
+    /\b(no (problem|worries|doubt|objections?)|(do not see )?why not|without a doubt|(do|would) not mind|cannot wait|not agree more)\b/g,
     'sure',
   ],
   [
-    /\b(uh (- )?huh|mm+ (- )?hmm+|mhm+|you bet|you got it|spot on|go ahead|go for it|of course|by all means|100 percent|sure thing|10 (- )?4)\b(?! not)/g,
+    /\b(uh (- )?huh|mm+ (- )?hmm+|mhm+|you bet|you got it|spot on|go ahead|go for it|of course|by all means|100 percent|sure thing|okey dokey|sounds like a plan|very kind|love 1|10 (- )?4)\b(?! not)/g,
     'indeed',
   ],
   [
@@ -43,6 +43,7 @@ const IDIOMS: [RegExp, string][] = [
     anyOf(
       'if (?:you (?:do|would) sure|you (?:can|could|would|like|please|want)(?= [,.]|$| please)|possible|(?:that|it) is (?:okay|alright|possible))',
       '(?:but )?thank(?:s| you)(?: (?:very|so) much| a lot)?(?: for (?:asking|offering|checking|calling|your help))?(?: though| anyway)?',
+      'that is my (?:name|address|email|number|phone number)|call me|(?<!let )you know',
       'good (?:morning|afternoon|evening)|make sense|makes sense',
     ),
     'please',
@@ -66,14 +67,16 @@ const ABOUT_ANSWERS =
   wordSet(`answer response statement information believe case all very quite really completely entirely
   much time way seems appears looks turns afraid sir madam maam truth vote definite resounding hard hell heck ahead proceed
   continue nice happy glad still course fact speaking everything anything nothing necessary needed interested pretty
-  suppose reckon afterall lot alot bye goodbye cheers mate man dear done ready set moment name address email phone spelling spelled date amount`);
+  suppose reckon afterall lot alot bye goodbye cheers mate man dear done ready set moment spelling spelled helpful handy useful kind appreciate ooh idea best suits bother worry`);
 /** Fillers of a menu that say when or which, and so add something to a yes. */
-const RIDERS = wordSet('today next first again more also too instead rather latest option wait');
+const RIDERS = wordSet(
+  'today next first again more also too instead rather latest option wait see check ask call hear tell know talk speak question',
+);
 
 /** What sets a limit to a yes, or hangs it on something. */
 const QUALIFIES = anyOf(
   'but|except|although|though|however|only|apart from|other than|instead|rather|other|different|another|change|make (?:it|that)|actually \\d+',
-  'later|after|before|until|once|when|first|1th|yet|eventually|not|cannot|never',
+  'think (?:about|it over)|let you know|get back|later|after|before|until|once|when|first|1th|yet|eventually|not|cannot|never',
 );
 const CONDITIONAL = anyOf('if|unless|provided|providing|assuming|(?:as|so) long as|in case|on condition|subject to');
 const ASKS =
@@ -152,7 +155,9 @@ const PASSING =
   /\b(?:good|great|nice) to\b|^(?:good|right) (?:question|thing)|\b(?:he|she|they) (?:said|says?)\b|^(?:it|that) was (?:fine|good|great)|\b(?:so|and|what)(?: um| uh)?$/;
 /** What callers add to a no, and that only makes it firmer. */
 const DECLINING = anyOf(
-  'not (?:today|yet|again|this time|anymore|any more)|rather not|changed my mind|leave (?:it|that)|(?:i will )?call (?:you )?back(?: later)?|(?:try|start) (?:again|over)|terrible|awful',
+  'not (?:today|yet|again|this time|anymore|any more)|rather not|changed my mind|leave (?:it|that)|(?:i will )?call (?:you )?back(?: later)?|(?:try|start) (?:again|over)|terrible|awful|not need 1',
+  // A reason given for it.
+  '(?<=^(?:no|nope|nah)(?: please)? )(?:i|we) (?:will|have|am|do not|already|can)[a-z ]*',
 );
 
 const isVerb = (word: string): boolean => ACTIONS.has(word) || ACTIONS_OR_THINGS.has(word);
@@ -180,7 +185,7 @@ function read(heard: string[], { echoes, asks }: Question): Answer | undefined {
   const opens = YES.has(spoken[0] ?? '') || NO.has(spoken[0] ?? '');
   if (DOUBT.test(bare) && !(opens && /^(yes|no) (, )?both\b/.test(words.join(' ')))) return undefined;
   const asking =
-    /^(what|why|who|how|where|when|which|(is|was|does) (it|that|this)|(can|could|are|will|would|do) you|(did|should|do|shall) i)\b/;
+    /^(?:(?:um|uh|er|well|oh|so|sorry) )*(what|why|who|how|where|when|which|(is|was|does) (it|that|this)|(can|could|are|will|would|do) you|(did|should|do|shall) i)\b/;
   // A question is no answer, unless one follows it.
   if (asking.test(bare) && !/\b(not think|[,.?] (yes|no))\b/.test(words.join(' '))) return undefined;
 
