@@ -58,6 +58,8 @@ export interface DigitWords {
   zeros: ReadonlySet<string>;
   /** Characters that sound alike, so that a code's pattern may put the second for the first. */
   soundAlikes: ReadonlyMap<string, string>;
+  /** Words that a recogniser writes for the characters of a code: "before" for B4. */
+  misheard: ReadonlyMap<string, string>;
   /** Words that may stand between two characters. */
   separators: ReadonlySet<string>;
   /** Phrases that may stand between the parts of a number, or around it. */

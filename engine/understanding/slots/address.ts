@@ -14,8 +14,8 @@ import {
   unitsIn,
 } from './address-parts.js';
 import { characterRuns, isDigits, spanOf, textOf } from './characters.js';
-import { isSpokenAt } from './dictated.js';
-import { attempts, only, type Reading, type Said, type Setting, without } from './reading.js';
+import { isSpokenAt, lastAttempts } from './dictated.js';
+import { only, type Reading, type Said, type Setting, without } from './reading.js';
 import { asWritten, nearestWord, SPELLS, spansOf } from './spelling.js';
 
 /** In the order in which they are asked for. */
@@ -148,12 +148,13 @@ function stretchesOf(whole: Said, wanted: Part | undefined): { said: Said; part:
   const { address } = whole.language.dictation;
   const labels = address.labels
     .flatMap(([part, pattern]) => spansOf(whole, pattern).map((label) => ({ part, label })))
-    .sort((a, b) => a.label.from - b.label.from);
+    .sort((a, b) => a.label.from - b.label.from)
+    .slice(0, 2 * PARTS.length);
   return [{ part: wanted, label: undefined }, ...labels].flatMap(({ part, label }, index) => {
     const stretch = only(whole, { from: label?.to ?? 0, to: labels[index]?.label.from ?? whole.words.length });
     const said = without(stretch, ...spansOf(stretch, address.leadIn), ...spansOf(stretch, address.country));
     // "No apartment" is no correction.
-    return (spansOf(said, address.noUnit).length > 0 ? [said] : attempts(said)).map((attempt) => ({
+    return (spansOf(said, address.noUnit).length > 0 ? [said] : lastAttempts(said)).map((attempt) => ({
       said: attempt,
       part,
       label,

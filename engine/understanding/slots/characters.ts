@@ -41,7 +41,8 @@ function repeatAt(said: Said, at: number): Characters | undefined {
   };
   const [own, next] = [digitsAt(said, at), digitsAt(said, at + 1)];
   const prefix = repeats.get(words[at] ?? '');
-  if (prefix) return next && repeated(next.text, prefix, next.to);
+  const doubled = words[at + 1] === '-' ? digitsAt(said, at + 2) : next;
+  if (prefix) return doubled && repeated(doubled.text, prefix, doubled.to);
   if (own?.text.length !== 1) return undefined;
   if (next?.text.length === 1 && words[at + 2] === times) return repeated(own.text, Number(next.text), at + 3);
   const count = Number(own.text);
@@ -73,13 +74,22 @@ function runTogetherAt(said: Said, at: number): Characters | undefined {
   if (/^\d/.test(word) || language.common.hesitations.has(word)) return undefined;
   const grammar = stopWords.has(word) || digits.separators.has(word);
   // Capitals mark letters, unless everything is in capitals, or it is only an "OK".
+  const contracted = span.to > at + 1;
   const capitals = written === letters.text;
-  if (capitals && text !== text.toUpperCase() && word.length <= written.length) return { ...letters, heard: 'plain' };
+  if (capitals && (contracted || text !== text.toUpperCase()) && word.length <= written.length) return { ...letters, heard: 'plain' };
   if (lettersAt(said, at) || digitsAt(said, at) || spelling.announcers.has(word)) return undefined;
   if (grammar) return capitals && isWrittenDigit(said, span.to) ? { ...letters, heard: 'word' } : undefined;
   if (isKnownWord(word)) return word.length <= MAX_RUN_TOGETHER ? { ...letters, heard: 'word' } : undefined;
   if (capitals || !/[aeiouy]/.test(word)) return { ...letters, heard: 'plain' };
-  return word.length <= MAX_RUN_TOGETHER ? { ...letters, heard: 'plain', doubtful: true } : undefined;
+  if (word.length <= MAX_RUN_TOGETHER) return { ...letters, heard: 'plain', doubtful: true };
+  return words.filter(isWord).length === 1 ? { ...letters, heard: 'word', doubtful: true } : undefined;
+}
+
+/** "Two B's". */
+function countedLettersAt(said: Said, at: number): Characters | undefined {
+  const [count, letter] = [said.words[at] ?? '', /^([A-Z])['’]?s$|^([a-z])['’]s$/.exec(asWritten(said, at + 1))];
+  if (!/^[2-9]$/.test(count) || !letter || isAttached(said, at + 1)) return undefined;
+  return { text: letter[0].charAt(0).toUpperCase().repeat(Number(count)), heard: 'plain', from: at, to: at + 2 };
 }
 
 function digitsOrLettersAt(said: Said, at: number): Characters | undefined {
@@ -88,7 +98,10 @@ function digitsOrLettersAt(said: Said, at: number): Characters | undefined {
   if (letters && found?.explicit) return { ...letters, heard: 'certain' };
   const word = said.words[at] ?? '';
   if (letters && isLetter(word) && touchesDigit(said, letters)) return { ...letters, heard: 'plain' };
-  const other = repeatAt(said, at) ?? runTogetherAt(said, at) ?? digitsAt(said, at);
+  const { misheard, separators } = said.language.dictation.digits;
+  const meant = separators.has(word) || /^[A-Z]+$/.test(asWritten(said, at)) ? undefined : misheard.get(word);
+  if (meant) return { text: meant, heard: 'word', from: at, to: at + 1, doubtful: true };
+  const other = countedLettersAt(said, at) ?? repeatAt(said, at) ?? runTogetherAt(said, at) ?? digitsAt(said, at);
   if (other || !letters) return other;
   const { ambiguous, alphabet } = said.language.dictation.spelling;
   const single = letters.to === at + 1;

@@ -49,6 +49,19 @@ export function fitted(said: Said, run: Characters[], shape: CodeShape): Dictate
   return { text, spans: [spanOf(run)], unsure };
 }
 
+/** A separator may be a letter misheard ("and" for N). A pattern shows whether one is missing, and else a read-back. */
+function withSeparators(said: Said, run: Characters[], shape: CodeShape): Dictated[] {
+  const { misheard } = said.language.dictation.digits;
+  const filled = run.flatMap((one, at): Characters[] => {
+    const text = run[at + 1]?.from === one.to + 1 ? misheard.get(said.words[one.to] ?? '') : undefined;
+    return text ? [one, { text, heard: 'word', from: one.to, to: one.to + 1, doubtful: true }] : [one];
+  });
+  const plain = fitted(said, run, shape);
+  if (filled.length === run.length) return [plain];
+  const other = fitted(said, filled, shape);
+  return [{ ...plain, unsure: plain.unsure || (shape.minLength < shape.maxLength && isCode(shape, other.text)) }, other];
+}
+
 type Edge = 'character' | 'likelier_character' | 'likelier_word' | 'word';
 
 /** What the first or last of a run is, given the word at `outer`, just outside it: "it's a B 4" or "A B 4". */
@@ -83,7 +96,7 @@ function waysToTake(said: Said, run: Characters[], shape: CodeShape): Dictated[]
   const ways = heads
     .flatMap((head) => tails.map((tail) => run.slice(head, run.length - tail)))
     .filter((part) => part.length > 0)
-    .map((part) => fitted(said, part, shape));
+    .flatMap((part) => withSeparators(said, part, shape));
   const fitting = ways.filter(({ text }) => isCode(shape, text));
   const open = fitting.length > 1 && edges.some((edge) => edge.startsWith('likelier'));
   return open ? fitting.map((way) => ({ ...way, unsure: true })) : ways;

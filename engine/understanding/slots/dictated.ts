@@ -4,6 +4,13 @@ import { type Characters, characterRuns, spanOf } from './characters.js';
 import { attempts } from './reading.js';
 import { spansOf } from './spelling.js';
 
+/** Nobody corrects themselves more often in one breath, and each attempt costs a reading. */
+const MAX_ATTEMPTS = 4;
+
+/** The caller's last few attempts at an answer, in the order said. */
+export const lastAttempts = (said: Said): Said[] =>
+  attempts(said).filter(({ words }) => words.some(isWord)).slice(-MAX_ATTEMPTS);
+
 /** The phrases around some characters that are part of dictating them. */
 const bridgesBeside = (said: Said, { from, to }: Span): Span[] =>
   spansOf(said, said.language.dictation.digits.bridges).filter((span) => span.to <= from || span.from >= to);
@@ -48,7 +55,7 @@ function bestOf(said: Said, { withLetters, joins, fits, ways }: Wanted): Dictate
 
 /** What the caller dictated at their last attempt. A short correction ("0142, sorry, 43") replaces the end. */
 export function dictated(said: Said, wanted: Wanted): Dictated | undefined {
-  const [last, before] = attempts(said)
+  const [last, before] = lastAttempts(said)
     .flatMap((attempt) => bestOf(attempt, wanted) ?? [])
     .reverse();
   if (!last || !before || last.text.length >= before.text.length || !wanted.fits(before.text)) return last;

@@ -22,15 +22,16 @@ export function waysToTakeDigits(said: Said, run: Characters[]): Dictated[] {
   const [first] = kept;
   if (!first || (kept.every(isVague) && !textOf(kept).startsWith('00'))) return [];
 
-  // "4412 and 5566" may be two numbers.
+  // "4412 and 5566" may be two numbers, and "4.5" an amount.
   const listed = kept.some(
     (one, at) =>
       words[one.to] === language.dictation.digits.and && kept[at + 1]?.from === one.to + 1 && one.text.length > 3,
   );
+  const decimal = /^\d+\.\d+$/.test(said.text.slice(said.tokens[first.from]?.from, said.tokens[spanOf(kept).to - 1]?.to));
   const way = (part: Characters[], unsure: boolean) => ({
     text: textOf(part),
     spans: [spanOf(part)],
-    unsure: unsure || listed,
+    unsure: unsure || listed || decimal,
   });
   if (kept.at(-1)?.heard === 'word') return [way(kept, true), way(kept.slice(0, -1), false)];
   if (!isVague(first)) return [way(kept, false)];
@@ -51,7 +52,7 @@ function lettersAmong(said: Said, { from, to }: Span): Span | undefined {
   const counts = (one: Characters, at: number) => {
     const word = said.words[one.from] ?? '';
     if (isDigits(one) || /^\d+[^\d]/.test(one.text)) return !isDigits(one);
-    if (isArticle(said, one.from)) return false;
+    if (isArticle(said, one.from) || (one.doubtful && one.heard === 'word')) return false;
     const inside = run.slice(0, at).some(isDigits) && run.slice(at).some(isDigits);
     if (one.text.length > 1) return one.heard !== 'word' && !one.doubtful;
     if (inside || !ambiguous.has(word) || one.to > one.from + 1) return true;

@@ -1,7 +1,7 @@
 import { isWord, type Span } from '../tokens.js';
 import { characterRuns, isVague, spanOf, textOf } from './characters.js';
-import { isSpokenAt } from './dictated.js';
-import { attempts, type Reading, type Said, type Setting, without } from './reading.js';
+import { isSpokenAt, lastAttempts } from './dictated.js';
+import { type Reading, type Said, type Setting, without } from './reading.js';
 import { asWritten, isAttached, isLetter, joinSpelling, nearestWord, SPELLS, spansOf } from './spelling.js';
 
 const WRITTEN = /[\w.+'-]+@[a-z\d-]+(\.[a-z\d-]+)+/gi;
@@ -198,7 +198,7 @@ export function readEmail(whole: Said, { asked }: Setting): Reading | undefined 
   const asides = spansOf(whole, email.asides).filter(({ from }) => !isAttached(whole, from));
   // A remark may come in the middle of an address, so it reads as a pause.
   const words = whole.words.map((word, at) => (asides.some(({ from, to }) => at >= from && at < to) ? ',' : word));
-  const found = attempts(without({ ...whole, words }, ...leadIns)).flatMap((said): Reading[] => {
+  const found = lastAttempts(without({ ...whole, words }, ...leadIns)).flatMap((said): Reading[] => {
     const written = writtenAddress(said);
     const reading = written
       ? { value: written.value, span: { from: written.from, to: written.to } }

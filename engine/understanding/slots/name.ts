@@ -1,7 +1,7 @@
 import { isWord, type Span } from '../tokens.js';
-import { isSpokenAt } from './dictated.js';
+import { isSpokenAt, lastAttempts } from './dictated.js';
 import { type NameWords, nameAt } from './name-words.js';
-import { attempts, only, type Reading, type Said, type Setting, search, without } from './reading.js';
+import { only, type Reading, type Said, type Setting, search, without } from './reading.js';
 import { spansOf } from './spelling.js';
 
 interface Found extends Pick<NameWords, 'parts' | 'span' | 'unsure'> {
@@ -93,7 +93,7 @@ export function readName(whole: Said, { asked }: Setting): Reading | undefined {
   const { asides, hint, named } = whole.language.dictation.name;
   const hints = spansOf(whole, hint);
   const remarks = [...hints, ...spansOf(whole, asides)];
-  const [last, before] = attempts(without(whole, ...remarks))
+  const [last, before] = lastAttempts(without(whole, ...remarks))
     .flatMap((said) => labelledName(said) ?? plainName(said, asked) ?? [])
     .reverse();
   if (!last) return undefined;

@@ -5,6 +5,8 @@ import { search, without } from './reading.js';
 
 /** Fewer than this in a row are initials or ordinary words: "Mike Lima" is a name. */
 const LEAST_SPELLED = 3;
+/** Longer than any name. */
+const MOST_SPELLED = 64;
 /** Enough for the longest link to an example, and the example. */
 const EXAMPLE_WORDS = 7;
 
@@ -66,7 +68,8 @@ export function lettersAt(said: Said, at: number): Letters | undefined {
   if (bare) return withExample(said, bare);
   const [times, capital] = [digits.repeats.get(word), spelling.announcers.get(word)];
   const next = times === undefined && capital === undefined ? undefined : lettersAt(said, at + 1);
-  if (!next) return undefined;
+  // One letter is doubled at most once, or "double double" would grow without bound.
+  if (!next || (times !== undefined && next.letters.length > 1)) return undefined;
   const letters = capital ? next.letters.toUpperCase() : next.letters.repeat(times ?? 1);
   return { ...next, letters, explicit: next.explicit || times === undefined };
 }
@@ -81,7 +84,7 @@ function spelledAt(said: Said, from: number, marks: ReadonlyMap<string, string>)
   const { words } = said;
   let [text, to, explicit] = ['', from, false];
   let joiner: string | undefined;
-  for (let next = from; next < words.length; ) {
+  for (let next = from; next < words.length && text.length < MOST_SPELLED; ) {
     const mark = text && marks.get(words[next] ?? '')?.trim();
     const start = mark ? next + (words[next + 1] === ',' ? 2 : 1) : next;
     const found = lettersAt(said, start);

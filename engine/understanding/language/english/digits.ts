@@ -15,6 +15,7 @@ export const digits: DigitWords = {
   times: 'times',
   zeros: wordSet('oh o'),
   soundAlikes: new Map(Object.entries({ 0: 'O', O: '0', 8: 'H', H: '8', A: '8' })),
+  misheard: new Map(Object.entries({ before: 'B4', benign: 'B9', canine: 'K9', our: 'R', age: 'H', and: 'N' })),
   separators: wordSet(', . / : – — - dash hyphen slash space and then okay'),
   bridges:
     /\b(?:followed by|(?:the |my )?(?:area|country) code(?: is)?|(?:the )?(?:rest|(?:1th|2th|next|last) (?:part|half|bit))(?: of it)? is|the (?:number|digit|numeral)s?|number|(?:in )?all (?:caps|capitals|upper ?case|lower ?case|1 word)|no (?:spaces|dashes)|let me see|you know|that is (?:it|all)(?= ?[.!]?$))\b/g,
