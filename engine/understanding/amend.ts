@@ -8,10 +8,10 @@ import { type Said, saidOf } from './said.js';
 import { characterRuns, isVague, spanOf, textOf } from './slots/characters.js';
 import { isSpokenAt } from './slots/dictated.js';
 import { domainOf, partsOf, respelled } from './slots/email.js';
-import { labelledParts, withHints } from './slots/name.js';
-import { capitalise, respell } from './slots/name-words.js';
+import { hintsIn, labelledParts, withHints } from './slots/name.js';
+import { capitalise, nameAt, respell } from './slots/name-words.js';
 import { search, without } from './slots/reading.js';
-import { asWritten, joinSpelling, spansOf } from './slots/spelling.js';
+import { asWritten, joinSpelling, matchesOf, nearestWord, SPELLS } from './slots/spelling.js';
 import { isWord } from './tokens.js';
 
 /** Longer than any correction, which keeps the patterns' work small. */
@@ -20,7 +20,7 @@ const MAX_CHARACTERS = 300;
 /** What follows "no, it's" or "yes, but". */
 function correctionIn(text: string, language: Said['language']): Said {
   const said = saidOf(text, language);
-  const [lead] = spansOf(said, language.dictation.beforeCorrection);
+  const [lead] = matchesOf(said, language.dictation.beforeCorrection);
   return saidOf(text.slice(lead ? (said.tokens[lead.to]?.from ?? text.length) : 0), language);
 }
 
@@ -55,8 +55,9 @@ function amendCharacters(said: Said, held: string, type: SlotType['type']): stri
   const sides = sidesOf(said);
   const [position] = search(said.words, said.language.dictation.digits.position);
   if (position) {
-    const { end, last, place = '1' } = position.groups;
+    const { end, last, area, place = '1' } = position.groups;
     const given = charactersIn(said, [position.span.to, sides?.right[1] ?? said.words.length], withLetters);
+    if (area) return given && /^\+1/.test(held) && /^\d{3}$/.test(given) ? `+1${given}${held.slice(5)}` : undefined;
     // A stored phone number starts with a calling code that the caller did not say.
     if (!given || (type === 'phone' && !end && !last)) return undefined;
     const at = end || last ? held.length - given.length : Number(place) - 1;
@@ -88,7 +89,7 @@ function swapWord(said: Said, held: Json): Json | undefined {
 /** The letters of an answer that is nothing but a spelling. */
 function spellingIn(said: Said): string | undefined {
   const { link, marks } = said.language.dictation.spelling;
-  const pieces = joinSpelling(without(said, ...spansOf(said, link)), 0, marks).filter(
+  const pieces = joinSpelling(without(said, ...matchesOf(said, link)), 0, marks).filter(
     ({ text, from, spelled }) => spelled || (isWord(text) && isSpokenAt(said, from)),
   );
   return pieces.length === 1 && pieces[0]?.spelled ? pieces[0].text : undefined;
@@ -106,7 +107,13 @@ function amendName(said: Said, held: string): string | undefined {
   }
   const letters = spellingIn(said);
   if (letters) respell(parts, letters, true);
-  const hints = spansOf(said, said.language.dictation.name.hint);
+  // One word that is like a part of the name is that part, and not the whole.
+  const word = letters ? undefined : nameAt(said, 0);
+  const [only, second] = word?.parts ?? [];
+  const { at, score } = nearestWord(parts, only ?? '');
+  const alone = word && !second && !said.words.slice(word.span.to).some(isWord);
+  if (only && alone && score >= SPELLS && score < 1) return parts.with(at, only).join(' ');
+  const hints = hintsIn(said).map(({ span }) => span);
   const onlyHints = without(said, ...hints).words.every(
     (word) =>
       !isWord(word) || said.language.dictation.stopWords.has(word) || parts.some((one) => one.toLowerCase() === word),

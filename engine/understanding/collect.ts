@@ -7,6 +7,7 @@ import { type Said, saidOf } from './said.js';
 import { takesKeys } from './slots/address.js';
 import { readSlots } from './slots/read-slot.js';
 import type { Reading } from './slots/reading.js';
+import { matchesOf } from './slots/spelling.js';
 
 export type SlotExpectation = Extract<Expectation, { kind: 'slot' }>;
 
@@ -32,7 +33,10 @@ export function entryOf({ entry = '' }: SlotExpectation): { entry: string; doubt
 function dictatedBefore(said: Said, { span: { from, to } }: Reading, { type }: SlotType): string | undefined {
   const dictated = type === 'digits' || type === 'phone' || type === 'code';
   const enough = said.words.slice(from, to).join('').length > 2;
-  return dictated && enough ? `${said.text.slice(said.tokens[from]?.from, said.tokens[to - 1]?.to)} ` : undefined;
+  const isStall = matchesOf(said, said.language.grammar.stalls).some((stall) => stall.from < to && stall.to > from);
+  return dictated && enough && !isStall
+    ? `${said.text.slice(said.tokens[from]?.from, said.tokens[to - 1]?.to)} `
+    : undefined;
 }
 
 interface Attempt {

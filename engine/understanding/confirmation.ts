@@ -76,7 +76,8 @@ export function readConfirmation(said: Said, expect: Confirmation, readers: Read
   if (other.kind === 'values') return answer?.yes ? { ...other, unsure: true } : other;
   if (['option', 'interrupt', 'words', 'check_in'].includes(other.kind) || other.why.rung === 'when') return other;
   const type = otherwise.kind === 'slot' ? otherwise.asked.shape.type : undefined;
-  if (other.kind === 'invalid' && type !== 'email' && type !== 'address') return other;
+  const begun = other.kind === 'invalid' || (other.kind === 'partial' && refuses);
+  if (begun && type !== 'email' && type !== 'address') return other;
   if (refuses && (answer || words[1] === ',')) return answered(false);
   if (answer) return plainly;
   return other.kind === 'unsure' || other.kind === 'clarify' ? other : { kind: 'no_match', why: { rung: 'none' } };

@@ -1,5 +1,5 @@
 import { canonicalJson } from '../json.js';
-import type { Listen, Meaning } from '../listening.js';
+import type { Expectation, Listen, Meaning } from '../listening.js';
 import { entryOf, isKeyed, readEntry, type SlotExpectation, withDoubt } from './collect.js';
 import type { Said } from './said.js';
 import { isWord } from './tokens.js';
@@ -18,6 +18,13 @@ export function readPause(listen: Listen, expect: SlotExpectation, now: number):
   const name = listen.interrupts.find(({ key }) => key === entry)?.name;
   if (name === undefined) return ended;
   return ended?.kind === 'values' ? { ...ended, orInterrupt: name } : { kind: 'interrupt', name, why: { rung: 'key' } };
+}
+
+/** A correction that could be longer, but is a value already, is not waited for: it will be read back anyway. */
+export function asItStands(listen: Listen, expect: Expectation, meaning: Meaning, now: number): Meaning {
+  if (meaning.kind !== 'partial' || expect.kind !== 'slot' || !meaning.entry) return meaning;
+  const ended = endEntry(listen, { ...expect, entry: meaning.entry }, now);
+  return ended?.kind === 'values' ? ended : meaning;
 }
 
 const outcomeOf = (meaning: Meaning | undefined): string =>

@@ -3,12 +3,13 @@ import { readAnswer } from './answer.js';
 import { pickExact } from './choose.js';
 import { readEntry, type SlotExpectation } from './collect.js';
 import { readConfirmation } from './confirmation.js';
-import { continueEntry } from './entry.js';
+import { asItStands, continueEntry } from './entry.js';
 import { languageOf } from './language/language.js';
 import { menuOf, termsOf } from './menu.js';
 import { aside, exactly, type Hearing, looseInterrupt, readOption } from './read-option.js';
 import { saidOf } from './said.js';
 import { search } from './slots/reading.js';
+import { statesNeed } from './slots/text.js';
 import { isWord } from './tokens.js';
 
 /** About half a minute of speech. Nobody picks an option or gives a date at such length. */
@@ -26,9 +27,9 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
     (shape.type === 'enum' && pickExact(terms, menuOf(shape.values, said.language))) ||
     (shape.type === 'yes_no' && said.words.length === 1 && readAnswer(said)?.account === 'plain');
   const whole = ownWord ? undefined : aside(hearing);
-  if (whole) return whole;
-  const { skip, name } = said.language.dictation;
-  const declines = skip.test(said.words.filter(isWord).join(' ')) && !(shape.type === 'yes_no' && readAnswer(said));
+  if (whole && !(whole.kind === 'check_in' && shape.type === 'text' && statesNeed(said))) return whole;
+  const { name } = said.language.dictation;
+  const declines = said.language.isSkip(said.words.filter(isWord)) && !(shape.type === 'yes_no' && readAnswer(said));
   if (asked.optional && declines && !ownWord)
     return { kind: 'values', values: { [asked.slot]: null }, why: { rung: 'skip' } };
   const read = (text: string) => readEntry(listen, expect, { entry: `${text} `, final: false }, now);
@@ -76,7 +77,8 @@ export function readWords(listen: Listen, text: string, now: number): Meaning {
       const options = expect.otherwise.kind === 'option' ? expect.otherwise.options : [];
       return readConfirmation(said, expect, {
         whole: () => exactly('option', hearing.terms, menuOf(options, said.language)) ?? aside(hearing),
-        read: (otherwise, words) => readWords({ ...listen, expect: otherwise }, words, now),
+        read: (otherwise, words) =>
+          asItStands(listen, otherwise, readWords({ ...listen, expect: otherwise }, words, now), now),
       });
     }
   }

@@ -17,8 +17,8 @@ export interface Dictation {
   /** The whole of an utterance that ends an entry, and of one that throws it away. Without marks. */
   finished: RegExp;
   restart: RegExp;
-  /** The whole of an utterance that declines an optional slot. */
-  skip: RegExp;
+  /** A statement of what the caller wants done, which may be worded like a stall. */
+  need: RegExp;
   tooLong: string;
   startAgain: string;
   /** What comes ahead of a correction at a read-back: "no, it's", "yes, but". */
@@ -68,7 +68,7 @@ export interface DigitWords {
   decoys: RegExp;
   /** Stands ahead of a country's calling code. */
   plus: ReadonlySet<string>;
-  /** Says where the characters after it belong, by the groups `end` or `last`, or the numeral `place`. Else at the start. */
+  /** Says where the characters after it belong, by the groups `end`, `last` or `area`, or the numeral `place`. Else at the start. */
   position: RegExp;
   /** The words of "five, not nine" and "five and nine". */
   not: string;
@@ -89,7 +89,7 @@ export interface NameWords {
   part: RegExp;
   /** Phrases that go with a name and say nothing else. */
   asides: RegExp;
-  /** A remark on spelling: the group `letter`, with `double` or `without`. */
+  /** A remark on spelling: the group `hyphen` or `apostrophe`, or `letter` with `double`, `single` or `without`. */
   hint: RegExp;
   /** For "with a K": what may have been written in its place. */
   spelledAlike: ReadonlyMap<string, string[]>;
@@ -114,6 +114,8 @@ export interface AddressWords {
   unitTypes: ReadonlyMap<string, string>;
   /** May stand between a kind of unit and its number. */
   unitLinks: ReadonlySet<string>;
+  /** Words that mean a unit only straight after a street: "number". */
+  bareUnits: ReadonlySet<string>;
   /** The kind of a unit that is given with none. */
   plainUnit: string;
   /** May follow the name of a state: "Washington State". */

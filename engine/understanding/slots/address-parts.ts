@@ -17,6 +17,8 @@ export interface Found extends Span {
 /** The longest name of a street, before its kind. */
 const MAX_STREET_WORDS = 5;
 const MAX_PLACE_WORDS = 5;
+/** A building, a floor and a room. */
+const MAX_UNITS = 3;
 
 const isNumber = (word = ''): boolean => /^\d+$/.test(word);
 const typeAt = ({ words, language }: Said, at: number) => language.dictation.address.streetTypes.get(words[at] ?? '');
@@ -80,10 +82,13 @@ export function identifierAt(said: Said, from: number): Characters[] {
 
 /** "Apartment 4 B", "suite two hundred" and "third floor". */
 export function unitsIn(said: Said): Found[] {
-  const { unitTypes, unitLinks, ordinal } = said.language.dictation.address;
-  return said.words.flatMap((word, from): Found[] => {
-    const type = unitTypes.get(word);
-    if (!type || unitTypes.has(said.words[from - 1] ?? '')) return [];
+  const { unitTypes, unitLinks, bareUnits, plainUnit, ordinal } = said.language.dictation.address;
+  const kinds = said.words.flatMap((word, from) => {
+    const type =
+      unitTypes.get(word) ?? (bareUnits.has(word) && hasStreetType(said, from - 2, from) ? plainUnit : undefined);
+    return type && !unitTypes.has(said.words[from - 1] ?? '') ? [{ type, from }] : [];
+  });
+  return kinds.slice(0, MAX_UNITS).flatMap(({ type, from }): Found[] => {
     const start = said.words.findIndex((next, at) => at > from && !unitLinks.has(next));
     let id = start < 0 ? [] : identifierAt(said, start);
     // In "flat two ten High Street" the last number is the house's.
@@ -126,7 +131,8 @@ export function regionIn(said: Said, { regions }: Country, expected: boolean): F
     const streetWord = typeAt(said, from) ?? address.directions.get(word);
     if (streetWord && !expected && !hasStreetType(said, 0, from - 1)) return [];
     const capitals = asWritten(said, from) === short.text && said.text !== said.text.toUpperCase() && from > 0;
-    const beforePostalCode = from > 0 && words[short.to] === ';' && isNumber(said.tokens[short.to]?.word);
+    const beforePostalCode =
+      from > 0 && !typeAt(said, from - 1) && words[short.to] === ';' && isNumber(said.tokens[short.to]?.word);
     const alone =
       expected &&
       words.every((_word, at) => at === from || !isSpokenAt(said, at)) &&

@@ -16,7 +16,7 @@ import {
 import { characterRuns, isDigits, spanOf, textOf } from './characters.js';
 import { isSpokenAt, lastAttempts } from './dictated.js';
 import { only, type Reading, type Said, type Setting, without } from './reading.js';
-import { asWritten, nearestWord, SPELLS, spansOf } from './spelling.js';
+import { asWritten, matchesOf, nearestWord, SPELLS } from './spelling.js';
 
 /** In the order in which they are asked for. */
 const PARTS = ['number', ...ADDRESS_PARTS] as const;
@@ -63,6 +63,8 @@ export function takesKeys(held: Json | undefined, language: string): boolean {
 function streetIn(said: Said, wanted: Part | undefined): Heard {
   const number = houseNumberIn(said);
   if (number) {
+    // With no kind of street to go by, "I need two tickets" must not pass for one.
+    const leads = said.words.every((_word, at) => at >= number.from || !isSpokenAt(said, at));
     const from = said.words.findIndex(
       (word, at) => at >= number.to && (word === ';' || isSpokenAt(said, at) || streetAt(said, at)),
     );
@@ -70,9 +72,9 @@ function streetIn(said: Said, wanted: Part | undefined): Heard {
       from < 0
         ? undefined
         : (streetAt(said, from) ??
-          (wanted === 'number' || wanted === 'street' ? plainStreetAt(said, from) : undefined));
+          (leads && (wanted === 'number' || wanted === 'street') ? plainStreetAt(said, from) : undefined));
     if (street) return { number, street };
-    if (wanted === 'number' || wanted === undefined) return { number };
+    if (leads && (wanted === 'number' || wanted === undefined)) return { number };
   }
   // A town may be called Federal Way.
   if (wanted === 'city') return {};
@@ -110,8 +112,8 @@ function partsIn(whole: Said, wanted: Part | undefined, country: Country): Heard
     Object.assign(heard, Object.fromEntries(found));
     said = without(said, ...found.map(([, span]) => span));
   };
-  const [noUnit] = spansOf(said, address.noUnit);
-  const [box] = spansOf(said, address.postBox);
+  const [noUnit] = matchesOf(said, address.noUnit);
+  const [box] = matchesOf(said, address.postBox);
   const boxNumber = box ? identifierAt(said, box.to) : [];
   if (noUnit) take({ unit: { ...noUnit, text: '' } });
   if (box && boxNumber.length > 0) {
@@ -147,14 +149,14 @@ function partsIn(whole: Said, wanted: Part | undefined, country: Country): Heard
 function stretchesOf(whole: Said, wanted: Part | undefined): { said: Said; part: Part | undefined; label?: Span }[] {
   const { address } = whole.language.dictation;
   const labels = address.labels
-    .flatMap(([part, pattern]) => spansOf(whole, pattern).map((label) => ({ part, label })))
+    .flatMap(([part, pattern]) => matchesOf(whole, pattern).map((label) => ({ part, label })))
     .sort((a, b) => a.label.from - b.label.from)
     .slice(0, 2 * PARTS.length);
   return [{ part: wanted, label: undefined }, ...labels].flatMap(({ part, label }, index) => {
     const stretch = only(whole, { from: label?.to ?? 0, to: labels[index]?.label.from ?? whole.words.length });
-    const said = without(stretch, ...spansOf(stretch, address.leadIn), ...spansOf(stretch, address.country));
+    const said = without(stretch, ...matchesOf(stretch, address.leadIn), ...matchesOf(stretch, address.country));
     // "No apartment" is no correction.
-    return (spansOf(said, address.noUnit).length > 0 ? [said] : lastAttempts(said)).map((attempt) => ({
+    return (matchesOf(said, address.noUnit).length > 0 ? [said] : lastAttempts(said)).map((attempt) => ({
       said: attempt,
       part,
       label,
@@ -181,17 +183,15 @@ function renamed(said: Said, draft: Draft): Heard {
 function hear(whole: Said, draft: Draft, country: Country): Heard[] {
   const { address, contrasts } = whole.language.dictation;
   const wanted = missingFrom(draft);
-  const [none] = wanted === 'number' && draft.street !== null ? spansOf(whole, address.noNumber) : [];
+  const [none] = wanted === 'number' && draft.street !== null ? matchesOf(whole, address.noNumber) : [];
   if (none) return [{ number: { ...none, text: '' } }];
   return stretchesOf(whole, wanted).map(({ said, part, label }) => {
     if (label && part && address.wrong.test(said.words.filter(isWord).join(' ')))
       return { [part]: { from: label.from, to: said.words.findLastIndex(isWord) + 1, text: null } };
     // What follows "not" or "or" is another address, unless it is Oregon.
-    const contrast = said.words.findIndex(
-      (word, at) =>
-        contrasts.has(word) &&
-        regionIn(without(said, { from: at + 1, to: said.words.length }), country, false)?.from !== at,
-    );
+    const isRegion = (at: number) =>
+      country.regions?.has(asWritten(said, at)) || postalCodeIn(said, country, true)?.from === at + 1;
+    const contrast = said.words.findIndex((word, at) => contrasts.has(word) && !(word.length === 2 && isRegion(at)));
     const before = contrast < 0 ? {} : partsIn(only(said, { from: 0, to: contrast }), part, country);
     const heard = Object.keys(before).length > 0 ? before : partsIn(said, part, country);
     return part === undefined && Object.keys(heard).length === 0 ? renamed(said, draft) : heard;

@@ -1,7 +1,7 @@
 import type { Said } from '../said.js';
 import { isWord, type Span } from '../tokens.js';
 import { without } from './reading.js';
-import { asWritten, isAttached, isLetter, lettersAt, spansOf } from './spelling.js';
+import { asWritten, isAttached, isLetter, lettersAt, matchesOf } from './spelling.js';
 
 /** One or a few dictated characters, and the words that gave them. */
 export interface Characters extends Span {
@@ -76,7 +76,8 @@ function runTogetherAt(said: Said, at: number): Characters | undefined {
   // Capitals mark letters, unless everything is in capitals, or it is only an "OK".
   const contracted = span.to > at + 1;
   const capitals = written === letters.text;
-  if (capitals && (contracted || text !== text.toUpperCase()) && word.length <= written.length) return { ...letters, heard: 'plain' };
+  if (capitals && (contracted || text !== text.toUpperCase()) && word.length <= written.length)
+    return { ...letters, heard: 'plain' };
   if (lettersAt(said, at) || digitsAt(said, at) || spelling.announcers.has(word)) return undefined;
   if (grammar) return capitals && isWrittenDigit(said, span.to) ? { ...letters, heard: 'word' } : undefined;
   if (isKnownWord(word)) return word.length <= MAX_RUN_TOGETHER ? { ...letters, heard: 'word' } : undefined;
@@ -125,8 +126,8 @@ export function characterRuns(whole: Said, withLetters: boolean): Characters[][]
   // "IM 1234" is not "I'm".
   const inCapitals = ({ from, to }: Span) =>
     /^[A-Z]{2,}$/.test(asWritten(whole, from)) && whole.tokens[from]?.to === whole.tokens[to - 1]?.to;
-  const said = without(whole, ...spansOf(whole, decoys).filter((span) => !inCapitals(span)));
-  const bridged = spansOf(said, bridges);
+  const said = without(whole, ...matchesOf(whole, decoys).filter((span) => !inCapitals(span)));
+  const bridged = matchesOf(said, bridges);
   const read = withLetters ? digitsOrLettersAt : (one: Said, at: number) => repeatAt(one, at) ?? digitsAt(one, at);
   const runs: Characters[][] = [[]];
   for (let at = 0; at < said.words.length; ) {

@@ -59,7 +59,10 @@ function withSeparators(said: Said, run: Characters[], shape: CodeShape): Dictat
   const plain = fitted(said, run, shape);
   if (filled.length === run.length) return [plain];
   const other = fitted(said, filled, shape);
-  return [{ ...plain, unsure: plain.unsure || (shape.minLength < shape.maxLength && isCode(shape, other.text)) }, other];
+  return [
+    { ...plain, unsure: plain.unsure || (shape.minLength < shape.maxLength && isCode(shape, other.text)) },
+    other,
+  ];
 }
 
 type Edge = 'character' | 'likelier_character' | 'likelier_word' | 'word';

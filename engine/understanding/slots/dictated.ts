@@ -2,18 +2,20 @@ import type { Said } from '../said.js';
 import { isWord, type Span } from '../tokens.js';
 import { type Characters, characterRuns, spanOf } from './characters.js';
 import { attempts } from './reading.js';
-import { spansOf } from './spelling.js';
+import { matchesOf } from './spelling.js';
 
 /** Nobody corrects themselves more often in one breath, and each attempt costs a reading. */
 const MAX_ATTEMPTS = 4;
 
 /** The caller's last few attempts at an answer, in the order said. */
 export const lastAttempts = (said: Said): Said[] =>
-  attempts(said).filter(({ words }) => words.some(isWord)).slice(-MAX_ATTEMPTS);
+  attempts(said)
+    .filter(({ words }) => words.some(isWord))
+    .slice(-MAX_ATTEMPTS);
 
 /** The phrases around some characters that are part of dictating them. */
 const bridgesBeside = (said: Said, { from, to }: Span): Span[] =>
-  spansOf(said, said.language.dictation.digits.bridges).filter((span) => span.to <= from || span.from >= to);
+  matchesOf(said, said.language.dictation.digits.bridges).filter((span) => span.to <= from || span.from >= to);
 
 /** Whether a word of the caller's own stands at a place, and not a mark, a hesitation or an opener. */
 export function isSpokenAt({ words, language }: Said, at: number): boolean {

@@ -27,7 +27,9 @@ export function waysToTakeDigits(said: Said, run: Characters[]): Dictated[] {
     (one, at) =>
       words[one.to] === language.dictation.digits.and && kept[at + 1]?.from === one.to + 1 && one.text.length > 3,
   );
-  const decimal = /^\d+\.\d+$/.test(said.text.slice(said.tokens[first.from]?.from, said.tokens[spanOf(kept).to - 1]?.to));
+  const decimal = /^\d+\.\d+$/.test(
+    said.text.slice(said.tokens[first.from]?.from, said.tokens[spanOf(kept).to - 1]?.to),
+  );
   const way = (part: Characters[], unsure: boolean) => ({
     text: textOf(part),
     spans: [spanOf(part)],

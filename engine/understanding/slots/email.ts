@@ -2,7 +2,7 @@ import { isWord, type Span } from '../tokens.js';
 import { characterRuns, isVague, spanOf, textOf } from './characters.js';
 import { isSpokenAt, lastAttempts } from './dictated.js';
 import { type Reading, type Said, type Setting, without } from './reading.js';
-import { asWritten, isAttached, isLetter, joinSpelling, nearestWord, SPELLS, spansOf } from './spelling.js';
+import { asWritten, isAttached, isLetter, joinSpelling, matchesOf, nearestWord, SPELLS } from './spelling.js';
 
 const WRITTEN = /[\w.+'-]+@[a-z\d-]+(\.[a-z\d-]+)+/gi;
 const ADDRESS = /^[\w+'-]+(\.[\w+'-]+)*@([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z]{2,}$/;
@@ -154,6 +154,7 @@ function spokenAddress(said: Said): Reading | undefined {
     const kept = withoutRespelled(local);
     const value = `${joined(kept)}@${joined(domain)}`.replaceAll('’', "'");
     const unsure =
+      domain.some(({ kind, from }) => kind === 'digits' && !/^\d/.test(asWritten(said, from))) ||
       runTogether(said, kept) ||
       domain.filter(isText).length > domain.filter(({ text }) => text === '.').length + 2 ||
       !USUAL_ENDING.test(value);
@@ -194,10 +195,17 @@ export function readEmail(whole: Said, { asked }: Setting): Reading | undefined 
         /^[._@]$/.test(symbolAt(whole, at)?.text ?? '') &&
         (at >= to || symbolAt(whole, at)?.text !== '@'),
     );
-  const leadIns = spansOf(whole, email.leadIn).filter(standsApart);
-  const asides = spansOf(whole, email.asides).filter(({ from }) => !isAttached(whole, from));
+  const leadIns = matchesOf(whole, email.leadIn).filter(standsApart);
+  const asides = matchesOf(whole, email.asides).filter(({ from }) => !isAttached(whole, from));
   // A remark may come in the middle of an address, so it reads as a pause.
-  const words = whole.words.map((word, at) => (asides.some(({ from, to }) => at >= from && at < to) ? ',' : word));
+  const words = whole.words.map((word, at) => {
+    if (asides.some(({ from, to }) => at >= from && at < to)) return ',';
+    // The "no" of "no-reply@" is no correction.
+    const inside = isAttached(whole, at + 1) && isAttached(whole, at + 2) && /^[._@-]$/.test(whole.words[at + 1] ?? '');
+    return inside && matchesOf({ ...whole, words: [word] }, whole.language.grammar.correction).length > 0
+      ? `${word}_`
+      : word;
+  });
   const found = lastAttempts(without({ ...whole, words }, ...leadIns)).flatMap((said): Reading[] => {
     const written = writtenAddress(said);
     const reading = written
@@ -211,7 +219,7 @@ export function readEmail(whole: Said, { asked }: Setting): Reading | undefined 
   const also = [...leadIns, ...asides].filter(({ from, to }) => to <= span.from || from >= span.to);
   if (!('value' in reading)) return { ...reading, also };
   const value = String(reading.value);
-  const link = spansOf(whole, spelling.link).find(({ from }) => from >= span.to);
+  const link = matchesOf(whole, spelling.link).find(({ from }) => from >= span.to);
   const letters = link && joinSpelling(whole, link.to).find(({ text }) => isWord(text));
   if (!link || !letters?.spelled) return { ...reading, also, unfinished: MAY_GO_ON.test(value) };
   const spelled = respelled(value, letters.text.toLowerCase());

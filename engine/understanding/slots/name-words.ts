@@ -1,7 +1,16 @@
 import { isWord, type Span } from '../tokens.js';
 import { isSpokenAt } from './dictated.js';
 import type { Said } from './reading.js';
-import { asWritten, isAttached, isLetter, joinSpelling, nearestWord, type Piece, SPELLS, spansOf } from './spelling.js';
+import {
+  asWritten,
+  isAttached,
+  isLetter,
+  joinSpelling,
+  matchesOf,
+  nearestWord,
+  type Piece,
+  SPELLS,
+} from './spelling.js';
 
 /** More than this is a sentence, and more than the second is worth a read-back. */
 const MAX_WORDS = 6;
@@ -51,6 +60,13 @@ export function respell(parts: string[], letters: string, linked: boolean): bool
     (part) => part.includes('-') && !letters.includes('-') && nearestWord(part.split('-'), letters).score > score,
   );
   const word = raise(letters);
+  // "Marrington, M A R" spells only its start.
+  if (
+    bare(parts[at] ?? '').startsWith(bare(letters)) &&
+    bare(parts[at] ?? '').length > letters.length + 1 &&
+    halves < 0
+  )
+    return true;
   if (halves >= 0) {
     const pieces = parts[halves]?.split('-') ?? [];
     parts[halves] = pieces.with(nearestWord(pieces, letters).at, word).join('-');
@@ -77,6 +93,7 @@ function isStopWordName(said: Said, at: number, first: boolean): boolean {
   if (isLetter(word)) return next === '.' || (!first && asWritten(said, at) !== word && isCapitalised(said, at + 1));
   if (!name.wordNames.has(word)) return false;
   if (!first) return isWord(said.words[at - 1] ?? '') && (isCapitalised(said, at) || !isWord(next));
+  if (isCapitalised(said, at)) return true;
   return /^\p{L}/u.test(next) && !stopWords.has(next) && !isKnownWord(next);
 }
 
@@ -90,7 +107,7 @@ function goesOn(said: Said, at: number): boolean {
 export function nameAt(said: Said, from: number): NameWords | undefined {
   const { words, language } = said;
   const { name, spelling, stopWords, isKnownWord, isCommonWord } = language.dictation;
-  const links = spansOf(said, spelling.link);
+  const links = matchesOf(said, spelling.link);
   const pieces = joinSpelling(said, from, spelling.marks);
   const parts: string[] = [];
   const unspelled: number[] = [];
@@ -127,7 +144,7 @@ export function nameAt(said: Said, from: number): NameWords | undefined {
       if (stop && !isStopWordName(said, at, parts.length === 0)) break;
       const capital = isCapitalised(said, at);
       const afterCapital = unspelled.some((earlier) => isCapitalised(said, earlier));
-      const particle = parts.length > 0 && name.particles.has(written) && isWord(words[at + 1] ?? '');
+      const particle = at > 0 && name.particles.has(written) && isWord(words[at + 1] ?? '');
       const paused = parts.length > 0 && !glue && !isWord(words[at - 1] ?? '');
       if (isOrdinary(at) && !capital && !particle && !glue && (paused || afterCapital)) break;
       unsure ||= (stop && !capital && !isLetter(word)) || (afterCapital && written === word && !particle && !glue);

@@ -2,7 +2,7 @@ import { isWord, type Span } from '../tokens.js';
 import { isSpokenAt, lastAttempts } from './dictated.js';
 import { type NameWords, nameAt } from './name-words.js';
 import { only, type Reading, type Said, type Setting, search, without } from './reading.js';
-import { spansOf } from './spelling.js';
+import { joinSpelling, matchesOf } from './spelling.js';
 
 interface Found extends Pick<NameWords, 'parts' | 'span' | 'unsure'> {
   also: Span[];
@@ -18,8 +18,10 @@ function nameFrom(said: Said, from: number, within = said.words.length): NameWor
     (word, at) =>
       at >= from && ((from > 0 && word === ';') || isSpokenAt(said, at)) && word !== digits.not && word !== digits.and,
   );
-  const link = spansOf(said, spelling.link).find((span) => span.from === start);
-  return start < 0 || start >= within ? undefined : nameAt(only(said, { from: 0, to: within }), link?.to ?? start);
+  const link = matchesOf(said, spelling.link).find((span) => span.from <= start && span.to > start);
+  const found =
+    start < 0 || start >= within ? undefined : nameAt(only(said, { from: 0, to: within }), link?.to ?? start);
+  return found && link ? { ...found, span: { from: start, to: found.span.to } } : found;
 }
 
 /** "Last name Lee, first name Kim", "Kim is my first name" or "Kim, surname Lee", by part. */
@@ -48,12 +50,17 @@ function labelledName(said: Said): Found | undefined {
   const [first, ...rest] = NAME_PARTS.flatMap((part) => parts.get(part) ?? []);
   if (!first) return undefined;
   const all = [first, ...rest];
+  const unanswered =
+    search(said.words, said.language.dictation.name.part).length > all.filter(({ also }) => also.length > 0).length;
   return {
     // "Kim Lee, last name L E E" has the last name twice.
     parts: [...new Set(all.flatMap((one) => one.parts))],
     span: first.span,
     also: [...rest.map(({ span }) => span), ...all.flatMap(({ also }) => also)],
-    unsure: all.some(({ unsure }) => unsure) || (rest.length > 0 && first.also.length === 0 && first.parts.length > 1),
+    unsure:
+      unanswered ||
+      all.some(({ unsure }) => unsure) ||
+      (rest.length > 0 && first.also.length === 0 && first.parts.length > 1),
   };
 }
 
@@ -71,28 +78,47 @@ function plainName(said: Said, asked: boolean): Found | undefined {
   return found.find(({ unsure }) => !unsure) ?? found[0];
 }
 
+/** Remarks on spelling. The "double R" of "M, A, double R" is none. */
+export function hintsIn(said: Said): ReturnType<typeof search> {
+  const spelled = joinSpelling(said).filter((piece) => piece.spelled);
+  return search(said.words, said.language.dictation.name.hint).filter(
+    ({ span }) => !spelled.some(({ from, to }) => from < span.from && to > span.from),
+  );
+}
+
 /** A name as remarks such as "with a K", "two R's" and "no H" would have it. */
 export function withHints(said: Said, name: string): string {
-  const { hint, spelledAlike } = said.language.dictation.name;
-  return search(said.words, hint).reduce((text, { groups: { letter = '', double, without: dropped } }) => {
-    const edit = (written: string, wanted: string) =>
-      text
-        .replace(new RegExp(`^(.*)${written}`, 'i'), (_all, head: string) => head + wanted)
-        .replace(/\S+/g, (word) => word.charAt(0).toUpperCase() + word.slice(1));
-    const lower = text.toLowerCase();
-    if (dropped) return edit(`(?<=\\S)${letter}`, '');
-    if (double) return lower.includes(letter + letter) ? text : edit(`(?<=\\S)${letter}`, letter + letter);
-    const alike = spelledAlike.get(letter)?.find((written) => lower.includes(written));
-    if (alike) return lower.includes(letter) ? text : edit(alike, letter);
-    // A silent letter goes at the end of the word that the remark follows.
-    return lower.endsWith(letter) || (lower.includes(letter) && text.includes(' ')) ? text : text + letter;
-  }, name);
+  const { spelledAlike } = said.language.dictation.name;
+  return hintsIn(said).reduce(
+    (text, { groups: { letter = '', double, single, without: dropped, hyphen, apostrophe } }) => {
+      const edit = (written: string, wanted: string) =>
+        text
+          .replace(new RegExp(`^(.*)${written}`, 'i'), (_all, head: string) => head + wanted)
+          .replace(/\S+/g, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+      const lower = text.toLowerCase();
+      if (hyphen) return text.includes('-') ? text : edit(' ', '-');
+      if (apostrophe)
+        return /['’]/.test(text)
+          ? text
+          : text.replace(
+              /\b([OD]) ?(\p{L})(?=\S+$)/u,
+              (_all, head: string, next: string) => `${head}'${next.toUpperCase()}`,
+            );
+      if (dropped) return edit(`(?<=\\S)${letter}`, '');
+      if (single) return edit(letter + letter, letter);
+      if (double) return lower.includes(letter + letter) ? text : edit(`(?<=\\S)${letter}`, letter + letter);
+      const alike = spelledAlike.get(letter)?.find((written) => lower.includes(written));
+      if (alike) return lower.includes(letter) ? text : edit(alike, letter);
+      // A silent letter goes at the end of the word that the remark follows.
+      return lower.endsWith(letter) || (lower.includes(letter) && text.includes(' ')) ? text : text + letter;
+    },
+    name,
+  );
 }
 
 export function readName(whole: Said, { asked }: Setting): Reading | undefined {
-  const { asides, hint, named } = whole.language.dictation.name;
-  const hints = spansOf(whole, hint);
-  const remarks = [...hints, ...spansOf(whole, asides)];
+  const { asides, named } = whole.language.dictation.name;
+  const remarks = [...hintsIn(whole).map(({ span }) => span), ...matchesOf(whole, asides)];
   const [last, before] = lastAttempts(without(whole, ...remarks))
     .flatMap((said) => labelledName(said) ?? plainName(said, asked) ?? [])
     .reverse();

@@ -12,14 +12,15 @@ import { readMoney } from './money.js';
 import { readName } from './name.js';
 import { readNumber } from './number.js';
 import { readPhone } from './phone.js';
-import { only, type Reading, type Said, type Setting, search, spansOf, whole, without } from './reading.js';
+import { only, type Reading, type Said, type Setting, search, spansOf, without } from './reading.js';
 import { settle } from './settle.js';
+import { readText } from './text.js';
 import { readTime } from './time.js';
 
 function readSlot(said: Said, shape: SlotType, setting: Setting): Reading | undefined {
   switch (shape.type) {
     case 'text':
-      return setting.asked ? { value: said.text.trim(), span: whole(said) } : undefined;
+      return setting.asked ? readText(said) : undefined;
     case 'yes_no':
       return readYesNo(said, setting);
     case 'enum':

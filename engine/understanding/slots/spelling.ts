@@ -26,7 +26,7 @@ export const isLetter = (word: string | undefined): boolean => /^[a-z]$/.test(wo
 export const asWritten = ({ text, tokens, words }: Said, at: number): string =>
   words[at] === undefined || words[at] === ';' ? '' : text.slice(tokens[at]?.from, tokens[at]?.to);
 
-export const spansOf = ({ words }: Said, pattern: RegExp): Span[] => search(words, pattern).map(({ span }) => span);
+export const matchesOf = ({ words }: Said, pattern: RegExp): Span[] => search(words, pattern).map(({ span }) => span);
 
 /** Whether a word follows the one before it with no space between. */
 export const isAttached = ({ tokens }: Said, at: number): boolean =>
@@ -111,7 +111,7 @@ function spelledAt(said: Said, from: number, marks: ReadonlyMap<string, string>)
 /** Joins each run of spelled letters into one piece. Other words pass through. */
 export function joinSpelling(said: Said, from = 0, marks: ReadonlyMap<string, string> = new Map()): Piece[] {
   const pieces: Piece[] = [];
-  const spellable = without(said, ...spansOf(said, said.language.dictation.digits.decoys));
+  const spellable = without(said, ...matchesOf(said, said.language.dictation.digits.decoys));
   for (let at = from; at < said.words.length; ) {
     const piece = spelledAt(spellable, at, marks) ?? {
       text: said.words[at] ?? '',

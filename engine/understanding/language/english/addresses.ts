@@ -30,6 +30,7 @@ export const address: AddressWords = {
   directions: forms('North/n South/s East/e West/w Northeast/ne Northwest/nw Southeast/se Southwest/sw'),
   unitTypes: forms('Apartment/apt Suite/ste/sweet Unit/# Flat Floor Room/rm Building/bldg Lot'),
   unitLinks: wordSet('. : # number is should be'),
+  bareUnits: wordSet('number'),
   plainUnit: 'Unit',
   regionWords: wordSet('state'),
   regionTowns: new Set(['new york', 'washington', 'quebec', 'victoria']),
@@ -41,7 +42,12 @@ export const address: AddressWords = {
   postBoxName: 'PO Box',
   labels: [
     ['postal_code', label('zip(?: code)?|zipcode|post(?:al)? code|postcode|pin code')],
-    ['number', label('(?:house|street|building|door) number|(?<=the )number|(?<=^|(?:no|is|,) )number(?= \\d)')],
+    [
+      'number',
+      label(
+        '(?:house|door) number|(?<=^|(?:the|my|our|no|and|,) )(?:street|building) number|(?<=the )number|(?<=^|(?:no|is|,) )number(?= \\d)',
+      ),
+    ],
     ['unit', label('(?<=(?:the|my) )(?:apartment|unit|suite|flat)(?: number)?(?= (?:is|was) (?:wrong|not|incorrect))')],
     ['street', label('street name|(?<=(?:the|my) )(?:street|road)(?= (?:is|was|should)\\b)|^street(?= is)')],
     ['city', label('(?<=^|(?:the|my|our|and|no|,) )(?:city|town|suburb)(?= (?:is|was|should|of|:)(?: |$))|^city')],

@@ -18,7 +18,7 @@ export const STALL = either(
 );
 /** What a stall is about, which is safe to pass over only when nothing else is said. */
 const ERRAND =
-  '(?:(?:it|that|this)(?: up| out)?|(?:on |at |in |for |with )?(?:my|the|our) [a-z]+|here|real quick|quickly|first|for you)';
+  '(?:(?:it|that|this)(?: up| out)?|(?:on |at |in |for |with )?(?:my|the|our) [a-z]+|a pen(?:cil)?|here|real quick|quickly|first|for you)';
 
 const CHECK_IN = new RegExp(
   `^(?:${either(

@@ -11,8 +11,13 @@ import { email } from './email.js';
 import { name } from './names.js';
 import { spelling } from './spelling.js';
 
-const OPENERS = 'yes yeah yep yup sure okay alright right oh well so hi hello hey please actually';
-const COMMON_WORDS = new Set([...commonest, ...common, ...american, ...wordSet('voicemail online website email rep')]);
+const OPENERS = 'yes yeah yep yup sure okay alright right oh well so hi hello hey please actually mhm mmhmm huh';
+const COMMON_WORDS = new Set([
+  ...commonest,
+  ...common,
+  ...american,
+  ...wordSet('voicemail online website email rep english spanish espanol'),
+]);
 const FAMILIAR_WORDS = new Set(familiar);
 
 export const dictation: Dictation = {
@@ -24,7 +29,7 @@ export const dictation: Dictation = {
       still already yet now only really very instead without between whatever else more all other another same
       know think guess want need like mean said say tell let get give go going got make take put use forget forgot
       remember understand speak speaking talk call calling help repeat wait hold stop start cancel book pay check
-      spell spelled spelt name wrong correct incorrect fine today tomorrow tonight yesterday next last
+      spell spelled spelt name moment minute wrong correct incorrect fine today tomorrow tonight yesterday next last
       monday tuesday wednesday thursday friday saturday sunday`),
   ]),
   openers: wordSet(OPENERS),
@@ -35,7 +40,7 @@ export const dictation: Dictation = {
     /^(?:(?:and|okay|yes|yeah|um|uh) )*(?:that is (?:it|all|everything|the (?:whole|full) \w+|the end)|(?:i am |all )?(?:done|finished)|the end|pound|hash)(?: thanks| thank you)?$/,
   restart:
     /^(?:(?:no|oh|oops|wait|sorry|um|uh|actually|can (?:i|we)|let (?:me|us)|i (?:need|want) to|i will) )*(?:start (?:over|again)|begin again|try (?:that )?again|scratch that|(?:that is|that was) (?:wrong|not right)|i (?:made a mistake|messed up)|wrong number|no|oops)(?: please| sorry)?$/,
-  skip: /^(?:um |uh |no |sorry |please |just )*(?:skip(?: it| that| this| this 1)?|pass|none|nothing(?: else)?|no|nope|not applicable|i would rather not(?: say)?|i do not (?:know|have (?:1|any|it|that)))(?: please| thanks| thank you)?$/,
+  need: /^(?:(?:um|uh|hi|hello|yes|yeah|,) )*i (?:need|have|got|have got) to (?:[a-z]+ ){1,3}(?:my|the|our|an?) (?!pen|glasses|calendar|diary|notes)[a-z]+/g,
   tooLong: 'That was too long for me. Please say it more briefly.',
   startAgain: "Let's start again.",
   beforeCorrection:

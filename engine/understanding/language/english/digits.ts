@@ -23,7 +23,7 @@ export const digits: DigitWords = {
     /\b(?:(?:\d+|a) (?:moment|2th|second|sec|minute|more|question|thing|people)s?|(?:a )?\d+ (?:- )?(?:digit|character|letter)s?(?! [a-z]\b)|(?:the|that|this|which|have|got|new|old|other|last|no) 1(?! (?:[,-] )?(?:\d|oh?\b|double|triple|[b-hj-z]\b))|(?:would|should|will|must|might|could|may|to) be|(?:thank|can|could|do|did|are|will|would|for) you|(?:me|us|i) see|(?:you|we|they|digits|letters) are|(?:my|the|our)(?: [a-z]+)? [a-z]{2,4}(?= (?:is|number|code)\b)|i (?:am|have|think|believe|guess|mean|meant|said|do|did|would|will|cannot|can|got|need|want|was))\b/g,
   plus: wordSet('+ plus'),
   position:
-    /\b(?:(?<end>ends (?:in|with))|(?:starts|begins) with|(?:(?<last>last|final)|(?<place>\d+)th) (?:\d )?(?:(?:digit|letter|number|character)s? )?(?:is|are|was|were|should be))\b/g,
+    /\b(?:(?<end>ends (?:in|with))|(?:starts|begins) with|(?<area>area code (?:is|should be))|(?:(?<last>last|final)|(?<place>\d+)th) (?:\d )?(?:(?:digit|letter|number|character)s? )?(?:is|are|was|were|should be))\b/g,
   not: 'not',
   and: 'and',
   wrongLength(heard, least, most, of) {

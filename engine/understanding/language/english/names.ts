@@ -7,19 +7,19 @@ const BOOKING = '(?:table|booking|reservation|appointment|order|account|room)';
 
 export const name: NameWords = {
   naming:
-    /\b(?:(?<certain>(?:(?:my|the|his|her|their) )?(?:full |1th and last )?name(?:s| is| was| would be| will be| :))|this is|under(?! the name)|(?:(?:you can|you may|they|people|friends|everyone|everybody|just) )?(?:calls? )+(?:me|be)|(?:i am|is) (?:called|named|known as)|go(?:es)? by(?: the name(?: of)?)?|(?:(?:put|book) (?:it|that|me) )?(?:down )?(?:under|in|use|with|by|for) the name(?: of)?|you are (?:speaking|talking) (?:to|with)|(?:put|book) (?:it|that|me) (?:down )?(?:under|as)|^name)(?= |$)/g,
+    /\b(?:(?<certain>(?:(?:my|the|his|her|their) )?(?:full |1th and last )?name(?:s| is| was| would be| will be| :))|this is|under(?! the name)|(?:(?:you can|you may|they|people|friends|everyone|everybody|just) )?(?:calls? )+(?:me|be)|(?:i am|is) (?:called|named|known as)|(?:people|they) know me as|go(?:es)? by(?: the name(?: of)?)?|(?:(?:put|book) (?:it|that|me) )?(?:down )?(?:under|in|use|with|by|for) the name(?: of)?|you are (?:speaking|talking) (?:to|with)|(?:put|book) (?:it|that|me) (?:down )?(?:under|as)|^name)(?= |$)/g,
   answering:
-    /\b(?:i am|it is|its|it was|(?:that|it) (?:would|will|should) be|(?:is|be) for|for|i said|try|use|put(?: down)?)\b/g,
+    /\b(?:i am|it is|its|it was|(?:that|it) (?:would|will|should) be|(?:is|be) for(?: my [a-z]+)?|for|i said|try|use|put(?: down)?)\b/g,
   named: /^(?:is (?:my|the) (?:full )?name|speaking|here|calling|thank you|thanks)\b/,
   part: new RegExp(
     String.raw`\b(?:(?:is )?(?:my|the|his|her) )?${PART}(?: (?:is|was|would be|should be|of|:))?(?= |$)`,
     'g',
   ),
   asides: new RegExp(
-    String.raw`\b(?:good (?:morning|afternoon|evening)|(?:(?:i|we) (?:have|made|had)(?: got)?|there is) an? ${BOOKING}(?: booked| reserved)?|(?:an?|my|our|the) ${BOOKING}(?: is| was| should be| will be)?(?: booked)?(?= (?:is|under|for|in)\b)|(?:it )?(?:should|would|will) be(?= under)|(?:all )?1 word|2 words|hyphenated|with a (?:hyphen|dash)|with an apostrophe)\b`,
+    String.raw`\b(?:good (?:morning|afternoon|evening)|(?:(?:i|we) (?:have|made|had)(?: got)?|there is) an? ${BOOKING}(?: booked| reserved)?|(?:an?|my|our|the) ${BOOKING}(?: is| was| should be| will be)?(?: booked)?(?= (?:is|under|for|in)\b)|(?:it )?(?:should|would|will) be(?= under)|(?:all )?1 word|2 words)\b`,
     'g',
   ),
-  hint: /\b(?:(?:spelled |spelt )?(?:with )?(?:(?<without>without(?: an?| the)?|no)|(?<double>2|(?:a )?double)|(?<=with )(?:an?|1)) (?<letter>[a-z])(?:s| s)?)(?: (?:at|on) the end)?(?= [,.;!]| please| thank| and | not |$)/g,
+  hint: /\b(?<hyphen>hyphenated|with a (?:hyphen|dash))\b|\b(?<apostrophe>with an apostrophe)\b|\b(?:(?:spelled |spelt )?(?:with )?(?:(?<without>without(?: an?| the)?|no)|(?<double>2|(?:a )?double)|(?<=with )(?:an?|(?<single>1))) (?<letter>[a-z])(?:s| s)?)(?: (?:at|on) the end)?(?= [,.;!]| please| thank| and | not |$)/g,
   spelledAlike: new Map(
     Object.entries({
       k: ['c'],

@@ -23,5 +23,5 @@ export const spelling: Spelling = {
     ...['lowercase', 'small', 'little', 'letter'].map((word): [string, boolean] => [word, false]),
   ]),
   marks: new Map(Object.entries({ apostrophe: "'", hyphen: '-', dash: '-', space: ' ' })),
-  link: /\b(?:(?:and )?(?:that|it|which) is (?:spelled|spelt)|(?:i|you|let me) spell (?:it|that)|spelled|spelt|that is)(?! not\b)\b/g,
+  link: /\b(?:(?:and )?(?:that|it|which) is (?:spelled|spelt)|(?:i|i will|you|let me) spell (?:it|that)|spelled|spelt|that is)(?! not\b)\b/g,
 };
