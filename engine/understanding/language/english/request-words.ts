@@ -40,7 +40,7 @@ export const ASKING = wordSet(`ahead able trying needs needing wanting hope hope
   connected transferred none nothing after patch switch reach find show play start begin proceed continue set arrange place schedule request require order
   use handle sort do speaking talking someone somebody anyone quickly quick simply only still kind mind possible
   best better rang ringing phoning reason why where when who unfortunately sadly anyhow decided all else very much so lot nice day morning afternoon
-  evening cheers bye goodbye sir madam maam dear man mate anyway then okay both either asap immediately urgently away
+  evening cheers hiya happy glad bye goodbye sir madam maam dear man mate anyway then okay both either asap immediately urgently away
   soon straight already fucking damn bloody god lord goddamn freaking stupid real live actual human over return owe
   definitely absolutely certainly honestly basically suppose reckon feel fancy rather assistance assist available us
   off down nope nah yup 1 1th way update updates details status line team desk service services`);

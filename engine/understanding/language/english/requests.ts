@@ -113,14 +113,14 @@ const CONDITION = anyOf(
 );
 const TENTATIVE = anyOf(
   '(?:^|(?<!if ))(?:i|we) could(?! use| do with)|wish (?:i|we)|at (?:least|most)|might|maybe|perhaps|possibly|(?:i|we) may|(?:thinking|thought|think) (?:about|of)|considering|debating|tempted|unsure|undecided',
-  'not (?:sure|certain|decided|yet|now|today|right now|just yet)|someday|1 of these days|could be|some day|1 day|eventually|at some point|in (?:the )?future',
+  'not (?:sure|certain|decided|yet|now|today|right now|just yet)|(?:will|would) probably|need (?:more |some )?time to|someday|1 of these days|could be|some day|1 day|eventually|at some point|in (?:the )?future',
   '(?:another|some other) time|almost|nearly|(?<!(?:for|a|the|to|until|something|anything|bit|little) )later',
 );
 const PUT_OFF =
   /\b(?:i|we) (?:will|am going to|are going to|can|could|usually|always|normally|plan to)\b.*\bV\b.*(?<! for)(?<! for the) (?:tomorrow|tonight|next \w+|(?:on )?\w+day|in person|online|myself|elsewhere|at the \w+)\b|\b(?:i|we) (?:usually|always|normally|often|sometimes)\b|\bcall (?:back|again)\b.*\bV/;
 const BYGONE = anyOf(
   '(?:i|we) (?:have |had |did )?already|^already|(?:i|we) (?:have|had|did) .*already',
-  '(?:was|were) (?:going|about|supposed|meant|planning) to|(?:was|were) (?:at|in|with) (?:\\w+ )?V|(?:talked|spoke|spoken) (?:to|with)|(?:tried|used|forgot) to|meant to(?! say)|tried V|(?:should|would|could) have|(?:i|we) (?:did|had to) V|(?:done|finished) (?:with )?V|thank(?:s| you) for (?:\\w+ )?V',
+  '(?:was|were) (?:going|about|supposed|meant|planning) to|(?:was|were) (?:at|in|with) (?:\\w+ )?V|(?:talked|spoke|spoken) (?:to|with)|(?:tried|used|forgot) to|meant to(?! say)|tried V|(?:should|would|could) have|(?:i|we) (?:did|had to) V|(?:done|finished) (?:with )?V|(?:thanks|thank you|sorry) for (?:\\w+ )?V',
 );
 const LONG_AGO = /\b(?:yesterday|ago|earlier|last (?:\w*day|night|week|month|year|time))\b/;
 const REPORTED = anyOf(
@@ -242,7 +242,7 @@ export function explains(naming: Naming): boolean {
   const inPhrase =
     phraseStart >= 0 &&
     lead.length - phraseStart <= PHRASE_WORDS &&
-    !lead.slice(phraseStart).some((word) => VERBS.has(word));
+    !lead.slice(phraseStart).some((word) => VERBS.has(word) || word === 'to');
   if (NO_MENTION.test(own)) return false;
 
   const leadFits = lead.every((word, at) => {
@@ -269,12 +269,19 @@ export function explains(naming: Naming): boolean {
   });
   // "My booking" speaks of one that exists.
   const existing = sort === 'action' && inflected !== '' && /^(?:my|our|your|the|this|that)$/.test(lead.at(-1) ?? '');
-  if (!leadFits || (existing && naming.kind === 'option' && lead.length > 1)) return false;
+  // "My phone book" is no verb.
+  const misused =
+    inPhrase &&
+    inflected === '' &&
+    ACTIONS.has(naming.written?.[0] ?? '') &&
+    /^(?:my|our|a|your)$/.test(lead[phraseStart] ?? '');
+  if (!leadFits || (misused && sort === 'action') || (existing && naming.kind === 'option' && lead.length > 1))
+    return false;
 
   let room = 0;
   for (const [at, word] of tail.entries()) {
     const rest = tail.slice(at).join(' ');
-    if (/^(?:that|which|who|i|we) \w+ \w/.test(rest) && (requested || (lead.length === 0 && at > 0))) break;
+    if (/^(?:(?:that|which|who) \w+|i|we) \w/.test(rest) && (requested || (lead.length === 0 && at > 0))) break;
     if (sort === 'topic' && /^(?:my|our)$/.test(lead[phraseStart] ?? '') && inPhrase && tellsOf(word))
       return (
         !/\b(?:is|are|was|looks) (?:fine|okay|good|great|right|correct)$/.test(rest) && tail.length <= 2 * MAX_UNKNOWN

@@ -20,7 +20,7 @@ const IDIOMS: [RegExp, string][] = [
     'sure',
   ],
   [
-    /\b(uh (- )?huh|mm+ (- )?hmm+|mhm+|you bet|you got it|spot on|go ahead|go for it|of course|by all means|100 percent|sure thing|okey dokey|sounds like a plan|very kind|love 1|10 (- )?4)\b(?! not)/g,
+    /\b(uh (- )?huh|mm+ (- )?hmm+|mhm+|you bet|you got it|spot on|go ahead|go for it|of course|by all means|100 percent|sure thing|lock it in|sign me up|put me down|count me in|okey dokey|sounds like a plan|very kind|love 1|10 (- )?4)\b(?! not)/g,
     'indeed',
   ],
   [
@@ -152,10 +152,10 @@ function verdictOf(words: string[], { said, judged, hinted }: Votes): boolean | 
 
 /** These hold a word of yes, and give none. */
 const PASSING =
-  /\b(?:good|great|nice) to\b|^(?:good|right) (?:question|thing)|\b(?:he|she|they) (?:said|says?)\b|^(?:it|that) was (?:fine|good|great)|\b(?:so|and|what)(?: um| uh)?$/;
+  /\b(?:good|great|nice) to\b|^(?:good|right) (?:question|thing)|\b(?:(?:he|she|they) (?:said|says?)|was going to)\b|^(?:it|that) was (?:fine|good|great)|\b(?:so|and|what)(?: um| uh)?$/;
 /** What callers add to a no, and that only makes it firmer. */
 const DECLINING = anyOf(
-  'not (?:today|yet|again|this time|anymore|any more)|rather not|changed my mind|leave (?:it|that)|(?:i will )?call (?:you )?back(?: later)?|(?:try|start) (?:again|over)|terrible|awful|not need 1',
+  'not (?:today|yet|again|this time|anymore|any more)|rather not|changed my mind|leave (?:it|that)|(?:i will )?call (?:you )?back(?: later)?|(?:try|start) (?:again|over)|terrible|awful|not need 1|not (?:work|suit)',
   // A reason given for it.
   '(?<=^(?:no|nope|nah)(?: please)? )(?:i|we) (?:will|have|am|do not|already|can)[a-z ]*',
 );
@@ -185,7 +185,7 @@ function read(heard: string[], { echoes, asks }: Question): Answer | undefined {
   const opens = YES.has(spoken[0] ?? '') || NO.has(spoken[0] ?? '');
   if (DOUBT.test(bare) && !(opens && /^(yes|no) (, )?both\b/.test(words.join(' ')))) return undefined;
   const asking =
-    /^(?:(?:um|uh|er|well|oh|so|sorry) )*(what|why|who|how|where|when|which|(is|was|does) (it|that|this)|(can|could|are|will|would|do) you|(did|should|do|shall) i)\b/;
+    /^(?:(?:um|uh|er|well|oh|so|sorry) )*(what|why|who|how|where|when|which|(is|was|does|would|will) (it|that|this|yes)|(can|could|are|will|would|do) you|(did|should|do|shall) i)\b/;
   // A question is no answer, unless one follows it.
   if (asking.test(bare) && !/\b(not think|[,.?] (yes|no))\b/.test(words.join(' '))) return undefined;
 
