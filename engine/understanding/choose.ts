@@ -30,7 +30,7 @@ const STRAY_WORDS = 2;
 const MAX_SOUNDED_WORDS = 3;
 /** The runner-up must score under this share of the winner, or the two are close. */
 const CLOSE_SHARE = 0.8;
-/** The same, when the caller used a word that only the runner-up has, among so few examples that each word counts. */
+/** The same, when the caller led with a word that only the runner-up has, among so few examples that each word counts. */
 const RIVAL_SHARE = 0.5;
 
 /** Small words alone ("what can I ask") are taken only when they are nearly one choice's example. */
@@ -129,11 +129,13 @@ function byPhrase(wanted: Wanted, rules: PickRules, similar: Pick): Pick | undef
   const taught = named.every((choice) => menu.examples.taught.has(choice));
   const unknown = strays.filter((term) => !named.some((choice) => knowsWord(menu.examples, choice, term)));
   const explained = mentions.find((mention) => isExplained(terms, mention, rules));
+  const { isAsking, isRequesting, isVerbOfAction } = menu.language.menus;
+  const asks = first.from === 0 ? isVerbOfAction(terms, 0) : isAsking(terms) || isRequesting(terms);
   if (strays.length > 0 && similar.sure && likely && named.includes(likely))
     return {
       ...similar,
-      // A few examples cannot vouch for words that they do not have.
-      sure: taught || unknown.length === 0 || explained !== undefined,
+      // A few examples cannot vouch for a mere statement with words that they do not have.
+      sure: taught || unknown.length === 0 || explained !== undefined || (rules.kind === 'option' && asks),
       ...(named.length === 1 && { why: { ...similar.why, rung } }),
       mention: mentions.find(({ choice }) => choice === likely),
     };
@@ -194,6 +196,16 @@ function bySound(terms: Term[], menu: Menu, refused: Choice[]): Pick | undefined
   return { ...pick, mention: { ...best, by: 'phrase', written } };
 }
 
+/** Whether the first telling word that either choice has is only the rival's: "an appointment for my tires". */
+function leadsWith(terms: Term[], rival: Choice, winner: Choice, { examples, language }: Menu): boolean {
+  const has = (choice: Choice) => (term: Term) => knowsWord(examples, choice, term);
+  const telling = terms.filter(
+    ({ filler, word }) => !filler && !language.menus.weakWords.has(word) && !/^\d/.test(word),
+  );
+  const first = telling.find((term) => has(rival)(term) || has(winner)(term));
+  return first !== undefined && !has(winner)(first);
+}
+
 function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Thresholds | undefined): Pick {
   const ranked = rankByExamples(menu.examples, terms).filter(({ choice }) => !refused.includes(choice));
   const { accept, confirm } = { ...DEFAULT_THRESHOLDS, ...thresholds };
@@ -214,10 +226,7 @@ function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Th
     rival &&
     !menu.examples.taught.has(rival.choice) &&
     rival.score >= top * RIVAL_SHARE &&
-    terms.some(
-      (term) =>
-        !term.filler && knowsWord(menu.examples, rival.choice, term) && !knowsWord(menu.examples, winner.choice, term),
-    );
+    leadsWith(terms, rival.choice, winner.choice, menu);
   const sure = top >= accept && !contested && !claimed && telling;
   return picked(close.length > 0 ? 'examples' : 'none', ranked, close.length, sure);
 }

@@ -51,6 +51,7 @@ export interface MenuGrammar {
   stalls(terms: Term[], named: Span | undefined): boolean;
   isVerbOfAction(terms: Term[], at: number): boolean;
   isAsking(terms: Term[]): boolean;
+  isRequesting(terms: Term[]): boolean;
   doubtsIn(naming: Naming): Doubt[];
   explains(naming: Naming): boolean;
   /** The replies to a caller who only says what they do not want, and to one who names several values. */

@@ -3,7 +3,7 @@ import { type Span, within, wordSet } from '../../tokens.js';
 import { DIGIT_HOMOPHONES, DIGIT_WORDS, ORDINAL_WORDS } from './number-words.js';
 import { findCorrection, findRefusals, isDoubtfulNo, limits, takesBack } from './refusals.js';
 import { ALTERING } from './request-words.js';
-import { doubtsIn, explains, isAsking, isVerbOfAction, stem } from './requests.js';
+import { doubtsIn, explains, isAsking, isRequesting, isVerbOfAction, stem } from './requests.js';
 
 const KEY_NAMES = new Map([
   ['*', ['star']],
@@ -81,6 +81,7 @@ export const menus: MenuGrammar = {
   stalls,
   isVerbOfAction,
   isAsking,
+  isRequesting,
   doubtsIn,
   explains,
   refused: 'Okay, not that.',

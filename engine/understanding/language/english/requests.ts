@@ -149,7 +149,7 @@ const ASKS_ABOUT =
   /\b(?:questions?|information|info|know|tell me|ask|asking|wondering|curious)(?: more)? (?:about|on|regarding)\b.*\bV/;
 /** Questions that ask for the thing itself. */
 const ASKS_FOR_TOPIC =
-  /\b(?:what|where|when|who|how(?: much| many)?)(?: time)? (?:is|are|was)(?: \w+){0,3} V|\b(?:my|our) (?:\w+ )?V|\bV (?:is|are)$|\b(?:is|are) there (?:\w+ ){0,2}V|\bdo you have (?:\w+ ){0,2}V/;
+  /\b(?:what|which) (?:the |\w+ )?V|\bwhere (?:do|can) i\b|\b(?:what|where|when|who|how(?: much| many)?)(?: time)? (?:is|are|was)(?: \w+){0,3} V|\b(?:my|our) (?:\w+ )?V|\bV (?:is|are)$|\b(?:is|are) there (?:\w+ ){0,2}V|\bdo you have (?:\w+ ){0,2}V/;
 const ASKS_FOR_SOMEONE = /\bis there (?:an?|any) (?:\w+ )?V(?: (?:available|there|i (?:can|could) .*))?$/;
 
 function isQuestion({ own, after, sort }: Reading, named: boolean): boolean {
@@ -209,6 +209,8 @@ export function doubtsIn(naming: Naming): Doubt[] {
 }
 
 export const isAsking = (terms: Term[]): boolean => QUESTION.test(terms.map(({ word }) => word).join(' '));
+
+export const isRequesting = (terms: Term[]): boolean => holds(REQUEST, terms.map(({ word }) => word).join(' '));
 
 const OPENS_PHRASE =
   wordSet(`a an the my our your some any this that these those his her their another next for with about
