@@ -3,7 +3,7 @@ import { localTime } from '../local-time.js';
 import type { Language } from './language/language.js';
 import { type Choice, isItem, isListed, type Menu } from './menu.js';
 import { type Said, saidOf } from './said.js';
-import { type Fit, fits, type Limit, type Moment, type Wish } from './when.js';
+import { type Fit, fits, isTime, type Limit, type Moment, type Wish } from './when.js';
 
 type Options = Extract<Expectation, { kind: 'option' }>;
 
@@ -13,7 +13,6 @@ interface Entry {
 }
 
 const DAY_MS = 86_400_000;
-const isTime = ({ of }: Limit): boolean => of === 'time' || of === 'part';
 
 /** The label says when an item is, since that is what the caller hears. The item's own date adds to it if they agree. */
 function momentOf({ aliases: [label = ''], date }: Choice, language: Language, today: Date, earliest: number): Moment {

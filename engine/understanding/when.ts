@@ -23,6 +23,8 @@ export type Limit = {
   | { of: 'part'; within: [number, number] }
 );
 
+export const isTime = ({ of }: Limit): boolean => of === 'time' || of === 'part';
+
 /** What an utterance, or an item's label, says about when. */
 export interface Wish {
   /** An item must meet every limit of one group of these, and of no group of `refused`. */

@@ -1,9 +1,10 @@
 import type { MenuGrammar, Term } from '../../menu.js';
 import { type Span, within, wordSet } from '../../tokens.js';
+import { explains } from './leftovers.js';
 import { DIGIT_HOMOPHONES, DIGIT_WORDS, ORDINAL_WORDS } from './number-words.js';
 import { findCorrection, findRefusals, isDoubtfulNo, limits, takesBack } from './refusals.js';
 import { ALTERING } from './request-words.js';
-import { doubtsIn, explains, isAsking, isRequesting, isVerbOfAction, stem } from './requests.js';
+import { doubtsIn, isAsking, isRequesting, isVerbOfAction, stem } from './requests.js';
 
 const KEY_NAMES = new Map([
   ['*', ['star']],

@@ -2,7 +2,7 @@ import { MONTHS } from '../../../written-time.js';
 import type { Said } from '../../said.js';
 import { search, without } from '../../slots/reading.js';
 import type { Span } from '../../tokens.js';
-import type { Bound, Limit, WhenGrammar, Wish } from '../../when.js';
+import { type Bound, isTime, type Limit, type WhenGrammar, type Wish } from '../../when.js';
 import { isFiller } from './common-words.js';
 import { anyOf } from './patterns.js';
 
@@ -246,7 +246,6 @@ function read(said: Said, today: number): Wish {
 const upTo = (limit: Limit, at: number): Limit =>
   limit.bound === 'until' && at === 0 ? { ...limit, bound: 'before' } : limit;
 
-const isTime = ({ of }: Limit): boolean => of === 'time' || of === 'part';
 const clash = (a: Limit, b: Limit): boolean => a.of === b.of && !a.bound && !b.bound;
 
 /** "Tuesday morning or Thursday at two or three" is three groups, and the last is on Thursday too. */
