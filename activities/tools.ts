@@ -14,8 +14,6 @@ export interface ToolAttempt extends Pick<AttemptOptions, 'number' | 'inDoubt' |
   rejoin: boolean;
 }
 
-/** Several times within the shortest heartbeat timeout. */
-const HEARTBEAT_MS = 300;
 /** Long enough for a restarted Temporal server to ask again. */
 const KEEP_ANSWER_MS = 2 * 60_000;
 
@@ -37,7 +35,8 @@ export function createToolActivities({ runner, folderOf }: ToolActivityDependenc
     /** One attempt at a flow's own tool. Cancelling does not stop it: only its deadline does. */
     async runTool(request: ToolRequest, attempt: ToolAttempt): Promise<Attempt> {
       const context = Context.current();
-      const beating = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+      // Temporal Cloud bills each heartbeat, so there are only two in each timeout.
+      const beating = setInterval(() => context.heartbeat(), (context.info.heartbeatTimeoutMs || 2000) / 2);
       const stalled = attempt.rejoin ? latest.get(request.key)?.answer : undefined;
       const entry = { answer: stalled ?? begin(request, attempt) };
       latest.set(request.key, entry);

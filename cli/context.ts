@@ -105,7 +105,7 @@ export function createContext(config: Config, logger: Logger) {
     }),
     /** The server in TEMPORAL_ADDRESS, else this data folder's embedded one, which is started if need be. */
     temporal: once(async () =>
-      closing(await (await import('./temporal.js')).openTemporal(config, logger).catch(explainTemporal)),
+      closing(await (await import('./temporal.js')).openTemporal(config, logger, await blobs()).catch(explainTemporal)),
     ),
     /** The newest `riff dev` or `riff gateway` on this data folder. */
     running: async () => (await import('./running.js')).findRunning(dataDir)[0],

@@ -21,6 +21,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   sim: () => import('./commands/sim.js'),
   call: () => import('./commands/call.js'),
   dial: () => import('./commands/dial.js'),
+  control: () => import('./commands/control.js'),
   calls: () => import('./commands/calls.js'),
   debug: () => import('./commands/debug.js'),
   replay: () => import('./commands/replay.js'),

@@ -19,7 +19,7 @@ export interface RecordedCall {
 
 async function replayed(context: Context, history: Uint8Array, name: string): Promise<CallRecord | undefined> {
   try {
-    return await replayRecord(new TextDecoder().decode(history), context.config.payloadKeys);
+    return await replayRecord(new TextDecoder().decode(history), context.config.payloadKeys, await context.blobs());
   } catch (error) {
     if (error instanceof UsageError) throw new UsageError(`${name}: ${error.message}`);
     throw new UserError(`${name} does not replay on this release: ${messageOf(error)}`);

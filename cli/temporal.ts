@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
+import type { Blobs } from '../adapters/blobs/blobs.js';
 import type { Logger } from '../adapters/logger.js';
 import { secretFile } from '../adapters/secret-file.js';
 import { createClient, registerKeywords, waitForTemporal } from '../adapters/temporal/client.js';
@@ -59,10 +60,10 @@ async function locate(config: Config, logger: Logger) {
   return { settings: { address: embedded.address, namespace: 'default' }, uiUrl: embedded.uiUrl, embedded };
 }
 
-export async function openTemporal(config: Config, logger: Logger): Promise<Temporal> {
+export async function openTemporal(config: Config, logger: Logger, blobs: Blobs): Promise<Temporal> {
   const { settings, uiUrl, embedded } = await locate(config, logger);
   const isEmbedded = embedded !== undefined;
-  const client = createClient(settings, config.payloadKeys);
+  const client = createClient(settings, config.payloadKeys, blobs);
   return {
     client,
     queues: taskQueuesNamed(findRunning(config.dataDir)[0]?.taskQueue ?? taskQueueName(config, isEmbedded)),

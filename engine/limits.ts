@@ -1,10 +1,15 @@
-/**
- * A call never continues as new, so these keep it under Temporal's limits for one run: 10,000 signals, 2,000 updates
- * and 51,200 events. At worst an input is one signal (4 events), and a job is an update and a few attempts (25 events).
- */
+/** A call that passes one of these is ended politely. They bound its record, and the work that one caller can cause. */
 export const MAX_INPUTS = 4000;
 export const MAX_JOBS = 500;
 export const MAX_CALL_MS = 4 * 3_600_000;
+
+/**
+ * A call continues as new past either. A worker that takes a call over must replay its run within one workflow task's
+ * timeout, or start again, and it may have to do so for hundreds of calls at once.
+ */
+export const RUN_LIMIT = { events: 600, bytes: 8 * 2 ** 20 };
+/** Temporal kills a run at 51,200 events or 50 MiB. This leaves room for the goodbye and the post-flow. */
+export const HISTORY_LIMIT = { events: 40_000, bytes: 35 * 2 ** 20 };
 
 /** Silent branches taken for one input. Past this, conditions are chasing each other. */
 export const MAX_HOPS = 1000;

@@ -1,6 +1,13 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { SignalDefinition } from '@temporalio/common';
-import type { Batch, Claim, ClaimReply, Poll, PollReply } from '../engine/protocol/messages.js';
+import {
+  type Batch,
+  type Claim,
+  type ClaimReply,
+  type Poll,
+  type PollReply,
+  withoutResult,
+} from '../engine/protocol/messages.js';
 import {
   CALL_WORKFLOW,
   type CallArguments,
@@ -53,7 +60,8 @@ export class CallWorkflows {
 
   /** With `begin`, it starts the workflow too. False if the workflow has closed. */
   signal(callId: string, batch: Batch & FromGateway, begin?: CallArguments): Promise<boolean> {
-    return this.within(REQUEST_MS, () => this.send(callId, inputsSignal, batch, begin));
+    const reported = { ...batch, entries: batch.entries.map(withoutResult) };
+    return this.within(REQUEST_MS, () => this.send(callId, inputsSignal, reported, begin));
   }
 
   poll(callId: string, poll: Poll & FromGateway, signal: AbortSignal): Promise<PollReply> {

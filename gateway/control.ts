@@ -1,27 +1,17 @@
-import { isGrpcServiceError, ServiceError } from '@temporalio/client';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import { callerId, checkDestination, missingForDialling } from '../adapters/telnyx/dial-policy.js';
 import { queryRecord } from '../adapters/temporal/call-runs.js';
 import type { JsonObject } from '../engine/json.js';
+import type { Command } from '../engine/machine/commands.js';
 import type { Plan } from '../engine/plan.js';
 import { sealSlots } from '../engine/protocol/interpreting.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
-import { planOf } from '../engine/step.js';
-import {
-  CALL_WORKFLOW,
-  callStartOptions,
-  callWorkflowId,
-  commandSignal,
-  declineSignal,
-  type OperatorCommand,
-} from '../workflows/messages.js';
+import { CALL_WORKFLOW, callStartOptions, callWorkflowId, declineSignal } from '../workflows/messages.js';
 import { callStart, newCallId } from './call-start.js';
 import { unlessGone } from './call-workflows.js';
+import { askTemporal, sendCommand } from './commands.js';
 import type { GatewayDependencies } from './dependencies.js';
 import { Refusal } from './refusal.js';
-
-/** Long enough for a second worker to take over from one that died. */
-const REQUEST_MS = 8000;
 
 export interface DialRequest {
   flow: string;
@@ -49,14 +39,7 @@ export function createCallControl(dependencies: ControlDependencies) {
   const browserPhone = browserPhoneStore(dependencies.database);
   const handle = (id: string) => client.workflow.getHandle(callWorkflowId(id));
 
-  async function ask<T>(request: () => Promise<T>): Promise<T> {
-    try {
-      return await client.withDeadline(Date.now() + REQUEST_MS, request);
-    } catch (error) {
-      if (!(error instanceof ServiceError || isGrpcServiceError(error))) throw error;
-      throw new Refusal(503, 'temporal_away', 'Temporal, or every worker, is not answering.');
-    }
-  }
+  const ask = <T>(request: () => Promise<T>) => askTemporal(client, request);
 
   /** A call's record so far, for as long as Temporal remembers it. */
   const record = (id: string): Promise<CallRecord | undefined> =>
@@ -88,20 +71,7 @@ export function createCallControl(dependencies: ControlDependencies) {
     },
 
     /** Ends a live call with a goodbye, sends it to another state, or raises a Playbook's event. */
-    async command(id: string, command: OperatorCommand): Promise<void> {
-      const ended = new Refusal(409, 'call_over', 'That call has ended.');
-      const call = await record(id);
-      if (!call) throw new Refusal(404, 'unknown_call', 'There is no such live call.');
-      if (call.journal.some(({ type }) => type === 'hangup')) throw ended;
-      const { name, states, playbook } = planOf(call.start);
-      if (command.action === 'redirect' && !Object.hasOwn(states, command.to)) {
-        throw new Refusal(400, 'unknown_state', `The flow "${name}" has no state "${command.to}".`);
-      }
-      if (command.action === 'event' && !playbook?.handlers.some(({ event }) => event === command.name)) {
-        throw new Refusal(400, 'unknown_event', `The flow "${name}" has no handler for "${command.name}".`);
-      }
-      if ((await ask(() => unlessGone(handle(id).signal(commandSignal, command), ended))) === ended) throw ended;
-    },
+    command: (id: string, command: Command) => sendCommand(client, id, command),
 
     /** Turns down a call that is ringing in the browser phone. It ends as `busy`. */
     async decline(id: string): Promise<void> {

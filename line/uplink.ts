@@ -67,7 +67,7 @@ export class Uplink {
   /** A gateway with no socket sends no heartbeat, so that the watchdog restarts the stream or ends the call. */
   private signalAt(connected: boolean): number | undefined {
     if (!connected && this.half.pending === 0) return undefined;
-    const dueAt = this.half.batchDueAt(connected ? this.lingerMs() : 0);
+    const dueAt = this.half.batchDueAt(connected ? this.lingerMs() : undefined);
     return dueAt === undefined ? undefined : Math.max(dueAt, this.signals.until);
   }
 

@@ -4,15 +4,20 @@ import { fold } from '../engine/fold.js';
 import type { Offered } from '../engine/input.js';
 import type { Job, JobResult } from '../engine/job.js';
 import { isTransfer } from '../engine/machine/jobs.js';
-import { HEARTBEAT_MS } from '../engine/protocol/gateway-half.js';
-import type { Batch, Claim, ClaimReply, Poll, PollReply } from '../engine/protocol/messages.js';
+import {
+  type Batch,
+  type Claim,
+  type ClaimReply,
+  type Poll,
+  type PollReply,
+  withoutResult,
+} from '../engine/protocol/messages.js';
 import { WorkflowHalf } from '../engine/protocol/workflow-half.js';
 import type { TraceEvent } from '../engine/trace.js';
 import type { VirtualClock } from './clock.js';
 import type { Luck } from './mishaps.js';
 import type { Awaitable, Timed } from './types.js';
 
-const WATCHDOG_MS = HEARTBEAT_MS * 1.2;
 /** How long a client takes to learn that a request failed. */
 const FAILURE_MS = 1_000;
 
@@ -64,9 +69,9 @@ export class SimulatedWorkflow {
       return;
     }
     clock.after(luck('signal_slow')?.ms ?? 0, () => {
+      this.changed(this.half.receive({ ...batch, entries: batch.entries.map(withoutResult) }, clock.now));
       if (!this.exists) this.watch();
       this.exists = true;
-      this.changed(this.half.receive(batch));
       confirm(!luck('signal_unconfirmed'));
     });
   }
@@ -106,11 +111,11 @@ export class SimulatedWorkflow {
   }
 
   private watch(): void {
-    this.around.clock.after(WATCHDOG_MS, () =>
+    this.around.clock.at(this.half.watchAt, () =>
       this.whenUp(() => {
         if (this.half.state.phase === 'over') return;
         const verdict = this.half.watch(this.around.clock.now);
-        this.tookOver ||= !this.half.attached;
+        this.tookOver ||= this.half.holder === null;
         if (verdict !== 'fine') this.around.onWatchdog(verdict);
         this.changed([]);
         this.watch();

@@ -1,8 +1,8 @@
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
 import type { CallStart, CallState } from '../engine/call-state.js';
-import type { Offered } from '../engine/input.js';
 import type { JsonObject } from '../engine/json.js';
+import type { Command } from '../engine/machine/commands.js';
 import {
   type Batch,
   type CallRecord,
@@ -11,7 +11,9 @@ import {
   JOURNAL_FORMAT,
   type Poll,
   type PollReply,
+  type Reported,
 } from '../engine/protocol/messages.js';
+import type { Checkpoint } from '../engine/protocol/workflow-half.js';
 
 export const CALL_WORKFLOW = 'call';
 
@@ -26,8 +28,12 @@ export interface CallArguments {
   attached?: boolean;
   /** How long an outbound call rings. */
   ringForMs?: number;
-  /** The watchdog's period, which must be longer than the gateway's heartbeat. */
+  /** How long a gateway may be silent, which must be longer than its heartbeat. */
   watchdogMs?: number;
+  /** The length of history at which the call continues as new. */
+  eventsPerRun?: number;
+  /** What the run before this one left. */
+  continued?: { half: Checkpoint; phone: PhoneCheckpoint; held: string[]; connectedAt?: number };
 }
 
 export interface CallResult {
@@ -52,16 +58,40 @@ export type CarrierEvent = { id: string; at: number; leg: string; job?: string }
   | { type: 'ended'; cause: 'hung_up' | 'busy' | 'no_answer' | 'failed' }
 );
 
-export type OperatorCommand = Extract<Offered, { type: 'command' }>['command'];
+/** What is known of one leg. Events come in any order, so each only adds to it. */
+export interface Leg {
+  id?: string;
+  answered?: boolean;
+  announced?: boolean;
+  digits?: string;
+  /** It was to be hung up before the carrier had named it. */
+  unwanted?: boolean;
+  ended?: Extract<CarrierEvent, { type: 'ended' }>['cause'];
+}
 
-export const inputsSignal = defineSignal<[Batch & FromGateway]>('inputs');
+export interface PhoneCheckpoint {
+  own: Leg;
+  bridged: boolean;
+  secondLegs: [job: string, leg: Leg][];
+  seen: string[];
+  restarts: number;
+}
+
+/** Where a call is once a command has taken effect. A refusal is a failure whose type is its code. */
+export interface CommandReply {
+  state: string;
+  outcome: string | null;
+}
+
+export const inputsSignal = defineSignal<[Batch<Reported> & FromGateway]>('inputs');
 export const carrierSignal = defineSignal<[CarrierEvent]>('carrier');
-export const commandSignal = defineSignal<[OperatorCommand]>('command');
+export const commandSignal = defineSignal<[Command]>('command');
+export const commandUpdate = defineUpdate<CommandReply, [Command]>('command');
 /** Whoever is rung in the browser phone turns the call down. */
 export const declineSignal = defineSignal('decline');
 export const claimUpdate = defineUpdate<ClaimReply, [Claim]>('claim');
 export const pollUpdate = defineUpdate<PollReply, [Poll & FromGateway]>('poll');
-/** With a page, only that part of the journal. */
+/** The inputs past number `from`, as many as fit one page. */
 export const recordQuery = defineQuery<CallRecord, [page?: { from?: number; limit?: number }]>('record');
 
 export const SEARCH_ATTRIBUTES = {

@@ -3,19 +3,11 @@ import { type History, historyToJSON } from '@temporalio/common/proto-utils';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { recordInHistory } from './history/record.js';
 
-/** A query's answer is one payload, which Temporal caps at 2 MB. */
-const ENTRIES_PER_QUERY = 200;
-
-/** Asks a call's workflow for its record so far. It needs a worker, and works for as long as Temporal keeps the run. */
-export async function queryRecord(client: Client, workflowId: string): Promise<CallRecord> {
-  const run = client.workflow.getHandle(workflowId);
-  const journal: CallRecord['journal'] = [];
-  for (;;) {
-    const range = { from: journal.length, limit: ENTRIES_PER_QUERY };
-    const page = await run.query<CallRecord, [typeof range]>('record', range);
-    journal.push(...page.journal);
-    if (page.journal.length < ENTRIES_PER_QUERY) return { start: page.start, journal };
-  }
+/** The events of a run, after those of every run that it continues. */
+async function wholeHistory(client: Client, workflowId: string, runId?: string): Promise<History> {
+  const events = (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
+  const before = events[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId;
+  return { events: before ? [...((await wholeHistory(client, workflowId, before)).events ?? []), ...events] : events };
 }
 
 /** A call's record so far, from its history. It needs no worker, and works whichever release made the call. */
@@ -24,11 +16,14 @@ export async function readRun(
   workflowId: string,
   runId?: string,
 ): Promise<{ record: CallRecord; history: History }> {
-  const history = await client.workflow.getHandle(workflowId, runId).fetchHistory();
+  const history = await wholeHistory(client, workflowId, runId);
   const record = await recordInHistory(history, client.options.loadedDataConverter.payloadCodecs);
   if (!record) throw new Error(`The workflow ${workflowId} is not a call.`);
   return { record, history };
 }
+
+export const queryRecord = async (client: Client, workflowId: string): Promise<CallRecord> =>
+  (await readRun(client, workflowId)).record;
 
 /** Waits for a call's workflow to close, however it does, and reads all that Temporal holds of it. */
 export async function readClosedRun(

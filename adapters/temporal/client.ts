@@ -3,6 +3,7 @@ import { Client, Connection, type ConnectionOptions } from '@temporalio/client';
 import proto from '@temporalio/proto';
 import { messageOf } from '../user-error.js';
 import { dataConverterFor } from './codec.js';
+import type { ValueStore } from './large-values.js';
 import type { TemporalSettings } from './settings.js';
 
 /** A server that restarts is found again within a second, where gRPC would back off for up to two minutes. */
@@ -16,9 +17,17 @@ function connect({ namespace, ...options }: TemporalSettings, more: ConnectionOp
 }
 
 /** Connects on first use, so that a gateway can start, and answer menus, while Temporal is away. */
-export function createClient(settings: TemporalSettings, payloadKeys: readonly string[] = []): Client {
+export function createClient(
+  settings: TemporalSettings,
+  payloadKeys: readonly string[] = [],
+  values?: ValueStore,
+): Client {
   const connection = connect(settings, { channelArgs: RECONNECT });
-  return new Client({ connection, namespace: settings.namespace, dataConverter: dataConverterFor(payloadKeys) });
+  return new Client({
+    connection,
+    namespace: settings.namespace,
+    dataConverter: dataConverterFor(payloadKeys, values),
+  });
 }
 
 /** Rejects unless the namespace answers. It tries once, since after retries the only error left is a missed deadline. */

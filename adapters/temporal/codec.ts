@@ -2,6 +2,7 @@ import type { DataConverter, Payload, PayloadCodec } from '@temporalio/common';
 import proto from '@temporalio/proto';
 import { createKeyring } from '../keyring.js';
 import { packagePath } from '../package-paths.js';
+import { createLargeValueCodec, type ValueStore } from './large-values.js';
 
 const { Payload: PayloadMessage } = proto.temporal.api.common.v1;
 const ENCODING = 'binary/riff-encrypted-v1';
@@ -26,11 +27,17 @@ export function createPayloadCodec(keys: readonly string[]): PayloadCodec {
   return { encode: async (payloads) => payloads.map(encode), decode: async (payloads) => payloads.map(decode) };
 }
 
+/** In the order in which they encode. */
+export function payloadCodecs(keys: readonly string[], values?: ValueStore): PayloadCodec[] {
+  const encrypting = keys.length > 0 ? createPayloadCodec(keys) : undefined;
+  return [values && createLargeValueCodec(values, encrypting), encrypting].filter((codec) => codec !== undefined);
+}
+
 /** For every client, worker and replay of a deployment. With no keys, payloads are plain JSON. */
-export function dataConverterFor(keys: readonly string[]): DataConverter {
-  if (keys.length === 0) return {};
+export function dataConverterFor(keys: readonly string[], values?: ValueStore): DataConverter {
+  if (keys.length === 0) return { payloadCodecs: payloadCodecs(keys, values) };
   return {
-    payloadCodecs: [createPayloadCodec(keys)],
+    payloadCodecs: payloadCodecs(keys, values),
     failureConverterPath: packagePath('dist/adapters/temporal/failure-converter.js'),
   };
 }

@@ -5,6 +5,7 @@ import { workflowBundle } from './bundle.js';
 import { dataConverterFor } from './codec.js';
 import { parseHistory } from './history/events.js';
 import { recordInHistory } from './history/record.js';
+import { type ValueStore, valuesToReplay } from './large-values.js';
 import { installRuntime } from './worker.js';
 
 /**
@@ -14,9 +15,10 @@ import { installRuntime } from './worker.js';
 export async function replayRecord(
   history: unknown,
   payloadKeys: readonly string[] = [],
+  store?: ValueStore,
 ): Promise<CallRecord | undefined> {
-  const parsed = parseHistory(history);
-  const dataConverter = dataConverterFor(payloadKeys);
+  const { parsed, values } = parseHistory(history);
+  const dataConverter = dataConverterFor(payloadKeys, valuesToReplay(values, store));
   const record = await recordInHistory(parsed, dataConverter.payloadCodecs);
   if (record) return record;
   installRuntime(silentLogger);

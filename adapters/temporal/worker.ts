@@ -11,11 +11,13 @@ import {
 import type { Logger } from '../logger.js';
 import { workflowBundle } from './bundle.js';
 import { dataConverterFor } from './codec.js';
+import type { ValueStore } from './large-values.js';
 import type { TemporalSettings } from './settings.js';
 
 export interface WorkersOptions {
   settings: TemporalSettings;
   payloadKeys: readonly string[];
+  values?: ValueStore;
   /** One worker for each, with what differs between them. The last is stopped first, and may rely on the others. */
   queues: (Partial<WorkerOptions> & { taskQueue: string })[];
   activities: object;
@@ -92,7 +94,7 @@ export async function startWorkers(options: WorkersOptions): Promise<RunningWork
     connection,
     namespace,
     activities: options.activities,
-    dataConverter: dataConverterFor(options.payloadKeys),
+    dataConverter: dataConverterFor(options.payloadKeys, options.values),
     workflowBundle: workflowBundle({ encryptsFailures: options.payloadKeys.length > 0 }),
   };
   const workers = await Promise.all(options.queues.map((queue) => Worker.create({ ...shared, ...queue })));

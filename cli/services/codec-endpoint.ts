@@ -1,7 +1,9 @@
 import { createHmac } from 'node:crypto';
+import type { Payload } from '@temporalio/common';
 import express, { type ErrorRequestHandler, type RequestHandler, Router } from 'express';
 import { z } from 'zod';
-import { createPayloadCodec } from '../../adapters/temporal/codec.js';
+import { payloadCodecs } from '../../adapters/temporal/codec.js';
+import type { ValueStore } from '../../adapters/temporal/large-values.js';
 import { messageOf } from '../../adapters/user-error.js';
 import { requireToken, roleOf, type Tokens } from '../../console/api/access.js';
 
@@ -33,8 +35,8 @@ const replyToFailure: ErrorRequestHandler = (error: Error & { status?: number },
 };
 
 /** Temporal's codec server protocol, to be mounted at `/codec`. */
-export function codecEndpoint(keys: readonly string[], tokens: Tokens): Router {
-  const codec = createPayloadCodec(keys);
+export function codecEndpoint(keys: readonly string[], tokens: Tokens, values?: ValueStore): Router {
+  const codecs = payloadCodecs(keys, values);
   const router = Router().use(allowBrowsers);
   router.get('/', requireToken(tokens), (_request, response) => void response.json({ path: codecPathForUi(tokens) }));
   for (const direction of ['encode', 'decode'] as const) {
@@ -46,7 +48,9 @@ export function codecEndpoint(keys: readonly string[], tokens: Tokens): Router {
       response.status(role ? 403 : 401).json({ error: { code: role ? 'forbidden' : 'unauthorized', message } });
     };
     router.post(`{/:secret}/${direction}`, authorise, express.json({ limit: MAX_BODY }), async ({ body }, response) => {
-      const payloads = (await codec[direction](request.parse(body).payloads)).map(({ metadata, data }) => ({
+      let coded: Payload[] = request.parse(body).payloads;
+      for (const codec of direction === 'encode' ? codecs : codecs.toReversed()) coded = await codec[direction](coded);
+      const payloads = coded.map(({ metadata, data }) => ({
         metadata: Object.fromEntries(Object.entries(metadata ?? {}).map(([name, value]) => [name, base64(value)])),
         data: base64(data),
       }));

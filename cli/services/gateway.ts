@@ -41,7 +41,7 @@ export async function startGateway(context: Context, listening: Listening): Prom
   context.defer(gateway.close);
 
   const app = express().disable('x-powered-by').set('trust proxy', config.gateway.proxies).use(gateway.routes);
-  if (config.payloadKeys.length > 0) app.use('/codec', codecEndpoint(config.payloadKeys, tokens));
+  app.use('/codec', codecEndpoint(config.payloadKeys, tokens, blobs));
   app.post(REFRESH_PATH, async ({ headers }, response, next) => {
     if (!isOperator(headers.authorization)) return next();
     await catalog.refresh();

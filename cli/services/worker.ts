@@ -46,6 +46,7 @@ export async function runWorkers(context: Context, queues: Partial<TaskQueues>):
     settings,
     activities,
     payloadKeys: context.config.payloadKeys,
+    values: await context.blobs(),
     logger,
     queues: QUEUE_KINDS.flatMap((kind) => {
       const taskQueue = queues[kind];

@@ -68,16 +68,16 @@ function controlRoutes({ gateway: { control } }: ConsoleDependencies): Router {
       response.status(201).location(`/api/calls/${id}`).json({ id });
     })
     .post('/calls/:id/end', async ({ params: { id } }, response) => {
-      await control.command(id, { action: 'end' });
-      response.status(202).json({ id });
+      const reply = await control.command(id, { action: 'end' });
+      response.status(202).json({ id, ...reply });
     })
     .post('/calls/:id/events', async ({ params: { id }, body }, response) => {
-      await control.command(id, { action: 'event', ...parsed(eventRequest, body) });
-      response.status(202).json({ id });
+      const reply = await control.command(id, { action: 'event', ...parsed(eventRequest, body) });
+      response.status(202).json({ id, ...reply });
     })
     .post('/calls/:id/redirect', async ({ params: { id }, body }, response) => {
-      await control.command(id, { action: 'redirect', ...parsed(redirectRequest, body) });
-      response.status(202).json({ id });
+      const reply = await control.command(id, { action: 'redirect', ...parsed(redirectRequest, body) });
+      response.status(202).json({ id, ...reply });
     });
 }
 

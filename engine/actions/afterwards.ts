@@ -5,6 +5,7 @@ import { planOf } from '../step.js';
 import { DO_NOT_CALL } from './callback.js';
 import { openingFor, problemEntry, resultEntries } from './entries.js';
 import type { ActionNews, ActionOpening, ActionRequest, WebhookEvent } from './messages.js';
+import { originFor } from './origin.js';
 import { callerOf, numbersLeft } from './starts.js';
 
 export const AFTER_CALL_WORKFLOW = 'afterCall';
@@ -13,7 +14,7 @@ export const AFTER_CALL_WORKFLOW = 'afterCall';
 export interface AfterCall {
   /** Actions that were deferred during the call, and wait for its end. */
   held: string[];
-  /** From `after_call`. They share `origin`, which holds the plan. */
+  /** From `after_call`. They share `origin`, which holds what they need of the plan. */
   actions: Pick<ActionRequest, 'id' | 'action' | 'parentId'>[];
   origin?: CallStart | undefined;
   /** For staff. */
@@ -52,7 +53,7 @@ export function afterwards(
   const work: AfterCall = {
     held,
     actions: actions.map((action, index) => ({ id: `${id}-after${index + 1}`, action, parentId: parent?.id })),
-    origin: actions.length > 0 ? start : undefined,
+    origin: actions.length > 0 ? originFor(start, actions) : undefined,
     entries: problems.map((problem, index) => problemEntry(`${id}-problem${index + 1}`, unmade, problem, at)),
   };
   if (parent) return work;

@@ -1,3 +1,4 @@
+import { edgesOf, reachable } from '../edges.js';
 import type { Asking, Interrupt, Plan } from '../plan.js';
 import { TEMPLATE_ROOTS } from '../templates/inspect.js';
 import { buildAsking, STOCK_ASKING } from './asking.js';
@@ -5,7 +6,6 @@ import { Draft, emptyPlan, NOWHERE, type Project } from './draft.js';
 import { checkGuidedSecrets } from './guided.js';
 import { buildHours, checkTimezone } from './hours.js';
 import { MAX_STATES } from './limits.js';
-import { edgesOf, reachable } from './lint/edges.js';
 import { checkPhrasings } from './lint/phrasings.js';
 import { withoutDot } from './paths.js';
 import { buildPlaybook, isPlaybook } from './playbook/playbook.js';

@@ -1,17 +1,18 @@
-import type { AudioDone, Input, Notice, Offered } from '../input.js';
+import type { AudioDone, Input, Notice } from '../input.js';
 import { PHRASES } from '../phrases.js';
 import { maskText } from '../sealed.js';
 import { rememberSpeech } from '../talk/conversation.js';
-import { takeEvent, talkAudioDone, talkTimeout } from '../talk/inputs.js';
+import { talkAudioDone, talkTimeout } from '../talk/inputs.js';
 import { isTalking } from '../talk/plan.js';
-import { apologise, endCall, lineGone } from './ending.js';
+import { obey } from './commands.js';
+import { apologise, lineGone } from './ending.js';
 import { answer, hear, silence, unheard } from './hearing.js';
 import { sayHold } from './jobs.js';
 import { answeredBy, attach, beep, begin } from './opening.js';
 import { settle, takeResult } from './results.js';
 import { follow } from './routes.js';
 import { isAsking, travel } from './travel.js';
-import { type Move, sentencesOf, type Turn } from './turn.js';
+import type { Move, Turn } from './turn.js';
 import { resume, unanswered } from './urgent.js';
 
 const isUnderWay = ({ state }: Turn): boolean => state.phase !== 'over' && state.outcome === null;
@@ -37,7 +38,7 @@ export function apply(turn: Turn, input: Input): Move | undefined {
     case 'beep':
       return beep(turn);
     case 'command':
-      return command(turn, input);
+      return obey(turn, input.command);
     case 'fault':
       turn.emit({ type: 'error', message: input.message });
       return isUnderWay(turn) ? apologise(turn, 'error', PHRASES.trouble) : undefined;
@@ -89,19 +90,6 @@ function timeout(turn: Turn, { stage, timer, meaning }: Extract<Input, { type: '
     return settle(turn, { status: 'unknown', message: 'No result came before the deadline.', code: 'deadline' });
   if (!isAsking(here)) return undefined;
   return meaning ? answer(turn, here, { meaning }) : silence(turn, here);
-}
-
-function command(turn: Turn, { command: order }: Extract<Offered, { type: 'command' }>): Move | undefined {
-  turn.emit({ type: 'operator_command', action: order.action, to: order.action === 'redirect' ? order.to : null });
-  if (!isUnderWay(turn)) return undefined;
-  if (order.action === 'event') return takeEvent(turn, order.name);
-  if (order.action === 'end') return endCall(turn, 'ended_by_operator', sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
-  if (turn.state.phase === 'live' && turn.stateNamed(order.to)) {
-    turn.state.detours = [];
-    return { to: order.to, cause: 'operator' };
-  }
-  turn.emit({ type: 'warning', code: 'redirect_refused', message: `The call cannot go to "${order.to}".` });
-  return undefined;
 }
 
 function notice(turn: Turn, input: Notice): undefined {

@@ -4,12 +4,14 @@ import { MAX_INPUTS } from '../limits.js';
 import type { Plan } from '../plan.js';
 import { initialState, planOf, step } from '../step.js';
 import type { TraceEvent } from '../trace.js';
+import { digestOf } from './digest.js';
 import { type Interpreters, toInput } from './interpreting.js';
 import type { Batch, ClaimReply, JournalEntry, Poll, PollReply } from './messages.js';
 import { OneAnswer } from './one-answer.js';
+import { HEARTBEAT_MS } from './watchdog.js';
 
-/** A gateway with nothing to send says so this often. A watchdog's period must be longer. */
-export const HEARTBEAT_MS = 10_000;
+/** How long an input that moves the call nowhere waits to share a signal. By default a silence is noticed sooner. */
+const MINOR_WAIT_MS = 8000;
 /** Keeps one signal far below Temporal's payload limit, even after a long outage. */
 const MAX_BATCH_ENTRIES = 50;
 /** Room past the call's cap for its goodbye. Beyond it only results and the hang-up are taken, which bounds the queue. */
@@ -30,8 +32,8 @@ export class GatewayHalf {
   private inFlight: number | undefined;
   /** The number of the last input that someone is waiting on, which may not linger. */
   private urgentSeq = 0;
-  /** Unsent inputs that only say that a question was heard to its end. A line that resumes would ask it again anyway. */
-  private readonly idle = new WeakSet<JournalEntry>();
+  /** Inputs that only begin a hold line, or say that one, or a question, was heard. A line that resumes needs neither. */
+  private readonly minor = new WeakSet<JournalEntry>();
   private lastSentAt: number;
   private seenOffer = 0;
   private readonly oneAnswer: OneAnswer;
@@ -95,24 +97,34 @@ export class GatewayHalf {
     if (this.fenced || this.state.phase === 'over') return [];
     const input = { ...body, seq: this.state.seq + 1, at };
     const { state, events } = step(this.plan, this.state, input);
-    const awaited = state.jobCount > this.state.jobCount || body.type === 'attach' || state.phase === 'over';
-    if (awaited) this.urgentSeq = input.seq;
-    const entry = { ...input, reached: state.stage.id, ...(offer !== undefined && { offer }) };
-    if (body.type === 'audio_done' && state.stage.id === this.state.stage.id) this.idle.add(entry);
+    const awaited = body.type === 'attach' || body.type === 'command' || state.phase === 'over';
+    if (awaited || state.jobCount > this.state.jobCount) this.urgentSeq = input.seq;
+    const entry = { ...input, reached: digestOf(state), ...(offer !== undefined && { offer }) };
+    const heardOut = body.type === 'audio_done' && state.stage.id === this.state.stage.id;
+    if (heardOut || (body.type === 'timeout' && body.timer === 'hold')) this.minor.add(entry);
     this.state = state;
     this.unsent.push(entry);
     return events;
   }
 
-  /** When `nextBatch` will next have something; undefined while one is in flight, or when all is done. */
-  batchDueAt(lingerMs = 0): number | undefined {
+  /**
+   * When to call `nextBatch`; undefined while one is in flight, or when all is done. Inputs that nobody waits on may
+   * linger to share a signal. With no `lingerMs`, as when the line has gone, none does.
+   */
+  batchDueAt(lingerMs?: number): number | undefined {
     if (this.inFlight !== undefined || this.finished) return undefined;
-    const oldest = this.unsent.find((entry) => lingerMs === 0 || entry.seq <= this.urgentSeq || !this.idle.has(entry));
-    if (!oldest) return this.lastSentAt + (this.options.heartbeatMs ?? HEARTBEAT_MS);
-    return oldest.seq <= this.urgentSeq ? oldest.at : oldest.at + lingerMs;
+    const [oldest] = this.unsent;
+    if (!oldest) return this.heartbeatAt;
+    if (lingerMs === undefined || oldest.seq <= this.urgentSeq) return oldest.at;
+    const moving = this.unsent.find((entry) => !this.minor.has(entry));
+    return Math.min(this.heartbeatAt, oldest.at + MINOR_WAIT_MS, (moving?.at ?? Number.POSITIVE_INFINITY) + lingerMs);
   }
 
-  nextBatch(now: number, lingerMs = 0): Batch | undefined {
+  private get heartbeatAt(): number {
+    return this.lastSentAt + (this.options.heartbeatMs ?? HEARTBEAT_MS);
+  }
+
+  nextBatch(now: number, lingerMs?: number): Batch | undefined {
     const dueAt = this.batchDueAt(lingerMs);
     if (dueAt === undefined || dueAt > now) return undefined;
     const entries = this.unsent.slice(0, MAX_BATCH_ENTRIES);

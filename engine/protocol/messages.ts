@@ -4,8 +4,24 @@ import type { Input, Offered } from '../input.js';
 /** How a history holds a journal. Since 2, each input that the workflow numbers is written to its memo, as `ordered`. */
 export const JOURNAL_FORMAT = 2;
 
-/** An input as it is recorded. `reached` is the stage that its orderer got to, for the other side to check. */
+/** An input as it is recorded. `reached` is the digest of the state that its orderer got to, for the other side to check. */
 export type JournalEntry = Input & { reached: string; offer?: number };
+
+/** An entry as it is signalled. A result came from the workflow, so it goes back as its offer's number alone. */
+export type Reported = JournalEntry | Omit<Extract<JournalEntry, { type: 'result' }>, 'result'>;
+
+export function withoutResult(entry: JournalEntry): Reported {
+  if (entry.type !== 'result') return entry;
+  const { result: _offered, ...rest } = entry;
+  return rest;
+}
+
+/** Undefined if it is a result that is not among the offers. */
+export function withResult(entry: Reported, offers: Offer[]): JournalEntry | undefined {
+  if (entry.type !== 'result' || 'result' in entry) return entry;
+  const body = offers.find(({ id }) => id === entry.offer)?.body;
+  return body?.type === 'result' ? { ...entry, result: body.result } : undefined;
+}
 
 /** A call from start to finish. Folding `journal` through `step` gives its trace. */
 export interface CallRecord {
@@ -14,11 +30,11 @@ export interface CallRecord {
 }
 
 /** The gateway's signal. With no entries it is a heartbeat. */
-export interface Batch {
+export interface Batch<Entry = JournalEntry> {
   epoch: number;
   /** When the gateway's line last connected. */
   connectedAt: number;
-  entries: JournalEntry[];
+  entries: Entry[];
 }
 
 /** A gateway's request to take over a call that it did not begin. Sent again with the same `id`, it gets the same epoch. */

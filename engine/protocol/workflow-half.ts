@@ -1,45 +1,104 @@
 import type { CallStart, CallState } from '../call-state.js';
-import type { Input, InputBody, Offered } from '../input.js';
+import type { InputBody, Offered } from '../input.js';
 import type { Job } from '../job.js';
+import { type Command, type CommandRefusal, refusalOf } from '../machine/commands.js';
 import type { Plan } from '../plan.js';
 import { initialState, planOf, step } from '../step.js';
 import type { TraceEvent } from '../trace.js';
-import type { Batch, Claim, ClaimReply, JournalEntry, Offer, Poll, PollReply } from './messages.js';
+import { differingParts, digestOf } from './digest.js';
+import {
+  type Batch,
+  type Claim,
+  type ClaimReply,
+  type JournalEntry,
+  type Offer,
+  type Poll,
+  type PollReply,
+  type Reported,
+  withResult,
+} from './messages.js';
+import { heardFrom, stepped, type Watchdog } from './watchdog.js';
+
+/** Who holds the call, and what they have yet to number. */
+interface Link {
+  /** Whether a gateway orders the inputs. */
+  attached: boolean;
+  epoch: number;
+  connectedAt: number;
+  claimId?: string;
+  offers: Offer[];
+  lastOfferId: number;
+  watchdog: Watchdog;
+}
+
+/** All that another run of the workflow needs to go on from here. */
+export interface Checkpoint {
+  state: CallState;
+  link: Link;
+  mismatches: string[];
+}
+
+export interface WorkflowOptions {
+  attached?: boolean;
+  /** How long a gateway may be silent. It must be longer than its heartbeat. */
+  watchdogMs?: number;
+  from?: Checkpoint;
+}
 
 /** The workflow's half of the call protocol: it keeps the record, and orders inputs only while no gateway does. */
 export class WorkflowHalf {
   readonly plan: Plan;
+  /** Since the checkpoint, if it began from one. */
   readonly journal: JournalEntry[] = [];
-  /** Each is a bug: the gateway reached another stage on the same inputs, or skipped a number. */
-  readonly mismatches: string[] = [];
+  /** Each is a bug: the gateway reached another state on the same inputs, or skipped a number. The first ends the call. */
+  readonly mismatches: string[];
   state: CallState;
-  /** Whether a gateway orders the inputs. */
-  attached: boolean;
-  /** Whether a gateway has been heard from since the last `watch`. */
-  heardThisPeriod = true;
-  private epoch: number;
-  private connectedAt = 0;
-  private claimId: string | undefined;
-  private offers: Offer[] = [];
-  private lastOfferId = 0;
+  private readonly link: Link;
   private unstarted: Job[] = [];
-  private unwritten: JournalEntry[] = [];
-  private silentPeriods = 0;
-  private restartTried = false;
+  private ordered: JournalEntry[] = [];
+  /** By offer: told the state that it is about to be applied to. */
+  private readonly awaited = new Map<number, (state: CallState) => void>();
 
   constructor(
     readonly start: CallStart,
-    { attached }: { attached: boolean },
+    private readonly options: WorkflowOptions,
   ) {
+    const { attached = false, watchdogMs, from } = options;
+    const watchdog = heardFrom(start.startedAt, watchdogMs);
     this.plan = planOf(start);
-    this.state = initialState(start);
-    this.attached = attached;
-    this.epoch = attached ? 1 : 0;
+    this.state = from?.state ?? initialState(start);
+    this.mismatches = from?.mismatches ?? [];
+    this.link = from?.link ?? {
+      attached,
+      epoch: attached ? 1 : 0,
+      connectedAt: 0,
+      offers: [],
+      lastOfferId: 0,
+      watchdog,
+    };
+  }
+
+  /** The epoch of the gateway that orders the inputs, or null while this half does. */
+  get holder(): number | null {
+    return this.link.attached ? this.link.epoch : null;
   }
 
   /** The line is gone and every job has its result. */
   get finished(): boolean {
-    return this.state.phase === 'over' && this.state.jobs.length === 0;
+    return this.over && this.state.jobs.length === 0;
+  }
+
+  get checkpoint(): Checkpoint {
+    return { state: this.state, link: this.link, mismatches: this.mismatches };
+  }
+
+  /** When to call `watch`. */
+  get watchAt(): number {
+    return this.link.watchdog.at;
+  }
+
+  private get over(): boolean {
+    return this.state.phase === 'over';
   }
 
   /** Each job is handed out once. */
@@ -47,116 +106,142 @@ export class WorkflowHalf {
     return this.unstarted.splice(0);
   }
 
-  /** The inputs that were numbered here, each handed out once. */
+  /** The entries that this half has numbered itself since it was last asked. No signal holds them. */
   takeOrdered(): JournalEntry[] {
-    return this.unwritten.splice(0);
+    return this.ordered.splice(0);
   }
 
-  receive({ epoch, connectedAt, entries }: Batch): TraceEvent[] {
-    if (epoch !== this.epoch || !this.attached) return [];
-    this.heardThisPeriod = true;
-    this.restartTried = false;
-    this.connectedAt = Math.max(this.connectedAt, connectedAt);
+  receive({ epoch, connectedAt, entries }: Batch<Reported>, now: number): TraceEvent[] {
+    const { link } = this;
+    if (epoch !== link.epoch) return [];
     const events: TraceEvent[] = [];
-    for (const entry of entries) {
-      if (entry.seq <= this.state.seq) continue;
-      if (entry.seq > this.state.seq + 1) {
-        this.mismatches.push(`Input ${entry.seq} came after input ${this.state.seq}.`);
-        break;
-      }
-      events.push(...this.advance(entry));
-      this.journal.push(entry);
-      this.offers = this.offers.filter(({ id }) => id !== entry.offer);
-      if (entry.reached !== this.state.stage.id) {
-        this.mismatches.push(
-          `At input ${entry.seq} the gateway reached ${entry.reached}, and the workflow ${this.state.stage.id}.`,
-        );
-      }
-      if (this.state.phase === 'over') return [...events, ...this.takeOver(entry.at)];
+    if (link.attached) {
+      link.watchdog = heardFrom(now, this.options.watchdogMs);
+      link.connectedAt = Math.max(link.connectedAt, connectedAt);
     }
-    return events;
+    for (const entry of entries) {
+      if (link.attached && entry.seq > this.state.seq) events.push(...this.accept(entry, now));
+    }
+    // A gateway that was fenced for a mismatch will not claim the call again if its caller has gone.
+    const hangup = entries.find((entry) => entry.type === 'hangup');
+    if (hangup && this.mismatches.length > 0 && !this.over) events.push(...this.order(hangup, now));
+    return [...events, ...this.declineJobs(now)];
+  }
+
+  private accept(reported: Reported, now: number): TraceEvent[] {
+    const { seq } = reported;
+    const entry = withResult(reported, this.link.offers);
+    if (seq > this.state.seq + 1) return this.diverge(`Input ${seq} came after input ${this.state.seq}.`, now);
+    if (!entry) return this.diverge(`Input ${seq} is a result that the gateway was not offered.`, now);
+    const { state, events } = step(this.plan, this.state, entry);
+    // Once the call is ending for a mismatch, another changes nothing, and must not keep the caller from the goodbye.
+    const parts = this.mismatches.length > 0 ? [] : differingParts(entry.reached, digestOf(state));
+    if (parts.length > 0) {
+      const why = `At input ${seq} the gateway and the workflow disagreed about the call's ${parts.join(' and ')}.`;
+      // A call that has not begun would begin, and not end, when its line came back.
+      return [...(this.state.phase === 'new' ? this.order(entry, now) : []), ...this.diverge(why, now)];
+    }
+    this.commit(entry, state);
+    return this.over ? [...events, ...this.takeOver(entry.at)] : events;
+  }
+
+  /** Ends the call from the last state that both halves had. The fenced gateway claims it back, and so says the goodbye. */
+  private diverge(message: string, now: number): TraceEvent[] {
+    this.mismatches.push(message);
+    return [...this.order({ type: 'fault', message }, now), ...this.displace('The gateway had gone another way.', now)];
+  }
+
+  private declineJobs(now: number): TraceEvent[] {
+    if (this.mismatches.length === 0) return [];
+    const result = { status: 'not_started', message: 'The call was being ended for a fault.' } as const;
+    return this.takeJobs().flatMap(({ id }) => this.offer({ type: 'result', job: id, result }, now));
   }
 
   claim({ id, connectedAt }: Claim, now: number): ClaimReply {
-    if (this.state.phase === 'over') return { granted: false };
-    if (id !== this.claimId || !this.attached) {
-      if (this.attached && connectedAt < this.connectedAt) return { granted: false };
+    const { link } = this;
+    if (this.over) return { granted: false };
+    if (id !== link.claimId || !link.attached) {
+      if (link.attached && connectedAt < link.connectedAt) return { granted: false };
       // What the last gateway was offered and never reported must not be lost with it.
-      if (this.offers.length > 0) this.displace('Another line took the call over.', now);
-      if (this.lineIsGone()) return { granted: false };
-      this.epoch++;
-      this.attached = true;
-      this.claimId = id;
-      this.connectedAt = connectedAt;
+      if (link.offers.length > 0) this.displace('Another line took the call over.', now);
+      if (this.over) return { granted: false };
+      Object.assign(link, { epoch: link.epoch + 1, attached: true, claimId: id, connectedAt });
     }
-    this.heardThisPeriod = true;
-    return { granted: true, epoch: this.epoch, start: this.start, state: this.state };
-  }
-
-  private lineIsGone(): boolean {
-    return this.state.phase === 'over';
+    link.watchdog = heardFrom(now, this.options.watchdogMs);
+    return { granted: true, epoch: link.epoch, start: this.start, state: this.state };
   }
 
   /** Undefined while there is nothing to say. */
   answer({ epoch, seen }: Poll): PollReply | undefined {
-    if (this.state.phase === 'over') return { status: 'over' };
-    if (epoch !== this.epoch || !this.attached)
-      return { status: 'fenced', connectedAt: this.attached ? this.connectedAt : null };
-    const offers = this.offers.filter(({ id }) => id > seen);
+    const { attached, connectedAt } = this.link;
+    if (this.over) return { status: 'over' };
+    if (epoch !== this.holder) return { status: 'fenced', connectedAt: attached ? connectedAt : null };
+    const offers = this.link.offers.filter(({ id }) => id > seen);
     return offers.length > 0 ? { status: 'offers', offers } : undefined;
   }
 
   /** Hands something to the gateway to be numbered, or applies it here if no gateway is attached. */
   offer(body: Offered | Extract<InputBody, { type: 'attach' }>, now: number): TraceEvent[] {
-    if (!this.attached || body.type === 'attach') return this.attached ? [] : this.order(body, now);
-    this.offers.push({ id: ++this.lastOfferId, body });
+    const { link } = this;
+    if (body.type === 'attach') return link.attached ? [] : this.order(body, now);
+    const id = ++link.lastOfferId;
+    if (!link.attached) return [...this.order(body, now, id), ...this.declineJobs(now)];
+    link.offers.push({ id, body });
     return [];
   }
 
-  /**
-   * Called once in each watchdog period. After two silent ones in a row the workflow takes the call over and asks for
-   * the stream to be restarted; after two more it gives the call up as lost.
-   */
+  /** Offers a command. `applied` is called when it gets its number, with the reason if it then did nothing. */
+  command(command: Command, now: number, applied: (refusal: CommandRefusal | undefined) => void): TraceEvent[] {
+    this.awaited.set(this.link.lastOfferId + 1, (state) => applied(refusalOf(this.plan, state, command)));
+    // Nobody is there yet to hear a goodbye.
+    const hangsUp = command.action === 'end' && this.state.phase === 'new';
+    return this.offer(
+      hangsUp ? { type: 'hangup', by: 'operator', outcome: 'ended_by_operator' } : { type: 'command', command },
+      now,
+    );
+  }
+
+  /** When a gateway has been silent too long, this takes the call and asks for a new stream. Later it gives the call up. */
   watch(now: number): 'fine' | 'restart_stream' | 'hang_up' {
-    const ringing = this.epoch === 0;
-    this.silentPeriods = this.heardThisPeriod || ringing ? 0 : this.silentPeriods + 1;
-    this.heardThisPeriod = false;
-    if (this.silentPeriods < 2 || this.state.phase === 'over') return 'fine';
-    this.silentPeriods = 0;
-    if (this.attached) this.displace('The gateway fell silent.', now);
-    if (this.lineIsGone()) return 'fine';
-    if (!this.restartTried && this.state.outcome === null) {
-      this.restartTried = true;
-      return 'restart_stream';
-    }
+    const { link } = this;
+    const { at, next } = link.watchdog;
+    if (now < at || this.over) return 'fine';
+    link.watchdog = stepped(link.watchdog, now, this.options.watchdogMs);
+    if (next === 'wait') return 'fine';
+    if (link.attached) this.displace('The gateway fell silent.', now);
+    if (this.over) return 'fine';
+    if (next === 'restart_stream' && this.state.outcome === null) return next;
     this.order({ type: 'hangup', by: 'watchdog', outcome: 'lost' }, now);
     return 'hang_up';
   }
 
-  /** The gateway may have run ahead on inputs that will now never arrive. */
-  private displace(reason: string, now: number): void {
-    this.order({ type: 'notice', about: 'gap', reason }, now);
-    this.takeOver(now);
+  /** Takes the call from its gateway, which may have run ahead on inputs that will now never arrive. */
+  displace(reason: string, now: number): TraceEvent[] {
+    const gap = this.order({ type: 'notice', about: 'gap', reason }, now);
+    return [...gap, ...this.takeOver(now), ...this.declineJobs(now)];
   }
 
   private takeOver(now: number): TraceEvent[] {
-    this.attached = false;
-    return this.offers.splice(0).flatMap(({ body }) => this.order(body, now));
+    this.link.attached = false;
+    return this.link.offers.splice(0).flatMap(({ id, body }) => this.order(body, now, id));
   }
 
-  private order(body: InputBody, at: number): TraceEvent[] {
+  private order(body: InputBody, at: number, offer?: number): TraceEvent[] {
     const input = { ...body, seq: this.state.seq + 1, at };
-    const events = this.advance(input);
-    const entry = { ...input, reached: this.state.stage.id };
-    this.journal.push(entry);
-    this.unwritten.push(entry);
+    const { state, events } = step(this.plan, this.state, input);
+    const entry = { ...input, reached: digestOf(state), ...(offer !== undefined && { offer }) };
+    this.commit(entry, state);
+    this.ordered.push(entry);
     return events;
   }
 
-  private advance(input: Input): TraceEvent[] {
-    const { state, events } = step(this.plan, this.state, input);
+  private commit(entry: JournalEntry, state: CallState): void {
+    const { offer = 0 } = entry;
+    this.awaited.get(offer)?.(this.state);
+    this.awaited.delete(offer);
+    this.link.offers = this.link.offers.filter(({ id }) => id !== offer);
     this.unstarted.push(...state.jobs.filter((job) => !this.state.jobs.includes(job)));
+    this.journal.push(entry);
     this.state = state;
-    return events;
   }
 }

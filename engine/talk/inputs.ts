@@ -20,7 +20,6 @@ import { coerce, store } from './values.js';
 /** How long a caller may pause between keys. */
 const KEY_PAUSE_MS = 2500;
 const MAX_KEYS = 32;
-const MAX_WAITING_EVENTS = 10;
 const REFUSING_WORDS = /\b(no|nope|nah|not|wrong|incorrect|correct|right|that|it|is|s|isn|t|sorry|quite)\b/gi;
 const OVERDUE: JobResult = { status: 'unknown', message: 'No result came before the deadline.', code: 'deadline' };
 
@@ -148,13 +147,6 @@ export function talkTimeout(turn: Turn, state: TalkState, timer: TimerName): Mov
 /** An event from outside, for a Playbook's handlers. Its pipeline runs as soon as nothing is being said or waited for. */
 export function takeEvent(turn: Turn, name: string): Move | undefined {
   const { events } = conversationOf(turn);
-  if (!turn.plan.playbook?.handlers.some(({ event }) => event === name) || events.length >= MAX_WAITING_EVENTS) {
-    return void turn.emit({
-      type: 'warning',
-      code: 'event_refused',
-      message: `No handler can take the event "${name}".`,
-    });
-  }
   updateConversation(turn, {
     events: [...events, name],
     ...(!turn.state.speaking && !isBusy(turn) && { quietSince: turn.state.now }),

@@ -5,6 +5,7 @@ import { leftNumbers } from '../../adapters/database/left-numbers.js';
 import { qualityStore } from '../../adapters/database/quality.js';
 import type { Database } from '../../adapters/database/topic.js';
 import type { Speech, Watch } from '../../adapters/speech/types.js';
+import { withItsValues } from '../../adapters/temporal/large-values.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { diagnose } from '../debugger/diagnose.js';
 import { measure } from '../quality/measure.js';
@@ -72,7 +73,7 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
       blobs.put(archiveKey(id, 'bus_events.jsonl'), toJsonLines(rest.events)),
       blobs.put(archiveKey(id, 'backup_transcript.jsonl'), ''),
       blobs.put(archiveKey(id, 'annotations.jsonl'), ''),
-      history === undefined || blobs.put(archiveKey(id, 'history.json'), history),
+      history === undefined || blobs.put(archiveKey(id, 'history.json'), withItsValues(history, blobs, id)),
     ]);
     const recording = { on: recordingOn || tracks !== null, tracks };
     const manifest: Manifest = {

@@ -87,9 +87,10 @@ export async function loadCalls(
     });
     if (!evidence) continue;
     const { start, journal } = evidence.record;
-    // Each record has its own copy of its plan, and one for each version is enough.
-    const plan = plans.get(start.plan.version) ?? start.plan;
-    plans.set(plan.version, plan);
+    // Each record has its own copy of its plan, and one for each version is enough. A callback's holds only its flow.
+    const key = `${start.plan.version} ${start.flow ?? ''}`;
+    const plan = plans.get(key) ?? start.plan;
+    plans.set(key, plan);
     calls.push(studyCall({ start: { ...start, plan }, journal }, simulated));
   }
   return { calls, unreadable: rows.length - calls.length };

@@ -40,4 +40,7 @@ export async function replayHistory(history: unknown, { flow, payloadKeys }: Rep
 }
 
 /** A test has no riff.yaml, so a state that names no model keeps the one that the call's first state had. */
-const projectModelsOf = ({ start: { plan } }: CallRecord) => plan.states[plan.start]?.models;
+function projectModelsOf({ start }: CallRecord) {
+  const plan = start.plan.flows[start.flow ?? ''] ?? start.plan;
+  return plan.states[plan.start]?.models;
+}

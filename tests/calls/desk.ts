@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import express from 'express';
 import { queryRecord } from '../../adapters/temporal/call-runs.js';
+import { fold } from '../../engine/fold.js';
 import { eventually } from '../support/calls.js';
 
 export const NUMBERS = { staff: '+12025550111', abroad: '+442079460000' };
@@ -86,12 +87,16 @@ export async function startBackend() {
   };
 }
 
-/** Resolves once the workflow has recorded that the menu was played this many times. A phone has no screen to tell. */
+/** Resolves once the workflow has recorded that the menu began, or began again, this many times. A phone has no screen to tell. */
 export const reachedMenu = ({ client }, id: string, times: number) =>
   eventually(async () => {
-    const { journal } = await queryRecord(client, `call-${id}`);
-    const menus = journal.filter(({ played }) => played?.some(({ text }) => text === 'Menu.'));
-    if (menus.length < times) throw new Error(`The menu was played ${menus.length} times: ${JSON.stringify(journal)}`);
+    const record = await queryRecord(client, `call-${id}`);
+    const menu = fold(record).events.filter(
+      ({ type, to, visit_id }) =>
+        (type === 'transition_committed' && to === 'menu') ||
+        (type === 'line_attached' && visit_id.startsWith('menu#')),
+    ).length;
+    if (menu < times) throw new Error(`The menu was reached ${menu} times: ${JSON.stringify(record.journal)}`);
   });
 
 export async function pressAtMenu(stack, leg, id: string, times: number, key: string) {

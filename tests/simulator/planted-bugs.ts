@@ -47,10 +47,10 @@ export const PLANTED_BUGS = [
   {
     fault: 'A tool fired twice',
     at: [WorkflowHalf, 'receive'],
-    bug(real, batch) {
+    bug(real, batch, now) {
       const repeated = batch.entries.some(({ seq }) => seq <= this.state.seq);
       if (repeated) this.unstarted.push(...this.state.jobs);
-      return real(batch);
+      return real(batch, now);
     },
   },
 ];

@@ -1,5 +1,5 @@
 import { deepStrictEqual } from 'node:assert';
-import { queryRecord, readRun } from '../../adapters/temporal/call-runs.js';
+import { readRun } from '../../adapters/temporal/call-runs.js';
 import { BrowserLine, type BrowserLineOptions } from '../../cli/caller/browser-line.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
 import { fold, summarise } from '../../engine/fold.js';
@@ -38,13 +38,19 @@ export function joinCall(gateways: string[], socket: string, options: Partial<Br
   };
 }
 
+async function journalOfLastRun(handle, from = 0) {
+  const { journal } = await handle.query('record', { from });
+  return journal.length === 0 ? [] : [...journal, ...(await journalOfLastRun(handle, journal.at(-1).seq))];
+}
+
 /** A call as its workflow recorded it, once that has completed. */
 export async function finishedCall({ client }: Pick<Stack, 'client'>, id: string) {
   const handle = client.workflow.getHandle(callWorkflowId(id));
   await eventually(() => handle.describe());
   const result = await handle.result();
   const { record } = await readRun(client, callWorkflowId(id));
-  deepStrictEqual(record, await queryRecord(client, callWorkflowId(id)), 'The history and the workflow disagree.');
+  const applied = await journalOfLastRun(handle);
+  deepStrictEqual(record.journal.slice(applied[0].seq - 1), applied, 'The history and the workflow disagree.');
   const { state, events } = fold(record);
   const eventsOf = (type: string) => events.filter((event) => event.type === type);
   return { ...summarise(id, state, events), handle, result, record, events, eventsOf };

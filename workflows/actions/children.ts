@@ -6,6 +6,7 @@ import {
   actionWorkflowId,
   RELEASE_SIGNAL,
 } from '../../engine/actions/messages.js';
+import { originFor } from '../../engine/actions/origin.js';
 import { PRIORITY } from '../../engine/task-queues.js';
 import { taskQueues } from '../task-queues.js';
 
@@ -36,4 +37,7 @@ export async function startAbandoned(
 }
 
 export const startAction = (request: ActionRequest): Promise<void> =>
-  startAbandoned(ACTION_WORKFLOW, actionWorkflowId(request), actionSummary(request), request);
+  startAbandoned(ACTION_WORKFLOW, actionWorkflowId(request), actionSummary(request), {
+    ...request,
+    origin: originFor(request.origin, [request.action]),
+  });

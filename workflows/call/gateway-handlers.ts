@@ -12,14 +12,14 @@ export function serveGateways(ledger: Ledger): void {
   async function longPoll(poll: Poll): Promise<PollReply> {
     const ticket = newest.ticket + 1;
     if (poll.epoch >= newest.epoch) newest = { epoch: poll.epoch, ticket };
-    await condition(() => ledger.half.answer(poll) !== undefined || newest.ticket !== ticket);
+    await condition(() => ledger.half.answer(poll) !== undefined || newest.ticket !== ticket || ledger.shouldContinue);
     return ledger.half.answer(poll) ?? { status: 'offers', offers: [] };
   }
 
   setHandler(inputsSignal, (batch) => {
     if (batch.startedAt !== startedAt) return;
     ledger.lineConnected(batch.connectedAt);
-    ledger.change((half) => half.receive(batch));
+    ledger.change((half) => half.receive(batch, Date.now()));
   });
 
   setHandler(pollUpdate, (poll) =>

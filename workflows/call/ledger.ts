@@ -1,9 +1,11 @@
-import { log, upsertMemo } from '@temporalio/workflow';
+import { CancellationScope, log, upsertMemo, workflowInfo } from '@temporalio/workflow';
 import type { CallState } from '../../engine/call-state.js';
 import type { Offered } from '../../engine/input.js';
-import type { Job } from '../../engine/job.js';
+import type { Job, JobResult } from '../../engine/job.js';
+import { RUN_LIMIT } from '../../engine/limits.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import type { CallArguments } from '../messages.js';
+import { reportMismatch } from './mismatch.js';
 import { showDetails } from './visibility.js';
 
 /** The workflow's half of the protocol. Every change goes through `change`, which carries out what follows from it. */
@@ -11,13 +13,15 @@ export class Ledger {
   readonly half: WorkflowHalf;
   /** When a line last connected. Undefined until one has. */
   connectedAt: number | undefined;
-  private mismatchesFlagged = 0;
+  private inFlight = 0;
 
   constructor(
     readonly args: CallArguments,
-    private readonly startJob: (job: Job) => void,
+    private readonly runJob: (job: Job) => Promise<JobResult>,
   ) {
-    this.half = new WorkflowHalf(args.start, { attached: args.attached ?? false });
+    const { start, attached, watchdogMs, continued } = args;
+    this.half = new WorkflowHalf(start, { attached, watchdogMs, from: continued?.half });
+    this.connectedAt = continued?.connectedAt;
   }
 
   get state(): CallState {
@@ -28,13 +32,45 @@ export class Ledger {
     return this.state.phase === 'over';
   }
 
+  /** Nothing is awaited that only this run could hear the end of. */
+  get settled(): boolean {
+    return this.inFlight === 0;
+  }
+
+  /** This run has grown long, and the call can go on in a new one now. */
+  get shouldContinue(): boolean {
+    const { historyLength, historySize } = workflowInfo();
+    const long = historyLength > (this.args.eventsPerRun ?? RUN_LIMIT.events) || historySize > RUN_LIMIT.bytes;
+    return long && this.settled && this.state.phase === 'live' && this.state.outcome === null;
+  }
+
+  /** Keeps this run open, and the work safe from a cancellation, until the work is done. */
+  async during<T>(work: () => Promise<T>): Promise<T> {
+    this.inFlight++;
+    try {
+      return await CancellationScope.nonCancellable(work);
+    } finally {
+      this.inFlight--;
+    }
+  }
+
   change<T>(apply: (half: WorkflowHalf) => T): T {
-    const result = apply(this.half);
+    const { half } = this;
+    const agreed = half.mismatches.length === 0;
+    const result = apply(half);
     // No signal holds these, and the journal must be readable from the history with no workflow code run.
-    for (const ordered of this.half.takeOrdered()) upsertMemo({ ordered });
-    this.flagMismatches();
-    for (const job of this.half.takeJobs()) this.startJob(job);
-    showDetails(this.half);
+    const numbered = half.takeOrdered();
+    for (const ordered of numbered) upsertMemo({ ordered });
+    // The history keeps each. The memo itself is copied into every listing of workflows, where no caller's data belongs.
+    if (numbered.length > 0) upsertMemo({ ordered: null });
+    const [mismatch] = half.mismatches;
+    if (agreed && mismatch) {
+      log.error('The gateway and the workflow disagreed, so the call is being ended. This is a bug in Riff.');
+      void this.during(() => reportMismatch(half, mismatch));
+    }
+    for (const job of half.takeJobs())
+      void this.during(async () => this.offer({ type: 'result', job: job.id, result: await this.runJob(job) }));
+    showDetails(half);
     return result;
   }
 
@@ -48,13 +84,5 @@ export class Ledger {
 
   lineConnected(at: number): void {
     this.connectedAt = Math.max(at, this.connectedAt ?? at);
-  }
-
-  private flagMismatches(): void {
-    const found = this.half.mismatches.slice(this.mismatchesFlagged);
-    this.mismatchesFlagged += found.length;
-    for (const mismatch of found) {
-      log.error('The gateway and the workflow reached different stages. This is a bug in Riff.', { mismatch });
-    }
   }
 }

@@ -1,6 +1,6 @@
-import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
+import { condition, setHandler } from '@temporalio/workflow';
 import type { JobResult } from '../../engine/job.js';
-import { type CarrierEvent, carrierSignal } from '../messages.js';
+import { type CarrierEvent, carrierSignal, type Leg, type PhoneCheckpoint } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
 import type { Ledger } from './ledger.js';
 
@@ -9,31 +9,30 @@ const STREAM_GRACE_MS = 1000;
 /** A stream that fails as soon as it starts would otherwise be restarted for ever. */
 const MAX_STREAM_RESTARTS = 20;
 
-/** What is known of one leg. Events come in any order, so each only adds to it. */
-export interface Leg {
-  id?: string;
-  answered?: boolean;
-  announced?: boolean;
-  digits?: string;
-  /** It was to be hung up before the carrier had named it. */
-  unwanted?: boolean;
-  ended?: Extract<CarrierEvent, { type: 'ended' }>['cause'];
-}
-
 /** The call as the carrier has it. On a browser call there is no leg, and nothing here does anything. */
 export class Phone {
   readonly own: Leg;
   /** Set once a transfer has joined the caller to someone else. */
-  bridged = false;
+  bridged: boolean;
   lastTransfer: Promise<JobResult> | undefined;
-  private readonly secondLegs = new Map<string, Leg>();
-  private readonly seen = new Set<string>();
-  private restarts = 0;
+  private readonly secondLegs: Map<string, Leg>;
+  private readonly seen: Set<string>;
+  private restarts: number;
   private recovering = false;
 
   constructor(private readonly ledger: Ledger) {
-    this.own = { id: ledger.args.leg };
+    const before = ledger.args.continued?.phone;
+    this.own = before?.own ?? { id: ledger.args.leg };
+    this.bridged = before?.bridged ?? false;
+    this.secondLegs = new Map(before?.secondLegs);
+    this.seen = new Set(before?.seen);
+    this.restarts = before?.restarts ?? 0;
     setHandler(carrierSignal, (event) => this.hear(event));
+  }
+
+  get checkpoint(): PhoneCheckpoint {
+    const { own, bridged, restarts } = this;
+    return { own, bridged, restarts, secondLegs: [...this.secondLegs], seen: [...this.seen] };
   }
 
   /** Our own number on this call. */
@@ -57,7 +56,7 @@ export class Phone {
     if (event.type === 'announced') leg.announced = true;
     if (event.type === 'gathered') leg.digits = event.digits;
     if (event.type === 'ended') leg.ended = event.cause;
-    if (leg.unwanted) void CancellationScope.nonCancellable(() => this.hangUp(leg, 'Hang up a late leg'));
+    if (leg.unwanted) void this.ledger.during(() => this.hangUp(leg, 'Hang up a late leg'));
     if (leg === this.own && !this.ledger.over) this.tellFlow(event);
   }
 
@@ -65,7 +64,7 @@ export class Phone {
     if (event.type === 'answered_by') this.ledger.offer({ type: 'answered_by', by: event.by });
     if (event.type === 'beep') this.ledger.offer({ type: 'beep' });
     if (event.type === 'ended') this.ended(event.cause);
-    if (event.type === 'stream_lost') void CancellationScope.nonCancellable(() => this.recoverStream(event.at));
+    if (event.type === 'stream_lost') void this.ledger.during(() => this.recoverStream(event.at));
   }
 
   private ended(cause: NonNullable<Leg['ended']>): void {

@@ -2,9 +2,10 @@ import { condition } from '@temporalio/workflow';
 import { parseDuration } from '../../engine/duration.js';
 import type { Job, JobResult } from '../../engine/job.js';
 import type { JsonObject } from '../../engine/json.js';
+import type { Leg } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
 import type { Ledger } from './ledger.js';
-import type { Leg, Phone } from './phone.js';
+import type { Phone } from './phone.js';
 
 type ToolJob = Extract<Job, { kind: 'tool' }>;
 

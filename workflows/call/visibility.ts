@@ -22,7 +22,7 @@ function headline({ phase, visit, stage, outcome }: CallState): string {
 /** The "Current Details" of the Temporal UI. They live in memory, so they cost no history and are always exact. */
 export function showDetails({ state, mismatches }: WorkflowHalf): void {
   const lines = [headline(state), `Inputs: ${state.seq}. Open jobs: ${state.jobs.length}.`];
-  if (mismatches.length > 0) lines.push(`**The gateway and the workflow disagreed ${mismatches.length} times.**`);
+  if (mismatches.length > 0) lines.push(`**${mismatches[0]}**`);
   setCurrentDetails(lines.join('\n\n'));
 }
 

@@ -17,8 +17,8 @@ export interface JobContext {
 
 const LIVE_TIMING: ToolTiming = {
   pace: LIVE_PACE,
-  // With the second in which another worker takes over the call, a killed worker delays a Do by under 3 s.
-  heartbeatTimeoutMs: 1500,
+  // A killed worker delays a Do by under 3 s. A shorter time would cost more heartbeats, or take a busy worker for dead.
+  heartbeatTimeoutMs: 2000,
   // The caller has moved on by then, but staff are better served by a late answer than by "unknown".
   graceMs: 5000,
 };

@@ -1,6 +1,7 @@
 import { defaultPayloadConverter, type Payload, type PayloadCodec } from '@temporalio/common';
 import { type History, historyFromJSON } from '@temporalio/common/proto-utils';
 import proto, { type temporal } from '@temporalio/proto';
+import { z } from 'zod';
 import { messageOf, UsageError } from '../../user-error.js';
 
 type RawEvent = temporal.api.history.v1.IHistoryEvent;
@@ -28,13 +29,16 @@ export type EventBody =
 /** A history event with its payloads opened, and joined to the event that began it. */
 export type HistoryEvent = EventBody & { at: number };
 
+const withValues = z.looseObject({ values: z.record(z.string(), z.string()).default({}) });
+
 /** A history as the Temporal UI and an archive give it: JSON text, or that text parsed. */
-export function parseHistory(history: unknown): History {
+export function parseHistory(history: unknown): { parsed: History; values: Record<string, string> } {
   try {
-    const parsed = historyFromJSON(typeof history === 'string' ? JSON.parse(history) : history);
+    const { values, ...runs } = withValues.parse(typeof history === 'string' ? JSON.parse(history) : history);
+    const parsed = historyFromJSON(runs);
     if (!parsed.events?.[0]?.workflowExecutionStartedEventAttributes)
       throw new Error('its first event is not the start of a workflow');
-    return parsed;
+    return { parsed, values };
   } catch (error) {
     throw new UsageError(`That is not a Temporal history: ${messageOf(error)}`);
   }
@@ -45,9 +49,10 @@ const timeOf = ({ eventTime }: RawEvent): number =>
 
 const NOT_STARTED = proto.temporal.api.enums.v1.TimeoutType.TIMEOUT_TYPE_SCHEDULE_TO_START;
 
-/** The events that say something about a call, in the history's order. */
+/** The events that say something about a call, in the history's order. It may hold several runs, one after another. */
 export async function readEvents(history: History, codecs: readonly PayloadCodec[]): Promise<HistoryEvent[]> {
-  const byId = new Map((history.events ?? []).map((event) => [String(event.eventId), event]));
+  // Each run numbers its events from 1, and they refer only to earlier ones of the same run.
+  const byId = new Map<string, RawEvent>();
   const earlier = (id: unknown): RawEvent => byId.get(String(id)) ?? {};
 
   async function open(payload: Payload | null | undefined): Promise<unknown> {
@@ -118,7 +123,8 @@ export async function readEvents(history: History, codecs: readonly PayloadCodec
   }
 
   const events: HistoryEvent[] = [];
-  for (const event of byId.values()) {
+  for (const event of history.events ?? []) {
+    byId.set(String(event.eventId), event);
     const body =
       (await ofWorkflow(event)) ?? (await ofMessage(event)) ?? (await ofTimer(event)) ?? (await ofActivity(event));
     const task = event.workflowTaskCompletedEventAttributes;

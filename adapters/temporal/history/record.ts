@@ -5,6 +5,7 @@ import {
   type ClaimReply,
   JOURNAL_FORMAT,
   type JournalEntry,
+  type PollReply,
 } from '../../../engine/protocol/messages.js';
 import { UserError } from '../../user-error.js';
 import { type HistoryEvent, readEvents } from './events.js';
@@ -20,6 +21,9 @@ function readJournal(begun: Begun, events: HistoryEvent[]): JournalEntry[] {
     else if (event.kind === 'update' && event.name === 'claim') {
       const reply = event.reply as ClaimReply;
       if (reply.granted) journal.grant(reply.epoch);
+    } else if (event.kind === 'update' && event.name === 'poll') {
+      const reply = event.reply as PollReply;
+      if (reply.status === 'offers') journal.offers.push(...reply.offers);
     }
   }
   return journal.entries;
@@ -37,6 +41,12 @@ export async function recordInHistory(
   const [first, ...events] = await readEvents(history, codecs);
   if (first?.kind !== 'start') return undefined;
   const begun = first.argument as Begun;
+  if (begun.continued) {
+    const { id } = begun.start.call;
+    throw new UserError(
+      `This is only a later run of call ${id}. Replay the call by its id, or its archive's history.json.`,
+    );
+  }
   const format = Number(first.memo.journal_format ?? 1);
   if (format > JOURNAL_FORMAT)
     throw new UserError(`Call ${begun.start.call.id} has a journal in format ${format}, which needs a newer Riff.`);

@@ -1,8 +1,8 @@
+import { cyclesAmong, type Edge, edgesOf, reachable, reversed } from '../../edges.js';
 import type { CollectState, PlanState } from '../../plan.js';
 import { stepTargets } from '../../talk/plan.js';
 import { type Draft, NOWHERE } from '../draft.js';
 import { CALLERLESS_TOOLS } from './built-ins.js';
-import { cyclesAmong, type Edge, edgesOf, reachable, reversed } from './edges.js';
 
 interface Graph {
   draft: Draft;

@@ -1,6 +1,6 @@
+import { edgesOf, reachable } from '../../edges.js';
 import type { CollectState, PlanState } from '../../plan.js';
 import { checkExclusions, checkKnowledge, checkSkippedLine } from '../lint/conversation.js';
-import { edgesOf, reachable } from '../lint/edges.js';
 import { quote, suggest } from '../problem.js';
 import type { Spot } from '../source/spot.js';
 import type { Book, Checkpoint } from './book.js';

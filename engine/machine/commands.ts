@@ -1,0 +1,63 @@
+import type { CallState } from '../call-state.js';
+import type { Offered } from '../input.js';
+import { missingValue } from '../missing-values.js';
+import { PHRASES } from '../phrases.js';
+import type { Plan } from '../plan.js';
+import { takeEvent } from '../talk/inputs.js';
+import { endCall } from './ending.js';
+import { type Move, sentencesOf, type Turn } from './turn.js';
+
+const MAX_WAITING_EVENTS = 10;
+
+/** What an operator may ask of a live call. */
+export type Command = Extract<Offered, { type: 'command' }>['command'];
+
+export interface CommandRefusal {
+  code:
+    | 'bad_command'
+    | 'call_over'
+    | 'not_connected'
+    | 'unknown_state'
+    | 'missing_value'
+    | 'unknown_event'
+    | 'too_many_events';
+  message: string;
+}
+
+function refusalOfRedirect(plan: Plan, state: CallState, to: string): CommandRefusal | undefined {
+  if (!Object.hasOwn(plan.states, to))
+    return { code: 'unknown_state', message: `The flow "${plan.name}" has no state "${to}".` };
+  if (state.phase !== 'live')
+    return { code: 'not_connected', message: 'The call is still being connected. Redirect it once it has begun.' };
+  const missing = missingValue(plan, state, to);
+  if (!missing) return undefined;
+  const reader = missing.state === to ? `"${to}" reads` : `"${to}" leads to "${missing.state}", which reads`;
+  return { code: 'missing_value', message: `The state ${reader} ${missing.name}, and this call has no such value.` };
+}
+
+function refusalOfEvent(plan: Plan, state: CallState, name: string): CommandRefusal | undefined {
+  if (!plan.playbook?.handlers.some(({ event }) => event === name))
+    return { code: 'unknown_event', message: `The flow "${plan.name}" has no handler for "${name}".` };
+  if ((state.conversation?.events.length ?? 0) < MAX_WAITING_EVENTS) return undefined;
+  return { code: 'too_many_events', message: `${MAX_WAITING_EVENTS} events are waiting for their handlers already.` };
+}
+
+/** Why a command would do nothing, or do harm, in this state. */
+export function refusalOf(plan: Plan, state: CallState, command: Command): CommandRefusal | undefined {
+  if (state.phase === 'over') return { code: 'call_over', message: 'That call has ended.' };
+  if (state.outcome !== null) return { code: 'call_over', message: 'That call is already saying goodbye.' };
+  if (command.action === 'redirect') return refusalOfRedirect(plan, state, command.to);
+  return command.action === 'event' ? refusalOfEvent(plan, state, command.name) : undefined;
+}
+
+/** The trace has an `operator_command` only for one that took effect. */
+export function obey(turn: Turn, command: Command): Move | undefined {
+  const { action } = command;
+  const refusal = refusalOf(turn.plan, turn.state, command);
+  if (refusal) return void turn.emit({ type: 'warning', code: `${action}_refused`, message: refusal.message });
+  turn.emit({ type: 'operator_command', action, to: action === 'redirect' ? command.to : null });
+  if (action === 'event') return takeEvent(turn, command.name);
+  if (action === 'end') return endCall(turn, 'ended_by_operator', sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
+  turn.state.detours = [];
+  return { to: command.to, cause: 'operator' };
+}

@@ -1,0 +1,71 @@
+import { ApplicationFailure, CancellationScope, condition, log, setHandler } from '@temporalio/workflow';
+import { isJsonObject } from '../../engine/json.js';
+import { type Command, type CommandRefusal, refusalOf } from '../../engine/machine/commands.js';
+import { commandSignal, commandUpdate } from '../messages.js';
+import type { Ledger } from './ledger.js';
+
+/** A live gateway numbers a command within milliseconds. This is short enough for an HTTP request to get the answer. */
+const GATEWAY_WAIT_MS = 4000;
+const MAX_NAME_CHARS = 200;
+
+const BAD_COMMAND: CommandRefusal = {
+  code: 'bad_command',
+  message: 'A command needs an "action": "end", "redirect" with "to", or "event" with "name".',
+};
+
+const isName = (value: unknown): value is string => typeof value === 'string' && value.length <= MAX_NAME_CHARS;
+
+/** A command can be typed by hand in the Temporal UI, so nothing is assumed of it. */
+function readCommand(sent: unknown): Command | undefined {
+  const { action, to, name } = isJsonObject(sent) ? sent : {};
+  if (action === 'redirect' && isName(to)) return { action, to };
+  if (action === 'event' && isName(name)) return { action, name };
+  return action === 'end' ? { action } : undefined;
+}
+
+const failureOf = ({ code, message }: CommandRefusal) => ApplicationFailure.nonRetryable(message, code);
+
+/** Resolves once the command has its number, with the reason if it did nothing. The call may have moved on by then. */
+export function obey(ledger: Ledger, command: Command): Promise<CommandRefusal | undefined> {
+  return ledger.during(async () => {
+    const answers: (CommandRefusal | undefined)[] = [];
+    ledger.change((half) => half.command(command, Date.now(), (refusal) => answers.push(refusal)));
+    const applied = () => answers.length > 0;
+    if (!applied() && !(await condition(applied, GATEWAY_WAIT_MS, { summary: 'Wait for the gateway to obey' })))
+      ledger.change((half) => half.displace('The gateway did not answer a command.', Date.now()));
+    return answers[0];
+  });
+}
+
+export function serveOperators(ledger: Ledger): void {
+  function validated(sent: unknown): Command {
+    const command = readCommand(sent);
+    if (!command) throw failureOf(BAD_COMMAND);
+    const refusal = refusalOf(ledger.half.plan, ledger.state, command);
+    if (refusal) throw failureOf(refusal);
+    return command;
+  }
+
+  setHandler(
+    commandUpdate,
+    async (sent) => {
+      const refusal = await obey(ledger, validated(sent));
+      if (refusal) throw failureOf(refusal);
+      return { state: ledger.state.visit.state, outcome: ledger.state.outcome };
+    },
+    {
+      validator: (sent) => void validated(sent),
+      description: '{"action": "end"}, {"action": "redirect", "to": "STATE"} or {"action": "event", "name": "EVENT"}',
+    },
+  );
+
+  // For senders that cannot wait for an answer, such as another workflow. A refusal is a warning in the call's trace.
+  setHandler(commandSignal, (sent) => {
+    const command = readCommand(sent);
+    if (!command) log.warn(BAD_COMMAND.message);
+    else if (!ledger.over) void obey(ledger, command);
+  });
+
+  // Cancelling the workflow ends the call like any other way: with a goodbye, and with its promises kept.
+  CancellationScope.current().cancelRequested.catch(() => (ledger.over ? undefined : obey(ledger, { action: 'end' })));
+}
