@@ -3,18 +3,20 @@ import { readFile } from 'node:fs/promises';
 import { requireFlow } from '../adapters/flow-files.js';
 import { replayRecord } from '../adapters/temporal/replay.js';
 import { messageOf, UsageError, UserError } from '../adapters/user-error.js';
-import { fold } from '../engine/fold.js';
+import { type CallSummary, fold, summarise } from '../engine/fold.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
 import type { TraceEvent } from '../engine/trace.js';
-import { type Difference, refold, rehear } from '../postflow/replay/rehear.js';
+import { ofType } from '../postflow/debugger/timeline.js';
+import { type Difference, differenceInSpeech, refold, rehear } from '../postflow/replay/rehear.js';
 import { findCall } from './archived-call.js';
 import type { Context } from './context.js';
 import { projectModels } from './preflow.js';
 
 export interface RecordedCall {
   record: CallRecord;
-  /** The trace as it was archived, or as a lone history gives it. */
+  /** The trace as it was archived, or as today's engine makes it from a lone history. */
   events: TraceEvent[];
+  isArchived: boolean;
 }
 
 async function replayed(context: Context, history: Uint8Array, name: string): Promise<CallRecord | undefined> {
@@ -30,18 +32,29 @@ async function replayed(context: Context, history: Uint8Array, name: string): Pr
 export async function replayCall(context: Context, source: string): Promise<RecordedCall | undefined> {
   if (statSync(source, { throwIfNoEntry: false })?.isFile()) {
     const record = await replayed(context, await readFile(source), source);
-    return record && { record, events: fold(record).events };
+    return record && { record, events: fold(record).events, isArchived: false };
   }
   if (source.endsWith('.json')) throw new UsageError(`There is no file ${source}.`);
   const { record, events } = (await findCall(context, source)).evidence;
-  return { record, events };
+  return { record, events, isArchived: true };
+}
+
+/** From the trace alone, so that it says what happened then. */
+export function summaryOf({ record, events }: RecordedCall): CallSummary {
+  const written = ofType(events, 'slot_write').map(({ slot, new: value }) => [slot, value]);
+  const slots = {
+    ...(ofType(events, 'line_attached')[0]?.slots ?? record.start.slots),
+    ...Object.fromEntries(written),
+  };
+  const outcome = ofType(events, 'call_ended')[0]?.outcome ?? null;
+  return summarise(record.start.call.id, { slots, outcome }, events);
 }
 
 export async function differenceIn(
   context: Context,
-  { record, events }: RecordedCall,
+  { record, events, isArchived }: RecordedCall,
   flow: string | undefined,
 ): Promise<Difference | undefined> {
-  if (flow === undefined) return refold(record, events);
+  if (flow === undefined) return (isArchived ? refold : differenceInSpeech)(record, events);
   return rehear(record, events, (await requireFlow(flow, { models: projectModels(context.config) })).plan);
 }

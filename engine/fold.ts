@@ -28,7 +28,7 @@ export interface CallSummary {
   outcome: string | null;
 }
 
-export function summarise(id: string, state: CallState, events: TraceEvent[]): CallSummary {
+export function summarise(id: string, state: Pick<CallState, 'slots' | 'outcome'>, events: TraceEvent[]): CallSummary {
   return {
     id,
     path: events.flatMap((event) => (event.type === 'transition_committed' ? [event.to] : [])),

@@ -32,13 +32,12 @@ export function register(program: Command): void {
     .option('--json', 'print { id, path, spoken, slots, outcome, same, difference }')
     .action((source: string, { flow, json, saveScenario }: ReplayOptions, command: Command) =>
       withContext(command, async (context) => {
-        const { differenceIn, replayCall } = await import('../replaying.js');
-        const { fold, summarise } = await import('../../engine/fold.js');
+        const { differenceIn, replayCall, summaryOf } = await import('../replaying.js');
         const call = await replayCall(context, source);
         if (saveScenario !== undefined)
           return (await import('../save-scenario.js')).saveScenario(context, call, { flow, file: saveScenario, json });
         const difference = (call && (await differenceIn(context, call, flow))) ?? null;
-        const summary = call && summarise(call.record.start.call.id, fold(call.record).state, call.events);
+        const summary = call && summaryOf(call);
         if (difference) process.exitCode = 1;
         if (json) return printJson({ ...summary, same: !difference, difference });
         const what = summary

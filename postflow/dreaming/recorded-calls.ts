@@ -11,6 +11,7 @@ import type { CallRecord } from '../../engine/protocol/messages.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import type { TraceEvent } from '../../engine/trace.js';
 import { readEvidence } from '../archive/reading.js';
+import { groupBy } from '../debugger/timeline.js';
 import { type Goal, goalsOf } from './goals.js';
 
 export interface Stores {
@@ -36,15 +37,34 @@ export interface RecordedCall {
   goals: Goal[];
 }
 
-export function studyCall(record: CallRecord, simulated: boolean): RecordedCall {
-  const plan = planOf(record.start);
-  let state = initialState(record.start);
-  const moments = record.journal.map((input): Moment => {
-    const before = state;
-    const result = step(plan, before, input);
-    state = result.state;
-    return { input, before, events: result.events };
-  });
+/** What fixes the state that the next input meets. Wording may differ. */
+const routeOf = (events: TraceEvent[]): string =>
+  String(
+    events.flatMap((event) => {
+      if (event.type === 'transition_committed') return event.visit_id;
+      return event.type === 'stage_started' ? event.stage_id : [];
+    }),
+  );
+
+/** States come from today's `step`, so they are true of a call only until that would have taken it another way. */
+function momentsOf({ start, journal }: CallRecord, recorded: TraceEvent[]): Moment[] {
+  const plan = planOf(start);
+  const then = groupBy(recorded, ({ seq }) => seq);
+  const moments: Moment[] = [];
+  let before = initialState(start);
+  for (const input of journal) {
+    const events = then.get(input.seq) ?? [];
+    moments.push({ input, before, events });
+    const today = step(plan, before, input);
+    if (routeOf(today.events) !== routeOf(events)) break;
+    before = today.state;
+  }
+  return moments;
+}
+
+/** `events` is the trace as it was archived. */
+export function studyCall(record: CallRecord, events: TraceEvent[], simulated: boolean): RecordedCall {
+  const moments = momentsOf(record, events);
   const { id, direction, from, to } = record.start.call;
   const caller = (direction === 'outbound' ? to : from) ?? id;
   return {
@@ -53,7 +73,7 @@ export function studyCall(record: CallRecord, simulated: boolean): RecordedCall 
     simulated,
     record,
     moments,
-    events: moments.flatMap(({ events }) => events),
+    events,
     goals: goalsOf(moments),
   };
 }
@@ -91,7 +111,7 @@ export async function loadCalls(
     const key = `${start.plan.version} ${start.flow ?? ''}`;
     const plan = plans.get(key) ?? start.plan;
     plans.set(key, plan);
-    calls.push(studyCall({ start: { ...start, plan }, journal }, simulated));
+    calls.push(studyCall({ start: { ...start, plan }, journal }, evidence.events, simulated));
   }
   return { calls, unreadable: rows.length - calls.length };
 }

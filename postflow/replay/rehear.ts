@@ -8,7 +8,7 @@ import { MASK } from '../../engine/sealed.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import type { TraceEvent } from '../../engine/trace.js';
 import { understand } from '../../engine/understanding/understand.js';
-import { groupBy } from '../debugger/timeline.js';
+import { groupBy, ofType } from '../debugger/timeline.js';
 import { triggerOf } from '../debugger/wording.js';
 
 /** The first input after which a caller or a backend would have met something else. */
@@ -71,6 +71,33 @@ function firstDifference(
       };
     }
     state = result.state;
+  }
+  return undefined;
+}
+
+/**
+ * For a history, which holds no trace: the first stage at which the line played words that today's engine would not
+ * have given it. `events` is today's trace.
+ */
+export function differenceInSpeech({ start, journal }: CallRecord, events: TraceEvent[]): Difference | undefined {
+  const bySeq = groupBy(events, ({ seq }) => seq);
+  const stages = new Map(ofType(events, 'stage_started').map((stage) => [stage.stage_id, stage]));
+  for (const { stage_id, played, how } of ofType(events, 'audio_done')) {
+    const stage = stages.get(stage_id);
+    const said = played.map(({ text }) => text);
+    // A Talker's words, and what the line plays in place of a clip that failed, are not the engine's.
+    if (stage?.talker || how === 'failed' || said.every((text) => stage?.sentences.includes(text))) continue;
+    // A stage is named after the input that began it.
+    const seq = Number(stage_id.slice(1));
+    const today = bySeq.get(seq) ?? [];
+    return {
+      seq,
+      at_ms: Math.round((journal[seq - 1]?.at ?? start.startedAt) - start.startedAt),
+      visit_id: events.findLast((event) => event.seq < seq)?.visit_id ?? '',
+      after: today[0] ? triggerOf(today[0]).label : `Input ${seq}`,
+      was: said.map((text) => `say “${text}”`),
+      now: effectsOf(today),
+    };
   }
   return undefined;
 }

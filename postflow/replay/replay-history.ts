@@ -12,17 +12,17 @@ export interface ReplayOptions {
 
 export interface Replayed extends CallSummary {
   events: TraceEvent[];
-  /** Where `flow` would first take the call another way. Null if nowhere, or if no flow was given. */
+  /** Where `flow`, or with none this release of Riff, would first take the call another way. Null if nowhere. */
   difference: Difference | null;
 }
 
 /**
- * Replays a call's Temporal history (JSON text, or parsed), with no server, tool or model. It rejects if this release
- * of Riff cannot replay it.
+ * Replays a call's Temporal history (JSON text, or parsed), with no server, tool or model.
+ * The trace is the one that this release gives.
  */
 export async function replayHistory(history: unknown, { flow, payloadKeys }: ReplayOptions = {}): Promise<Replayed> {
   // Loaded here, since every tool imports the package and none should wait for a Temporal worker to load.
-  const [{ replayRecord }, { requireFlow }, { fold, summarise }, { rehear }] = await Promise.all([
+  const [{ replayRecord }, { requireFlow }, { fold, summarise }, { differenceInSpeech, rehear }] = await Promise.all([
     import('../../adapters/temporal/replay.js'),
     import('../../adapters/flow-files.js'),
     import('../../engine/fold.js'),
@@ -35,7 +35,7 @@ export async function replayHistory(history: unknown, { flow, payloadKeys }: Rep
   return {
     ...summarise(state.call.id, state, events),
     events,
-    difference: (plan && rehear(record, events, plan)) ?? null,
+    difference: (plan ? rehear(record, events, plan) : differenceInSpeech(record, events)) ?? null,
   };
 }
 

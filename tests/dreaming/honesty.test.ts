@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { fold } from '../../engine/fold.js';
 import { dream } from '../../postflow/dreaming/dream.js';
 import { experiment } from '../../postflow/dreaming/experiment.js';
 import { splitByCaller, studyCall } from '../../postflow/dreaming/recorded-calls.js';
@@ -35,7 +36,7 @@ describe('with nothing to find, and a judge whose spread is 1.5 points in 10', (
   );
   const calls = [];
   beforeAll(async () => {
-    for await (const record of crowdOf(baseline, 100, 3)) calls.push(studyCall(record, true));
+    for await (const record of crowdOf(baseline, 100, 3)) calls.push(studyCall(record, fold(record).events, true));
   });
 
   async function run(seed, bonus = 0) {

@@ -57,7 +57,7 @@ it('counts a refused guess, and where the caller left', () => {
 
 it('tells going back at once from hearing it out, and learns what was wanted', () => {
   expect([at('misrouted', 'menu').went_back, at('listening', 'menu').went_back]).toEqual([1, 0]);
-  const [first] = goalsOf(studyCall(calls.misrouted.record, true).moments);
+  const [first] = goalsOf(studyCall(calls.misrouted.record, calls.misrouted.events, true).moments);
   expect(first).toMatchObject({ wanted: 'option:account', refused: ['option:network'] });
 });
 
