@@ -90,7 +90,7 @@ export async function queueForPreflow(context: Context): Promise<string> {
   const temporal = await context.temporal();
   await reachTemporal(temporal, context.logger, COMMAND_WAITS_FOR_TEMPORAL_MS);
   if ((await context.running())?.command === 'dev') return temporal.queues.background;
-  const background = `${temporal.queues.live}-prepare-${randomUUID().slice(0, 8)}`;
+  const background = `${temporal.queues.name}-prepare-${randomUUID().slice(0, 8)}`;
   const { runWorkers } = await import('./services/worker.js');
   await withProgress('Starting a worker', () => runWorkers(context, { background }));
   return background;

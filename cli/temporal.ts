@@ -2,9 +2,11 @@ import { createHash } from 'node:crypto';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
+import type { WorkerDeploymentVersion } from '@temporalio/common';
 import type { Blobs } from '../adapters/blobs/blobs.js';
 import type { Logger } from '../adapters/logger.js';
 import { secretFile } from '../adapters/secret-file.js';
+import { ownVersion } from '../adapters/temporal/builds.js';
 import { createClient, registerKeywords, waitForTemporal } from '../adapters/temporal/client.js';
 import { joinEmbedded } from '../adapters/temporal/embedded.js';
 import { type TemporalSettings, temporalSettings } from '../adapters/temporal/settings.js';
@@ -18,6 +20,8 @@ import { findRunning } from './running.js';
 export interface Temporal {
   client: Client;
   queues: TaskQueues;
+  /** The build that this process's calls are pinned to. */
+  version: WorkerDeploymentVersion;
   settings: TemporalSettings;
   isEmbedded: boolean;
   uiUrl?: string;
@@ -64,9 +68,11 @@ export async function openTemporal(config: Config, logger: Logger, blobs: Blobs)
   const { settings, uiUrl, embedded } = await locate(config, logger);
   const isEmbedded = embedded !== undefined;
   const client = createClient(settings, config.payloadKeys, blobs);
+  const queues = taskQueuesNamed(findRunning(config.dataDir)[0]?.taskQueue ?? taskQueueName(config, isEmbedded));
   return {
     client,
-    queues: taskQueuesNamed(findRunning(config.dataDir)[0]?.taskQueue ?? taskQueueName(config, isEmbedded)),
+    queues,
+    version: ownVersion(queues),
     settings,
     isEmbedded,
     uiUrl,

@@ -7,7 +7,7 @@ import type { Plan } from './plan.js';
 import type { Sentence, Stage } from './stage.js';
 import type { Conversation, Exchange } from './talk/conversation.js';
 
-/** Raise it, and keep the old behaviour beside the new, when `step` would fold an old journal differently. */
+/** Of what a `CallStart` means. Raise it when an earlier release would misread one: that release then refuses the call. */
 export const ENGINE_VERSION = 1;
 
 export interface CallFacts {

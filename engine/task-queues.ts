@@ -1,5 +1,7 @@
 export interface TaskQueues {
-  /** Calls, and the jobs that a caller waits for. */
+  /** What the others are named after. Calls ran on it before they were pinned to a build, and may still be open there. */
+  name: string;
+  /** Calls, and the jobs that a caller waits for. Only this one is versioned. */
   live: string;
   /** Every other workflow, and the activities of pre-flow, content and retention. */
   background: string;
@@ -12,17 +14,18 @@ export interface TaskQueues {
 
 export const QUEUE_KINDS = ['live', 'background', 'promises', 'archives', 'analysis'] as const;
 
-const BACKGROUND_SUFFIX = '-background';
+export type QueueKind = (typeof QUEUE_KINDS)[number];
 
-/** All of a deployment's queues, from the name of either of those that run workflows. */
-export function taskQueuesNamed(name: string): TaskQueues {
-  const live = name.endsWith(BACKGROUND_SUFFIX) ? name.slice(0, -BACKGROUND_SUFFIX.length) : name;
+/** All of a deployment's queues, from its name or from either of those that run workflows. */
+export function taskQueuesNamed(queue: string): TaskQueues {
+  const name = queue.replace(/-(pinned-calls|background)$/, '');
   return {
-    live,
-    background: `${live}${BACKGROUND_SUFFIX}`,
-    promises: `${live}-promises`,
-    archives: `${live}-archives`,
-    analysis: `${live}-analysis`,
+    name,
+    live: `${name}-pinned-calls`,
+    background: `${name}-background`,
+    promises: `${name}-promises`,
+    archives: `${name}-archives`,
+    analysis: `${name}-analysis`,
   };
 }
 

@@ -1,5 +1,6 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { SignalDefinition } from '@temporalio/common';
+import { buildOf } from '../adapters/temporal/builds.js';
 import {
   type Batch,
   type Claim,
@@ -20,6 +21,7 @@ import {
   inputsSignal,
   pollUpdate,
 } from '../workflows/messages.js';
+import type { GatewayDependencies } from './dependencies.js';
 
 /** A frozen server answers nothing, so every request but the long poll has a deadline, after which it is sent again. */
 const REQUEST_MS = 5000;
@@ -37,12 +39,21 @@ export async function unlessGone<T, Fallback>(request: Promise<T>, fallback: Fal
   }
 }
 
+type Deployment = Pick<GatewayDependencies, 'client' | 'queues' | 'version'>;
+
+/** Start options that keep a call on this gateway's build from start to end. */
+export const pinnedTo = ({ queues, version }: Deployment) => ({
+  taskQueue: queues.live,
+  versioningOverride: { pinnedTo: version },
+});
+
 /** All that a gateway says to `call` workflows. A rejection means that Temporal could not be reached. */
 export class CallWorkflows {
-  constructor(
-    private readonly client: Client,
-    private readonly taskQueue: string,
-  ) {}
+  private readonly client: Client;
+
+  constructor(private readonly deployment: Deployment) {
+    this.client = deployment.client;
+  }
 
   private handle(callId: string) {
     return this.client.workflow.getHandle(callWorkflowId(callId));
@@ -56,6 +67,13 @@ export class CallWorkflows {
   async status(callId: string, withinMs: number): Promise<'running' | 'closed' | 'none'> {
     const found = await this.within(withinMs, () => unlessGone(this.handle(callId).describe(), undefined));
     return !found ? 'none' : found.status.name === 'RUNNING' ? 'running' : 'closed';
+  }
+
+  /** The build that a running call is pinned to, if that is not this gateway's. Needs no worker. */
+  async otherBuild(callId: string): Promise<string | undefined> {
+    const found = await this.within(REQUEST_MS, () => unlessGone(this.handle(callId).describe(), undefined));
+    const build = found?.status.name === 'RUNNING' ? buildOf(found, this.deployment.queues) : undefined;
+    return build === this.deployment.version.buildId ? undefined : build;
   }
 
   /** With `begin`, it starts the workflow too. False if the workflow has closed. */
@@ -84,7 +102,7 @@ export class CallWorkflows {
   private send<T>(callId: string, signal: SignalDefinition<[T]>, message: T, begin?: CallArguments): Promise<boolean> {
     const start = begin && {
       ...callStartOptions(begin),
-      taskQueue: this.taskQueue,
+      ...pinnedTo(this.deployment),
       signal: signal.name,
       signalArgs: [message],
     };

@@ -8,7 +8,7 @@ import { sealSlots } from '../engine/protocol/interpreting.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
 import { CALL_WORKFLOW, callStartOptions, callWorkflowId, declineSignal } from '../workflows/messages.js';
 import { callStart, newCallId } from './call-start.js';
-import { unlessGone } from './call-workflows.js';
+import { pinnedTo, unlessGone } from './call-workflows.js';
 import { askTemporal, sendCommand } from './commands.js';
 import type { GatewayDependencies } from './dependencies.js';
 import { Refusal } from './refusal.js';
@@ -22,7 +22,7 @@ export interface DialRequest {
 
 type ControlDependencies = Pick<
   GatewayDependencies,
-  'client' | 'taskQueue' | 'catalog' | 'config' | 'telephony' | 'database' | 'vault'
+  'client' | 'queues' | 'version' | 'catalog' | 'config' | 'telephony' | 'database' | 'vault'
 >;
 
 function checkInputs(plan: Plan, inputs: JsonObject): void {
@@ -35,7 +35,7 @@ function checkInputs(plan: Plan, inputs: JsonObject): void {
 
 /** What operators do to calls. It all goes through Temporal, so it works from any process, wherever the call is held. */
 export function createCallControl(dependencies: ControlDependencies) {
-  const { client, taskQueue, telephony, vault } = dependencies;
+  const { client, telephony, vault } = dependencies;
   const browserPhone = browserPhoneStore(dependencies.database);
   const handle = (id: string) => client.workflow.getHandle(callWorkflowId(id));
 
@@ -66,7 +66,7 @@ export function createCallControl(dependencies: ControlDependencies) {
       checkInputs(base.plan, inputs);
       const slots = sealSlots(base.plan, inputs, vault, id);
       const options = callStartOptions({ start: { ...base, slots, detectsMachine: true } });
-      await ask(() => client.workflow.start(CALL_WORKFLOW, { ...options, taskQueue }));
+      await ask(() => client.workflow.start(CALL_WORKFLOW, { ...options, ...pinnedTo(dependencies) }));
       return { id };
     },
 

@@ -1,20 +1,25 @@
 import type { Client } from '@temporalio/client';
+import type { WorkerDeploymentVersion } from '@temporalio/common';
 import type { Blobs } from '../adapters/blobs/blobs.js';
 import type { Catalog } from '../adapters/catalog/types.js';
 import type { Database } from '../adapters/database/database.js';
 import type { Logger } from '../adapters/logger.js';
 import type { LanguageModels } from '../adapters/models/types.js';
+import type { Peers } from '../adapters/peers.js';
 import type { Speech } from '../adapters/speech/types.js';
 import type { TelephonySettings } from '../adapters/telnyx/config.js';
 import type { Vault } from '../engine/sealed.js';
+import type { TaskQueues } from '../engine/task-queues.js';
 import type { GatewayConfig } from './config.js';
 
 export interface GatewayDependencies {
   config: GatewayConfig;
   telephony: TelephonySettings;
   client: Client;
-  /** The task queue of live calls. */
-  taskQueue: string;
+  queues: TaskQueues;
+  /** The build that this gateway's calls are pinned to. */
+  version: WorkerDeploymentVersion;
+  peers: Peers;
   catalog: Catalog;
   speech: Speech;
   models: LanguageModels;

@@ -34,7 +34,7 @@ function errorReplies({ logger }: GatewayDependencies): ErrorRequestHandler {
 }
 
 export function createGateway(dependencies: GatewayDependencies) {
-  const { config, catalog } = dependencies;
+  const { config, catalog, peers, logger } = dependencies;
   const recordings = new RecordingQueue(dependencies.blobs);
   const metrics = createMetrics({
     calls: (): number => switchboard.size,
@@ -45,7 +45,7 @@ export function createGateway(dependencies: GatewayDependencies) {
     ...dependencies,
     recordings,
     metrics,
-    workflows: new CallWorkflows(dependencies.client, dependencies.taskQueue),
+    workflows: new CallWorkflows(dependencies),
     carrier: openCarrier(dependencies.telephony),
     lingerMs: () => {
       const crowd = switchboard.draining ? 0 : Math.max(0, switchboard.size - LINGER.fromCalls);
@@ -56,13 +56,18 @@ export function createGateway(dependencies: GatewayDependencies) {
   const sockets = serveSockets(services, switchboard);
   const { browserCall, answer } = browserCalls(services, switchboard);
 
+  function readiness(): string {
+    if (catalog.flows().length === 0) return 'no_flows';
+    return peers.lacksWorker ? 'no_worker' : 'ready';
+  }
+
   const routes = express()
     .disable('x-powered-by')
     .set('trust proxy', config.gateway.proxies)
     .get('/healthz', (_request, response) => void response.json({ status: 'ok' }))
     // Temporal and the database are not asked: calls go on without them, and every gateway would fail at once.
     .get('/readyz', (_request, response) => {
-      const status = switchboard.obstacle()?.code ?? (catalog.flows().length > 0 ? 'ready' : 'no_flows');
+      const status = switchboard.obstacle()?.code ?? readiness();
       response.status(status === 'ready' ? 200 : 503).json({ status });
     })
     .get('/metrics', async (_request, response) => {
@@ -89,12 +94,27 @@ export function createGateway(dependencies: GatewayDependencies) {
     answer,
     close,
 
-    /** Takes no new calls, lets live ones finish for `gateway.drain_for`, then closes. */
+    /** As `/readyz`, but also while it is full, since it then still takes over other gateways' calls. */
+    isInService: () => !switchboard.draining && readiness() === 'ready',
+
+    /** Takes no new calls, lets live ones finish for `gateway.drain_for`, hands the rest over, and closes. */
     async drain(): Promise<void> {
       switchboard.draining = true;
-      dependencies.logger.info({ calls: switchboard.size }, 'Draining');
+      logger.info({ calls: switchboard.size }, 'Draining');
+      await peers.reportNow(false);
+      const waitWhile = async (isWanted: () => boolean) => {
+        while (switchboard.size > 0 && isWanted()) await sleep(DRAIN_CHECK_MS);
+      };
       const until = Date.now() + config.gateway.drain_for;
-      while (switchboard.size > 0 && Date.now() < until) await sleep(DRAIN_CHECK_MS);
+      await waitWhile(() => Date.now() < until);
+      if (switchboard.size > 0 && peers.isUpgrading('gateway')) {
+        logger.info(
+          { calls: switchboard.size },
+          'Keeping these calls until they end, since no other build may step them',
+        );
+        await waitWhile(() => peers.isUpgrading('gateway'));
+      }
+      await switchboard.handOverGently();
       await close();
     },
   };

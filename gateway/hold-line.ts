@@ -1,27 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClipLibrary } from '../adapters/speech/types.js';
+import { SAMPLES_PER_MS } from '../engine/g711.js';
 import { PHRASES } from '../engine/phrases.js';
 import { type Connection, sendTo } from './connection.js';
 
-/** Longer than a claim takes when all is well. */
-const FIRST_AFTER_MS = 1500;
-const EVERY_MS = 4000;
+/** Longer than a claim takes when all is well. With the time to reconnect, it keeps a silence under 1.5 s. */
+const FIRST_AFTER_MS = 600;
+const PAUSE_MS = 1200;
+const HOLD_LINES = [PHRASES.hold, PHRASES.stillWorking, PHRASES.thanksForWaiting];
+/** A carrier plays audio a little after it is sent. */
+const PLAYOUT_MS = 300;
+
+/** Plays one of Riff's own phrases on a socket that no session holds, and returns how long it lasts. */
+function say(connection: Connection, clips: ClipLibrary, text: string): number {
+  // Every flow has these phrases, and only an author's recording needs a version.
+  const audio = clips.peek({ text }, connection.translator.codec, '');
+  if (audio) sendTo(connection, { type: 'audio', audio });
+  return (audio?.length ?? 0) / SAMPLES_PER_MS;
+}
 
 /** Asks the caller to hold while a socket waits for its call, which has no line yet to say so. Returns how to stop. */
 export function playHoldLine(connection: Connection, clips: ClipLibrary): () => void {
-  const { wire, translator } = connection;
-  let played = false;
-  let timer = setTimeout(play, Math.max(0, wire.connectedAt + FIRST_AFTER_MS - Date.now()));
+  let played = 0;
+  let timer = setTimeout(play, Math.max(0, connection.wire.connectedAt + FIRST_AFTER_MS - Date.now()));
 
   function play(): void {
-    // Every flow has this phrase, and only an author's recording needs a version.
-    const audio = clips.peek({ text: PHRASES.hold }, translator.codec, '');
-    if (audio) sendTo(connection, { type: 'audio', audio });
-    played = true;
-    timer = setTimeout(play, EVERY_MS);
+    const lengthMs = say(connection, clips, HOLD_LINES[played++ % HOLD_LINES.length] ?? PHRASES.hold);
+    timer = setTimeout(play, lengthMs + PAUSE_MS);
   }
 
   return () => {
     clearTimeout(timer);
-    if (played) sendTo(connection, { type: 'clear' });
+    if (played > 0) sendTo(connection, { type: 'clear' });
   };
+}
+
+/** For a socket whose call cannot go on. It resolves once the caller has heard it. */
+export async function playApology(connection: Connection, clips: ClipLibrary): Promise<void> {
+  const lengths = [PHRASES.mustEnd, PHRASES.callAgain, PHRASES.goodbye].map((text) => say(connection, clips, text));
+  await sleep(lengths.reduce((sum, ms) => sum + ms, PLAYOUT_MS));
 }

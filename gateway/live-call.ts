@@ -18,10 +18,15 @@ import { isRecorded } from './config.js';
 import { type Connection, turnAway } from './connection.js';
 import type { GatewayDependencies } from './dependencies.js';
 import type { Metrics } from './metrics.js';
+import { sendElsewhere } from './moving.js';
 import type { RecordingQueue } from './recording-queue.js';
 
 /** How long the end of a call waits for its last audio to be stored, or a hand-over for its last inputs. */
 const FLUSH_MS = 2000;
+/** The caller hears nothing while a hand-over waits for Temporal to take its last inputs. */
+const LAST_SIGNAL_MS = 400;
+
+const atMost = (ms: number, work: Promise<unknown>) => Promise.race([work, sleep(ms, undefined, { ref: false })]);
 
 /** Two browsers with one ticket would otherwise take the call from each other for ever. */
 const dismiss = (older: Connection) => turnAway(older, 'moved', 'This call has moved to another connection.');
@@ -46,6 +51,8 @@ export interface Holding {
 
 /** The shell around one session: it brings the clock, the socket and Temporal, and decides nothing. */
 export class LiveCall {
+  /** Set once a hand-over has begun. */
+  isLeaving = false;
   private readonly id: string;
   private readonly logger: Logger;
   private readonly session: Session;
@@ -87,6 +94,15 @@ export class LiveCall {
     return this.session.state.outcome;
   }
 
+  /** The workflow has every input, and owes the caller nothing. */
+  get isRecorded(): boolean {
+    return this.holding.half.pending === 0 && this.session.state.jobs.length === 0;
+  }
+
+  get isListening(): boolean {
+    return this.session.activity === 'listening';
+  }
+
   /** The newest socket is the line. */
   connect(connection: Connection): void {
     const { wire, translator } = connection;
@@ -105,19 +121,21 @@ export class LiveCall {
     });
   }
 
-  /** Records what it can, then closes the socket in the way that asks the far end to connect again, elsewhere. */
+  /** Records what it can, and closes the socket in the way that asks the far end to connect again, elsewhere. */
   async handOver(): Promise<void> {
-    const wire = this.connection?.wire;
-    wire?.hold();
+    if (this.isLeaving) return;
+    this.isLeaving = true;
+    const { connection } = this;
+    connection?.wire.hold();
     this.connection = undefined;
     this.tell({ type: 'disconnected' });
     this.tell({ type: 'tick' });
-    const flushed = async () => {
+    const signalled = (async () => {
       while (this.signalling) await this.signalling;
-      await this.storing;
-    };
-    await Promise.race([flushed(), sleep(FLUSH_MS, undefined, { ref: false })]);
-    wire?.close('moved');
+    })();
+    await atMost(LAST_SIGNAL_MS, signalled);
+    const moving = connection && sendElsewhere(this.services, connection);
+    await atMost(FLUSH_MS, Promise.all([moving, signalled, this.storing]));
     this.finish();
   }
 
@@ -194,7 +212,7 @@ export class LiveCall {
     await new Promise(setImmediate);
     // The hang-up starts the archive, which should find the whole recording.
     if (batch.entries.some(({ type }) => type === 'hangup')) {
-      await Promise.race([this.storing, sleep(FLUSH_MS, undefined, { ref: false })]);
+      await atMost(FLUSH_MS, this.storing);
     }
     const { start, begin } = this.holding;
     const open = await workflows

@@ -8,6 +8,7 @@ import { callStart } from './call-start.js';
 import { type Connection, turnAway } from './connection.js';
 import { playHoldLine } from './hold-line.js';
 import { type CallServices, type Holding, LiveCall } from './live-call.js';
+import { moveCalls, otherBuilds } from './moving.js';
 import { Refusal } from './refusal.js';
 
 /** A ticket this young is almost surely on its first socket, so its caller is not kept waiting for Temporal's word. */
@@ -26,15 +27,19 @@ export class Switchboard {
   /** Sockets of one call are seated one at a time, in the order they came. */
   private readonly seating = new Map<string, Promise<void>>();
   private readonly reserved = new Set<string>();
+  private readonly decline: ReturnType<typeof otherBuilds>;
 
-  constructor(private readonly services: CallServices) {}
+  constructor(private readonly services: CallServices) {
+    this.decline = otherBuilds(services);
+  }
 
   get size(): number {
     return this.calls.size;
   }
 
   held(callId: string): LiveCall | undefined {
-    return this.calls.get(callId);
+    const call = this.calls.get(callId);
+    return call?.isLeaving ? undefined : call;
   }
 
   /** Why a new call cannot be taken now, if it cannot. */
@@ -70,6 +75,11 @@ export class Switchboard {
     this.seating.set(id, seated);
   }
 
+  /** Hands over those calls that come to a good moment for it within a few seconds. */
+  handOverGently(): Promise<void> {
+    return moveCalls(() => [...this.calls.values()].filter((call) => !call.isLeaving));
+  }
+
   async handOverAll(): Promise<void> {
     await Promise.all([...this.calls.values()].map((call) => call.handOver()));
   }
@@ -77,8 +87,9 @@ export class Switchboard {
   private async route(connection: Connection, known?: 'running'): Promise<void> {
     const { ticket } = connection;
     const held = this.calls.get(ticket.call);
+    if (held?.isLeaving) return connection.wire.close('moved');
     if (held && !held.over) return held.connect(connection);
-    const status = held ? 'closed' : (known ?? (await this.lookUp(ticket)));
+    const status = held ? 'closed' : (known ?? (await this.lookUp(connection)));
     if (status === 'none' && ticket.begin) return this.begin(connection, ticket.begin);
     if (status === 'running' && (await this.claim(connection))) return;
     this.services.metrics.refused.inc({ reason: 'call_over' });
@@ -89,10 +100,13 @@ export class Switchboard {
    * With Temporal away, a call that may be new is begun: a second greeting is better than silence. If it was not new,
    * its workflow fences this gateway later, and the call is claimed.
    */
-  private async lookUp(ticket: Ticket) {
+  private async lookUp(connection: Connection) {
+    const { ticket } = connection;
     if (!ticket.begin) return 'running';
-    const withinMs = Date.now() - ticket.issuedAt < FRESH_TICKET_MS ? LOOK_UP_MS.fresh : LOOK_UP_MS.older;
-    return this.services.workflows.status(ticket.call, withinMs).catch(() => 'none' as const);
+    const status = (withinMs: number) =>
+      this.services.workflows.status(ticket.call, withinMs).catch(() => 'none' as const);
+    if (Date.now() - ticket.issuedAt < FRESH_TICKET_MS) return status(LOOK_UP_MS.fresh);
+    return status(LOOK_UP_MS.older).finally(playHoldLine(connection, this.services.speech.clips));
   }
 
   private async begin(connection: Connection, { flow, from, to }: NonNullable<Ticket['begin']>): Promise<void> {
@@ -111,6 +125,7 @@ export class Switchboard {
     const { ticket } = connection;
     const { speech, vault, metrics, logger } = this.services;
     const reply = await this.askForCall(connection).finally(playHoldLine(connection, speech.clips));
+    if ('pinnedTo' in reply) return this.decline(connection, reply.pinnedTo).then(() => true);
     if (!reply.granted) return false;
     this.hold(connection, { half: GatewayHalf.resume(reply, { understand, vault }), start: reply.start });
     metrics.claimed.inc({ transport: ticket.transport });
@@ -118,12 +133,17 @@ export class Switchboard {
     return true;
   }
 
-  private async askForCall({ wire, ticket }: Connection): Promise<ClaimReply> {
-    const { workflows, metrics } = this.services;
-    const claim = { id: randomUUID(), connectedAt: wire.connectedAt };
+  private async askForCall({ wire, ticket }: Connection): Promise<ClaimReply | { pinnedTo: string }> {
+    const { workflows, metrics, version } = this.services;
+    const claim = { id: randomUUID(), connectedAt: wire.connectedAt, build: version.buildId };
+    // Asked first, since the call's own build may have no worker left to refuse the claim.
+    const ask = async () => {
+      const pinnedTo = await workflows.otherBuild(ticket.call);
+      return pinnedTo === undefined ? workflows.claim(ticket.call, claim) : { pinnedTo };
+    };
     const giveUpAt = Date.now() + CLAIM_FOR_MS;
     while (wire.open && Date.now() < giveUpAt) {
-      const reply = await workflows.claim(ticket.call, claim).catch(() => undefined);
+      const reply = await ask().catch(() => undefined);
       if (reply) return reply;
       metrics.temporalFailures.inc({ request: 'claim' });
       await sleep(CLAIM_RETRY_MS);

@@ -23,6 +23,7 @@ export interface WireListener {
 /** One socket, with its limits. It holds what arrives while nobody is listening. */
 export class Wire {
   readonly connectedAt = Date.now();
+  readonly closed: Promise<unknown>;
   private listener: WireListener | undefined;
   private held: WireMessage[] = [];
   private heldBytes = 0;
@@ -30,6 +31,7 @@ export class Wire {
   private silentChecks = 0;
 
   constructor(private readonly socket: WebSocket) {
+    this.closed = new Promise((resolve) => socket.once('close', resolve));
     socket.on('message', (data, isBinary) => this.receive(data, isBinary));
     socket.on('pong', () => {
       this.silentChecks = 0;

@@ -1,8 +1,9 @@
 // Usage: node scripts/build.mjs [STEP...]. With no step, all that Riff needs to run.
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildCode, sourceFiles } from './build/code.mjs';
-import { dist, filesUnder, root, whenChanged, writeIfChanged } from './build/files.mjs';
+import { digestOf, dist, filesUnder, root, whenChanged, writeIfChanged } from './build/files.mjs';
 
 // Progress goes to standard error, because `npm pack --json` runs this too.
 const node = (...args) => execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', 2, 2] });
@@ -14,6 +15,9 @@ function buildWorkflows() {
   const inputs = ['package.json', SANDBOX_CONVERTER, ...filesUnder('workflows'), ...filesUnder('engine')].filter(
     (path) => !/^engine.(compile|understanding)/.test(path),
   );
+  // Calls are pinned to this. It covers `step` and the call protocol, so builds that share it can share a call.
+  const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  writeIfChanged(join(dist, 'build-id'), `${version}-${digestOf(inputs).slice(0, 12)}\n`);
   return whenChanged({ name: 'workflows', inputs, output }, async () => {
     console.error('Bundling the workflows...');
     await buildCode();

@@ -28,6 +28,8 @@ export interface RunningWorkers {
   /** Settles when they have stopped: by `stop`, or with the error that broke one. */
   done: Promise<void>;
   stop(): Promise<void>;
+  /** Stops the workers of every other queue. */
+  keepOnly(taskQueue: string): void;
 }
 
 /** Once the grace is over, an activity that pays no heed to cancellation is failed, so that another worker retries it. */
@@ -102,7 +104,8 @@ export async function startWorkers(options: WorkersOptions): Promise<RunningWork
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   // A process with one queue dead would look healthy and do half its job, so the first to stop takes the rest along.
-  const runs = workers.map((worker) => worker.run().finally(shutDown));
+  const dismissed = new Set<Worker>();
+  const runs = workers.map((worker) => worker.run().finally(() => dismissed.has(worker) || shutDown()));
   const done = Promise.allSettled(runs).then(async () => {
     await Promise.all(runs);
     await connection.close();
@@ -110,8 +113,14 @@ export async function startWorkers(options: WorkersOptions): Promise<RunningWork
   done.catch(() => {});
   return {
     done,
+    keepOnly(taskQueue) {
+      for (const worker of workers.filter(({ options }) => options.taskQueue !== taskQueue)) {
+        dismissed.add(worker);
+        if (worker.getState() === 'RUNNING') worker.shutdown();
+      }
+    },
     async stop() {
-      const last = workers.at(-1);
+      const last = workers.findLast((worker) => !dismissed.has(worker));
       if (last?.getState() === 'RUNNING') last.shutdown();
       await done.catch((err: unknown) => options.logger.warn({ err }, 'The worker did not stop cleanly'));
     },

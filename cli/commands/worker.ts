@@ -26,7 +26,7 @@ async function work(context: Context, { port, host, only }: Options): Promise<vo
   const temporal = await context.temporal();
   await reachTemporal(temporal, context.logger, WAIT_FOR_TEMPORAL_MS);
   await storage.checkWaitingPromises(context);
-  const { done, queues } = await startWorker(context, only);
+  const { done, drain, queues } = await startWorker(context, only);
   await checkDatabase(context);
   storage.watchLocalDisk(context);
   await storage.keepPruning(context);
@@ -37,7 +37,7 @@ async function work(context: Context, { port, host, only }: Options): Promise<vo
     warnOfUnsharedState(context);
     context.logger.info({ queues, temporal: temporal.settings.address }, 'The worker is ready');
   }
-  await Promise.race([lifetime.stopped, done]);
+  await Promise.race([lifetime.stopped.then((reason) => (reason === 'SIGTERM' ? drain?.() : undefined)), done]);
 }
 
 export function register(program: Command): void {

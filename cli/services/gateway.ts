@@ -9,6 +9,7 @@ import { announce, type Running } from '../running.js';
 import { codecEndpoint } from './codec-endpoint.js';
 import type { Listening } from './http.js';
 import { REFRESH_PATH } from './readiness.js';
+import { attractCallbacks, keepReporting, openPeers } from './upgrades.js';
 
 export interface RunningGateway {
   gateway: Gateway;
@@ -28,13 +29,14 @@ export async function startGateway(context: Context, listening: Listening): Prom
     context.blobs(),
     context.database(),
   ]);
-  const { client, queues } = temporal;
+  const { client, queues, version } = temporal;
+  const peers = await openPeers(context, 'gateway');
   const isOperator = (authorization: string | undefined) => roleOf(tokens, authorization) === 'operator';
   let isReady = false;
   const gateway = createGateway({
     ...{ config, client, catalog, speech, models, blobs, database, vault, logger },
     telephony: config.telephony,
-    taskQueue: queues.live,
+    ...{ queues, version, peers },
     isOperator,
     isReady: () => isReady,
   });
@@ -71,11 +73,13 @@ export async function startGateway(context: Context, listening: Listening): Prom
         url: listening.url,
         token: tokens.operator,
         temporal: temporal.isEmbedded ? undefined : { address, namespace },
-        taskQueue: queues.live,
+        taskQueue: queues.name,
       };
       context.defer(await announce(config.dataDir, running));
     }
     isReady = true;
+    await keepReporting(context, peers, gateway.isInService);
+    await attractCallbacks(context, peers, gateway.isInService);
   }
   return { gateway, open };
 }

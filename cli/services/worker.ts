@@ -1,18 +1,19 @@
 import { withSlotShares } from '../../activities/slot-shares.js';
 import { contentSchedules } from '../../adapters/catalog/schedules.js';
 import { type RunningWorkers, startWorkers } from '../../adapters/temporal/worker.js';
-import { QUEUE_KINDS, type TaskQueues } from '../../engine/task-queues.js';
+import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../engine/task-queues.js';
 import { scheduleRetention } from '../../postflow/privacy/retention.js';
 import type { Context } from '../context.js';
 import { createActivities } from './activities.js';
 import { repeat } from './repeat.js';
+import { endAbandonedCalls, serveBuild } from './upgrades.js';
 
 const FOLLOW_RELEASES_EVERY_MS = 2000;
 /** Schedules are listed again this often even with no new release, in case someone deleted one. */
 const RECHECK_SCHEDULES_MS = 10 * 60_000;
 
 /** Tools mostly wait for the network, so one process can hold many. The rest is heavier, and can queue. */
-const ACTIVITIES_AT_ONCE: Record<keyof TaskQueues, number> = {
+const ACTIVITIES_AT_ONCE: Record<QueueKind, number> = {
   live: 500,
   background: 50,
   promises: 500,
@@ -24,19 +25,21 @@ const ACTIVITIES_AT_ONCE: Record<keyof TaskQueues, number> = {
 /** What `--only` chooses between. `background` is every queue but the live one. */
 export type QueueName = 'live' | 'background';
 
-function queuesServed({ live, ...background }: TaskQueues, only?: QueueName): Partial<TaskQueues> {
+function queuesServed({ name: _name, live, ...background }: TaskQueues, only?: QueueName): Partial<TaskQueues> {
   return { ...(only !== 'background' && { live }), ...(only !== 'live' && background) };
 }
 
 /** Workers on the named task queues, until the context closes. */
 export async function runWorkers(context: Context, queues: Partial<TaskQueues>): Promise<RunningWorkers> {
   const { logger } = context;
-  const [{ settings }, activities] = await Promise.all([context.temporal(), createActivities(context)]);
+  const [{ version, settings }, activities] = await Promise.all([context.temporal(), createActivities(context)]);
   // Nobody waits to cancel these, and hundreds of them beating twice a second would keep Temporal busy.
   const activitiesOnly = { workflowBundle: undefined, maxHeartbeatThrottleInterval: '2s' } as const;
   const shared = { ...activities, ...withSlotShares(activities, ACTIVITIES_AT_ONCE.promises, logger) };
   const differences = {
-    live: {},
+    live: {
+      workerDeploymentOptions: { useWorkerVersioning: true, version, defaultVersioningBehavior: 'PINNED' } as const,
+    },
     background: {},
     promises: { ...activitiesOnly, activities: shared },
     archives: activitiesOnly,
@@ -86,10 +89,12 @@ async function followReleases(context: Context): Promise<void> {
   context.defer(repeat(follow, FOLLOW_RELEASES_EVERY_MS, context.logger, 'Could not follow the published flows'));
 }
 
-/** All that `riff worker` does. */
-export async function startWorker(context: Context, only?: QueueName): Promise<RunningWorkers & { queues: string[] }> {
+/** All that `riff worker` does. Its `drain` returns once it can stop without leaving a call with no worker. */
+export async function startWorker(context: Context, only?: QueueName) {
   const queues = queuesServed((await context.temporal()).queues, only);
   const workers = await runWorkers(context, queues);
   await followReleases(context);
-  return { ...workers, queues: Object.values(queues) };
+  if (only !== 'live') await endAbandonedCalls(context);
+  const drain = only === 'background' ? undefined : await serveBuild(context, workers);
+  return { ...workers, drain, queues: Object.values(queues) };
 }

@@ -41,6 +41,8 @@ export interface Batch<Entry = JournalEntry> {
 export interface Claim {
   id: string;
   connectedAt: number;
+  /** The gateway's build, which must be the call's. */
+  build?: string;
 }
 
 export type ClaimReply = { granted: true; epoch: number; start: CallStart; state: CallState } | { granted: false };

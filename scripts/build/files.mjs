@@ -24,11 +24,15 @@ export function writeIfChanged(path, content) {
   renameSync(draft, path);
 }
 
+export function digestOf(paths) {
+  const hash = createHash('sha256');
+  for (const path of paths) hash.update(path).update(readFileSync(join(root, path)));
+  return hash.digest('hex');
+}
+
 /** Runs `make` unless `output` exists and was made from these same `inputs`. */
 export async function whenChanged({ name, inputs, output }, make) {
-  const hash = createHash('sha256');
-  for (const path of inputs) hash.update(path).update(readFileSync(join(root, path)));
-  const digest = hash.digest('hex');
+  const digest = digestOf(inputs);
   const stamp = join(root, 'node_modules/.cache/riff', name);
   if (existsSync(output) && existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
   await make();

@@ -16,6 +16,8 @@ const seconds = (ms?: number) => (ms === undefined ? '-' : (ms / 1000).toFixed(2
 const rows = [
   [
     'Fault',
+    'Builds',
+    'Mixed',
     'Dropped',
     'Jobs',
     'Lost',
@@ -34,20 +36,17 @@ try {
   for (const name of asked.length > 0 ? asked : Object.keys(FAULTS)) {
     note(`${name}, with ${SIZE.calls} calls...`);
     await FAULTS[name].prepare?.(deployment);
-    const { dropped, jobs, lost, doubled, losses, refused, silenceMs, menuSilenceMs, doMs, resumedMs } = await runTrial(
-      deployment,
-      [FAULTS[name]],
-      SIZE,
-    );
+    const { builds, mixed, dropped, jobs, lost, doubled, losses, refused, silenceMs, menuSilenceMs, doMs, resumedMs } =
+      await runTrial(deployment, [FAULTS[name]], SIZE);
     for (const loss of losses) note(`Lost: ${JSON.stringify(loss)}`);
     await FAULTS[name].repair?.(deployment);
     const resumed = name === 'kill-gateway' ? [resumedMs.browser, resumedMs.phone] : [undefined, undefined];
     rows.push([
       name,
-      ...[dropped, jobs, lost, doubled, refused].map(String),
+      ...[builds, mixed, dropped, jobs, lost, doubled, refused].map(String),
       ...[silenceMs, menuSilenceMs, doMs, ...resumed].map(seconds),
     ]);
-    failed ||= dropped + lost + doubled > 0;
+    failed ||= mixed + dropped + lost + doubled > 0 || silenceMs > (FAULTS[name].silenceMs ?? Infinity);
   }
 } finally {
   console.log(formatTable(rows));

@@ -34,6 +34,13 @@ function auditJobs({ requests }: Deployment['backend'], callers: Caller[]) {
   return tally;
 }
 
+async function buildsThatStepped({ cluster }: Deployment, id: string): Promise<string[]> {
+  const { events } = await cluster.client.workflow.getHandle(`call-${id}`).fetchHistory();
+  return [
+    ...new Set(events.flatMap((event) => event.workflowTaskCompletedEventAttributes?.deploymentVersion.buildId ?? [])),
+  ];
+}
+
 /** Half the calls are phones, and half of those are on a carrier that does not reconnect a stream by itself. */
 const ring = ({ telnyx, urls }: Deployment, number: number) =>
   number % 2 === 0 ? Caller.inBrowser(urls, number / 2) : Caller.onPhone(telnyx, number % 8 < 4);
@@ -42,10 +49,19 @@ const ring = ({ telnyx, urls }: Deployment, number: number) =>
 export async function runTrial(deployment: Deployment, faults: Fault[], { calls, outageMs, marginMs }: TrialSize) {
   const callers: Caller[] = [];
   const running: Promise<boolean>[] = [];
-  for (let number = 0; number < calls; number++, await sleep(RING_EVERY_MS)) {
-    callers.push(await ring(deployment, number));
-    running.push(callers[number].run(number));
+  async function bringUp(count: number) {
+    for (const last = callers.length + count; callers.length < last; await sleep(RING_EVERY_MS)) {
+      const number = callers.length;
+      callers.push(await ring(deployment, number));
+      running.push(callers[number].run(number));
+    }
   }
+  function turnOver() {
+    const half = callers.slice(0, Math.floor(calls / 2));
+    for (const caller of half) caller.finishing = true;
+    return bringUp(half.length);
+  }
+  await bringUp(calls);
   await eventually(() =>
     Promise.all(
       callers.map(({ handset }) => deployment.cluster.client.workflow.getHandle(`call-${handset.id}`).describe()),
@@ -53,7 +69,7 @@ export async function runTrial(deployment: Deployment, faults: Fault[], { calls,
   );
   await sleep(marginMs);
   const struckAt = performance.now();
-  for (const fault of faults) await fault.strike(deployment, outageMs).then(() => sleep(marginMs));
+  for (const fault of faults) await fault.strike(deployment, outageMs, turnOver).then(() => sleep(marginMs));
   const calmAt = performance.now();
   for (const caller of callers) caller.finishing = true;
   const dropped = (await Promise.all(running)).filter((finished) => !finished).length;
@@ -71,8 +87,11 @@ export async function runTrial(deployment: Deployment, faults: Fault[], { calls,
         caller.transport === transport ? caller.resumedAt.slice(0, 1).map((at) => at - struckAt) : [],
       ),
     );
+  const builds = await Promise.all(callers.map(({ handset }) => buildsThatStepped(deployment, handset.id)));
   return {
     dropped,
+    builds: new Set(builds.flat()).size,
+    mixed: builds.filter((own) => own.length > 1).length,
     ...auditJobs(deployment.backend, callers),
     moved: callers.filter(({ resumedAt }) => resumedAt.length > 0).length,
     refused: turns.filter(({ heard }) => heard.sorry !== undefined).length,

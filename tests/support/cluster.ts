@@ -13,8 +13,8 @@ export async function startCluster(files: Record<string, string | Uint8Array>, m
   const env = { TEMPORAL_ADDRESS: temporal.address, RIFF_TOKEN: TOKEN, ...moreEnv };
   const running = new Set<ReturnType<typeof spawnRiff>>();
 
-  async function start(args: string[], ready: RegExp, ownEnv: Record<string, string>) {
-    const process = spawnRiff(args, { cwd: folder, env: { ...env, ...ownEnv } });
+  async function start(args: string[], ready: RegExp, ownEnv: Record<string, string>, root?: string) {
+    const process = spawnRiff(args, { cwd: folder, env: { ...env, ...ownEnv }, root });
     running.add(process);
     void process.finished.then(() => running.delete(process));
     await process.waitFor(ready);
@@ -27,10 +27,11 @@ export async function startCluster(files: Record<string, string | Uint8Array>, m
     temporal,
     client: temporal.client,
     env,
-    addWorker: (args: string[] = [], ownEnv = {}) => start(['worker', ...args], /The worker is ready/, ownEnv),
-    async addGateway({ port = 0, ownEnv = {} } = {}) {
+    addWorker: (args: string[] = [], ownEnv = {}, root?: string) =>
+      start(['worker', ...args], /The worker is ready/, ownEnv, root),
+    async addGateway({ port = 0, ownEnv = {}, root = undefined } = {}) {
       const at = port || (await freePort());
-      const process = await start(['gateway', '--port', String(at)], /The gateway is ready/, ownEnv);
+      const process = await start(['gateway', '--port', String(at)], /The gateway is ready/, ownEnv, root);
       return { ...process, port: at, url: `http://127.0.0.1:${at}` };
     },
     async publish(flow = '.') {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { packagePath } from '../../adapters/package-paths.js';
 import { killWithThisProcess } from './orphans.js';
 
@@ -8,14 +9,16 @@ export interface RiffOptions {
   /** Added to the machine's environment, from which everything that Riff reads has been taken out. */
   env?: Record<string, string | undefined>;
   input?: string;
+  /** The folder of another build. */
+  root?: string;
 }
 
 const READ_BY_RIFF = /^(TEMPORAL_|TELNYX_|GEMINI_|GOOGLE_|OPENAI_|DATABASE_URL$|RIFF_(?!CACHE$))/;
 
 /** Starts the built `riff` command, in a process group of its own. It is stopped if the test's process ends first. */
-export function spawnRiff(args: string[], { cwd, env, input = '' }: RiffOptions = {}) {
+export function spawnRiff(args: string[], { cwd, env, input = '', root = packagePath('.') }: RiffOptions = {}) {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !READ_BY_RIFF.test(name)));
-  const child = spawn(process.execPath, [packagePath('bin/riff.js'), ...args], {
+  const child = spawn(process.execPath, [join(root, 'bin/riff.js'), ...args], {
     cwd,
     env: { ...inherited, ...env },
     detached: true,

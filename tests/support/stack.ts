@@ -51,14 +51,21 @@ export async function startStack(options: StackOptions = {}) {
     return contexts.at(-1);
   }
 
-  async function addWorker() {
+  /** With `buildId`, it passes for a process of another build. */
+  async function contextOf(buildId?: string) {
     const context = newContext();
-    await startWorker(context);
-    return { context, stop: context.close };
+    if (buildId) (await context.temporal()).version.buildId = buildId;
+    return context;
   }
 
-  async function gatewayOn(listening, paths: string[], keysOnly = options.keysOnly) {
-    const context = newContext();
+  async function addWorker(buildId?: string) {
+    const context = await contextOf(buildId);
+    const { drain } = await startWorker(context);
+    return { context, drain, stop: context.close };
+  }
+
+  async function gatewayOn(listening, paths: string[], keysOnly = options.keysOnly, buildId?: string) {
+    const context = await contextOf(buildId);
     context.defer(listening.close);
     const { gateway, open } = await startGateway(context, listening);
     const said: string[] = [];
@@ -89,7 +96,8 @@ export async function startStack(options: StackOptions = {}) {
     worker,
     addWorker,
     /** A second gateway on the same data, serving the same flows. */
-    addGateway: async () => gatewayOn(await listen({ port: 0, host: '127.0.0.1' }), paths, true),
+    addGateway: async (buildId?: string) =>
+      gatewayOn(await listen({ port: 0, host: '127.0.0.1' }), paths, true, buildId),
     /** A request with the operator's token. With a body, a JSON POST. */
     api: (path: string, body?: unknown) =>
       fetch(`${url}${path}`, {

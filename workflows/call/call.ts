@@ -5,6 +5,7 @@ import { recordCallStarted, startArchive } from '../archive.js';
 import { runJob } from '../jobs/run-job.js';
 import type { CallArguments, CallResult } from '../messages.js';
 import { runSms } from '../telephony/sms.js';
+import { requireKnownEngine } from './build.js';
 import { serveOperators } from './commands.js';
 import { awaitFirstStream, placeCall } from './connecting.js';
 import { serveGateways } from './gateway-handlers.js';
@@ -18,6 +19,7 @@ import { endIfHistoryFills, watchUntilOver } from './watchdog.js';
 /** One call, from its first input to the start of its post-flow. A long one is several runs. */
 export async function call(args: CallArguments): Promise<CallResult> {
   const { start, continued } = args;
+  requireKnownEngine(start);
   const promises = new Promises(start);
   promises.held.push(...(continued?.held ?? []));
   const ledger = new Ledger(args, run);

@@ -1,6 +1,7 @@
 import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
 import type { Poll, PollReply } from '../../engine/protocol/messages.js';
 import { claimUpdate, inputsSignal, pollUpdate } from '../messages.js';
+import { isOwnBuild } from './build.js';
 import type { Ledger } from './ledger.js';
 
 /** The three messages of a gateway: its inputs, its long poll, and its claim on a call that another began. */
@@ -29,6 +30,7 @@ export function serveGateways(ledger: Ledger): void {
   );
 
   setHandler(claimUpdate, (claim) => {
+    if (!isOwnBuild(claim)) return { granted: false };
     const reply = ledger.change((half) => half.claim(claim, Date.now()));
     if (reply.granted) ledger.lineConnected(claim.connectedAt);
     return reply;

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Peers } from '../../adapters/peers.js';
+import { abandonedCalls } from '../../adapters/temporal/abandoned-calls.js';
+import { currentBuild, hasOpenRuns, makeCurrent, untilRegistered } from '../../adapters/temporal/builds.js';
+import type { RunningWorkers } from '../../adapters/temporal/worker.js';
+import type { Context } from '../context.js';
+import { repeat } from './repeat.js';
+
+const REPORT_EVERY_MS = 1000;
+const SWEEP_EVERY_MS = 10_000;
+/** Longer than workers take to find a server that has restarted. */
+const WORKERLESS_MS = 15_000;
+/** Time for a build's last call to come back to it, to be archived. */
+const LAST_ARCHIVE_MS = 3000;
+
+export async function openPeers(context: Context, role: 'gateway' | 'worker'): Promise<Peers> {
+  const [database, { version }] = await Promise.all([context.database(), context.temporal()]);
+  const peers = new Peers(database, role, version.buildId);
+  context.defer(() => peers.leave());
+  return peers;
+}
+
+/** Reports this process to the others until the context closes. */
+export async function keepReporting(context: Context, peers: Peers, isReady: () => boolean): Promise<void> {
+  await peers.reportNow(isReady());
+  const report = () => peers.report(isReady());
+  context.defer(repeat(report, REPORT_EVERY_MS, context.logger, 'Could not learn which other processes run'));
+}
+
+/**
+ * A callback's stream must find a gateway of its own build, so gateways choose which build gets callbacks: that of
+ * the last to become ready, or any ready one once that build has none.
+ */
+export async function attractCallbacks(context: Context, peers: Peers, isReady: () => boolean): Promise<void> {
+  const { client, queues, version } = await context.temporal();
+  let settledFor: string | undefined;
+  async function attract(): Promise<void> {
+    const builds = peers.readyBuilds('gateway');
+    if (!isReady() || settledFor === String(builds)) return;
+    const current = await currentBuild(client, queues);
+    const isServed = settledFor !== undefined && builds.some((build) => build === current);
+    if (current !== version.buildId && !isServed) await makeCurrent(client, version);
+    settledFor = String(builds);
+  }
+  context.defer(repeat(attract, REPORT_EVERY_MS, context.logger, "Could not send callbacks to this gateway's build"));
+}
+
+export async function endAbandonedCalls(context: Context): Promise<void> {
+  const { logger } = context;
+  const { client, queues, version, isEmbedded } = await context.temporal();
+  const sweep = abandonedCalls({ client, queues, buildId: version.buildId, graceMs: isEmbedded ? 0 : WORKERLESS_MS });
+  async function endThem(): Promise<void> {
+    for (const workflow of await sweep()) logger.warn({ workflow }, 'A call was ended, because its build is gone');
+  }
+  context.defer(repeat(endThem, SWEEP_EVERY_MS, logger, 'Could not look for calls whose build is gone'));
+}
+
+/** Whether a worker that is being replaced by another build is the last that its own build's calls have. */
+async function isNeeded(context: Context, peers: Peers): Promise<boolean> {
+  const { client, version } = await context.temporal();
+  if (!peers.isUpgrading('worker') || peers.readyBuilds('worker').includes(peers.build)) return false;
+  return peers.alive('gateway') || hasOpenRuns(client, version).catch(() => false);
+}
+
+/** Announces a worker for live calls. The function that it returns resolves when no call of its build needs it. */
+export async function serveBuild(context: Context, workers: RunningWorkers): Promise<() => Promise<void>> {
+  const { client, queues, version } = await context.temporal();
+  await untilRegistered(client, version);
+  const peers = await openPeers(context, 'worker');
+  let isReady = true;
+  await keepReporting(context, peers, () => isReady);
+  return async function drain() {
+    isReady = false;
+    await peers.reportNow(false);
+    if (!(await isNeeded(context, peers))) return;
+    context.logger.info({ build: peers.build }, "Staying until this build's gateways and calls have finished");
+    workers.keepOnly(queues.live);
+    for (let neededAt = Date.now(); Date.now() < neededAt + LAST_ARCHIVE_MS; await sleep(REPORT_EVERY_MS))
+      if (await isNeeded(context, peers)) neededAt = Date.now();
+  };
+}

@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { legHasEnded } from '../adapters/telnyx/errors.js';
+import { UNVERSIONED } from '../adapters/temporal/builds.js';
+import { socketPath } from '../adapters/tickets.js';
+import { type Connection, turnAway } from './connection.js';
+import { playApology } from './hold-line.js';
+import type { CallServices, LiveCall } from './live-call.js';
+
+/** Calls move one by one, since each costs the next gateway a claim, and a worker perhaps a replay. */
+const MOVE_EVERY_MS = 20;
+/** For how long a drain waits for a call to be between turns, and then for it at least to be recorded. */
+const WAIT_MS = { forPause: 3000, forRecord: 6000 };
+/** A load balancer that sends a call here this often has no gateway of its build to offer. */
+const MOST_TURNS_AWAY = 3;
+const TURNS_AWAY_MS = 10_000;
+
+/** Closes a socket so that its far end connects again, through the load balancer. */
+export async function sendElsewhere(services: CallServices, connection: Connection): Promise<void> {
+  const { carrier, vault, logger, peers } = services;
+  const { wire, leg, ticket } = connection;
+  wire.close('moved');
+  const hasTaker = peers.readyBuilds('gateway').length > 0;
+  if (leg === undefined || !hasTaker) return;
+  // A carrier may not reconnect by itself, and the workflow would ask it to only after a webhook and a second's grace.
+  await wire.closed;
+  await carrier
+    ?.startStream(leg, socketPath(vault, { call: ticket.call, transport: 'telnyx' }))
+    .catch((err: unknown) => {
+      if (!legHasEnded(err))
+        logger.warn({ call: ticket.call, err }, 'No new stream was started; the workflow will try');
+    });
+}
+
+/**
+ * Hands every call to another gateway, each at the moment that costs its caller least. A call that moves with inputs
+ * unrecorded resumes at an earlier stage, and would say again what it has said.
+ */
+export async function moveCalls(calls: () => LiveCall[]): Promise<void> {
+  const startedAt = Date.now();
+  const moves: Promise<void>[] = [];
+  for (; calls().length > 0 && Date.now() - startedAt < WAIT_MS.forRecord; await sleep(MOVE_EVERY_MS)) {
+    const isChoosy = Date.now() - startedAt < WAIT_MS.forPause;
+    const next = calls().find((call) => call.isRecorded && call.outcome === null && (!isChoosy || call.isListening));
+    if (next) moves.push(next.handOver());
+  }
+  await Promise.all(moves);
+}
+
+/** What becomes of a socket whose call is pinned to another build, which alone may step it. */
+export function otherBuilds(services: CallServices) {
+  const { peers, speech, carrier, metrics, logger } = services;
+  const turnsAway = new LRUCache<string, number>({ max: 10_000, ttl: TURNS_AWAY_MS });
+
+  return async function decline(connection: Connection, build: string): Promise<void> {
+    const { call } = connection.ticket;
+    const times = turnsAway.get(call) ?? 0;
+    turnsAway.set(call, times + 1);
+    // Gateways from before calls were pinned do not report themselves.
+    const mayHaveGateway = build === UNVERSIONED || peers.readyBuilds('gateway').includes(build);
+    if (mayHaveGateway && times < MOST_TURNS_AWAY) return sendElsewhere(services, connection);
+    metrics.refused.inc({ reason: 'build_gone' });
+    logger.warn({ call, build }, 'A call is being ended, because no gateway of its build is left to resume it');
+    await playApology(connection, speech.clips);
+    if (connection.leg !== undefined) await carrier?.hangUp(connection.leg);
+    turnAway(connection, 'lost', 'This call could not be resumed. Please call again.');
+  };
+}
