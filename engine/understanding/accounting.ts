@@ -49,6 +49,8 @@ export interface Grammar {
   copula: RegExp;
   /** A word of many labels, which names no slot by itself: "number". */
   vagueLabel: string;
+  /** Words that stand between the numbers of a date: "of", "the". */
+  numberLinks: ReadonlySet<string>;
   /** Words that belong to dictated digits: "oh", "double". */
   dictation: ReadonlySet<string>;
   /** False for a word of a question that would change an answer it stood in: "not", "before", "else". */

@@ -43,7 +43,7 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
       ? interrupt.why.rung === 'phrase' &&
         terms.length > 2 &&
         !search(said.words, name.naming).some(({ groups }) => groups.certain)
-      : afresh?.kind !== 'values';
+      : afresh?.kind !== 'values' || afresh.why.rung === 'unexplained';
   if (interrupt.kind === 'interrupt' && loose) return interrupt;
   return (entry ? continueEntry(listen, expect, said, afresh, now) : afresh) ?? interrupt;
 }

@@ -4,7 +4,7 @@ import { readAmendment } from './amend.js';
 import { readKey } from './collect.js';
 import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confidence.js';
 import { keepEntry, readPause } from './entry.js';
-import { DEFAULT_LANGUAGE, languageOf } from './language/language.js';
+import { type Language, languageOf } from './language/language.js';
 import { readWords } from './read-words.js';
 import { saidOf } from './said.js';
 import { hearUrgent } from './urgent.js';
@@ -59,20 +59,21 @@ const differ = (a: Meaning, b: Meaning): boolean =>
   a.kind === 'values' && b.kind === 'values' && canonicalJson(a.values) !== canonicalJson(b.values);
 
 /** A recogniser that mishears part of a number writes words in its place, so the reading with fewer is the likelier. */
-const wordCount = (text: string): number =>
-  saidOf(text, DEFAULT_LANGUAGE).words.filter((word) => /^[a-z]/.test(word) && !/^(of|the|and)$/.test(word)).length;
+const wordCount = (text: string, language: Language): number =>
+  saidOf(text, language).words.filter((word) => /^[a-z]/.test(word) && !language.grammar.numberLinks.has(word)).length;
 
 /** A reading that stands by itself. Any words make a name, so only other types can contradict one another. */
 function weighSettled(
   best: Meaning,
   readOthers: () => Meaning[],
   { text, alternatives, confidence }: Utterance,
+  language: Language,
 ): Meaning {
   if (confidence !== undefined && confidence < SURE_CONFIDENCE)
     return doubted(best, readOthers().filter(isSettled).slice(0, 1), 'low_confidence');
   if (best.kind !== 'values' || best.why.rung === 'name' || (confidence ?? 0) >= CERTAIN_CONFIDENCE) return best;
   const others = readOthers();
-  const strays = (at: number) => wordCount(alternatives?.[at] ?? '') - wordCount(text);
+  const strays = (at: number) => wordCount(alternatives?.[at] ?? '', language) - wordCount(text, language);
   const at = others.findIndex(
     (other, index) => isSettled(other) && differ(best, other) && (index === 0 || strays(index) <= 0),
   );
@@ -89,11 +90,13 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
   if (dictation && best.kind !== 'interrupt') return best;
   if (confidence !== undefined && confidence < LEAST_CONFIDENCE) return noMatch('low_confidence');
   const readOthers = () => alternatives.slice(0, MAX_ALTERNATIVES).map((other) => readWords(listen, other, now));
-  if (isSettled(best)) return weighSettled(best, readOthers, utterance);
+  if (isSettled(best)) return weighSettled(best, readOthers, utterance, languageOf(listen.language));
+  // A misheard number may come out as a question: "when do you first May".
+  const garbled = type === 'date' && best.why.rung === 'question';
   // Half a number is waiting for its other half, and a refusal is not to be undone by a reading that lost the "not".
   if (
     best.kind === 'check_in' ||
-    best.kind === 'clarify' ||
+    (best.kind === 'clarify' && !garbled) ||
     best.why.rung === 'negated' ||
     (best.kind === 'partial' && type !== 'date')
   )
@@ -101,7 +104,8 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
 
   const others = readOthers();
   const other =
-    others.find(isSettled) ?? (best.kind === 'values' ? undefined : others.find(({ kind }) => kind === 'values'));
+    others.find(isSettled) ??
+    (best.kind === 'values' || garbled ? undefined : others.find(({ kind }) => kind === 'values'));
   if (!other) return best;
   // Where the digits were cut ("93 2009") is no longer in doubt once another reading cuts them the same way.
   const agreed = type === 'date' && best.kind === 'values' && other.kind === 'values' && !differ(best, other);

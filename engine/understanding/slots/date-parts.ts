@@ -78,9 +78,13 @@ const CUTS: Record<number, [number, number, number][]> = {
   8: [[2, 2, 4]],
 };
 
-/** For nine digits that end in a year: the day and month with one digit left out, a repeated one first. */
+/**
+ * For too many digits that end in a year, the likely day and month. One digit too many is left out, a repeated one
+ * first. More are a false start.
+ */
 function unstuttered(digits: string): string[] {
-  if (!/^\d{5}(19|20)\d\d$/.test(digits)) return [];
+  if (digits.length < 9 || !isYear(digits.slice(-4))) return [];
+  if (digits.length > 9) return [digits.slice(-8, -4), digits.slice(0, 4)];
   const repeats = (at: number) => Number(digits[at] === digits[at + 1]);
   return [4, 1, 2, 3, 0]
     .sort((a, b) => repeats(b) - repeats(a))
@@ -116,14 +120,17 @@ export function cutIntoDates(groups: Group[], dayFirst: boolean): DateParts[] {
   if (groups.length === 2 && first.ordinal && isYear(b)) return [{ year: b, span }];
 
   const splitYear = groups.length > 2 && groups.at(-2)?.digits.length === 4 && last.digits.length === 1;
-  const digits = splitYear ? joined(groups.slice(0, -2)) + yearOf(groups.slice(-2)) : joined(groups);
-  const cuts = (CUTS[digits.length] ?? []).filter(([, , tail]) => tail !== 4 || isYear(digits.slice(-4)));
+  const mended = groups.length > 1 ? mendYear(last.digits) : undefined;
+  const tail = splitYear ? yearOf(groups.slice(-2)) : (mended ?? last.digits);
+  const digits = joined(groups.slice(0, splitYear ? -2 : -1)) + tail;
+  const wholeYear = groups.length > 1 && isYear(tail);
+  const cuts = (CUTS[digits.length] ?? []).filter(([, , size]) => (size === 4 ? isYear(digits.slice(-4)) : !wholeYear));
   const readings = cuts.map(([one, two]) =>
     dated(
       digits.slice(0, one),
       digits.slice(one, one + two),
       digits.slice(one + two),
-      digits.length % 2 === 1 || one === 1,
+      digits.length % 2 === 1 || one === 1 || mended !== undefined,
     ),
   );
   const iso = /^((?:19|20)\d\d)(\d\d)(\d\d)$/.exec(digits);

@@ -92,6 +92,8 @@ function withoutTimes(said: Said, monthFirst: boolean): Said {
   return spoken || said.language.findDates(rest, { asked: false, monthFirst }).length > 0 ? rest : said;
 }
 
+const isWhole = (reading: Reading): boolean => 'value' in reading && !reading.unfinished;
+
 export function readDate(heard: Said, range: Range, setting: Setting): Reading | undefined {
   const monthFirst = monthComesFirst(setting.language);
   const said = setting.keyed ? heard : withoutTimes(heard, monthFirst);
@@ -107,7 +109,7 @@ export function readDate(heard: Said, range: Range, setting: Setting): Reading |
   const digits = said.words.join('').replace(/\D/g, '');
   const number = setting.asked ? search(said.words, /\b\d+\b/g)[0] : undefined;
   const reading =
-    meant(said, setting.asked ? readings : readings.filter((one) => !('objection' in one))) ??
+    meant(said, setting.asked ? readings : readings.filter((one) => !('objection' in one)), isWhole) ??
     (number && {
       reason: said.language.reasons.needWholeDate(monthFirst),
       span: number.span,

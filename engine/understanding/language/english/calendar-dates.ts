@@ -1,12 +1,7 @@
 import { cutIntoDates, type DateParts, type Group, isYear, mendYear, yearOf } from '../../slots/date-parts.js';
-import { likeness, soundOf } from '../../sound-alike.js';
 import { isWord } from '../../tokens.js';
-import { MONTHS, monthOf } from './calendar-words.js';
-import { FUNCTION_WORDS } from './common-words.js';
-import { DIGIT_HOMOPHONES, ORDINALS } from './number-words.js';
-
-/** Low, because the guess is always read back and the other course is to ask for the whole date again. */
-const LEAST_LIKENESS = 0.4;
+import { monthOf } from './calendar-words.js';
+import { DIGIT_HOMOPHONES } from './number-words.js';
 
 const LINKS = /^([,./:-]|of|the|in|year|slash|dash|dot|stroke|th|um|uh|er)$/;
 /** British speakers' "oh", as recognisers write it. */
@@ -19,6 +14,7 @@ function soundedDigit(words: string[], at: number, last: Group | undefined, homo
   // "1950 for" ends in a four.
   if (at === words.length - 1 && /^(19|20)\d0$/.test(last?.digits ?? ''))
     return DIGIT_HOMOPHONES.get(word === 'or' ? 'four' : word);
+  if (homophones && last && LIKE_OH.test(word) && /^\dth$/.test(next) && isYear(words[at + 2])) return '0';
   // "The 15th to the 20th" and "3/4 or 3/5" are two dates.
   if (!homophones || !last || /^(the|\d+th)$/.test(next) || isYear(last.digits) || words[at + 2] === '/')
     return undefined;
@@ -42,16 +38,6 @@ function groupsFrom(words: string[], from: number, homophones: boolean): Group[]
     else groups.push({ digits, ordinal, at, end: at + 1 });
   }
   return groups;
-}
-
-/** The number whose name a stray word sounds most like: "dirtiest of June", "the 4th of Dune". */
-function soundsLike(word: string, names: [string, number][]): number | undefined {
-  if (!/^[a-z]+$/.test(word) || /^(end|start|beginning|middle|month|week|day|rest|of|the|at|to|or|in)$/.test(word))
-    return undefined;
-  const heard = soundOf([word]);
-  const scores = names.map(([name, number]) => ({ number, score: likeness(heard, soundOf([name.toLowerCase()])) }));
-  const [best] = scores.sort((a, b) => b.score - a.score);
-  return best && best.score >= LEAST_LIKENESS ? best.number : undefined;
 }
 
 function dayBefore(words: string[], monthAt: number): Group | undefined {
@@ -80,9 +66,7 @@ function isNoYear(words: string[], { digits, ordinal, at, end }: Group): boolean
 
 function aroundMonth(words: string[], monthAt: number, month: number): DateParts {
   const before = dayBefore(words, monthAt);
-  // A false start at the year is written "to": "22nd of March to 2021".
-  const falseStart = before !== undefined && words[monthAt + 1] === 'to' && isYear(words[monthAt + 2]);
-  let after = groupsFrom(words, monthAt + (falseStart ? 2 : 1), false);
+  let after = groupsFrom(words, monthAt + 1, false);
   const next = after.at(-1);
   // In "March 3rd, 5th of April" the last number belongs to the next month.
   const nextMonth = next && monthOf(words[words[next.end] === 'of' ? next.end + 1 : next.end]);
@@ -102,9 +86,6 @@ function aroundMonth(words: string[], monthAt: number, month: number): DateParts
   if (after[0] && after.length === 1 && isNoYear(words, after[0])) after = [];
   let year = yearOf(after);
   if (day === undefined && year.length > 4) [day, year] = [year.slice(0, -4), year.slice(-4)];
-  const guessable = day === undefined && year.length === 4 && words[monthAt - 1] === 'of';
-  const sounded = guessable ? soundsLike(words[monthAt - 2] ?? '', [...ORDINALS]) : undefined;
-  day ??= sounded?.toString();
   const mended = mendYear(year, after.at(-1)?.digits);
   year = mended ?? year;
   const leadAt = /^[,/-]$/.test(words[from - 1] ?? '') ? from - 2 : from - 1;
@@ -114,20 +95,9 @@ function aroundMonth(words: string[], monthAt: number, month: number): DateParts
     month,
     ...(day && { day: Number(day) }),
     ...(year && { year }),
-    unsure: falseStart || (mended ?? sounded) !== undefined,
+    unsure: mended !== undefined,
     span: { from, to },
   };
-}
-
-/** A misheard month between a day and a year. */
-function monthLike(words: string[], at: number): number | undefined {
-  const word = words[at] ?? '';
-  const dayAt = words[at - 1] === 'of' ? at - 2 : at - 1;
-  if (!/^\d\d?th$/.test(words[dayAt] ?? '') || !isYear(words[at + 1]) || FUNCTION_WORDS.has(word)) return undefined;
-  return soundsLike(
-    word,
-    MONTHS.map((name, index) => [name, index + 1]),
-  );
 }
 
 /** Each date that names its month, in the order said. */
@@ -135,13 +105,13 @@ export function namedDates(words: string[]): DateParts[] {
   const found: DateParts[] = [];
   let rest = words;
   for (const [at, word] of words.entries()) {
-    const month = monthOf(word) ?? monthLike(rest, at);
+    const month = monthOf(word);
     if (!month || (word === 'may' && /^(i|we|be|work|come|not|have)$/.test(words[at + 1] ?? ''))) continue;
     const parts = aroundMonth(rest, at, month);
     // "May" is a verb too, and Jan a name.
     const bare = parts.day === undefined && !parts.year;
     if (bare && word.length === 3 && words.filter(isWord).length > 1 && words[at - 1] !== 'in') continue;
-    found.push(monthOf(word) ? parts : { ...parts, unsure: true });
+    found.push(parts);
     rest = rest.map((other, index) => (index < parts.span.to ? ';' : other));
   }
   return found;

@@ -40,8 +40,3 @@ export function isCheckIn(words: string[]): boolean {
   const line = words.join(' ');
   return words.length <= MAX_WORDS && CHECK_IN.test(line) && !ONLY_MANNERS.test(line);
 }
-
-const SKIP =
-  /^(?:um |uh |no |sorry |please |just )*(?:skip(?: it| that| this| this 1)?|pass|none|nothing(?: else)?|no|nope|not applicable|i would rather not(?: say)?|i do not (?:know|have (?:1|any|it|that)))(?: please| thanks| thank you)?$/;
-
-export const isSkip = (words: string[]): boolean => SKIP.test(words.join(' '));

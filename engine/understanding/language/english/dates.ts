@@ -5,6 +5,7 @@ import type { Span } from '../../tokens.js';
 import { namedDates, numericDate } from './calendar-dates.js';
 import { MONTH, monthOf, WEEKDAY, weekdayNamed } from './calendar-words.js';
 import { HOLIDAYS } from './holidays.js';
+import { mendDate } from './misheard-dates.js';
 import { DURATION_UNIT, GROUP, PART_OF_DAY, PEOPLE } from './nouns.js';
 import { CORRECTION } from './objections.js';
 import { anyOf, either } from './patterns.js';
@@ -87,7 +88,7 @@ const PERIOD = anyOf(
   `(?:the )?(?:(?<which>${WHICH}) (?<unit>weekend|week|month|year)|(?<far>week|month|year) (?<farWay>after next|before last))`,
 );
 const NO_DATES = anyOf(
-  String.raw`\d+ (?:${PEOPLE}|${DURATION_UNIT})|${GROUP} of \d+|[$£€] \d+(?: \. \d+)?|(?<=[a-z] )for \d\d?(?=$| [,.]| (?!of|${MONTH})[a-z;])`,
+  String.raw`\d+ (?:${PEOPLE}|${DURATION_UNIT})|${GROUP} of \d+|[$£€] \d+(?: \. \d+)?|(?<=[a-z] )(?<!\dth )for \d\d?(?=$| [,.]| (?!of|${MONTH})[a-z;])`,
 );
 const WRITTEN = anyOf(
   String.raw`\d+ (?<mark>[/-]) \d\d? \k<mark> \d+|(?<=on the )\d\d?th(?! (?:floor|street|avenue|of))`,
@@ -180,7 +181,8 @@ export function findDates(
   { words }: Said,
   { asked, monthFirst }: { asked: boolean; monthFirst: boolean },
 ): DateParts[] {
-  const rest = [...words];
+  const rest = asked ? mendDate(words) : [...words];
+  const mended = rest.flatMap((word, at) => (word === words[at] ? [] : at));
   const claim = <Found extends { span: Span }>(found: Found[]): Found[] => {
     for (const { span } of found) rest.fill(';', span.from, span.to);
     return found;
@@ -216,6 +218,7 @@ export function findDates(
       date.month && !date.year && !words.slice(date.span.from, date.span.to).some((word) => /^[/-]$|th$/.test(word));
     if (!loose || dates.length + weekdays.length === 0) dates.push(date);
   }
+  for (const date of dates) date.unsure ||= mended.some((at) => at >= date.span.from && at < date.span.to);
   const spans = periods.map(({ groups, span }) => ({ ...periodParts(groups), span }));
   return withPeriods(words, withWeekdays(words, dates, weekdays), spans).map((date) => shifted(words, date, offsets));
 }

@@ -152,8 +152,10 @@ export function figureAt(said: Said, words: string[], at: number): Figure | unde
   const head = headAt(said, words, at);
   if (!head) return undefined;
   const scale = scaleAt(said, words, head.next, head.part === true);
+  // "A hundred and two dozen" may be 124.
+  const mixed = scale?.value === 12 && head.value > 100;
   const main = scale
-    ? { value: head.value * scale.value, next: scale.next, unsure: head.unsure || scale.unsure }
+    ? { value: head.value * scale.value, next: scale.next, unsure: head.unsure || scale.unsure || mixed }
     : head;
   const joined = words[main.next] === 'and';
   const extra = fractionAt(words, joined ? main.next + 1 : main.next);

@@ -31,6 +31,7 @@ export const grammar: Grammar = {
   labelTail: /^(number|code|name|date|time|is|would|be|:)$/,
   copula: /^(is|be|:)$/,
   vagueLabel: 'number',
+  numberLinks: wordSet('of the and'),
   dictation: wordSet('oh double triple'),
   lowerBound: /\b(?:(?<!not |no )(?:after|later|beyond)|onwards?|earliest|not? (?:before|earlier|until))\b/,
   isEchoable: (word) => !FUNCTION_WORDS.has(word) && !TURNS.has(word) && !/^\d/.test(word),
