@@ -34,6 +34,8 @@ export interface Grammar {
   objections: (Rule & { objection: Objection })[];
   /** Words in a question that make an objection a fair answer to it, which is then read back. */
   invitations: Partial<Record<Objection, RegExp>>;
+  /** Orders of harmless words that need a read-back all the same. */
+  doubts: Rule[];
   /** Phrases that carry a value and leave it as it is. */
   carriers: Rule[];
   /** Words that may be left over wherever they stand. */
@@ -53,8 +55,10 @@ export interface Grammar {
   numberLinks: ReadonlySet<string>;
   /** Words that belong to dictated digits: "oh", "double". */
   dictation: ReadonlySet<string>;
-  /** False for a word of a question that would change an answer it stood in: "not", "before", "else". */
-  isEchoable(word: string): boolean;
+  /** Whether a word of an answer only repeats the question. */
+  echoesOf(topic: string[]): (word: string) => boolean;
+  /** The caller speaks of something that has happened. */
+  pastTense: RegExp;
   stem(word: string): string;
 }
 
@@ -108,14 +112,16 @@ export function accountFor(
   topic: string[] = [],
   type?: SlotType['type'],
 ): { account: Account; line: string } {
-  const { harmless, objections, invitations, carriers, glue, stem } = said.language.grammar;
+  const { harmless, objections, invitations, doubts, carriers, glue, echoesOf } = said.language.grammar;
   const whole = lineOf(said.words, marks);
   if (whole === 'V') return { account: 'plain', line: whole };
   const line = harmless.filter(holdsFor(type)).reduce(strip, whole);
-  const { objection } = objections.filter(holdsFor(type)).find(({ pattern }) => line.search(pattern) >= 0) ?? {};
+  const isFound = ({ pattern }: Rule) => line.search(pattern) >= 0;
+  const { objection } = objections.filter(holdsFor(type)).find(isFound) ?? {};
   if (objection) return { account: invitations[objection]?.test(topic.join(' ')) ? 'unexplained' : objection, line };
-  const echoes = new Set(topic.filter(said.language.grammar.isEchoable).map(stem));
-  const explained = (word: string) => word === 'V' || word === 'O' || glue.has(word) || echoes.has(stem(word));
+  if (doubts.filter(holdsFor(type)).some(isFound)) return { account: 'unexplained', line };
+  const isEcho = echoesOf(topic);
+  const explained = (word: string) => word === 'V' || word === 'O' || glue.has(word) || isEcho(word);
   const plain = line.includes('V') && uncarried(line, carriers.filter(holdsFor(type))).every(explained);
   return { account: plain ? 'plain' : 'unexplained', line };
 }

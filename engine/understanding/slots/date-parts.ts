@@ -19,6 +19,8 @@ export interface DateParts {
   yearsAhead?: number;
   /** "Next" or "last" came before it. */
   way?: 1 | -1;
+  /** It is the most recent such weekday: "this past Monday". */
+  latest?: true;
   /** How far from that day the date is: "two weeks after", "the Friday before". */
   shift?: { days?: number; months?: number; weekday?: number };
   /** It was named as a holiday. An `american` one falls on another day in other countries. */

@@ -25,6 +25,13 @@ function period({ weeksAhead, monthsAhead, yearsAhead = 0, span }: DateParts, { 
   return { objection: 'range', reply: { ...reply, from: isoDate(start) }, span };
 }
 
+/** "It was Friday" is not the Friday to come. */
+function inTense(parts: DateParts, { said, today, range }: Context): { day: Day; unsure: boolean } {
+  const found = resolve(parts, today, range);
+  if (inRange(found.day, today, 'past') || !said.language.grammar.pastTense.test(said.words.join(' '))) return found;
+  return { day: range ? found.day : resolve(parts, today, 'past').day, unsure: true };
+}
+
 function fromParts(parts: DateParts, context: Context): Reading {
   const { said, today, range, setting } = context;
   const { reasons } = said.language;
@@ -39,7 +46,7 @@ function fromParts(parts: DateParts, context: Context): Reading {
 
   // After "Which day next week?", "Thursday" is in that week.
   const leans = bareDay || (!isInMonth(parts) && (daysAhead ?? parts.weeksAhead ?? parts.way) === undefined);
-  const plain = resolve(parts, today, range);
+  const plain = inTense(parts, context);
   const counted = leans && setting.from ? resolve(parts, dayOf(setting.from), 'future').day : plain.day;
   const found = isoDate(counted) === isoDate(plain.day) ? plain : { day: counted, unsure: true };
   if (Math.abs(found.day.year - today.year) > MAX_YEARS_AWAY) return { reason: reasons.unclearYear, span };

@@ -74,6 +74,7 @@ function nearest(parts: DateParts, today: Day, range: Range): { day: Day; unsure
 function byWeekday(parts: DateParts, weekday: number, today: Day, range: Range): { day: Day; unsure: boolean } {
   const { weeksAhead, way } = parts;
   if (weeksAhead !== undefined) return { day: weekdayInWeek(today, weekday, weeksAhead), unsure: false };
+  if (parts.latest) return { day: nextWeekday(addDays(today, -1), weekday, -1), unsure: false };
   if (way === -1) {
     // In the week of that day, "last Monday" may be the one before. Nobody says it of yesterday.
     const day = nextWeekday(addDays(today, -2), weekday, -1);

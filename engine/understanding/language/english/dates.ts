@@ -39,7 +39,7 @@ function weekdayParts({ which = '', weekday = '', tail }: Groups): Parts {
   if (tail === 'before last') return { ...day, way: -1, shift: { days: -7 }, unsure: true };
   if (tail === 'week') return { ...day, way: 1, shift: { days: 7 }, unsure: true };
   if (/next|following/.test(tail ?? which)) return { ...day, weeksAhead: 1, unsure: which !== 'next' };
-  return { ...day, way: wayOf(tail ?? which) };
+  return { ...day, way: wayOf(tail ?? which), ...(which.includes('past') && { latest: true }) };
 }
 
 /** Phrases that name a day without its month's number, each tried on what those before it have left. */
@@ -65,6 +65,7 @@ const DAYS: [RegExp, (groups: Groups) => Parts][] = [
     ),
     ({ ahead, length = '', way }) => ({
       daysAhead: 0,
+      unsure: (ahead ?? length).includes('couple'),
       shift: lengthOf(ahead ?? length, ahead || way === 'from now' ? 1 : -1),
     }),
   ],

@@ -4,7 +4,7 @@ import { wordSet } from '../../tokens.js';
 import { CARRIERS, GLUE } from './carriers.js';
 import { STALLS } from './check-in.js';
 import { FUNCTION_WORDS } from './common-words.js';
-import { CORRECTION, HARMLESS, INVITATIONS, OBJECTIONS } from './objections.js';
+import { CORRECTION, DOUBTS, HARMLESS, INVITATIONS, OBJECTIONS } from './objections.js';
 
 /** Forms that a caller echoes a question with, and that the stemmer keeps apart. */
 const IRREGULAR = new Map(
@@ -20,10 +20,23 @@ const TURNS = wordSet(`
   not no cannot never nor except before after until since more less over under other another else different last next
   what which when where who why how many much maybe`);
 
+const stem = (word: string): string => stemmer(IRREGULAR.get(word) ?? word);
+const isPast = (word: string): boolean => /[^e]ed$|^(?:paid|sent|left|bought|made|took|went|came)$/.test(word);
+
+/** "I paid twenty" echoes "How much did you pay?", and not "How much will you pay?". */
+function echoesOf(topic: string[]): (word: string) => boolean {
+  const stems = new Set(
+    topic.filter((word) => !FUNCTION_WORDS.has(word) && !TURNS.has(word) && !/^\d/.test(word)).map(stem),
+  );
+  const past = topic.some((word) => /^(?:did|was|were|have|has)$/.test(word) || isPast(word));
+  return (word) => stems.has(stem(word)) && (past || !isPast(word));
+}
+
 export const grammar: Grammar = {
   harmless: HARMLESS,
   objections: OBJECTIONS,
   invitations: INVITATIONS,
+  doubts: DOUBTS,
   carriers: CARRIERS,
   glue: GLUE,
   correction: new RegExp(String.raw`\b(?:${CORRECTION})\b`, 'g'),
@@ -34,6 +47,8 @@ export const grammar: Grammar = {
   numberLinks: wordSet('of the and'),
   dictation: wordSet('oh double triple'),
   lowerBound: /\b(?:(?<!not |no )(?:after|later|beyond)|onwards?|earliest|not? (?:before|earlier|until))\b/,
-  isEchoable: (word) => !FUNCTION_WORDS.has(word) && !TURNS.has(word) && !/^\d/.test(word),
-  stem: (word) => stemmer(IRREGULAR.get(word) ?? word),
+  echoesOf,
+  pastTense:
+    /\b(?:(?:was|were)(?! (?:just )?(?:thinking|hoping|wondering|looking|going|planning))|happened|occurred|took place|born)\b/,
+  stem,
 };

@@ -11,7 +11,7 @@ export const GROUP = anyWord('party group family team total');
 /** What any business books, sells or sends. None of these says which value is meant. */
 export const SERVICE = anyWord(`
   bookings? reservations? appointments? tables? rooms? seats? seating spots? slots? places? spaces? tickets? visits?
-  sessions? orders? delivery pickup collection callback call stay trip payment account dinner lunch breakfast brunch`);
+  sessions? orders? delivery pickup collection callback (?<=a\\s)call stay trip payment account dinner lunch breakfast brunch`);
 export const DURATION_UNIT =
   '(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|nights?|weeks?|fortnights?|months?|years?|yrs?)';
 export const PART_OF_DAY = '(?:morning|afternoon|evening|night)';

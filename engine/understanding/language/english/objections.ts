@@ -132,7 +132,7 @@ export const OBJECTIONS: (Rule & { objection: Objection })[] = [
   {
     objection: 'condition',
     pattern: anyOf(
-      `if(?! ${AVAILABILITY})|unless|(?:as|so) long as|provided|providing|assuming|depending|depends|in case|only when|on condition|suppose|supposing`,
+      `if(?! ${AVAILABILITY})|unless|(?:as|so) long as|provided|providing|assuming|depending|depends|in case|only when|on condition|(?<!i )suppose|supposing`,
     ),
   },
   {
@@ -151,3 +151,18 @@ export const INVITATIONS = {
   bound:
     /\b(?:(?:last|first) (?!name)|ends?\b|ending|latest|earliest|most\b|least|by\b|until|before|after|max|minimum|budget|limit|deadline)/,
 };
+
+/** Harmless words in an order that is not: "a Friday", "my Friday visit", "room four", "four and four". */
+export const DOUBTS: Rule[] = [
+  {
+    pattern: anyOf(
+      '(?<!(?:can|could|would|will) )you (?:have|got|said|want|need)|^(?:so |and )?(?:is|are|was) V|V and V',
+    ),
+  },
+  {
+    types: ['date', 'time'],
+    pattern: anyOf(`(?:my|our) V|an? V(?! ${SERVICE})|V on(?=$| [,.])|(?:am|are) in(?: on| at)? V`),
+  },
+  { types: ['number'], pattern: anyOf(`(?<!to )(?:table|room|seat|order|ticket|slot) V|V to`) },
+  { types: ['money'], pattern: anyOf('an? V') },
+];

@@ -124,9 +124,10 @@ function clocksIn(words: string[]): Clock[] {
     if (!plain && COUNTED.test(words.slice(span.to, span.to + 2).join(' '))) return [];
     const cue = words[span.from - 1] ?? '';
     const { half: dayHalf, unsure } = period ? halfOf(period, face.hour, face.shift) : ({} as Partial<Clock>);
-    // "Five to seven" may be a range, and "for fifteen" a party.
+    // "Five to seven" may be a range, "for fifteen" a party, and "2018" a year.
     const doubtful =
-      (/^(5|10)$/.test(offset ?? '') && /^t/.test(way ?? '')) || (!plain && !minute && !run && cue !== 'at');
+      (/^(5|10)$/.test(offset ?? '') && /^t/.test(way ?? '')) ||
+      (!plain && cue !== 'at' && (run ? face.minute % 5 > 0 : !minute));
     return [
       {
         ...face,
@@ -159,7 +160,12 @@ export function findTimes(said: Said): Clock[] {
     const settled = half ?? (hour > 12 || (exact && hour === 12) ? 'pm' : exact ? 'am' : undefined);
     if (settled) return settled === named.half ? { ...clock, also: [loose.span] } : { ...clock, unsure: true };
     const adjacent = loose.span.to === clock.span.from || loose.span.from === clock.span.to;
-    return { ...clock, ...named, also: [loose.span], announced: clock.announced || (adjacent && !clock.counted) };
+    return {
+      ...clock,
+      ...named,
+      also: [loose.span],
+      announced: clock.announced || (adjacent && !clock.counted && !/dinner|supper|breakfast/.test(period)),
+    };
   });
   return [...relative, ...placed].sort((a, b) => a.span.from - b.span.from);
 }
