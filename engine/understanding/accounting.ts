@@ -89,9 +89,6 @@ function lineOf(words: string[], { value, rivals = [], others = [] }: Marks): st
   return marked.filter((word) => word !== undefined).join(' ');
 }
 
-const holdsFor = (type?: SlotType['type']) => (rule: Rule) =>
-  !rule.types || (type !== undefined && rule.types.includes(type));
-
 const strip = (line: string, { pattern }: Rule): string => line.replace(pattern, '').replace(/ {2,}/g, ' ').trim();
 
 /** The words that no carrier covers. Each rule sees the whole line, so that none can make a phrase for another. */
@@ -106,22 +103,16 @@ function uncarried(line: string, carriers: Rule[]): string[] {
  * Accounts for every word of an answer. `topic` is the words of the question and of the slot's label, which a caller
  * may echo freely.
  */
-export function accountFor(
-  said: Said,
-  marks: Marks,
-  topic: string[] = [],
-  type?: SlotType['type'],
-): { account: Account; line: string } {
+export function accountFor(said: Said, marks: Marks, topic: string[], type: SlotType['type']): Account {
   const { harmless, objections, invitations, doubts, carriers, glue, echoesOf } = said.language.grammar;
-  const whole = lineOf(said.words, marks);
-  if (whole === 'V') return { account: 'plain', line: whole };
-  const line = harmless.filter(holdsFor(type)).reduce(strip, whole);
+  const holds = ({ types }: Rule) => types?.includes(type) ?? true;
+  const line = harmless.filter(holds).reduce(strip, lineOf(said.words, marks));
   const isFound = ({ pattern }: Rule) => line.search(pattern) >= 0;
-  const { objection } = objections.filter(holdsFor(type)).find(isFound) ?? {};
-  if (objection) return { account: invitations[objection]?.test(topic.join(' ')) ? 'unexplained' : objection, line };
-  if (doubts.filter(holdsFor(type)).some(isFound)) return { account: 'unexplained', line };
+  const { objection } = objections.filter(holds).find(isFound) ?? {};
+  if (objection) return invitations[objection]?.test(topic.join(' ')) ? 'unexplained' : objection;
+  if (doubts.filter(holds).some(isFound)) return 'unexplained';
   const isEcho = echoesOf(topic);
   const explained = (word: string) => word === 'V' || word === 'O' || glue.has(word) || isEcho(word);
-  const plain = line.includes('V') && uncarried(line, carriers.filter(holdsFor(type))).every(explained);
-  return { account: plain ? 'plain' : 'unexplained', line };
+  const plain = line.includes('V') && uncarried(line, carriers.filter(holds)).every(explained);
+  return plain ? 'plain' : 'unexplained';
 }

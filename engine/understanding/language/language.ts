@@ -26,6 +26,8 @@ export interface Language {
   /** The caller is on the line and has not answered. Takes words with numerals and no marks. */
   isCheckIn(words: string[]): boolean;
   dictation: Dictation;
+  /** The caller declines to give an optional value. Takes the same. */
+  isSkip(words: string[]): boolean;
   grammar: Grammar;
   replies: Replies;
   reasons: Reasons;

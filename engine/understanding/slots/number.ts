@@ -1,6 +1,6 @@
 import type { Span } from '../tokens.js';
 import { monthComesFirst } from './calendar.js';
-import { meant, type Reading, type Said, type Setting, without } from './reading.js';
+import { meant, type Reading, type Said, type Setting, whole, without } from './reading.js';
 
 /** A number as it was said, in any language. */
 export interface Quantity {
@@ -42,7 +42,9 @@ export function quantitiesIn(said: Said, setting: Setting): Quantity[] {
 
 /** Nothing but # or a pause shows that a keyed number is whole: 1 may be the start of 12. */
 export function asKeyed(reading: Reading | undefined, said: Said, { keyed }: Setting): Reading | undefined {
-  if (!reading || !keyed) return reading;
+  if (!keyed) return reading;
+  // An amount may begin with its point.
+  if (!reading) return { reason: said.language.reasons.onlyPoint, span: whole(said), unfinished: true };
   const twoPoints = said.words.filter((word) => word === '*').length > 1;
   return twoPoints
     ? { reason: said.language.reasons.secondPoint, span: reading.span }

@@ -56,6 +56,7 @@ export interface Reasons {
   noSuchMorningHour(hour: number): string;
   tooLarge: string;
   secondPoint: string;
+  onlyPoint: string;
   numberLimits(min?: string, max?: string): string;
   amountLimits(min?: string, max?: string): string;
   tooPrecise(places: number): string;
@@ -81,7 +82,14 @@ export const only = (said: Said, { from, to }: Span): Said =>
 /** Matches a pattern against the words joined by single spaces. Anchor it with `\b`. */
 export function search(words: string[], pattern: RegExp): { groups: Record<string, string | undefined>; span: Span }[] {
   const line = words.join(' ');
-  const wordsBefore = (offset: number) => line.slice(0, offset).split(' ').length - 1;
+  let [read, spaces] = [0, 0];
+  // Matches come in order, so the count carries on from the last.
+  const wordsBefore = (offset: number) => {
+    for (; read < offset; read++) if (line[read] === ' ') spaces++;
+    return spaces;
+  };
+  // `matchAll` copies its pattern, which costs more than a search that finds nothing.
+  if (line.search(pattern) < 0) return [];
   return [...line.matchAll(pattern)].map((match) => ({
     groups: match.groups ?? {},
     span: { from: wordsBefore(match.index), to: wordsBefore(match.index + match[0].length) + 1 },

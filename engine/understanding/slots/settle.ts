@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../json.js';
 import type { SlotType } from '../../plan.js';
 import { accountFor, type Objection } from '../accounting.js';
-import type { Span } from '../tokens.js';
+import { isWord, type Span } from '../tokens.js';
 import { attempts, quote, type Reading, type Said, spansOf, without } from './reading.js';
 
 interface Surroundings {
@@ -18,7 +18,8 @@ interface Surroundings {
 /** Kinds of value that callers volunteer, and that announce themselves. */
 const VOLUNTEERED: SlotType[] = [{ type: 'time' }, { type: 'date' }, { type: 'number' }];
 const COUNTING: SlotType['type'][] = ['number', 'money', 'digits', 'code', 'address'];
-const MAX_VALUES = 4;
+/** An answer with more values of one type than this is a list, or noise. */
+const MAX_VALUES = 8;
 
 const overlap = (a: Span, b: Span): boolean => a.from < b.to && b.from < a.to;
 
@@ -30,7 +31,7 @@ function rivalsOf(said: Said, reading: Reading, { shape, asked, read }: Surround
       .flatMap((attempt) => read(attempt, shape, asked) ?? [])
       .filter(({ span }) => span.to <= reading.span.from);
   const found = [reading];
-  while (found.length < MAX_VALUES) {
+  while (found.length <= MAX_VALUES) {
     const next = read(without(said, ...found.flatMap(spansOf)), shape, asked);
     if (!next || (!('value' in next) && (shape.type === 'email' || shape.type === 'address'))) break;
     found.push(next);
@@ -69,27 +70,29 @@ function objected(said: Said, objection: Objection, readings: Reading[], { type 
 /** What a reading comes to once the rest of the answer is accounted for. */
 export function settle(said: Said, reading: Reading, around: Surroundings): Reading | undefined {
   const { readable, shape, taken, topic } = around;
+  if (said.words.every((word, at) => !isWord(word) || (at >= reading.span.from && at < reading.span.to)))
+    return reading;
   const known = (reading.rivals ?? []).filter(({ span }) => !taken.some((other) => overlap(span, other)));
   const others = [
     ...taken,
     ...volunteered(without(readable, ...taken, ...[reading, ...known].flatMap(spansOf)), around),
   ];
   const readings = [reading, ...(reading.rivals ? known : rivalsOf(without(readable, ...others), reading, around))];
+  if (readings.length > MAX_VALUES) return undefined;
   others.push(...readings.flatMap(({ also = [] }) => also));
   const judged = readings.map((one) => {
     const spans = (same: boolean) => readings.filter((other) => isSame(one, other) === same).map(({ span }) => span);
     return {
       one,
-      account: accountFor(said, { value: spans(true), rivals: spans(false), others }, topic, shape.type).account,
+      account: accountFor(said, { value: spans(true), rivals: spans(false), others }, topic, shape.type),
     };
   });
   // One value may stand though another is refused, but not though it is one of two.
-  const undecided = judged.find(({ account }) => account === 'range' || account === 'choice');
-  const { one, account } = judged.find(({ account }) => account === 'plain') ??
-    (undecided && judged[0]?.account !== 'unexplained'
-      ? undefined
-      : judged.find(({ account }) => account === 'unexplained')) ??
-    judged[0] ?? { one: reading, account: 'unexplained' };
+  const undecided = judged.some(({ account }) => account === 'range' || account === 'choice');
+  const standing =
+    judged.find(({ account }) => account === 'plain') ??
+    judged.find(({ account }) => account === 'unexplained' && !undecided);
+  const { one, account } = standing ?? judged[0] ?? { one: reading, account: 'unexplained' };
   if (account === 'plain') return one;
   if (account === 'unexplained') return 'value' in one ? { ...one, unsure: true, unexplained: true } : one;
   // A fragment that is no value in itself is not worth quoting back.

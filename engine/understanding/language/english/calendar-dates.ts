@@ -119,9 +119,13 @@ export function namedDates(words: string[]): DateParts[] {
 
 /** The longest run of numbers, as a date. */
 export function numericDate(words: string[], monthFirst: boolean): DateParts | undefined {
-  const runs = words.map((word, at) => (/^(\d|oh$|o$)/.test(word) ? groupsFrom(words, at, true) : []));
   const size = (run: Group[]) => run.reduce((sum, { digits }) => sum + digits.length, 0);
-  const run = runs.reduce((best, one) => (size(one) > size(best) ? one : best), []);
+  let run: Group[] = [];
+  for (let at = 0; at < words.length; at++) {
+    const one = /^(\d|oh$|o$)/.test(words[at] ?? '') ? groupsFrom(words, at, true) : [];
+    if (size(one) > size(run)) run = one;
+    at = (one.at(-1)?.end ?? at + 1) - 1;
+  }
   const [first, second] = run;
   const ofMonth = first?.ordinal === true && words[first.end] === 'of';
   // "The 3rd, the 5th" is two days.

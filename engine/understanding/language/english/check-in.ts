@@ -29,7 +29,8 @@ const CHECK_IN = new RegExp(
     'there|please|sorry|okay|oh|just|while|um|uh|er|hmm',
   )}(?: |$))+$`,
 );
-const ONLY_MANNERS = /^((there|please|okay|sorry|oh|just|while)( |$))+$/;
+/** "Um" alone holds the line, and "um, okay" is an answer. */
+const ONLY_MANNERS = /^(?:(?:um|uh|er|hmm) )*(?:(?:there|please|okay|sorry|oh|just|while)(?: |$))+$/;
 /** Longer than any check-in, which keeps the pattern's work small. */
 const MAX_WORDS = 14;
 
@@ -40,3 +41,8 @@ export function isCheckIn(words: string[]): boolean {
   const line = words.join(' ');
   return words.length <= MAX_WORDS && CHECK_IN.test(line) && !ONLY_MANNERS.test(line);
 }
+
+const SKIP =
+  /^(?:um |uh |no |sorry |please |just )*(?:skip(?: it| that| this| this 1)?|pass|none|nothing(?: else)?|no|nope|not applicable|i would rather not(?: say)?|i do not (?:know|have (?:1|any|it|that)))(?: please| thanks| thank you)?$/;
+
+export const isSkip = (words: string[]): boolean => SKIP.test(words.join(' '));

@@ -1,5 +1,5 @@
 import type { Language } from '../language.js';
-import { isCheckIn } from './check-in.js';
+import { isCheckIn, isSkip } from './check-in.js';
 import { ARTICLES, COURTESIES, FUNCTION_WORDS, HESITATIONS, isFiller } from './common-words.js';
 import { expand, PIECES } from './contractions.js';
 import { findDates } from './dates.js';
@@ -28,6 +28,7 @@ export const english: Language = {
   },
   isCheckIn,
   dictation,
+  isSkip,
   grammar,
   replies,
   reasons,

@@ -39,6 +39,7 @@ export const reasons: Reasons = {
   noSuchMorningHour: (hour) => `There is no ${hour} o'clock in the morning.`,
   tooLarge: 'That number is too large.',
   secondPoint: 'A number has only one decimal point.',
+  onlyPoint: 'I need some digits after the point.',
   numberLimits: (min, max) => `The number must be ${limits(min, max)}.`,
   amountLimits: (min, max) => `The amount must be ${limits(min, max)}.`,
   tooPrecise: (places) =>
