@@ -1,3 +1,4 @@
+import { writeAddress } from '../../engine/address.js';
 import { listenAt } from '../../engine/listen-at.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { planFrom } from './plans.js';
@@ -34,12 +35,16 @@ export function hear(listen, ...steps) {
     return step === 'pause' ? { kind: 'pause' } : { kind: 'speech', text: step };
   });
   let meaning;
+  let held = listen.expect.held;
   for (const one of heard) {
     const entry = meaning?.kind === 'partial' ? { entry: meaning.entry } : {};
-    meaning = understand({ ...listen, expect: { ...listen.expect, ...entry } }, one, NOW);
+    held = meaning?.held ?? held;
+    meaning = understand({ ...listen, expect: { ...listen.expect, ...entry, held } }, one, NOW);
   }
   return meaning;
 }
+
+const shown = (value) => (value?.street ? writeAddress(value) : String(value));
 
 /** A meaning in a few characters: `news`, `?news|stop`, `!goodbye`, `2026-03-05`, `?19:00`, `invalid: ...`, `no_match`. */
 export function gist(meaning) {
@@ -47,8 +52,9 @@ export function gist(meaning) {
   if (meaning.kind === 'option' || meaning.kind === 'interrupt') return nameOf(meaning);
   if (meaning.kind === 'unsure') return `?${meaning.candidates.map(nameOf).join('|')}`;
   if (meaning.kind === 'values')
-    return `${meaning.unsure ? '?' : ''}${Object.values(meaning.values).map(String).join('|')}`;
+    return `${meaning.unsure ? '?' : ''}${Object.values(meaning.values).map(shown).join('|')}`;
   if (meaning.kind === 'answer') return meaning.yes ? 'yes' : 'no';
+  if (meaning.ask) return `ask: ${meaning.ask}`;
   if (meaning.kind === 'clarify') return `clarify: ${meaning.reply}`;
   return meaning.kind === 'invalid' ? `invalid: ${meaning.reason}` : meaning.kind;
 }

@@ -230,7 +230,10 @@ export function streetAt(said: Said, from: number): Found | undefined {
   const { address, stopWords } = language.dictation;
   const { functionWords, articles } = language.common;
   const isGrammar = (at: number) =>
-    functionWords.has(words[at] ?? '') && !isLetter(words[at]) && !address.links.has(words[at] ?? '');
+    functionWords.has(words[at] ?? '') &&
+    stopWords.has(words[at] ?? '') &&
+    !isLetter(words[at]) &&
+    !address.links.has(words[at] ?? '');
   const breaks = (at: number) =>
     isGrammar(at) ||
     !(isWord(words[at] ?? '') || words[at] === '-' || (words[at] === '.' && (words[at - 1]?.length ?? 0) <= 2));

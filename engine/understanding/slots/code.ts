@@ -49,10 +49,12 @@ export function fitted(said: Said, run: Characters[], shape: CodeShape): Dictate
   return { text, spans: [spanOf(run)], unsure };
 }
 
-/** A separator may be a letter misheard ("and" for N). A pattern shows whether one is missing, and else a read-back. */
-function withSeparators(said: Said, run: Characters[], shape: CodeShape): Dictated[] {
+/** "And" may be an N, and "Z zulu" two letters. A fixed length shows whether one is missing, and else a read-back. */
+function withMissing(said: Said, run: Characters[], shape: CodeShape): Dictated[] {
   const { misheard } = said.language.dictation.digits;
   const filled = run.flatMap((one, at): Characters[] => {
+    const repeated = one.to === one.from + 2 && one.heard === 'certain' && isLetter(said.words[one.from]);
+    if (repeated) return [one, one];
     const text = run[at + 1]?.from === one.to + 1 ? misheard.get(said.words[one.to] ?? '') : undefined;
     return text ? [one, { text, heard: 'word', from: one.to, to: one.to + 1, doubtful: true }] : [one];
   });
@@ -99,10 +101,14 @@ function waysToTake(said: Said, run: Characters[], shape: CodeShape): Dictated[]
   const ways = heads
     .flatMap((head) => tails.map((tail) => run.slice(head, run.length - tail)))
     .filter((part) => part.length > 0)
-    .flatMap((part) => withSeparators(said, part, shape));
+    .flatMap((part) => withMissing(said, part, shape));
   const fitting = ways.filter(({ text }) => isCode(shape, text));
   const open = fitting.length > 1 && edges.some((edge) => edge.startsWith('likelier'));
-  return open ? fitting.map((way) => ({ ...way, unsure: true })) : ways;
+  if (open) return fitting.map((way) => ({ ...way, unsure: true }));
+  // Short words may stand on either side, as in "Dana Marr, code B472".
+  const isFirm = (one: Characters) => one.text.length === 1 || (!isVague(one) && !one.doubtful);
+  const core = run.slice(Math.max(0, run.findIndex(isFirm)), run.findLastIndex(isFirm) + 1);
+  return core.length > 0 && core.length < run.length - 1 ? [...ways, fitted(said, core, shape)] : ways;
 }
 
 export function readCode(said: Said, shape: CodeShape, setting: Setting): Reading | undefined {

@@ -89,6 +89,14 @@ function localOf(said: Said, before: Part[]): Part[] {
   for (const [index, part] of [...before.entries()].reverse()) {
     const [next] = local;
     if (part.kind === 'end' || part.text === '@') break;
+    if (
+      part.kind === 'pause' &&
+      next?.kind === 'word' &&
+      before[index - 1]?.kind === 'word' &&
+      next.text.length > 1 &&
+      asWritten(said, part.from) === part.text
+    )
+      break;
     if (part.kind === 'pause') continue;
     const joined = !next || next.kind === 'symbol' || before[index - 1]?.kind === 'symbol' || isAttached(said, part.to);
     const word = said.words[part.from] ?? '';
@@ -214,7 +222,7 @@ export function readEmail(whole: Said, { asked }: Setting): Reading | undefined 
     return reading ? [reading] : [];
   });
   const reading = found.findLast((one) => 'value' in one) ?? found.at(-1);
-  if (!reading || (!asked && !('value' in reading))) return undefined;
+  if (!reading || (!asked && (!('value' in reading) || reading.unsure))) return undefined;
   const { span } = reading;
   const also = [...leadIns, ...asides].filter(({ from, to }) => to <= span.from || from >= span.to);
   if (!('value' in reading)) return { ...reading, also };
