@@ -63,6 +63,15 @@ describe('loading a flow', () => {
     expect(await messagesOf(ordering('{ item: tea, count: 9 }'))).toEqual(['"order" wants "count" to be at most 5.']);
   });
 
+  test('checks the type of an amount, a code or an address that is passed whole', async () => {
+    const files = ordering('{ item: "{{ slots.ref }}", count: "{{ slots.owed }}", zip: "{{ slots.home }}" }');
+    const slots = 'slots: { ref: { type: code }, owed: { type: money }, home: { type: address } }';
+    expect(await messagesOf({ ...files, 'flow.yaml': `${files['flow.yaml']}\n${slots}` })).toEqual([
+      '"order" wants "count" to be a whole number. An amount of money is a number, which may have cents.',
+      '"order" wants "zip" to be text.',
+    ]);
+  });
+
   test.each([
     ['a missing module', ordering(GOOD, 'module: ./gone.ts'), 'does not exist'],
     ['a missing export', ordering(GOOD, 'module: ./tools.ts, export: oder'), 'It exports order'],

@@ -47,6 +47,7 @@ test.each([
   ['undeclared-name', '"none"', branch('call.from == null')],
   ['undeclared-name', 'Did you mean "from"?', branch('call.form')],
   ['undeclared-name', 'not the tool', '  a: { do: look, next: [{ if: results.look, to: done }, { to: done }] }', TOOL],
+  ['undeclared-name', 'An address has no "zip"', branch('slots.home.zip'), 'slots: { home: { type: address } }'],
   ['undeclared-name', 'to clear', '  a: { next: [{ to: done, clear: [zip] }] }'],
   ['undeclared-name', 'no interrupt', '  a: { next: done, interrupts: [help] }'],
   ['undeclared-name', 'no group', '  a: { next: done, group: cheap }'],
@@ -71,6 +72,7 @@ test.each([
 });
 
 test.each([
+  ['slot-type', 'always read back', field('type: address, confirm: false')],
   ['unreachable-state', '"b"', '  a: { next: done }\n  b: { next: done }'],
   ['no-end', '"b"', `${menu('x: { to: b }, y: { to: done }')}\n  b: { choose: Again?, options: { again: { to: b } } }`],
   ['endless-loop', 'visits.a', '  a: { do: look, next: done, on_failure: a }', TOOL],

@@ -367,6 +367,23 @@ describe("a flow's Collect with guidance", () => {
     expect(call.talked[1].system).toMatch(/You work in returns.*Returns take a week.*No such order/s);
   });
 
+  test('takes an amount, a code and an address, which it completes and reads back', async () => {
+    const delivery = flowOf(`
+  a:
+    guidance: Take the delivery.
+    collect: { owed: { type: money }, ref: { type: code, pattern: A99 }, home: { type: address } }
+    next: done`);
+    const home = { street: '12 Oak Lane', unit: null, city: 'Dover', region: 'DE', postal_code: '19901' };
+    const call = await converse(delivery, [...chatter(2), 'say:yes'], {
+      verdicts: [
+        { slots: { owed: 12.505, ref: '477', home: { ...home, postal_code: null } } },
+        { slots: { owed: 12.5, ref: 'b-47', home } },
+      ],
+    });
+    expect(call.talked[1].system).toContain('Ask for its postal code');
+    expect(call).toMatchObject({ outcome: 'completed', slots: { owed: 12.5, ref: 'B47', home } });
+  });
+
   test('takes a judged route', async () => {
     expect((await converse(flow, chatter(1), { verdicts: [{ advance: 'person' }] })).outcome).toBe('handed_over');
   });
