@@ -9,7 +9,7 @@ import { CallWorkflows } from '../../gateway/call-workflows.js';
  * A call with the gateway's real half and its real requests to Temporal, but no line. Prompts take no time, so hours of
  * a call pass in seconds. `more` is added to the workflow's argument.
  */
-export async function bareCall(context, flow: string, more = {}) {
+export async function bareCall(context, flow: string, more = {}, { signalsEachInput = false } = {}) {
   const id = newCallId();
   const { client, queues } = await context.temporal();
   const facts = { id, from: '+12025550142', to: null, direction: 'inbound', transport: 'browser' };
@@ -43,8 +43,10 @@ export async function bareCall(context, flow: string, more = {}) {
 
   /** Plays every prompt, and waits for every job, up to the next question or the goodbye. */
   async function settle() {
-    for (let { stage, speaking } = half.state; ; { stage, speaking } = half.state) {
+    for (;;) {
+      if (signalsEachInput) await flush();
       if (half.fenced) throw new Error(`The gateway lost call ${id}.`);
+      const { stage, speaking } = half.state;
       if (speaking) hear({ type: 'audio_done', stage: stage.id, how: 'acknowledged', played: [] });
       else if (stage.after !== 'wait') return;
       else await Promise.all([once(polled, 'reply'), flush()]);
