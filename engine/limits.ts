@@ -5,9 +5,9 @@ export const MAX_CALL_MS = 4 * 3_600_000;
 
 /**
  * A call continues as new past either. A worker that takes a call over must replay its run within one workflow task's
- * timeout, or start again, and it may have to do so for hundreds of calls at once.
+ * timeout, or start again, and it replays eight at once on one thread. A run this long has about 90 tasks.
  */
-export const RUN_LIMIT = { events: 600, bytes: 8 * 2 ** 20 };
+export const RUN_LIMIT = { events: 400, bytes: 8 * 2 ** 20 };
 /** Temporal kills a run at 51,200 events or 50 MiB. This leaves room for the goodbye and the post-flow. */
 export const HISTORY_LIMIT = { events: 40_000, bytes: 35 * 2 ** 20 };
 

@@ -3,11 +3,22 @@ import { type History, historyToJSON } from '@temporalio/common/proto-utils';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { recordInHistory } from './history/record.js';
 
+/** The console reads a live call every second, and the runs that it has left behind never change. */
+const recentlyRead = new Map<string, { history: History; expiry: NodeJS.Timeout }>();
+const KEEP_READ_MS = 5000;
+
+async function earlierRuns(client: Client, workflowId: string, runId: string): Promise<History> {
+  const history = recentlyRead.get(runId)?.history ?? (await wholeHistory(client, workflowId, runId));
+  clearTimeout(recentlyRead.get(runId)?.expiry);
+  recentlyRead.set(runId, { history, expiry: setTimeout(() => recentlyRead.delete(runId), KEEP_READ_MS).unref() });
+  return history;
+}
+
 /** The events of a run, after those of every run that it continues. */
 async function wholeHistory(client: Client, workflowId: string, runId?: string): Promise<History> {
   const events = (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
   const before = events[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId;
-  return { events: before ? [...((await wholeHistory(client, workflowId, before)).events ?? []), ...events] : events };
+  return { events: before ? [...((await earlierRuns(client, workflowId, before)).events ?? []), ...events] : events };
 }
 
 /** A call's record so far, from its history. It needs no worker, and works whichever release made the call. */

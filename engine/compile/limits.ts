@@ -7,7 +7,7 @@ export const MAX_ALIASED_VALUES = 50_000;
 /** Counted after subflows are inlined, since a few files that use each other twice multiply. */
 export const MAX_STATES = 5000;
 export const MAX_FLOW_FILES = 100;
-/** A plan travels in a call's first Temporal payload, at most 2 MiB, along with content and the first inputs. */
+/** While the blob store is away, a plan must fit a call's first Temporal payload, at most 2 MiB, along with content. */
 export const MAX_PLAN_BYTES = 1536 * 1024;
 /** Past this many the first are what matters, and a file that is no flow at all is refused quickly. */
 export const MAX_PROBLEMS = 500;

@@ -1,6 +1,6 @@
 /** With the watchdog's one timer for each, an idle call costs Temporal Cloud just under four Actions a minute. */
-export const HEARTBEAT_MS = 31_000;
-const SILENCE_MS = HEARTBEAT_MS + 2000;
+export const HEARTBEAT_MS = 32_000;
+const SILENCE_MS = HEARTBEAT_MS + 1000;
 /** The silence may have been Temporal's own outage, after which a gateway's next retry comes within this. */
 const GRACE_MS = 5000;
 /** For a new stream to open, or a browser to come back. */

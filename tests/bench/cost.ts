@@ -5,7 +5,7 @@ import { browserCaller } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
 
 /** Four of the gateway's heartbeats by default, so that it does not matter where in one the count begins. */
-const WINDOW_MS = Number(process.env.SECONDS_COUNTED ?? 124) * 1000;
+const WINDOW_MS = Number(process.env.SECONDS_COUNTED ?? 128) * 1000;
 /** Past the first watchdog timer, which indexes the call's state once. */
 const SETTLE_MS = 40_000;
 const TURN_MS = 8000;

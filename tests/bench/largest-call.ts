@@ -85,7 +85,9 @@ export async function benchLargestCall() {
         ['One event, KiB', most((events) => kibibytes(Math.max(...events.map(sizeOf)))), '2048'],
       ]),
     );
-    console.log(`The last Do took ${undisturbed}, and ${afterKill} with its worker killed. The archive took ${archiving}.`);
+    console.log(
+      `The last Do took ${undisturbed}, and ${afterKill} with its worker killed. The archive took ${archiving}.`,
+    );
   } finally {
     await Promise.all(workers.map((worker) => worker.stop('SIGKILL')));
     await backend.stop();

@@ -50,14 +50,17 @@ test("a call's history holds a plan of ordinary size, and an action's a referenc
 test.for([
   ['just too small to be stored by themselves', 16_000],
   ['stored by themselves', 17_000],
-])('the largest plan, with a result for every job that a call may have, %s, makes a small payload', async ([, bytes]) => {
-  const { encode, decode } = setUp();
-  const results = Array.from({ length: MAX_JOBS }, (_, job) => [`do${job}`, text(bytes, String(job))]);
-  const largest = { start: { plan: text(MAX_PLAN_BYTES) }, state: { results: Object.fromEntries(results) } };
-  const payload = await encode(largest);
-  expect(payload.data.length).toBeLessThan(LARGE_PAYLOAD_BYTES);
-  expect(JSON.stringify(await decode(payload)) === JSON.stringify(largest)).toBe(true);
-});
+])(
+  'the largest plan, with a result for every job that a call may have, %s, makes a small payload',
+  async ([, bytes]) => {
+    const { encode, decode } = setUp();
+    const results = Array.from({ length: MAX_JOBS }, (_, job) => [`do${job}`, text(bytes, String(job))]);
+    const largest = { start: { plan: text(MAX_PLAN_BYTES) }, state: { results: Object.fromEntries(results) } };
+    const payload = await encode(largest);
+    expect(payload.data.length).toBeLessThan(LARGE_PAYLOAD_BYTES);
+    expect(JSON.stringify(await decode(payload)) === JSON.stringify(largest)).toBe(true);
+  },
+);
 
 test('while the store takes no writes, a value that Temporal can hold stays in its payload', async () => {
   const { encode, decode } = setUp(true);

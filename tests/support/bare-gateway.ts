@@ -11,11 +11,10 @@ import { CallWorkflows } from '../../gateway/call-workflows.js';
  */
 export async function bareCall(context, flow: string, more = {}, { signalsEachInput = false } = {}) {
   const id = newCallId();
-  const { client, queues } = await context.temporal();
   const facts = { id, from: '+12025550142', to: null, direction: 'inbound', transport: 'browser' };
   const start = await callStart({ catalog: await context.catalog(), config: context.config }, flow, facts);
   const half = GatewayHalf.begin(start, { understand, vault: context.vault });
-  const workflows = new CallWorkflows(client, queues.live);
+  const workflows = new CallWorkflows(await context.temporal());
   const { startedAt } = start;
   const polled = new EventEmitter();
   let begin = { start, attached: true, ...more };
