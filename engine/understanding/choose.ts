@@ -160,7 +160,7 @@ function byPhrase(wanted: Wanted, rules: PickRules, similar: Pick): Pick | undef
 
 /** "The heater one": every telling word said is part of a choice's name. */
 function byDescription(terms: Term[], menu: Menu, refused: Choice[]): Pick | undefined {
-  const telling = straysIn(terms, []).filter(({ word }) => word !== '1');
+  const telling = straysIn(terms, []).filter(({ word }) => !menu.language.menus.pronouns.has(word));
   const hits = new Map<Choice, number>();
   for (const { stem } of telling)
     for (const choice of menu.byStem.get(stem) ?? []) hits.set(choice, (hits.get(choice) ?? 0) + 1);

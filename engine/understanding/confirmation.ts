@@ -67,8 +67,12 @@ export function readConfirmation(said: Said, expect: Confirmation, readers: Read
 
   if (repeats(other, otherwise)) {
     if (refuses) return answered(false);
-    // "Yes, about my bill" to "did you mean billing?" only says more of the same.
-    const elaborates = answer?.yes && other.kind === 'unsure' && /^(phrase|examples|description)$/.test(other.why.rung);
+    // "Yes, about my bill" to "did you mean billing?" only says more of the same, as does "yes, five zero" to 50.
+    const elaborates =
+      answer?.yes &&
+      (other.kind === 'unsure'
+        ? /^(phrase|examples|description)$/.test(other.why.rung)
+        : words.slice(start).every((word) => !/^\p{L}/u.test(word) || language.digitHomophones.has(word)));
     const asks = !answer && language.menus.isAsking(termsOf(said));
     if (asks || answer?.account === 'qualified' || (isDoubtful(other) && !elaborates)) return plainly;
     return other.kind === 'values' || answer ? answered(true) : other;

@@ -34,6 +34,8 @@ export interface MenuGrammar {
   keyCues: ReadonlySet<string>;
   /** Words that may stand beside a key or a place, though they are no fillers. */
   besideNumbers: ReadonlySet<string>;
+  /** Words that stand for a choice and describe none: "the heater one". */
+  pronouns: ReadonlySet<string>;
   /** Words that put a second request beside the first. */
   joiners: ReadonlySet<string>;
   /** Whether one choice's name is only what another acts on: "cancel my booking". */

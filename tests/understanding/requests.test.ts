@@ -58,7 +58,9 @@ table('a menu of things to do', actions, [
 table('a menu of topics', topics, [
   ['billing', "why is my bill so high | I don't understand my bill | I need to dispute a charge on my bill"],
   ['hours', 'what are your opening hours on Saturday'],
-  ['orders', 'where is my order | my order never arrived'],
+  ['orders', 'where is my order | my order never arrived | I need to check my order'],
+  ['?orders', 'let me check my order'],
+  ['check_in', 'hang on, let me check my order | I need to check my calendar'],
   ['support', 'my internet keeps dropping | I have no internet'],
   ['?billing', 'what does billing do | I work in billing | my bill is fine | billing told me to call | this is Bill'],
   ['?refund', 'I already got a refund | my wife wants a refund | would I get a refund'],
@@ -102,7 +104,7 @@ states:
       .say(words)
       .listen();
 
-  it.each(['yes, fifty', 'fifty', "right, that's it"])('takes "%s" for a yes', (words) =>
+  it.each(['yes, fifty', 'yes, five zero', 'fifty', "right, that's it"])('takes "%s" for a yes', (words) =>
     expect(heard('type: number', 'fifty').say(words).state).toMatchObject({
       outcome: 'completed',
       slots: { value: 50 },
@@ -111,6 +113,7 @@ states:
 
   it.each([
     ['right, fifteen', 'I heard 15. Is that right?'],
+    ['no, -5', 'I heard -5. Is that right?'],
     ['no, fifty', "Okay, let's try again. Well?"],
     ['yes, but not today', 'I need a plain yes or no for this one. I heard 50. Is that right?'],
     ['maybe fifty', 'I need a plain yes or no for this one. I heard 50. Is that right?'],
@@ -120,6 +123,9 @@ states:
     expect(heard('type: date, range: future', 'March 19th').say('yes, Friday').state.outcome).toBe('completed');
     expect(heard('type: time', '7:30 pm').say('right, seven').saying).toBe('I heard 7 PM. Is that right?');
   });
+
+  it('keeps the leading zero of a correction', () =>
+    expect(heard('type: digits, length: 3', '5 5 5').say('no, oh two one').state.slots.value).toBe('021'));
 
   it('tells a repeated secret from a corrected one', () => {
     const pin = () => heard('type: digits, length: 4, sensitive: true', '1 2 3 4');

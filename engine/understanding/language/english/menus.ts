@@ -66,6 +66,7 @@ export const menus: MenuGrammar = {
   numberAt,
   keyCues: KEY_CUES,
   besideNumbers: wordSet('not 1'),
+  pronouns: wordSet('1'),
   joiners: wordSet('and or then also plus'),
   alters: (terms, verb, thing) =>
     ALTERING.has(terms[verb.from]?.word ?? '') &&

@@ -1,5 +1,6 @@
 import type { Answer, AnswerGrammar, Question } from '../../answer.js';
 import { isBreak, isWord, wordSet } from '../../tokens.js';
+import { STALLS } from './check-in.js';
 import { isFiller } from './common-words.js';
 import { anyOf } from './patterns.js';
 import { ACTIONS, ACTIONS_OR_THINGS } from './request-words.js';
@@ -81,10 +82,6 @@ const QUALIFIES = anyOf(
 const CONDITIONAL = anyOf('if|unless|provided|providing|assuming|(?:as|so) long as|in case|on condition|subject to');
 const ASKS =
   /\b(?:(?:what|why|who|how|where|when|which)(?: \w+)? (?:is|are|do|does|did|will|would|can|about)\b(?! [.,]|$)|how much)|(?:^|[,.] |\b(?:yes|yeah|okay|sure|and|so) )(?:is|does|will|are|do|can|could) (?:it|that|there|i|you|they) \w/;
-const STALL = anyOf(
-  '(?<!(?:will|can|to|not|cannot|would|us) )(?:wait|hold on|hang on)(?: (?:a|1) (?:moment|minute|sec|2th))?',
-  '(?<!(?:in|for|the) )(?:give me )?(?:a|1) (?:moment|minute|sec|2th)|let me (?:just )?(?:check|think|see|look|ask|find|double)',
-);
 
 /** Whether a word belongs to the answer itself, and so is no new value. */
 const isAnswerWord = (word: string): boolean =>
@@ -169,7 +166,7 @@ function read(heard: string[], { echoes, asks }: Question): Answer | undefined {
     return echoes(at) && !votes && (!isFiller(word) || RIDERS.has(word)) ? 'E' : word;
   });
   const whole = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), marked.join(' '));
-  const stalled = whole.split(STALL);
+  const stalled = whole.split(STALLS);
   if (stalled.length > 1 && !hasVote(stalled.at(-1) ?? '')) return { account: 'stall' };
   const line = stalled.length > 1 ? (stalled.at(-1) ?? '') : whole;
   const corrected = line.split(/\b(?:i mean|i meant|actually|sorry|make that|on 2th thought)\b/).findLast((part) => {
@@ -216,8 +213,11 @@ export const answers: AnswerGrammar = {
   read,
   isAnswerWord,
   restFrom(words) {
-    const start = words.findIndex((word) => isWord(word) && !isAnswerWord(word) && !TRIMMINGS.has(word));
-    return start > 0 && words[start - 1] === 'not' ? start - 1 : start;
+    const first = words.findIndex((word) => isWord(word) && !isAnswerWord(word) && !TRIMMINGS.has(word));
+    // What leads into it belongs to it: "not four", "happy hour", "oh five", "-5".
+    const leads = (word: string) =>
+      word === 'not' || ABOUT_ANSWERS.has(word) || (/^\d/.test(words[first] ?? '') && /^(oh|[-+$£€])$/.test(word));
+    return first < 0 ? first : words.slice(0, first).findLastIndex((word) => !leads(word)) + 1;
   },
   opensWithNo: (words) => NO.has(words[0] ?? ''),
   introducesName: (words) => /\b(name|it) is\b/.test(words.join(' ')),
