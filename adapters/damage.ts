@@ -20,7 +20,7 @@ export const FULL_BELOW_BYTES = 1e6;
 export const LOW_BELOW_BYTES = 500e6;
 
 export const FREE_SPACE =
-  'Free some space on it, or enlarge it. "riff prune" deletes unused audio and drafts, and "retention" in riff.yaml old calls.';
+  'Free some space on it, or enlarge it. Once there is a little, "riff prune --now" deletes unused audio and drafts, and "retention" in riff.yaml deletes old calls.';
 
 /** On the disk that holds a path, or would hold it. */
 export function freeBytes(path: string): number {

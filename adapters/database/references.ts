@@ -49,6 +49,11 @@ export function references(database: Database) {
       column(sql`select version as value from flow_releases union select canary_version from flow_releases
         union select version from calls`),
 
+    async deleteEventsOfLostActions(): Promise<void> {
+      await database.ready();
+      await sql`delete from action_events where action_id not in (select id from actions)`.execute(db);
+    },
+
     /** As JSON. */
     candidates: () => column(sql`select body as value from candidates`),
   };

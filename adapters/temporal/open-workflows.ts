@@ -2,9 +2,9 @@ import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import type { TaskQueues } from '../../engine/task-queues.js';
 
 /** A deployment's running workflows. A namespace may hold others, on other task queues. */
-export function openWorkflows(client: Client, { live, background }: TaskQueues): AsyncIterable<WorkflowExecutionInfo> {
-  const queues = [live, background].map((name) => JSON.stringify(name)).join(', ');
-  return client.workflow.list({ query: `ExecutionStatus = "Running" AND TaskQueue IN (${queues})` });
+export function openWorkflows(client: Client, queues: TaskQueues): AsyncIterable<WorkflowExecutionInfo> {
+  const names = Object.values(queues).map((name) => JSON.stringify(name));
+  return client.workflow.list({ query: `ExecutionStatus = "Running" AND TaskQueue IN (${names.join(', ')})` });
 }
 
 /** Calls, and the pre-flow of any command, which may have a task queue of its own. Their ids and attributes name versions. */

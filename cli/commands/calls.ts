@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { DamageError } from '../../adapters/damage.js';
 import type { CallQuery, CallRow } from '../../adapters/database/calls.js';
-import { withContext } from '../context.js';
+import { type Context, withContext } from '../context.js';
 import { formatTable, note, printJson } from '../output.js';
 
 function count(text: string): number {
@@ -17,6 +18,16 @@ const cells = (call: CallRow): string[] => [
   `${call.outcome ?? 'live'}${call.simulated ? ' (simulated)' : ''}`,
   call.diagnoses.join(', '),
 ];
+
+/** A database from an early backup is not empty, and still lists no call. */
+async function refuseIfOnlyArchives(context: Context): Promise<void> {
+  const { hasOnlyArchives } = await import('../../postflow/storage/call-list.js');
+  if (await hasOnlyArchives(await context.database(), await context.blobs()))
+    throw new DamageError(
+      'The database lists no call, yet there are archived ones.',
+      'Run "riff reindex" to list them.',
+    );
+}
 
 export function register(program: Command): void {
   program
@@ -37,6 +48,7 @@ export function register(program: Command): void {
       withContext(command, async (context) => {
         const { callStore } = await import('../../adapters/database/calls.js');
         const page = await callStore(await context.database()).list({ ...query, search: search.join(' ') });
+        if (page.calls.length === 0) await refuseIfOnlyArchives(context);
         if (json) return printJson(page);
         if (page.calls.length === 0) return note('No calls found.');
         const heading = ['Call', 'Began (UTC)', 'Flow', 'Caller', 'Length', 'Outcome', 'Diagnoses'];

@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Salvage } from '../../adapters/database/sqlite-damage.js';
-import { UserError } from '../../adapters/user-error.js';
+import { messageOf, UserError } from '../../adapters/user-error.js';
+import type { Storage } from '../../postflow/privacy/stores.js';
 import type { Reindexed } from '../../postflow/storage/reindex.js';
 import { type Context, withContext } from '../context.js';
 import { countOf, printJson, someOf } from '../output.js';
@@ -10,7 +13,7 @@ import { withProgress } from '../progress.js';
 const NOT_IN_ARCHIVES = {
   flow_releases: 'What was published, and what a rollback would go back to. Publish each flow again.',
   actions:
-    'The staff queue. Promises that wait in Temporal are still kept, but are not shown, and nor are failed ones or open questions. The Temporal UI lists them as "action" workflows.',
+    'Entries of the staff queue that Temporal no longer has, and what staff did about failed ones: check before you retry one.',
   do_not_call: 'The numbers that staff put on the do-not-call list. Add them again before a worker dials anyone.',
   candidates: "Dreaming's candidates and tone scores, and flows' own tables.",
 };
@@ -29,6 +32,33 @@ async function salvageIfDamaged(context: Context): Promise<Salvage | null> {
   return salvage(file);
 }
 
+type Queue = { restored: number } | { problem: string };
+
+/** The list of calls is mended by now, and must not wait on Temporal. */
+async function restoreStaffQueue(context: Context, storage: Storage): Promise<Queue> {
+  const [{ restoreQueue }, { probeTemporal }, { externalTemporal }] = await Promise.all([
+    import('../../postflow/storage/restore-queue.js'),
+    import('../../adapters/temporal/client.js'),
+    import('../temporal.js'),
+  ]);
+  if (!externalTemporal(context.config) && !existsSync(join(context.dataDir, 'temporal'))) return { restored: 0 };
+  try {
+    const temporal = await context.temporal();
+    await probeTemporal(temporal.settings);
+    return { restored: await withProgress('Reading the promises in Temporal', () => restoreQueue(storage, temporal)) };
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
+}
+
+function describeQueue(queue: Queue): string | false {
+  if ('problem' in queue)
+    return `The staff queue could not be rebuilt from Temporal. Run this again once that is mended: ${queue.problem}`;
+  return (
+    queue.restored > 0 && `Put ${countOf(queue.restored, 'entry', 'entries')} back in the staff queue, from Temporal.`
+  );
+}
+
 function describeSalvage({ keptAs, lostTables }: Salvage): string {
   const saved =
     lostTables === null
@@ -37,12 +67,14 @@ function describeSalvage({ keptAs, lostTables }: Salvage): string {
   return `The database was damaged, and is now ${keptAs}. ${saved} It holds callers' data that "riff erase" cannot reach: delete it when you no longer need it.`;
 }
 
-function describe(report: Reindexed, salvaged: Salvage | null, notRebuilt: string[]): string {
+function describe(report: Reindexed & { salvaged: Salvage | null; queue: Queue; notRebuilt: string[] }): string {
+  const { salvaged, queue, notRebuilt } = report;
   const { listed, added, damaged, neverArchived, withoutArchive, erased, doNotCall } = report;
   const naming = (ids: string[], what: string) => ids.length > 0 && `${what}: ${someOf(ids, 50)}.`;
   return [
     salvaged && describeSalvage(salvaged),
     `Listed ${countOf(listed, 'archived call')}, ${added} of them missing before.`,
+    describeQueue(queue),
     doNotCall.restored > 0 && `Put ${countOf(doNotCall.restored, 'caller')} back on the do-not-call list.`,
     naming(doNotCall.unknown, 'Asked not to be called, with no number that can be read'),
     ...damaged.map(({ id, problem }) => `Call ${id} has a damaged archive. ${problem}`),
@@ -51,7 +83,7 @@ function describe(report: Reindexed, salvaged: Salvage | null, notRebuilt: strin
     damaged.length + withoutArchive.length > 0 &&
       'Restore calls/ID from a backup, or give the call up with "riff erase --call ID".',
     naming(erased, 'Left out because they were erased ("riff prune" deletes their files)'),
-    notRebuilt.length > 0 && 'Archives cannot give back:',
+    notRebuilt.length > 0 && 'This cannot be rebuilt:',
     ...notRebuilt.map((text) => `  ${text}`),
   ]
     .filter(Boolean)
@@ -70,16 +102,19 @@ async function run(context: Context, json: boolean): Promise<void> {
     (salvaged ? isLost(table) : report.wasLost) ? [text] : [],
   );
   if (report.damaged.length + report.withoutArchive.length > 0) process.exitCode = 1;
-  if (json) return printJson({ ...report, salvaged, notRebuilt });
+  const whole = { ...report, salvaged, queue: await restoreStaffQueue(context, storage), notRebuilt };
+  if (json) return printJson(whole);
   const isStale = report.wasLost && (await context.running());
   const restart = isStale ? '\nRestart Riff, which may still have the lost database open.' : '';
-  process.stdout.write(`${describe(report, salvaged, notRebuilt)}${restart}\n`);
+  process.stdout.write(`${describe(whole)}${restart}\n`);
 }
 
 export function register(program: Command): void {
   program
     .command('reindex')
-    .description('rebuild the list of calls and their quality figures from the archives')
-    .option('--json', 'print { listed, added, damaged, neverArchived, withoutArchive, erased, notRebuilt, ... }')
+    .description(
+      'rebuild the list of calls and their quality figures from the archives, and the staff queue from Temporal',
+    )
+    .option('--json', 'print { listed, added, damaged, neverArchived, withoutArchive, erased, queue, notRebuilt, ... }')
     .action(({ json = false }, command: Command) => withContext(command, (context) => run(context, json)));
 }

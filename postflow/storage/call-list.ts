@@ -5,7 +5,8 @@ import { findings } from '../../adapters/database/findings.js';
 import type { Database } from '../../adapters/database/topic.js';
 import { archiveKey, callFolders } from '../archive/files.js';
 
-async function hasArchives(blobs: Blobs): Promise<boolean> {
+export async function hasOnlyArchives(database: Database, blobs: Blobs): Promise<boolean> {
+  if ((await callStore(database).list({ limit: 1 })).calls.length > 0) return false;
   for await (const id of callFolders(blobs)) if (await blobs.stat(archiveKey(id, 'manifest.json'))) return true;
   return false;
 }
@@ -14,8 +15,7 @@ async function hasArchives(blobs: Blobs): Promise<boolean> {
 export async function isCallListLost(database: Database, blobs: Blobs): Promise<boolean> {
   let finding = await findings(database).get('callList');
   if (!finding) {
-    const { calls } = await callStore(database).list({ limit: 1 });
-    finding = calls.length === 0 && (await hasArchives(blobs)) ? 'lost' : 'whole';
+    finding = (await hasOnlyArchives(database, blobs)) ? 'lost' : 'whole';
     await findings(database).set('callList', finding);
   }
   return finding === 'lost';

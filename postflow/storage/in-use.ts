@@ -14,6 +14,7 @@ import { openCallsAndPreflows } from '../../adapters/temporal/open-workflows.js'
 import type { JsonObject } from '../../engine/json.js';
 import { knownSpeech } from '../../engine/known-speech.js';
 import { PHRASES } from '../../engine/phrases.js';
+import { splitSentences } from '../../engine/sentences.js';
 import type { Sentence } from '../../engine/stage.js';
 import { inspectArchive } from '../archive/inspect.js';
 import type { UnlistedCall } from '../archive/unlisted.js';
@@ -54,7 +55,7 @@ export async function versionsInUse({ database, client }: Stores, unlisted: Unli
  */
 export async function publishedWithoutAudio({ database, blobs, versions, clips, config }: Prepared) {
   const releases = releaseStore(database);
-  const stock = new Set<string>(Object.values(PHRASES));
+  const stock = new Set(Object.values(PHRASES).flatMap((phrase) => splitSentences(phrase)));
   const isStored = async (key: string) => {
     const file = await blobs.get(key);
     return Boolean(file && unpackClip(key, file));

@@ -1,9 +1,11 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { eventually } from '../support/eventually.js';
 import { startS3 } from '../support/s3.js';
 
 const dataDir = mkdtempSync(join(tmpdir(), 'riff-blobs-'));
@@ -59,6 +61,34 @@ describe.each(['a folder', 'S3'])('blobs in %s', (kind) => {
     expect((await blobs.list('calls/a')).map(({ key }) => key)).toEqual(['calls/a/1/x', 'calls/a/2']);
     await blobs.deletePrefix('calls/a/');
     expect((await blobs.list('calls')).map(({ key }) => key)).toEqual(['calls/ab/1']);
+  });
+
+  test('name their folders without what is in them', async () => {
+    for (const key of ['top/a/1/x', 'top/ab/1', 'top/file', 'topmost/c/1']) await blobs.put(key, key);
+    const names = (prefix) => Readable.from(blobs.folders(prefix)).toArray();
+    expect([(await names('top')).sort(), await names('none')]).toEqual([['a', 'ab'], []]);
+  });
+
+  test('lose what a write left unfinished, once it is old enough', async () => {
+    /** Writes enough for one part of an upload, and ends only when that is in the store and `meanwhile` has run. */
+    async function* audio(meanwhile) {
+      for (let n = 0; n < 11; n++) yield new Uint8Array(1 << 20);
+      await eventually(async () => expect(await unfinished()).toBe(1));
+      await meanwhile();
+    }
+    const unfinished = async () =>
+      kind === 'S3' ? await s3.uploads() : readdirSync(join(dataDir, 'half')).filter((name) => name !== 'kept').length;
+    await blobs.put(
+      'half/kept',
+      audio(() => blobs.discardUnfinished('half', Date.now() - 60_000)),
+    );
+    let left;
+    const discard = async () => {
+      await blobs.discardUnfinished('half', Number.POSITIVE_INFINITY);
+      left = await unfinished();
+    };
+    await expect(blobs.put('half/lost', audio(discard))).rejects.toThrow();
+    expect([left, (await blobs.list('half')).map(({ key }) => key)]).toEqual([0, ['half/kept']]);
   });
 
   test.each(['', '/', '../x', 'calls/../../x', 'calls//x', 'a\\b'])('refuse the key %j', async (key) => {

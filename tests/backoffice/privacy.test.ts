@@ -1,11 +1,25 @@
 import { spawnSync } from 'node:child_process';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { release } from '../../adapters/catalog/releases.js';
+import { actionStore } from '../../adapters/database/actions.js';
 import { callRows } from '../../adapters/database/call-rows.js';
 import { callStore } from '../../adapters/database/calls.js';
+import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { defineTopic } from '../../adapters/database/topic.js';
+import { silentLogger } from '../../adapters/logger.js';
+import { freePort } from '../../adapters/ports.js';
+import { requestBrowserCall } from '../../cli/caller/requests.js';
+import { loadConfig } from '../../cli/config.js';
+import { createContext } from '../../cli/context.js';
+import { checkKeys } from '../../cli/doctor-storage.js';
+import { startGateway } from '../../cli/services/gateway.js';
+import { listen } from '../../cli/services/http.js';
 import { erase } from '../../postflow/privacy/erase.js';
 import { deleteExpired } from '../../postflow/privacy/retention.js';
-import { browserCaller, eventually } from '../support/calls.js';
+import { restoreQueue } from '../../postflow/storage/restore-queue.js';
+import { browserCaller, eventually, joinCall } from '../support/calls.js';
 import { onEachDatabase } from '../support/databases.js';
 import { riff } from '../support/riff.js';
 import { startStack } from '../support/stack.js';
@@ -62,6 +76,13 @@ async function leaveNumber(digits, key) {
   return caller.id;
 }
 
+let pinCall;
+/** One for the whole file. Its deferred tool fails. */
+function callWithPin() {
+  pinCall ??= leaveNumber('2025550146', '273914682');
+  return pinCall;
+}
+
 test('riff erase leaves nothing of a caller or of the calls made for them, and all of everyone else', async () => {
   const [erased, other] = await Promise.all([leaveNumber('2025550142', '1'), leaveNumber('2025550143', '9')]);
   const action = await entry(erased, { status: 'waiting', nextAt: expect.any(Number) });
@@ -88,7 +109,7 @@ test('riff erase leaves nothing of a caller or of the calls made for them, and a
 });
 
 test('a PIN that tools echo is in no history, archive or table', async () => {
-  const id = await leaveNumber('2025550146', '273914682');
+  const id = await callWithPin();
   const failed = await entry(id, { status: 'failed' });
   expect(failed).toMatchObject({ args: { pin: '••••' }, error: { message: 'No •••• of 8' } });
   const histories = await Promise.all(
@@ -123,6 +144,96 @@ test('retention deletes a call after its days, unless something is still owed', 
   await eventually(async () => expect(await listed(plain)).toBe(false));
   expect(await stores.blobs.list(`calls/${plain}`)).toEqual([]);
   expect(await deleteExpired(stores, 30, Date.now())).toEqual({ deleted: 0, kept: 1 });
+});
+
+/** Another process on the stack's data folder. */
+function anotherProcess(env = {}) {
+  const config = loadConfig({
+    dataDir: stack.dataDir,
+    file: join(stack.folder, 'riff.yaml'),
+    env: { ...stack.env, ...env },
+  });
+  const context = createContext(config, silentLogger);
+  onTestFinished(context.close);
+  return context;
+}
+
+test('a call made wholly while Temporal is away is erased by either of its numbers', async () => {
+  const [{ plan }] = (await stack.context.catalog()).flows().filter(({ name }) => name === 'leave');
+  await release(await stack.context.releases(), 'leave', plan.version);
+  const context = anotherProcess({ TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}` });
+  const listening = await listen({ port: 0, host: '127.0.0.1' });
+  context.defer(listening.close);
+  (await context.speech()).warm = async () => {};
+  await (await startGateway(context, listening)).open();
+  const { id, socket } = await requestBrowserCall(
+    { url: listening.url, token: stack.token },
+    { flow: 'leave', from: '+12025550147' },
+  );
+  const caller = joinCall([listening.url], socket);
+  await caller.press('20255501489');
+  await caller.ended();
+  await eventually(async () => {
+    expect(await stores.blobs.list(`calls/${id}/recording`)).not.toEqual([]);
+    expect(await erase(stores, { number: '+12025550148' }, { dryRun: true })).toMatchObject({ calls: [id] });
+  });
+  // The SDK throws from a timer if its connection is closed between two tries of a request.
+  (await context.temporal()).close = async () => {};
+  await context.close();
+
+  expect(await listed(id)).toBe(false);
+  expect(await erase(stores, { number: '+12025550147' })).toMatchObject({ calls: [id], workflows: 0 });
+  expect([await stores.blobs.list(`calls/${id}`), filesHolding('202555014[78]')]).toEqual([[], []]);
+});
+
+test('a lost staff queue is rebuilt from Temporal', async () => {
+  const id = await callWithPin();
+  await entry(id, { status: 'failed' });
+  const [database, temporal] = [openMemoryDatabase(), await stack.context.temporal()];
+  // The call lists its promise a moment before the action does.
+  const entries = async (from) =>
+    (await actionStore(from).find({ callId: id }, 0, { limit: 9 })).map(({ created_at: _, ...rest }) => rest);
+  await eventually(async () => {
+    await restoreQueue({ ...stores, database }, temporal);
+    expect(await entries(database)).toEqual(await entries(stores.database));
+  });
+  expect(await restoreQueue({ ...stores, database }, temporal)).toBe(0);
+});
+
+test('nothing starts over a missing or wrong key that stored data needs, until it is given up', async () => {
+  await entry(await callWithPin(), { status: 'failed' });
+  const file = join(stack.dataDir, 'vault.key');
+  const key = readFileSync(file);
+  onTestFinished(() => writeFileSync(file, key));
+  rmSync(file);
+  const { status, stderr } = await riff(['gateway', '--port', '0', '--data', stack.dataDir], { env: stack.env });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/vault\.key is missing.*staff can retry.*\n.*Restore/)]);
+  expect(existsSync(file)).toBe(false);
+  writeFileSync(file, 'another key');
+  await expect(anotherProcess().checkKeys()).rejects.toThrow('vault.key is not the key that was in use');
+  writeFileSync(file, '');
+  await expect(anotherProcess().checkKeys()).rejects.toThrow('vault.key is empty');
+  writeFileSync(file, key);
+  await anotherProcess().checkKeys();
+
+  const [before, after] = ['a', 'b'].map((letter) => letter.repeat(32));
+  const encrypting = anotherProcess({ RIFF_PAYLOAD_KEY: before });
+  await encrypting.checkKeys();
+  const { client, queues } = await encrypting.temporal();
+  const options = { workflowId: 'action-waits', taskQueue: queues.background, args: [{}], startDelay: '1d' };
+  const waiting = await client.workflow.start('action', options);
+  await eventually(async () => expect((await client.workflow.count('WorkflowId = "action-waits"')).count).toBe(1));
+  for (const RIFF_PAYLOAD_KEY of ['', after])
+    await expect(anotherProcess({ RIFF_PAYLOAD_KEY }).checkKeys()).rejects.toThrow('RIFF_PAYLOAD_KEY lacks a key');
+  await anotherProcess({ RIFF_PAYLOAD_KEY: `${after},${before}` }).checkKeys();
+  await waiting.terminate('Erased');
+  await eventually(() => anotherProcess({ RIFF_PAYLOAD_KEY: after }).checkKeys());
+
+  rmSync(file);
+  await expect(checkKeys(anotherProcess(), {})).rejects.toThrow('--accept-lost-keys');
+  await checkKeys(anotherProcess(), { acceptLostKeys: true });
+  await anotherProcess().checkKeys();
+  expect(readFileSync(file)).not.toEqual(key);
 });
 
 onEachDatabase("a flow's own rows", (fresh) => {

@@ -48,14 +48,30 @@ describe('the offline voice', () => {
     expect(await blobs.list('clips')).toEqual(before);
   });
 
-  test('renders a damaged clip again', async () => {
-    const { clips, blobs } = open();
-    await clips.prepare({ text: 'Goodbye.' }, ahead);
-    const [{ key }] = await blobs.list('clips');
+  test('never plays a damaged clip, and prepares it again', async () => {
+    const { clips, blobs, folder } = open();
+    for (const text of ['Goodbye.', 'Hello.']) await clips.prepare({ text }, ahead);
+    const [[key], [otherKey]] = [clips.keysOf('Goodbye.'), clips.keysOf('Hello.')];
     const whole = await blobs.get(key);
-    await blobs.put(key, whole.subarray(0, 1000));
-    expect(await clips.prepare({ text: 'Goodbye.' }, ahead)).toMatchObject({ rendered: true });
-    expect((await blobs.get(key)).equals(whole)).toBe(true);
+    const unchecksummed = Buffer.concat([Buffer.from('RCL1'), whole.subarray(4, -64)]);
+    const overwritten = (file, fill) => Buffer.from(file).fill(fill, 1000, 1200);
+    await blobs.put(key, unchecksummed);
+    expect(await clips.prepare({ text: 'Goodbye.' }, ahead)).toMatchObject({ rendered: false });
+
+    const gateway = open({ shared: folder });
+    for (const damaged of [
+      whole.subarray(0, 1000),
+      overwritten(whole, 0),
+      await blobs.get(otherKey),
+      unchecksummed.subarray(0, 1000),
+      overwritten(unchecksummed, 0),
+      overwritten(unchecksummed, 0xff),
+    ]) {
+      await blobs.put(key, damaged);
+      expect(await gateway.clips.render({ text: 'Goodbye.' }, 'PCMU', live)).toMatchObject({ live: true });
+      expect(await clips.prepare({ text: 'Goodbye.' }, ahead)).toMatchObject({ rendered: true });
+      expect((await blobs.get(key)).equals(whole)).toBe(true);
+    }
   });
 
   test('still speaks when the store is down, or never answers', async () => {
