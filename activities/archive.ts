@@ -1,15 +1,18 @@
-import { Context } from '@temporalio/activity';
+import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
+import { historyToJSON } from '@temporalio/common/proto-utils';
 import type { Blobs } from '../adapters/blobs/blobs.js';
 import { callStore } from '../adapters/database/calls.js';
 import type { Database } from '../adapters/database/topic.js';
 import type { Speech } from '../adapters/speech/types.js';
-import { readClosedRun } from '../adapters/temporal/call-runs.js';
+import { readRun } from '../adapters/temporal/call-runs.js';
+import { closedOriginalRun } from '../adapters/temporal/original-run.js';
 import { startOnce } from '../adapters/temporal/start-once.js';
 import type { CallFacts } from '../engine/call-state.js';
 import { planOf } from '../engine/step.js';
 import { PRIORITY, type TaskQueues } from '../engine/task-queues.js';
 import { openArchive } from '../postflow/archive/archive.js';
+import { readStoppedCall } from '../postflow/recovery/finish-call.js';
 import { withHeartbeat } from './heartbeat.js';
 
 export interface ArchiveDependencies {
@@ -21,6 +24,13 @@ export interface ArchiveDependencies {
   isRecorded(flow: string): boolean;
   /** Whether recordings get a backup transcript. */
   transcribes: boolean;
+}
+
+async function readEndedCall(client: Client, workflowId: string) {
+  const run = await closedOriginalRun(client, workflowId);
+  if (!run) throw ApplicationFailure.nonRetryable('Temporal no longer has the history of the call.');
+  if (run.status !== 'COMPLETED') return readStoppedCall(client, run);
+  return { ...(await readRun(client, workflowId, run.runId)), outcome: undefined };
 }
 
 export type ArchiveActivities = ReturnType<typeof createArchiveActivities>;
@@ -54,9 +64,15 @@ export function createArchiveActivities({
 
     archiveCall: ({ workflowId }: { workflowId: string }) =>
       withHeartbeat(async () => {
-        const { record, history } = await readClosedRun(client, workflowId);
+        const { record, history, outcome } = await readEndedCall(client, workflowId);
         const recordingOn = isRecorded(planOf(record.start).name);
-        const { manifest } = await archive.write({ record, history, recordingOn, transcribes });
+        const { manifest } = await archive.write({
+          record,
+          history: historyToJSON(history),
+          outcome,
+          recordingOn,
+          transcribes,
+        });
         return { recorded: manifest.backup_transcript !== null };
       }),
 

@@ -89,6 +89,8 @@ export function createGateway(dependencies: GatewayDependencies) {
     routes,
     /** For the HTTP server's `upgrade` event. False if the socket is not a call's. */
     upgrade: sockets.upgrade,
+    /** What `/metrics` serves. */
+    registry: metrics.registry,
     control: createCallControl(dependencies),
     browserCall,
     answer,

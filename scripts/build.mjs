@@ -24,6 +24,7 @@ function buildWorkflows() {
     const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
     const { code } = await bundleWorkflowCode({
       workflowsPath: join(dist, 'workflows/index.js'),
+      workflowInterceptorModules: [join(dist, 'workflows/reset-guard.js')],
       failureConverterPath: join(dist, SANDBOX_CONVERTER.replace(/ts$/, 'js')),
       logger: new DefaultLogger('WARN'),
     });

@@ -193,6 +193,25 @@ export function actionStore(database: Database) {
       );
     },
 
+    /** The workflows that unfinished entries wait for. */
+    async openWorkflows(): Promise<string[]> {
+      const rows = await db
+        .selectFrom('actions')
+        .select('workflow_id')
+        .distinct()
+        .where('status', 'in', UNFINISHED)
+        .execute();
+      return rows.flatMap(({ workflow_id }) => workflow_id ?? []);
+    },
+
+    unfinishedOf: (workflowId: string): Promise<Pick<ActionRow, 'id' | 'status'>[]> =>
+      db
+        .selectFrom('actions')
+        .select(['id', 'status'])
+        .where('status', 'in', UNFINISHED)
+        .where('workflow_id', '=', workflowId)
+        .execute(),
+
     /** A failed entry counts, until a person has dealt with it. */
     async hasUnfinished(callId: string): Promise<boolean> {
       const open = db

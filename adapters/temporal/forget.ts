@@ -3,6 +3,8 @@ import { type Client, isGrpcServiceError, WorkflowNotFoundError } from '@tempora
 
 /** Every workflow that holds a call's data has one of these before the call's id. */
 const KINDS = ['call', 'archive', 'transcript', 'after', 'action', 'webhook'];
+/** Why a run was terminated, when nothing of it may be brought back. */
+export const ERASED = 'Erased';
 const GRPC_NOT_FOUND = 5;
 const POLL_MS = 250;
 
@@ -53,7 +55,7 @@ export async function deleteRuns(client: Client, runs: Run[]): Promise<void> {
       throw error;
   };
   for (const { workflowId, runId, running } of runs) {
-    if (running) await client.workflow.getHandle(workflowId).terminate('Erased').catch(unlessGone);
+    if (running) await client.workflow.getHandle(workflowId).terminate(ERASED).catch(unlessGone);
     await client.workflowService
       .deleteWorkflowExecution({ namespace, workflowExecution: { workflowId, runId } })
       .catch(unlessGone);

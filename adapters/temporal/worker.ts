@@ -12,6 +12,7 @@ import type { Logger } from '../logger.js';
 import { workflowBundle } from './bundle.js';
 import { dataConverterFor } from './codec.js';
 import type { ValueStore } from './large-values.js';
+import { refuseAfterReset } from './reset-guard.js';
 import type { TemporalSettings } from './settings.js';
 
 export interface WorkersOptions {
@@ -46,7 +47,7 @@ const abandonAtShutdown: ActivityInterceptorsFactory = (activity) => ({
 });
 
 const SHARED_OPTIONS = {
-  interceptors: { activity: [abandonAtShutdown] },
+  interceptors: { activity: [refuseAfterReset, abandonAtShutdown] },
   // How long a call waits for a dead worker before another takes it. The default is 10 s.
   stickyQueueScheduleToStartTimeout: '1s',
   // Workflow tasks share one thread, and their timeouts run while they wait for it. With the default of 40, a worker that
@@ -63,6 +64,8 @@ let runtimeLogger: Logger | undefined;
 
 /** Only ids are passed on: the SDK's other fields can hold payloads. */
 function forward({ level, message, meta = {} }: LogEntry): void {
+  // Some queues have only activities, by design.
+  if (message.startsWith('No workflows registered')) return;
   const { workflowId, workflowType, activityType, attempt, error } = meta;
   const call = typeof workflowId === 'string' ? /^call-(.+)/.exec(workflowId)?.[1] : undefined;
   const fields = { call, workflow: call ? undefined : workflowType, activity: activityType, attempt, err: error };

@@ -6,6 +6,7 @@ import { createActionQueue } from '../../postflow/actions/queue.js';
 import type { Context } from '../context.js';
 import { openImprovements } from '../improvements.js';
 import { announce, type Running } from '../running.js';
+import { watchBacklog } from './backlog.js';
 import { codecEndpoint } from './codec-endpoint.js';
 import type { Listening } from './http.js';
 import { REFRESH_PATH } from './readiness.js';
@@ -55,6 +56,7 @@ export async function startGateway(context: Context, listening: Listening): Prom
       clips: speech.clips,
       improvements: openImprovements(context),
       queue: createActionQueue({ database, temporal: context.temporal }),
+      backlog: watchBacklog(context, gateway.registry),
       hasCarrier: Boolean(config.telephony.apiKey),
       temporal: { uiUrl: temporal.uiUrl, namespace: temporal.settings.namespace },
     }),

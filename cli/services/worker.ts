@@ -5,6 +5,7 @@ import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../engine/task-
 import { scheduleRetention } from '../../postflow/privacy/retention.js';
 import type { Context } from '../context.js';
 import { createActivities } from './activities.js';
+import { watchForStoppedWorkflows } from './recovery.js';
 import { repeat } from './repeat.js';
 import { endAbandonedCalls, serveBuild } from './upgrades.js';
 
@@ -94,7 +95,7 @@ export async function startWorker(context: Context, only?: QueueName) {
   const queues = queuesServed((await context.temporal()).queues, only);
   const workers = await runWorkers(context, queues);
   await followReleases(context);
-  if (only !== 'live') await endAbandonedCalls(context);
+  if (only !== 'live') await Promise.all([endAbandonedCalls(context), watchForStoppedWorkflows(context)]);
   const drain = only === 'background' ? undefined : await serveBuild(context, workers);
   return { ...workers, drain, queues: Object.values(queues) };
 }

@@ -5,7 +5,7 @@ import { ACTION_VIEWS } from '../../engine/actions/messages.js';
 import type { ActionDetail } from '../../postflow/actions/types.js';
 import { type ConsoleDependencies, temporalUrl } from './dependencies.js';
 import { notFound, parsed, queryText } from './errors.js';
-import type { ActionList, ActionReply, DoNotCallList } from './types.js';
+import type { ActionBacklog, ActionList, ActionReply, DoNotCallList } from './types.js';
 
 const listQuery = z.object({
   view: z.enum(ACTION_VIEWS).optional(),
@@ -53,6 +53,9 @@ export function actionRoutes(dependencies: ConsoleDependencies): Router {
     })
     .get('/actions/counts', async (_request, response) => {
       response.json(await queue.counts());
+    })
+    .get('/actions/backlog', (_request, response) => {
+      response.json({ queues: dependencies.backlog() } satisfies ActionBacklog);
     })
     .get('/actions/:id', async ({ params }, response) => {
       response.json(linked(await queue.get(params.id)));

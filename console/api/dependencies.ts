@@ -5,6 +5,7 @@ import type { Logger } from '../../adapters/logger.js';
 import type { LanguageModels } from '../../adapters/models/types.js';
 import type { ClipLibrary } from '../../adapters/speech/types.js';
 import type { Gateway } from '../../gateway/gateway.js';
+import type { BacklogReport } from '../../postflow/actions/backlog.js';
 import type { ActionQueue } from '../../postflow/actions/types.js';
 import type { Improvements } from '../../postflow/dreaming/types.js';
 import type { Tokens } from './access.js';
@@ -16,6 +17,7 @@ export interface ConsoleDependencies {
   clips: ClipLibrary;
   models: Pick<LanguageModels, 'needs'>;
   queue: ActionQueue;
+  backlog(): BacklogReport[];
   improvements: Improvements;
   database: Database;
   blobs: Blobs;

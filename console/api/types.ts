@@ -9,6 +9,7 @@ import type { CallSummary } from '../../engine/fold.js';
 import type { Json } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan.js';
 import type { AUDIO_HEADER_BYTES, MAX_TYPED_CHARS } from '../../line/transports/browser-messages.js';
+import type { BacklogReport } from '../../postflow/actions/backlog.js';
 import type { Action, ActionDetail, ActionView } from '../../postflow/actions/types.js';
 import type { Channel } from '../../postflow/archive/types.js';
 import type { Projection } from '../../postflow/debugger/types.js';
@@ -97,6 +98,10 @@ export interface Replay {
 }
 
 export type ActionCounts = Record<ActionView, number>;
+
+export interface ActionBacklog {
+  queues: BacklogReport[];
+}
 
 export interface ActionList {
   actions: Action[];

@@ -1,6 +1,7 @@
 import type { CallStart, SettledJob } from '../call-state.js';
 import { idempotencyKey, type JobResult } from '../job.js';
 import type { JsonObject } from '../json.js';
+import { maskValues } from '../sealed.js';
 import {
   type ActionError,
   type ActionNews,
@@ -8,6 +9,7 @@ import {
   type ActionRequest,
   actionName,
   actionWorkflowId,
+  type WebhookEvent,
 } from './messages.js';
 import { callerOf } from './starts.js';
 
@@ -37,6 +39,19 @@ export function queuedNews(request: ActionRequest, at: number): Required<ActionN
     opening: openingFor(origin, slots, { kind: 'action', title: actionName(request), promisedBy, args, parentId }),
     change: { status: 'waiting', deadlineAt: (heldUntil ?? at) + deadlineMs, workflowId: actionWorkflowId(request) },
   };
+}
+
+export function endedEvent(
+  request: ActionRequest,
+  status: 'done' | 'failed' | 'cancelled',
+  result: JobResult,
+  at: number,
+): WebhookEvent {
+  const { id, run, origin } = request;
+  const error = errorOf(result);
+  const about = { action_id: id, call_id: origin.call.id, flow: origin.plan.name, title: actionName(request) };
+  const data = { ...about, status, result: result.status === 'ok' ? result.value : null, error: error && { ...error } };
+  return { id: `${id}-${status}${run}`, type: `action.${status}`, at, data: maskValues(data) };
 }
 
 /** Something that went wrong with no work to retry. */

@@ -8,7 +8,7 @@ function verbsFor({ kind, status, error, retriable, next_at }: ListedRow, overdu
   if (kind === 'result' || kind === 'problem') return ['resolve'];
   const backingOff = status === 'waiting' && error !== null && next_at !== null;
   const first: StaffVerb[] = status === 'needs_staff' ? ['answer'] : backingOff ? ['retry'] : [];
-  // Nothing may be left to end an overdue entry, if its workflow was terminated.
+  // Nothing may be left to end an overdue entry, if no worker is running.
   return [...first, 'cancel', ...(overdue ? (['resolve'] as const) : [])];
 }
 

@@ -20,6 +20,8 @@ export interface FinishedCall {
   record: CallRecord;
   /** Temporal's history as JSON. A simulated call has none. */
   history?: string;
+  /** Default: the one that the record leads to. */
+  outcome?: string;
   recordingOn?: boolean;
   /** Whether a backup transcript will follow. Default true. */
   transcribes?: boolean;
@@ -61,6 +63,7 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
   async function store({
     record,
     history,
+    outcome,
     recordingOn = false,
     transcribes = true,
     simulated,
@@ -78,6 +81,7 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
     const recording = { on: recordingOn || tracks !== null, tracks };
     const manifest: Manifest = {
       ...bare,
+      outcome: outcome ?? bare.outcome,
       recording,
       backup_transcript: tracks && transcribes ? { status: 'pending' } : null,
     };

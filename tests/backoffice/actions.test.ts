@@ -104,11 +104,10 @@ describe.concurrent('a deferred tool', () => {
     expect(typesOf(await entry(caller.id, { status: 'done' })).slice(-2)).toEqual(['cancelled', 'done']);
   });
 
-  test('can still be closed after its workflow is terminated', async () => {
+  test('that waits as its flow asks can be cancelled, and not hurried', async () => {
     const { id } = await call('79');
     const waiting = await entry(id, { status: 'waiting', nextAt: expect.any(Number) });
     await expect(queue.retry(waiting.id, ADA)).rejects.toMatchObject({ status: 409 });
-    await stack.client.workflow.getHandle(waiting.workflowId).terminate();
     expect((await queue.cancel(waiting.id, ADA)).status).toBe('cancelled');
   });
 });

@@ -58,9 +58,9 @@ export async function startStack(options: StackOptions = {}) {
     return context;
   }
 
-  async function addWorker(buildId?: string) {
+  async function addWorker(buildId?: string, only?: 'live' | 'background') {
     const context = await contextOf(buildId);
-    const { drain } = await startWorker(context);
+    const { drain } = await startWorker(context, only);
     return { context, drain, stop: context.close };
   }
 

@@ -1,10 +1,9 @@
 import { allHandlersFinished, CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
 import { failed } from '../../engine/actions/attempts.js';
 import { shortfall } from '../../engine/actions/callback.js';
-import { errorOf, queuedNews } from '../../engine/actions/entries.js';
-import { type ActionRequest, actionName, retriedNews } from '../../engine/actions/messages.js';
+import { endedEvent, errorOf, queuedNews } from '../../engine/actions/entries.js';
+import { type ActionRequest, retriedNews } from '../../engine/actions/messages.js';
 import type { DeferredAction } from '../../engine/job.js';
-import { maskValues } from '../../engine/sealed.js';
 import { reasonOf } from '../jobs/reason.js';
 import { releaseSignal } from './children.js';
 import { Desk } from './desk.js';
@@ -60,7 +59,6 @@ function endingAfter(error: unknown): Ending {
 }
 
 async function finish(desk: Desk, { result, retry }: Ending): Promise<string> {
-  const { request } = desk;
   const error = errorOf(result);
   const value = result.status === 'ok' ? result.value : null;
   // A cancel stands unless the work was already done, or may have been.
@@ -73,14 +71,7 @@ async function finish(desk: Desk, { result, retry }: Ending): Promise<string> {
       { status, result: value, error, nextAt: null, request: (error && retry) ?? null },
     );
   }
-  const about = {
-    action_id: request.id,
-    call_id: request.origin.call.id,
-    flow: request.origin.plan.name,
-    title: actionName(request),
-  };
-  const data = maskValues({ ...about, status, result: value, error: error && { ...error } });
-  await announce({ id: `${request.id}-${status}${request.run}`, type: `action.${status}`, at: Date.now(), data });
+  await announce(endedEvent(desk.request, status, result, Date.now()));
   await condition(allHandlersFinished);
   return status;
 }

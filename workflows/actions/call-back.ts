@@ -1,8 +1,10 @@
 import {
   ActivityFailure,
   CancellationScope,
+  ChildWorkflowFailure,
   executeChild,
   isCancellation,
+  patched,
   proxyActivities,
 } from '@temporalio/workflow';
 import type { ActionActivities } from '../../activities/types.js';
@@ -73,5 +75,8 @@ export function callBack({ desk, start, job }: Step, order: CallbackOrder): Prom
       return result;
     },
   };
-  return runCallback({ start, id, order, deadlineAt: job.deadlineAt }, dialler);
+  return runCallback({ start, id, order, deadlineAt: job.deadlineAt }, dialler).catch((error: unknown) => {
+    if (!(error instanceof ChildWorkflowFailure) || isCancellation(error) || !patched('stopped-callback')) throw error;
+    return { status: 'unknown', message: 'The workflow of its call was stopped in Temporal.', code: 'terminated' };
+  });
 }

@@ -1,4 +1,4 @@
-import { workflowInfo } from '@temporalio/workflow';
+import { patched, workflowInfo } from '@temporalio/workflow';
 import { attemptUntilSettled, DEFERRED_PACE, failed, notStarted, TOO_LATE } from '../../engine/actions/attempts.js';
 import { errorOf, openingFor } from '../../engine/actions/entries.js';
 import type { Order } from '../../engine/actions/orders.js';
@@ -100,7 +100,7 @@ async function askStaff(
     promisedBy: job.visit,
     parentId,
   });
-  const answer = await desk.ask(id, maskValues(choices), job.deadlineAt, async () => {
+  const asking = desk.ask(id, maskValues(choices), job.deadlineAt, async () => {
     if (isOwnEntry)
       await desk.record({ type: 'waiting', message: `Waiting for staff: ${title}` }, { status: 'waiting' });
     const change = {
@@ -112,6 +112,12 @@ async function askStaff(
     await desk.record({ type: 'asked', message: 'Asked staff.' }, change, { id, opening });
     const data = maskValues({ action_id: id, call_id: opening.callId, flow: opening.flow, title, details, choices });
     await announce({ id: `${id}-asked${request.run}`, type: 'action.needs_staff', at: Date.now(), data });
+  });
+  const answer = await asking.catch(async (error: unknown) => {
+    const message = 'The flow that asked was stopped in Temporal.';
+    const change = { status: 'failed', error: errorOf(failed(message, 'terminated')) } as const;
+    if (isOwnEntry && patched('close-question')) await desk.record({ type: 'failed', message }, change, { id });
+    throw error;
   });
   if (answer) return { status: 'ok', value: { choice: answer.choice, note: answer.note ?? null } };
 

@@ -9,7 +9,7 @@ import { planOf } from '../../engine/step.js';
 import { reasonOf } from '../jobs/reason.js';
 import { startAbandoned, startAction } from './children.js';
 
-/** Longer than any call. A held action waits this long only if its call's history was lost with the database. */
+/** Longer than any call. The end of a call releases its actions, however it ends, so this is only a last resort. */
 const HOLD_MS = 5 * 3_600_000;
 
 /** On the call's own queue, so that no backlog hides a promise. If the database is away, the action lists itself later. */

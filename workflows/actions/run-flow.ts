@@ -1,4 +1,4 @@
-import { workflowInfo } from '@temporalio/workflow';
+import { patched, workflowInfo } from '@temporalio/workflow';
 import { failed } from '../../engine/actions/attempts.js';
 import { brokeOff, shortfall } from '../../engine/actions/callback.js';
 import { type Finished, resultEntries } from '../../engine/actions/entries.js';
@@ -86,7 +86,11 @@ export async function runFlow(
     // Under the action's id, so that its keys differ from those of the call and of every other action.
     const ownId = `${id.slice(origin.call.id.length + 1)}-${wanted.id}`;
     const job = { ...wanted, id: ownId, deadlineAt: Math.min(wanted.deadlineAt + renewed, deadlineAt) };
-    const result = await doStep(desk, run, promises, job);
+    const result = await doStep(desk, run, promises, job).catch(async (error: unknown) => {
+      // Or what it has promised so far would wait for its deadline.
+      if (patched('release-when-broken-off')) await promises.release(run.state);
+      throw error;
+    });
     done.push({ job, result, late: false });
     // A step that the cancel stopped has not failed, so its `on_failure` is not taken.
     if (desk.cancelled && result.status !== 'ok') break;

@@ -21,6 +21,7 @@ export type EventBody =
   | { kind: 'activity_scheduled'; name: string; argument: unknown }
   | { kind: 'activity_closed'; name: string; argument: unknown; result?: unknown; fault?: ActivityFault }
   | { kind: 'timer_started' | 'timer_fired' | 'timer_cancelled'; summary: unknown }
+  | { kind: 'child_requested'; type: string; workflowId: string; argument: unknown }
   | { kind: 'child_started'; workflowId: string }
   | { kind: 'cancel_requested' }
   /** A workflow task that completed, at the time that the workflow's own clock showed in it. */
@@ -118,6 +119,11 @@ export async function readEvents(history: History, codecs: readonly PayloadCodec
     }
     const changed = event.workflowPropertiesModifiedEventAttributes;
     if (changed) return { kind: 'memo', fields: await fieldsOf(changed.upsertedMemo) };
+    const child = event.startChildWorkflowExecutionInitiatedEventAttributes;
+    if (child) {
+      const named = { type: child.workflowType?.name ?? '', workflowId: child.workflowId ?? '' };
+      return { kind: 'child_requested', ...named, argument: await first(child.input) };
+    }
     const workflowId = event.childWorkflowExecutionStartedEventAttributes?.workflowExecution?.workflowId;
     return workflowId ? { kind: 'child_started', workflowId } : undefined;
   }

@@ -1,11 +1,11 @@
 import { CircleCheck, Inbox, PhoneOff } from 'lucide-react';
 import { Link } from 'wouter';
-import type { Action, ActionCounts, ActionList, ActionView } from '../../api/types.js';
+import type { Action, ActionBacklog, ActionCounts, ActionList, ActionView } from '../../api/types.js';
 import { query, useApi } from '../api.js';
 import { DownloadButton } from '../ui/download-button.js';
 import { Pager, SearchBox, Tab, useFilters } from '../ui/filters.js';
 import { Page, Table, When } from '../ui/layout.js';
-import { Empty, Loaded } from '../ui/states.js';
+import { Empty, Loaded, Notice } from '../ui/states.js';
 import { ActionPanel } from './action-panel.js';
 import { ActionStatus } from './action-parts.js';
 
@@ -47,6 +47,18 @@ function Nothing({ allClear }: { allClear: boolean }) {
   );
 }
 
+function BacklogWarnings() {
+  const { data } = useApi<ActionBacklog>('/actions/backlog', { refreshInterval: 10_000 });
+  return data?.queues.map(
+    ({ queue, tasks, warning }) =>
+      warning && (
+        <Notice key={queue} tone="warn">
+          {warning} Tasks waiting: {tasks.toLocaleString()}.
+        </Notice>
+      ),
+  );
+}
+
 export function QueuePage() {
   const { get, set, hrefWith } = useFilters();
   const [view, search, open, offset] = [get('view') || 'attention', get('search'), get('open'), Number(get('offset'))];
@@ -64,6 +76,7 @@ export function QueuePage() {
   );
   return (
     <Page title="Queue" lead="Everything promised on a call ends as done, or here in front of you." actions={actions}>
+      <BacklogWarnings />
       <div className="row">
         <nav className="tabs" aria-label="Which entries">
           {VIEWS.map(([name, label]) => (

@@ -1,0 +1,34 @@
+import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
+import { startOnce } from '../../adapters/temporal/start-once.js';
+import { AFTER_CALL_WORKFLOW, type AfterCall } from '../../engine/actions/afterwards.js';
+import { PRIORITY } from '../../engine/task-queues.js';
+import type { RecoveryDependencies } from './dependencies.js';
+import { childrenUnconfirmed } from './effects.js';
+
+type Temporal = Pick<RecoveryDependencies, 'client' | 'queues'>;
+
+interface Start {
+  type: string;
+  workflowId: string;
+  argument: unknown;
+}
+
+/** Under the id that the stopped workflow would have used, so that it is begun once, whoever asks and however often. */
+export function startInstead({ client, queues }: Temporal, { type, workflowId, argument }: Start, again = false) {
+  return startOnce(client, type, {
+    workflowId,
+    args: [argument],
+    taskQueue: queues.background,
+    priority: type === 'archive' ? PRIORITY.archive : PRIORITY.promise,
+    staticSummary: 'Begun for a workflow that was stopped',
+    workflowIdReusePolicy: again ? 'ALLOW_DUPLICATE_FAILED_ONLY' : 'REJECT_DUPLICATE',
+  });
+}
+
+export const startAfterCall = (temporal: Temporal, workflowId: string, argument: AfterCall): Promise<void> =>
+  startInstead(temporal, { type: AFTER_CALL_WORKFLOW, workflowId, argument });
+
+/** In order, so that an action exists before the work that releases it. */
+export async function startUnconfirmed(temporal: Temporal, events: HistoryEvent[]): Promise<void> {
+  for (const child of childrenUnconfirmed(events)) await startInstead(temporal, child);
+}

@@ -1,0 +1,215 @@
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { inboundCallId } from '../../adapters/telnyx/legs.js';
+import { recoveryDependencies } from '../../cli/services/recovery.js';
+import { ENGINE_VERSION } from '../../engine/call-state.js';
+import { openArchive } from '../../postflow/archive/archive.js';
+import { finishCall } from '../../postflow/recovery/finish-call.js';
+import { createSweeper } from '../../postflow/recovery/sweep.js';
+import { callStartOptions } from '../../workflows/messages.js';
+import { browserCaller, eventually } from '../support/calls.js';
+import { startPromisingLine } from './kept-promises.js';
+
+const ADA = { by: 'Ada' };
+let line, client, recovery;
+
+beforeAll(async () => {
+  line = await startPromisingLine();
+  client = line.stack.client;
+  recovery = await recoveryDependencies(line.stack.context);
+});
+afterAll(() => line?.stop());
+
+const handle = (workflowId, runId?) => client.workflow.getHandle(workflowId, runId);
+const statusOf = async (workflowId) => (await handle(workflowId).describe()).status.name;
+const closed = (workflowId) => eventually(async () => expect(await statusOf(workflowId)).not.toBe('RUNNING'));
+const archiveOf = (id) => openArchive(recovery).read(id);
+const counts = (id) =>
+  Object.fromEntries(['later', 'now', 'closing'].map((tool) => [tool, line.requests(tool, id).length]));
+
+/** The points to which an operator can reset a workflow. */
+async function resetPoints(workflowId) {
+  const { runId } = await handle(workflowId).describe();
+  const { events } = await handle(workflowId, runId).fetchHistory();
+  const tasks = events.filter((event) => event.workflowTaskCompletedEventAttributes);
+  return tasks.map(({ eventId }) => async () => {
+    const request = { namespace: 'default', workflowExecution: { workflowId, runId }, requestId: randomUUID() };
+    await client.workflowService.resetWorkflowExecution({ ...request, workflowTaskFinishEventId: eventId });
+    await expect(handle(workflowId).result()).rejects.toThrow();
+  });
+}
+
+async function expectTerminated(id, { later = 0, now = 0 } = {}) {
+  expect((await line.listed(id)).outcome).toBe('terminated');
+  await line.entry(id, { title: 'closing', status: 'done' });
+  if (later) await line.entry(id, { title: 'later', status: 'done' });
+  expect((await archiveOf(id)).manifest.outcome).toBe('terminated');
+  expect(line.requests('closing', id).map(({ json }) => json)).toEqual([{ outcome: 'terminated' }]);
+  expect(counts(id)).toEqual({ later, now, closing: 1 });
+}
+
+async function phoneCall(key) {
+  const leg = line.telnyx.callIn();
+  await leg.until(() => leg.playedMs > 0);
+  leg.press(key);
+  return { leg, id: inboundCallId(leg.id) };
+}
+
+describe.concurrent('a call', () => {
+  test('that is terminated is hung up and archived, and its work is begun once', async () => {
+    const caller = await line.call('12');
+    await handle(`call-${caller.id}`).terminate();
+    await caller.ended();
+    await expectTerminated(caller.id, { later: 1, now: 1 });
+    await Promise.all([finishCall(recovery, caller.id), finishCall(recovery, caller.id)]);
+    await expectTerminated(caller.id, { later: 1, now: 1 });
+    expect((await line.queue.list({ callId: caller.id, view: 'attention' })).length).toBe(0);
+    expect((await archiveOf(caller.id)).events.find(({ type }) => type === 'gap').reason).toMatch(/was terminated/);
+  });
+
+  test('that is terminated while a tool runs puts the tool in front of staff', async () => {
+    const caller = await line.call('');
+    const release = line.stall('now', caller.id);
+    await caller.press('2');
+    await line.requested('now', caller.id);
+    await handle(`call-${caller.id}`).terminate();
+    expect((await line.entry(caller.id, { kind: 'result' })).title).toBe('now may or may not have happened');
+    release();
+    await expectTerminated(caller.id, { now: 1 });
+  });
+
+  test('that times out is finished too', async () => {
+    const served = await (await line.stack.context.catalog()).answering('promises');
+    const call = { id: 'timed-out', from: null, to: null, direction: 'inbound', transport: 'browser' };
+    const start = { ...served, engine: ENGINE_VERSION, call, startedAt: Date.now(), slots: {} };
+    const options = { taskQueue: recovery.queues.live, workflowExecutionTimeout: '1s' };
+    await client.workflow.start('call', { ...callStartOptions({ start, attached: true }), ...options });
+    await expectTerminated(call.id);
+    expect(await statusOf('call-timed-out')).toBe('TIMED_OUT');
+  });
+
+  test('that is reset while it is live repeats no tool, and keeps the promise made after the point of reset', async () => {
+    const caller = await line.call('21');
+    await (await resetPoints(`call-${caller.id}`))[0]();
+    await caller.ended();
+    await expectTerminated(caller.id, { later: 1, now: 1 });
+    expect((await archiveOf(caller.id)).record.journal.filter(({ type }) => type === 'dtmf')).toHaveLength(2);
+  });
+
+  test('that has finished is left as it was by a reset to any point, and so is its action', async () => {
+    const caller = await line.call('1');
+    const release = line.stall('now', caller.id);
+    await caller.press('2');
+    await line.requested('now', caller.id);
+    // A task that runs while the tool does is a point from which the server itself sends the tool out again.
+    await caller.line.until(() => caller.messages.some(({ text }) => text === 'One moment, please.'));
+    await eventually(async () =>
+      expect(JSON.stringify(await handle(`call-${caller.id}`).query('record'))).toContain('"hold"'),
+    );
+    release();
+    await caller.press('9');
+    await line.listed(caller.id);
+    await line.entry(caller.id, { title: 'closing', status: 'done' });
+    const action = await line.entry(caller.id, { title: 'later', status: 'done' });
+    await closed(action.workflowId);
+    const { record } = await archiveOf(caller.id);
+
+    const resetAll = async (workflowId) => {
+      for (const reset of await resetPoints(workflowId)) await reset();
+      expect(await statusOf(workflowId)).toBe('FAILED');
+    };
+    await Promise.all([`call-${caller.id}`, action.workflowId].map(resetAll));
+    await finishCall(recovery, caller.id);
+    expect(counts(caller.id)).toEqual({ later: 1, now: 1, closing: 1 });
+    expect(await archiveOf(caller.id)).toMatchObject({ record, manifest: { outcome: 'completed' } });
+    expect(await line.queue.get(action.id)).toEqual(action);
+  });
+
+  test('whose workflow is deleted stops being live, begins its deferred work, and tells staff', async () => {
+    const { id } = await line.call('1');
+    await eventually(async () => expect(await (await line.stack.api('/api/calls')).text()).toContain(id));
+    await client.workflowService.deleteWorkflowExecution({
+      namespace: 'default',
+      workflowExecution: { workflowId: `call-${id}` },
+    });
+    await eventually(() => expect(statusOf(`call-${id}`)).rejects.toThrow(/not found/));
+    const sweeper = createSweeper(recovery);
+    await eventually(async () => {
+      await sweeper.checkLiveCalls();
+      await sweeper.sweep();
+      expect(line.requests('later', id)).toHaveLength(1);
+    });
+    expect((await line.listed(id)).outcome).toBe('terminated');
+    await line.entry(id, { kind: 'problem', title: 'Check a call whose history is lost' });
+  });
+});
+
+describe.concurrent('an action', () => {
+  test('that is terminated while it waits goes to staff, who may retry it', async () => {
+    const caller = await line.call('1');
+    const waiting = await line.entry(caller.id, { status: 'waiting' });
+    await handle(waiting.workflowId).terminate();
+    const failed = await line.entry(caller.id, { status: 'failed' });
+    expect([failed.error.kind, failed.can, counts(caller.id).later]).toEqual(['not_started', ['retry', 'resolve'], 0]);
+    await line.queue.retry(failed.id, ADA);
+    await line.entry(caller.id, { title: 'later', status: 'done' });
+    expect(line.requests('later', caller.id).map(({ key }) => key)).toEqual([failed.id]);
+    caller.hangUp();
+  });
+
+  test('that is terminated while its tool runs is unknown', async () => {
+    const caller = await line.call('1');
+    const release = line.stall('later', caller.id);
+    caller.hangUp();
+    await line.requested('later', caller.id);
+    await handle((await line.entry(caller.id, { title: 'later' })).workflowId).terminate();
+    expect((await line.entry(caller.id, { status: 'failed' })).error.kind).toBe('unknown');
+    release();
+  });
+
+  test.for(['terminate', 'cancel'])('whose flow is stopped by %s still begins what it had promised', async (verb) => {
+    const caller = await line.call('3');
+    caller.hangUp();
+    const question = await line.entry(caller.id, { status: 'needs_staff' });
+    await handle(question.workflowId)[verb]();
+    // A retry would repeat the steps that it had taken.
+    expect((await line.entry(caller.id, { title: 'steps', status: 'failed' })).can).toEqual(['resolve']);
+    await line.entry(caller.id, { title: 'further', status: 'done' });
+    await line.entry(caller.id, { kind: 'question', status: 'failed' });
+    expect(line.requests('further', caller.id)).toHaveLength(1);
+  });
+});
+
+test('with no gateway and no worker at the time, the next worker hangs up, and finishes all that was stopped', async () => {
+  const { stack, telnyx } = line;
+  const doomed = await stack.addGateway();
+  telnyx.sendTo(doomed.url);
+  const promised = await phoneCall('1');
+  const ended = await line.call('1');
+  await line.entry(promised.id, { title: 'later' });
+
+  await stack.worker.stop();
+  const live = await stack.addWorker(undefined, 'live');
+  ended.hangUp();
+  await closed(`call-${ended.id}`);
+  await live.stop();
+  await Promise.all(['after', 'archive'].map((kind) => handle(`${kind}-${ended.id}`).terminate()));
+
+  const unseen = await browserCaller([doomed.url], 'promises');
+  await unseen.press('1');
+  await doomed.stop();
+  await Promise.all([promised, unseen].map(({ id }) => handle(`call-${id}`).terminate()));
+  unseen.line.close();
+  expect(promised.leg.state).toBe('up');
+
+  stack.worker = await stack.addWorker();
+  await promised.leg.ended();
+  expect(promised.leg.ending.by).toBe('riff');
+  await expectTerminated(promised.id, { later: 1 });
+  // This caller asked, and was never told that it was promised.
+  await expectTerminated(unseen.id);
+  expect((await line.entry(unseen.id, { kind: 'result' })).error.kind).toBe('not_started');
+  expect((await line.listed(ended.id)).outcome).toBe('caller_hung_up');
+  await Promise.all(['later', 'closing'].map((title) => line.entry(ended.id, { title, status: 'done' })));
+  expect(counts(ended.id)).toEqual({ later: 1, now: 0, closing: 1 });
+});
