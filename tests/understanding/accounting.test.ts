@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { PHRASES } from '../../engine/phrases.js';
 import { verdictOn } from '../../engine/understanding/verdict.js';
-import { gist, hear, listenToSlots, NOW } from '../support/hearing.js';
+import { gist, hear, listenToMenu, listenToSlots, NOW } from '../support/hearing.js';
 import { ScriptedCall } from '../support/scripted-call.js';
 
 const US = 'timezone: America/Los_Angeles\ninterrupts: { agent: { aliases: [operator], to: done } }';
@@ -83,7 +83,7 @@ table(
   {
     '2026-03-06': [
       "I'd like to come in on Friday if that's possible, thanks | can we do Friday | would Friday work",
-      'I need an oil change on Friday | can I bring the dog in on Friday | tune the piano on Friday',
+      'I need to see the doctor on Friday | I need to check in on Friday | I need an oil change on Friday | can I bring the dog in on Friday | tune the piano on Friday',
       "Friday at 3 pm for four people | hold on, Friday | Thursday, no, Friday | I can't do Thursday, how about Friday",
       'Friday, not Thursday | move it from Thursday to Friday | Thursday is no good, Friday is better',
     ].join(' | '),
@@ -192,3 +192,7 @@ states:
     expect(JSON.stringify(one.state)).not.toContain('Friday');
   });
 });
+
+it.each(['I need to check my order', 'let me check my order'])('hears "%s" at a menu as a request', (text) =>
+  expect(gist(hear(listenToMenu({ order: { aliases: ['check my order status'] }, billing: {} }), text))).toMatch(/order$/),
+);
