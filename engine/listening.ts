@@ -32,8 +32,8 @@ export type Expectation =
       entry?: string;
       /** The value that is being read back or offered, or the parts of one that have been given so far. */
       held?: Json;
-      /** The day that a weekday counts from, after a question such as "Which day next week?". */
-      from?: string;
+      /** What the last `clarify` meaning held. */
+      mentioned?: Mentioned;
     }
   /**
    * A yes or no question. An answer to `otherwise` counts too ("no, the weather"). Keys 1 and 2 mean yes and no,
@@ -42,6 +42,14 @@ export type Expectation =
   | { kind: 'yes_no'; otherwise: Expectation; question?: string }
   /** Any words will do: a model reads them. */
   | { kind: 'open' };
+
+/** What an answer that was no value has settled, for reading the next one. */
+export interface Mentioned {
+  /** The day that a weekday counts from, after "Which day next week?". */
+  from?: string;
+  /** The values that "the first one" picks from, after "Which one?". */
+  among?: Json[];
+}
 
 export interface SlotQuestion {
   slot: string;
@@ -91,10 +99,10 @@ export type Sense =
   | { kind: 'invalid'; slot: string; reason: string }
   /**
    * Understood, but no answer: a negation, a range, a question. `reply` is said to the caller, and then the question
-   * again, unless with `asks` the reply is a question itself. The first one costs no attempt. `from` comes back in the
+   * again, unless with `asks` the reply is a question itself. The first one costs no attempt. `mentioned` comes back in the
    * next expectation.
    */
-  | { kind: 'clarify'; reply: string; asks?: true; from?: string }
+  | { kind: 'clarify'; reply: string; asks?: true; mentioned?: Mentioned }
   | { kind: 'answer'; yes: boolean }
   /** "Hello?": the caller is there, and has not answered. */
   | { kind: 'check_in' }

@@ -98,11 +98,11 @@ export function clarify(
   turn: Turn,
   state: AskingState,
   inForce: Asked,
-  { reply, asks, from }: Extract<Meaning, { kind: 'clarify' }>,
+  { reply, asks, mentioned }: Extract<Meaning, { kind: 'clarify' }>,
 ): Move | undefined {
   const { visit } = turn;
   const { expect } = inForce;
-  const asked = from && expect.kind === 'slot' ? { ...inForce, expect: { ...expect, from } } : inForce;
+  const asked = mentioned && expect.kind === 'slot' ? { ...inForce, expect: { ...expect, mentioned } } : inForce;
   const apology = reply || PHRASES.invalid;
   const again = asks ? { ...asked, prompt: [] } : asked;
   if (visit.clarified || visit.asks >= MAX_ASKS) return fail(turn, state, again, { reason: 'invalid', apology });

@@ -1,3 +1,4 @@
+import type { Mentioned } from '../listening.js';
 import type { SlotType } from '../plan.js';
 import type { Said } from './said.js';
 import { isWord, type Span } from './tokens.js';
@@ -44,6 +45,8 @@ export interface Grammar {
   correction: RegExp;
   /** Requests for time: "one second", "let me check". */
   stalls: RegExp;
+  /** Whole answers to "Which one?": the first value named, and the second. */
+  places: RegExp[];
   /** A bound that gives the earliest value, and not the latest. */
   lowerBound: RegExp;
   /** A word that may stand between a slot's label and its value, and one of them that must. */
@@ -66,8 +69,7 @@ export interface Grammar {
 export interface Reply {
   reply: string;
   asks?: true;
-  /** The day that a date in the next answer counts from. */
-  from?: string;
+  mentioned?: Mentioned;
 }
 
 export interface Objected {

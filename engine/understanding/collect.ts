@@ -47,12 +47,12 @@ interface Attempt {
 
 export function readEntry(
   listen: Listen,
-  { asked, others, held, from }: SlotExpectation,
+  { asked, others, held, mentioned }: SlotExpectation,
   { entry, final }: Attempt,
   now: number,
 ): Meaning | undefined {
   const keyed = isKeyed(entry);
-  const setting = { language: listen.language, timezone: listen.timezone, now, keyed, held, from };
+  const setting = { language: listen.language, timezone: listen.timezone, now, keyed, held, mentioned };
   const said = saidOf(entry, languageOf(listen.language));
   const readings = readSlots(said, asked, keyed ? [] : others, setting);
   const reading = readings.get(asked);

@@ -128,7 +128,7 @@ table(
     4: "a table for four people please | four boxes | there'll be four of us tomorrow at 7 pm | change it from 3 to 4",
     '?4': 'about four | four more | four zebras | room four | me and three friends | two adults and two kids',
     'clarify: I need the exact number.': 'at least four | over four | four or more',
-    no_match: '14 days | in 14 days | at 7 pm | August 24, 2026',
+    no_match: 'for tomorrow | 14 days | in 14 days | at 7 pm | August 24, 2026',
   },
 );
 
@@ -142,6 +142,11 @@ it('leaves a volunteered value that is refused or bounded for its own question',
   for (const text of ['four, but not Friday', 'four, after 7 pm', 'four, Friday or Saturday'])
     expect(hear(listen, text).values ?? {}).not.toEqual(expect.objectContaining({ day: expect.anything() }));
   expect(hear(listen, 'four, after 7 pm').values).toEqual({ guests: 4 });
+});
+
+it.each(['Thursday, no, Friday at 4 pm', 'Friday at 3 pm, sorry, 4 pm'])('corrects one slot of two: %s', (text) => {
+  const meaning = hear(listenToSlots({ day: { type: 'date' }, at: { type: 'time' } }, US), text);
+  expect([meaning.values, meaning.unsure]).toEqual([{ day: '2026-03-06', at: '16:00' }, undefined]);
 });
 
 describe('a reply to what was no answer', () => {
@@ -176,6 +181,11 @@ states:
     ]);
   });
 
+  it('reads back the value that "the second one" picks', () => {
+    const one = call().say('June 5th or June 9th').say('the second one');
+    expect(one.saying).toMatch(/June 9.*Is that right/);
+  });
+
   it('counts a weekday from the week that was named', () => {
     const day = (one) => Date.parse(one.state.slots.day) / 86_400_000;
     expect(day(call().say('the week after next').say('Thursday')) - day(call().say('Thursday next week'))).toBe(7);
@@ -194,5 +204,7 @@ states:
 });
 
 it.each(['I need to check my order', 'let me check my order'])('hears "%s" at a menu as a request', (text) =>
-  expect(gist(hear(listenToMenu({ order: { aliases: ['check my order status'] }, billing: {} }), text))).toMatch(/order$/),
+  expect(gist(hear(listenToMenu({ order: { aliases: ['check my order status'] }, billing: {} }), text))).toMatch(
+    /order$/,
+  ),
 );

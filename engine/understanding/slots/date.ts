@@ -22,7 +22,7 @@ function period({ weeksAhead, monthsAhead, yearsAhead = 0, span }: DateParts, { 
       ? addMonths({ ...today, day: 1 }, monthsAhead ?? 12 * yearsAhead - today.month + 1)
       : weekdayInWeek(today, 1, weeksAhead);
   const reply = said.language.replies.range({ type: 'date', quoted: [said.words.slice(span.from, span.to).join(' ')] });
-  return { objection: 'range', reply: { ...reply, from: isoDate(start) }, span };
+  return { objection: 'range', reply: { ...reply, mentioned: { from: isoDate(start) } }, span };
 }
 
 /** "It was Friday" is not the Friday to come. */
@@ -47,7 +47,8 @@ function fromParts(parts: DateParts, context: Context): Reading {
   // After "Which day next week?", "Thursday" is in that week.
   const leans = bareDay || (!isInMonth(parts) && (daysAhead ?? parts.weeksAhead ?? parts.way) === undefined);
   const plain = inTense(parts, context);
-  const counted = leans && setting.from ? resolve(parts, dayOf(setting.from), 'future').day : plain.day;
+  const from = setting.mentioned?.from;
+  const counted = leans && from ? resolve(parts, dayOf(from), 'future').day : plain.day;
   const found = isoDate(counted) === isoDate(plain.day) ? plain : { day: counted, unsure: true };
   if (Math.abs(found.day.year - today.year) > MAX_YEARS_AWAY) return { reason: reasons.unclearYear, span };
   if (!exists(found.day)) return { reason: parts.nth ? reasons.noSuchWeekday : reasons.noSuchDay(found.day), span };
@@ -85,15 +86,7 @@ function inheriting(parts: DateParts, earlier: DateParts | undefined): DateParts
 function withoutTimes(said: Said, monthFirst: boolean): Said {
   const times = said.language.findTimes(said).filter(({ announced }) => announced);
   if (times.length === 0) return said;
-  // "This evening at seven" names the day too.
-  const spans = times.map(({ span }) => {
-    const dated = said.language.findDates(
-      { ...said, words: said.words.slice(span.from, span.to) },
-      { asked: false, monthFirst },
-    );
-    const day = dated.find(({ daysAhead }) => daysAhead !== undefined);
-    return day ? { from: span.from, to: span.from + day.span.from } : span;
-  });
+  const spans = times.map(({ span }) => span);
   const rest = without(said, ...spans);
   const spoken = spans.some(({ from, to }) => said.words.slice(from, to).some((word) => /^[a-z]/.test(word)));
   return spoken || said.language.findDates(rest, { asked: false, monthFirst }).length > 0 ? rest : said;

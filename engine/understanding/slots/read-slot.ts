@@ -12,7 +12,7 @@ import { readMoney } from './money.js';
 import { readName } from './name.js';
 import { readNumber } from './number.js';
 import { readPhone } from './phone.js';
-import { only, type Reading, type Said, type Setting, search, spansOf, without } from './reading.js';
+import { only, type Reading, type Said, type Setting, search, spansOf, whole, without } from './reading.js';
 import { settle } from './settle.js';
 import { readText } from './text.js';
 import { readTime } from './time.js';
@@ -171,6 +171,10 @@ export function readSlots(
   setting: Omit<Setting, 'asked' | 'shared'>,
 ): Map<SlotQuestion, Reading> {
   if (setting.keyed) return shareOut(said, asked, others, setting);
+  const line = said.words.filter(isWord).join(' ');
+  const picked = setting.mentioned?.among?.[said.language.grammar.places.findIndex((place) => place.test(line))];
+  // "The first" may be a date as well, so it is read back.
+  if (picked !== undefined) return new Map([[asked, { value: picked, unsure: true, span: whole(said) }]]);
   const stalls = search(said.words, said.language.grammar.stalls).map(({ span }) => span);
   const readable = SELF_ACCOUNTED.includes(asked.shape.type) ? said : without(said, ...stalls);
   const found = shareOut(readable, asked, others, setting);
@@ -179,7 +183,9 @@ export function readSlots(
   const settled = new Map<SlotQuestion, Reading>();
   for (const [question, reading] of found) {
     const { shape } = question;
-    const taken = [...found].flatMap(([other, one]) => (other === question ? [] : spansOf(one)));
+    const taken = [...found].flatMap(([other, one]) =>
+      other === question ? [] : [one, ...(other.shape.type === shape.type ? [] : (one.rivals ?? []))].flatMap(spansOf),
+    );
     const topic = [...found.keys(), asked].flatMap((one) => topicOf(one, said));
     const around = { readable, shape, asked: question === asked, taken, topic, read };
     const one = SELF_ACCOUNTED.includes(shape.type) ? reading : settle(said, reading, around);

@@ -1,4 +1,5 @@
 import type { Json } from '../../json.js';
+import type { Mentioned } from '../../listening.js';
 import type { Objection, Reply } from '../accounting.js';
 import type { Said } from '../said.js';
 import type { Span } from '../tokens.js';
@@ -21,8 +22,7 @@ export interface Setting {
   held?: Json;
   /** The words of the slot's question and label. */
   topic?: string[];
-  /** The day that a weekday or a day of the month counts from, if not today. */
-  from?: string;
+  mentioned?: Mentioned;
 }
 
 export type Reading = {

@@ -64,7 +64,10 @@ function objected(said: Said, objection: Objection, readings: Reading[], { type 
     objection === 'choice' ||
     (objection === 'bound' && said.language.grammar.lowerBound.test(said.words.join(' ')));
   const from = type === 'date' && counted && 'value' in first && String(first.value);
-  return { objection, reply: { ...reply, ...(from && { from }) }, span: first.span };
+  const values = inOrder.flatMap((one) => ('value' in one ? [one.value] : []));
+  const among = objection === 'choice' && values.length === inOrder.length && values;
+  const mentioned = { ...(from && { from }), ...(among && { among }) };
+  return { objection, reply: { ...reply, ...((from || among) && { mentioned }) }, span: first.span };
 }
 
 /** What a reading comes to once the rest of the answer is accounted for. */

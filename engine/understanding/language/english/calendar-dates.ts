@@ -135,5 +135,8 @@ export function numericDate(words: string[], monthFirst: boolean): DateParts | u
   const guessed = words
     .slice(date.span.from, date.span.to)
     .some((word) => LIKE_OH.test(word) || (DIGIT_HOMOPHONES.has(word) && !/^oh?$/.test(word)));
-  return { ...date, unsure: date.unsure || guessed, otherwise };
+  // "The second one" and a bare "first" are seldom dates.
+  const bare = !second && Number(first?.digits) <= 2 && words[date.span.from - 1] !== 'the';
+  const pronoun = first?.ordinal && (bare || (run.length === 2 && second?.ordinal === false && !ofMonth));
+  return { ...date, unsure: date.unsure || guessed || pronoun, otherwise };
 }

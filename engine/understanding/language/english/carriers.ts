@@ -44,7 +44,7 @@ export const CARRIERS: Rule[] = [
       '^(?:(?:um|uh|oh|sorry|well|,) )*(?:no |nope |right |now )+(?:[,.]|(?=(?:i|it|we|then|make|let|that|sorry|the|my|for|just|there) ))',
       'there(?= (?:is|are|will|would|was|were|should))|(?:hi|hello) there|good (?:morning|afternoon|evening)|(?:thanks|thank you) (?:so|very) much|thanks a lot|many thanks|you know|all right|of course',
       '(?:i|we) (?:think|guess|believe|suppose|reckon|mean|meant|would rather|was thinking(?: of| about)?|am thinking(?: of| about)?|told you)',
-      'let us(?: (?:go (?:with|for)|try(?: for)?|have|aim for|shoot for|plan (?:on|for)))?|(?:go|going|stick) (?:with|for)|go ahead|try(?: for)?',
+      'let me (?:get|have|take|do)|let us(?: (?:go (?:with|for)|try(?: for)?|have|aim for|shoot for|plan (?:on|for)))?|(?:go|going|stick) (?:with|for)|go ahead|try(?: for)?',
       '(?:hoping|looking|trying|calling|planning|going|like|want|need)(?= to )|hoping for|looking (?:for|at)|going to be|should be|(?:has|needs) to be|that makes(?: it)?|make that',
       `(?<!\\b(?:i|we|to|at|my|from|for) )(?:does )?(?:works?|suits?)(?: out)?(?: ${HAPPY})?|(?:sounds?|seems?|looks?) ${HAPPY}|(?:is|(?:probably )?be) ${HAPPY}|(?:with|by) (?:me|us)`,
       '(?:happy|good|fine|okay) with|sounds like a plan|is what (?:i|we)|sure thing|ought to|got to be|(?:yeah|yes) no(?= V (?:is|works))',

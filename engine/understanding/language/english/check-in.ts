@@ -24,8 +24,7 @@ export const STALL = either(
   '(?<!(?:will|can|could|to|cannot|not|would) )wait(?! (?:until|till|til|for))',
 );
 /** What a stall is about, which is safe to pass over only when nothing else is said. */
-const ERRAND =
-  `(?:${AT_HAND}|${BRIEFLY}|up|out)`;
+const ERRAND = `(?:${AT_HAND}|${BRIEFLY}|up|out)`;
 
 const CHECK_IN = new RegExp(
   `^(?:${either(

@@ -37,7 +37,7 @@ const MARKS = new Map(Object.entries({ '.': 'point', ',': 'comma', '/': 'over', 
 export function withMarksAsWords({ words, tokens }: Said): string[] {
   return words.map((word, at) => {
     const [before, mark, after] = [tokens[at - 1], tokens[at], tokens[at + 1]];
-    if (word === '*' || word === 'dot') return 'point';
+    if (word === 'dot' || (word === '*' && mark?.to === after?.from)) return 'point';
     const name = MARKS.get(word);
     if (!name || mark?.to !== after?.from || !/^[\d$£€.]/.test(after?.word ?? '')) return word;
     const follows = before?.to === mark?.from ? (before?.word ?? '') : '';
@@ -111,7 +111,9 @@ function wholeAt(said: Said, words: string[], at: number): Figure | undefined {
   if (first === undefined) return undefined;
   const cents = rest.join('');
   // "Twelve fifty" may be 1250 or 12.50, and "four four" a stammer. More digits, one by one, are plain.
-  const unsure = groups.length === 2 || (groups.length > 2 && groups.some((digits) => digits.length > 1));
+  // "Two million five" may be two and a half.
+  const clipped = /million (?!and )(?!.*thousand)/.test(sourceOf(said, at));
+  const unsure = clipped || groups.length === 2 || (groups.length > 2 && groups.some((digits) => digits.length > 1));
   const split = cents.length === 2 && (rest.length === 1 || rest[0] === '0') && { split: Number(`${first}.${cents}`) };
   return { value: Number(groups.join('')), next, unsure, ...split };
 }
@@ -121,7 +123,7 @@ function decimalAt(said: Said, words: string[], at: number): Figure | undefined 
   const pointAt = whole?.next ?? at;
   const { groups, next } = digitsAt(words, pointAt + 1);
   if (words[pointAt] !== 'point' || groups.length === 0) return whole;
-  return { value: Number(`${whole?.value ?? 0}.${groups.join('')}`), next, unsure: whole?.unsure };
+  return { value: (whole?.value ?? 0) + Number(`0.${groups.join('')}`), next, unsure: whole?.unsure };
 }
 
 /** A scale after a number. After a fraction, "a million" has become a numeral already. */

@@ -46,6 +46,9 @@ export const grammar: Grammar = {
   vagueLabel: 'number',
   numberLinks: wordSet('of the and'),
   dictation: wordSet('oh double triple'),
+  places: ['1th|former', '2th|latter'].map(
+    (place) => new RegExp(`^(?:um |uh |oh )*(?:the )?(?:${place})(?: 1| option)?(?: please| thanks)?$`),
+  ),
   lowerBound: /\b(?:(?<!not |no )(?:after|later|beyond)|onwards?|earliest|not? (?:before|earlier|until))\b/,
   echoesOf,
   pastTense:

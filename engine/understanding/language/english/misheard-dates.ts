@@ -10,7 +10,7 @@ const LEAST_LIKENESS = 0.4;
 const MEANT =
   /^(end|start|beginning|middle|mid|early|late|month|week|day|rest|summer|winter|spring|fall|around|born|since|before|after|until|not|last|next|maybe|and|or)$/;
 const BEFORE_MONTH = /^(in|on|at|is|was|it|its|be|by|from|about|um|uh|er|so|yes|yeah|okay|no|sorry|birth|date)$/;
-const ROMAN = /^(?=..)m{0,2}(?:cm)?(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})$/;
+const ROMAN = /^(?=..)(?!mm$)(?:mm|mcm)?(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})$/;
 const ROMAN_DIGITS = new Map(Object.entries({ i: 1, v: 5, x: 10, l: 50, c: 100, m: 1000 }));
 
 const isDay = (word = ''): boolean => /^\d\d?(th)?$/.test(word);

@@ -67,6 +67,7 @@ export const HARMLESS: Rule[] = [
       `${CHANGE}(?: (?:it|that|this|my|our|the|${SERVICE}|date|day|time|number|amount|R|O|from|on|at|for|of))* (?:to|for)(?: be)?(?=(?: (?:just|only|on|at|for|the|a|O))* V)`,
     ),
   },
+  { pattern: anyOf(`O(?:${PAUSE} (?:${CORRECTION}|wait))+${PAUSE}(?=${LEAD} O)`) },
   // The two ends of a stay, each in a slot of its own.
   { types: ['date', 'time'], pattern: anyOf(`from(?=${LEAD} [VO] (?:to|until|till|through)${LEAD} [VO])`) },
   {

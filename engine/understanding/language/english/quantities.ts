@@ -87,6 +87,7 @@ function quantityAt(said: Said, words: string[], from: number): Quantity | undef
 
   // A lone "half" is half of something that went unsaid.
   unsure ||= next === from + 1 && /^(half|quarter)$/.test(words[from] ?? '');
+  unsure ||= from === 1 && words[0] === '-';
   const minutes = minutesIn(words[next]);
   const heads = HEADS.exec(words.slice(next, next + 2).join(' '))?.[0].split(' ').length ?? 0;
   const follower = words[next] ?? '';
@@ -136,8 +137,12 @@ function inWords(said: Said): Quantity[] {
     const span = search(said.words, pattern)[0]?.span;
     if (span) return [{ value, span, unsure }];
   }
-  const [word = '', ...others] = said.words.filter((one) => isWord(one) && one !== 'please');
-  const digit = others.length === 0 && word !== 'oh' ? DIGIT_HOMOPHONES.get(word) : undefined;
+  // The whole answer counts, with what others have taken: "for tomorrow" is not four.
+  const [word = '', ...others] = said.tokens
+    .map((token) => token.word)
+    .filter((one) => isWord(one) && one !== 'please');
+  const digit =
+    others.length === 0 && word !== 'oh' && said.words.includes(word) ? DIGIT_HOMOPHONES.get(word) : undefined;
   return digit ? [{ value: Number(digit), span: whole(said) }] : [];
 }
 

@@ -1,6 +1,7 @@
 import type { Said } from '../../said.js';
 import { search, without } from '../../slots/reading.js';
 import type { Clock } from '../../slots/time.js';
+import type { Span } from '../../tokens.js';
 import { MONTH } from './calendar-words.js';
 import { DURATION_UNIT, GROUP, PART_OF_DAY, PEOPLE } from './nouns.js';
 import { CORRECTION } from './objections.js';
@@ -114,6 +115,12 @@ function faceOf(groups: Groups): Pick<Clock, 'hour' | 'minute' | 'shift' | 'exac
   };
 }
 
+/** "Tonight" and "this evening" name a day too, so they are left for a date to take. */
+function apartFromDay({ from, to }: Span, words: string[]): Pick<Clock, 'span' | 'also'> {
+  const end = words[to - 1] === 'tonight' ? to - 1 : words[to - 2] === 'this' ? to - 2 : to;
+  return { span: { from, to: end }, ...(end < to && { also: [{ from: end, to }] }) };
+}
+
 function clocksIn(words: string[]): Clock[] {
   return search(words, CLOCK).flatMap(({ groups, span }): Clock[] => {
     const { offset, way, half, named, mark, oclock, hours, zone, minute, run, length } = groups;
@@ -131,7 +138,7 @@ function clocksIn(words: string[]): Clock[] {
     return [
       {
         ...face,
-        span,
+        ...apartFromDay(span, words),
         half: dayHalf,
         zone: ZONES.find(([name]) => new RegExp(`^(?:${name})\\b`).test(zone ?? ''))?.[1],
         unsure: unsure || doubtful || /^(my|our) /.test(zone ?? ''),
@@ -151,7 +158,10 @@ export function findTimes(said: Said): Clock[] {
   const rest = without(said, ...[...relative, ...search(said.words, NO_TIMES)].map(({ span }) => span));
   const clocks = clocksIn(rest.words);
   // "Tomorrow evening, at seven"
-  const [loose, second] = search(without(rest, ...clocks.map(({ span }) => span)).words, LOOSE_PERIOD);
+  const [loose, second] = search(
+    without(rest, ...clocks.flatMap(({ span, also = [] }) => [span, ...also])).words,
+    LOOSE_PERIOD,
+  );
   const period = loose && !second ? said.words.slice(loose.span.from, loose.span.to).join(' ') : undefined;
   const placed = clocks.map((clock): Clock => {
     const { hour = 0, shift, exact, half } = clock;
