@@ -69,6 +69,12 @@ export class CallWorkflows {
     return !found ? 'none' : found.status.name === 'RUNNING' ? 'running' : 'closed';
   }
 
+  /** Whether the workflow closed without ending its call, and so will hang nobody up. Needs no worker. */
+  async wasStopped(callId: string): Promise<boolean> {
+    const found = await this.within(WEBHOOK_MS, () => unlessGone(this.handle(callId).describe(), undefined));
+    return found !== undefined && !['RUNNING', 'COMPLETED', 'CONTINUED_AS_NEW'].includes(found.status.name);
+  }
+
   /** The build that a running call is pinned to, if that is not this gateway's. Needs no worker. */
   async otherBuild(callId: string): Promise<string | undefined> {
     const found = await this.within(REQUEST_MS, () => unlessGone(this.handle(callId).describe(), undefined));

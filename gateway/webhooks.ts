@@ -72,6 +72,9 @@ async function forward(services: CallServices, switchboard: Switchboard, webhook
     held?.tell({ type: 'hangup', by: event.cause === 'hung_up' ? 'caller' : 'carrier' });
   }
   if (await services.workflows.tellOfCarrier(id, event)) return;
+  // Someone has picked up a call that was stopped as it was dialled, and would hear nothing.
+  if (event.type === 'answered' && event.job === undefined && (await services.workflows.wasStopped(id)))
+    return services.carrier?.hangUp(event.leg);
   if (event.type !== 'stream_lost' || !ticket?.begin || held) return;
   if ((await services.workflows.status(id, WEBHOOK_MS)) !== 'none') return;
   // The caller was answered, and is on a silent line that no workflow knows of.

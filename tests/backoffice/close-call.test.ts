@@ -54,7 +54,8 @@ test("a transfer's second leg is hung up until it is bridged, and from then on n
   expect(legs[0].own).toEqual(expect.any(String));
 });
 
-describe("when today's step goes another way than the call did", () => {
+describe("when today's step goes another way than the call did", async () => {
+  const inTool = (await cutsOf('menu-and-tool')).find(({ events }) => events.some(isScheduled('runTool')));
   const action = { tool: 'save', args: {}, slots: {}, deadlineMs: 1, promisedBy: 'save' };
   const changes = {
     'other arguments': ({ record }) => Object.assign(record.start.plan.states.save.work.with, { more: 1 }),
@@ -65,21 +66,18 @@ describe("when today's step goes another way than the call did", () => {
     'no promise': () => {},
   };
 
-  test.for(Object.entries(changes))(
-    'with %s, its promise is kept and the rest goes to staff',
-    async ([name, change]) => {
-      const cut = (await cutsOf('menu-and-tool')).find(({ events }) => events.some(isScheduled('runTool')));
-      const promise = { kind: 'child_requested', type: 'action', argument: { id: 'promised', action } };
-      const held = name === 'no promise' ? ['promised'] : [];
-      if (held.length > 0) cut.events.push(promise);
-      change(cut);
-      const closed = closeCall(cut);
-      expect(closed).toMatchObject({ outcome: 'terminated', work: { held, actions: [] } });
-      expect(titlesOf(closed)).toEqual([UNFOLLOWED]);
-      expect(closed.work.entries[0].opening.details).toMatchObject({
-        requests: [{ tool: 'save', status: 'unknown' }],
-        after_call_not_run: ['closing'],
-      });
-    },
-  );
+  test.for(Object.entries(changes))('with %s, its promise is kept and the rest goes to staff', ([name, change]) => {
+    const cut = structuredClone(inTool);
+    const promise = { kind: 'child_requested', type: 'action', argument: { id: 'promised', action } };
+    const held = name === 'no promise' ? ['promised'] : [];
+    if (held.length > 0) cut.events.push(promise);
+    change(cut);
+    const closed = closeCall(cut);
+    expect(closed).toMatchObject({ outcome: 'terminated', work: { held, actions: [] } });
+    expect(titlesOf(closed)).toEqual([UNFOLLOWED]);
+    expect(closed.work.entries[0].opening.details).toMatchObject({
+      requests: [{ tool: 'save', status: 'unknown' }],
+      after_call_not_run: ['closing'],
+    });
+  });
 });

@@ -6,6 +6,8 @@ import { browserCaller, eventually } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
 import { officeOf } from './office.js';
 
+export const CALLEE = '+12025550150';
+
 const tools = (...names: string[]) =>
   names
     .map((name) => `  ${name}: { http: { method: POST, url: "{{ env.BACKEND }}/${name}/{{ call.id }}" } }`)
@@ -29,12 +31,15 @@ states:
       later: { key: 1, to: later }
       now: { key: 2, to: now }
       steps: { key: 3, to: steps }
+      ring: { key: 4, to: ring }
       bye: { key: 9, to: bye }
   later: { do: later, defer: true, next: menu, on_failure: menu }
   now: { do: now, deadline: 90s, next: menu, on_failure: menu }
   steps: { flow: ./steps.yaml, defer: true, next: menu, on_failure: menu }
+  ring: { do: callback, defer: true, with: { to: "${CALLEE}", flow: ./hello.yaml }, next: menu, on_failure: menu }
   bye: { end: completed }
 `,
+  'hello.yaml': '{ riff: 1, name: hello, start: hello, states: { hello: { end: greeted, say: Hello. } } }',
   'steps.yaml': `
 riff: 1
 name: steps

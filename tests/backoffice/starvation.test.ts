@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { Registry } from 'prom-client';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { withSlotShares } from '../../activities/slot-shares.js';
+import { silentLogger } from '../../adapters/logger.js';
 import { readBacklog } from '../../adapters/temporal/backlog.js';
 import { watchBacklog } from '../../cli/services/backlog.js';
 import { toolRequest } from '../../engine/actions/tool-request.js';
@@ -92,6 +94,19 @@ test('a slow tool holds up only its own actions, and those are done once it answ
   release();
   expect((await line.entry(caller.id, { title: 'later', status: 'done' })).attempts).toBe(1);
   expect(line.requests('later', caller.id)).toHaveLength(1);
+});
+
+test('slow endpoints and a slow carrier leave slots for the others, and get theirs back', async () => {
+  let answer;
+  const stuck = new Promise((resolve) => (answer = resolve));
+  const slow = { deliverWebhook: vi.fn(() => stuck), sendText: vi.fn(() => stuck) };
+  const { deliverWebhook, sendText } = withSlotShares(slow, 16, silentLogger);
+  const flood = (send) => Promise.allSettled(Array.from({ length: 20 }, send));
+  const floods = [flood(() => deliverWebhook({ id: 'a' })), flood(sendText), flood(() => deliverWebhook({ id: 'b' }))];
+  answer();
+  const taken = (results) => results.filter(({ status }) => status === 'fulfilled').length;
+  expect((await Promise.all(floods)).map(taken)).toEqual([8, 4, 2]);
+  expect(taken(await flood(sendText))).toBe(8);
 });
 
 test('with no background worker a promise is listed before the caller hears of it, and the backlog is reported', async () => {

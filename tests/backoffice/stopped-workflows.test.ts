@@ -8,7 +8,7 @@ import { finishCall } from '../../postflow/recovery/finish-call.js';
 import { createSweeper } from '../../postflow/recovery/sweep.js';
 import { callStartOptions } from '../../workflows/messages.js';
 import { browserCaller, eventually } from '../support/calls.js';
-import { startPromisingLine } from './kept-promises.js';
+import { CALLEE, startPromisingLine } from './kept-promises.js';
 
 const ADA = { by: 'Ada' };
 let line, client, recovery;
@@ -167,6 +167,22 @@ describe.concurrent('an action', () => {
     release();
   });
 
+  test('whose callback is terminated as it rings stops the ringing, and can be retried', async () => {
+    line.telnyx.whenDialled(CALLEE, 'ringing');
+    const caller = await line.call('4');
+    caller.hangUp();
+    const leg = await eventually(() => line.telnyx.legs.find(({ to }) => to === CALLEE) ?? expect.unreachable());
+    const dialled = `call-${(await line.entry(caller.id, { title: 'callback' })).id}-call-1`;
+    await eventually(async () => expect(JSON.stringify(await handle(dialled).fetchHistory())).toContain('"carrier"'));
+    await handle(dialled).terminate();
+    await leg.ended();
+    expect(leg.ending.by).toBe('riff');
+    expect(await line.entry(caller.id, { status: 'failed' })).toMatchObject({
+      error: { kind: 'unknown' },
+      can: ['retry', 'resolve'],
+    });
+  });
+
   test.for(['terminate', 'cancel'])('whose flow is stopped by %s still begins what it had promised', async (verb) => {
     const caller = await line.call('3');
     caller.hangUp();
@@ -188,7 +204,17 @@ test('with no gateway and no worker at the time, the next worker hangs up, and f
   const ended = await line.call('1');
   await line.entry(promised.id, { title: 'later' });
 
+  const callee = '+12025550152';
+  telnyx.whenDialled(callee, 'ringing');
+  const outbound = await (await stack.api('/api/calls', { flow: 'promises', to: callee })).json();
+  const ringing = await eventually(() => telnyx.legs.find(({ to }) => to === callee) ?? expect.unreachable());
+
   await stack.worker.stop();
+  await handle(`call-${outbound.id}`).terminate();
+  ringing.state = 'up';
+  ringing.emit('call.answered');
+  await ringing.ended();
+  expect(ringing.ending.by).toBe('riff');
   const live = await stack.addWorker(undefined, 'live');
   ended.hangUp();
   await closed(`call-${ended.id}`);
