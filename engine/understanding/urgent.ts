@@ -35,7 +35,7 @@ interface Phrase {
 }
 
 /** Words that may be passed over between two words of a phrase. */
-const MAX_GAP = 4;
+const MAX_GAP = 5;
 /** A denial is this close to what it denies. */
 const NEARBY_WORDS = 12;
 
@@ -98,6 +98,8 @@ function urgentWordsIn(text: string, interrupts: Interrupt[], language: Language
     const next = words[to] ?? '';
     // "My emergency contact".
     if (isName && from > 0 && isWord(next) && !language.common.isFiller(next)) return false;
+    // A breathless "I can't... breathe" is meant, and "no I can't, breathing is fine" may not be.
+    if (negative && isWord(next) && words.slice(from, to).some(isBreak)) return false;
     const after = words.slice(to, to + NEARBY_WORDS).join(' ');
     if (negative || affirmedAfter.test(after)) return true;
     return (
@@ -110,7 +112,7 @@ function urgentWordsIn(text: string, interrupts: Interrupt[], language: Language
       ...(phrase.stems.length === 2 && !phrase.negative ? placesOf(phrase.stems.toReversed(), stems, turned, 1) : []),
     ];
     const places = orders(
-      (at) => between.has(words[at] ?? '') || (!phrase.negative && isBreak(words[at] ?? '')),
+      (at) => between.has(words[at] ?? '') || isBreak(words[at] ?? ''),
       (at) => linking.has(words[at] ?? ''),
     );
     if (places.length > 0) return places.map((place) => (isMeant(phrase, place) ? 'urgent' : 'urgent_negated'));

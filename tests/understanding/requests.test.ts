@@ -170,6 +170,7 @@ describe('any valid answer', () => {
         'maybe _',
         '_ or not',
         'at least _',
+        'more than _',
       ],
       ...['my wife said _', 'last week I said _', 'they told me to say _'],
     ),

@@ -28,6 +28,7 @@ describe.each(Object.entries(LISTENS))('urgent words under %s', (_name, listen) 
       'yes, an appointment please, for these chest pains',
       "help I can't breathe",
       'I cannot breathe',
+      "I can't... breathe",
       'she can not really breathe',
       "he's unable to breathe",
       "my son isn't breathing",

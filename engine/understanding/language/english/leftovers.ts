@@ -42,12 +42,11 @@ export function explains(naming: Naming): boolean {
   const leadFits = lead.every((word, at) => {
     if (isPlain(word)) return true;
     if (inPhrase && at > phraseStart) return sort === 'topic' || (sort === 'action' && requested) || isThing(word);
+    // "Table booking", but not "my invoice is small".
+    const modifies =
+      (sort === 'value' || inflected !== '') && lead.slice(at).every((one) => isThing(one) || ASKING.has(one));
     if (isThing(word))
-      return (
-        sort !== 'action' ||
-        naming.kind === 'interrupt' ||
-        lead.slice(at).every((one) => isThing(one) || ASKING.has(one))
-      );
+      return sort === 'topic' || naming.kind === 'interrupt' || modifies || (requested && sort === 'value');
     if (sort !== 'topic') return false;
     const described = lead.slice(Math.max(0, at - PHRASE_WORDS), at).some((one) => OPENS_PHRASE.has(one));
     const ordered =
@@ -92,7 +91,7 @@ export function explains(naming: Naming): boolean {
     else if (!isPlain(word) && !isThing(word) && !APPROVES.test(word) && room-- <= 0) return false;
   }
   const fits = (clause: string) =>
-    clause.split(' ').every((word) => isPlain(word) || isThing(word)) ||
+    clause.split(' ').every((word, at) => isPlain(word) || (isThing(word) && at > 0)) ||
     STATEMENT.test(clause) ||
     (requested && clause.includes(' '));
   return (

@@ -104,6 +104,7 @@ const TENTATIVE = anyOf(
   'not (?:sure|certain|decided|yet|now|today|right now|just yet)|(?:will|would) probably|need (?:more |some )?time to|someday|1 of these days|could be|some day|1 day|eventually|at some point|in (?:the )?future',
   '(?:another|some other) time|almost|nearly|(?<!(?:for|a|the|to|until|something|anything|bit|little) )later',
 );
+const BOUNDED = /\b(?:after|before|than|up to|under|above|below) (?:the )?V/;
 const PUT_OFF =
   /\b(?:i|we) (?:will|am going to|are going to|can|could|usually|always|normally|plan to)\b.*\bV\b.*(?<! for)(?<! for the) (?:tomorrow|tonight|next \w+|(?:on )?\w+day|in person|online|myself|elsewhere|at the \w+)\b|\b(?:i|we) (?:usually|always|normally|often|sometimes)\b|\bcall (?:back|again)\b.*\bV/;
 const BYGONE = anyOf(
@@ -188,7 +189,8 @@ export function doubtsIn(naming: Naming): Doubt[] {
     [
       'tentative',
       holds(TENTATIVE, requested || naming.kind === 'interrupt' ? own : line) ||
-        (sort === 'action' && PUT_OFF.test(own)),
+        (sort === 'action' && PUT_OFF.test(own)) ||
+        (sort !== 'topic' && BOUNDED.test(own)),
     ],
     ['question', isQuestion(reading, named)],
     ['past', isBygone(reading, named)],

@@ -3,7 +3,7 @@ import type { UrgentGrammar } from '../../urgent.js';
 
 const INTENSIFIERS = `really very even just still quite seem seems properly bad badly terrible awful severe sharp so much
   kind sort starting started suddenly also now all um uh er`;
-const BETWEEN = `${INTENSIFIERS} a an the my his her their our your its some is are am was were be been has have to of`;
+const BETWEEN = `${INTENSIFIERS} a an the my his her their our your its some any is are am was were be been has have to of`;
 
 /** What may stand between a "not" and the thing that it denies. */
 const DENIED =

@@ -1,16 +1,11 @@
-import { MONTHS } from '../../../written-time.js';
 import type { Said } from '../../said.js';
 import { search, without } from '../../slots/reading.js';
 import type { Span } from '../../tokens.js';
 import { type Bound, isTime, type Limit, type WhenGrammar, type Wish } from '../../when.js';
+import { MONTH, MONTHS, monthOf, WEEKDAY, weekdayNamed } from './calendar-words.js';
 import { isFiller } from './common-words.js';
 import { anyOf } from './patterns.js';
-
-const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
-const WEEKDAY = '(?:mon|tues|wednes|thurs|fri|satur|sun)days?|mon|tues?|weds?|thur?s?|fri|sat|sun';
-const MONTH = `${MONTHS.join('|').toLowerCase()}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec`;
-const indexIn = (names: string[], word = ''): number =>
-  names.findIndex((name) => name.toLowerCase().startsWith(word.slice(0, 3)));
+import { findTimes } from './times.js';
 
 /** Each part of the day, in hours. */
 const PARTS = new Map<string, [number, number]>(
@@ -22,45 +17,53 @@ const PARTS = new Map<string, [number, number]>(
     night: [17, 24],
   }),
 );
-const PERIOD = String.raw`(?<period>[ap] (?:\. )?m\b(?: \.)?|[ap]m\b|(?:in the|this|at) (?:morning|afternoon|evening|night))`;
-const CLOCK = [
-  String.raw`(?:(?<offset>half|quarter|\d\d?)(?: minutes)? (?<way>past|after)|(?<short>quarter|5|10|20|25) (?:to|till)(?! \d+ [ap]m)|(?<half>half)) (?<base>\d\d?)\b`,
-  String.raw`(?<noon>(?:12 )?(?:noon|midday)|midnight)\b`,
-  String.raw`(?<hour>\d\d?)\b(?: (?<mark>[:.] )?(?<minute>(?:oh|o) \d\b|[0-5]\d\b))?|(?<run>\d{1,2}[0-5]\d)\b`,
-].join('|');
 
 type Groups = Record<string, string | undefined>;
+type Found = { limit: Limit; span: Span };
 
-function clockOf(groups: Groups, said: Said, span: Span): Limit | undefined {
-  const { offset, short, half, base, noon, hour, minute = '0', run, period, oclock, mark } = groups;
-  const [before = '', after = ''] = [said.words[span.from - 1], said.words[span.to]];
-  const amount = (word: string) => (word === 'half' ? 30 : word === 'quarter' ? 15 : Number(word));
-  const hours = noon ? (noon === 'midnight' ? 0 : 12) : Number(base ?? hour ?? run?.slice(0, -2));
-  const past = short ? -amount(short) : amount(offset ?? half ?? run?.slice(-2) ?? minute.replace(/\D/g, ''));
-  const cued = /^(at|around|about|after|before|by|from|between|until|till|than|past)$/.test(before);
-  const announced = Boolean(period || oclock || noon || base || mark === ': ') || before === 'at';
-  const counts = /^\p{L}/u.test(after) && !isFiller(after) && !AFTER_TIME.test(after);
-  const pronoun = hour === '1' && !groups.minute && !cued && !/^(to|-|or)$/.test(after);
-  if (hours > 23 || /^(number|option|press|choice|room)$/.test(before) || (!announced && (counts || pronoun)))
-    return undefined;
-  const exact = noon || hours === 0 || hours > 12 || /^0/.test(hour ?? run ?? '');
-  const halves = period ? [/^a(?!t)|morning/.test(period) ? 0 : 12] : hours < 8 || hours === 12 ? [12, 0] : [0, 12];
-  // "The two thirty one" is the one at 2:30.
-  const minutes = before === 'the' && past > 20 && past % 10 === 1 && !period ? past - 1 : past;
-  const times = (exact ? [hours] : halves.map((add) => (hours % 12) + add)).map((one) => one * 60 + minutes);
-  const [time = 0] = times;
-  const face = `${Math.floor(time / 60) % 12 || 12}${time % 60 ? `:${String(time % 60).padStart(2, '0')}` : ''}`;
-  const words = times.length > 1 ? face : `${face} ${time < 720 ? 'AM' : 'PM'}`;
-  return { of: 'time', times, words, bare: !announced && !cued && !groups.minute && !run, announced };
-}
 const AFTER_TIME = new RegExp(
   `^(?:${WEEKDAY}|tomorrow|works|slot|appointment|sharp|ish|onwards?|does|not|suits|earlier|later|till|until)$`,
 );
 
-type Reader = (groups: Groups, said: Said, span: Span, today: number) => Limit | undefined;
+const LOOSE_PART = /(?<!(?:\d|oclock) (?:in the|this|at) )\b(?:morning|afternoon|evening|night|tonight)\b/g;
+
+function findClocks(said: Said): Found[] {
+  // A part of the day is a limit of its own, unless it ends a time: "the morning one" is not at 1 AM.
+  const apart = search(said.words, LOOSE_PART).map(({ span }) => span);
+  return findTimes(without(said, ...apart)).flatMap(
+    ({ hour, minute, shift, exact, half, announced, span: whole }): Found[] => {
+      // The word that leads into a time may make a bound of it.
+      const span = {
+        ...whole,
+        from: whole.from + Number(/^(at|around|about|by|for)$/.test(said.words[whole.from] ?? '')),
+      };
+      const [before = '', after = ''] = [said.words[span.from - 1], said.words[span.to]];
+      const alone = span.to - span.from === 1 && minute === 0;
+      const cued = /^(at|around|about|after|before|by|from|between|until|till|than|past)$/.test(before);
+      const counts = /^\p{L}/u.test(after) && !isFiller(after) && !AFTER_TIME.test(after);
+      const pronoun = hour === 1 && alone && !cued && !/^(to|-|or)$/.test(after);
+      const key = /^(number|option|press|choice|room)$/.test(before);
+      if (hour === undefined || hour > 23 || minute > 59 || key || (!announced && (counts || pronoun))) return [];
+      const halves = half ? [half === 'am' ? 0 : 12] : hour < 8 || hour === 12 ? [12, 0] : [0, 12];
+      const hours =
+        hour === 0 || hour > 12 || (exact && !half && said.words[span.from] !== 'oh')
+          ? [hour]
+          : halves.map((add) => (hour % 12) + add);
+      // "The two thirty one" is the one at 2:30.
+      const past = before === 'the' && minute > 20 && minute % 10 === 1 && !half ? minute - 1 : minute;
+      const times = hours.map((one) => one * 60 + past + shift);
+      const [time = 0] = times;
+      const face = `${Math.floor(time / 60) % 12 || 12}${time % 60 ? `:${String(time % 60).padStart(2, '0')}` : ''}`;
+      const words = times.length > 1 ? face : `${face} ${time < 720 ? 'AM' : 'PM'}`;
+      return [{ limit: { of: 'time', times, words, bare: alone && !announced && !cued, announced }, span }];
+    },
+  );
+}
+
+type Reader = (groups: Groups, today: number) => Limit | undefined;
 
 const dateOf: Reader = ({ month, day }) => {
-  const number = month === undefined ? undefined : /^\d/.test(month) ? Number(month) : indexIn(MONTHS, month) + 1;
+  const number = month === undefined ? undefined : (monthOf(month) ?? Number(month));
   const name = MONTHS[(number ?? 0) - 1];
   const ending = /^(1|21|31)$/.test(day ?? '')
     ? 'st'
@@ -89,11 +92,11 @@ const READERS: [string, Reader][] = [
     dateOf,
   ],
   [
-    String.raw`(?:(?<next>next) )?(?<name>${WEEKDAY})\b`,
-    ({ name, next }) => ({
+    String.raw`(?:(?<next>next) )?(?<name>${WEEKDAY})s?\b`,
+    ({ name = '', next }) => ({
       of: 'weekday',
-      days: [indexIn(WEEKDAYS, name)],
-      words: WEEKDAYS[indexIn(WEEKDAYS, name)] ?? '',
+      days: [weekdayNamed(name)],
+      words: name.charAt(0).toUpperCase() + name.slice(1),
       rough: Boolean(next),
     }),
   ],
@@ -103,13 +106,12 @@ const READERS: [string, Reader][] = [
   ],
   [
     String.raw`(?<name>(?:the )?day after tomorrow|tomorrow|today|(?:the )?week after next|(?:this|next) week)\b`,
-    ({ name = '' }, _said, _span, today) => {
+    ({ name = '' }, today) => {
       const monday = (name.includes('after') ? 14 : name.includes('next') ? 7 : 0) - ((today + 6) % 7);
       const day = name.includes('after') ? 2 : name === 'tomorrow' ? 1 : 0;
       return { of: 'days', within: name.includes('week') ? [monday, monday + 6] : [day, day], words: name };
     },
   ],
-  [`(?:${CLOCK})(?<oclock> oclock| o clock)?(?: ${PERIOD})?`, clockOf],
   [
     String.raw`(?<!good )(?:(?<edge>early|late|mid) (?:- |in the )?)?(?<name>morning|afternoon|evening|night|tonight|lunch ?time|lunch)s?\b`,
     ({ name = '', edge }) => {
@@ -124,12 +126,15 @@ const READERS: [string, Reader][] = [
 ];
 const PATTERNS = READERS.map(([pattern, read]) => ({ pattern: new RegExp(String.raw`\b${pattern}`, 'g'), read }));
 
-function findLimits(said: Said, today: number): { limit: Limit; span: Span }[] {
-  const found: { limit: Limit; span: Span }[] = [];
+function findLimits(said: Said, today: number): Found[] {
+  const found: Found[] = [];
   for (const { pattern, read } of PATTERNS) {
+    // Clocks come after dates, whose numbers they would take, and before parts of the day, which they may hold.
+    if (pattern === PATTERNS.at(-1)?.pattern)
+      found.push(...findClocks(without(said, ...found.map(({ span }) => span))));
     const left = without(said, ...found.map(({ span }) => span));
     for (const { groups, span } of search(left.words, pattern)) {
-      const limit = read(groups, said, span, today);
+      const limit = read(groups, today);
       if (limit) found.push({ limit, span });
     }
   }

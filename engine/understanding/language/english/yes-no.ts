@@ -77,7 +77,7 @@ const RIDERS = wordSet(
 /** What sets a limit to a yes, or hangs it on something. */
 const QUALIFIES = anyOf(
   'but|except|although|though|however|only|apart from|other than|instead|rather|other|different|another|change|make (?:it|that)|actually \\d+',
-  'think (?:about|it over)|let you know|get back|later|after|before|until|once|when|first|1th|yet|eventually|not|cannot|never',
+  'think (?:about|it over)|up to|let you know|get back|later|after|before|until|once|when|first|1th|yet|eventually|not|cannot|never',
 );
 const CONDITIONAL = anyOf('if|unless|provided|providing|assuming|(?:as|so) long as|in case|on condition|subject to');
 const ASKS =
@@ -182,7 +182,7 @@ function read(heard: string[], { echoes, asks }: Question): Answer | undefined {
   const opens = YES.has(spoken[0] ?? '') || NO.has(spoken[0] ?? '');
   if (DOUBT.test(bare) && !(opens && /^(yes|no) (, )?both\b/.test(words.join(' ')))) return undefined;
   const asking =
-    /^(?:(?:um|uh|er|well|oh|so|sorry) )*(what|why|who|how|where|when|which|(is|was|does|would|will) (it|that|this|yes)|(can|could|are|will|would|do) you|(did|should|do|shall) i)\b/;
+    /^(?:(?:um|uh|er|well|oh|so|sorry) )*(what|why|who|how|where|when|which|(is|was|does|would|will) (it|that|this|yes)|(can|could|are|will|would|do) you|(did|should|do|shall) i|did you)\b/;
   // A question is no answer, unless one follows it.
   if (asking.test(bare) && !/\b(not think|[,.?] (yes|no))\b/.test(words.join(' '))) return undefined;
 
@@ -214,6 +214,8 @@ export const answers: AnswerGrammar = {
   isAnswerWord,
   restFrom(words) {
     const first = words.findIndex((word) => isWord(word) && !isAnswerWord(word) && !TRIMMINGS.has(word));
+    // The "one" of "a different one" is no digit.
+    if (/^(?:use |try )?(?:a |the )?(?:different|other|another|new) 1\b/.test(words.slice(first).join(' '))) return -1;
     // What leads into it belongs to it: "not four", "happy hour", "oh five", "-5".
     const leads = (word: string) =>
       word === 'not' || ABOUT_ANSWERS.has(word) || (/^\d/.test(words[first] ?? '') && /^(oh|[-+$£€])$/.test(word));
