@@ -6,7 +6,6 @@ import { isListed, type Menu, menuOf, type Term } from './menu.js';
 import { findNearPhrases } from './near-phrases.js';
 import { isBackground } from './request.js';
 import type { Said } from './said.js';
-import { statesNeed } from './slots/text.js';
 import { isWord } from './tokens.js';
 
 export interface Hearing {
@@ -95,12 +94,9 @@ export function readOption(hearing: Hearing, expect: Options): Meaning {
   const { said, terms } = hearing;
   const menu = menuOf(expect.options, said.language);
   const whole = exactly('option', terms, menu) ?? aside(hearing);
-  if (whole && whole.kind !== 'check_in') return whole;
+  if (whole) return whole;
   const pick = pickLoosely(terms, { menu, kind: 'option', keys: true, thresholds: expect.thresholds });
   if (said.language.menus.stalls(terms, pick.mention?.written && pick.mention)) return CHECK_IN;
-  // "I need to check my order" is only worded like a stall, and "let me check my order" may be either.
-  if (whole && !statesNeed(said))
-    return pick.sure && pick.mention?.written ? meaningOf('option', { ...pick, sure: false }, menu) : whole;
   const own = meaningOf('option', pick, menu);
   return beside(readWhen(hearing, menu, expect, own) ?? own, looseInterrupt(hearing, true), hearing, menu);
 }

@@ -59,7 +59,6 @@ table('a menu of topics', topics, [
   ['billing', "why is my bill so high | I don't understand my bill | I need to dispute a charge on my bill"],
   ['hours', 'what are your opening hours on Saturday'],
   ['orders', 'where is my order | my order never arrived | I need to check my order'],
-  ['?orders', 'let me check my order'],
   ['check_in', 'hang on, let me check my order | I need to check my calendar'],
   ['support', 'my internet keeps dropping | I have no internet'],
   ['?billing', 'what does billing do | I work in billing | my bill is fine | billing told me to call | this is Bill'],

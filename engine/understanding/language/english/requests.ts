@@ -101,10 +101,10 @@ const CONDITION = anyOf(
 );
 const TENTATIVE = anyOf(
   '(?:^|(?<!if ))(?:i|we) could(?! use| do with)|wish (?:i|we)|at (?:least|most)|might|maybe|perhaps|possibly|(?:i|we) may|(?:thinking|thought|think) (?:about|of)|considering|debating|tempted|unsure|undecided',
-  'not (?:sure|certain|decided|yet|now|today|right now|just yet)|(?:will|would) probably|need (?:more |some )?time to|someday|1 of these days|could be|some day|1 day|eventually|at some point|in (?:the )?future',
+  'not (?:sure|certain|decided|yet|now|today|right now|just yet)|(?:will|would) probably|need (?:more |some )?time to|than (?:\\w+ )?V|someday|1 of these days|could be|some day|1 day|eventually|at some point|in (?:the )?future',
   '(?:another|some other) time|almost|nearly|(?<!(?:for|a|the|to|until|something|anything|bit|little) )later',
 );
-const BOUNDED = /\b(?:after|before|than|up to|under|above|below) (?:the )?V/;
+const BOUNDED = /\b(?:after|before|up to|under|above|below) (?:the )?V/;
 const PUT_OFF =
   /\b(?:i|we) (?:will|am going to|are going to|can|could|usually|always|normally|plan to)\b.*\bV\b.*(?<! for)(?<! for the) (?:tomorrow|tonight|next \w+|(?:on )?\w+day|in person|online|myself|elsewhere|at the \w+)\b|\b(?:i|we) (?:usually|always|normally|often|sometimes)\b|\bcall (?:back|again)\b.*\bV/;
 const BYGONE = anyOf(

@@ -185,7 +185,7 @@ const CLAUSE_END =
   / ?(?:[,.;!?] ?|(?<!anything |day |time |anytime )\bbut\b|\bso\b|(?<=\d.*)\b(?=(?:not|except|instead of|rather than) (?:\w+ ){0,2}[LB]\d))/;
 const CORRECTS = /\b(?:no|sorry|actually|i mean|wait|make (?:it|that)|scratch that)\b/;
 const BROWSES =
-  /\b(?:any|anything|something|anytime|whatever|what(?! about)|which|when|do you|have you|(?:is|are) there|(?:is|are|would|does) (?:the )?L\d+|available|free|open|if|unless|maybe|perhaps|might|possibly|should|is it|last time|had|was|were|did|he|she|they|last L\d+(?! (?:1|slot|appointment)))\b|L\d+ (?:[,.?] )?(?:no|nope|wait)(?: \.)?$/;
+  /\b(?:any|anything|something|anytime|whatever|what(?! about)|which|when|do you|have you|(?:is|are) there|(?:is|are|would|does) (?:the )?L\d+|available|free|open|if|unless|maybe|perhaps|might|possibly|should|than|is it|last time|had|was|were|did|he|she|they|last L\d+(?! (?:1|slot|appointment)))\b|L\d+ (?:[,.?] )?(?:no|nope|wait)(?: \.)?$/;
 const CARRIES = anyOf(
   'works?|suits?|best|better|perfect|ideal|ideally|preferably|book|reserve|schedule|come|slots?|appointments?|times?|openings?|day|sharp|1|will do|available|lovely|all|possible|doctor|sounds|okay',
 );
