@@ -19,6 +19,7 @@ table(
   { type: 'date', range: 'future' },
   {
     '2026-03-12': 'next week on Thursday | Thursday of next week | a week from tomorrow | in a week and a day',
+    '2026-03-06': 'day after tomorrow',
     '2026-03-19': 'the third Thursday of this month | the Thursday after March 15th | two days after St. Patrick’s Day',
     '2026-03-27': 'the last Friday of this month | last Friday in March',
     '2026-04-23': 'the 23rd of next month | April 22nd, no, the 23rd | not April 22nd, the 23rd',
@@ -42,10 +43,15 @@ table(
     '?2026-03-02': 'last Monday',
     '2025-12-22': 'three days before Christmas',
     '2026-02-03': 'the 3rd of last month',
+    '?1984-06-19': 'June nineteen eighty-four',
     '1984-03-03': 'March 3rd 1985, sorry, 1984',
   },
 );
-table('any day', { type: 'date' }, { '?2026-02-27': 'it was on Friday', '?2025-10-20': 'October 20th' });
+table(
+  'any day',
+  { type: 'date' },
+  { '?2026-02-27': 'it was on Friday', '?2025-10-20': 'October 20th', '?2026-03-02': 'the 2nd' },
+);
 table('a holiday of another country', { type: 'date', range: 'future' }, { '?2026-05-10': "Mother's Day" }, GB);
 table(
   'a misheard birth date',
@@ -72,6 +78,8 @@ table(
     '11:45': 'quarter to twelve in the morning',
     '?02:00': 'in eight hours',
     '?23:00': '2 am Eastern',
+    '20:00': '8 tomorrow night | eight in the pm',
+    '?18:00': 'a table for 6 tomorrow evening',
     '?18:55': 'five to seven pm',
   },
 );

@@ -67,7 +67,9 @@ function nearest(parts: DateParts, today: Day, range: Range): { day: Day; unsure
     .sort((a, b) => Math.abs(ahead(a)) - Math.abs(ahead(b)));
   const day = best ?? days[0] ?? candidates(parts, today)[0] ?? today;
   const anyYear = !range && (parts.year ?? parts.yearsAhead ?? parts.monthsAhead ?? parts.way) === undefined;
-  const unsure = anyYear ? ahead(day) < -LONG_AGO_DAYS : parts.way !== undefined && Math.abs(ahead(day)) < NEAR_DAYS;
+  const unsure = anyYear
+    ? ahead(day) < (parts.month === undefined ? 0 : -LONG_AGO_DAYS)
+    : parts.way !== undefined && Math.abs(ahead(day)) < NEAR_DAYS;
   return { day, unsure };
 }
 

@@ -95,7 +95,8 @@ function aroundMonth(words: string[], monthAt: number, month: number): DateParts
     month,
     ...(day && { day: Number(day) }),
     ...(year && { year }),
-    unsure: mended !== undefined,
+    // "June nineteen eighty-four" may have no day in it.
+    unsure: mended !== undefined || (dayFollows && !first.ordinal && year.length === 2 && isYear(day + year)),
     span: { from, to },
   };
 }

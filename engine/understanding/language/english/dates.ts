@@ -81,7 +81,7 @@ const WEEKDAYS = anyOf(
   `(?:(?<which>${WHICH}) )?(?<weekday>${WEEKDAY})(?: (?<tail>after next|before last|week|next|last)(?! (?:week|weekend|month|year|of|${WEEKDAY}|${MONTH})(?: |$)))?`,
 );
 const OFFSET = anyOf(
-  `(?:(?<length>${LENGTH}|the (?:day|night))|the (?<weekday>${WEEKDAY})) (?<way>before|after|from|prior to|following)(?! now| next$| last$| next [,.]| next please)`,
+  `(?:(?<length>${LENGTH}|the (?:day|night)|(?<!(?:any|some|other|another) )day(?= after ${TOMORROW}| before yesterday))|the (?<weekday>${WEEKDAY})) (?<way>before|after|from|prior to|following)(?! now| next$| last$| next [,.]| next please)`,
   `(?<back>${LENGTH}) ago(?= (?:today|yesterday|${TOMORROW}))`,
   `(?<weeks>${COUNT} (?:weeks?|fortnight))(?: on(?= ${WEEKDAY})|(?= today| ${TOMORROW}))`,
 );

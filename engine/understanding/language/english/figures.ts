@@ -161,9 +161,10 @@ export function figureAt(said: Said, words: string[], at: number): Figure | unde
     : head;
   const joined = words[main.next] === 'and';
   const extra = fractionAt(words, joined ? main.next + 1 : main.next);
-  if (!extra || head.part || (!joined && !/^\d/.test(words[main.next] ?? ''))) return main;
+  if (!extra || head.part || (!joined && !/⁄|over/.test(words.slice(main.next, extra.next).join(' ')))) return main;
 
-  const unsure = main.unsure || extra.unsure;
+  // "A hundred and five thousandths" may be 0.105.
+  const unsure = main.unsure || extra.unsure || (main.value >= 100 && extra.value < 0.1);
   const spokenScale = scaleOf(said, main.next - 1) ?? 1;
   const unit = scale?.value ?? (spokenScale > 100 ? spokenScale : 1);
   const after = scaleAt(said, words, extra.next, true);

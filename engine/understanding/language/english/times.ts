@@ -38,7 +38,7 @@ const FROM_NOW = anyOf(
 );
 
 const MERIDIEM = '(?:[ap] (?:[.,] )?m|[ap]m)';
-const PERIOD = `(?:${MERIDIEM}|(?:in the|at|this|that) ${PART_OF_DAY}|tonight)`;
+const PERIOD = `(?:(?:in the )?${MERIDIEM}|(?:in the|at|this|that) (?:early |late )?${PART_OF_DAY}|tonight)`;
 const NAMED = '(?:noon|midday|mid day|midnight|mid night)';
 const CLOCK = anyOf(
   [
@@ -90,7 +90,7 @@ function halfOf(period: string, hour: number, shift: number): Pick<Clock, 'half'
   if (/afternoon/.test(period)) return { half: half(true), unsure: near > 6 };
   if (/evening|dinner|supper/.test(period)) return { half: half(true), unsure: near < 4 };
   if (/night/.test(period)) return { half: half(near >= 5) };
-  return { half: period.startsWith('p') ? 'pm' : 'am', unsure: hour === 12 && shift < 0 };
+  return { half: /\bp/.test(period) ? 'pm' : 'am', unsure: hour === 12 && shift < 0 };
 }
 
 function faceOf(groups: Groups): Pick<Clock, 'hour' | 'minute' | 'shift' | 'exact'> & { hour: number } {
@@ -172,7 +172,8 @@ export function findTimes(said: Said): Clock[] {
     const adjacent = loose.span.to === clock.span.from || loose.span.from === clock.span.to;
     return {
       ...clock,
-      ...named,
+      half: named.half,
+      unsure: named.unsure || clock.counted || (clock.unsure && shift !== 0),
       also: [loose.span],
       announced: clock.announced || (adjacent && !clock.counted && !/dinner|supper|breakfast/.test(period)),
     };
