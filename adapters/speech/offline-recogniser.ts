@@ -1,4 +1,5 @@
 import type { Listen, Utterance } from '../../engine/listening.js';
+import { hearsUrgent } from '../../engine/urgent.js';
 import { messageOf } from '../user-error.js';
 import { TurnAudio } from './turn-audio.js';
 import type { Recogniser, RecogniserEvents } from './types.js';
@@ -29,12 +30,17 @@ interface Turn {
   latest?: Reading;
   settled?: Reading;
   pause?: number;
+  /** The latest pause whose reading has been given out. */
+  answered: number;
   ended: boolean;
 }
 
 function joined(before: Utterance, after: Utterance): Utterance {
   if (!before.text || !after.text) return before.text ? before : after;
-  return { text: `${before.text} ${after.text}`, confidence: Math.min(before.confidence ?? 1, after.confidence ?? 1) };
+  const text = `${before.text} ${after.text}`;
+  const other = [before, after].map((part) => part.alternatives?.[0] ?? part.text).join(' ');
+  const confidence = Math.min(before.confidence ?? 1, after.confidence ?? 1);
+  return { text, confidence, ...(other !== text && { alternatives: [other] }) };
 }
 
 /** One call's turns, heard by the offline models. It starts at the first pause, so the final is usually ready. */
@@ -50,7 +56,7 @@ export class OfflineRecogniser implements Recogniser {
 
   begin(id: number, listen: Listen): void {
     for (const turn of this.turns.values()) if (!turn.ended) this.cancel(turn.id);
-    this.turns.set(id, { id, listen, audio: new TurnAudio(), ended: false });
+    this.turns.set(id, { id, listen, audio: new TurnAudio(), answered: -1, ended: false });
   }
 
   audio(id: number, samples: Int16Array): void {
@@ -64,7 +70,10 @@ export class OfflineRecogniser implements Recogniser {
     const reading = turn.latest?.pieces === turn.audio.pieces.length ? turn.latest : this.read(turn);
     reading.words.then(
       (words) => {
-        if (this.open(id)?.pause !== pause) return;
+        // On a busy machine each reading is overtaken by the next request, and urgent words cannot wait for the last.
+        const wanted = turn.pause === pause || (hearsUrgent(turn.listen) && pause > turn.answered);
+        if (!this.open(id) || !wanted) return;
+        turn.answered = pause;
         this.events.onWords({ ...words, turn: id, kind: 'interim', source: 'offline', pause });
       },
       // The end of the turn tries again, and reports the failure if it lasts.

@@ -14,6 +14,8 @@ export interface Vocabulary {
   entries: VocabularyEntry[];
   /** True when most good answers are not among the entries (a date, a name, a menu with examples). */
   open: boolean;
+  /** Only the urgent interrupts, whose words may stand anywhere in an utterance. Absent if there are none. */
+  urgent?: Listen;
 }
 
 const answersIn = ({ answers }: Language): VocabularyEntry[] => [
@@ -90,5 +92,14 @@ export function vocabulary(listen: Listen): Vocabulary {
     label,
     phrases: phrases.filter((phrase) => !taken.has(phrase) && taken.add(phrase)),
   }));
-  return { entries: distinct.filter(({ phrases }) => phrases.length > 0), open };
+  const urgent: Listen = {
+    ...listen,
+    expect: { kind: 'nothing' },
+    interrupts: listen.interrupts.filter((one) => one.urgent),
+  };
+  return {
+    entries: distinct.filter(({ phrases }) => phrases.length > 0),
+    open,
+    ...(urgent.interrupts.length > 0 && { urgent }),
+  };
 }

@@ -44,6 +44,18 @@ describe('the offline recogniser', () => {
     },
   );
 
+  test.each([
+    ["help I can't breathe", 'interrupt'],
+    ['my wife has had chest pain since this morning', 'interrupt'],
+    ['no chest pain', 'unsure'],
+    ['I have back pain', 'words'],
+    ["I can't believe it", 'words'],
+  ])('with an urgent interrupt, takes "%s" as %s', async (words, kind) => {
+    const interrupts = [{ name: 'emergency', aliases: ['chest pain', "I can't breathe"], examples: [], urgent: true }];
+    const listen = { ...listenFor({ kind: 'open' }), interrupts };
+    expect((await meaningOf(await speech.speakAsCaller(words), listen)).kind).toBe(kind);
+  });
+
   test('hears a quiet caller on a noisy line, from a file', async () => {
     const spoken = joinSamples([silence(300), await speech.speakAsCaller('radio')]);
     const path = join(speech.folder, 'quiet.wav');

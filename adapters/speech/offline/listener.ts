@@ -9,6 +9,7 @@ import { buildGrammar, type Grammar, phraseSpelled, scoreGrammar, scoreWording }
 import { loadMoonshine, MOONSHINE_RATE } from './moonshine.js';
 import { secondOpinion } from './second-opinion.js';
 import { loadSphinx } from './sphinx.js';
+import { spotUrgent } from './spot.js';
 import { asDictated, type Evidence, type Latitude, weigh } from './weigh.js';
 
 /** 34 dB under the loudest part, which keeps soft consonants. */
@@ -64,6 +65,8 @@ export async function loadListener(): Promise<(samples: Int16Array, vocabulary: 
     const audio = condition(speech);
     const start = await moonshine(await resample(audio, LINE_RATE, MOONSHINE_RATE));
     const dictation = await dictate(start, audio.length / LINE_RATE);
+    const spotted = vocabulary.urgent && (await spotUrgent(start, dictation, vocabulary.urgent));
+    if (spotted) return spotted;
     if (vocabulary.entries.length === 0 || lengthMs(speech) > PHRASE_LIMIT_MS) return asDictated(dictation);
 
     const grammar = grammars.memo(JSON.stringify(vocabulary.entries), { context: vocabulary });
