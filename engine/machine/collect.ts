@@ -58,7 +58,7 @@ function forget(turn: Turn, slot: string): void {
 /** An optional slot is passed over where a required one would end the attempt. */
 function retry(turn: Turn, state: CollectState, question: FormQuestion, failure: Failure): Move | undefined {
   const field = fieldAsked(turn, state);
-  const unanswered = failure.reason === 'no_input' && question.about === 'slot';
+  const unanswered = failure.reason === 'no_input' && question.about === 'slot' && !question.part;
   if (field && !field.required && (unanswered || isLastAttempt(turn, state))) return skip(turn, state, field);
   return fail(turn, state, formQuestion(turn, state, question), failure);
 }

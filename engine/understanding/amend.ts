@@ -7,7 +7,7 @@ import { languageOf } from './language/language.js';
 import { type Said, saidOf } from './said.js';
 import { characterRuns, isVague, spanOf, textOf } from './slots/characters.js';
 import { isSpokenAt } from './slots/dictated.js';
-import { domainOf, partsOf, respelled } from './slots/email.js';
+import { domainOf, partsOf, respelled, USUAL_ENDING } from './slots/email.js';
 import { hintsIn, labelledParts, withHints } from './slots/name.js';
 import { capitalise, nameAt, respell } from './slots/name-words.js';
 import { search, without } from './slots/reading.js';
@@ -128,9 +128,15 @@ function amendEmail(said: Said, held: string): string | undefined {
   const parts = partsOf(said);
   const domain = domainOf(said, parts[0]?.text === '@' ? parts.slice(1) : parts);
   const text = domain.map((part) => part.text).join('');
-  const whole = !parts.slice(1).some((part) => part.text === '@') && /\.(com|org|net|edu|gov|[a-z]{2})$/.test(text);
+  const whole = !parts.slice(1).some((part) => part.text === '@') && USUAL_ENDING.test(text);
   if (!whole) return undefined;
   return text.startsWith('.') ? held.replace(/(?<=@[^.]+)\..*$/, text) : `${held.split('@')[0]}@${text}`;
+}
+
+/** A code with each letter as its word, which cannot be mistaken. */
+function inWords({ language }: Said, code: string): string {
+  const alphabet = [...language.dictation.spelling.alphabet];
+  return [...code.toLowerCase()].map((one) => alphabet.find(([, letter]) => letter === one)?.[0] ?? one).join(' ');
 }
 
 function amended(said: Said, held: Json, { type }: SlotType): Json | undefined {
@@ -155,7 +161,7 @@ export function readAmendment(listen: Listen, expect: SlotExpectation, text: str
   // Characters are read again, since they must still fit the slot.
   const checked = typeof value === 'string' && (type === 'digits' || type === 'phone' || type === 'code');
   const meaning = checked
-    ? read(type === 'code' ? value.replace(/[A-Z]/g, ' $& ').replace(/ O /g, ' Oscar ') : value)
+    ? read(type === 'code' ? inWords(said, value) : value)
     : (given ?? (type === 'address' ? read(said.text) : undefined));
   if (meaning?.kind !== 'values')
     return meaning?.kind === 'partial' || meaning?.kind === 'invalid' ? meaning : undefined;

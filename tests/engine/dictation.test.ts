@@ -32,6 +32,11 @@ describe('an address', () => {
     expect(call.say('yes').summary).toMatchObject({ outcome: 'completed', slots: { value: HOME } });
   });
 
+  test('that is optional is not dropped at a silence once it has been begun', () => {
+    const call = new ScriptedCall(form('type: address, required: false')).say('12 Oak Lane').silence();
+    expect(call.saying).toContain('Which city');
+  });
+
   test('takes more corrections than it has attempts', () => {
     const call = new ScriptedCall(form('type: address')).say('14 Elk Lane, Dozer, Delaware 19904');
     call.say("no it's 12").say('no, Oak Lane').say('the city is wrong').say('Dover').say('no, the zip is 19901');

@@ -130,6 +130,8 @@ table('name', { type: 'name' }, [
   ['Maria de la Cruz', 'Maria de la Cruz'],
   ['Bond, James Bond', 'James Bond'],
   ['my name is river pebble', '?River Pebble'],
+  ['zorp Dana Marr', '?Zorp Dana Marr'],
+  ['dana marr, zorp', '?Dana Marr Zorp'],
   ['technical support', '?Technical Support'],
 ]);
 
@@ -142,6 +144,8 @@ it.each([
   'will you help me',
   'call me back later',
   'mark it down',
+  'no idea',
+  "that's private",
   'customer service representative',
   "I'm from Boston",
 ])('"%s" is no name', (text) =>
@@ -190,6 +194,7 @@ table('address', { type: 'address' }, [
   ['P. O. Box ninety nine, Austin, Texas 78701', '?PO Box 99, Austin, TX 78701'],
   ['200 El Camino Real Palo Alto California 94301 / Palo Alto', '?200 El Camino Real, Palo Alto, CA 94301'],
   ['125 Main Street, sorry, 123 Main Street, Springfield IL 62701', MAIN],
+  ['one second street Troy New York 12180', '?1 2nd Street, Troy, NY 12180'],
   ['Main Street', 'ask: What is the house number?'],
   ['123 Main Street', 'ask: Which city is that in?'],
   ['123 Main Street / Springfield', 'ask: Which state?'],

@@ -1,3 +1,6 @@
+import { addressOf, isAddress, writeAddress } from '../../../engine/address.js';
+import { isJsonObject } from '../../../engine/json.js';
+
 /** A place on a call's clock: `1:05`, or `1:05.3` with tenths. */
 export function clock(ms: number, tenths = false): string {
   const whole = Math.floor(Math.max(0, ms) / 100);
@@ -31,4 +34,7 @@ export const words = (name: string): string => name.replaceAll('_', ' ');
 
 export const shortVersion = (version: string): string => version.slice(0, 8);
 
-export const showValue = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+export function showValue(value: unknown): string {
+  if (isJsonObject(value) && isAddress(value)) return writeAddress(addressOf(value));
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}

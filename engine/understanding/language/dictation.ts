@@ -112,6 +112,8 @@ export interface AddressWords {
   streetTypes: ReadonlyMap<string, string>;
   directions: ReadonlyMap<string, string>;
   unitTypes: ReadonlyMap<string, string>;
+  /** Directions that a town's name may begin with. */
+  townDirections: ReadonlySet<string>;
   /** May stand between a kind of unit and its number. */
   unitLinks: ReadonlySet<string>;
   /** Words that mean a unit only straight after a street: "number". */

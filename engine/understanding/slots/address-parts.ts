@@ -272,13 +272,8 @@ export function streetAt(said: Said, from: number): Found | undefined {
   const next = words[to] === '.' ? to + 1 : to;
   const direction = address.directions.get(words[next] ?? '');
   // "Main Street North Haven" is in North Haven, but no town begins with "NW".
-  if (
-    direction &&
-    (placeEnd(said, next + 1, false) === next + 1 ||
-      (words[next]?.length ?? 0) <= 2 ||
-      direction.length > 'North'.length)
-  )
-    to = next + 1;
+  const startsTown = address.townDirections.has(words[next] ?? '') && placeEnd(said, next + 1, false) > next + 1;
+  if (direction && !startsTown) to = next + 1;
   const text = writePlace(said, { from, to }, new Set(typeAt(said, last) ? [last] : [-1]));
   return { text: text.replace(/(?<=\d) (?=\d)/g, ''), from, to };
 }

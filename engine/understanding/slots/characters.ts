@@ -81,7 +81,8 @@ function runTogetherAt(said: Said, at: number): Characters | undefined {
   if (lettersAt(said, at) || digitsAt(said, at) || spelling.announcers.has(word)) return undefined;
   if (grammar) return capitals && isWrittenDigit(said, span.to) ? { ...letters, heard: 'word' } : undefined;
   if (isKnownWord(word)) return word.length <= MAX_RUN_TOGETHER ? { ...letters, heard: 'word' } : undefined;
-  if (capitals || !/[aeiouy]/.test(word)) return { ...letters, heard: 'plain' };
+  if (capitals || !/[aeiouy]/.test(word))
+    return { ...letters, heard: 'plain', doubtful: written === word && /[A-Z]\d|\d[A-Z]/.test(text) };
   if (word.length <= MAX_RUN_TOGETHER) return { ...letters, heard: 'plain', doubtful: true };
   return words.filter(isWord).length === 1 ? { ...letters, heard: 'word', doubtful: true } : undefined;
 }

@@ -7,7 +7,7 @@ import { asWritten, isAttached, isLetter, joinSpelling, matchesOf, nearestWord, 
 const WRITTEN = /[\w.+'-]+@[a-z\d-]+(\.[a-z\d-]+)+/gi;
 const ADDRESS = /^[\w+'-]+(\.[\w+'-]+)*@([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z]{2,}$/;
 /** Any other ending, such as "con", is more likely misheard than real. */
-const USUAL_ENDING = /\.(com|org|net|edu|gov|mil|info|biz|app|dev|[a-z]{2})$/;
+export const USUAL_ENDING = /\.(com|org|net|edu|gov|mil|info|biz|app|dev|[a-z]{2})$/;
 /** Endings that a country's may follow. */
 const MAY_GO_ON = /\.(co|ac)$/;
 const LONGEST_SYMBOL_WORDS = 4;
@@ -224,7 +224,10 @@ export function readEmail(whole: Said, { asked }: Setting): Reading | undefined 
   const reading = found.findLast((one) => 'value' in one) ?? found.at(-1);
   if (!reading || (!asked && (!('value' in reading) || reading.unsure))) return undefined;
   const { span } = reading;
-  const also = [...leadIns, ...asides].filter(({ from, to }) => to <= span.from || from >= span.to);
+  const also = [
+    ...leadIns.filter(({ to }) => to <= span.from),
+    ...asides.filter(({ from, to }) => to <= span.from || from >= span.to),
+  ];
   if (!('value' in reading)) return { ...reading, also };
   const value = String(reading.value);
   const link = matchesOf(whole, spelling.link).find(({ from }) => from >= span.to);

@@ -103,78 +103,104 @@ function goesOn(said: Said, at: number): boolean {
   return isSpokenAt(said, at) && said.words[at] !== digits.and && !name.named.test(said.words.slice(at).join(' '));
 }
 
-/** The words of a name that starts at `from`, spelled or not. */
-export function nameAt(said: Said, from: number): NameWords | undefined {
-  const { words, language } = said;
-  const { name, spelling, stopWords, isKnownWord, isCommonWord } = language.dictation;
+/** A name as far as it has been read. */
+interface Gathered {
+  parts: string[];
+  /** Where its words stand, leaving out spelled ones and particles. */
+  places: number[];
+  to: number;
+  unsure: boolean;
+}
+
+function isOrdinary({ words, language }: Said, at: number): boolean {
+  const word = words[at] ?? '';
+  return language.dictation.isKnownWord(word) && !language.dictation.name.wordNames.has(word) && !isLetter(word);
+}
+
+/** Adds a word to a name, after `glue` if a hyphen or an apostrophe came first. False if the name has ended. */
+function addWord(said: Said, at: number, name: Gathered, glue: string): boolean {
+  const { words, tokens, text, language } = said;
+  const { spelling, stopWords, name: { particles } } = language.dictation;
+  const { parts } = name;
+  const [word = '', written] = [words[at], asWritten(said, at)];
+  const contraction = tokens[at + 1]?.from === tokens[at]?.from;
+  if (!/^\p{L}/u.test(word) || contraction) return false;
+  if (glue) parts.push(`${parts.pop()}${glue}${capitalise(written)}`);
+  else if (at > 0 && particles.has(written) && isWord(words[at + 1] ?? '')) {
+    parts.push(text === text.toLowerCase() ? capitalise(written) : written);
+    return true;
+  } else {
+    const stop = stopWords.has(word) && !(isLetter(word) && spelling.marks.has(words[at + 1] ?? ''));
+    const capital = isCapitalised(said, at);
+    const afterCapital = name.places.some((earlier) => isCapitalised(said, earlier));
+    const paused = parts.length > 0 && !isWord(words[at - 1] ?? '');
+    if (stop && !isStopWordName(said, at, parts.length === 0)) return false;
+    if (isOrdinary(said, at) && !capital && (paused || afterCapital)) return false;
+    // A word may be a stray one if it lacks the others' capital, or follows a whole name after a comma.
+    const uneven = capital ? name.places.some((one) => asWritten(said, one) === words[one]) : afterCapital && written === word;
+    const appended = parts.length > 1 && words[at - 1] === ',' && isWord(words[at - 3] ?? '') && word.length > 2;
+    name.unsure ||= (stop && !capital && !isLetter(word)) || uneven || appended;
+    parts.push(capitalise(written));
+  }
+  name.places.push(at);
+  return true;
+}
+
+/** Two letters ahead of a surname are initials, and no spelling. */
+function areInitials({ language }: Said, { text }: Piece, next: Piece | undefined): boolean {
+  const { stopWords, spelling } = language.dictation;
+  const surname = next?.spelled === false ? next.text : '';
+  return text.length === 2 && /^\p{L}{2}/u.test(surname) && !stopWords.has(surname) && !spelling.marks.has(surname);
+}
+
+function gather(said: Said, from: number): Gathered {
+  const { spelling } = said.language.dictation;
   const links = matchesOf(said, spelling.link);
   const pieces = joinSpelling(said, from, spelling.marks);
-  const parts: string[] = [];
-  const unspelled: number[] = [];
-  let [to, unsure, linked, glue] = [from, false, false, ''];
-  const isOrdinary = (at: number) =>
-    isKnownWord(words[at] ?? '') && !name.wordNames.has(words[at] ?? '') && !isLetter(words[at]);
-  const add = (word: string) => parts.push(glue && parts.length > 0 ? `${parts.pop()}${glue}${word}` : word);
-  const areInitials = ({ text }: Piece, next: Piece | undefined) =>
-    text.length === 2 &&
-    !linked &&
-    next?.spelled === false &&
-    /^\p{L}{2}/u.test(next.text) &&
-    !stopWords.has(next.text) &&
-    !spelling.marks.has(next.text);
-
+  const name: Gathered = { parts: [], places: [], to: from, unsure: false };
+  const { parts } = name;
+  let [linked, glue] = [false, ''];
   for (const [index, piece] of pieces.entries()) {
-    const { text: word, from: at } = piece;
-    const mark = word === '-' && isAttached(said, at) ? word : spelling.marks.get(word)?.trim();
-    if (piece.spelled) {
-      if (areInitials(piece, pieces[index + 1])) parts.push(...word.toUpperCase());
-      else if (glue) add(raise(word));
-      else unsure = respell(parts, word, linked) || unsure;
-    } else if (links.some((link) => at >= link.from && at < link.to)) {
-      linked = true;
-      continue;
-    } else if (mark !== undefined && parts.length > 0) {
-      glue = mark;
-      continue;
-    } else if (/^[,.:-]$/.test(word) || language.common.hesitations.has(word)) continue;
-    else {
-      const written = asWritten(said, at);
-      if (linked || !/^\p{L}/u.test(word) || said.tokens[at + 1]?.from === said.tokens[at]?.from) break;
-      const stop = stopWords.has(word) && !glue && !(isLetter(word) && spelling.marks.has(words[at + 1] ?? ''));
-      if (stop && !isStopWordName(said, at, parts.length === 0)) break;
-      const capital = isCapitalised(said, at);
-      const afterCapital = unspelled.some((earlier) => isCapitalised(said, earlier));
-      const particle = at > 0 && name.particles.has(written) && isWord(words[at + 1] ?? '');
-      const paused = parts.length > 0 && !glue && !isWord(words[at - 1] ?? '');
-      if (isOrdinary(at) && !capital && !particle && !glue && (paused || afterCapital)) break;
-      unsure ||= (stop && !capital && !isLetter(word)) || (afterCapital && written === word && !particle && !glue);
-      add(particle && said.text !== said.text.toLowerCase() ? written : capitalise(written));
-      if (!particle) unspelled.push(at);
+    const { text, from: at, spelled } = piece;
+    const mark = text === '-' && isAttached(said, at) ? text : spelling.marks.get(text)?.trim();
+    if (!spelled && links.some((link) => at >= link.from && at < link.to)) linked = true;
+    else if (!spelled && mark !== undefined && parts.length > 0) glue = mark;
+    else if (spelled || !(/^[,.:-]$/.test(text) || said.language.common.hesitations.has(text))) {
+      if (!spelled) {
+        if (linked || !addWord(said, at, name, glue)) break;
+      } else if (!linked && areInitials(said, piece, pieces[index + 1])) parts.push(...text.toUpperCase());
+      else if (glue) parts.push(`${parts.pop()}${glue}${raise(text)}`);
+      else name.unsure = respell(parts, text, linked) || name.unsure;
+      [name.to, linked, glue] = [piece.to, false, ''];
     }
-    [to, linked, glue] = [piece.to, false, ''];
   }
-  if (parts.length === 0 || parts.length > MAX_WORDS) return undefined;
-
   // "Bond, James Bond" is one name.
   if (parts.length > 2 && parts[0] === parts.at(-1)) parts.shift();
-  const spelled = to > (unspelled.at(-1) ?? -1) + 1;
-  const [lead = -1, second] = unspelled;
+  return name;
+}
+
+/** The name that starts at `from`, spelled or not, and how far its words bear it out. */
+export function nameAt(said: Said, from: number): NameWords | undefined {
+  const { words, language } = said;
+  const { stopWords, isKnownWord, isCommonWord } = language.dictation;
+  const { parts, places, to, unsure } = gather(said, from);
+  const spelled = to > (places.at(-1) ?? -1) + 1;
+  const [lead = -1, second = 0] = places;
   // At the start of a sentence a capital says nothing, but a rare word before a surname is a name.
-  const rareFirstName = unspelled.length === 2 && !isCommonWord(words[lead] ?? '') && isCapitalised(said, second ?? 0);
-  const doubts = unspelled.filter(
-    (at) => isOrdinary(at) && !isCapitalised(said, at) && !(at === lead && rareFirstName),
-  );
-  if (doubts.length > 1 && unspelled.length > 2) return undefined;
+  const rareFirstName = places.length === 2 && !isCommonWord(words[lead] ?? '') && isCapitalised(said, second);
+  const doubts = places.filter((at) => isOrdinary(said, at) && !isCapitalised(said, at) && !(at === lead && rareFirstName));
+  if (parts.length === 0 || parts.length > MAX_WORDS || (doubts.length > 1 && places.length > 2)) return undefined;
+
   const known = (at: number) => isKnownWord(words[at] ?? '') || stopWords.has(words[at] ?? '');
   const trailing = !spelled && goesOn(said, to) && known(to - 1) && !isCapitalised(said, to - 1);
-  const allOrdinary = !spelled && unspelled.every(isOrdinary);
-  const tooFew = parts.every((part) => part.length === 1);
-  const mixed = doubts.length > 0 && !(spelled && unspelled.length <= 2);
+  const allOrdinary = !spelled && places.every((at) => isOrdinary(said, at));
+  const onlyInitials = parts.every((part) => part.length === 1);
+  const mixed = doubts.length > 0 && !(spelled && places.length <= 2);
   return {
     parts,
     span: { from, to },
-    unsure: unsure || trailing || allOrdinary || tooFew || mixed || parts.length > USUAL_WORDS,
-    ordinary: allOrdinary && doubts.length === unspelled.length,
-    runsOn: trailing && unspelled.every(known),
+    unsure: unsure || trailing || allOrdinary || onlyInitials || mixed || parts.length > USUAL_WORDS,
+    ordinary: allOrdinary && doubts.length === places.length,
+    runsOn: trailing && places.every(known),
   };
 }

@@ -72,7 +72,12 @@ function plainName(said: Said, asked: boolean): Found | undefined {
   const found = cues.flatMap((cue) => {
     const name = nameFrom(said, cue.span.to);
     // "I am tired" names nobody, but "my name is River" does, and "River" alone may.
-    const mayBeOrdinary = cue.groups.certain !== undefined || (cue === bare && (name?.parts.length ?? 0) <= 2);
+    const alone =
+      cue === bare &&
+      name &&
+      name.span.to - name.span.from === name.parts.length &&
+      !said.words.slice(0, name.span.from).includes(';');
+    const mayBeOrdinary = cue.groups.certain !== undefined || (alone && name.parts.length <= 2);
     return name && !name.runsOn && (mayBeOrdinary || !name.ordinary) ? { ...name, also: [cue.span] } : [];
   });
   return found.find(({ unsure }) => !unsure) ?? found[0];

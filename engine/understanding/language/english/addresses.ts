@@ -28,6 +28,7 @@ export const address: AddressWords = {
     Terrace/ter Highway/hwy Parkway/pkwy Trail/trl Square/sq Loop Alley Crescent/cres Close Plaza Pike Turnpike Freeway
     Expressway Route/rte Row Mews Gardens Parade Esplanade Crossing Path Walk`),
   directions: forms('North/n South/s East/e West/w Northeast/ne Northwest/nw Southeast/se Southwest/sw'),
+  townDirections: wordSet('north south east west'),
   unitTypes: forms('Apartment/apt Suite/ste/sweet Unit/# Flat Floor Room/rm Building/bldg Lot'),
   unitLinks: wordSet('. : # number is should be'),
   bareUnits: wordSet('number'),

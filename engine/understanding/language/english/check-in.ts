@@ -17,7 +17,7 @@ const BRIEFLY = 'it|that|this|here|real quick|quickly|first|for you';
 export const STALL = either(
   `(?:(?:can|could|would|will) you )?(?:please )?(?:hold on|hang on|hold up|hold please|hold the line|bear with me|stand by)(?: (?:for )?(?:just )?${A_WHILE})?`,
   `(?:(?:can|could) you )?(?:just |wait |give me |give us |i need )+${A_WHILE}`,
-  `(?<!(?:in|for|and|about|than|of|on) )(?:an?|1) (?:moment|minute|sec|2th|tick|mo)(?! (?:past|to|after|before|ago|from|of))`,
+  `(?<!(?:in|for|and|about|than|of|on) )(?:an?|1) (?:moment|minute|sec|2th|tick|mo)(?! (?:past|to|after|before|ago|from|of|street|ave))`,
   `let me(?: just| go(?: and)?| quickly)* ${LOOK}`,
   `i (?:(?:need|have|got|have got|will have|am going to have) to|had better|will(?! (?:get|see)))(?: just| go(?: and)?| quickly)* ${LOOK}(?=$| [,.;]| (?:${AT_HAND}|${BRIEFLY}|if|whether)(?! (?:on |at |for )?V)(?: |$))`,
   'let us see|i am (?:just |still )?(?:thinking|checking|counting|trying to (?:find|remember|think))(?! (?:in|out|of|about))|i am (?:just |still )?looking(?! (?:for|to|at))',
