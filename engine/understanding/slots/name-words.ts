@@ -120,7 +120,11 @@ function isOrdinary({ words, language }: Said, at: number): boolean {
 /** Adds a word to a name, after `glue` if a hyphen or an apostrophe came first. False if the name has ended. */
 function addWord(said: Said, at: number, name: Gathered, glue: string): boolean {
   const { words, tokens, text, language } = said;
-  const { spelling, stopWords, name: { particles } } = language.dictation;
+  const {
+    spelling,
+    stopWords,
+    name: { particles },
+  } = language.dictation;
   const { parts } = name;
   const [word = '', written] = [words[at], asWritten(said, at)];
   const contraction = tokens[at + 1]?.from === tokens[at]?.from;
@@ -137,7 +141,9 @@ function addWord(said: Said, at: number, name: Gathered, glue: string): boolean 
     if (stop && !isStopWordName(said, at, parts.length === 0)) return false;
     if (isOrdinary(said, at) && !capital && (paused || afterCapital)) return false;
     // A word may be a stray one if it lacks the others' capital, or follows a whole name after a comma.
-    const uneven = capital ? name.places.some((one) => asWritten(said, one) === words[one]) : afterCapital && written === word;
+    const uneven = capital
+      ? name.places.some((one) => asWritten(said, one) === words[one])
+      : afterCapital && written === word;
     const appended = parts.length > 1 && words[at - 1] === ',' && isWord(words[at - 3] ?? '') && word.length > 2;
     name.unsure ||= (stop && !capital && !isLetter(word)) || uneven || appended;
     parts.push(capitalise(written));
@@ -188,7 +194,9 @@ export function nameAt(said: Said, from: number): NameWords | undefined {
   const [lead = -1, second = 0] = places;
   // At the start of a sentence a capital says nothing, but a rare word before a surname is a name.
   const rareFirstName = places.length === 2 && !isCommonWord(words[lead] ?? '') && isCapitalised(said, second);
-  const doubts = places.filter((at) => isOrdinary(said, at) && !isCapitalised(said, at) && !(at === lead && rareFirstName));
+  const doubts = places.filter(
+    (at) => isOrdinary(said, at) && !isCapitalised(said, at) && !(at === lead && rareFirstName),
+  );
   if (parts.length === 0 || parts.length > MAX_WORDS || (doubts.length > 1 && places.length > 2)) return undefined;
 
   const known = (at: number) => isKnownWord(words[at] ?? '') || stopWords.has(words[at] ?? '');
