@@ -18,3 +18,7 @@ export function sampleCode({ pattern, minLength, maxLength }: CodeShape, seed = 
   const places = pattern ?? 'A9'.repeat(maxLength).slice(0, Math.max(minLength, Math.min(6, maxLength)));
   return [...places].map((place, at) => (place === '9' ? '123456789' : 'BCDFGJKLM').charAt((seed + at) % 9)).join('');
 }
+
+/** A code as a simulated caller says it, so that nothing more is waited for. */
+export const sayCode = ({ maxLength }: CodeShape, code: string): string =>
+  [...code].join(' ') + (code.length < maxLength ? ", that's all" : '');

@@ -1,5 +1,5 @@
 import { sampleAddress, writeAddress } from '../engine/address.js';
-import { sampleCode } from '../engine/code.js';
+import { sampleCode, sayCode } from '../engine/code.js';
 import type { Listen } from '../engine/listening.js';
 import type { Phrasing, SlotType } from '../engine/plan.js';
 import { speakName } from '../engine/spoken.js';
@@ -28,7 +28,7 @@ function valuesFor(shape: SlotType, language: string): Step[] {
         ),
       ];
     case 'code':
-      return [say([...sampleCode(shape)].join(' '))];
+      return [say(sayCode(shape, sampleCode(shape)))];
     case 'address':
       return [say(writeAddress(sampleAddress(language)))];
     case 'number':

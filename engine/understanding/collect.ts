@@ -72,7 +72,8 @@ export function readEntry(
   }
   const alone = Object.keys(values).every((slot) => slot === asked.slot);
   const room = entry.length < (keyed ? MAX_KEYS : MAX_ENTRY_CHARACTERS);
-  if (reading?.unfinished && alone && room && !final)
+  const done = final || matchesOf(said, said.language.dictation.signOff).length > 0;
+  if (reading?.unfinished && alone && room && !done)
     return { kind: 'partial', entry: keyed ? entry : `${entry.trimEnd()} `, why };
   if (reading?.held !== undefined && 'reason' in reading)
     return { kind: 'partial', entry: '', held: reading.held, ask: reading.reason, why };

@@ -1,5 +1,5 @@
 import { sampleAddress, writeAddress } from '../../engine/address.js';
-import { sampleCode } from '../../engine/code.js';
+import { sampleCode, sayCode } from '../../engine/code.js';
 import { isJsonObject, type Json } from '../../engine/json.js';
 import type { Plan, SlotType } from '../../engine/plan.js';
 
@@ -42,7 +42,10 @@ export class StandIns {
       case 'digits':
         return this.digits(original);
       case 'code':
-        return this.once(original, (count) => sampleCode(shape, count));
+        return sayCode(
+          shape,
+          this.once(original, (count) => sampleCode(shape, count)),
+        );
       case 'address':
         return this.once(JSON.stringify(value), (count) =>
           writeAddress({ ...sampleAddress(this.plan.language), street: `${count} Example Street` }),

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { PHRASES } from '../../engine/phrases.js';
 import { openSpeech, openValues } from '../../engine/sealed.js';
+import { sampleAnswers } from '../../simulator/answers.js';
 import { ScriptedCall } from '../support/scripted-call.js';
 
 const form = (field: string, rest = '', then = '{ end: completed }') => `
@@ -124,6 +125,19 @@ test('"hold on" in the middle of an entry gives more time than a pause', () => {
   const pauseMs = call.stage.timer.afterMs;
   expect(call.say('hold on').stage.timer.afterMs).toBeGreaterThan(pauseMs);
   expect(call.press('34').state.slots.value).toBe('1234');
+});
+
+test.each([
+  'type: code',
+  'type: code, pattern: X',
+  'type: code, pattern: A99XA',
+  'type: code, min_length: 20',
+  'type: money, min: 0.5, max: 0.9',
+  'type: address',
+])('a simulated caller has a whole answer for %s', (field) => {
+  const call = new ScriptedCall(form(field));
+  const [{ text }] = sampleAnswers(call.stage.listen);
+  expect(call.say(text).state.slots.value).not.toBeNull();
 });
 
 test('money is keyed with a star for the point', () => {

@@ -20,6 +20,8 @@ export interface Dictation {
   /** A statement of what the caller wants done, which may be worded like a stall. */
   need: RegExp;
   tooLong: string;
+  /** Ends an entry in the same breath: "that's all". */
+  signOff: RegExp;
   startAgain: string;
   /** What comes ahead of a correction at a read-back: "no, it's", "yes, but". */
   beforeCorrection: RegExp;

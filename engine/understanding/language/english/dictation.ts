@@ -37,11 +37,12 @@ export const dictation: Dictation = {
   isKnownWord: (word) => COMMON_WORDS.has(word) || FAMILIAR_WORDS.has(word),
   isCommonWord: (word) => COMMON_WORDS.has(word),
   finished:
-    /^(?:(?:and|okay|yes|yeah|um|uh) )*(?:that is (?:it|all|everything|the (?:whole|full) \w+|the end)|(?:i am |all )?(?:done|finished)|the end|pound|hash)(?: thanks| thank you)?$/,
+    /^(?:(?:and|okay|yes|yeah|um|uh) )*(?:that is (?:it|all|everything|the (?:whole|full) \w+|the end)|(?:i am |all )?(?:done|finished)|the end|pound|hash|thanks|thank you)(?: thanks| thank you)?$/,
   restart:
     /^(?:(?:no|oh|oops|wait|sorry|um|uh|actually|can (?:i|we)|let (?:me|us)|i (?:need|want) to|i will) )*(?:start (?:over|again)|begin again|try (?:that )?again|scratch that|(?:that is|that was) (?:wrong|not right)|i (?:made a mistake|messed up)|wrong number|no|oops)(?: please| sorry)?$/,
   need: /^(?:(?:um|uh|hi|hello|yes|yeah|,) )*i (?:need|have|got|have got) to (?:[a-z]+ ){1,3}(?:my|the|our|an?) (?!pen|glasses|calendar|diary|notes)[a-z]+/g,
   tooLong: 'That was too long for me. Please say it more briefly.',
+  signOff: /\bthat is (?:it|all)(?: [.!])?$/g,
   startAgain: "Let's start again.",
   beforeCorrection:
     /^(?:(?:[,.!]|no|nope|nah|yes|yeah|okay|almost|nearly|close|not quite|sorry|um|uh|oh|but|except|actually|(?:that is |it is )?(?:wrong|incorrect|(?:not )?(?:right|correct))|i (?:said|meant|mean)|(?:it|that) (?:is|was|should be)) )*(?:[,.!]|no|nope|nah|yes|yeah|sorry|um|uh|but|except|actually|wrong|right|correct|i (?:said|meant|mean)|(?:it|that) (?:is|was|should be))(?= |$)/g,
