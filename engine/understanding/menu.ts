@@ -56,9 +56,8 @@ export interface MenuGrammar {
   isRequesting(terms: Term[]): boolean;
   doubtsIn(naming: Naming): Doubt[];
   explains(naming: Naming): boolean;
-  /** The replies to a caller who only says what they do not want, and to one who names several values. */
+  /** The reply to a caller who only says what they do not want. */
   refused: string;
-  eitherOf(names: string[]): string;
 }
 
 export interface Phrase {

@@ -193,3 +193,12 @@ describe('any valid answer', () => {
       SEEDED,
     ));
 });
+
+it('counts "the second one" among the enum values that it asked about', () => {
+  const call = new ScriptedCall(`start: ask
+states:
+  ask: { collect: { size: { type: enum, values: [small, medium, large], ask: Well? } }, next: done }
+  done: { end: completed }`);
+  expect(call.listen().say('small or large').saying).toBe('Which one, small or large?');
+  expect(call.listen().say('the second one').saying).toBe('I heard large. Is that right?');
+});

@@ -203,7 +203,7 @@ table('enum', { type: 'enum', values: ['small', 'medium', 'extra large'] }, US, 
   ['not small, medium', 'medium'],
   ['press:3', 'extra large'],
   ['large', '?extra large'],
-  ['small or medium', 'clarify: That could be small or medium.'],
+  ['small or medium', 'clarify: Which one, small or medium?'],
   ['purple', 'no_match'],
 ]);
 

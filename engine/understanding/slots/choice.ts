@@ -26,8 +26,9 @@ export function readEnum(
   const named = why.rung === 'exact' || why.rung === 'phrase';
   if (!choice || (!asked && (!named || choices.length > 1))) return undefined;
   if (choices.length > 1 && !shared) {
-    const reply = language.menus.eitherOf(choices.map(({ name }) => speakName(name)));
-    return { objection: 'choice', reply: { reply }, span: whole(said) };
+    const among = choices.map(({ name }) => name);
+    const reply = language.replies.choice({ type: 'enum', quoted: among.map(speakName) });
+    return { objection: 'choice', reply: { ...reply, mentioned: { among } }, span: whole(said) };
   }
   const own = new Set([choice.name, ...choice.aliases].flatMap((phrase) => wordsOf(phrase, language)));
   const from = said.words.findIndex((word) => own.has(word) && !language.common.functionWords.has(word));

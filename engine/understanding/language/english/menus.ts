@@ -87,5 +87,4 @@ export const menus: MenuGrammar = {
   doubtsIn,
   explains,
   refused: 'Okay, not that.',
-  eitherOf: (names) => `That could be ${names.join(' or ')}.`,
 };
