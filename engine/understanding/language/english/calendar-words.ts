@@ -1,8 +1,6 @@
+import { MONTHS } from '../../../written-time.js';
 import { either } from './patterns.js';
 
-export const MONTHS = 'January February March April May June July August September October November December'.split(
-  ' ',
-);
 const WEEKDAYS = 'sunday monday tuesday wednesday thursday friday saturday'.split(' ');
 
 const MONTH_WORDS = new Map([

@@ -1,6 +1,7 @@
+import { MONTHS } from '../../../written-time.js';
 import { isYear } from '../../slots/date-parts.js';
 import { likeness, soundOf } from '../../sound-alike.js';
-import { MONTHS, monthOf } from './calendar-words.js';
+import { monthOf } from './calendar-words.js';
 import { FUNCTION_WORDS } from './common-words.js';
 import { DIGIT_HOMOPHONES, ORDINALS } from './number-words.js';
 

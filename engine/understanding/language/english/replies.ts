@@ -1,6 +1,6 @@
+import { MONTHS } from '../../../written-time.js';
 import type { Replies } from '../../accounting.js';
 import type { Reasons } from '../../slots/reading.js';
-import { MONTHS } from './calendar-words.js';
 
 const NOUNS = new Map(Object.entries({ date: 'day', time: 'time', number: 'number', money: 'amount' }));
 

@@ -1,8 +1,9 @@
+import { MONTHS } from '../../../written-time.js';
 import type { Said } from '../../said.js';
 import { search, without } from '../../slots/reading.js';
 import type { Span } from '../../tokens.js';
 import { type Bound, isTime, type Limit, type WhenGrammar, type Wish } from '../../when.js';
-import { MONTH, MONTHS, monthOf, WEEKDAY, weekdayNamed } from './calendar-words.js';
+import { MONTH, monthOf, WEEKDAY, weekdayNamed } from './calendar-words.js';
 import { isFiller } from './common-words.js';
 import { anyOf } from './patterns.js';
 import { findTimes } from './times.js';
