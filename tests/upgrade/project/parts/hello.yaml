@@ -1,0 +1,5 @@
+riff: 1
+name: hello
+start: hello
+states:
+  hello: { end: greeted, say: Hello. }

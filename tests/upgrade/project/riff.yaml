@@ -1,0 +1,2 @@
+speech: { voice: offline }
+backup_transcript: false
