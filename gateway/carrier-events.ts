@@ -48,6 +48,8 @@ export function carrierEventOf(webhook: Webhook, now: number): { call: string; e
         return payload.status === 'call_hangup' ? undefined : { ...base, type: 'announced' };
       case 'call.gather.ended':
         return { ...base, type: 'gathered', digits: payload.digits ?? '' };
+      case 'streaming.started':
+        return { ...base, type: 'stream_started' };
       case 'streaming.stopped':
       case 'streaming.failed':
         return { ...base, type: 'stream_lost' };

@@ -66,6 +66,8 @@ async function forward(services: CallServices, switchboard: Switchboard, webhook
   // A stream's events may carry no client state, but they repeat its address.
   const address = webhook.payload.stream_url ?? webhook.payload.stream_params?.stream_url;
   const ticket = address ? readTicket(services.vault, address) : undefined;
+  // An inbound call's first stream replaces none, and is not worth a signal.
+  if (event.type === 'stream_started' && ticket?.begin) return;
   const id = ticket?.call ?? meant.call;
   const held = switchboard.held(id);
   if (event.type === 'ended' && event.job === undefined) {

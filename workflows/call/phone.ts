@@ -19,6 +19,8 @@ export class Phone {
   private readonly seen: Set<string>;
   private restarts: number;
   private recovering = false;
+  /** When the carrier last said so, by its own clock. */
+  private readonly stream = { startedAt: 0, lostAt: 0 };
 
   constructor(private readonly ledger: Ledger) {
     const before = ledger.args.continued?.phone;
@@ -64,6 +66,7 @@ export class Phone {
     if (event.type === 'answered_by') this.ledger.offer({ type: 'answered_by', by: event.by });
     if (event.type === 'beep') this.ledger.offer({ type: 'beep' });
     if (event.type === 'ended') this.ended(event.cause);
+    if (event.type === 'stream_started') this.stream.startedAt = Math.max(this.stream.startedAt, event.at);
     if (event.type === 'stream_lost') void this.ledger.during(() => this.recoverStream(event.at));
   }
 
@@ -74,7 +77,11 @@ export class Phone {
   }
 
   private async recoverStream(lostAt: number): Promise<void> {
-    const needless = () => this.ledger.over || this.bridged || (this.ledger.connectedAt ?? 0) >= lostAt;
+    const { stream, ledger } = this;
+    stream.lostAt = Math.max(stream.lostAt, lostAt);
+    // A stream that has started may still be waiting for its claim, and another would cut it off.
+    const isBack = () => stream.startedAt > stream.lostAt || (ledger.connectedAt ?? 0) >= stream.lostAt;
+    const needless = () => ledger.over || this.bridged || isBack();
     if (this.recovering || needless()) return;
     this.recovering = true;
     if (!(await condition(needless, STREAM_GRACE_MS, { summary: 'Wait for the stream' }))) await this.restartStream();
