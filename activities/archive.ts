@@ -5,19 +5,19 @@ import type { Blobs } from '../adapters/blobs/blobs.js';
 import { callStore } from '../adapters/database/calls.js';
 import type { Database } from '../adapters/database/topic.js';
 import type { Speech } from '../adapters/speech/types.js';
+import type { Deployment } from '../adapters/temporal/builds.js';
 import { readRun } from '../adapters/temporal/call-runs.js';
 import { closedOriginalRun } from '../adapters/temporal/original-run.js';
 import { startOnce } from '../adapters/temporal/start-once.js';
 import type { CallFacts } from '../engine/call-state.js';
 import { planOf } from '../engine/step.js';
-import { PRIORITY, type TaskQueues } from '../engine/task-queues.js';
+import { PRIORITY } from '../engine/task-queues.js';
 import { openArchive } from '../postflow/archive/archive.js';
 import { readStoppedCall } from '../postflow/recovery/finish-call.js';
 import { withHeartbeat } from './heartbeat.js';
+import { archiveOnItsBuild } from './own-build.js';
 
-export interface ArchiveDependencies {
-  client: Client;
-  queues: TaskQueues;
+export interface ArchiveDependencies extends Deployment {
   blobs: Blobs;
   database: Database;
   speech: Pick<Speech, 'transcribe'>;
@@ -38,6 +38,7 @@ export type ArchiveActivities = ReturnType<typeof createArchiveActivities>;
 export function createArchiveActivities({
   client,
   queues,
+  version,
   blobs,
   database,
   speech,
@@ -65,6 +66,7 @@ export function createArchiveActivities({
     archiveCall: ({ workflowId }: { workflowId: string }) =>
       withHeartbeat(async () => {
         const { record, history, outcome } = await readEndedCall(client, workflowId);
+        await archiveOnItsBuild({ client, queues, version }, workflowId);
         const recordingOn = isRecorded(planOf(record.start).name);
         const { manifest } = await archive.write({
           record,

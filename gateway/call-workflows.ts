@@ -1,6 +1,6 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { SignalDefinition } from '@temporalio/common';
-import { buildOf } from '../adapters/temporal/builds.js';
+import { buildOf, type Deployment } from '../adapters/temporal/builds.js';
 import {
   type Batch,
   type Claim,
@@ -21,7 +21,6 @@ import {
   inputsSignal,
   pollUpdate,
 } from '../workflows/messages.js';
-import type { GatewayDependencies } from './dependencies.js';
 
 /** A frozen server answers nothing, so every request but the long poll has a deadline, after which it is sent again. */
 const REQUEST_MS = 5000;
@@ -38,8 +37,6 @@ export async function unlessGone<T, Fallback>(request: Promise<T>, fallback: Fal
     throw error;
   }
 }
-
-type Deployment = Pick<GatewayDependencies, 'client' | 'queues' | 'version'>;
 
 /** Start options that keep a call on this gateway's build from start to end. */
 export const pinnedTo = ({ queues, version }: Deployment) => ({

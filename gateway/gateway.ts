@@ -114,7 +114,7 @@ export function createGateway(dependencies: GatewayDependencies) {
           { calls: switchboard.size },
           'Keeping these calls until they end, since no other build may step them',
         );
-        await waitWhile(() => peers.isUpgrading('gateway'));
+        await waitWhile(() => true);
       }
       await switchboard.handOverGently();
       await close();

@@ -16,12 +16,10 @@ const MOST_TURNS_AWAY = 3;
 const TURNS_AWAY_MS = 10_000;
 
 /** Closes a socket so that its far end connects again, through the load balancer. */
-export async function sendElsewhere(services: CallServices, connection: Connection): Promise<void> {
-  const { carrier, vault, logger, peers } = services;
+async function reconnect({ carrier, vault, logger }: CallServices, connection: Connection): Promise<void> {
   const { wire, leg, ticket } = connection;
   wire.close('moved');
-  const hasTaker = peers.readyBuilds('gateway').length > 0;
-  if (leg === undefined || !hasTaker) return;
+  if (leg === undefined) return;
   // A carrier may not reconnect by itself, and the workflow would ask it to only after a webhook and a second's grace.
   await wire.closed;
   await carrier
@@ -30,6 +28,12 @@ export async function sendElsewhere(services: CallServices, connection: Connecti
       if (!legHasEnded(err))
         logger.warn({ call: ticket.call, err }, 'No new stream was started; the workflow will try');
     });
+}
+
+/** With no other gateway ready, a new stream would fail, so asking for one is left to the workflow. */
+export async function sendElsewhere(services: CallServices, connection: Connection): Promise<void> {
+  if (services.peers.readyBuilds('gateway').length > 0) await reconnect(services, connection);
+  else connection.wire.close('moved');
 }
 
 /**
@@ -58,7 +62,7 @@ export function otherBuilds(services: CallServices) {
     turnsAway.set(call, times + 1);
     // Gateways from before calls were pinned do not report themselves.
     const mayHaveGateway = build === UNVERSIONED || peers.readyBuilds('gateway').includes(build);
-    if (mayHaveGateway && times < MOST_TURNS_AWAY) return sendElsewhere(services, connection);
+    if (mayHaveGateway && times < MOST_TURNS_AWAY) return reconnect(services, connection);
     metrics.refused.inc({ reason: 'build_gone' });
     logger.warn({ call, build }, 'A call is being ended, because no gateway of its build is left to resume it');
     await playApology(connection, speech.clips);

@@ -38,6 +38,12 @@ export async function archive({ callId, workflowId }: { callId: string; workflow
   if (recorded) await transcript(callId);
 }
 
+/** Started on the build that stepped a call, when another build is to archive it. That one then finds it stored. */
+export async function archiveHere(workflowId: string): Promise<void> {
+  const { archiveCall } = proxyActivities<ArchiveActivities>({ startToCloseTimeout: '5m', retry: RETRY });
+  await archiveCall({ workflowId });
+}
+
 /** The last step of an archive. It runs as a workflow of its own only for a transcript found on the wrong queue. */
 export async function transcript(callId: string): Promise<void> {
   try {

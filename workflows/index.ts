@@ -3,7 +3,7 @@
 export { action } from './actions/action.js';
 export { afterCall } from './actions/after-call.js';
 export { webhook } from './actions/webhook.js';
-export { archive, transcript } from './archive.js';
+export { archive, archiveHere, transcript } from './archive.js';
 export { call } from './call/call.js';
 export { refreshContent } from './content.js';
 export { dream } from './dream.js';

@@ -17,6 +17,12 @@ const REQUEST_MS = 5000;
 const REGISTER_MS = 60_000;
 const REGISTER_RETRY_MS = 100;
 
+export interface Deployment {
+  client: Client;
+  queues: TaskQueues;
+  version: WorkerDeploymentVersion;
+}
+
 /** What calls are pinned to. Two builds have one id only if their engine and workflows are the same. */
 export function ownVersion({ name }: TaskQueues): WorkerDeploymentVersion {
   const buildId = readFileSync(packagePath('dist/build-id'), 'utf8').trim();
@@ -50,13 +56,11 @@ export async function pollingBuilds(client: Client, queues: TaskQueues): Promise
   return new Set(pollers.map(({ deploymentOptions }) => deploymentOptions?.buildId || UNVERSIONED));
 }
 
-/** Whether any workflow that is pinned to a build is open. */
-export async function hasOpenRuns(
-  client: Client,
-  { deploymentName, buildId }: WorkerDeploymentVersion,
-): Promise<boolean> {
+/** The workflows pinned to a build that are open, or that closed after `since`. */
+export function runsOf(client: Client, { deploymentName, buildId }: WorkerDeploymentVersion, since: Date) {
   const pinned = `TemporalWorkerDeploymentVersion = ${JSON.stringify(`${deploymentName}:${buildId}`)}`;
-  return (await within(client, () => client.workflow.count(`${pinned} AND ExecutionStatus = 'Running'`))).count > 0;
+  const recent = `ExecutionStatus = 'Running' OR CloseTime > '${since.toISOString()}'`;
+  return client.workflow.list({ query: `${pinned} AND (${recent})` });
 }
 
 /** The build that gets the calls which no gateway starts: callbacks. */

@@ -16,7 +16,7 @@ import { projectModels } from '../preflow.js';
 export async function createActivities(context: Context) {
   await context.checkKeys();
   const { config, vault } = context;
-  const [{ client, queues }, database, blobs, versions, releases, speech, models, runner] = await Promise.all([
+  const [{ client, queues, version }, database, blobs, versions, releases, speech, models, runner] = await Promise.all([
     context.temporal(),
     context.database(),
     context.blobs(),
@@ -32,6 +32,7 @@ export async function createActivities(context: Context) {
     ...createArchiveActivities({
       client,
       queues,
+      version,
       blobs,
       database,
       speech,

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { callStore } from '../../adapters/database/calls.js';
 import { Peers } from '../../adapters/peers.js';
 import { abandonedCalls } from '../../adapters/temporal/abandoned-calls.js';
-import { currentBuild, hasOpenRuns, makeCurrent, untilRegistered } from '../../adapters/temporal/builds.js';
+import { currentBuild, makeCurrent, runsOf, untilRegistered } from '../../adapters/temporal/builds.js';
 import type { RunningWorkers } from '../../adapters/temporal/worker.js';
 import type { Context } from '../context.js';
 import { repeat } from './repeat.js';
@@ -10,8 +11,8 @@ const REPORT_EVERY_MS = 1000;
 const SWEEP_EVERY_MS = 10_000;
 /** Longer than workers take to find a server that has restarted. */
 const WORKERLESS_MS = 15_000;
-/** Time for a build's last call to come back to it, to be archived. */
-const LAST_ARCHIVE_MS = 3000;
+/** How long a build stays for a call that has ended, if archives are behind. */
+const ARCHIVE_WAIT_MS = 60_000;
 
 export async function openPeers(context: Context, role: 'gateway' | 'worker'): Promise<Peers> {
   const [database, { version }] = await Promise.all([context.database(), context.temporal()]);
@@ -55,11 +56,20 @@ export async function endAbandonedCalls(context: Context): Promise<void> {
   context.defer(repeat(endThem, SWEEP_EVERY_MS, logger, 'Could not look for calls whose build is gone'));
 }
 
-/** Whether a worker that is being replaced by another build is the last that its own build's calls have. */
+/** A build's work on a call ends with its archive. */
+async function hasUnfinishedCalls(context: Context): Promise<boolean> {
+  const [{ client, version }, database] = await Promise.all([context.temporal(), context.database()]);
+  for await (const { status, workflowId } of runsOf(client, version, new Date(Date.now() - ARCHIVE_WAIT_MS))) {
+    if (status.name === 'RUNNING') return true;
+    if ((await callStore(database).get(workflowId.replace(/^call-/, '')))?.outcome === null) return true;
+  }
+  return false;
+}
+
+/** Whether this worker is the last that its build's calls have. If nobody can tell, it is. */
 async function isNeeded(context: Context, peers: Peers): Promise<boolean> {
-  const { client, version } = await context.temporal();
-  if (!peers.isUpgrading('worker') || peers.readyBuilds('worker').includes(peers.build)) return false;
-  return peers.alive('gateway') || hasOpenRuns(client, version).catch(() => false);
+  if (peers.readyBuilds('worker').includes(peers.build)) return false;
+  return peers.alive('gateway') || hasUnfinishedCalls(context).catch(() => true);
 }
 
 /** Announces a worker for live calls. The function that it returns resolves when no call of its build needs it. */
@@ -72,10 +82,9 @@ export async function serveBuild(context: Context, workers: RunningWorkers): Pro
   return async function drain() {
     isReady = false;
     await peers.reportNow(false);
-    if (!(await isNeeded(context, peers))) return;
+    if (!peers.isUpgrading('worker') || !(await isNeeded(context, peers))) return;
     context.logger.info({ build: peers.build }, "Staying until this build's gateways and calls have finished");
     workers.keepOnly(queues.live);
-    for (let neededAt = Date.now(); Date.now() < neededAt + LAST_ARCHIVE_MS; await sleep(REPORT_EVERY_MS))
-      if (await isNeeded(context, peers)) neededAt = Date.now();
+    while (await isNeeded(context, peers)) await sleep(REPORT_EVERY_MS);
   };
 }

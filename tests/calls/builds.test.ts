@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { inboundCallId } from '../../adapters/telnyx/legs.js';
 import { abandonedCalls } from '../../adapters/temporal/abandoned-calls.js';
@@ -27,6 +28,9 @@ states:
   bye: { end: completed }
 `;
 
+/** Longer than a hand-over waits for its last signal. */
+const SLOW_TEMPORAL_MS = 2500;
+
 // One story, in order: a gateway is replaced by its own build, then by the next, and that is rolled back.
 let [telnyx, backend, stack, queues, own, second, next, nextWorker] = [];
 
@@ -50,34 +54,34 @@ const saves = (id: string) => backend.requests.filter(({ json }) => json.call ==
 const untilCurrent = (build: string) =>
   eventually(async () => expect(await currentBuild(stack.client, queues)).toBe(build));
 
-test('a drain waits for a tool, says its result once, and asks the carrier for the new stream itself', async () => {
+test('a drain moves a call only once it is recorded, and asks the carrier for the new stream itself', async () => {
   second = await stack.addGateway();
   telnyx.sendTo(stack.url);
   const leg = telnyx.callIn({ reconnects: false });
-  const id = inboundCallId(leg.id);
+  const caller = await browserCaller([stack.url, second.url], 'desk');
+  const confirmations = () => caller.messages.filter(({ text }) => text === 'Saved.').length;
   await leg.prompted();
-  let drained;
-  backend.answer = () => {
-    telnyx.sendTo(second.url);
-    drained = stack.gateway.drain();
-    return [200, {}];
-  };
-  leg.press('1');
-  await leg.until(() => leg.streams === 2);
-  await drained;
-  backend.answer = () => [200, {}];
-  await eventually(async () => {
-    const { journal } = (await readRun(stack.client, `call-${id}`)).record;
-    expect(journal.filter(({ type }) => type === 'attach')).toHaveLength(2);
-  });
-  await leg.prompted();
-  leg.press('9');
+  const restarted = leg.until(() => leg.streams === 2).then(Date.now);
+  await caller.press('1');
+  await caller.line.until(confirmations);
+  // Moved now, the call would resume before "Saved." had been heard, and confirm one request twice.
+  stack.temporal.freeze();
+  await caller.listening();
+  telnyx.sendTo(second.url);
+  await Promise.all([stack.gateway.drain(), sleep(SLOW_TEMPORAL_MS).then(stack.temporal.thaw)]);
+  await caller.line.until(() => caller.line.connections === 2);
+  await caller.press('9');
+  expect([await caller.ended(), saves(caller.id), confirmations()]).toEqual(['completed', 1, 1]);
 
-  const { eventsOf, handle, spoken } = await finishedCall(stack, id);
-  const resumed = eventsOf('line_attached').at(-1);
-  expect(eventsOf('tool_result')[0].seq).toBeLessThan(resumed.seq);
-  expect([saves(id), spoken.filter((text) => text === 'Saved.')]).toEqual([1, ['Saved.']]);
-  expect(JSON.stringify(await handle.fetchHistory())).not.toContain('restartStream');
+  const streamedAt = await restarted;
+  leg.press('9');
+  const { outcome, handle } = await finishedCall(stack, inboundCallId(leg.id));
+  expect(outcome).toBe('completed');
+  const { events } = await handle.fetchHistory();
+  const asked = events.find(
+    (event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'restartStream',
+  );
+  expect(asked === undefined || asked.eventTime.seconds * 1000 + asked.eventTime.nanos / 1e6 > streamedAt).toBe(true);
 });
 
 test('a gateway is not ready until its build has a worker, and only then gets the callbacks', async () => {
@@ -147,6 +151,8 @@ test('in a rollback the last gateway and worker of a build outlast its calls, an
   ]);
   await Promise.all([gatewayGone, workerGone]);
   expect(stopped).toEqual(['gateway', 'worker']);
+  const traced = await stack.client.workflow.getHandle(`trace-call-${kept.id}`).describe();
+  expect([traced.status.name, buildOf(traced, queues)]).toEqual(['COMPLETED', 'next']);
 });
 
 test('a call whose build has no worker is left to its gateway, and ended once that falls silent', async () => {

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replayRecord } from '../../adapters/temporal/replay.js';
+import { replayHistory } from '../../postflow/replay/replay-history.js';
 
 const FOLDER = 'tests/histories/calls';
 const names = readdirSync(FOLDER).flatMap((file) => /^(.+)\.history\.json$/.exec(file)?.[1] ?? []);
@@ -24,6 +25,18 @@ test('a history that stops in the middle of a call gives the inputs so far', asy
   const { journal } = await replayRecord({ events: events.slice(0, cut) });
   const asked = lines('menu-and-tool.trace.jsonl').find(({ type }) => type === 'tool_called');
   expect(journal).toEqual(lines('menu-and-tool.journal.jsonl').slice(0, asked.seq));
+});
+
+test('a history goes the same way, unless the engine would now say what its caller was not played', async () => {
+  expect((await replayHistory(read('menu-and-tool.history.json'))).difference).toBeNull();
+  const history = JSON.parse(read('menu-and-tool.history.json'));
+  const [start] = history.events[0].workflowExecutionStartedEventAttributes.input.payloads;
+  start.data = btoa(atob(start.data).replaceAll('Bye.', 'Farewell.'));
+  expect((await replayHistory(history)).difference).toMatchObject({
+    seq: 16,
+    was: ['say “Bye.”'],
+    now: expect.arrayContaining(['say “Farewell.”']),
+  });
 });
 
 test('a history in a later format is refused by name', async () => {
