@@ -59,8 +59,10 @@ export function createContext(config: Config, logger: Logger) {
   const releases = once(async () => (await import('../adapters/database/releases.js')).releaseStore(await database()));
   const versions = once(async () => {
     const { openVersions } = await import('../adapters/catalog/versions.js');
-    const uses = (await import('../adapters/database/blob-uses.js')).blobUses(await database());
-    return openVersions({ blobs: await blobs(), uses, dataDir, projectDir });
+    // Commands that only speak or listen never hold a version, and so make no database.
+    const hold = async (keys: string[]) =>
+      (await import('../adapters/database/blob-uses.js')).blobUses(await database()).hold(keys);
+    return openVersions({ blobs: await blobs(), uses: { hold }, dataDir, projectDir });
   });
   const speech = once(async () => {
     const { createSpeech } = await import('../adapters/speech/speech.js');

@@ -45,7 +45,10 @@ export async function reviewKeys(context: Context, { always = false, askTemporal
   const gone = Object.fromEntries(Object.entries(before?.known ?? {}).filter(([id]) => !held[id]));
   const isAnyGone = Object.keys(gone).length > 0;
   async function record(lost: string[] = []): Promise<void> {
-    const after = { known: keysHeld(config), lost: [...(before?.lost ?? []), ...lost] };
+    // Beside a payload key the file seals nothing new, so once it has been found unneeded, other machines may lack it.
+    const isRetired = (id: string) => config.payloadKeys.length > 0 && before && !before.known[id];
+    const inUse = Object.entries(keysHeld(config)).filter(([id, source]) => source !== FILE || !isRetired(id));
+    const after = { known: Object.fromEntries(inUse), lost: [...(before?.lost ?? []), ...lost] };
     if (JSON.stringify(after) !== JSON.stringify(before)) await store.set('keys', after);
   }
   if (before && !isAnyGone && !always) return { needs: [], gone, sawWorkflows: true, record };

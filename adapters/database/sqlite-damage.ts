@@ -1,4 +1,5 @@
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import Libsql from 'libsql';
 import { DamageError, diskFull, FULL_BELOW_BYTES, freeBytes } from '../damage.js';
 
@@ -19,8 +20,8 @@ export function explained(error: unknown, path: string): unknown {
   return cannotWrite || error.code === 'SQLITE_FULL' ? diskFull(path) : error;
 }
 
-function withFile<T>(path: string, work: (file: Libsql.Database) => T): T {
-  const file = new Libsql(path, { timeout: 30_000 });
+function withFile<T>(path: string, mode: 'ro' | 'rwc', work: (file: Libsql.Database) => T): T {
+  const file = new Libsql(`file:${pathToFileURL(path).pathname}?mode=${mode}`, { timeout: 30_000 });
   try {
     return work(file);
   } catch (error) {
@@ -33,7 +34,8 @@ function withFile<T>(path: string, work: (file: Libsql.Database) => T): T {
 /** SQLite's first complaint about any of its files, from reading all of it. One that is absent or empty has none. */
 export function corruptionIn(path: string): string | undefined {
   if (!statSync(path, { throwIfNoEntry: false })?.size) return undefined;
-  return withFile(path, (file) => {
+  // Read-only, so that closing it never folds in the log of a server that has it open.
+  return withFile(path, 'ro', (file) => {
     try {
       const verdict = String(file.prepare('pragma integrity_check(1)').raw().all().flat()[0]);
       return verdict === 'ok' ? undefined : verdict.split('\n').at(-1);
@@ -80,7 +82,7 @@ function copyTables(file: Libsql.Database, from: string): string[] {
 export function salvage(path: string): Salvage {
   const keptAs = `${path}${SET_ASIDE}${Date.now()}`;
   const draft = `${keptAs}.draft`;
-  const lostTables = withFile(draft, (file) => {
+  const lostTables = withFile(draft, 'rwc', (file) => {
     try {
       return copyTables(file, path);
     } catch (error) {

@@ -3,6 +3,7 @@ import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { actionStore } from '../../adapters/database/actions.js';
 import { callSentences } from '../../adapters/database/call-sentences.js';
 import { callStore } from '../../adapters/database/calls.js';
+import { dialLines } from '../../adapters/database/dial-lines.js';
 import { leftNumbers } from '../../adapters/database/left-numbers.js';
 import { qualityStore } from '../../adapters/database/quality.js';
 import type { Database } from '../../adapters/database/topic.js';
@@ -30,5 +31,6 @@ export async function deleteCallRows(database: Database, callId: string): Promis
   await actionStore(database).deleteForCall(callId);
   await leftNumbers(database).deleteForCall(callId);
   await callSentences(database).deleteForCall(callId);
+  await dialLines(database, 0).release(callId);
   await callStore(database).remove(callId);
 }

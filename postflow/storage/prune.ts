@@ -82,10 +82,12 @@ async function pruneClips(prepared: Prepared, versions: string[], options: Requi
   const texts = [...(await sentencesInUse(prepared, versions))];
   const [keys, words] = [new Set([...held, ...texts.flatMap(clips.keysOf)]), new Set(texts.map(textDigest))];
   const unused: string[] = [];
-  for (const key of stored.filter((key) => !keys.has(key))) {
-    // The same words in another voice, which another machine may be set to, or this one may go back to.
+  // A damaged clip is of use to no one, but finding those takes reading them all, which the hourly run does not.
+  for (const key of stored.filter((key) => options.immediately || !keys.has(key))) {
     const file = await blobs.get(key);
-    if (file && !words.has(unpackClip(key, file)?.words ?? '')) unused.push(key);
+    const whole = file && unpackClip(key, file);
+    // Words count in any voice, since another machine may be set to it, or this one may go back to it.
+    if (!whole || !(keys.has(key) || words.has(whole.words ?? ''))) unused.push(key);
   }
   const { deleted, waiting } = await sweep(prepared, 'clips', unused, (key) => blobs.delete(key), options);
   return { deleted, waiting };

@@ -232,6 +232,15 @@ function pruning(fresh) {
     expect(await prune(stores, { now: now + DAY, immediately: true })).toMatchObject({ clips: { deleted: 1 } });
   });
 
+  test('by hand also deletes a damaged clip that no flow in use would mend', async () => {
+    const stores = storesOn(await fresh());
+    const [old, current] = [await prepared(stores, 'Old.'), await prepared(stores, 'Current.')];
+    for (const { version } of [old, current]) await release(releaseStore(stores.database), 'test', version);
+    await stores.blobs.put(old.clip, 'damaged');
+    await prune(stores, { now: later(), immediately: true });
+    expect(await clipsIn(stores)).toEqual([current.clip]);
+  });
+
   test('on one machine leaves whole a version that another saves in the middle of it', async () => {
     const stores = storesOn(await fresh());
     const other = storesOn(openDatabase({ url: stores.database.url, dataDir: '' }), stores.dataDir);
