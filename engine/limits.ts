@@ -1,6 +1,8 @@
 /** A call that passes one of these is ended politely. They bound its record, and the work that one caller can cause. */
 export const MAX_INPUTS = 4000;
 export const MAX_JOBS = 500;
+/** Results and slots held at one time. A new run of the call takes them all in, within one workflow task. */
+export const MAX_HELD_CHARS = 8 * 2 ** 20;
 export const MAX_CALL_MS = 4 * 3_600_000;
 
 /**

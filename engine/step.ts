@@ -1,4 +1,5 @@
 import type { CallStart, CallState } from './call-state.js';
+import { holdsTooMuch } from './held-size.js';
 import type { Input } from './input.js';
 import { MAX_CALL_MS, MAX_INPUTS } from './limits.js';
 import { apply } from './machine/apply.js';
@@ -67,7 +68,7 @@ export function step(plan: Plan, before: CallState, input: Input): { state: Call
   state.now = Math.max(before.now, input.at);
   attempt(turn, () => apply(turn, input));
 
-  const tooLong = state.seq >= MAX_INPUTS || (plan.needsCaller && state.now >= state.endsBy);
+  const tooLong = state.seq >= MAX_INPUTS || (plan.needsCaller && (state.now >= state.endsBy || holdsTooMuch(state)));
   // A job begun by this input is seen through first, so that the caller hears its result.
   const busy = state.jobCount > before.jobCount;
   if (tooLong && !busy && state.phase === 'live' && state.outcome === null)

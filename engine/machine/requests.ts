@@ -1,4 +1,5 @@
 import type { SettledJob } from '../call-state.js';
+import { holdsTooMuch } from '../held-size.js';
 import { type Job, type JobResult, type JobWork, keyIdOf } from '../job.js';
 import { canonicalJson } from '../json.js';
 import { MAX_JOBS } from '../limits.js';
@@ -61,7 +62,8 @@ function reuse(turn: Turn, { job, result }: Response): Response {
 }
 
 function start(turn: Turn, { work, deadlineMs }: Request, repeats?: string): Response | undefined {
-  return turn.state.jobCount < MAX_JOBS ? { job: startJob(turn, work, deadlineMs, repeats) } : undefined;
+  const atLimit = turn.state.jobCount >= MAX_JOBS || (turn.plan.needsCaller && holdsTooMuch(turn.state));
+  return atLimit ? undefined : { job: startJob(turn, work, deadlineMs, repeats) };
 }
 
 /**

@@ -22,7 +22,7 @@ states:
     no_input_after: 30m
     options: { news: { key: 1, to: news }, quick: { key: 2, to: quick }, slow: { key: 3, to: slow }, stop: { key: 9, to: done } }
   news: { say: Here is the briefing that you asked for., next: menu }
-  quick: { do: quick, with: { turn: "{{ visits.quick }}" }, next: news }
+  quick: { do: quick, with: { turn: "{{ visits.quick }}" }, next: news, on_failure: news }
   slow: { do: slow, deadline: 14m, next: news }
   done: { end: completed }
 `;

@@ -112,6 +112,8 @@ describe.concurrent('a call', () => {
   test('with nine results of 250 KB stores each once, encrypted, and is archived whole', async ({ expect }) => {
     const call = await bareCall(stack.context, 'bank');
     await call.press('4444444445');
+    const { journal } = await handleOf(call.id).query('record', { from: 3 });
+    expect(journal.map(({ seq, result }) => [seq, result?.value])).toEqual([[4, page(1)]]);
     await call.hangUp();
     const { events } = await archived(call.id);
     const results = events.filter(({ type, tool }) => type === 'tool_result' && tool === 'list');
@@ -124,8 +126,6 @@ describe.concurrent('a call', () => {
     expect(readFileSync(join(stack.dataDir, values[0].key), 'latin1')).not.toContain('row-of-page');
     const replayed = await replayHistory(readFileSync(fileOf(call.id, 'history.json'), 'utf8'), { payloadKeys: [KEY] });
     expect(replayed.events).toEqual(events);
-    // The workflow's own record is read in pages, and is the same.
-    expect((await finishedCall(stack, call.id)).events).toEqual(events);
   });
 
   test('gives an action only the part of the plan that it uses', async ({ expect }) => {
@@ -229,6 +229,8 @@ test('a call of the most inputs allowed goes through several runs and a killed w
   await expect(replayHistory({ ...JSON.parse(saved), events: lastRun }, { payloadKeys: [KEY] })).rejects.toThrow(
     `only a later run of call ${call.id}`,
   );
-  const { typedSearchAttributes } = await handleOf(call.id).describe();
+  const { version } = await stack.context.temporal();
+  const { typedSearchAttributes, raw } = await handleOf(call.id).describe();
   expect(typedSearchAttributes.getAll().map(({ key }) => key.name)).toContain('RiffVersion');
+  expect(raw.workflowExecutionInfo.versioningInfo.versioningOverride.pinned.version.buildId).toBe(version.buildId);
 });

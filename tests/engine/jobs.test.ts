@@ -170,3 +170,25 @@ describe('an outbound call', () => {
     ]);
   });
 });
+
+test('a call that holds over 8 MiB of results at one time is ended politely, and one that replaces them is not', () => {
+  const fetches = (count: number) => {
+    const next = (at: number) => (at + 1 < count ? `do${at + 1}` : 'menu');
+    const states = Array.from(
+      { length: count },
+      (_, at) => `  do${at}: { do: fetch, with: { at: ${at} }, next: ${next(at)} }`,
+    );
+    const tools = 'tools: { fetch: { http: { method: GET, url: "http://127.0.0.1:1/" } } }';
+    const menu = 'menu: { choose: More?, options: { more: { key: 1, to: do0 }, stop: { key: 9, to: bye } } }';
+    const call = new ScriptedCall(
+      `start: do0\n${tools}\nstates:\n${states.join('\n')}\n  ${menu}\n  bye: { end: completed }`,
+    );
+    for (let results = 0; results < 40 && call.state.outcome === null; results++) {
+      if (call.state.jobs.length === 0) call.press('1');
+      call.result({ status: 'ok', value: { rows: 'x'.repeat(256 * 1024 - 20) } });
+    }
+    return [call.state.jobCount, call.state.outcome];
+  };
+  expect(fetches(20)).toEqual([40, null]);
+  expect(fetches(40)).toEqual([32, 'limit_reached']);
+});
