@@ -32,7 +32,10 @@ function refuse(error: unknown): never {
   const cause = error instanceof WorkflowUpdateFailedError ? error.cause : undefined;
   if (!(cause instanceof ApplicationFailure)) throw error;
   // The server's own, for an Update that was open when its workflow was terminated.
-  if (!cause.type || cause.type === 'AcceptedUpdateCompletedWorkflow') throw callOver();
+  if (cause.type === 'AcceptedUpdateCompletedWorkflow') throw callOver();
+  // The SDK's own, from a call that began on a release with no such Update.
+  if (!cause.type)
+    throw new Refusal(409, 'not_taken', `The call did not take it (${cause.message}). Send it the "command" signal.`);
   throw new Refusal(BAD_REQUESTS.includes(cause.type) ? 400 : 409, cause.type, cause.message);
 }
 

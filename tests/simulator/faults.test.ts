@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { readScenario, writeScenario } from '../../simulator/faults/scenario-file.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
 import { hunt, replay, seededTrial } from '../../simulator/faults/trial.js';
@@ -79,6 +80,18 @@ describe('calls with faults', () => {
     }
     expect((await withPlanted(planted, () => replay(setup, scenario))).violation).toEqual(violation);
     expect((await replay(setup, scenario)).violation).toBeUndefined();
+  });
+
+  it('catch a gateway whose slots stray from those of the workflow', async () => {
+    const planted = {
+      at: [GatewayHalf, 'hear'],
+      bug(real, event, now) {
+        if (event.type === 'dtmf') this.state = { ...this.state, slots: { ...this.state.slots, stray: true } };
+        return real(event, now);
+      },
+    };
+    const { failure } = await withPlanted(planted, () => hunt(setup, 1, 20));
+    expect(JSON.stringify(failure.violation)).toContain("disagreed about the call's slots");
   });
 });
 
