@@ -11,13 +11,13 @@ import { eventually, finishedCall } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
 import { DESK, SCRIPT } from './fixtures.js';
 
-/** Its caller has three seconds, and one attempt. */
+/** It asks again after a second's silence. */
 const HASTY = `
 riff: 1
 name: hasty
 start: take
 states:
-  take: { collect: { note: { type: text, ask: Go on. } }, no_input_after: 3s, attempts: 1, next: bye }
+  take: { collect: { note: { type: text, ask: Go on. } }, no_input_after: 1s, attempts: 12, next: bye }
   bye: { end: completed, say: Bye. }
 `;
 
@@ -219,11 +219,20 @@ test.concurrent.for([
   ['the call button', (page) => page.goto(`${siteUrl()}/hasty`).then(() => button(page, 'Ring us').click())],
 ])('a sentence typed slowly in %s is waited for', async ([, ring], { expect }) => {
   const { page } = await newPage(browser);
+  const received = [];
+  page.on('websocket', (socket) =>
+    socket.on('framereceived', ({ payload }) => typeof payload === 'string' && received.push(JSON.parse(payload))),
+  );
+  const timeouts = () => received.findLast(({ type }) => type === 'status').timeouts;
+  // Forty words a minute.
+  const type = (text) => page.getByLabel('Type instead of speaking').pressSequentially(text, { delay: 300 });
   await ring(page);
   await captioned(page, 'Go on.');
-  // Forty words a minute.
-  await page.getByLabel('Type instead of speaking').pressSequentially('please ring back', { delay: 300 });
+  await type('please ');
+  const before = timeouts();
+  await type('ring me back soon');
   await page.keyboard.press('Enter');
-  await expect(captioned(page, /^Bye\.$/)).resolves.toBeUndefined();
+  await eventually(() => expect(received.at(-1)).toEqual({ type: 'end', outcome: 'completed' }));
+  expect(timeouts()).toBe(before);
   await page.context().close();
 });
