@@ -107,7 +107,8 @@ export function s3Blobs(Bucket: string, root: string, env: S3Environment): Blobs
       const request = new ListMultipartUploadsCommand({ Bucket, Prefix: `${at(prefix).Key}/` });
       // A role that may not list uploads leaves them to the bucket's lifecycle rule, and must still be able to erase.
       const listed = await client.send(request).catch(undefinedIf('AccessDenied'));
-      for (const { Key, UploadId, Initiated = 0 } of listed?.Uploads ?? []) {
+      // Not every server says when an upload began.
+      for (const { Key, UploadId, Initiated = Date.now() } of listed?.Uploads ?? []) {
         if (Number(Initiated) >= before) continue;
         await client
           .send(new AbortMultipartUploadCommand({ Bucket, Key, UploadId }))

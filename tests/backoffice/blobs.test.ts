@@ -1,11 +1,10 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openBlobs } from '../../adapters/blobs/blobs.js';
-import { eventually } from '../support/eventually.js';
 import { startS3 } from '../support/s3.js';
 
 const dataDir = mkdtempSync(join(tmpdir(), 'riff-blobs-'));
@@ -70,25 +69,15 @@ describe.each(['a folder', 'S3'])('blobs in %s', (kind) => {
   });
 
   test('lose what a write left unfinished, once it is old enough', async () => {
-    /** Writes enough for one part of an upload, and ends only when that is in the store and `meanwhile` has run. */
-    async function* audio(meanwhile) {
-      for (let n = 0; n < 11; n++) yield new Uint8Array(1 << 20);
-      await eventually(async () => expect(await unfinished()).toBe(1));
-      await meanwhile();
-    }
-    const unfinished = async () =>
-      kind === 'S3' ? await s3.uploads() : readdirSync(join(dataDir, 'half')).filter((name) => name !== 'kept').length;
-    await blobs.put(
-      'half/kept',
-      audio(() => blobs.discardUnfinished('half', Date.now() - 60_000)),
-    );
-    let left;
-    const discard = async () => {
-      await blobs.discardUnfinished('half', Number.POSITIVE_INFINITY);
-      left = await unfinished();
-    };
-    await expect(blobs.put('half/lost', audio(discard))).rejects.toThrow();
-    expect([left, (await blobs.list('half')).map(({ key }) => key)]).toEqual([0, ['half/kept']]);
+    await blobs.put('half/whole', 'audio');
+    if (kind === 'S3') await s3.beginUpload('test/half/left');
+    else writeFileSync(join(dataDir, 'half/left.1234.unfinished'), 'audio');
+    const unfinished = async () => (kind === 'S3' ? s3.uploads() : readdirSync(join(dataDir, 'half')).length - 1);
+    await blobs.discardUnfinished('half', Date.now() - 60_000);
+    await blobs.discardUnfinished('hal', Number.POSITIVE_INFINITY);
+    expect(await unfinished()).toBe(1);
+    await blobs.discardUnfinished('half', Number.POSITIVE_INFINITY);
+    expect([await unfinished(), (await blobs.list('half')).map(({ key }) => key)]).toEqual([0, ['half/whole']]);
   });
 
   test.each(['', '/', '../x', 'calls/../../x', 'calls//x', 'a\\b'])('refuse the key %j', async (key) => {

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sql } from 'kysely';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openBlobs } from '../../adapters/blobs/blobs.js';
 import { release } from '../../adapters/catalog/releases.js';
@@ -25,18 +24,11 @@ import { reindex } from '../../postflow/storage/reindex.js';
 import { onEachDatabase } from '../support/databases.js';
 import { eventually } from '../support/eventually.js';
 import { scratchFolder } from '../support/folders.js';
-import { riff } from '../support/riff.js';
-import { flowOf, NOON, ScriptedCall, startOf } from '../support/scripted-call.js';
+import { flowOf, NOON, ScriptedCall } from '../support/scripted-call.js';
 import { startTemporal } from '../support/temporal.js';
+import { archiveCall, listedIn } from './stored-calls.js';
 
 const DAY = 86_400_000;
-const LEAVE = flowOf(`
-start: number
-states:
-  number: { collect: { phone: { type: phone, ask: Number., confirm: false } }, next: menu }
-  menu: { choose: Menu., options: { stop: { key: 1, to: stop }, bye: { key: 2, to: bye } } }
-  stop: { end: do_not_call }
-  bye: { end: completed }`);
 
 let temporal;
 beforeAll(async () => {
@@ -51,15 +43,6 @@ function storesOn(database, dataDir = scratchFolder()) {
   return { database, blobs, dataDir, versions, clips, config: {}, client: temporal.client };
 }
 
-const facts = (id, from = '+12025550142') => ({ ...startOf(LEAVE).call, id, from });
-
-async function archiveCall(stores, id, from, keys) {
-  const call = new ScriptedCall(LEAVE, { call: facts(id, from) });
-  for (const entry of keys) call.listen().press(entry);
-  await openArchive(stores).write({ record: call.listen().hangUp().record, history: '{}' });
-}
-
-const listedIn = async (database) => (await callStore(database).list()).calls;
 const foldersIn = ({ dataDir }, name) => readdirSync(join(dataDir, name)).sort();
 
 function reindexing(fresh) {
@@ -295,57 +278,4 @@ test('erasing a call deletes every run of its workflow', async () => {
   await erase(stores, { callId: 'twice' }, { waitMs: 60_000 });
   for (const run of runs) await expect(run.describe()).rejects.toThrow(/not found/i);
   await stores.database.close();
-});
-
-/** A data folder with one call and one release, whose database is a single file that no process has open. */
-async function dataFolder() {
-  const dataDir = scratchFolder();
-  const stores = storesOn(openDatabase({ url: `sqlite:${join(dataDir, 'source.db')}`, dataDir }), dataDir);
-  await archiveCall(stores, 'c1', '+12025550111', []);
-  await release(releaseStore(stores.database), 'test', LEAVE.version);
-  const db = stores.database.tables({ name: 'none', migrations: [] });
-  const file = join(dataDir, 'riff.db');
-  await sql`vacuum into ${file}`.execute(db);
-  await stores.database.close();
-  return { dataDir, file, run: (...args) => riff([...args, '--data', dataDir]) };
-}
-
-test('an empty riff.db beside an archive is named until riff reindex has mended it', async () => {
-  const { file, run } = await dataFolder();
-  writeFileSync(file, '');
-  for (const refused of await Promise.all([run('calls'), run('quality'), run('versions')]))
-    expect(refused).toMatchObject({
-      status: 1,
-      stderr: expect.stringMatching(/riff\.db was missing or empty.*\n.*riff reindex/),
-    });
-  expect(await run('reindex')).toMatchObject({ status: 0, stdout: expect.stringContaining('Publish each flow again') });
-  expect((await run('calls')).stdout).toContain('+12025550111');
-});
-
-test('a corrupt riff.db is named with no stack, and riff reindex keeps its readable tables', async () => {
-  const { dataDir, file, run } = await dataFolder();
-  const bytes = readFileSync(file);
-  // The page of the table of calls, which alone holds this call's words for searching.
-  const page = bytes.indexOf('c1 test ') & ~4095;
-  writeFileSync(file, bytes.fill(0xff, page, page + 4096));
-  const refused = await run('calls');
-  expect(refused).toMatchObject({
-    status: 1,
-    stderr: expect.stringMatching(/riff\.db is damaged.*\n.*riff reindex.*\n$/),
-  });
-  expect(JSON.parse((await run('reindex', '--json')).stdout)).toMatchObject({
-    added: 1,
-    salvaged: { lostTables: ['calls'] },
-  });
-  const database = openDatabase({ dataDir });
-  expect([(await listedIn(database)).length, (await releaseStore(database).current()).length]).toEqual([1, 1]);
-  await database.close();
-});
-
-test('a database that cannot grow says that the disk is full', async () => {
-  const database = openDatabase({ dataDir: scratchFolder() });
-  await listedIn(database);
-  await sql`pragma max_page_count = 1`.execute(database.tables({ name: 'none', migrations: [] }));
-  await expect(releaseStore(database).current()).rejects.toThrow(/The disk that holds .*riff\.db is full/);
-  await database.close();
 });

@@ -3,7 +3,13 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CreateBucketCommand, ListMultipartUploadsCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import {
+  CreateBucketCommand,
+  CreateMultipartUploadCommand,
+  ListMultipartUploadsCommand,
+  PutObjectCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import { vi } from 'vitest';
 import { freePort } from '../../adapters/ports.js';
 import { findOnPath } from '../../adapters/temporal/binary.js';
@@ -61,6 +67,7 @@ export async function startS3() {
       AWS_ACCESS_KEY_ID: accessKey,
       AWS_SECRET_ACCESS_KEY: secretKey,
     },
+    beginUpload: (Key) => client.send(new CreateMultipartUploadCommand({ Bucket: 'riff', Key })),
     /** How many have been begun and not finished. */
     uploads: async () => (await client.send(new ListMultipartUploadsCommand({ Bucket: 'riff' }))).Uploads?.length ?? 0,
     async stop() {
