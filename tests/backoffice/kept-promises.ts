@@ -54,7 +54,7 @@ states:
 };
 
 /** A stack whose one flow makes every kind of promise, with a backend that counts what it is asked. */
-export async function startPromisingLine(settings = {}) {
+export async function startPromisingLine(settings = {}, env = {}) {
   /** A request to one of these paths is not answered until its promise resolves. */
   const stalled = new Map<string, Promise<void>>();
   const backend = await startBackend(async ({ url }) => {
@@ -65,7 +65,7 @@ export async function startPromisingLine(settings = {}) {
   const stack = await startStack({
     keysOnly: true,
     files: { ...FILES, 'riff.yaml': JSON.stringify({ telnyx: telnyx.config, ...settings }) },
-    env: { ...telnyx.env, BACKEND: backend.url },
+    env: { ...telnyx.env, BACKEND: backend.url, ...env },
   });
   telnyx.sendTo(stack.url);
   const calls = callStore(await stack.context.database());

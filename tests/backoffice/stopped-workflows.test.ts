@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { inboundCallId } from '../../adapters/telnyx/legs.js';
 import { recoveryDependencies } from '../../cli/services/recovery.js';
+import { repeat } from '../../cli/services/repeat.js';
 import { ENGINE_VERSION } from '../../engine/call-state.js';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { finishCall } from '../../postflow/recovery/finish-call.js';
@@ -11,14 +12,19 @@ import { browserCaller, eventually } from '../support/calls.js';
 import { CALLEE, startPromisingLine } from './kept-promises.js';
 
 const ADA = { by: 'Ada' };
-let line, client, recovery;
+let line, client, recovery, stopHurrying;
 
 beforeAll(async () => {
-  line = await startPromisingLine();
+  line = await startPromisingLine({}, { RIFF_PAYLOAD_KEY: 'histories-are-read-through-the-codec' });
   client = line.stack.client;
   recovery = await recoveryDependencies(line.stack.context);
+  // It spares the tests the worker's period, and races the worker's own sweeps as a second worker would.
+  stopHurrying = repeat(createSweeper(recovery).sweep, 400, recovery.logger, 'A sweep failed');
 });
-afterAll(() => line?.stop());
+afterAll(() => {
+  stopHurrying?.();
+  return line?.stop();
+});
 
 const handle = (workflowId, runId?) => client.workflow.getHandle(workflowId, runId);
 const statusOf = async (workflowId) => (await handle(workflowId).describe()).status.name;
@@ -28,8 +34,8 @@ const counts = (id) =>
   Object.fromEntries(['later', 'now', 'closing'].map((tool) => [tool, line.requests(tool, id).length]));
 
 /** The points to which an operator can reset a workflow. */
-async function resetPoints(workflowId) {
-  const { runId } = await handle(workflowId).describe();
+async function resetPoints(workflowId, ofRun?) {
+  const { runId } = await handle(workflowId, ofRun).describe();
   const { events } = await handle(workflowId, runId).fetchHistory();
   const tasks = events.filter((event) => event.workflowTaskCompletedEventAttributes);
   return tasks.map(({ eventId }) => async () => {
@@ -46,6 +52,13 @@ async function expectTerminated(id, { later = 0, now = 0 } = {}) {
   expect((await archiveOf(id)).manifest.outcome).toBe('terminated');
   expect(line.requests('closing', id).map(({ json }) => json)).toEqual([{ outcome: 'terminated' }]);
   expect(counts(id)).toEqual({ later, now, closing: 1 });
+}
+
+async function startCall(call, args, options = {}) {
+  const served = await (await line.stack.context.catalog()).answering('promises');
+  const start = { ...served, engine: ENGINE_VERSION, call, startedAt: Date.now(), slots: {} };
+  const taskQueue = recovery.queues.live;
+  return client.workflow.start('call', { ...callStartOptions({ start, ...args }), taskQueue, ...options });
 }
 
 async function phoneCall(key) {
@@ -79,11 +92,8 @@ describe.concurrent('a call', () => {
   });
 
   test('that times out is finished too', async () => {
-    const served = await (await line.stack.context.catalog()).answering('promises');
     const call = { id: 'timed-out', from: null, to: null, direction: 'inbound', transport: 'browser' };
-    const start = { ...served, engine: ENGINE_VERSION, call, startedAt: Date.now(), slots: {} };
-    const options = { taskQueue: recovery.queues.live, workflowExecutionTimeout: '1s' };
-    await client.workflow.start('call', { ...callStartOptions({ start, attached: true }), ...options });
+    await startCall(call, { attached: true }, { workflowExecutionTimeout: '1s' });
     await expectTerminated(call.id);
     expect(await statusOf('call-timed-out')).toBe('TIMED_OUT');
   });
@@ -94,6 +104,20 @@ describe.concurrent('a call', () => {
     await caller.ended();
     await expectTerminated(caller.id, { later: 1, now: 1 });
     expect((await archiveOf(caller.id)).record.journal.filter(({ type }) => type === 'dtmf')).toHaveLength(2);
+  });
+
+  test('of several runs that is reset to its first is finished from its last', async () => {
+    const call = { id: 'long', from: null, to: '+12025550153', direction: 'outbound', transport: 'telnyx' };
+    const answered = new Promise((resolve) => line.telnyx.whenDialled(call.to, resolve));
+    const { workflowId, firstExecutionRunId } = await startCall(call, { eventsPerRun: 20 });
+    const leg = await answered;
+    await eventually(async () => expect((await handle(workflowId).describe()).runId).not.toBe(firstExecutionRunId));
+    leg.press('1');
+    await line.entry(call.id, { title: 'later' });
+    await (await resetPoints(workflowId, firstExecutionRunId))[0]();
+    await leg.ended();
+    await expectTerminated(call.id, { later: 1 });
+    expect(line.telnyx.requests.filter(({ body }) => body?.to === call.to)).toHaveLength(1);
   });
 
   test('that has finished is left as it was by a reset to any point, and so is its action', async () => {
@@ -198,6 +222,7 @@ describe.concurrent('an action', () => {
 
 test('with no gateway and no worker at the time, the next worker hangs up, and finishes all that was stopped', async () => {
   const { stack, telnyx } = line;
+  stopHurrying();
   const doomed = await stack.addGateway();
   telnyx.sendTo(doomed.url);
   const promised = await phoneCall('1');
