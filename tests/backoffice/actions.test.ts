@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { queryRecord } from '../../adapters/temporal/call-runs.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
 import { startBackend } from '../support/backend.js';
 import { browserCaller, eventually, finishedCall } from '../support/calls.js';
@@ -195,7 +196,10 @@ describe.concurrent('a callback', () => {
     await leg.until(() => leg.playedMs > 0);
     leg.press('4');
     const { callId } = await eventually(async () => (await queue.list({ search: from }))[0] ?? expect.unreachable());
-    await leg.prompted();
+    // The promise is listed before the caller is told of it.
+    await eventually(async () =>
+      expect((await queryRecord(stack.client, `call-${callId}`)).journal.map(({ type }) => type)).toContain('result'),
+    );
     leg.press('0');
     expect((await entry(callId, { status: 'failed' })).error.code).toBe('do_not_call');
     expect(telnyx.legs.filter(({ to }) => to === from)).toEqual([]);

@@ -12,11 +12,13 @@ import { startAbandoned, startAction } from './children.js';
 /** Longer than any call. The end of a call releases its actions, however it ends, so this is only a last resort. */
 const HOLD_MS = 5 * 3_600_000;
 
+const LISTING_MS = 1000;
+
 /** On the call's own queue, so that no backlog hides a promise. If the database is away, the action lists itself later. */
 function listPromise(request: ActionRequest): Promise<void> {
   return proxyActivities<ActionActivities>({
     summary: 'Put the promise in the staff queue',
-    scheduleToCloseTimeout: '1s',
+    scheduleToCloseTimeout: LISTING_MS,
     retry: { maximumAttempts: 1 },
   })
     .recordActions([queuedNews(request, Date.now())])
@@ -49,7 +51,8 @@ export class Promises {
     };
     this.held.push(id);
     await startAction(request);
-    if (!parent) await listPromise(request);
+    // Listing it must not make a promise that stands miss the deadline for saying so.
+    if (!parent && job.deadlineAt - Date.now() > 3 * LISTING_MS) await listPromise(request);
     return { status: 'ok', value: { id } };
   }
 
