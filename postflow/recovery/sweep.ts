@@ -96,12 +96,12 @@ export function createSweeper(deps: RecoveryDependencies) {
     if (!pending.has(workflowId)) pending.set(workflowId, { type, workflowId });
   }
 
-  async function suspectUnlessRunning(type: string, workflowIds: string[]): Promise<void> {
+  async function notRunning(type: string, workflowIds: string[]): Promise<string[]> {
     const missing = new Set(workflowIds);
-    if (missing.size === 0) return;
+    if (missing.size === 0) return [];
     const query = `${ours} AND WorkflowType = "${type}" AND ExecutionStatus = "Running"`;
     for await (const { workflowId } of client.workflow.list({ query })) missing.delete(workflowId);
-    for (const workflowId of missing) suspect(type, workflowId);
+    return [...missing];
   }
 
   return {
@@ -130,11 +130,16 @@ export function createSweeper(deps: RecoveryDependencies) {
         ids.push(...page.calls.map(({ id }) => `call-${id}`));
         after = page.next ?? undefined;
       } while (after);
-      await suspectUnlessRunning('call', ids);
+      for (const workflowId of await notRunning('call', ids)) suspect('call', workflowId);
     },
 
     /** The same for the staff queue's unfinished entries. */
-    checkUnfinishedActions: async (): Promise<void> =>
-      suspectUnlessRunning(ACTION_WORKFLOW, await actionStore(database).openWorkflows()),
+    async checkUnfinishedActions(): Promise<void> {
+      const open = await actionStore(database).openWorkflows();
+      const missing = await notRunning(ACTION_WORKFLOW, open);
+      // That is how the wrong Temporal server looks, and the right one may still keep them. `riff doctor` says so.
+      if (missing.length > 1 && missing.length === open.length) return;
+      for (const workflowId of missing) suspect(ACTION_WORKFLOW, workflowId);
+    },
   };
 }

@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { actionStore } from '../../adapters/database/actions.js';
 import { inboundCallId } from '../../adapters/telnyx/legs.js';
+import { loadConfig } from '../../cli/config.js';
+import { createContext } from '../../cli/context.js';
 import { recoveryDependencies } from '../../cli/services/recovery.js';
 import { repeat } from '../../cli/services/repeat.js';
 import { ENGINE_VERSION } from '../../engine/call-state.js';
@@ -205,6 +209,35 @@ describe.concurrent('an action', () => {
       error: { kind: 'unknown' },
       can: ['retry', 'resolve'],
     });
+  });
+
+  test('whose workflow is missing goes to staff, unless all are missing, as on the wrong server', async () => {
+    const env = { TEMPORAL_ADDRESS: line.stack.temporal.address };
+    const other = createContext(loadConfig({ dataDir: join(line.stack.folder, 'other'), env }), recovery.logger);
+    const store = actionStore(await other.database());
+    const sweeper = createSweeper(await recoveryDependencies(other));
+    const opening = { kind: 'action', title: 'lost', callId: 'lost', flow: 'lost', caller: null, parentId: null };
+    const record = (id, status) =>
+      store.record({
+        id,
+        key: status,
+        event: { at: 1, type: 'queued' },
+        opening,
+        change: { status, workflowId: `action-${id}` },
+      });
+    async function failedAfterCheck() {
+      await sweeper.checkUnfinishedActions();
+      await sweeper.sweep();
+      return store.count('failed', 0);
+    }
+    try {
+      for (const id of ['lost-1', 'lost-2']) await record(id, 'waiting');
+      expect(await failedAfterCheck()).toBe(0);
+      await record('lost-2', 'cancelled');
+      expect(await failedAfterCheck()).toBe(1);
+    } finally {
+      await other.close();
+    }
   });
 
   test.for(['terminate', 'cancel'])('whose flow is stopped by %s still begins what it had promised', async (verb) => {
