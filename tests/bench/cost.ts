@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readRun } from '../../adapters/temporal/call-runs.js';
 import { formatTable } from '../../cli/output.js';
 import { startBackend } from '../support/backend.js';
 import { browserCaller } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
 
-/** Four of the gateway's heartbeats by default, so that it does not matter where in one the count begins. */
-const WINDOW_MS = Number(process.env.SECONDS_COUNTED ?? 128) * 1000;
+/** Three of the gateway's heartbeats by default, so that it does not matter where in one the count begins. */
+const WINDOW_MS = Number(process.env.SECONDS_COUNTED ?? 96) * 1000;
 /** Past the first watchdog timer, which indexes the call's state once. */
 const SETTLE_MS = 40_000;
 const TURN_MS = 8000;
@@ -41,12 +42,10 @@ const BILLED = {
       : (event.upsertWorkflowSearchAttributesEventAttributes ?? event.workflowExecutionStartedEventAttributes) && 1,
 };
 
-async function eventsSince(client, workflowId: string, from: number, runId?: string) {
-  const { events } = await client.workflow.getHandle(workflowId, runId).fetchHistory();
-  const before = events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
-  const all = [...(before ? await eventsSince(client, workflowId, from, before) : []), ...events];
+async function eventsSince(client, workflowId: string, from: number) {
+  const { history } = await readRun(client, workflowId);
   const timeOf = ({ eventTime }) => Number(eventTime.seconds) * 1000 + eventTime.nanos / 1e6;
-  return all.filter((event) => timeOf(event) >= from && timeOf(event) < from + WINDOW_MS);
+  return history.events.filter((event) => timeOf(event) >= from && timeOf(event) < from + WINDOW_MS);
 }
 
 /** An activity's heartbeat is billed if it reaches the server, and leaves no event. The server says when the last came. */

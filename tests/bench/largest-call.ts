@@ -63,6 +63,8 @@ export async function benchLargestCall() {
     }
     await addWorker();
     const undisturbed = await timed(() => call.press('2'));
+    // A query waits for the task in hand. A worker killed inside one costs the task's timeout more, whatever the call's length.
+    await stack.client.workflow.getHandle(`call-${call.id}`).query('record', { limit: 0 });
     await workers[0].stop('SIGKILL');
     const afterKill = await timed(() => call.press('2'));
     await call.hangUp();
