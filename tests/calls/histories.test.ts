@@ -23,8 +23,9 @@ test('a history that stops in the middle of a call gives the inputs so far', asy
   const { events } = JSON.parse(read('menu-and-tool.history.json'));
   const cut = events.findIndex((event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'runTool');
   const { journal } = await replayRecord({ events: events.slice(0, cut) });
-  const asked = lines('menu-and-tool.trace.jsonl').find(({ type }) => type === 'tool_called');
-  expect(journal).toEqual(lines('menu-and-tool.journal.jsonl').slice(0, asked.seq));
+  const whole = lines('menu-and-tool.journal.jsonl');
+  const { job } = whole.find(({ type }) => type === 'result');
+  expect(journal).toEqual(whole.slice(0, Number(job.slice(1))));
 });
 
 test('a history goes the same way, unless the engine would now say what its caller was not played', async () => {

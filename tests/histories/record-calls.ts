@@ -1,10 +1,11 @@
 /*
- * Records the histories that tests/calls/histories.test.ts replays: `npx jiti tests/histories/record-calls.ts`, after
+ * Records the histories that tests/calls/histories.test.ts reads: `npx jiti tests/histories/record-calls.ts`, after
  * a build. It adds only those that are missing, since an old one stands for calls that are in flight during an upgrade.
  */
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { inboundCallId } from '../../adapters/telnyx/legs.js';
 import { readClosedRun } from '../../adapters/temporal/call-runs.js';
+import { toJsonLines } from '../../postflow/archive/files.js';
 import { DESK, NUMBERS, pressAtMenu, reachedMenu, startBackend } from '../calls/desk.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
 import { browserCaller, finishedCall } from '../support/calls.js';
@@ -68,12 +69,12 @@ mkdirSync(FOLDER, { recursive: true });
 const missing = Object.entries(CALLS).filter(([name]) => !existsSync(`${FOLDER}/${name}.history.json`));
 await Promise.all(
   missing.map(async ([name, makeCall]) => {
-    const { events, handle, outcome } = await finishedCall(stack, await makeCall());
+    const { record, handle, outcome } = await finishedCall(stack, await makeCall());
     const history = JSON.parse((await readClosedRun(stack.client, handle.workflowId)).history, withoutMachine);
     for (const event of history.events) delete event.workflowTaskScheduledEventAttributes?.taskQueue;
     const lines = history.events.map((event) => JSON.stringify(event));
     writeFileSync(`${FOLDER}/${name}.history.json`, `{"events":[\n${lines.join(',\n')}\n]}\n`);
-    writeFileSync(`${FOLDER}/${name}.trace.jsonl`, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+    writeFileSync(`${FOLDER}/${name}.journal.jsonl`, toJsonLines(record.journal));
     console.log(`${name}: ${outcome}, ${lines.length} events`);
   }),
 );
