@@ -26,6 +26,17 @@ export interface Rule {
   pattern: RegExp;
   /** The types of slot that it holds for. Default: all. */
   types?: SlotType['type'][];
+  /** The questions that it holds for, judged by their words and their slot's label. Default: all. */
+  when?(topic: string[]): boolean;
+}
+
+/** What an answer is held against. */
+export interface Asking {
+  type: SlotType['type'];
+  /** The words of the slot's question and label. */
+  topic: string[];
+  /** Words that the caller may repeat freely: those, and the same of each other slot that the answer fills. */
+  echoes: string[];
 }
 
 export interface Grammar {
@@ -37,12 +48,16 @@ export interface Grammar {
   invitations: Partial<Record<Objection, RegExp>>;
   /** Orders of harmless words that need a read-back all the same. */
   doubts: Rule[];
+  /** A whole answer that is the value, said as a question: "Friday?". */
+  query: RegExp;
   /** Phrases that carry a value and leave it as it is. */
   carriers: Rule[];
   /** Words that may be left over wherever they stand. */
   glue: ReadonlySet<string>;
   /** Words that start a value afresh: "no", "sorry", "I mean". */
   correction: RegExp;
+  /** The word ahead of a value that is being replaced: "not 4413, 4412". */
+  refusal: string;
   /** Requests for time: "one second", "let me check". */
   stalls: RegExp;
   /** Whole answers to "Which one?": the first value named, and the second. */
@@ -52,6 +67,12 @@ export interface Grammar {
   /** A word that may stand between a slot's label and its value, and one of them that must. */
   labelTail: RegExp;
   copula: RegExp;
+  /** All that stands between a label said as a verb and its value: "return it on Friday". */
+  labelObject: RegExp;
+  /** What stands between a value and a label that follows it: "Friday for the return". */
+  labelLead: RegExp;
+  /** Whether a word of a question can tell it from another that asks for the same type: "return", but not "which". */
+  tellsApart(word: string): boolean;
   /** A word of many labels, which names no slot by itself: "number". */
   vagueLabel: string;
   /** Words that stand between the numbers of a date: "of", "the". */
@@ -101,19 +122,17 @@ function uncarried(line: string, carriers: Rule[]): string[] {
   return letters.join('').split(' ').filter(isWord);
 }
 
-/**
- * Accounts for every word of an answer. `topic` is the words of the question and of the slot's label, which a caller
- * may echo freely.
- */
-export function accountFor(said: Said, marks: Marks, topic: string[], type: SlotType['type']): Account {
-  const { harmless, objections, invitations, doubts, carriers, glue, echoesOf } = said.language.grammar;
-  const holds = ({ types }: Rule) => types?.includes(type) ?? true;
-  const line = harmless.filter(holds).reduce(strip, lineOf(said.words, marks));
+/** Accounts for every word of an answer. */
+export function accountFor(said: Said, marks: Marks, { type, topic, echoes }: Asking): Account {
+  const { harmless, objections, invitations, doubts, query, carriers, glue, echoesOf } = said.language.grammar;
+  const holds = ({ types, when }: Rule) => (types?.includes(type) ?? true) && (when?.(topic) ?? true);
+  const whole = lineOf(said.words, marks);
+  const line = harmless.filter(holds).reduce(strip, whole);
   const isFound = ({ pattern }: Rule) => line.search(pattern) >= 0;
   const { objection } = objections.filter(holds).find(isFound) ?? {};
   if (objection) return invitations[objection]?.test(topic.join(' ')) ? 'unexplained' : objection;
-  if (doubts.filter(holds).some(isFound)) return 'unexplained';
-  const isEcho = echoesOf(topic);
+  if (query.test(whole) || doubts.filter(holds).some(isFound)) return 'unexplained';
+  const isEcho = echoesOf(echoes);
   const explained = (word: string) => word === 'V' || word === 'O' || glue.has(word) || isEcho(word);
   const plain = line.includes('V') && uncarried(line, carriers.filter(holds)).every(explained);
   return plain ? 'plain' : 'unexplained';

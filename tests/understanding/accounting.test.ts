@@ -122,12 +122,12 @@ table(
   },
 );
 table(
-  'the words around a head count',
+  'the words around a count',
   { type: 'number', ask: 'How many boxes?' },
   {
-    4: "a table for four people please | four boxes | there'll be four of us tomorrow at 7 pm | change it from 3 to 4",
-    '?4': 'about four | four more | four zebras | room four | me and three friends | two adults and two kids',
-    'clarify: I need the exact number.': 'at least four | over four | four or more',
+    4: 'four boxes | four boxes tomorrow at 7 pm | change it from 3 to 4',
+    '?4': 'about four | four people | four zebras | room four | me and three friends | two adults and two kids',
+    'clarify: I need the exact number.': 'at least four | over four | four or more | four more',
     no_match: 'for tomorrow | 14 days | in 14 days | at 7 pm | August 24, 2026',
   },
 );

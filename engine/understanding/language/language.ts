@@ -34,9 +34,14 @@ export interface Language {
   /** Every date, time of day or number in an answer, in the order said. Bare numbers are a date only if `asked`. */
   findDates(said: Said, how: { asked: boolean; monthFirst: boolean }): DateParts[];
   findTimes(said: Said): Clock[];
-  findQuantities(said: Said): Quantity[];
+  /** With `apart`, the numbers of "two adults and three children" are not added up. */
+  findQuantities(said: Said, how?: { apart: boolean }): Quantity[];
   /** The unit of time that a question asks for, in minutes. `any` for "how long?". */
   unitAsked(topic: string[]): number | 'any' | undefined;
+  /** Whether a count of people, called by `noun`, answers a question. */
+  wantsHeads(noun: string, topic: string[]): 'yes' | 'perhaps' | 'no';
+  /** Whether an amount of money can answer a question. */
+  asksAmount(topic: string[]): boolean;
   urgent: UrgentGrammar;
   menus: MenuGrammar;
   answers: AnswerGrammar;

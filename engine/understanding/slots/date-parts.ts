@@ -23,6 +23,8 @@ export interface DateParts {
   latest?: true;
   /** How far from that day the date is: "two weeks after", "the Friday before". */
   shift?: { days?: number; months?: number; weekday?: number };
+  /** The words say what it counts from: "this Friday", or "the Friday after" a date that was given before. */
+  countsFrom?: 'today' | 'earlier';
   /** It was named as a holiday. An `american` one falls on another day in other countries. */
   holiday?: 'common' | 'american';
   /** Something had to be guessed. */

@@ -1,5 +1,15 @@
 import { localTime } from '../../local-time.js';
-import { addMonths, type Day, dayOf, exists, isoDate, monthComesFirst, weekdayInWeek } from './calendar.js';
+import {
+  addDays,
+  addMonths,
+  type Day,
+  dayNumber,
+  dayOf,
+  exists,
+  isoDate,
+  monthComesFirst,
+  weekdayInWeek,
+} from './calendar.js';
 import type { DateParts } from './date-parts.js';
 import { meant, type Reading, type Said, type Setting, search, whole, without } from './reading.js';
 import { inRange, isInMonth, type Range, resolve } from './resolve-date.js';
@@ -7,6 +17,8 @@ import { inRange, isInMonth, type Range, resolve } from './resolve-date.js';
 /** Further from today than any birth or booking, so a year beyond this was misheard. */
 const MAX_YEARS_AWAY = 130;
 const KEYED_LENGTH = 8;
+/** A day and month that would come longer than this after the date before them are no end to it. */
+const LONGEST_STAY_DAYS = 120;
 
 interface Context {
   said: Said;
@@ -32,6 +44,36 @@ function inTense(parts: DateParts, { said, today, range }: Context): { day: Day;
   return { day: range ? found.day : resolve(parts, today, 'past').day, unsure: true };
 }
 
+/**
+ * The day as counted from one that was spoken of: "Thursday" after "Which day next week?", or "the 23rd" as the second
+ * date of a form. It is read back wherever that is not the day as counted from today.
+ */
+function inContext(parts: DateParts, context: Context): { day: Day; unsure: boolean } {
+  const { mentioned, after } = context.setting;
+  const { day, month, year, weekday, countsFrom } = parts;
+  const plain = inTense(parts, context);
+  const countedFrom = (start: Day, counted = parts) => {
+    const found = resolve(counted, start, 'future').day;
+    return isoDate(found) === isoDate(plain.day) ? plain : { day: found, unsure: true };
+  };
+  if (countsFrom === 'earlier' && after)
+    return {
+      ...countedFrom(addDays(dayOf(after), parts.shift ? 0 : 1), { ...parts, weeksAhead: undefined }),
+      unsure: true,
+    };
+  const placed = year ?? parts.daysAhead ?? parts.weeksAhead ?? parts.monthsAhead ?? parts.yearsAhead ?? parts.way;
+  const open = placed === undefined && !countsFrom;
+  const leans = open && (!isInMonth(parts) || (day !== undefined && month === undefined));
+  if (leans && mentioned?.from) return countedFrom(dayOf(mentioned.from));
+  if (!after || isoDate(plain.day) > after) return plain;
+  // A weekday that is not after the first date may be meant for a later week.
+  const doubted = { ...plain, unsure: plain.unsure || (weekday !== undefined && !isInMonth(parts)) };
+  if (!open || isoDate(plain.day) === after) return doubted;
+  const later = countedFrom(dayOf(after));
+  const near = dayNumber(later.day) - dayNumber(dayOf(after)) <= LONGEST_STAY_DAYS;
+  return near && inRange(later.day, context.today, context.range) ? later : doubted;
+}
+
 function fromParts(parts: DateParts, context: Context): Reading {
   const { said, today, range, setting } = context;
   const { reasons } = said.language;
@@ -44,12 +86,7 @@ function fromParts(parts: DateParts, context: Context): Reading {
   if (bareDay && range === 'past' && weekday === undefined)
     return { reason: reasons.needMonthAndYear, span, unfinished: true };
 
-  // After "Which day next week?", "Thursday" is in that week.
-  const leans = bareDay || (!isInMonth(parts) && (daysAhead ?? parts.weeksAhead ?? parts.way) === undefined);
-  const plain = inTense(parts, context);
-  const from = setting.mentioned?.from;
-  const counted = leans && from ? resolve(parts, dayOf(from), 'future').day : plain.day;
-  const found = isoDate(counted) === isoDate(plain.day) ? plain : { day: counted, unsure: true };
+  const found = inContext(parts, context);
   if (Math.abs(found.day.year - today.year) > MAX_YEARS_AWAY) return { reason: reasons.unclearYear, span };
   if (!exists(found.day)) return { reason: parts.nth ? reasons.noSuchWeekday : reasons.noSuchDay(found.day), span };
   if (!inRange(found.day, today, range))
@@ -98,7 +135,9 @@ export function readDate(heard: Said, range: Range, setting: Setting): Reading |
   const monthFirst = monthComesFirst(setting.language);
   const said = setting.keyed ? heard : withoutTimes(heard, monthFirst);
   const context = { said, today: dayOf(localTime(setting.now, setting.timezone).date), range, setting };
-  const dates = said.language.findDates(said, { asked: setting.asked, monthFirst });
+  const dates = said.language
+    .findDates(said, { asked: setting.asked, monthFirst })
+    .filter(({ countsFrom, weekday }) => countsFrom !== 'earlier' || weekday !== undefined || setting.after);
   let earlier: DateParts | undefined;
   const readings = dates.map((date) => {
     const cuts = [date, ...(date.otherwise ?? [])].map((parts) => inheriting(parts, earlier));

@@ -14,8 +14,8 @@ export interface Quantity {
   currencies?: string[];
   /** It is a length of time, and this is its unit in minutes. */
   minutes?: number;
-  /** It counts people. */
-  heads?: boolean;
+  /** It counts people, and this is what it calls them. */
+  heads?: string;
   /** It announces itself as a count, as "for four" and "four boxes" do. */
   counts?: boolean;
 }
@@ -59,13 +59,24 @@ function inUnit(quantity: Quantity, unit: number | 'any' | undefined): Quantity[
   return [{ ...quantity, value: unit === 'any' ? value : (value * minutes) / unit, unsure: true }];
 }
 
+/** A count of people is no length of time. It is read back at a question about other things, and so is a price. */
+function inKind(quantity: Quantity, { language }: Said, topic: string[]): Quantity[] {
+  const wanted = quantity.heads ? language.wantsHeads(quantity.heads, topic) : 'yes';
+  if (wanted === 'no') return [];
+  return [
+    wanted === 'yes' && !(quantity.money && !language.asksAmount(topic)) ? quantity : { ...quantity, unsure: true },
+  ];
+}
+
 export function readNumber(said: Said, limits: Limits, setting: Setting): Reading | undefined {
   const { reasons, unitAsked, findQuantities } = said.language;
-  const unit = unitAsked(setting.topic ?? []);
+  const { topic = [] } = setting;
+  const unit = unitAsked(topic);
   // To "How many days ago?", "three days ago" is no date.
   const all = unit && setting.asked ? findQuantities(said) : quantitiesIn(said, setting);
   const found = all
     .flatMap((quantity) => inUnit(quantity, unit))
+    .flatMap((quantity) => inKind(quantity, said, topic))
     .filter(({ counts, money }) => setting.asked || (counts && !money));
   const readings = found.map(({ value: exact, span, unsure }): Reading => {
     const value = Number(exact.toPrecision(MAX_DIGITS)) || 0;
@@ -74,7 +85,7 @@ export function readNumber(said: Said, limits: Limits, setting: Setting): Readin
     return { reason: reasons.numberLimits(limits.min?.toString(), limits.max?.toString()), span };
   });
   return asKeyed(
-    meant(said, readings, (_reading, at) => found[at]?.heads === true),
+    meant(said, readings, (_reading, at) => (unit ? found[at]?.minutes : found[at]?.heads) !== undefined),
     said,
     setting,
   );

@@ -1,18 +1,19 @@
 import type { SlotQuestion } from '../../listening.js';
 import type { SlotType } from '../../plan.js';
-import { wordsOf } from '../said.js';
-import { isWord, type Span } from '../tokens.js';
+import { isWord } from '../tokens.js';
 import { readAddress } from './address.js';
 import { readEnum, readYesNo } from './choice.js';
 import { readCode } from './code.js';
 import { readDate } from './date.js';
 import { readDigits } from './digits.js';
 import { readEmail } from './email.js';
+import { labelledSpans, topicOf } from './labels.js';
 import { readMoney } from './money.js';
 import { readName } from './name.js';
 import { readNumber } from './number.js';
 import { readPhone } from './phone.js';
 import { only, type Reading, type Said, type Setting, search, spansOf, whole, without } from './reading.js';
+import { withReplacementApart } from './replaced.js';
 import { settle } from './settle.js';
 import { readText } from './text.js';
 import { readTime } from './time.js';
@@ -64,35 +65,6 @@ const ORDER: SlotType['type'][] = [
   'yes_no',
   'text',
 ];
-const LABELLED: SlotType['type'][] = ['digits', 'code', 'address', 'phone', 'number', 'money', 'name', 'date', 'time'];
-
-/** The words of a slot's label and of its question, without any statement that leads up to the question. */
-function topicOf({ slot, label, ask = '' }: SlotQuestion, { language }: Said): string[] {
-  const sentences = ask.replace(/\{\{.*?\}\}|\{%.*?%\}/gs, ' ').split(/(?<=[.!?])\s/);
-  const questions = sentences.filter((sentence) => sentence.includes('?'));
-  return wordsOf([slot, label, ...(questions.length > 0 ? questions : sentences)].join(' '), language);
-}
-
-/** The words after each label that the caller used: "my zip is 02139 and my account is 4417". */
-function labelledSpans({ words, language }: Said, questions: SlotQuestion[]): Map<SlotQuestion, Span> {
-  const { labelTail, copula, vagueLabel } = language.grammar;
-  const labels = questions.map(({ label, slot }) =>
-    wordsOf(`${label} ${slot}`, language).filter((word) => !language.common.functionWords.has(word)),
-  );
-  const cues = questions.flatMap((question, index) => {
-    const own = labels[index]?.filter(
-      (word) => word !== vagueLabel && labels.filter((label) => label.includes(word)).length === 1,
-    );
-    const at = words.findLastIndex((word) => own?.includes(word));
-    let from = at + 1;
-    while (labelTail.test(words[from] ?? '')) from++;
-    const introduces =
-      copula.test(words[from - 1] ?? '') || (/^\d/.test(words[from] ?? '') && !/^\d/.test(words[at - 1] ?? ''));
-    return at >= 0 && introduces && LABELLED.includes(question.shape.type) ? [{ question, at, from }] : [];
-  });
-  const ends = (from: number) => Math.min(words.length, ...cues.map(({ at }) => at).filter((at) => at >= from));
-  return new Map(cues.map(({ question, from }) => [question, { from, to: ends(from) }]));
-}
 
 /** Finds each slot's words. No word serves two slots. */
 function shareOut(
@@ -104,11 +76,17 @@ function shareOut(
   const questions = asked.shape.type === 'text' ? [asked] : [asked, ...others];
   const readings = new Map<SlotQuestion, Reading>();
   let said = heard;
+  const dateBefore = (question: SlotQuestion) => {
+    const first = questions.slice(0, questions.indexOf(question)).findLast(({ shape }) => shape.type === 'date');
+    const reading = first && readings.get(first);
+    return reading && 'value' in reading ? String(reading.value) : undefined;
+  };
   const take = (question: SlotQuestion, part: Said, isAsked: boolean, shared: boolean) => {
     const reading = readSlot(part, question.shape, {
       ...setting,
       topic: topicOf(question, said),
       question: question.ask,
+      after: dateBefore(question),
       asked: isAsked,
       shared,
     });
@@ -160,34 +138,38 @@ function shareOut(
   return readings;
 }
 
+const DICTATED: SlotType['type'][] = ['digits', 'phone', 'code'];
 /** A text is all of its words, and the menu ladder accounts for the words around a choice. */
 const SELF_ACCOUNTED: SlotType['type'][] = ['text', 'enum', 'yes_no'];
 
 /** Reads the asked slot, and any others that came in the same breath, and accounts for the words around each. */
 export function readSlots(
-  said: Said,
+  heard: Said,
   asked: SlotQuestion,
   others: SlotQuestion[],
   setting: Omit<Setting, 'asked' | 'shared'>,
 ): Map<SlotQuestion, Reading> {
-  if (setting.keyed) return shareOut(said, asked, others, setting);
+  if (setting.keyed) return shareOut(heard, asked, others, setting);
+  const { type } = asked.shape;
+  const said = DICTATED.includes(type) ? withReplacementApart(heard, type === 'code') : heard;
   const line = said.words.filter(isWord).join(' ');
   const picked = setting.mentioned?.among?.[said.language.grammar.places.findIndex((place) => place.test(line))];
   // "The first" may be a date as well, so it is read back.
   if (picked !== undefined) return new Map([[asked, { value: picked, unsure: true, span: whole(said) }]]);
   const stalls = search(said.words, said.language.grammar.stalls).map(({ span }) => span);
-  const readable = SELF_ACCOUNTED.includes(asked.shape.type) ? said : without(said, ...stalls);
+  const readable = SELF_ACCOUNTED.includes(type) ? said : without(said, ...stalls);
   const found = shareOut(readable, asked, others, setting);
   const read = (rest: Said, shape: SlotType, isAsked: boolean) =>
     readSlot(rest, shape, { ...setting, asked: isAsked, shared: false });
+  const echoes = [...found.keys(), asked].flatMap((one) => topicOf(one, said));
   const settled = new Map<SlotQuestion, Reading>();
   for (const [question, reading] of found) {
     const { shape } = question;
     const taken = [...found].flatMap(([other, one]) =>
       other === question ? [] : [one, ...(other.shape.type === shape.type ? [] : (one.rivals ?? []))].flatMap(spansOf),
     );
-    const topic = [...found.keys(), asked].flatMap((one) => topicOf(one, said));
-    const around = { readable, shape, asked: question === asked, taken, topic, read };
+    const topic = topicOf(question, said);
+    const around = { readable, shape, asked: question === asked, taken, topic, echoes, read };
     const one = SELF_ACCOUNTED.includes(shape.type) ? reading : settle(said, reading, around);
     if (one) settled.set(question, one);
   }

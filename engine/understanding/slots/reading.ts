@@ -23,6 +23,8 @@ export interface Setting {
   /** The words of the slot's question and label. */
   topic?: string[];
   mentioned?: Mentioned;
+  /** The date that the caller gave before this one. */
+  after?: string;
 }
 
 export type Reading = {

@@ -1,23 +1,24 @@
 import { canonicalJson } from '../../json.js';
 import type { SlotType } from '../../plan.js';
-import { accountFor, type Objection } from '../accounting.js';
-import { isWord, type Span } from '../tokens.js';
+import { type Asking, accountFor, type Objection } from '../accounting.js';
+import { isWord, type Span, within } from '../tokens.js';
 import { attempts, quote, type Reading, type Said, spansOf, without } from './reading.js';
 
-interface Surroundings {
+interface Surroundings extends Omit<Asking, 'type'> {
   /** The answer without its stalls, which no reader is to take a value from. */
   readable: Said;
   shape: SlotType;
   asked: boolean;
   /** Words that other slots have taken. */
   taken: Span[];
-  topic: string[];
   read(said: Said, shape: SlotType, asked: boolean): Reading | undefined;
 }
 
 /** Kinds of value that callers volunteer, and that announce themselves. */
 const VOLUNTEERED: SlotType[] = [{ type: 'time' }, { type: 'date' }, { type: 'number' }];
 const COUNTING: SlotType['type'][] = ['number', 'money', 'digits', 'code', 'address'];
+/** The parts of a booking. One of these is the same whichever day, time or head count is said beside it. */
+const BOOKED: SlotType['type'][] = ['date', 'time', 'number', 'name'];
 /** An answer with more values of one type than this is a list, or noise. */
 const MAX_VALUES = 8;
 
@@ -72,22 +73,25 @@ function objected(said: Said, objection: Objection, readings: Reading[], { type 
 
 /** What a reading comes to once the rest of the answer is accounted for. */
 export function settle(said: Said, reading: Reading, around: Surroundings): Reading | undefined {
-  const { readable, shape, taken, topic } = around;
-  if (said.words.every((word, at) => !isWord(word) || (at >= reading.span.from && at < reading.span.to)))
-    return reading;
+  const { readable, shape, taken, topic, echoes } = around;
+  if (said.words.every((word, at) => (!isWord(word) && word !== '?') || within(at, [reading.span]))) return reading;
   const known = (reading.rivals ?? []).filter(({ span }) => !taken.some((other) => overlap(span, other)));
+  const spare = volunteered(without(readable, ...taken, ...[reading, ...known].flatMap(spansOf)), around);
+  const rivals = reading.rivals ? known : rivalsOf(without(readable, ...taken, ...spare), reading, around);
+  const readings = [reading, ...rivals];
+  if (readings.length > MAX_VALUES) return undefined;
+  // "Forty tomorrow" is not forty now, so there a day that no slot takes stays unexplained.
   const others = [
     ...taken,
-    ...volunteered(without(readable, ...taken, ...[reading, ...known].flatMap(spansOf)), around),
+    ...(BOOKED.includes(shape.type) ? spare : []),
+    ...readings.flatMap(({ also = [] }) => also),
   ];
-  const readings = [reading, ...(reading.rivals ? known : rivalsOf(without(readable, ...others), reading, around))];
-  if (readings.length > MAX_VALUES) return undefined;
-  others.push(...readings.flatMap(({ also = [] }) => also));
+  const asking = { type: shape.type, topic, echoes };
   const judged = readings.map((one) => {
     const spans = (same: boolean) => readings.filter((other) => isSame(one, other) === same).map(({ span }) => span);
     return {
       one,
-      account: accountFor(said, { value: spans(true), rivals: spans(false), others }, topic, shape.type),
+      account: accountFor(said, { value: spans(true), rivals: spans(false), others }, asking),
     };
   });
   // One value may stand though another is refused, but not though it is one of two.

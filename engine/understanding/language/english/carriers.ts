@@ -3,6 +3,7 @@ import { wordSet } from '../../tokens.js';
 import { HESITATIONS } from './common-words.js';
 import { DURATION_UNIT, GROUP, PART_OF_DAY, PEOPLE, SERVICE } from './nouns.js';
 import { anyOf, anyWord, either } from './patterns.js';
+import { asks, counts, doesNotAsk } from './subjects.js';
 
 // A word is glue only if no order of glue words can turn a value into something else. "Have", "off", "work" and
 // "change" can ("I have a visit on Friday"), so they count only inside a phrase.
@@ -28,6 +29,9 @@ const TURNING = either(
 const THING = `(?: (?!${TURNING} )[a-z]+){1,3}`;
 const OWNED = `(?: (?:it|them|him|her|me|us|you|(?:my|our|the|a|an)${THING}?))`;
 
+const PHONE = anyOf('(?:phone|cell|mobile|home|telephone|contact|callback)(?: phone)?');
+const COMPANY = anyOf(`${GROUP}(?: size)?(?= (?:of|is|for) )|${PEOPLE}(?<!V ${PEOPLE})|(?<=O )${PEOPLE}`);
+
 /** Phrases that carry a value and leave it as it is. */
 export const CARRIERS: Rule[] = [
   // Whatever the business: "I need an oil change on Friday", "I'd like to bring the dog in at four".
@@ -49,18 +53,43 @@ export const CARRIERS: Rule[] = [
       `(?<!\\b(?:i|we|to|at|my|from|for) )(?:does )?(?:works?|suits?)(?: out)?(?: ${HAPPY})?|(?:sounds?|seems?|looks?) ${HAPPY}|(?:is|(?:probably )?be) ${HAPPY}|(?:with|by) (?:me|us)`,
       '(?:happy|good|fine|okay) with|sounds like a plan|is what (?:i|we)|sure thing|ought to|got to be|(?:yeah|yes) no(?= V (?:is|works))',
       '(?:that is|that will be|that would be) (?:all|it|everything)|here (?:it is|you go|we go)|got it|found it|as i said|like i said|the answer is',
-      `(?<=^|(?:to|will|please|can|could) )(?:have|use|give (?:me|us|you))(?! to)|(?<!V )${SERVICE}|(?<=${SERVICE} (?:is |was )?)booked`,
+      `(?<=^|(?:to|will|please|can|could) )(?:have|use|give (?:me|us|you))(?! to)`,
+      `(?<=(?:on|to|for|in|with) (?:my|our|the|this) )${SERVICE}(?! number| code)`,
     ),
+  },
+  // Before digits or an amount, such a noun says what the number is, so there the question must have used it.
+  {
+    types: ['date', 'time', 'number', 'name', 'email', 'address'],
+    pattern: anyOf(`(?<!V )${SERVICE}|(?<=${SERVICE} (?:is |was )?)booked`),
   },
   {
     types: ['date', 'time', 'number', 'name', 'phone'],
     pattern: anyOf(
       '(?:come|coming|stop|drop|swing|pop)(?: (?:in|by|over|round|along))|come|coming|be there|get there|arrive|arriving|check in',
-      `${GROUP}(?: size)?(?= (?:of|is|for) )|${PEOPLE}(?<!V ${PEOPLE})|(?<=O )${PEOPLE}`,
     ),
   },
+  { types: ['date', 'time', 'name', 'phone'], pattern: COMPANY },
+  { types: ['number'], when: counts('anything', 'everyone', 'role'), pattern: COMPANY },
   {
-    types: ['date', 'number', 'money', 'name', 'phone', 'digits', 'code', 'email', 'address'],
+    types: ['number'],
+    when: counts('anything', 'everyone'),
+    pattern: anyOf(`(?<=V )(?:seats?|tickets?|places?|spots?)|${GROUP}|size|seat`),
+  },
+  {
+    types: ['number'],
+    when: counts('anything', 'everyone', 'role'),
+    pattern: anyOf(
+      '(?:attending|eating|dining|going|joining|participating|travell?ing|staying)(?=$| [,.!O]| please| thank)|including (?:me|myself)',
+    ),
+  },
+  { types: ['number'], when: counts('anything', 'thing'), pattern: anyOf('(?<=V )(?:items?|units?|pieces?)') },
+  {
+    types: ['number'],
+    when: counts('time'),
+    pattern: anyOf(`(?:hire|rent|keep|borrow|stay|staying)${OWNED}?(?= (?:for )?(?:just |only )?V)`),
+  },
+  {
+    types: ['date', 'number', 'name'],
     pattern: anyOf(`(?:in the |at )?${PART_OF_DAY}`),
   },
   {
@@ -79,20 +108,33 @@ export const CARRIERS: Rule[] = [
   {
     types: ['number', 'money'],
     pattern: anyOf(
-      `(?<=V )(?:seats?|tickets?|places?|spots?|items?|units?|pieces?|of (?:those|these))`,
-      `${GROUP}|size|in all|all in all|flat|and no cents|all together|altogether|all told|(?:in )?total|even|now|so far|number|amount|count|order|seat|have got|have|has|got`,
-      '(?:attending|eating|dining|going|joining|participating|travell?ing|staying)(?=$| [,.!O]| please| thank)|including (?:me|myself)',
+      '(?<=V )of (?:those|these)|(?<=the )(?:full|whole|entire)(?= V| amount)|put (?:me |us )?down',
+      'in all|all in all|flat|and no cents|all together|altogether|all told|(?:in )?total|even|(?:right )?now|so far|number|amount|count|have got|have|has|got',
     ),
   },
+  { types: ['date', 'time', 'number'], pattern: anyOf('(?<=V )with(?= O)|(?<=O )with(?= V)') },
   { types: ['phone'], pattern: anyOf('plus(?= V)') },
   {
     types: ['money'],
-    pattern: anyOf('pay|paying|send|give|donate|transfer|deposit|put|charge|comes to|came to|costs?'),
+    pattern: anyOf(
+      'today|in full|towards? (?:my|our|the) (?:bill|balance|account)|(?:on|off) (?:my|our|the) (?:bill|balance)|(?:keep|leave) it at|send|transfer|put|comes to|came to|costs?',
+    ),
   },
+  {
+    types: ['money'],
+    when: doesNotAsk(/\b(?:withdraw|borrow|loan|refund|earn|income|claim)/),
+    pattern: anyOf('pay|paying|payment|give|donate|deposit|charge'),
+  },
+  { types: ['name', 'email'], pattern: anyOf('(?:full |1th |last )?name') },
+  { types: ['email', 'address'], pattern: anyOf('home|address') },
+  { types: ['email'], pattern: anyOf('e - mail|email') },
+  { types: ['phone'], pattern: PHONE },
+  { types: ['digits'], when: asks(/\b(?:phone|cell|mobile|telephone|reach|call)\b/), pattern: PHONE },
+  { types: ['phone', 'digits', 'code', 'address'], pattern: anyOf('number|code') },
   {
     types: ['name', 'phone', 'email', 'digits', 'code', 'address'],
     pattern: anyOf(
-      '(?:full |1th |last )?name|speaking|calling|called|(?:booked )?under|(?:phone|cell|mobile|home|telephone)(?: phone)?|number|code|e - mail|email|address',
+      'speaking|calling|called|(?:booked )?under',
       '(?:i|we) (?:have|made|have got|had)|says|reads|(?:reach|contact|text|call|ring) me|(?:people|they|everyone)(?= V)',
     ),
   },

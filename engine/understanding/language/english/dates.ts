@@ -38,7 +38,9 @@ function weekdayParts({ which = '', weekday = '', tail }: Groups): Parts {
   if (tail === 'after next') return { ...day, weeksAhead: 2, unsure: true };
   if (tail === 'before last') return { ...day, way: -1, shift: { days: -7 }, unsure: true };
   if (tail === 'week') return { ...day, way: 1, shift: { days: 7 }, unsure: true };
-  if (/next|following/.test(tail ?? which)) return { ...day, weeksAhead: 1, unsure: which !== 'next' };
+  if (which === 'following') return { ...day, weeksAhead: 1, unsure: true, countsFrom: 'earlier' };
+  if (which === 'this') return { ...day, countsFrom: 'today' };
+  if (/next/.test(tail ?? which)) return { ...day, weeksAhead: 1, unsure: which !== 'next' };
   return { ...day, way: wayOf(tail ?? which), ...(which.includes('past') && { latest: true }) };
 }
 
@@ -88,6 +90,14 @@ const OFFSET = anyOf(
 const PERIOD = anyOf(
   `(?:the )?(?:(?<which>${WHICH}) (?<unit>weekend|week|month|year)|(?<far>week|month|year) (?<farWay>after next|before last))`,
 );
+/** A "today" that is only manners. */
+const IDLE_TODAY = anyOf(
+  '(?<=(?:that (?:is|will be|would be) (?:all|it|everything|enough)|nothing(?: else| more)?|all set|(?:am|are|all) (?:done|finished)|how are you(?: doing)?|your (?:help|time))(?: for)? |thank(?:s| you) for )today',
+);
+/** "I'm good today" may decline. */
+const DECLINING = /\b(?:i am|we are) (?:all )?(?:good|fine|okay|alright)(?: for)?$/;
+/** Days that count from a date that was given before. */
+const LATER = anyOf(`(?<length>${LENGTH}) later|(?:the |that )?same day|the (?<next>next|following) (?:day|morning)`);
 const NO_DATES = anyOf(
   String.raw`\d+ (?:${PEOPLE}|${DURATION_UNIT})|${GROUP} of \d+|[$£€] \d+(?: \. \d+)?|(?<=[a-z] )(?<!\dth )for \d\d?(?=$| [,.]| (?!of|${MONTH})[a-z;])`,
 );
@@ -159,6 +169,24 @@ function withWeekdays(words: string[], dates: DateParts[], weekdays: DateParts[]
   return inOrder(merged);
 }
 
+function stepOf({ length, weeks, back, weekday, way = back ? 'ago' : '' }: Groups) {
+  const sign = /before|prior|ago/.test(way) ? -1 : 1;
+  return weekday
+    ? { days: sign, months: 0, weekday: weekdayNamed(weekday) }
+    : lengthOf(length ?? weeks ?? back ?? '', sign);
+}
+
+/** "Three days later" and "the Monday after", in an answer that names no date for them to count from. */
+function fromEarlier(words: string[], offsets: { groups: Groups; span: Span }[]): DateParts[] {
+  const loose = offsets.filter(({ groups }) => /^(?:after|before)$/.test(groups.way ?? ''));
+  return [...loose, ...search(words, LATER)].map(({ groups, span }) => ({
+    daysAhead: 0,
+    shift: groups.length || groups.weekday ? stepOf(groups) : { days: groups.next ? 1 : 0 },
+    countsFrom: 'earlier',
+    span: words[span.to] === 'that' ? { ...span, to: span.to + 1 } : span,
+  }));
+}
+
 function shifted(words: string[], date: DateParts, offsets: { groups: Groups; span: Span }[]): DateParts {
   const lead = words[date.span.from - 1] ?? '';
   const inYear = date.month !== undefined && !date.year && /^(next|last|this|coming)$/.test(lead);
@@ -166,11 +194,8 @@ function shifted(words: string[], date: DateParts, offsets: { groups: Groups; sp
   const { from } = led.span;
   const offset = offsets.find(({ span }) => span.to === from || (span.to === from - 1 && words[span.to] === 'the'));
   if (!offset) return led;
-  const { length, weeks, back, weekday, way = back ? 'ago' : '' } = offset.groups;
-  const sign = /before|prior|ago/.test(way) ? -1 : 1;
-  const step = weekday
-    ? { days: sign, months: 0, weekday: weekdayNamed(weekday) }
-    : lengthOf(length ?? weeks ?? back ?? '', sign);
+  const { length, way } = offset.groups;
+  const step = stepOf(offset.groups);
   const shift = { ...step, days: step.days + (date.shift?.days ?? 0), months: step.months + (date.shift?.months ?? 0) };
   // "For three days from Friday" is a stay, and "a day after the 20th" may be any day.
   const stay = way === 'from' && words[offset.span.from - 1] === 'for' && date.daysAhead !== 0;
@@ -191,6 +216,7 @@ export function findDates(
   const read = (pattern: RegExp, parts: (groups: Groups) => Parts) =>
     claim(search(rest, pattern)).map(({ groups, span }): DateParts => ({ ...parts(groups), span }));
 
+  claim(search(rest, IDLE_TODAY));
   const periods = claim(search(rest, PERIOD).filter(({ groups }) => groups.far));
   const offsets = claim(search(rest, OFFSET));
   const dates = DAYS.flatMap(([pattern, parts]) => read(pattern, parts));
@@ -219,7 +245,12 @@ export function findDates(
       date.month && !date.year && !words.slice(date.span.from, date.span.to).some((word) => /^[/-]$|th$/.test(word));
     if (!loose || dates.length + weekdays.length === 0) dates.push(date);
   }
-  for (const date of dates) date.unsure ||= mended.some((at) => at >= date.span.from && at < date.span.to);
+  if (dates.length + weekdays.length + periods.length === 0) return asked ? fromEarlier(words, offsets) : [];
+  for (const date of dates) {
+    const { from, to } = date.span;
+    date.unsure ||= mended.some((at) => at >= from && at < to);
+    date.unsure ||= words[from] === 'today' && DECLINING.test(words.slice(0, from).join(' '));
+  }
   const spans = periods.map(({ groups, span }) => ({ ...periodParts(groups), span }));
   return withPeriods(words, withWeekdays(words, dates, weekdays), spans).map((date) => shifted(words, date, offsets));
 }

@@ -4,13 +4,14 @@ import { wordSet } from '../../tokens.js';
 import { CARRIERS, GLUE } from './carriers.js';
 import { STALLS } from './check-in.js';
 import { FUNCTION_WORDS } from './common-words.js';
-import { CORRECTION, DOUBTS, HARMLESS, INVITATIONS, OBJECTIONS } from './objections.js';
+import { DOUBTS, QUERY } from './doubts.js';
+import { CORRECTION, HARMLESS, INVITATIONS, OBJECTIONS } from './objections.js';
 
 /** Forms that a caller echoes a question with, and that the stemmer keeps apart. */
 const IRREGULAR = new Map(
   `bought:buy paid:pay sent:send left:leave began:begin saw:see took:take came:come went:go made:make lost:lose
    found:find broke:break fell:fall spent:spend flew:fly sold:sell children:child kids:child percentage:percent
-   birthday:birth born:birth dob:birth birthdate:birth`
+   birthday:birth born:birth dob:birth birthdate:birth reservation:booking`
     .split(/\s+/)
     .map((pair) => pair.split(':'))
     .map(([form = '', base = '']) => [form, base]),
@@ -19,6 +20,9 @@ const IRREGULAR = new Map(
 const TURNS = wordSet(`
   not no cannot never nor except before after until since more less over under other another else different last next
   what which when where who why how many much maybe`);
+
+/** Words that any question for a value may use. */
+const ASKING = wordSet('day date time suit suits work works best');
 
 const stem = (word: string): string => stemmer(IRREGULAR.get(word) ?? word);
 const isPast = (word: string): boolean => /[^e]ed$|^(?:paid|sent|left|bought|made|took|went|came)$/.test(word);
@@ -37,12 +41,22 @@ export const grammar: Grammar = {
   objections: OBJECTIONS,
   invitations: INVITATIONS,
   doubts: DOUBTS,
+  query: QUERY,
   carriers: CARRIERS,
   glue: GLUE,
   correction: new RegExp(String.raw`\b(?:${CORRECTION})\b`, 'g'),
   stalls: STALLS,
   labelTail: /^(number|code|name|date|time|is|would|be|:)$/,
   copula: /^(is|be|:)$/,
+  labelObject: /^(?:(?:it|them|up|off|in|out|back|on|at|the(?: [a-z]+)?|my [a-z]+)(?: |$))*$/,
+  labelLead: /^(?:(?:is for|for|is)(?: the| my| our)?|to|is when (?:i|we)(?: will)?)$/,
+  tellsApart: (word) =>
+    /^[a-z]/.test(word) &&
+    !TURNS.has(word) &&
+    !FUNCTION_WORDS.has(word) &&
+    (word === 'pick' || !GLUE.has(word)) &&
+    !ASKING.has(word),
+  refusal: 'not',
   vagueLabel: 'number',
   numberLinks: wordSet('of the and'),
   dictation: wordSet('oh double triple'),

@@ -25,6 +25,8 @@ export const HOLIDAYS: [name: string, date: Holiday][] = [
   ['halloween', on(10, 31)],
   ['(?:veterans?|remembrance) day', on(11, 11)],
   ['good friday', fromEaster(-2)],
+  ['(?:easter|holy) saturday', fromEaster(-1)],
+  ['maundy thursday', fromEaster(-3)],
   ['easter monday', fromEaster(1)],
   ['easter(?: sunday| day)?', fromEaster(0)],
   ['palm sunday', fromEaster(-7)],

@@ -9,6 +9,7 @@ import { menus } from './menus.js';
 import { DIGIT_HOMOPHONES, withNumerals } from './number-words.js';
 import { findQuantities, unitAsked } from './quantities.js';
 import { reasons, replies } from './replies.js';
+import { asksAmount, wantsHeads } from './subjects.js';
 import { findTimes } from './times.js';
 import { urgent } from './urgent.js';
 import { when } from './when.js';
@@ -36,6 +37,8 @@ export const english: Language = {
   findTimes,
   findQuantities,
   unitAsked,
+  wantsHeads,
+  asksAmount,
   urgent,
   menus,
   answers,

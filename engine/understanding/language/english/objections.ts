@@ -2,6 +2,7 @@ import type { Objection, Rule } from '../../accounting.js';
 import { STALL } from './check-in.js';
 import { PART_OF_DAY, SERVICE } from './nouns.js';
 import { anyOf, anyWord, either } from './patterns.js';
+import { doesNotAsk } from './subjects.js';
 
 // In these patterns V is the value, R another value for the same question, and O a value of another kind.
 
@@ -52,6 +53,7 @@ export const HARMLESS: Rule[] = [
     pattern: anyOf(
       `if (?:(?:that|it|this) (?:is|would be) |at all )?${GOOD}(?: (?:with|for|by) you)?|if (?:that|it) (?:works|suits)(?: (?:for )?you)?`,
       `if (?:you|we|i) (?:can|could|may|would)(?: (?:do|manage) (?:it|that))?(?=$| [,.?!]| please| thank| V)|if you (?:please|like|do not mind)`,
+      'if you (?:have|have got) (?:it|that|1|any|anything|something|room|space)(?: (?:free|open|available))?(?=$| [,.?!]| please| thank)',
       'if (?:you|ya) know what i mean|if i (?:remember|recall)(?: (?:right|rightly|correctly))?|if i am not mistaken',
       'why not|why do not (?:we|you|i)|(?:i )?do not mind|no problem|no worries|(?:i )?cannot wait',
       `(?:how|what) about|how (?:is|does|would)(?=${LEAD} V)|what do you (?:say to|think (?:of|about))`,
@@ -101,6 +103,13 @@ export const OBJECTIONS: (Rule & { objection: Objection })[] = [
     objection: 'bound',
     types: AMOUNT,
     pattern: anyOf(`(?:over|under|above|below)${LEAD} V`, 'V (?:plus|\\+)(?=$| [,.]| people)'),
+  },
+  // A change to a number that went unsaid.
+  {
+    objection: 'bound',
+    types: AMOUNT,
+    when: doesNotAsk(/\b(?:more|less|fewer|extra|additional|add|other|extend|increase|reduce|off)\b/),
+    pattern: anyOf(`V (?:more|less|fewer|extra|additional)(?! than)|(?:an extra|an additional|another) V`),
   },
   { objection: 'bound', types: ['time'], pattern: anyOf('past V') },
   {
@@ -152,18 +161,3 @@ export const INVITATIONS = {
   bound:
     /\b(?:(?:last|first) (?!name)|ends?\b|ending|latest|earliest|most\b|least|by\b|until|before|after|max|minimum|budget|limit|deadline)/,
 };
-
-/** Harmless words in an order that is not: "a Friday", "my Friday visit", "room four", "four and four". */
-export const DOUBTS: Rule[] = [
-  {
-    pattern: anyOf(
-      '(?<!(?:can|could|would|will) )you (?:have|got|said|want|need)|^(?:so |and )?(?:is|are|was) V|V and V',
-    ),
-  },
-  {
-    types: ['date', 'time'],
-    pattern: anyOf(`(?:my|our) V|an? V(?! ${SERVICE})|V on(?=$| [,.])|(?:am|are) in(?: on| at)? V`),
-  },
-  { types: ['number'], pattern: anyOf(`(?<!to )(?:table|room|seat|order|ticket|slot) V|V to`) },
-  { types: ['money'], pattern: anyOf('an? V') },
-];

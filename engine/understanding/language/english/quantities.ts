@@ -8,6 +8,7 @@ import { type Figure, figureAt, withMarksAsWords } from './figures.js';
 import { DURATION_UNIT, GROUP, PEOPLE } from './nouns.js';
 import { DIGIT_HOMOPHONES, isNumeral } from './number-words.js';
 import { anyOf } from './patterns.js';
+import { subjectOf } from './subjects.js';
 
 const UNIT = new RegExp(`^${DURATION_UNIT}$`);
 const HOUR = 60;
@@ -29,6 +30,8 @@ const minutesIn = (word = ''): number | undefined =>
   UNIT.test(word) ? MINUTES_IN.find(([start]) => word.startsWith(start))?.[1] : undefined;
 
 export function unitAsked(topic: string[]): number | 'any' | undefined {
+  // "How many guests for the two nights?" asks for no length of time.
+  if (/\bhow many\b/.test(topic.join(' ')) && subjectOf(topic) !== 'time') return undefined;
   const named = minutesIn(topic.find((word) => word.endsWith('s') && UNIT.test(word)));
   if (named) return named;
   if (topic.some((word) => word === 'old' || word === 'age')) return YEAR;
@@ -45,11 +48,15 @@ const IDIOMS: [RegExp, number, unsure?: true][] = [
     true,
   ],
 ];
+const SPEAKERS = /\b(?:me|myself|us|i)\b/;
 /** "The other one" and "one of them" count nothing. */
 const PRONOUN = anyOf(
-  '(?<=(?:the|that|this|which|other|wrong|right|last|next|same|no|any|each|every|not have|\\dth) )1(?! (?:point|comma|over|\\d))',
+  '(?<=(?:(?<!(?:just|only) )the|that|this|which|other|wrong|right|last|next|same|no|any|each|every|not have|\\dth) )1(?! (?:point|comma|over|\\d))',
 );
 const HEADS = new RegExp(`^${PEOPLE}(?= |$)`);
+const LEADS_HEADS = /\b(?:(?:party|group|family|team) of|(?:table|room) for|we are)$/;
+/** "Three full days" are three days. */
+const WHOLE = /^(?:full|whole|straight|consecutive|calendar)$/;
 const LEADS_COUNT = new RegExp(`\\b(?:for(?: just| only)?|${GROUP} of|we are|there (?:are|will be))$`);
 
 /** The cents after a currency's name: "a dollar fifty", "twelve pounds and five pence", "a dollar and a half". */
@@ -88,23 +95,23 @@ function quantityAt(said: Said, words: string[], from: number): Quantity | undef
   // A lone "half" is half of something that went unsaid.
   unsure ||= next === from + 1 && /^(half|quarter)$/.test(words[from] ?? '');
   unsure ||= from === 1 && words[0] === '-';
+  if (WHOLE.test(words[next] ?? '') && UNIT.test(words[next + 1] ?? '')) next++;
   const minutes = minutesIn(words[next]);
-  const heads = HEADS.exec(words.slice(next, next + 2).join(' '))?.[0].split(' ').length ?? 0;
+  const noun = HEADS.exec(words.slice(next, next + 2).join(' '))?.[0];
+  const lead = words.slice(Math.max(0, from - 3), from).join(' ');
+  const money = Boolean(named ?? symbol) || isMinorUnit(words[next - 1]);
   const follower = words[next] ?? '';
   const currencies = (named ?? symbol)?.currencies ?? currenciesOfMinorUnit(words[next - 1]);
   return {
     value: sign * value,
-    span: { from, to: next + heads + (minutes ? (words[next + 1] === 'old' ? 2 : 1) : 0) },
+    span: { from, to: next + (noun?.split(' ').length ?? 0) + (minutes ? (words[next + 1] === 'old' ? 2 : 1) : 0) },
     unsure,
     ...(split !== undefined && { split: sign * split }),
     currencies,
-    money: Boolean(named ?? symbol) || isMinorUnit(words[next - 1]),
+    money,
     minutes,
-    heads: heads > 0,
-    counts:
-      LEADS_COUNT.test(words.slice(Math.max(0, from - 3), from).join(' ')) ||
-      heads > 0 ||
-      (/^[a-z]+$/.test(follower) && !isFiller(follower)),
+    heads: noun ?? (!minutes && !money && LEADS_HEADS.test(lead) ? 'people' : undefined),
+    counts: LEADS_COUNT.test(lead) || noun !== undefined || (/^[a-z]+$/.test(follower) && !isFiller(follower)),
   };
 }
 
@@ -132,10 +139,38 @@ function withCompany(found: Quantity[], words: string[]): Quantity[] {
   return oneMore && !second ? [{ ...first, value: first.value + 1, unsure: true }] : found;
 }
 
+/** "A hundred plus fifty" and "three days plus one" are sums, which are read back. */
+function summed(found: Quantity[], words: string[]): Quantity[] | undefined {
+  const [first, second, third] = found;
+  if (
+    !first ||
+    !second ||
+    third ||
+    !/^(?:plus|\+)(?: another)?$/.test(words.slice(first.span.to, second.span.from).join(' '))
+  )
+    return undefined;
+  const alike = (second.minutes ?? first.minutes) === first.minutes && (first.money || !second.money || !first.heads);
+  const bare = !/^[a-z]/.test(words[second.span.to] ?? '') || isFiller(words[second.span.to] ?? '');
+  if (!alike || !bare || first.split || second.split) return undefined;
+  const span = { from: first.span.from, to: second.span.to };
+  const currencies = first.currencies ?? second.currencies;
+  return [
+    { ...first, value: first.value + second.value, money: first.money || second.money, currencies, unsure: true, span },
+  ];
+}
+
 function inWords(said: Said): Quantity[] {
   for (const [pattern, value, unsure] of IDIOMS) {
     const span = search(said.words, pattern)[0]?.span;
-    if (span) return [{ value, span, unsure }];
+    if (span)
+      return [
+        {
+          value,
+          span,
+          unsure,
+          heads: SPEAKERS.test(said.words.slice(span.from, span.to).join(' ')) ? 'people' : undefined,
+        },
+      ];
   }
   // The whole answer counts, with what others have taken: "for tomorrow" is not four.
   const [word = '', ...others] = said.tokens
@@ -147,7 +182,7 @@ function inWords(said: Said): Quantity[] {
 }
 
 /** Every number in an answer, with its sign, scale and unit, in the order said. */
-export function findQuantities(said: Said): Quantity[] {
+export function findQuantities(said: Said, { apart } = { apart: false }): Quantity[] {
   const words = withMarksAsWords(said);
   for (const { span } of search(words, PRONOUN))
     if (!/\d/.test(said.text.charAt(said.tokens[span.from]?.from ?? 0))) words[span.from] = ';';
@@ -158,5 +193,8 @@ export function findQuantities(said: Said): Quantity[] {
     found.push(quantity);
     at = quantity.span.to - 1;
   }
-  return found.length > 0 || words.some(isNumeral) ? withCompany(found, words) : inWords(said);
+  if (apart) return found;
+  return found.length > 0 || words.some(isNumeral)
+    ? (summed(found, words) ?? withCompany(found, words))
+    : inWords(said);
 }
