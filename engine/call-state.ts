@@ -73,6 +73,8 @@ export interface Visit {
   asks: number;
   /** This question has had its one free reply to something that was no answer. */
   clarified?: boolean;
+  /** The day that a slot's weekdays count from until it is settled, once the caller has said "next week". */
+  countedFrom?: { slot: string; from: string };
   /** Slots written and not yet read back. They are emptied if the call moves on without a yes. */
   unconfirmed: string[];
   declinedOffers: string[];

@@ -1,4 +1,4 @@
-import type { Question } from '../call-state.js';
+import type { Question, Visit } from '../call-state.js';
 import { MAX_ASKS } from '../limits.js';
 import type { Expectation, Meaning } from '../listening.js';
 import { PHRASES } from '../phrases.js';
@@ -35,6 +35,13 @@ export function isSensitive(expect: Expectation): boolean {
   return expect.kind === 'slot' && [expect.asked, ...expect.others].some(({ sensitive }) => sensitive);
 }
 
+/** A week or a month that the caller named holds through refusals, silences and read-backs. */
+function withPeriod(expect: Expectation, visit: Visit): Expectation {
+  if (expect.kind === 'yes_no') return { ...expect, otherwise: withPeriod(expect.otherwise, visit) };
+  if (expect.kind !== 'slot' || expect.asked.slot !== visit.countedFrom?.slot) return expect;
+  return { ...expect, mentioned: { ...expect.mentioned, from: visit.countedFrom.from } };
+}
+
 export function put(
   turn: Turn,
   state: AskingState,
@@ -47,7 +54,7 @@ export function put(
   turn.setStage({
     speech,
     bargeIn: state.bargeIn,
-    listen: turn.listenFor(asked.expect),
+    listen: turn.listenFor(withPeriod(asked.expect, turn.visit)),
     after: 'listen',
     timer: timer ?? { name: 'no_input', afterMs: state.noInputAfterMs },
     ...(isSensitive(asked.expect) && { sensitive: true }),
@@ -56,7 +63,7 @@ export function put(
 
 /** The caller has been understood, so the next question starts with a clean slate. */
 export function progress(turn: Turn): void {
-  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0, clarified: false });
+  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0, clarified: false, countedFrom: undefined });
   turn.state.giveUpsInARow = 0;
 }
 
@@ -103,6 +110,7 @@ export function clarify(
   const { visit } = turn;
   const { expect } = inForce;
   const asked = mentioned && expect.kind === 'slot' ? { ...inForce, expect: { ...expect, mentioned } } : inForce;
+  if (mentioned?.from && expect.kind === 'slot') visit.countedFrom = { slot: expect.asked.slot, from: mentioned.from };
   const apology = reply || PHRASES.invalid;
   const again = asks ? { ...asked, prompt: [] } : asked;
   if (visit.clarified || visit.asks >= MAX_ASKS) return fail(turn, state, again, { reason: 'invalid', apology });

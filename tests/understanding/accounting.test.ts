@@ -191,6 +191,20 @@ states:
     expect(day(call().say('the week after next').say('Thursday')) - day(call().say('Thursday next week'))).toBe(7);
   });
 
+  it('keeps that week through a refusal, and through a correction at the read-back', () => {
+    const inThatWeek = (day: string) => call().say('the week after next').say(day).state.slots.day;
+    const one = call().say('the week after next').say('not Monday').say('Thursday');
+    expect([one.state.slots.day, one.saying]).toEqual([inThatWeek('Thursday'), expect.stringMatching(/Is that right/)]);
+    expect(call().say('the week after next').say('Thursday').say('no, Friday').state.slots.day).toBe(
+      inThatWeek('Friday'),
+    );
+  });
+
+  it('lets "this Friday" leave that week', () =>
+    expect(call().say('the week after next').say('this Friday').state.slots.day).toBe(
+      call().say('Friday').state.slots.day,
+    ));
+
   it('passes over an optional slot at the last attempt', () => {
     const one = call(', required: false').say('not Friday').say('not Monday').say('not Tuesday');
     expect([one.state.outcome, one.state.slots.day]).toEqual(['completed', null]);
