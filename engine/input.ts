@@ -1,5 +1,5 @@
 import type { JobResult } from './job.js';
-import type { Meaning, Utterance } from './listening.js';
+import type { Ahead, Meaning, Utterance } from './listening.js';
 import type { ModelUse } from './models.js';
 import type { TimerName } from './stage.js';
 
@@ -29,6 +29,7 @@ export interface Transcript extends Utterance {
   source: string;
   startedAt: number;
   endedAt: number;
+  ahead?: Ahead;
 }
 
 export interface Hangup {

@@ -10,6 +10,7 @@ import { isTalking, talkRoutes } from './talk/plan.js';
 import { fixedQuestion } from './talk/stages.js';
 import { isTemplate } from './templates/render.js';
 import { type KnownValues, UNKNOWN, wordingsOf } from './templates/wordings.js';
+import { fixedReplies } from './understanding/fixed-replies.js';
 
 export interface KnownSpeech {
   /** Everything that pre-flow can render, with no repeats. Content sources render their own. */
@@ -23,13 +24,14 @@ const spokenText = (text: string | boolean | undefined): Prompt[] => (typeof tex
 const choiceLines = (choices: Phrasing[]): string[] =>
   choices.flatMap((choice) => [didYouMean(labelOf(choice)), howToChoose(labelOf(choice), choice.key)]);
 
-function formLines({ fields, review }: CollectState): (Prompt | string)[] {
+function formLines({ fields, review }: CollectState, language: string): (Prompt | string)[] {
   return fields.flatMap(({ slot, ask, label, confirm, valid, offer, shape }, index) => {
     const value = `{{ slots[${JSON.stringify(slot)}] }}`;
     const reviewed = review === false ? [] : [howToChoose(label, index < 9 ? String(index + 1) : undefined)];
     return [
       ask ?? askFor(label),
       ...keypadHelp(shape),
+      ...fixedReplies(shape, language),
       ...reviewed,
       ...[confirm === true ? closed(`I heard ${value}`) : confirm, valid?.otherwise, offer?.ask].flatMap(spokenText),
       ...spokenText(review === true ? closed(`${capitalised(label)}: ${value}`) : review),
@@ -38,7 +40,7 @@ function formLines({ fields, review }: CollectState): (Prompt | string)[] {
 }
 
 /** A state's templates, and (as plain strings) the lines that Riff words for it. */
-function linesOf(state: PlanState): (Prompt | string)[] {
+function linesOf(state: PlanState, language: string): (Prompt | string)[] {
   if (isTalking(state)) {
     const asked = state.kind === 'collect' ? [...state.reprompts, ...state.fields.map(fixedQuestion)] : [];
     return [state.talk.verbatim, ...asked].filter((line) => line !== undefined);
@@ -50,7 +52,7 @@ function linesOf(state: PlanState): (Prompt | string)[] {
     case 'do':
       return state.hold ? [state.hold] : [];
     case 'collect':
-      return [...state.reprompts, ...formLines(state)];
+      return [...state.reprompts, ...formLines(state, language)];
     case 'choose': {
       const items = state.list ? [{ text: state.list.itemPrompt ?? howToChoose('{{ item }}', '{{ key }}') }] : [];
       return [
@@ -137,7 +139,7 @@ export function knownSpeech(root: Plan, config: JsonObject = {}): KnownSpeech {
     for (const text of [...Object.values(PHRASES), ...choiceLines(plan.interrupts), ...unavailable]) add(text);
     for (const text of plan.talk ? [plan.talk.filler, plan.talk.holdLine] : []) add(text);
     for (const state of Object.values(plan.states)) {
-      for (const line of linesOf(state)) {
+      for (const line of linesOf(state, plan.language)) {
         if (typeof line === 'string') add(line, state.name);
         else if (line.file !== undefined) sentences.set(`file:${line.file}`, line);
         else

@@ -22,7 +22,7 @@ export type Expectation =
   /** Only interrupts mean anything. */
   | { kind: 'nothing' }
   /** `among` names the choices that the caller has just been asked about, if those were only some. */
-  | { kind: 'option'; options: Choice[]; thresholds?: Thresholds; among?: string[] }
+  | { kind: 'option'; options: Choice[]; thresholds?: Thresholds; among?: string[]; form?: FormSlot[] }
   | {
       kind: 'slot';
       asked: SlotQuestion;
@@ -39,9 +39,15 @@ export type Expectation =
    * A yes or no question. An answer to `otherwise` counts too ("no, the weather"). Keys 1 and 2 mean yes and no,
    * unless an option of `otherwise` has a key, in which case keys keep their meaning there. An answer may echo `question`.
    */
-  | { kind: 'yes_no'; otherwise: Expectation; question?: string }
+  | { kind: 'yes_no'; otherwise: Expectation; question?: string; form?: FormSlot[] }
   /** Any words will do: a model reads them. */
   | { kind: 'open' };
+
+/** A slot of the form that is being read back or reviewed, for which the caller may give a new value. */
+export interface FormSlot {
+  asked: SlotQuestion;
+  held: Json;
+}
 
 /** What an answer that was no value has settled, for reading the next one. */
 export interface Mentioned {
@@ -73,9 +79,15 @@ export interface Utterance {
   confidence?: number;
 }
 
+/** Words that began before the last `keys` keys of an entry. With `overlaps`, they went on after the first of those. */
+export interface Ahead {
+  keys: number;
+  overlaps: boolean;
+}
+
 export type Heard =
   | { kind: 'key'; key: string }
-  | ({ kind: 'speech' } & Utterance)
+  | ({ kind: 'speech'; ahead?: Ahead } & Utterance)
   /** The caller stopped in the middle of an entry: make what can be made of it. */
   | { kind: 'pause' };
 

@@ -53,8 +53,8 @@ export class Line {
   private codec: Codec | undefined;
   private recorder: Recorder | undefined;
   private sensitiveSince: number | undefined;
-  /** A `#` that ended a spoken answer, and waits for its words. */
-  private pound: CallerEvent | undefined;
+  /** Keys that wait for the words before them: a `#` that ended a spoken answer, or the digits after a code's letters. */
+  private afterWords: CallerEvent[] = [];
   private hushed = false;
   /** Set once the last words have been said. */
   private hangsUpBy: number | undefined;
@@ -182,12 +182,11 @@ export class Line {
   private listen(now: number): void {
     this.keypad.tick(now);
     this.listener.tick(now);
-    if (this.listener.busySince === undefined) this.releasePound();
+    if (this.listener.busySince === undefined) this.releaseKeys();
   }
 
-  private releasePound(): void {
-    if (this.pound) this.heard(this.pound);
-    this.pound = undefined;
+  private releaseKeys(): void {
+    for (const press of this.afterWords.splice(0)) this.heard(press);
   }
 
   private act(now: number): void {
@@ -225,11 +224,14 @@ export class Line {
     if (this.mayBeSecret) this.recorder?.conceal(now - TONE_BEFORE_MS, now + TONE_AFTER_MS);
     this.caption(key);
     const press = { type: 'dtmf', key, began: this.stage.visit } as const;
-    const endsWords = key === '#' && this.stage.listen.expect.kind === 'slot' && this.listener.busySince !== undefined;
-    this.releasePound();
+    const { expect } = this.stage.listen;
+    const slot = expect.kind === 'slot' && this.listener.busySince !== undefined ? expect : undefined;
+    const needsLetters = slot?.asked.shape.type === 'code' && slot.asked.shape.pattern?.includes('A') && !slot.entry;
+    const endsWords = needsLetters || (slot && key === '#');
+    if (!needsLetters) this.releaseKeys();
     if (!endsWords) this.heard(press);
     else {
-      this.pound = press;
+      this.afterWords.push(press);
       this.listener.endTurn(now);
     }
   }

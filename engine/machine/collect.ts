@@ -94,13 +94,15 @@ function takeValues(
   const value = given(asked);
   const rereading = currentQuestion(turn).about === 'read_back';
   const same = rereading && canonicalJson(value) === canonicalJson(turn.slot(asked.slot));
+  if (rereading && (value === undefined || same) && Object.keys(meaning.values).some((slot) => slot !== asked.slot))
+    return takeChanges(turn, state, meaning.values);
   if (same) return meaning.unsure ? failInCollect(turn, state, CORRECTED) : answer(turn, state, true);
 
-  const extras = state.fields.filter((field) => field !== asked && isEmpty(turn, field)).reverse();
+  const extras = state.fields.filter((field) => field !== asked && (rereading || isEmpty(turn, field))).reverse();
   const stored = extras.filter((field) => {
     const extra = given(field) ?? null;
     if (extra === null || objection(turn, field, extra) !== undefined) return false;
-    store(turn, field, extra, false);
+    store(turn, field, extra, rereading);
     return true;
   });
   if (value === null && !asked.required) return skip(turn, state, asked);
@@ -165,6 +167,27 @@ function correct(turn: Turn, state: CollectState, slot: string): Move | undefine
   return advance(turn, state);
 }
 
+/** New values, given at a review or at another slot's read-back. Each is heard again before it counts. */
+function takeChanges(turn: Turn, state: CollectState, values: Record<string, Json>): Move | undefined {
+  const { visit } = turn;
+  const { about } = currentQuestion(turn);
+  if (about === 'review') turn.emit({ type: 'confirmation', about, yes: false });
+  if (++visit.corrections > MAX_CORRECTIONS) return giveUp(turn, state, 'refused');
+  for (const field of state.fields.filter(({ slot }) => Object.hasOwn(values, slot)).reverse()) {
+    const value = values[field.slot] ?? null;
+    const reason = objection(turn, field, value);
+    visit.skipped = visit.skipped.filter((slot) => slot !== field.slot);
+    // An author's own review may leave the value out.
+    if (reason === undefined) store(turn, field, value, state.review !== true);
+    else {
+      forget(turn, field.slot);
+      turn.lead = sentencesOf(reason);
+    }
+  }
+  progress(turn);
+  return advance(turn, state);
+}
+
 function answer(turn: Turn, state: CollectState, yes: boolean): Move | undefined {
   const question = currentQuestion(turn);
   const field = fieldAsked(turn, state);
@@ -204,7 +227,8 @@ export function hearCollect(turn: Turn, state: CollectState, { meaning }: Reply)
     if (currentQuestion(turn).about === 'review') turn.emit({ type: 'confirmation', about: 'review', yes: false });
     return correct(turn, state, meaning.name);
   }
-  if (field && meaning.kind === 'values') return takeValues(turn, state, field, meaning);
+  if (meaning.kind === 'values')
+    return field ? takeValues(turn, state, field, meaning) : takeChanges(turn, state, meaning.values);
   if (field && meaning.kind === 'invalid') {
     const question = currentQuestion(turn);
     return reject(turn, state, field, meaning.reason, question.about === 'slot' ? question : undefined);

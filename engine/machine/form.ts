@@ -1,6 +1,6 @@
 import type { FormProgress, Question } from '../call-state.js';
 import { withKeys } from '../enum-keys.js';
-import type { Expectation, SlotQuestion } from '../listening.js';
+import type { Expectation, FormSlot, SlotQuestion } from '../listening.js';
 import { askFor, closed, howToChoose, PHRASES } from '../phrases.js';
 import type { CollectState, Field, Phrasing, SlotType } from '../plan.js';
 import { speakReadBack } from '../read-back.js';
@@ -83,11 +83,14 @@ export const correctionChoices = ({ fields }: CollectState, keyed: boolean): Phr
     ...(keyed && index < 9 && { key: String(index + 1) }),
   }));
 
-function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectation): Asked {
+const formSlots = (turn: Turn, { fields }: CollectState): FormSlot[] =>
+  fields.map((field) => ({ asked: slotQuestion(field), held: field.sensitive ? null : turn.slot(field.slot) }));
+
+function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectation, form?: FormSlot[]): Asked {
   const help = [...prompt, ...sentencesOf(PHRASES.yesOrNoKeys)];
   return {
     question,
-    expect: { kind: 'yes_no', otherwise, question: maskedSpeech(prompt).join(' ') },
+    expect: { kind: 'yes_no', otherwise, question: maskedSpeech(prompt).join(' '), ...(form && { form }) },
     prompt,
     help,
     reprompts: 'none',
@@ -101,7 +104,13 @@ function wholeFormQuestion(turn: Turn, state: CollectState, question: FormQuesti
       PHRASES.whichToChange,
       ...options.map(({ aliases, key }) => howToChoose(aliases.join(), key)),
     );
-    return { question, expect: { kind: 'option', options }, prompt, help: prompt, reprompts: 'none' };
+    return {
+      question,
+      expect: { kind: 'option', options, form: formSlots(turn, state) },
+      prompt,
+      help: prompt,
+      reprompts: 'none',
+    };
   }
   const lines = state.fields
     .filter((field) => !isEmpty(turn, field))
@@ -112,7 +121,12 @@ function wholeFormQuestion(turn: Turn, state: CollectState, question: FormQuesti
     );
   const prompt =
     typeof state.review === 'string' ? [turn.words(state.review)] : [PHRASES.review, ...lines, PHRASES.isThatRight];
-  return yesOrNo(question, sentencesOf(...prompt), { kind: 'option', options: correctionChoices(state, false) });
+  return yesOrNo(
+    question,
+    sentencesOf(...prompt),
+    { kind: 'option', options: correctionChoices(state, false) },
+    formSlots(turn, state),
+  );
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -134,6 +148,7 @@ export function formQuestion(turn: Turn, state: CollectState, question: FormQues
       question,
       sentencesOf(...(typeof field.confirm === 'string' ? [turn.words(field.confirm)] : stock)),
       thisSlot,
+      state.fields.length > 1 ? formSlots(turn, state) : undefined,
     );
   }
   const others = state.fields.filter((other) => other !== field && isEmpty(turn, other)).map(slotQuestion);

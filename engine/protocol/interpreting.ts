@@ -113,7 +113,7 @@ export function toInput(plan: Plan, state: CallState, event: LineEvent, now: num
         text: tidy(event.text),
         alternatives: (event.alternatives ?? []).slice(0, MAX_ALTERNATIVES).map(tidy),
       };
-      const heard = { kind: 'speech', ...said, confidence: event.confidence } as const;
+      const heard = { kind: 'speech', ...said, confidence: event.confidence, ahead: event.ahead } as const;
       const { meaning, secret } = interpret(plan, state, heard, now, tools);
       const input = { ...event, meaning, ...(secret ? { text: MASK, alternatives: [] } : said) };
       const { listen } = state.stage;

@@ -23,6 +23,11 @@ const isSame = ({ why: _a, ...a }: Meaning, { why: _b, ...b }: Meaning): boolean
   !['partial', 'no_match'].includes(a.kind) &&
   canonicalJson({ ...a, unsure: false }) === canonicalJson({ ...b, unsure: false });
 
+type Transcript = Extract<CallerEvent, { type: 'transcript' }>;
+
+const namesInterrupt = (meaning: Meaning): boolean =>
+  (meaning.kind === 'unsure' ? meaning.candidates : [meaning]).some(({ kind }) => kind === 'interrupt');
+
 /** Finds the inputs that are part of an answer already taken, and so must not answer the next question. */
 export class OneAnswer {
   private keys: (Answer & { key: string })[] = [];
@@ -42,7 +47,22 @@ export class OneAnswer {
     const input = this.toInput(state, event, now);
     if ((event.type !== 'dtmf' && event.type !== 'transcript') || input.type !== event.type) return input;
     const reason = this.reasonToIgnore(state, event, input.meaning, now);
-    return reason ? this.toInput(state, ignored(event, reason), now) : input;
+    const late = event.type === 'transcript' && reason !== 'same_answer' && !namesInterrupt(input.meaning);
+    const inOrder = late ? this.aheadOfKeys(state, event, now) : undefined;
+    return inOrder ?? (reason ? this.toInput(state, ignored(event, reason), now) : input);
+  }
+
+  /** Digits that were spoken before the keys of an open entry, and recognised after them, belong ahead of those keys. */
+  private aheadOfKeys(state: CallState, event: Transcript, now: number): InputBody | undefined {
+    const { listen } = state.stage;
+    const keys = this.keys.filter(({ at }) => at > event.startedAt);
+    const [first] = keys;
+    if (!first || listen.expect.kind !== 'slot' || !listen.expect.entry) return undefined;
+    if (keys.some(({ meaning }) => meaning.kind !== 'partial') || this.readsKeysAloud(event.text, listen, now))
+      return undefined;
+    const ahead = { keys: keys.length, overlaps: event.endedAt > first.at };
+    const input = this.toInput(state, { ...event, ahead }, now);
+    return input.type === 'transcript' && input.meaning.kind !== 'no_match' ? input : undefined;
   }
 
   private reasonToIgnore(
@@ -80,7 +100,7 @@ export class OneAnswer {
     const at = input.type === 'transcript' ? input.endedAt : now;
     const answer = { at, state: before, meaning };
     if (event.type === 'dtmf') this.keys = [...this.keys, { ...answer, key: event.key }].slice(-KEYS_KEPT);
-    else if (event.type === 'transcript') [this.keys, this.words] = [[], answer];
+    else if (input.type === 'transcript') [this.keys, this.words] = [input.ahead ? this.keys : [], answer];
 
     const unfinished = meaning.kind === 'partial' || Boolean(after.visit.exchange?.keys);
     const entered = meaning.kind === 'values' || meaning.kind === 'invalid';
@@ -98,17 +118,12 @@ export class OneAnswer {
     return beganAt - at <= TOGETHER_MS && !(this.askedAt > at && this.askedAt <= beganAt);
   }
 
-  private wordsBelongToKeys(
-    event: Extract<CallerEvent, { type: 'transcript' }>,
-    meaning: Meaning,
-    now: number,
-  ): IgnoredReason | undefined {
+  private wordsBelongToKeys(event: Transcript, meaning: Meaning, now: number): IgnoredReason | undefined {
     const last = this.keys.at(-1);
     if (!last || !this.follows(last, event.startedAt)) return undefined;
     const overtaker = this.keys.find(({ at }) => at > event.startedAt);
     if (this.repeats(overtaker ?? last, event, now)) return 'same_answer';
-    const named = meaning.kind === 'unsure' ? meaning.candidates : [meaning];
-    if (named.some(({ kind }) => kind === 'interrupt')) return undefined;
+    if (namesInterrupt(meaning)) return undefined;
     // Words that were all but over when a key answered their question were not meant for the next one.
     if (overtaker && event.endedAt <= last.at + TOGETHER_MS) return 'overtaken';
     return this.readsKeysAloud(event.text, last.state.stage.listen, now) ? 'same_answer' : undefined;

@@ -2,12 +2,13 @@ import { addressOf } from '../address.js';
 import { canonicalJson, type Json, mapStrings } from '../json.js';
 import type { Listen, Meaning } from '../listening.js';
 import type { SlotType } from '../plan.js';
+import { adjusted, isShift } from './adjust.js';
 import { readEntry, type SlotExpectation } from './collect.js';
 import { languageOf } from './language/language.js';
 import { type Said, saidOf } from './said.js';
 import { characterRuns, isVague, spanOf, textOf } from './slots/characters.js';
 import { isSpokenAt } from './slots/dictated.js';
-import { domainOf, partsOf, respelled, USUAL_ENDING } from './slots/email.js';
+import { respelled, withDomain } from './slots/email.js';
 import { hintsIn, labelledParts, withHints } from './slots/name.js';
 import { capitalise, nameAt, respell } from './slots/name-words.js';
 import { search, without } from './slots/reading.js';
@@ -15,10 +16,11 @@ import { asWritten, joinSpelling, matchesOf, nearestWord, SPELLS } from './slots
 import { isWord } from './tokens.js';
 
 /** Longer than any correction, which keeps the patterns' work small. */
-const MAX_CHARACTERS = 300;
+export const MAX_CHARACTERS = 300;
+const MEASURED: SlotType['type'][] = ['date', 'time', 'number', 'money'];
 
 /** What follows "no, it's" or "yes, but". */
-function correctionIn(text: string, language: Said['language']): Said {
+export function correctionIn(text: string, language: Said['language']): Said {
   const said = saidOf(text, language);
   const [lead] = matchesOf(said, language.dictation.beforeCorrection);
   return saidOf(text.slice(lead ? (said.tokens[lead.to]?.from ?? text.length) : 0), language);
@@ -124,13 +126,7 @@ function amendName(said: Said, held: string): string | undefined {
 /** "D I N A" for the part before the at sign, "at gmail dot com" for the part after it. */
 function amendEmail(said: Said, held: string): string | undefined {
   const letters = spellingIn(said);
-  if (letters) return respelled(held, letters.toLowerCase());
-  const parts = partsOf(said);
-  const domain = domainOf(said, parts[0]?.text === '@' ? parts.slice(1) : parts);
-  const text = domain.map((part) => part.text).join('');
-  const whole = !parts.slice(1).some((part) => part.text === '@') && USUAL_ENDING.test(text);
-  if (!whole) return undefined;
-  return text.startsWith('.') ? held.replace(/(?<=@[^.]+)\..*$/, text) : `${held.split('@')[0]}@${text}`;
+  return letters ? respelled(held, letters.toLowerCase()) : withDomain(said, held);
 }
 
 /** A code with each letter as its word, which cannot be mistaken. */
@@ -154,8 +150,22 @@ export function readAmendment(listen: Listen, expect: SlotExpectation, text: str
   const said = correctionIn(text, languageOf(listen.language));
   const read = (entry: string) => readEntry(listen, expect, { entry: `${entry} `, final: true }, now);
   const { type } = asked.shape;
-  const value = amended(said, held, asked.shape);
   const why = { rung: 'amendment' };
+  if (MEASURED.includes(type)) {
+    const value = adjusted(said, held, type);
+    // It is read again, since it must still be within the slot's limits.
+    const meaning: Meaning | undefined =
+      value === undefined
+        ? undefined
+        : type === 'time'
+          ? { kind: 'values', values: { [asked.slot]: value }, why }
+          : read(String(value));
+    if (meaning?.kind === 'values' && meaning.values[asked.slot] !== held) return { ...meaning, unsure: true, why };
+    // The 20 of "20 less" is never the value.
+    if (!isShift(said)) return undefined;
+    return meaning?.kind === 'invalid' ? meaning : { kind: 'answer', yes: false, why };
+  }
+  const value = amended(said, held, asked.shape);
   const given: Meaning | undefined =
     value === undefined ? undefined : { kind: 'values', values: { [asked.slot]: value }, why };
   // Characters are read again, since they must still fit the slot.

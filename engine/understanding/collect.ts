@@ -14,7 +14,7 @@ export type SlotExpectation = Extract<Expectation, { kind: 'slot' }>;
 /** Longer than any number or date, so a stuck key ends the entry. */
 const MAX_KEYS = 64;
 /** Longer than a spelled-out email address, so an entry cannot grow without end. */
-const MAX_ENTRY_CHARACTERS = 400;
+export const MAX_ENTRY_CHARACTERS = 400;
 const KEYED_TYPES = ['digits', 'code', 'phone', 'number', 'money', 'date', 'time'];
 /** Ends an entry whose last words were no part of it. */
 const DOUBT = '…';

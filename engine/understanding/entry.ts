@@ -1,8 +1,27 @@
 import { canonicalJson } from '../json.js';
-import type { Expectation, Listen, Meaning } from '../listening.js';
-import { entryOf, isKeyed, readEntry, type SlotExpectation, withDoubt } from './collect.js';
-import type { Said } from './said.js';
+import type { Ahead, Expectation, Listen, Meaning } from '../listening.js';
+import { entryOf, isKeyed, MAX_ENTRY_CHARACTERS, readEntry, type SlotExpectation, withDoubt } from './collect.js';
+import { languageOf } from './language/language.js';
+import { type Said, saidOf } from './said.js';
+import { characterRuns, isVague, textOf } from './slots/characters.js';
 import { isWord } from './tokens.js';
+
+/** Starts an entry that is to be read back whatever is added to it, since its order is in doubt. */
+const READ_BACK = '¿';
+
+function toReadBack(meaning: Meaning): Meaning {
+  if (meaning.kind === 'values') return { ...meaning, unsure: true };
+  return meaning.kind === 'partial' && meaning.entry
+    ? { ...meaning, entry: READ_BACK + meaning.entry.replace(READ_BACK, '') }
+    : meaning;
+}
+
+/** Reads an input without the mark of an entry that is to be read back, and carries the mark on. */
+export function keepingReadBack(listen: Listen, read: (listen: Listen) => Meaning): Meaning {
+  const { expect } = listen;
+  if (expect.kind !== 'slot' || !expect.entry?.startsWith(READ_BACK)) return read(listen);
+  return toReadBack(read({ ...listen, expect: { ...expect, entry: expect.entry.slice(READ_BACK.length) } }));
+}
 
 /** An entry that the caller has stopped adding to. It is read back if their last words were no part of it. */
 function endEntry(listen: Listen, expect: SlotExpectation, now: number): Meaning | undefined {
@@ -63,6 +82,26 @@ export function continueEntry(
   if (!doubted || !anyLength) return continued;
   if (continued?.kind === 'partial') return { ...continued, entry: withDoubt(continued.entry) };
   return continued?.kind === 'values' ? { ...continued, unsure: true } : continued;
+}
+
+/** Dictated words that were recognised after the keys that followed them. Undefined if they dictate nothing. */
+export function readAhead(listen: Listen, text: string, { keys, overlaps }: Ahead, now: number): Meaning | undefined {
+  const { expect } = listen;
+  if (expect.kind !== 'slot' || text.length > MAX_ENTRY_CHARACTERS) return undefined;
+  const { type } = expect.asked.shape;
+  const { entry, doubted } = entryOf(expect);
+  const tail = new RegExp(String.raw`(?:[\d*] *){${keys}}$`).exec(entry);
+  const runs = characterRuns(saidOf(text, languageOf(listen.language)), type === 'code');
+  const spoken = textOf(runs.filter((run) => !run.every(isVague)).flat());
+  if (!tail || !spoken) return undefined;
+  const keyed = tail[0].replaceAll(' ', '');
+  // The caller may have keyed what they had just said, and a spoken amount has no digits to add to.
+  const follows = /^(digits|phone|code|date)$/.test(type) && !keyed.startsWith(spoken) && !spoken.startsWith(keyed);
+  const whole = `${entry.slice(0, tail.index)} ${text} ${keyed} `;
+  const meaning = follows ? readEntry(listen, expect, { entry: whole, final: false }, now) : undefined;
+  if (meaning?.kind === 'values' || meaning?.kind === 'partial')
+    return doubted || overlaps ? toReadBack(meaning) : meaning;
+  return toReadBack({ kind: 'partial', entry, why: { rung: 'ahead' } });
 }
 
 /** A stall, a filler or a stray word in the middle of an entry leaves the entry as it was. */

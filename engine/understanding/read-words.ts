@@ -6,6 +6,7 @@ import { readConfirmation } from './confirmation.js';
 import { asItStands, continueEntry } from './entry.js';
 import { languageOf } from './language/language.js';
 import { menuOf, termsOf } from './menu.js';
+import { readRequest } from './no-message.js';
 import { aside, exactly, type Hearing, looseInterrupt, readOption } from './read-option.js';
 import { saidOf } from './said.js';
 import { search } from './slots/reading.js';
@@ -33,6 +34,8 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
   if (asked.optional && declines && !ownWord)
     return { kind: 'values', values: { [asked.slot]: null }, why: { rung: 'skip' } };
   const read = (text: string) => readEntry(listen, expect, { entry: `${text} `, final: false }, now);
+  const request = shape.type === 'text' || shape.type === 'name' ? readRequest(hearing) : undefined;
+  if (request) return request;
   if (shape.type === 'text') return read(said.text) ?? noMatch('none');
 
   const afresh = read(said.text);

@@ -1,9 +1,10 @@
 import { canonicalJson } from '../json.js';
-import type { Expectation, Listen, Meaning, Target, Understand, Utterance } from '../listening.js';
+import type { Expectation, Heard, Listen, Meaning, Target, Understand, Utterance } from '../listening.js';
 import { readAmendment } from './amend.js';
+import { readChanges } from './changes.js';
 import { readKey } from './collect.js';
 import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confidence.js';
-import { keepEntry, readPause } from './entry.js';
+import { keepEntry, keepingReadBack, readAhead, readPause } from './entry.js';
 import { type Language, languageOf } from './language/language.js';
 import { readWords } from './read-words.js';
 import { saidOf } from './said.js';
@@ -119,16 +120,21 @@ function understandInTurn(listen: Listen, utterance: Utterance, now: number): Me
   const meaning = understandSpeech(listen, utterance, now);
   if (expect.kind === 'slot')
     return expect.entry ? keepEntry(expect, saidOf(utterance.text, languageOf(listen.language)), meaning) : meaning;
-  if (expect.kind !== 'yes_no' || expect.otherwise.kind !== 'slot') return meaning;
   const settled = meaning.kind === 'interrupt' || (meaning.kind === 'answer' && meaning.yes);
   if (settled || (utterance.confidence ?? 1) < LEAST_CONFIDENCE) return meaning;
-  return readAmendment(listen, expect.otherwise, utterance.text, now) ?? meaning;
+  const readBack = expect.kind === 'yes_no' && expect.otherwise.kind === 'slot' ? expect.otherwise : undefined;
+  const own = (readBack && readAmendment(listen, readBack, utterance.text, now)) ?? meaning;
+  return readChanges(listen, utterance.text, own, now) ?? own;
 }
 
-/** What a key or an utterance means at a stage. Pure: the same under any host's zone and locale. */
-export const understand: Understand = (listen, heard, now) => {
+function understandInput(listen: Listen, heard: Heard, now: number): Meaning {
   if (heard.kind === 'key') return understandKey(listen, heard.key, now);
+  if (heard.kind === 'speech' && heard.ahead) return readAhead(listen, heard.text, heard.ahead, now) ?? noMatch('none');
   if (heard.kind === 'speech') return hearUrgent(listen, heard) ?? understandInTurn(listen, heard, now);
   const { expect } = listen;
   return (expect.kind === 'slot' ? readPause(listen, expect, now) : undefined) ?? noMatch('pause');
-};
+}
+
+/** What a key or an utterance means at a stage. Pure: the same under any host's zone and locale. */
+export const understand: Understand = (listen, heard, now) =>
+  keepingReadBack(listen, (unmarked) => understandInput(unmarked, heard, now));

@@ -58,6 +58,27 @@ describe.each([
   });
 });
 
+describe('an entry that is spoken, and then keyed before the words are recognised', () => {
+  test.each([
+    ['digits, min_length: 1', 'say:one two three; press@0.05s:456#', '123456'],
+    ['digits, min_length: 1', 'say:one two three; press@0.05s:4; press@2s:56#', '123456'],
+    ['digits, length: 6', 'say:one two three; press@0.05s:456', '123456'],
+    ['digits, length: 6, sensitive: true', 'say:one two three; press@0.05s:456', '123456'],
+    ['digits, min_length: 1', 'say:one two three; press@0.05s:123#', '123'],
+    ['code, pattern: AA9999', 'say:kilo tango; press@0.05s:3456', 'KT3456'],
+  ])('in %s, %s is %s', async (type, steps, code) => {
+    const call = await callClinic(`press:5; ${steps}`, { plan: clinicOf(CLINIC.replace('digits, length: 6', type)) });
+    expect([call.route, call.eventsOf('reprompt')]).toEqual(['menu code more', []]);
+    expect(openValues(simulationVault, call.state.slots).code).toBe(code);
+  });
+
+  test.each(['1234#', '1; press@2s:234#'])('is read back if the keys %s may repeat the words', async (keys) => {
+    const plan = clinicOf(CLINIC.replace('length: 6', 'min_length: 1'));
+    const { said } = await callClinic(`press:5; say:one two; press@0.05s:${keys}`, { plan });
+    expect(said).toMatch(/I heard 1 2,? 3,? 4\./);
+  });
+});
+
 test('keys in a guided state survive a filler', async () => {
   const plan = clinicOf(CLINIC.replace('reason: { type: text }', 'reason: { type: digits, length: 4 }'));
   const { slots } = await callClinic('press:9; press:12; say@0.1s:hmm; press@2s:34', { plan });

@@ -100,7 +100,10 @@ table('a code with a pattern', { type: 'code', pattern: 'AA9999' }, [
 table('a code with lengths', { type: 'code', min_length: 4, max_length: 10 }, [
   ['X-ray seven-tango to Quebec.', 'X7T2Q'],
   ['the code is XKCD', 'XKCD'],
-  ['B one oh five', 'B105'],
+  ['B one oh five', '?B105'],
+  ['B one zero five', 'B105'],
+  ['K oh T 4', '?KOT4'],
+  ['K O T 4', 'KOT4'],
   ['B oh 5 7', '?B057'],
   ['1ST4', '1ST4'],
   ['40K7', '40K7'],

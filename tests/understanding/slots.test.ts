@@ -194,7 +194,7 @@ table('name', { type: 'name' }, US, [
   ['Dana, sorry, Dina Marr', 'Dina Marr'],
   ['I want an operator', '!agent'],
   ["I don't know", 'no_match'],
-  ['what?', 'no_match'],
+  ['what?', 'clarify: Let me ask again.'],
   ['press:9', '!goodbye'],
 ]);
 

@@ -25,11 +25,45 @@ export interface Dictation {
   startAgain: string;
   /** What comes ahead of a correction at a read-back: "no, it's", "yes, but". */
   beforeCorrection: RegExp;
+  corrections: CorrectionWords;
+  text: TextWords;
   spelling: Spelling;
   digits: DigitWords;
   name: NameWords;
   email: EmailWords;
   address: AddressWords;
+}
+
+/** But for `rider` and `afterLabel`, each pattern matches the whole of a correction, without its marks. */
+export interface CorrectionWords {
+  /** "The second one", which points at a slot and is no date. */
+  ordinal: RegExp;
+  /** Leads from agreement to a change: "but". */
+  rider: RegExp;
+  /** Leads from a slot's label to its new value: "should be". */
+  afterLabel: RegExp;
+  /** "In the morning", by the groups `am` and `pm`. */
+  halfOfDay: RegExp;
+  /** "Seventy cents", by the group `minor`. With the group `added`, it may follow a round amount. */
+  minorUnits: RegExp;
+  /** One part of a date, by the groups `day`, `month` and `year`. */
+  datePart: RegExp;
+  months: string[];
+  /** A change by some amount, downward with the group `down`. `minutes` gives the length of the group `unit`. */
+  shifts: RegExp[];
+  minutes: ReadonlyMap<string, number>;
+}
+
+/** What is said to Riff at a free question, and is no message. Patterns match the whole utterance, without its marks. */
+export interface TextWords {
+  /** The caller did not hear the question, or did not follow it. */
+  puzzled: RegExp;
+  askingAgain: string;
+  /** All that a plain request holds, besides what it asks for. */
+  requestWords: ReadonlySet<string>;
+  /** A request for a person, and what authors call the interrupt that leads to one. */
+  forPerson: RegExp;
+  people: string[];
 }
 
 export interface Spelling {
@@ -85,6 +119,10 @@ export interface NameWords {
   naming: RegExp;
   /** A name may follow, if one was asked for. */
   answering: RegExp;
+  /** A full name may follow, though none was asked for: "Friday for Dana Marr". */
+  offering: RegExp;
+  /** Titles of the people whom callers ask to see. */
+  staffTitles: ReadonlySet<string>;
   /** May follow a name directly: "is my name", "speaking". */
   named: RegExp;
   /** Says which part of a name is given, by the groups `first`, `middle` and `last`. */
@@ -106,6 +144,12 @@ export interface EmailWords {
   leadIn: RegExp;
   /** Remarks such as "all lower case". */
   asides: RegExp;
+  /** Words that make a sentence of the everyday words after them: the "I" of "I work at". */
+  subjects: ReadonlySet<string>;
+  /** Words that describe an address and do not give it: "my name at". */
+  descriptions: ReadonlySet<string>;
+  /** Everyday words that mailboxes are often called by. */
+  mailboxes: ReadonlySet<string>;
   incomplete: string;
 }
 

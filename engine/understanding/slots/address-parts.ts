@@ -20,6 +20,8 @@ const MAX_PLACE_WORDS = 5;
 /** A building, a floor and a room. */
 const MAX_UNITS = 3;
 
+const regionNames = new WeakMap<object, { code: string; name: string[] }[]>();
+
 const isNumber = (word = ''): boolean => /^\d+$/.test(word);
 const typeAt = ({ words, language }: Said, at: number) => language.dictation.address.streetTypes.get(words[at] ?? '');
 const hasStreetType = (said: Said, from: number, to = said.words.length): boolean =>
@@ -121,12 +123,16 @@ function abbreviationAt(said: Said, from: number): Found {
 export function regionIn(said: Said, { regions }: Country, expected: boolean): Found | undefined {
   const { words, language } = said;
   const { stopWords, isKnownWord, address } = language.dictation;
-  const names = [...(regions ?? [])].map(([code, name]) => ({ code, name: wordsOf(name, language) }));
+  if (!regions) return undefined;
+  const names =
+    regionNames.get(regions) ?? [...regions].map(([code, name]) => ({ code, name: wordsOf(name, language) }));
+  regionNames.set(regions, names);
   const found = words.flatMap((word, from): Found[] => {
-    const named = names.find(({ name }) => name.every((part, at) => words[from + at] === part));
+    if (!isWord(word)) return [];
+    const named = names.find(({ name }) => name[0] === word && name.every((part, at) => words[from + at] === part));
     if (named) return [{ text: named.code, from, to: from + named.name.length }];
     const short = abbreviationAt(said, from);
-    if (!regions?.has(short.text)) return [];
+    if (!regions.has(short.text)) return [];
     // "Ct" may be a court, and "in" and "me" are words.
     const streetWord = typeAt(said, from) ?? address.directions.get(word);
     if (streetWord && !expected && !hasStreetType(said, 0, from - 1)) return [];
@@ -237,8 +243,8 @@ export function streetAt(said: Said, from: number): Found | undefined {
   const breaks = (at: number) =>
     isGrammar(at) ||
     !(isWord(words[at] ?? '') || words[at] === '-' || (words[at] === '.' && (words[at - 1]?.length ?? 0) <= 2));
-  const end = words.findIndex((_word, at) => at >= from && breaks(at));
-  const within = Math.min(end < 0 ? words.length : end, from + MAX_STREET_WORDS + 2);
+  let within = from;
+  while (within < from + MAX_STREET_WORDS + 2 && !breaks(within)) within++;
   const numberAt = (at: number) =>
     address.numbered.has(typeAt(said, at) ?? '') &&
     (isNumber(words[at + 1]) || (at === from && isLetter(words[at + 1])));

@@ -24,6 +24,8 @@ type Part = (typeof PARTS)[number];
 
 /** "Nuh" and "mhm" are in no dictionary, and are no towns either. */
 const LONGEST_NOISE = 4;
+/** Words and marks. More than an address has with every digit said singly, and it bounds the work on noise. */
+const MAX_TOKENS = 64;
 
 /** An address in the making, with the house number apart. Null is still to be asked for; empty text is "there is none". */
 type Draft = Record<Part, string | null>;
@@ -106,6 +108,7 @@ function cityIn(said: Said, { street, region }: Heard, wanted: Part | undefined)
 function partsIn(whole: Said, wanted: Part | undefined, country: Country): Heard {
   const { address } = whole.language.dictation;
   const heard: Heard = {};
+  if (!whole.words.some(isWord)) return heard;
   let said = whole;
   const take = (parts: Heard) => {
     const found = Object.entries(parts).filter(([, one]) => one !== undefined);
@@ -210,6 +213,7 @@ function strayDigits(said: Said, used: Span[]): (Span & { length: number }) | un
 
 /** Adds what an answer says to the address that is `held`. Until it is whole, the `reason` asks for the next part. */
 export function readAddress(said: Said, { language, asked, keyed, held }: Setting): Reading | undefined {
+  if (said.words.length > MAX_TOKENS) return undefined;
   const { ask, badPostalCode } = said.language.dictation.address;
   const country = countryOf(language);
   const before = draftOf(asked ? held : undefined, country);

@@ -4,7 +4,7 @@ import { type Dictated, dictated, isSpokenAt, wordsUsed } from './dictated.js';
 import type { Reading, Said, Setting } from './reading.js';
 import { asWritten, isLetter } from './spelling.js';
 
-/** "Oh" where either would fit: it is like its neighbours, and a guess if they differ. */
+/** "Oh" where either would fit: it is taken to be like its neighbours. Only a written O among letters is no guess. */
 function settleZero(said: Said, run: Characters[], at: number): { character: string; unsure: boolean } {
   const neighbours = [
     run
@@ -16,8 +16,8 @@ function settleZero(said: Said, run: Characters[], at: number): { character: str
   const digits = neighbours.filter((character) => /\d/.test(character ?? '')).length;
   const letters = neighbours.filter((character) => /[A-Z]/.test(character ?? '')).length;
   const writtenAsLetter = isLetter(said.words[run[at]?.from ?? -1]);
-  if (digits === 0) return { character: 'O', unsure: letters === 0 };
-  return { character: writtenAsLetter && letters > 0 ? 'O' : '0', unsure: letters > 0 || writtenAsLetter };
+  if (digits === 0) return { character: 'O', unsure: letters === 0 || !writtenAsLetter };
+  return { character: writtenAsLetter && letters > 0 ? 'O' : '0', unsure: true };
 }
 
 /** The run's characters, with each that the pattern rules out replaced by its sound-alike. */

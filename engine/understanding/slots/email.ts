@@ -1,137 +1,28 @@
 import { isWord, type Span } from '../tokens.js';
-import { characterRuns, isVague, spanOf, textOf } from './characters.js';
+import { spanOf } from './characters.js';
 import { isSpokenAt, lastAttempts } from './dictated.js';
+import {
+  domainOf,
+  isSentence,
+  isText,
+  joined,
+  localOf,
+  mayBeSentence,
+  partsOf,
+  runTogether,
+  symbolAt,
+  USUAL_ENDING,
+  withoutRespelled,
+} from './email-parts.js';
 import { type Reading, type Said, type Setting, without } from './reading.js';
-import { asWritten, isAttached, isLetter, joinSpelling, matchesOf, nearestWord, SPELLS } from './spelling.js';
+import { asWritten, isAttached, joinSpelling, matchesOf, nearestWord } from './spelling.js';
 
 const WRITTEN = /[\w.+'-]+@[a-z\d-]+(\.[a-z\d-]+)+/gi;
 const ADDRESS = /^[\w+'-]+(\.[\w+'-]+)*@([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z]{2,}$/;
-/** Any other ending, such as "con", is more likely misheard than real. */
-export const USUAL_ENDING = /\.(com|org|net|edu|gov|mil|info|biz|app|dev|[a-z]{2})$/;
 /** Endings that a country's may follow. */
 const MAY_GO_ON = /\.(co|ac)$/;
-const LONGEST_SYMBOL_WORDS = 4;
-
-export interface Part extends Span {
-  text: string;
-  kind: 'word' | 'spelled' | 'digits' | 'symbol' | 'pause' | 'end';
-}
-
-function symbolAt(said: Said, at: number): Part | undefined {
-  const { words, language } = said;
-  const word = words[at] ?? '';
-  for (let to = Math.min(at + LONGEST_SYMBOL_WORDS, words.length); to > at; to--) {
-    const text = language.dictation.email.symbols.get(words.slice(at, to).join(' '));
-    if (text) return { text, kind: 'symbol', from: at, to };
-  }
-  if (isWord(word)) return undefined;
-  // A full stop with a space after it ends a sentence.
-  const written = /^[@_+]$/.test(word) || (/^[.-]$/.test(word) && isAttached(said, at + 1));
-  return { text: word, kind: written ? 'symbol' : /^[,.:-]$/.test(word) ? 'pause' : 'end', from: at, to: at + 1 };
-}
-
-/** An answer as the words, letters, digits and symbols that an address could be made of. */
-export function partsOf(said: Said): Part[] {
-  const { hesitations } = said.language.common;
-  const digits = characterRuns(said, false).flatMap((run) => {
-    const kept = run.filter((one) => one.heard !== 'word' && !isLetter(said.words[one.from]));
-    return kept.every(isVague)
-      ? []
-      : kept.map((one): Part => ({ text: textOf([one]).toLowerCase(), kind: 'digits', ...spanOf([one]) }));
-  });
-  const parts: Part[] = [];
-  for (const { text, spelled, from, to } of joinSpelling(said)) {
-    if (from < (parts.at(-1)?.to ?? 0) || hesitations.has(text)) continue;
-    if (said.tokens[from]?.from === said.tokens[from - 1]?.from) continue;
-    const word: Part = {
-      text: (spelled ? text : asWritten(said, from)).toLowerCase(),
-      kind: spelled ? 'spelled' : 'word',
-      from,
-      to,
-    };
-    parts.push(spelled ? word : (digits.find((one) => one.from === from) ?? symbolAt(said, from) ?? word));
-  }
-  return parts;
-}
-
-const isText = (part: Part | undefined): boolean => part !== undefined && /^(word|spelled|digits)$/.test(part.kind);
-
-/** The parts after an at sign, up to the end of the last label. */
-export function domainOf(said: Said, after: Part[]): Part[] {
-  const domain: Part[] = [];
-  for (const [index, part] of after.entries()) {
-    const previous = domain.at(-1);
-    const dotted = domain.some(({ text }) => text === '.');
-    if (part.kind === 'end' || part.text === '@') break;
-    if (part.kind === 'pause') {
-      // Recognisers write "example. com" too.
-      if (part.text === '.' && !dotted && isText(previous) && USUAL_ENDING.test(`.${after[index + 1]?.text}`))
-        domain.push(part);
-      continue;
-    }
-    const stop = said.language.dictation.stopWords.has(said.words[part.from] ?? '') && part.kind === 'word';
-    const labelGoesOn = after[index + 1]?.text === '.' && after[index + 1]?.kind === 'symbol' && !stop;
-    if (
-      isText(part) &&
-      isText(previous) &&
-      (dotted ? !isAttached(said, part.from) && !labelGoesOn : stop && after[index + 1]?.kind !== 'symbol')
-    )
-      break;
-    domain.push(part);
-  }
-  return domain;
-}
-
-/** The parts before an at sign, back to the first word that is plainly no part of an address. */
-function localOf(said: Said, before: Part[]): Part[] {
-  const { stopWords } = said.language.dictation;
-  const local: Part[] = [];
-  for (const [index, part] of [...before.entries()].reverse()) {
-    const [next] = local;
-    if (part.kind === 'end' || part.text === '@') break;
-    if (
-      part.kind === 'pause' &&
-      next?.kind === 'word' &&
-      before[index - 1]?.kind === 'word' &&
-      next.text.length > 1 &&
-      asWritten(said, part.from) === part.text
-    )
-      break;
-    if (part.kind === 'pause') continue;
-    const joined = !next || next.kind === 'symbol' || before[index - 1]?.kind === 'symbol' || isAttached(said, part.to);
-    const word = said.words[part.from] ?? '';
-    const initial = isLetter(word) && !isSpokenAt(said, part.from - 1);
-    if (part.kind === 'word' && stopWords.has(word) && !joined && !initial) break;
-    local.unshift(part);
-  }
-  return local;
-}
-
-/** Letters after a word that they spell take its place: "Dana, D A N A". */
-function withoutRespelled(parts: Part[]): Part[] {
-  return parts.filter(({ text, kind }, at) => {
-    const next = parts[at + 1];
-    return !(
-      kind === 'word' &&
-      text.length > 2 &&
-      next?.kind === 'spelled' &&
-      nearestWord([text], next.text).score >= SPELLS
-    );
-  });
-}
-
-const joined = (parts: Part[]): string => parts.map(({ text }) => text).join('');
-
-/** Words run together may hide one that is no part of the address. An initial before a name does not. */
-const runTogether = (said: Said, parts: Part[]): boolean =>
-  parts.some((part, at) => {
-    const next = parts[at + 1];
-    if (!next || !isText(part) || !isText(next) || isAttached(said, next.from)) return false;
-    return (
-      (part.kind === 'word' && part.text.length > 1 && next.kind !== 'digits') ||
-      (next.kind === 'word' && part.text.length > 1)
-    );
-  });
+/** More than one answer has, which bounds the work on noise. */
+const MAX_SIGNS = 4;
 
 /** An address that the recogniser wrote out whole, unless words before it may be its start. */
 function writtenAddress(said: Said): (Span & { value: string }) | undefined {
@@ -156,23 +47,27 @@ function writtenAddress(said: Said): (Span & { value: string }) | undefined {
 
 function spokenAddress(said: Said): Reading | undefined {
   const parts = partsOf(said);
+  const signs = parts.filter(({ text }) => text === '@').slice(-MAX_SIGNS);
   const ways = parts.flatMap((sign, at) => {
-    if (sign.text !== '@') return [];
+    if (!signs.includes(sign)) return [];
     const [local, domain] = [localOf(said, parts.slice(0, at)), domainOf(said, parts.slice(at + 1))];
+    const spoken = isWord(said.words[sign.from] ?? '');
+    const sentence = spoken && isSentence(said, parts.slice(0, at), local);
     const kept = withoutRespelled(local);
     const value = `${joined(kept)}@${joined(domain)}`.replaceAll('’', "'");
     const unsure =
       domain.some(({ kind, from }) => kind === 'digits' && !/^\d/.test(asWritten(said, from))) ||
       runTogether(said, kept) ||
+      (spoken && mayBeSentence(said, kept)) ||
       domain.filter(isText).length > domain.filter(({ text }) => text === '.').length + 2 ||
       !USUAL_ENDING.test(value);
-    return local.length > 0 ? { value, unsure, span: spanOf([...local, sign, ...domain]) } : [];
+    return local.length > 0 ? { value, unsure, sentence, span: spanOf([...local, sign, ...domain]) } : [];
   });
-  const whole = ways.find(({ value }) => ADDRESS.test(value));
-  if (whole) return whole;
+  const whole = ways.find(({ value, sentence }) => !sentence && ADDRESS.test(value));
+  if (whole) return { value: whole.value, unsure: whole.unsure, span: whole.span };
   const reason = said.language.dictation.email.incomplete;
   const begun = ways.at(-1);
-  if (begun) return { reason, span: begun.span, unfinished: !/@.+\.[a-z]{2,}$/.test(begun.value) };
+  if (begun) return { reason, span: begun.span, unfinished: !begun.sentence && !/@.+\.[a-z]{2,}$/.test(begun.value) };
   // With no at sign yet, it is the start of an address only if all of it could be.
   const words = parts.filter(
     (part) => part.kind !== 'end' && part.kind !== 'pause' && (part.kind !== 'word' || isSpokenAt(said, part.from)),
@@ -190,6 +85,30 @@ export function respelled(address: string, letters: string): string {
   const pieces = local.split(/([._+-]|\d+)/);
   const { at, score } = nearestWord(pieces, letters);
   return `${score >= nearestWord([local], letters).score ? pieces.with(at, letters).join('') : letters}@${domain}`;
+}
+
+/** The address with the domain, or just the ending, that is all of some words: "at yahoo dot com", "dot org". */
+export function withDomain(said: Said, address: string): string | undefined {
+  const all = partsOf(said);
+  const parts = all.slice(all.findIndex(({ kind }) => kind !== 'end' && kind !== 'pause'));
+  const text = joined(domainOf(said, parts[0]?.text === '@' ? parts.slice(1) : parts));
+  if (parts.slice(1).some((part) => part.text === '@') || !USUAL_ENDING.test(text)) return undefined;
+  const [local, domain = ''] = address.split('@');
+  return `${local}@${text.startsWith('.') ? domain.split('.')[0] : ''}${text}`;
+}
+
+/** "Jo at gmail dot com, sorry, yahoo dot com": the last attempt gives only the domain. */
+function withLastDomain(whole: Said, tries: Said[]): Reading | undefined {
+  const [last, before] = tries.toReversed();
+  const parts = before ? partsOf(before) : [];
+  const sign = parts.findLastIndex(({ text }) => text === '@');
+  if (!last || !before || sign < 0) return undefined;
+  const local = localOf(before, parts.slice(0, sign));
+  if (local.length === 0 || isSentence(before, parts.slice(0, sign), local)) return undefined;
+  const domain = domainOf(before, parts.slice(sign + 1));
+  const value = withDomain(last, `${joined(withoutRespelled(local))}@${joined(domain)}`);
+  const span = { from: spanOf(local).from, to: whole.words.length };
+  return value && ADDRESS.test(value) ? { value, unsure: true, span } : undefined;
 }
 
 export function readEmail(whole: Said, { asked }: Setting): Reading | undefined {
@@ -214,14 +133,15 @@ export function readEmail(whole: Said, { asked }: Setting): Reading | undefined 
       ? `${word}_`
       : word;
   });
-  const found = lastAttempts(without({ ...whole, words }, ...leadIns)).flatMap((said): Reading[] => {
+  const tries = lastAttempts(without({ ...whole, words }, ...leadIns));
+  const found = tries.flatMap((said): Reading[] => {
     const written = writtenAddress(said);
     const reading = written
       ? { value: written.value, span: { from: written.from, to: written.to } }
       : spokenAddress(said);
     return reading ? [reading] : [];
   });
-  const reading = found.findLast((one) => 'value' in one) ?? found.at(-1);
+  const reading = withLastDomain(whole, tries) ?? found.findLast((one) => 'value' in one) ?? found.at(-1);
   if (!reading || (!asked && (!('value' in reading) || reading.unsure))) return undefined;
   const { span } = reading;
   const also = [

@@ -2,7 +2,7 @@ import { isWord, type Span } from '../tokens.js';
 import { isSpokenAt, lastAttempts } from './dictated.js';
 import { type NameWords, nameAt } from './name-words.js';
 import { only, type Reading, type Said, type Setting, search, without } from './reading.js';
-import { joinSpelling, matchesOf } from './spelling.js';
+import { joinSpelling, matchesOf, nearestWord, SPELLS } from './spelling.js';
 
 interface Found extends Pick<NameWords, 'parts' | 'span' | 'unsure'> {
   also: Span[];
@@ -83,6 +83,26 @@ function plainName(said: Said, asked: boolean): Found | undefined {
   return found.find(({ unsure }) => !unsure) ?? found[0];
 }
 
+/** A name that nobody asked for, after a cue that may lead to anything. It must be a full one, with no everyday word. */
+function offeredName(said: Said): Found | undefined {
+  const { name, isKnownWord } = said.language.dictation;
+  const isName = (word: string) => !name.staffTitles.has(word) && (!isKnownWord(word) || name.wordNames.has(word));
+  return search(said.words, name.offering).flatMap(({ span: cue }) => {
+    const found = nameFrom(said, cue.to);
+    const full = found && !found.unsure && found.parts.length > 1;
+    return full && said.words.slice(found.span.from, found.span.to).every(isName) ? { ...found, also: [cue] } : [];
+  })[0];
+}
+
+/** "Dana Marr, sorry, Barr": one word replaces the part that it is said to be or sounds like, or else the last. */
+function mended(said: Said, before: string[], { parts, span }: Found): string[] {
+  const [word, second] = parts;
+  if (!word || second || before.length < 2) return parts;
+  const { at, score } = nearestWord(before, word);
+  const isFirst = labelledParts(said).get('first')?.span.from === span.from;
+  return before.with(isFirst ? 0 : score >= SPELLS ? at : -1, word);
+}
+
 /** Remarks on spelling. The "double R" of "M, A, double R" is none. */
 export function hintsIn(said: Said): ReturnType<typeof search> {
   const spelled = joinSpelling(said).filter((piece) => piece.spelled);
@@ -125,18 +145,21 @@ export function readName(whole: Said, { asked }: Setting): Reading | undefined {
   const { asides, named } = whole.language.dictation.name;
   const remarks = [...hintsIn(whole).map(({ span }) => span), ...matchesOf(whole, asides)];
   const [last, before] = lastAttempts(without(whole, ...remarks))
-    .flatMap((said) => labelledName(said) ?? plainName(said, asked) ?? [])
+    .flatMap((said) => {
+      const found = labelledName(said) ?? plainName(said, asked) ?? (asked ? undefined : offeredName(said));
+      return found ? { ...found, said } : [];
+    })
     .reverse();
   if (!last) return undefined;
-  const { parts, span, also } = last;
+  const { span, also } = last;
+  const parts = mended(last.said, before?.parts ?? [], last);
   const next = whole.words.findIndex((word, at) => at >= span.to && isWord(word));
   const tail = next < 0 ? undefined : named.exec(whole.words.slice(next).join(' '))?.[0];
   const heard = parts.join(' ');
   const value = withHints(whole, heard);
   return {
     value,
-    // "Dana Marr, sorry, Barr" may correct only a part.
-    unsure: last.unsure || value !== heard || parts.length < (before?.parts.length ?? 0),
+    unsure: last.unsure || value !== heard || last.parts.length < (before?.parts.length ?? 0),
     span,
     also: [...also, ...remarks, ...(tail ? [{ from: next, to: next + tail.split(' ').length }] : [])],
   };

@@ -80,14 +80,19 @@ export interface Piece extends Span {
 }
 
 /** The word that is spelled from `from` on. `marks` are the spoken marks that it may hold. */
-function spelledAt(said: Said, from: number, marks: ReadonlyMap<string, string>): Piece | undefined {
+function spelledAt(
+  said: Said,
+  from: number,
+  marks: ReadonlyMap<string, string>,
+  letters: (Letters | undefined)[],
+): Piece | undefined {
   const { words } = said;
   let [text, to, explicit] = ['', from, false];
   let joiner: string | undefined;
   for (let next = from; next < words.length && text.length < MOST_SPELLED; ) {
     const mark = text && marks.get(words[next] ?? '')?.trim();
     const start = mark ? next + (words[next + 1] === ',' ? 2 : 1) : next;
-    const found = lettersAt(said, start);
+    const found = letters[start];
     if (!found) break;
     text += (mark ?? '') + found.letters;
     explicit ||= found.explicit;
@@ -99,6 +104,7 @@ function spelledAt(said: Said, from: number, marks: ReadonlyMap<string, string>)
     joiner = after;
     next = after ? to + 1 : to;
   }
+  if (!text) return undefined;
   const pair = text.length === 2 && isLetter(words[from]) && isLetter(words[to - 1]) && words[from + 1] !== '.';
   const { ambiguous } = said.language.dictation.spelling;
   // "Why are you" is not Y, R, U.
@@ -112,8 +118,10 @@ function spelledAt(said: Said, from: number, marks: ReadonlyMap<string, string>)
 export function joinSpelling(said: Said, from = 0, marks: ReadonlyMap<string, string> = new Map()): Piece[] {
   const pieces: Piece[] = [];
   const spellable = without(said, ...matchesOf(said, said.language.dictation.digits.decoys));
+  // A run that proves to be no spelling is tried again from each of its words.
+  const letters = said.words.map((_word, at) => (at < from ? undefined : lettersAt(spellable, at)));
   for (let at = from; at < said.words.length; ) {
-    const piece = spelledAt(spellable, at, marks) ?? {
+    const piece = spelledAt(spellable, at, marks, letters) ?? {
       text: said.words[at] ?? '',
       spelled: false,
       from: at,

@@ -6,17 +6,19 @@ import { wordSet } from '../../tokens.js';
 import type { Dictation } from '../dictation.js';
 import { address } from './addresses.js';
 import { FUNCTION_WORDS } from './common-words.js';
+import { corrections } from './corrections.js';
 import { digits } from './digits.js';
 import { email } from './email.js';
 import { name } from './names.js';
 import { spelling } from './spelling.js';
+import { text } from './text.js';
 
 const OPENERS = 'yes yeah yep yup sure okay alright right oh well so hi hello hey please actually mhm mmhmm huh';
 const COMMON_WORDS = new Set([
   ...commonest,
   ...common,
   ...american,
-  ...wordSet('voicemail online website email rep english spanish espanol'),
+  ...wordSet('voicemail online website email rep english spanish espanol medicare medicaid'),
 ]);
 const FAMILIAR_WORDS = new Set(familiar);
 
@@ -30,7 +32,10 @@ export const dictation: Dictation = {
       know think guess want need like mean said say tell let get give go going got make take put use forget forgot
       remember understand speak speaking talk call calling help repeat wait hold stop start cancel book pay check
       spell spelled spelt name moment minute wrong correct incorrect fine today tomorrow tonight yesterday next last
-      monday tuesday wednesday thursday friday saturday sunday`),
+      monday tuesday wednesday thursday friday saturday sunday
+      nevermind nvm whatsoever anyway anyways anyhow alrighty okey okie dokey oops whoops whoa wow ugh yikes geez jeez gosh
+      damn dammit goddamn shit fuck bullshit crap howdy hiya hallo cheers thanx thankyou byebye naw yea yeh kinda sorta
+      hola buenos buenas tardes noches gracias adios habla hablas hablo bonjour merci misspelled misspelt lol`),
   ]),
   openers: wordSet(OPENERS),
   contrasts: wordSet('not or instead than except between versus never'),
@@ -46,6 +51,8 @@ export const dictation: Dictation = {
   startAgain: "Let's start again.",
   beforeCorrection:
     /^(?:(?:[,.!]|no|nope|nah|yes|yeah|okay|almost|nearly|close|not quite|sorry|um|uh|oh|but|except|actually|(?:that is |it is )?(?:wrong|incorrect|(?:not )?(?:right|correct))|i (?:said|meant|mean)|(?:it|that) (?:is|was|should be)) )*(?:[,.!]|no|nope|nah|yes|yeah|sorry|um|uh|but|except|actually|wrong|right|correct|i (?:said|meant|mean)|(?:it|that) (?:is|was|should be))(?= |$)/g,
+  corrections,
+  text,
   spelling,
   digits,
   name,
