@@ -80,8 +80,12 @@ function readUnlabelled(listen: Listen, said: Said, form: FormSlot[], now: numbe
   const together = meaningOf(changed(announced(listen, said, NO_SLOT, form, now), form));
   if (together && mended.length === 0) return together;
   const [only, second] = each((slot) => valueFor(listen, slot, said.text, true, now));
+  const isSecret = (slot: FormSlot) =>
+    slot.asked.sensitive && slot.asked.slot in valueFor(listen, slot, said.text, true, now);
   // Whatever came before it, a new value is no yes.
-  return second || mended.length > 1 ? { kind: 'answer', yes: false, why } : meaningOf(only ?? {});
+  return second || mended.length > 1 || (only && form.some(isSecret))
+    ? { kind: 'answer', yes: false, why }
+    : meaningOf(only ?? {});
 }
 
 function changesIn(listen: Listen, text: string, own: Meaning, now: number): Meaning | undefined {

@@ -63,6 +63,13 @@ describe('at a review', () => {
     expect(call.say('Friday').say('March 20').say('yes but make it Saturday').saying).toContain(PHRASES.whichToChange);
   });
 
+  test('what may be a secret does not go to another slot', () => {
+    const fields = { seats: 'type: number', pin: 'type: digits, length: 4, sensitive: true' };
+    const call = new ScriptedCall(form(fields, 'review: true')).say('two').press('4417').say('no, 4471');
+    expect(call.state.slots.seats).toBe(2);
+    expect(call.saying).toContain(PHRASES.whichToChange);
+  });
+
   test('changes come to an end', () => {
     const call = reviewing();
     for (let hour = 1; hour < 10; hour++) call.say(`no, ${hour} pm`);
