@@ -94,10 +94,11 @@ export function missingValue(plan: Plan, call: CallState, target: string): { nam
   const targets = (routes: Route[]) => routes.map(({ to }) => to);
   const reachedWithout = (name: string, from: string[]) =>
     reachable(from, (state) => targets(edges(state).filter(({ sets }) => !sets.includes(name))));
-  const certain = reachable([target], (state) => {
-    const onward = edges(state).filter(({ kind }) => kind === 'next' || kind === 'option');
-    return onward.length === 1 ? targets(onward) : [];
-  });
+  const certainWithout = (name: string) =>
+    reachable([target], (state) => {
+      const onward = edges(state).filter(({ kind }) => kind === 'next' || kind === 'option');
+      return onward.length === 1 ? targets(onward.filter(({ sets }) => !sets.includes(name))) : [];
+    });
   const handlers = stepTargets(plan.playbook?.handlers.flatMap(({ steps }) => steps) ?? []);
   const entries = [plan.start, plan.onMachine ?? plan.start, ...targets([...(plan.onError ?? []), ...handlers])];
 
@@ -105,6 +106,7 @@ export function missingValue(plan: Plan, call: CallState, target: string): { nam
     const slot = name.startsWith('slots.') ? name.slice('slots.'.length) : '';
     const clearing = [...states.keys()].flatMap(edges).filter(({ clear }) => clear?.includes(slot));
     const usual = reachedWithout(name, [...entries, ...targets(clearing.filter(({ sets }) => !sets.includes(name)))]);
+    const certain = certainWithout(name);
     // Of anything but a yes or no, truth is presence.
     const harmless = plan.slots[slot]?.shape?.type === 'yes_no' ? ['provided_for'] : ['provided_for', 'truth'];
     return [...reachedWithout(name, [target])].find((state) => {

@@ -12,7 +12,6 @@ export interface Node {
   alternate?: Node[];
   defaultBlock?: Node[];
   test?: Node;
-  condition?: Node;
   object?: Node;
   property?: Node;
   computed?: boolean;

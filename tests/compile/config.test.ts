@@ -31,3 +31,10 @@ test('a prompt behind a condition on its key may lack it', () => {
   b: { say: "{{ config.offer }}", next: done }`;
   expect(messagesOf(states)).toEqual([]);
 });
+
+test('a transfer to a number that the project lacks gets a warning', () => {
+  const states = '  a: { do: transfer, with: { to: "{{ config.nurse }}" }, on_failure: done }';
+  expect(compileText(flowOf(states), {}, { config }).problems).toMatchObject([
+    { severity: 'warning', rule: 'missing-config', message: expect.stringContaining('config.nurse') },
+  ]);
+});

@@ -88,3 +88,16 @@ test('a command during the goodbye is traced as refused, and not as done', () =>
   expect(told.map(({ code }) => code)).toEqual(['redirect_refused', 'end_refused']);
   expect(call.state.outcome).toBe('completed');
 });
+
+test('a redirect to the question that gets a value is taken, though the flow has a way round that question', () => {
+  const plan = flowOf(`
+start: menu
+interrupts: { back: { key: "*", to: menu } }
+states:
+  menu: { choose: Pick., options: { ask: { key: 1, to: ask }, tell: { key: 2, to: tell } } }
+  ask: { collect: { pin: { type: digits, length: 4, ask: Pin. } }, next: tell }
+  tell: { end: completed, say: "It is {{ slots.pin }}." }`);
+  const { state } = new ScriptedCall(plan);
+  expect(refusalOf(plan, state, redirect('ask'))).toBeUndefined();
+  expect(refusalOf(plan, state, redirect('tell')).code).toBe('missing_value');
+});

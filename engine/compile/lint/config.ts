@@ -1,28 +1,46 @@
 import { isJsonObject, type JsonObject, valueAt } from '../../json.js';
-import { testedPaths } from '../../templates/reads.js';
+import { pathsRead } from '../../templates/readings.js';
 import type { Draft } from '../draft.js';
 import { suggest } from '../problem.js';
 
+/** The inputs of built-in tools that somebody is going to read, hear or be rung on. */
+const NEEDED_INPUTS = new Map([
+  ['transfer', ['to', 'announce']],
+  ['sms', ['to', 'text']],
+  ['callback', ['to']],
+]);
+
+/** Says which keys the template needs and `config` lacks. A key that is tested, or has a fallback, is not needed. */
+function lacking(template: string, config: JsonObject, conditions: string[][]): string[] {
+  const reads = pathsRead(template).filter(({ path }) => path[0] === 'config');
+  const tested = [...conditions, ...reads.filter(({ reading }) => reading !== 'used').map(({ path }) => path)];
+  const complaints = reads.flatMap(({ path: [, ...keys] }) => {
+    const depth = keys.findIndex((_, at) => (valueAt(config, keys.slice(0, at + 1)) ?? null) === null);
+    const parent = valueAt(config, keys.slice(0, depth)) ?? null;
+    // Any other member of a text or a list is Jinja's own, such as `length` or `upper`.
+    if (depth < 0 || !isJsonObject(parent) || keys[depth] === 'get' || keys[depth] === 'items') return [];
+    const missing = ['config', ...keys.slice(0, depth + 1)];
+    if (tested.some((path) => missing.every((key, at) => path[at] === key))) return [];
+    const others = Object.keys(parent).filter((key) => key !== keys[depth]);
+    const fix = suggest(keys[depth] ?? '', others, 'Add it under "config" there, or give it a default filter.');
+    return `reads ${missing.join('.')}, which riff.yaml does not set. ${fix}`;
+  });
+  return [...new Set(complaints)];
+}
+
 /** A prompt that reads a missing key would be said with a hole in it: "Welcome to ." */
-export function checkConfig({ names }: Draft, config: JsonObject): void {
-  const uses = names.filter(({ paths }) => paths.some(([root]) => root === 'config'));
+export function checkConfig({ names, toolUses }: Draft, config: JsonObject): void {
   // A condition anywhere in the flow may keep callers away from the prompt.
-  const conditions = uses.filter(({ isCondition }) => isCondition).flatMap(({ source }) => testedPaths(source, true));
-  for (const { spot, source, paths } of uses.filter(({ spoken }) => spoken)) {
-    const tested = [...conditions, ...testedPaths(source, false)];
-    const reported = new Set<string>();
-    for (const [, ...keys] of paths.filter(([root]) => root === 'config')) {
-      const depth = keys.findIndex((_, at) => (valueAt(config, keys.slice(0, at + 1)) ?? null) === null);
-      const parent = valueAt(config, keys.slice(0, depth)) ?? null;
-      // A member of a text or a list is Jinja's own, such as `length`.
-      if (depth < 0 || (!isJsonObject(parent) && keys[depth] === 'length')) continue;
-      const missing = ['config', ...keys.slice(0, depth + 1)];
-      const name = missing.join('.');
-      if (reported.has(name) || tested.some((path) => missing.every((key, at) => path[at] === key))) continue;
-      reported.add(name);
-      const others = Object.keys(isJsonObject(parent) ? parent : {}).filter((key) => key !== keys[depth]);
-      const fix = suggest(keys[depth] ?? '', others, 'Add it under "config" there, or give it a default filter.');
-      spot.error('missing-config', `${spot.name} reads ${name}, which riff.yaml does not set. ${fix}`);
+  const conditions = names.filter(({ isCondition }) => isCondition).flatMap(({ paths }) => paths);
+  for (const { spot, source } of names.filter(({ spoken }) => spoken)) {
+    for (const complaint of lacking(source, config, conditions))
+      spot.error('missing-config', `${spot.name} ${complaint}`);
+  }
+  for (const { spot, tool, with: args } of toolUses) {
+    for (const key of NEEDED_INPUTS.get(tool) ?? []) {
+      const at = spot.at('with').at(key);
+      for (const complaint of lacking(String(args[key] ?? ''), config, conditions))
+        at.warn('missing-config', `${at.name} ${complaint}`);
     }
   }
 }
