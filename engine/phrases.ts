@@ -11,6 +11,7 @@ export const PHRASES = {
   keyMoney: 'You can also key it in, with star for the decimal point, then press pound.',
   spellWithWords: 'You can give a word for each letter, such as B as in boy.',
   yesOrNo: 'Please say yes or no.',
+  toBeSure: 'Just to be sure, I need a plain yes or no.',
   yesOrNoKeys: 'Press 1 for yes, or 2 for no.',
   isThatRight: 'Is that right?',
   whichOne: 'Which one did you mean?',

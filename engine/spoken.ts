@@ -61,12 +61,14 @@ function speakAddress({ street, unit, city, region, postal_code }: Address, lang
   return [...lines, city, state, postal_code && speakDigits(postal_code)].filter(Boolean).join(', ');
 }
 
+export const ordinalOf = (number: number): string =>
+  number + ((Math.floor(number / 10) % 10 !== 1 && ['th', 'st', 'nd', 'rd'][number % 10]) || 'th');
+
 /** `date` is YYYY-MM-DD. Other text is said as it stands. */
 export function speakDate(date: string, language: string, withWeekday = false): string {
   const day = new Date(`${date}T00:00:00Z`);
   if (Number.isNaN(day.getTime()) || !day.toISOString().startsWith(date)) return date;
-  const number = day.getUTCDate();
-  const ordinal = number + ((number < 11 || number > 13 ? ['th', 'st', 'nd', 'rd'][number % 10] : undefined) ?? 'th');
+  const ordinal = ordinalOf(day.getUTCDate());
   const month = MONTHS[day.getUTCMonth()];
   const spoken = putsMonthFirst(language) ? `${month} ${ordinal}` : `the ${ordinal} of ${month}`;
   return `${withWeekday ? `${DAYS[day.getUTCDay()]}, ` : ''}${spoken}, ${day.getUTCFullYear()}`;

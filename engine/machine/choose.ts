@@ -1,7 +1,7 @@
 import type { JobResult } from '../job.js';
 import { isJsonObject } from '../json.js';
 import { MAX_ASKS } from '../limits.js';
-import type { Target, Why } from '../listening.js';
+import type { Meaning, Target, Why } from '../listening.js';
 import type { VerdictRequest } from '../models.js';
 import { PHRASES } from '../phrases.js';
 import type { ChooseState } from '../plan.js';
@@ -81,11 +81,21 @@ function pick(turn: Turn, state: ChooseState, menu: Menu, target: Target, why: W
   return put(turn, state, chooseQuestion(turn, state, next));
 }
 
+/** At "Would you like that?", 1 and 2 are as likely yes and no as the keys of the first two items, so they book no other. */
+function atOffer(meaning: Meaning, question: MenuQuestion, { items }: Menu): Meaning {
+  if (question.about !== 'guess' || !question.narrowed || meaning.kind !== 'option') return meaning;
+  const { name, why } = meaning;
+  const key = items.find((item) => item.name === name)?.key;
+  if (key === '2' && why.rung === 'key') return { kind: 'answer', yes: false, why };
+  const doubtful = key === '1' && name !== question.guess.name && (why.rung === 'key' || why.rung === 'spoken_key');
+  return doubtful ? { kind: 'unsure', candidates: [question.guess, { kind: 'option', name }], why } : meaning;
+}
+
 export function hearChoose(turn: Turn, state: ChooseState, reply: Reply): Move | undefined {
-  const { meaning } = reply;
   const question = currentQuestion(turn);
   const { page } = question;
   const menu = menuOf(turn, state, question);
+  const meaning = atOffer(reply.meaning, question, menu);
   const asking = (next: MenuQuestion) => {
     const items = state.list && (question.among || next.among) ? itemsOf(turn, state.list, next) : menu.items;
     return menuQuestion(turn, state, { ...menu, items }, next);

@@ -3,7 +3,18 @@ import { MAX_ASKS } from '../limits.js';
 import type { Meaning } from '../listening.js';
 import { PHRASES } from '../phrases.js';
 import type { CollectState, Field } from '../plan.js';
-import { type Asked, type Failure, fail, giveUp, isLastAttempt, progress, put, REFUSAL, type Reply } from './asking.js';
+import {
+  type Asked,
+  clarify,
+  type Failure,
+  fail,
+  giveUp,
+  isLastAttempt,
+  progress,
+  put,
+  REFUSAL,
+  type Reply,
+} from './asking.js';
 import { type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
 import { takeInterrupt } from './interrupts.js';
 import { follow } from './routes.js';
@@ -109,6 +120,15 @@ function takeValues(
   if (value === undefined || value === null) {
     return stored.length > 0 ? advance(turn, state) : retry(turn, state, currentQuestion(turn), MISS);
   }
+  // "I heard yes" would not say to what, so the question itself is put again.
+  if (meaning.unsure && asked.shape.type === 'yes_no' && !rereading && typeof asked.confirm !== 'string')
+    return turn.visit.clarified
+      ? failInCollect(turn, state, { reason: 'invalid', apology: PHRASES.toBeSure })
+      : clarify(turn, state, collectQuestion(turn, state), {
+          kind: 'clarify',
+          reply: PHRASES.toBeSure,
+          why: meaning.why,
+        });
   const reason = objection(turn, asked, value);
   if (reason !== undefined) {
     const interrupt = meaning.orInterrupt && takeInterrupt(turn, meaning.orInterrupt, meaning.why);

@@ -14,6 +14,8 @@ export interface Question {
   echoes(at: number): boolean;
   /** Whether the word is in the last sentence, which does the asking. */
   asks(word: string): boolean;
+  /** The words of that sentence. */
+  sentence: string[];
 }
 
 /** A language's rules for yes and no. Each takes words with numerals and marks. */
@@ -38,7 +40,7 @@ export function readAnswer({ words, language }: Said, question = ''): Answer | u
   const { stem } = language.menus;
   const asked = saidOf(question, language).words;
   const stems = new Set(asked.map(stem));
-  const lastSentence = asked.slice(asked.slice(0, -1).findLastIndex((word) => /^[.!?]$/.test(word)) + 1).map(stem);
+  const sentence = asked.slice(asked.slice(0, -1).findLastIndex((word) => /^[.!?]$/.test(word)) + 1);
   // Only a whole number is an echo: "right, seven" does not repeat "7:30".
   const numbers = new Set(asked.join(' ').match(NUMBER));
   const repeatsNumbers = (words.join(' ').match(NUMBER) ?? []).every((number) => numbers.has(number));
@@ -47,6 +49,7 @@ export function readAnswer({ words, language }: Said, question = ''): Answer | u
       const word = words[at] ?? '';
       return /^\d/.test(word) ? repeatsNumbers : isWord(word) && stems.has(stem(word));
     },
-    asks: (word) => lastSentence.includes(stem(word)),
+    asks: (word) => sentence.some((one) => stem(one) === stem(word)),
+    sentence,
   });
 }

@@ -2,8 +2,8 @@ import type { Why } from '../listening.js';
 import type { Thresholds } from '../plan.js';
 import { findMentions, type Mention } from './mentions.js';
 import { type Choice, isItem, type Menu, stemLine, type Term, termsIn } from './menu.js';
-import { findNearPhrases, SAME_SOUND } from './near-phrases.js';
-import { type Context, doubtAbout, isBackground, isExplained } from './request.js';
+import { findNearPhrases, type Near, SAME_SOUND } from './near-phrases.js';
+import { type Context, doubtAbout, isBackground, isExplained, isMismatch } from './request.js';
 import { DEFAULT_THRESHOLDS, knowsWord, rankByExamples } from './similarity.js';
 import { type Span, within } from './tokens.js';
 
@@ -115,6 +115,9 @@ function requestsAmong({ terms, mentions }: Wanted, rules: PickRules): Mention[]
 const straysIn = (terms: Term[], explained: Span[]): Term[] =>
   terms.filter(({ filler }, at) => !filler && !within(at, explained));
 
+/** "Re schedule" is one word that the recogniser cut in two, and so does not say "schedule". */
+const joins = ({ score, from, to }: Near, part: Span): boolean => score === 1 && from < part.from && to >= part.to;
+
 function byPhrase(wanted: Wanted, rules: PickRules, similar: Pick): Pick | undefined {
   const { terms } = wanted;
   const { menu } = rules;
@@ -123,6 +126,8 @@ function byPhrase(wanted: Wanted, rules: PickRules, similar: Pick): Pick | undef
   if (!first) return undefined;
   const named = distinct(mentions.map(({ choice }) => choice));
   const strays = straysIn(terms, wanted.mentions);
+  if (strays.length === 1 && findNearPhrases(terms.slice(0, first.to), menu).some((near) => joins(near, first)))
+    return undefined;
   const rung = mentions.some(({ by }) => by === 'phrase') ? 'phrase' : first.by;
   const score = 1 / (1 + strays.length / (2 * STRAY_WORDS));
   const [likely] = similar.choices;
@@ -183,8 +188,10 @@ function byDescription(terms: Term[], menu: Menu, refused: Choice[]): Pick | und
 
 function bySound(terms: Term[], menu: Menu, refused: Choice[]): Pick | undefined {
   if (straysIn(terms, []).length > MAX_SOUNDED_WORDS) return undefined;
-  const near = findNearPhrases(terms, menu).filter(
-    (one) => !refused.includes(one.choice) && straysIn(terms, [one]).length <= 1,
+  const all = findNearPhrases(terms, menu);
+  const near = all.filter(
+    (one) =>
+      !refused.includes(one.choice) && straysIn(terms, [one]).length <= 1 && !all.some((other) => joins(other, one)),
   );
   const [best] = near;
   if (!best) return undefined;
@@ -231,11 +238,22 @@ function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Th
   return picked(close.length > 0 ? 'examples' : 'none', ranked, close.length, sure);
 }
 
+/** "I need an appointment" is "make an appointment" in other words of asking, however many options have appointments. */
+function byRewording(terms: Term[], { choices }: Pick, menu: Menu): Pick | undefined {
+  const { isRequesting, isPlain } = menu.language.menus;
+  const core = (some: Term[]) => some.flatMap((term) => (isPlain(term) ? [] : `${term.article} ${term.stem}`)).join();
+  const said = core(terms);
+  if (!said || !isRequesting(terms)) return undefined;
+  const same = choices.filter((choice) => menu.wordings.get(choice)?.some((wording) => core(wording) === said));
+  return same.length === 1 ? among('examples', same, true) : undefined;
+}
+
 /** A sure pick from any rung beats a doubtful one from the rung above it. */
 function climb(wanted: Wanted, rules: PickRules): Pick {
   const { terms, refused } = wanted;
   const { menu } = rules;
-  const similar = byExamples(terms, menu, refused, rules.thresholds);
+  const ranked = byExamples(terms, menu, refused, rules.thresholds);
+  const similar = (!ranked.sure && byRewording(terms, ranked, menu)) || ranked;
   const phrase = byPhrase(wanted, rules, similar);
   if (phrase) return phrase;
   const [described, sounded] = [byDescription(terms, menu, refused), bySound(terms, menu, refused)];
@@ -255,6 +273,8 @@ function pickOne(all: Term[], rules: PickRules): Pick {
   if (choice) {
     const doubt = pick.choices.length === 1 ? doubtAbout(terms, choice, pick.mention, rules) : undefined;
     if (doubt) return { ...pick, sure: false, why: { ...pick.why, rung: doubt } };
+    if (pick.sure && isMismatch(terms, choice, pick.mention, rules))
+      return { ...pick, sure: false, why: { ...pick.why, rung: 'mismatch' } };
     return wanted.doubtful ? { ...pick, sure: false } : pick;
   }
   if (terms.length === all.length) return pick;

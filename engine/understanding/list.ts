@@ -13,6 +13,7 @@ interface Entry {
 }
 
 const DAY_MS = 86_400_000;
+const NEAR_MINUTES = 30;
 
 /** The label says when an item is, since that is what the caller hears. The item's own date adds to it if they agree. */
 function momentOf({ aliases: [label = ''], date }: Choice, language: Language, today: Date, earliest: number): Moment {
@@ -84,6 +85,18 @@ function shifted(entries: Entry[], offered: Entry[], { shift, ofDay }: Wish): En
   return entries.filter((entry) => measure(entry) > edge);
 }
 
+/** Whether an entry is on a day that was asked for, and just misses the time: 10:30 for "Thursday at ten". */
+function isNear(entry: Entry, { wanted }: Wish, fitOf: (group: Limit[], entry: Entry) => Fit): boolean {
+  const isClose = (limit: Limit) =>
+    limit.of === 'time' &&
+    !limit.bound &&
+    limit.times.some((time) => Math.abs(time - minutesOf(entry)) <= NEAR_MINUTES);
+  return wanted.some((group) => {
+    const days = group.filter((limit) => !isTime(limit));
+    return days.length > 0 && fitOf(days, entry) !== 'no' && group.some(isClose);
+  });
+}
+
 export interface Narrowing {
   meaning: Meaning;
   /** The utterance was only a number, which may be a key or a place instead. */
@@ -133,7 +146,18 @@ export function narrow(
   const why = { rung: 'when' };
   const bare = limits.length > 0 && limits.every((limit) => limit.bare) && !wish.shift;
   const [only, second] = found;
-  if (!only) return { meaning: { kind: 'clarify', reply: language.when.nothing(wish), why }, bare };
+  const offer = (some: Entry[]): Meaning => ({
+    kind: 'unsure',
+    candidates: some.map(({ choice }) => ({ kind: 'option', name: choice.name })),
+    why,
+  });
+  if (!only) {
+    const near = wish.shift || wish.refused.length > 0 ? [] : entries.filter((entry) => isNear(entry, wish, fitOf));
+    return {
+      meaning: near.length > 0 ? offer(near) : { kind: 'clarify', reply: language.when.nothing(wish), why },
+      bare,
+    };
+  }
   const [group = [], otherGroup] = wish.wanted;
   const firstOffered = entries.findIndex(({ choice }) => choice.position !== undefined);
   // Nobody is booked into a time that they have neither heard nor said.
@@ -156,9 +180,5 @@ export function narrow(
     fitOf(group, only) === 'yes' &&
     wish.refused.every((refused) => fitOf(refused, only) === 'no') &&
     (heard || spelled);
-  const targets = found.map(({ choice }) => ({ kind: 'option' as const, name: choice.name }));
-  const meaning: Meaning = sure
-    ? { kind: 'option', name: only.choice.name, why }
-    : { kind: 'unsure', candidates: targets, why };
-  return { meaning, bare };
+  return { meaning: sure ? { kind: 'option', name: only.choice.name, why } : offer(found), bare };
 }

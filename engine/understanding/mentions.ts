@@ -11,7 +11,10 @@ export interface Mention extends Span {
 
 function atPlace(place: number, choices: Choice[]): Choice | undefined {
   const listed = choices.filter(({ position }) => position !== undefined);
-  if (listed.length === 0) return choices.find(({ key }) => key === String(place));
+  const keyed = (at: number) => choices.find(({ key }) => key === String(at));
+  // The last option is known only where the keys count up from 1.
+  const count = choices.filter(({ key = '' }) => /^[1-9]$/.test(key)).length;
+  if (listed.length === 0) return place > 0 ? keyed(place) : count > 1 && !keyed(count + 1) ? keyed(count) : undefined;
   const wanted = place < 0 ? Math.max(...listed.map(({ position = 0 }) => position)) : place;
   return listed.find(({ position }) => position === wanted);
 }

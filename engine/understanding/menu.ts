@@ -52,10 +52,14 @@ export interface MenuGrammar {
   /** Whether the caller is asking for time, whatever they name on the way: "hold on, let me find my bill". */
   stalls(terms: Term[], named: Span | undefined): boolean;
   isVerbOfAction(terms: Term[], at: number): boolean;
+  /** Whether a word only asks, or says for when. */
+  isPlain(term: Term): boolean;
   isAsking(terms: Term[]): boolean;
   isRequesting(terms: Term[]): boolean;
   doubtsIn(naming: Naming): Doubt[];
   explains(naming: Naming): boolean;
+  /** Whether the utterance has a choice's words and says something else with them: "start service" for "stop service". */
+  mismatches(naming: Naming): boolean;
   /** The reply to a caller who only says what they do not want. */
   refused: string;
 }
@@ -78,6 +82,8 @@ export interface Menu {
   byFirstStem: Map<string, Phrase[]>;
   /** The choices in whose names and aliases a telling word occurs. */
   byStem: Map<string, Choice[]>;
+  /** Each choice's names, aliases and examples. */
+  wordings: Map<Choice, Term[][]>;
   examples: ExampleModel;
 }
 
@@ -126,10 +132,12 @@ function index(choices: Choice[], language: Language): Menu {
     phrases: [],
     byFirstStem: new Map(),
     byStem: new Map(),
+    wordings: new Map(),
   };
   const lessons = choices.map((choice) => {
     const read = (texts: string[]) => texts.map((text) => termsIn(text, language)).filter((terms) => terms.length > 0);
     const [phrases, examples] = [read(namesOf(choice)), read(choice.examples)];
+    menu.wordings.set(choice, [...phrases, ...examples]);
     for (const terms of [...phrases, ...examples]) add(menu.exact, stemLine(terms), choice);
     for (const terms of phrases) {
       const words = terms.map(({ word }) => word);

@@ -18,6 +18,10 @@ export interface Naming {
   written?: string[];
   /** Whether the choice's own phrases, or the question, have this word. */
   isKnown(term: Term): boolean;
+  /** The choice's names, aliases and examples, and whether the examples are enough to judge a sentence by. */
+  phrases: Term[][];
+  taught: boolean;
+  echoes?: Context['echoes'];
 }
 
 export interface Context {
@@ -39,13 +43,15 @@ function namingOf(terms: Term[], choice: Choice, mention: Mention | undefined, c
     menu.byStem.get(term.stem)?.includes(choice) === true ||
     echoes?.has(term.stem) === true;
   const kind = isItem(choice) || (mention && !mention.written) ? 'value' : context.kind;
+  const [phrases, taught] = [menu.wordings.get(choice) ?? [], menu.examples.taught.has(choice)];
+  const naming = { terms, kind, name: choice.name, isKnown, phrases, taught, echoes };
   if (mention) {
     const written = mention.written ?? terms.slice(mention.from, mention.to).map(({ word }) => word);
-    return { terms, focus: mention, kind, name: choice.name, written, isKnown };
+    return { ...naming, focus: mention, written };
   }
   const telling = [...terms.keys()].filter((at) => terms[at] && !terms[at].filler && isKnown(terms[at]));
   const from = telling.find((at) => isVerbOfAction(terms, at)) ?? telling[0] ?? terms.length - 1;
-  return { terms, focus: { from, to: from + 1 }, kind, name: choice.name, isKnown };
+  return { ...naming, focus: { from, to: from + 1 } };
 }
 
 /** An option whose examples ask questions is there to answer them, and so with every other doubt. */
@@ -68,6 +74,9 @@ export function doubtAbout(
   const doubts = context.menu.language.menus.doubtsIn(namingOf(terms, choice, mention, context));
   return doubts.find((doubt) => !isTaught(doubt, choice, context));
 }
+
+export const isMismatch = (terms: Term[], choice: Choice, mention: Mention | undefined, context: Context): boolean =>
+  context.menu.language.menus.mismatches(namingOf(terms, choice, mention, context));
 
 /** Whether every word around a mention is accounted for. */
 export const isExplained = (terms: Term[], mention: Mention, context: Context): boolean =>

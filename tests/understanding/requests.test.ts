@@ -93,6 +93,113 @@ table('a question that offers to cancel', asking('Do you want to cancel your vis
   ['false', "no, don't cancel"],
 ]);
 
+table(
+  'a menu whose options say what they act on',
+  listenToMenu(
+    {
+      book: { key: 1, aliases: ['schedule'], examples: ['make a reservation', 'I need a haircut'] },
+      reschedule: { key: 2, examples: ['change my reservation'] },
+      cancel: { key: 3, aliases: ['cancel my reservation'] },
+      pay: { key: 4, aliases: ['make a payment'], examples: ['settle my invoice'] },
+      fault: { key: 5, examples: ['my internet is down', 'the router is off', 'no signal'] },
+      end_plan: { key: 6, aliases: ['disconnect'], examples: ['shut off my broadband', 'we are moving out'] },
+    },
+    'interrupts: { person: { examples: [speak to someone], to: done } }',
+  ),
+  [
+    ['book', 'I need a reservation | book a table'],
+    ['reschedule', 're schedule | I have to change my reservation'],
+    ['cancel', "cancel my session | cancel my wife's reservation for Friday"],
+    ['fault', 'our internet went down | the internet is broken | there is no signal at home'],
+    ['end_plan', "turn off my broadband | I'm moving out next week | the last one"],
+    ['!person', 'I want to talk to somebody'],
+    ['?end_plan', "restart my broadband | turn my broadband back on | I need broadband | we're moving in"],
+    ['?end_plan', 'they shut off my broadband | stop the disconnect | my broadband stinks'],
+    ['?pay', 'reverse a payment | my payment vanished | a payment holiday'],
+    ['?cancel', 'cancel my parcel | cancel the reservation alerts | cancel my magazine | cancel that'],
+    ['?book', 'I want to book a limousine'],
+    ['?reschedule', 'change my password'],
+    ['?fault', 'my internet is not down | the router is back on | my internet is fine'],
+  ],
+);
+
+table(
+  'a menu whose verbs are nouns too',
+  listenToMenu({
+    return_item: { examples: ['return an item', 'send it back'] },
+    refill: { examples: ['refill my prescription'] },
+    track: { examples: ['where is my parcel'] },
+  }),
+  [
+    ['return_item', "I'd like to return a kettle"],
+    ['track', "my parcel hasn't arrived"],
+    ['?return_item', 'return my call'],
+    ['?refill', 'stop my refills'],
+    ['?track', 'my parcel is wet'],
+  ],
+);
+
+table(
+  'an enum whose values are everyday words',
+  listenToSlots({
+    by: { type: 'enum', values: ['bike', 'truck', 'post', 'office'], ask: 'Which would you like?' },
+  }),
+  [
+    ['truck', "I'll have a truck | can I have the truck | I need to rent a truck | truck's fine ta"],
+    ['?truck', "I have a truck | I've got a truck | I need to return the truck"],
+    ['?bike', 'I need a new bike'],
+    ['?post', 'post my letter'],
+    ['?office', "I have to ring the office | I'm at the office"],
+  ],
+);
+
+table(
+  'a question about what the caller has',
+  listenToSlots({ pet: { type: 'enum', values: ['cat', 'dog'], ask: 'Which pet do you have?' } }),
+  [['dog', "I have a dog | we've got a dog"]],
+);
+
+table('an offer to take something away', asking('Shall I release your table?'), [
+  ['true', "yes, release my table | release it | yes, I'm afraid so | you can | go on then"],
+  ['false', 'keep it | okay, keep the table | no, I want to keep it | no, I need my table'],
+  ['?true', "okay, I'll take the table | yes, I want it | sure, we'll be there | okay sorry | you said yes"],
+  ['no_match', 'yes, keep it | did you say yes | sorry, did you say yes'],
+]);
+
+table('an offer of something more', asking('Would you like a warranty?'), [
+  ['true', "yes, I'll take the warranty | yes, I want it | might as well | please | yes, that's okay | that's fine"],
+  ['false', "no ta | no, that's okay"],
+  ['?true', "yeah, I have a warranty | okay, I've got one"],
+  ['?false', "that's okay thanks | it's alright | you're fine"],
+]);
+
+table('an offer to end something', asking('Do you want to cancel your plan?'), [
+  ['true', 'yes, end it | yes, I want it cancelled'],
+  ['?true', 'yes, continue my plan'],
+]);
+table('an offer to move something', asking('Shall I move it to Friday?'), [['true', "yes, I'll be there"]]);
+table('a request for leave', asking('May I send you a text?'), [['true', "that's okay | send it"]]);
+table('a question that offers nothing', asking('Do you have a warranty?'), [['true', 'yes, I have a warranty']]);
+table('a question about a plan', asking('Is that okay?'), [['true', "that's okay thanks | it's fine"]]);
+table('a question about the past', asking('Have you stayed with us before?'), [
+  ['true', 'yes, a few times | yeah, last year | I have stayed there before'],
+  ['false', "no, it's my first time"],
+]);
+
+it('puts the question itself again after a doubtful yes, and never stores one', () => {
+  const call = new ScriptedCall(`start: ask
+states:
+  ask: { collect: { drop: { type: yes_no, ask: Shall I cancel your visit? } }, next: done }
+  done: { end: completed }`);
+  for (const words of ["okay, I'll be there", 'yes, I need the visit']) {
+    expect(call.listen().say(words).saying).toBe(
+      'Just to be sure, I need a plain yes or no. Shall I cancel your visit?',
+    );
+    expect(call.state.slots.drop ?? null).toBeNull();
+  }
+  expect(call.listen().say('no').state).toMatchObject({ outcome: 'completed', slots: { drop: false } });
+});
+
 describe('a read-back', () => {
   const heard = (field, words) =>
     new ScriptedCall(`start: ask

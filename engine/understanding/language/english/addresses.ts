@@ -1,3 +1,4 @@
+import { ordinalOf } from '../../../spoken.js';
 import { wordSet } from '../../tokens.js';
 import type { AddressWords } from '../dictation.js';
 
@@ -63,7 +64,7 @@ export const address: AddressWords = {
     /\b(?:(?:(?:my|the|our) )?(?:(?:new|home|street|mailing|billing|shipping|delivery|full) )?address (?:is|would be)|(?:i|we) (?:live|am|are)(?: located| based)? (?:at|on|in)|(?:send|ship|deliver|mail|bring) (?:it |that |them )?to|(?:it|that) (?:is|would be|should be)(?: (?:at|on|in))?|i said|(?:make|change) (?:it|that)(?: to)?)\b/g,
   country:
     /\b(?:united states(?: of america)?|usa|u s a|united kingdom|uk|england|scotland|canada|(?<!(?:south|western) )australia)(?= [.,]|$)/g,
-  ordinal: (number) => number + ((Math.floor(number / 10) % 10 !== 1 && ['th', 'st', 'nd', 'rd'][number % 10]) || 'th'),
+  ordinal: ordinalOf,
   ask: (part, country) =>
     ({
       street: 'What is the house number and street?',

@@ -3,7 +3,7 @@ import type { DateParts } from '../../slots/date-parts.js';
 import { search } from '../../slots/reading.js';
 import type { Span } from '../../tokens.js';
 import { namedDates, numericDate } from './calendar-dates.js';
-import { MONTH, monthOf, WEEKDAY, weekdayNamed } from './calendar-words.js';
+import { MONTH, monthOf, TOMORROW, WEEKDAY, weekdayNamed } from './calendar-words.js';
 import { HOLIDAYS } from './holidays.js';
 import { mendDate } from './misheard-dates.js';
 import { DURATION_UNIT, GROUP, PART_OF_DAY, PEOPLE } from './nouns.js';
@@ -17,7 +17,6 @@ const WHICH = '(?:this coming|this past|this|next|last|coming|upcoming|following
 const YEAR = String.raw`(?:(?: ,| of| in)? (?<year>(?:19|20) ?\d\d))?`;
 const COUNT = String.raw`(?:\d{1,3}|an?|a couple(?: of)?)`;
 const LENGTH = `${COUNT} (?:day|week|fortnight|month|year)s?(?: and ${COUNT} (?:day|week|month)s?)?`;
-const TOMORROW = '(?:tomorrow|tomorow|tommorr?ow|tmrw?)';
 
 function lengthOf(phrase: string, way: number): { days: number; months: number } {
   const total = { days: 0, months: 0 };

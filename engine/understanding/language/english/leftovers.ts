@@ -1,7 +1,7 @@
 import type { Naming } from '../../request.js';
 import { wordSet } from '../../tokens.js';
 import { isFiller } from './common-words.js';
-import { ACTIONS, ASKING, HANDLING, HEADS, THINGS, TROUBLE } from './request-words.js';
+import { ACTIONS, ASKING, HANDLING, HEADS, TAKING, THINGS, TROUBLE } from './request-words.js';
 import { ACTION_STEMS, isPast, OPENERS, read, stem } from './requests.js';
 
 const OPENS_PHRASE =
@@ -40,7 +40,7 @@ export function explains(naming: Naming): boolean {
   if (NO_MENTION.test(own)) return false;
 
   const leadFits = lead.every((word, at) => {
-    if (isPlain(word)) return true;
+    if (isPlain(word) || (sort === 'value' && TAKING.has(word) && at === phraseStart - 1)) return true;
     if (inPhrase && at > phraseStart) return sort === 'topic' || (sort === 'action' && requested) || isThing(word);
     // "Table booking", but not "my invoice is small".
     const modifies =

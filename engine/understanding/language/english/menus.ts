@@ -1,9 +1,10 @@
 import type { MenuGrammar, Term } from '../../menu.js';
 import { type Span, within, wordSet } from '../../tokens.js';
 import { explains } from './leftovers.js';
+import { mismatches } from './mismatch.js';
 import { DIGIT_HOMOPHONES, DIGIT_WORDS, ORDINAL_WORDS } from './number-words.js';
 import { findCorrection, findRefusals, isDoubtfulNo, limits, takesBack } from './refusals.js';
-import { ALTERING } from './request-words.js';
+import { ALTERING, TIME_WORDS } from './request-words.js';
 import { doubtsIn, isAsking, isRequesting, isVerbOfAction, stem } from './requests.js';
 
 const KEY_NAMES = new Map([
@@ -82,9 +83,12 @@ export const menus: MenuGrammar = {
   isNegative: (terms) => terms.some(({ word }) => /^(not|cannot|never|no)$/.test(word)),
   stalls,
   isVerbOfAction,
+  isPlain: ({ word, filler }) =>
+    (filler && !/^(?:out|what|which|how|no)$/.test(word)) || TIME_WORDS.has(word) || /^(?:set|arrange)$/.test(word),
   isAsking,
   isRequesting,
   doubtsIn,
   explains,
+  mismatches,
   refused: 'Okay, not that.',
 };

@@ -15,3 +15,4 @@ export const SERVICE = anyWord(`
 export const DURATION_UNIT =
   '(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|nights?|weeks?|fortnights?|months?|years?|yrs?)';
 export const PART_OF_DAY = '(?:morning|afternoon|evening|night)';
+export const GREETING = 'good (?:morning|afternoon|evening)';

@@ -1,4 +1,5 @@
 import { wordSet } from '../../tokens.js';
+import { MONTH_NAMES, WEEKDAY_NAMES } from './calendar-words.js';
 
 /** Verbs that name something to be done, so that speaking of one is far from asking for it. */
 export const ACTIONS = wordSet(`cancel pay book buy renew reschedule close delete remove unsubscribe subscribe confirm
@@ -40,10 +41,44 @@ export const ASKING = wordSet(`ahead able trying needs needing wanting hope hope
   connected transferred none nothing after patch switch reach find show play start begin proceed continue set arrange place schedule request require order
   use handle sort do speaking talking someone somebody anyone quickly quick simply only still kind mind possible
   best better rang ringing phoning reason why where when who unfortunately sadly anyhow decided all else very much so lot nice day morning afternoon
-  evening cheers hiya happy glad bye goodbye sir madam maam dear man mate anyway then okay both either asap immediately urgently away
+  evening cheers ta hiya happy glad bye goodbye sir madam maam dear man mate anyway then okay both either asap immediately urgently away
   soon straight already fucking damn bloody god lord goddamn freaking stupid real live actual human over return owe
   definitely absolutely certainly honestly basically suppose reckon feel fancy rather assistance assist available us
   off down nope nah yup 1 1th way update updates details status line team desk service services`);
+
+/** Verbs that come to the same, by what they do. */
+export const VERB_KINDS = {
+  end: 'cancel cancellation stop end close terminate disconnect disconnection discontinue quit delete remove erase unsubscribe shut deactivate drop',
+  begin: 'start begin open reopen activate reactivate reconnect restore resume restart renew add join subscribe',
+  change: 'change move reschedule switch swap update modify alter amend transfer upgrade downgrade',
+  book: 'book schedule reserve arrange order request',
+  pay: 'pay settle',
+  undo: 'refund reverse return dispute undo',
+  keep: 'keep confirm',
+  lock: 'block freeze lock suspend pause',
+  unlock: 'unblock unfreeze unlock',
+};
+/** Things of one kind, so that an option that cancels appointments also cancels a checkup. */
+export const THING_KINDS = {
+  visit: `appointment booking reservation visit session slot spot table consultation checkup exam cleaning treatment
+    lesson class meeting haircut`,
+  payment: 'payment bill invoice balance rent fee charge amount autopay',
+  contract: `service account subscription membership contract plan policy insurance power electricity gas water internet
+    broadband`,
+  order: 'order delivery package parcel shipment purchase',
+  notice: 'reminder text email newsletter alert notification',
+  detail: 'address password pin name',
+  card: 'card',
+  call: 'call',
+};
+/** Words that hold a sentence together and name nothing, besides the fillers. */
+export const LIGHT =
+  wordSet(`not never cannot went gone came come since because cause while until till before yet already
+  ever many long soon right whole entire`);
+export const TIME_WORDS = wordSet(`tomorrow tonight week weekend month year noon oclock am pm
+  ${[...WEEKDAY_NAMES, ...MONTH_NAMES].join(' ')}`);
+/** What callers do with a value that they pick: "hire a van". */
+export const TAKING = wordSet('hire rent book reserve buy borrow charge');
 
 /** What callers have dealings about. One of these may follow an option with no article: "pay rent". */
 export const THINGS = wordSet(`account appointment appointments bill bills invoice balance rent fee fees fine ticket
@@ -51,8 +86,7 @@ export const THINGS = wordSet(`account appointment appointments bill bills invoi
   payment payments card cash credit debit phone online delivery package parcel prescription medication money funds dollars
   everything something anything another new existing upcoming monthly weekly annual full outstanding overdue recent last
   general local regular usual main tech technical customer opening business office store home lunch dinner breakfast size
-  tomorrow tonight week weekend month year monday tuesday wednesday thursday friday saturday sunday noon oclock am pm
-  january february march april june july august september october november december people early forecast report connection statement history
+  ${[...TIME_WORDS].join(' ')} people early forecast report connection statement history
   tracking enquiry enquiries inquiry query issue problem copy amount date`);
 /** Nouns that end their phrase, so that what follows one describes nothing. */
 export const HEADS = wordSet('bill invoice balance appointment reservation booking subscription membership visit 1');

@@ -4,8 +4,13 @@ import type { Doubt, Naming } from '../../request.js';
 import { anyOf } from './patterns.js';
 import { ACTIONS, ACTIONS_OR_THINGS, IRREGULAR_PASTS, PEOPLE, TROUBLE } from './request-words.js';
 
+const SAME_WORDS = new Map([
+  ...IRREGULAR_PASTS,
+  ...Object.entries({ somebody: 'someone', anybody: 'anyone', talk: 'speak' }),
+]);
+
 /** The stemmer would make "news" of "new" and the reverse. */
-export const stem = (word: string): string => (word === 'news' ? word : stemmer(IRREGULAR_PASTS.get(word) ?? word));
+export const stem = (word: string): string => (word === 'news' ? word : stemmer(SAME_WORDS.get(word) ?? word));
 
 export const ACTION_STEMS = new Set([...ACTIONS, ...ACTIONS_OR_THINGS].map(stem));
 export const isPast = (word: string): boolean => /[^e]ed$/.test(word) || IRREGULAR_PASTS.has(word);

@@ -1,11 +1,13 @@
+import { ordinalOf } from '../../../spoken.js';
 import { MONTHS } from '../../../written-time.js';
 import type { Said } from '../../said.js';
 import { search, without } from '../../slots/reading.js';
 import type { Span } from '../../tokens.js';
 import { type Bound, isTime, type Limit, type WhenGrammar, type Wish } from '../../when.js';
-import { MONTH, monthOf, WEEKDAY, weekdayNamed } from './calendar-words.js';
+import { MONTH, MONTH_NAMES, monthOf, TOMORROW, WEEKDAY, weekdayNamed } from './calendar-words.js';
 import { isFiller } from './common-words.js';
-import { anyOf } from './patterns.js';
+import { GREETING, PART_OF_DAY } from './nouns.js';
+import { anyOf, anyWord } from './patterns.js';
 import { findTimes } from './times.js';
 
 /** Each part of the day, in hours. */
@@ -23,10 +25,12 @@ type Groups = Record<string, string | undefined>;
 type Found = { limit: Limit; span: Span };
 
 const AFTER_TIME = new RegExp(
-  `^(?:${WEEKDAY}|tomorrow|works|slot|appointment|sharp|ish|onwards?|does|not|suits|earlier|later|till|until)$`,
+  `^(?:${WEEKDAY}|${TOMORROW}|works|slot|appointment|sharp|ish|onwards?|does|not|suits|earlier|later|till|until)$`,
 );
 
-const LOOSE_PART = /(?<!(?:\d|oclock) (?:in the|this|at) )\b(?:morning|afternoon|evening|night|tonight)\b/g;
+const LOOSE_PART = new RegExp(String.raw`(?<!(?:\d|oclock) (?:in the|this|at) )\b(?:${PART_OF_DAY}|tonight)\b`, 'g');
+const LATER_TODAY = anyOf(`this ${PART_OF_DAY}|tonight`);
+const MANNERS = anyOf('why not|if (?:possible|you can|i can)|no problem', GREETING);
 
 function findClocks(said: Said): Found[] {
   // A part of the day is a limit of its own, unless it ends a time: "the morning one" is not at 1 AM.
@@ -61,19 +65,14 @@ function findClocks(said: Said): Found[] {
   );
 }
 
+const sinceMonday = (weekday: number): number => (weekday + 6) % 7;
+
 type Reader = (groups: Groups, today: number) => Limit | undefined;
 
 const dateOf: Reader = ({ month, day }) => {
   const number = month === undefined ? undefined : (monthOf(month) ?? Number(month));
   const name = MONTHS[(number ?? 0) - 1];
-  const ending = /^(1|21|31)$/.test(day ?? '')
-    ? 'st'
-    : /^2?2$/.test(day ?? '')
-      ? 'nd'
-      : /^2?3$/.test(day ?? '')
-        ? 'rd'
-        : 'th';
-  const words = day ? `${name ?? 'the'} ${Number(day)}${ending}` : (name ?? '');
+  const words = day ? `${name ?? 'the'} ${ordinalOf(Number(day))}` : (name ?? '');
   return Number(day ?? 1) > 31
     ? undefined
     : { of: 'date', month: number, day: day ? Number(day) : undefined, words, bare: !month };
@@ -87,34 +86,36 @@ const READERS: [string, Reader][] = [
     dateOf,
   ],
   [String.raw`(?<day>\d\d?)(?:th)? (?:of )?(?<month>${MONTH})\b(?! i\b)(?:(?: ,)? 20\d\d\b)?`, dateOf],
-  [String.raw`(?<month>${MONTHS.join('|').toLowerCase().replace('may', '(?<=in )may')})\b`, dateOf],
+  [String.raw`(?<month>${MONTH_NAMES.join('|').replace('may', '(?<=in )may')})\b`, dateOf],
   [
     String.raw`(?<!\b(?:a|1) )(?<day>\d\d?)th\b(?! (?:1|available|option|choice|slot|time|thing|appointment|opening)\b)`,
     dateOf,
   ],
   [
     String.raw`(?:(?<next>next) )?(?<name>${WEEKDAY})s?\b`,
-    ({ name = '', next }) => ({
-      of: 'weekday',
-      days: [weekdayNamed(name)],
-      words: name.charAt(0).toUpperCase() + name.slice(1),
-      rough: Boolean(next),
-    }),
+    ({ name = '', next }, today) => {
+      const [day, words] = [weekdayNamed(name), name.charAt(0).toUpperCase() + name.slice(1)];
+      // As in a date slot, this is the one of next week.
+      const ahead = 7 - sinceMonday(today) + sinceMonday(day);
+      return next
+        ? { of: 'days', within: [ahead, ahead], words: `next ${words}`, rough: true }
+        : { of: 'weekday', days: [day], words };
+    },
   ],
   [
     String.raw`(?:(?<end>weekends?)|weekdays?|during the week)\b`,
     ({ end }) => ({ of: 'weekday', days: end ? [6, 0] : [1, 2, 3, 4, 5], words: end ? 'the weekend' : 'a weekday' }),
   ],
   [
-    String.raw`(?<name>(?:the )?day after tomorrow|tomorrow|today|(?:the )?week after next|(?:this|next) week)\b`,
+    String.raw`(?<name>(?:the )?day after ${TOMORROW}|${TOMORROW}|today|(?:the )?week after next|(?:this|next) week)\b`,
     ({ name = '' }, today) => {
-      const monday = (name.includes('after') ? 14 : name.includes('next') ? 7 : 0) - ((today + 6) % 7);
-      const day = name.includes('after') ? 2 : name === 'tomorrow' ? 1 : 0;
+      const monday = (name.includes('after') ? 14 : name.includes('next') ? 7 : 0) - sinceMonday(today);
+      const day = name.includes('after') ? 2 : name === 'today' ? 0 : 1;
       return { of: 'days', within: name.includes('week') ? [monday, monday + 6] : [day, day], words: name };
     },
   ],
   [
-    String.raw`(?<!good )(?:(?<edge>early|late|mid) (?:- |in the )?)?(?<name>morning|afternoon|evening|night|tonight|lunch ?time|lunch)s?\b`,
+    String.raw`(?<!good )(?:(?<edge>early|late|mid) (?:- |in the )?)?(?<name>${PART_OF_DAY}|tonight|lunch ?time|lunch)s?\b`,
     ({ name = '', edge }) => {
       const part = name === 'tonight' ? 'night' : name.startsWith('lunch') ? 'lunchtime' : name;
       const [from, to] = PARTS.get(part) ?? [0, 24];
@@ -140,7 +141,7 @@ function findLimits(said: Said, today: number): Found[] {
     }
   }
   // "This afternoon" and "tonight" name a day as well.
-  for (const { span } of search(said.words, /\b(?:this (?:morning|afternoon|evening)|tonight)\b/g))
+  for (const { span } of search(said.words, LATER_TODAY))
     found.push({ limit: { of: 'days', within: [0, 0], words: 'today' }, span: { from: span.from, to: span.from } });
   return found.sort((a, b) => a.span.from - b.span.from || a.span.to - b.span.to);
 }
@@ -177,9 +178,13 @@ const SHIFTS: [Wish['shift'], RegExp][] = [
   ['later', anyOf('too (?:early|soon)|later(?: than (?:that|those))?|after (?:that|those)|further out')],
   ['earlier', anyOf('too late|(?:earlier|sooner)(?: than (?:that|those))?|before (?:that|those)')],
 ];
+const ENGAGEMENT =
+  anyWord(`meetings? class(?:es)? lessons? appointments? shift interview exam funeral wedding flight call
+  game practice conflict commitments? plans something work school`);
 const REFUSES = anyOf(
   'not|cannot|never|except|(?:anything|any day|any time|anytime) but|(?:other|rather) than|instead of|apart from|besides',
-  'busy|no good|bad|impossible|is out|are out|away|unavailable|avoid|nothing|no(?= L)|(?:i|we) (?:work|am working|am at work|have (?:work|school|class))',
+  'busy|no good|bad|impossible|is out|are out|away|unavailable|avoid|nothing|no(?= L)|(?:i|we) (?:work|am working|am at work|have (?:work|school|class))|cancel',
+  `(?<!(?:can|could|may) )(?:i|we) (?:have got|have|am (?:in|at)|are (?:in|at)|will be (?:in|at)) (?:(?:an?|my|the) (?:\\w+ )?|another )?${ENGAGEMENT}`,
 );
 /** Clauses end here. "Thursday not Wednesday" has two. */
 const CLAUSE_END =
@@ -198,12 +203,7 @@ function read(said: Said, today: number): Wish {
     ...found.flatMap(({ span }, index) => (span.from === at ? `L${index}` : [])),
     ...(found.some(({ span }) => span.from <= at && at < span.to) ? [] : [word]),
   ]);
-  let line = marked
-    .join(' ')
-    .replace(
-      /\bwhy not\b|\bif (?:possible|you can|i can)\b|\bno problem\b|\bgood (?:morning|afternoon|evening)\b/g,
-      'please',
-    );
+  let line = marked.join(' ').replace(MANNERS, 'please');
   // "Nine to eleven" is a span.
   line = line.replace(/(?<!from |between )\bL(\d+) (?:to|-|–) L(\d+)/g, (all, a, b) =>
     limits[a]?.of === limits[b]?.of ? `from L${a} to L${b}` : all,

@@ -2,8 +2,9 @@ import type { Answer, AnswerGrammar, Question } from '../../answer.js';
 import { isBreak, isWord, wordSet } from '../../tokens.js';
 import { STALLS } from './check-in.js';
 import { isFiller } from './common-words.js';
+import { GREETING } from './nouns.js';
+import { askingOf, inLightOf, wantsNoChange } from './offers.js';
 import { anyOf } from './patterns.js';
-import { ACTIONS, ACTIONS_OR_THINGS } from './request-words.js';
 
 const DOUBT = new RegExp(
   String.raw`\b(${[
@@ -29,7 +30,7 @@ const IDIOMS: [RegExp, string][] = [
     'nope',
   ],
   [
-    /\b(think|believe|guess|suppose|say|hope) so\b|\b(please do|do it|that is (it|the 1)|(that|this) 1$|do (that|so)|that works|it works|works for me|will do|will work|like that|love to|the case|a fact)\b/g,
+    /\b(think|believe|guess|suppose|say|hope|afraid) so\b|\b(please do|do it|that is (it|the 1)|(that|this) 1$|do (that|so)|that works|it works|works for me|will do|will work|like that|love to|the case|a fact)\b/g,
     'okay',
   ],
   [
@@ -45,7 +46,7 @@ const IDIOMS: [RegExp, string][] = [
       'if (?:you (?:do|would) sure|you (?:can|could|would|like|please|want)(?= [,.]|$| please)|possible|(?:that|it) is (?:okay|alright|possible))',
       '(?:but )?thank(?:s| you)(?: (?:very|so) much| a lot)?(?: for (?:asking|offering|checking|calling|your help))?(?: though| anyway)?',
       'that is my (?:name|address|email|number|phone number)|call me|(?<!let )you know',
-      'good (?:morning|afternoon|evening)|make sense|makes sense',
+      `${GREETING}|makes? sense`,
     ),
     'please',
   ],
@@ -68,7 +69,7 @@ const ABOUT_ANSWERS =
   wordSet(`answer response statement information believe case all very quite really completely entirely
   much time way seems appears looks turns afraid sir madam maam truth vote definite resounding hard hell heck ahead proceed
   continue nice happy glad still course fact speaking everything anything nothing necessary needed interested pretty
-  suppose reckon afterall lot alot bye goodbye cheers mate man dear done ready set moment spelling spelled helpful handy useful kind appreciate ooh idea best suits bother worry`);
+  suppose reckon afterall lot alot bye goodbye cheers ta mate man dear done ready set moment spelling spelled helpful handy useful kind appreciate ooh idea best suits bother worry`);
 /** Fillers of a menu that say when or which, and so add something to a yes. */
 const RIDERS = wordSet(
   'today next first again more also too instead rather latest option wait see check ask call hear tell know talk speak question',
@@ -149,7 +150,7 @@ function verdictOf(words: string[], { said, judged, hinted }: Votes): boolean | 
 
 /** These hold a word of yes, and give none. */
 const PASSING =
-  /\b(?:good|great|nice) to\b|^(?:good|right) (?:question|thing)|\b(?:(?:he|she|they) (?:said|says?)|was going to)\b|^(?:it|that) was (?:fine|good|great)|\b(?:so|and|what)(?: um| uh)?$/;
+  /\b(?:good|great|nice) to\b|^(?:good|right) (?:question|thing)|\b(?:(?:he|she|they|you) (?:said|says?)|was going to)\b|^(?:it|that) was (?:fine|good|great)|\b(?:so|and|what)(?: um| uh)?$/;
 /** What callers add to a no, and that only makes it firmer. */
 const DECLINING = anyOf(
   'not (?:today|yet|again|this time|anymore|any more)|rather not|changed my mind|leave (?:it|that)|(?:i will )?call (?:you )?back(?: later)?|(?:try|start) (?:again|over)|terrible|awful|not need 1|not (?:work|suit)',
@@ -157,15 +158,19 @@ const DECLINING = anyOf(
   '(?<=^(?:no|nope|nah)(?: please)? )(?:i|we) (?:will|have|am|do not|already|can)[a-z ]*',
 );
 
-const isVerb = (word: string): boolean => ACTIONS.has(word) || ACTIONS_OR_THINGS.has(word);
-
-function read(heard: string[], { echoes, asks }: Question): Answer | undefined {
+function read(heard: string[], question: Question): Answer | undefined {
+  const { echoes, asks } = question;
+  const asked = askingOf(question);
   // An echo of the question reads as `E`. "Cancel it" is no refusal when that was the offer.
   const marked = heard.map((word, at) => {
+    if (asked.isSynonym(word)) return 'E';
     const votes = DISAGREES.has(word) ? !asks(word) : isAnswerWord(word);
     return echoes(at) && !votes && (!isFiller(word) || RIDERS.has(word)) ? 'E' : word;
   });
-  const whole = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), marked.join(' '));
+  const whole = IDIOMS.reduce(
+    (text, [idiom, meaning]) => text.replace(idiom, meaning),
+    inLightOf(marked.join(' '), asked),
+  );
   const stalled = whole.split(STALLS);
   if (stalled.length > 1 && !hasVote(stalled.at(-1) ?? '')) return { account: 'stall' };
   const line = stalled.length > 1 ? (stalled.at(-1) ?? '') : whole;
@@ -188,9 +193,11 @@ function read(heard: string[], { echoes, asks }: Question): Answer | undefined {
 
   const votes = votesIn(words);
   const yes = verdictOf(words, votes);
-  const acts = heard.some((word) => isVerb(word) && asks(word));
+  const acts = heard.some(asked.isVerb);
   if (yes === undefined) {
-    const orders = acts && /^(please |just |let us |you can )*E( it| that| them)?( please)?$/.test(bare);
+    const order = spoken.map((word) => (asked.isVerb(word) ? 'E' : word)).join(' ');
+    const orders =
+      acts && /^(please |just |let us |you can )*E( it| that| them| (the|my) E)?( E| now)?( please)?$/.test(order);
     return orders || bare === 'please' ? { yes: true, account: orders ? 'plain' : 'unexplained' } : undefined;
   }
   const rest = votes.rest.join(' ');
@@ -198,9 +205,12 @@ function read(heard: string[], { echoes, asks }: Question): Answer | undefined {
   if (yes && (rest.search(QUALIFIES) >= 0 || ASKS.test(rest))) return { yes, account: 'qualified' };
   // "No, book it" says both. "Don't cancel" refuses something that was not offered.
   const negated = spoken.some((word) => NEGATORS.has(word));
-  const contrary = yes ? negated && spoken.includes('cancel') : spoken.includes('E') && !negated;
+  const stays = wantsNoChange(marked.join(' '), heard, asked);
+  const contrary = yes ? stays || (negated && spoken.includes('cancel')) : spoken.includes('E') && !negated && !stays;
+  // "Okay, sorry" and "yes, hello" may be said by one who has not heard the question.
+  const adrift = /\b(?:hello|pardon)$/.test(bare) || (votes.said.length === 0 && /\bsorry$/.test(bare));
   const explained = yes
-    ? !spoken.some(isStray) && !PASSING.test(bare)
+    ? !spoken.some(isStray) && !PASSING.test(bare) && !adrift
     : !bare.replace(DECLINING, '').split(' ').some(isStray);
   return { yes, account: explained && !contrary ? 'plain' : 'unexplained' };
 }
