@@ -115,7 +115,7 @@ table(
     ['!person', 'I want to talk to somebody'],
     ['?end_plan', "restart my broadband | turn my broadband back on | I need broadband | we're moving in"],
     ['?end_plan', 'they shut off my broadband | stop the disconnect | my broadband stinks'],
-    ['?pay', 'reverse a payment | my payment vanished | a payment holiday'],
+    ['?pay', 'reverse a payment | my payment vanished | a payment holiday | I want a payment plan'],
     ['?cancel', 'cancel my parcel | cancel the reservation alerts | cancel my magazine | cancel that'],
     ['?book', 'I want to book a limousine'],
     ['?reschedule', 'change my password'],
@@ -162,8 +162,11 @@ table(
 table('an offer to take something away', asking('Shall I release your table?'), [
   ['true', "yes, release my table | release it | yes, I'm afraid so | you can | go on then"],
   ['false', 'keep it | okay, keep the table | no, I want to keep it | no, I need my table'],
-  ['?true', "okay, I'll take the table | yes, I want it | sure, we'll be there | okay sorry | you said yes"],
-  ['no_match', 'yes, keep it | did you say yes | sorry, did you say yes'],
+  [
+    '?true',
+    "okay, I'll take the table | yes, I want it | sure, we'll be there | okay sorry | you said yes | you mean yes",
+  ],
+  ['no_match', 'yes, keep it | did you say yes | sorry, did you say yes | have I said yes | am I right'],
 ]);
 
 table('an offer of something more', asking('Would you like a warranty?'), [

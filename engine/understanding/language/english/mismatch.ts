@@ -160,8 +160,8 @@ function restsOnOneWord({ terms, phrases, isKnown, taught, written }: Naming, le
   const { verbs, things, acts, takesAny } = lesson;
   const shared = new Set(terms.filter((term) => !term.filler && isKnown(term)).map((term) => term.stem));
   const isOwnVerb = (_term: Term, at: number) => verbs.has(senseAt(terms, at) ?? '');
-  const isOwnThing = (term: Term) => isKnown(term) || things.has(THINGS.get(term.stem) ?? '');
   const hasVerb = terms.some(isOwnVerb);
+  const isOwnThing = (term: Term) => isKnown(term) || (hasVerb && things.has(THINGS.get(term.stem) ?? ''));
   if (hasVerb && takesAny) return false;
   const foreign = terms.filter(
     (term, at) => isContent(term) && !isOwnThing(term) && !isOwnVerb(term, at) && !describes(terms, at, shared),

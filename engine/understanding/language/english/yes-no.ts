@@ -150,7 +150,7 @@ function verdictOf(words: string[], { said, judged, hinted }: Votes): boolean | 
 
 /** These hold a word of yes, and give none. */
 const PASSING =
-  /\b(?:good|great|nice) to\b|^(?:good|right) (?:question|thing)|\b(?:(?:he|she|they|you) (?:said|says?)|was going to)\b|^(?:it|that) was (?:fine|good|great)|\b(?:so|and|what)(?: um| uh)?$/;
+  /\b(?:good|great|nice) to\b|^(?:good|right) (?:question|thing)|\b(?:(?:he|she|they|you) (?:said|says?|means?)|want me to say|was going to)\b|^(?:it|that) was (?:fine|good|great)|\b(?:so|and|what)(?: um| uh)?$/;
 /** What callers add to a no, and that only makes it firmer. */
 const DECLINING = anyOf(
   'not (?:today|yet|again|this time|anymore|any more)|rather not|changed my mind|leave (?:it|that)|(?:i will )?call (?:you )?back(?: later)?|(?:try|start) (?:again|over)|terrible|awful|not need 1|not (?:work|suit)',
@@ -187,7 +187,7 @@ function read(heard: string[], question: Question): Answer | undefined {
   const opens = YES.has(spoken[0] ?? '') || NO.has(spoken[0] ?? '');
   if (DOUBT.test(bare) && !(opens && /^(yes|no) (, )?both\b/.test(words.join(' ')))) return undefined;
   const asking =
-    /^(?:(?:um|uh|er|well|oh|so|sorry) )*(what|why|who|how|where|when|which|(is|was|does|would|will) (it|that|this|yes)|(can|could|are|will|would|do) you|(did|should|do|shall) i|did you)\b/;
+    /^(?:(?:um|uh|er|well|oh|so|sorry) )*(what|why|who|how|where|when|which|(is|was|does|would|will) (it|that|this|yes)|(can|could|are|will|would|do) you|(did|should|do|shall|have|am|are|can) (i|we)|did (you|he|she|they))\b/;
   // A question is no answer, unless one follows it.
   if (asking.test(bare) && !/\b(not think|[,.?] (yes|no))\b/.test(words.join(' '))) return undefined;
 
