@@ -22,13 +22,14 @@ answers('number', 'How many players?', {
 });
 answers('number', 'How many guests for the two nights?', {
   6: "six adults | six seats | a table for six people please | there'll be six of us tomorrow at 7 pm",
+  '?6': 'my room is six',
   no_match: 'two nights',
 });
 answers('number', 'How many rooms?', { 2: 'two rooms', '?2': 'two people | a room for two' });
 answers('number', 'How many more bags?', { '?2': 'two more' });
 answers('number', 'Which floor are you on?', { 9: "I'm on nine" });
 answers('money', 'How much will you pay?', {
-  75: 'seventy five today | the whole 75 | a payment of 75 dollars | 75 towards my bill | can I pay 75?',
+  75: 'seventy five today | the whole 75 | a payment of 75 dollars | 75 towards my bill | can I pay 75? | make a 75 dollar payment',
   '?75': [
     'my order number is 75 | my account is 75 | I need 75 dollars | 75 on Friday | 75 dollars tonight',
     "I'll pay at 75 | 75? | seventy plus five",
@@ -56,9 +57,10 @@ answers('time', 'What time would you like your appointment?', {
 answers('time', 'What time is your appointment?', { '16:00': 'my appointment is at 4 pm' });
 answers({ type: 'date', range: 'future' }, 'Which day?', {
   '2026-03-04': 'today is fine | today please',
-  '?2026-03-04': "we're fine for today",
+  '?2026-03-04': "we're fine for today | bye for today | have a nice day today",
   '2026-03-06': 'Friday if you have anything | is Friday okay?',
-  '?2026-03-06': "um, Friday? | that's it for Friday | my booking is on Friday",
+  '?2026-03-06':
+    "um, Friday? | that's it for Friday | my booking is on Friday | see you Friday | I am calling today for a Friday visit",
   '2026-04-04': 'Holy Saturday',
   no_match: 'that will be all for today | thanks for your help today | the day after',
 });

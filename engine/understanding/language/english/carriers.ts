@@ -117,7 +117,7 @@ export const CARRIERS: Rule[] = [
   {
     types: ['money'],
     pattern: anyOf(
-      'today|in full|towards? (?:my|our|the) (?:bill|balance|account)|(?:on|off) (?:my|our|the) (?:bill|balance)|(?:keep|leave) it at|send|transfer|put|comes to|came to|costs?',
+      'today|in full|towards? (?:my|our|the) (?:bill|balance|account)|(?:on|off|to) (?:my|our|the) (?:bill|balance|card)|(?:keep|leave) it at|send|transfer|put|comes to|came to|costs?',
     ),
   },
   {

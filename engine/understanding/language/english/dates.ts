@@ -91,7 +91,7 @@ const PERIOD = anyOf(
 );
 /** A "today" that is only manners. */
 const IDLE_TODAY = anyOf(
-  '(?<=(?:that (?:is|will be|would be) (?:all|it|everything|enough)|nothing(?: else| more)?|all set|(?:am|are|all) (?:done|finished)|how are you(?: doing)?|your (?:help|time))(?: for)? |thank(?:s| you) for )today',
+  '(?<=(?:that (?:is|will be|would be) (?:all|it|everything|enough)|nothing(?: else| more)?|all set|(?:am|are|all) (?:done|finished)|how are you(?: doing)?|your (?:help|time))(?: for)? |thank(?:s| you) for |(?:calling|ringing|phoning) )today',
 );
 /** "I'm good today" may decline. */
 const DECLINING = /\b(?:i am|we are) (?:all )?(?:good|fine|okay|alright)(?: for)?$/;

@@ -1,7 +1,7 @@
 import type { Rule } from '../../accounting.js';
 import { SERVICE } from './nouns.js';
 import { anyOf } from './patterns.js';
-import { asks, counts, doesNotAsk } from './subjects.js';
+import { asks, doesNotAsk } from './subjects.js';
 
 // In these patterns V is the value, and O a value of another kind.
 
@@ -20,7 +20,9 @@ export const DOUBTS: Rule[] = [
     types: ['date', 'time'],
     pattern: anyOf(
       `(?:my|our) V|an? V(?! ${SERVICE})|V on(?=$| [,.])|(?:am|are) in(?: on| at)? V`,
-      'that (?:is|will be|would be) (?:all|it|everything) (?:for|on|at) V',
+      // A farewell.
+      'that (?:is|will be|would be) (?:all|it|everything) (?:for|on|at) V|(?:that will do|^(?:all )?good) for V',
+      '(?:bye|goodbye|^see you|have an? [a-z]+ (?:day|O))(?: for| on| at| then)? V',
     ),
   },
   // "My appointment is at ten" tells of one that stands, which answers only a question about that one.
@@ -43,10 +45,10 @@ export const DOUBTS: Rule[] = [
   },
   {
     types: ['number'],
-    when: counts('time', 'thing'),
+    when: doesNotAsk(/\b(?:number(?! of)|which|what)\b/),
     pattern: anyOf(`(?:my|our) (?:account|order|room|table|seat) ${IS} V`),
   },
-  { types: ['money'], pattern: anyOf(`an? V|number(?: ${IS})? V|account(?: ${IS})? V`) },
+  { types: ['money'], pattern: anyOf(`an? V(?! payment| deposit| donation)|number(?: ${IS})? V|account(?: ${IS})? V`) },
   // The money would go the other way.
   {
     types: ['money'],

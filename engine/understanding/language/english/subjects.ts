@@ -11,7 +11,7 @@ const stems = (words: string): ReadonlySet<string> => new Set([...wordSet(words)
 /** Everyone who is coming, or things of which each of them has one. */
 const EVERYONE = stems(`
   people persons guests diners passengers travellers travelers attendees visitors participants party group pax heads
-  headcount occupants customers seats tickets places spots covers`);
+  folks headcount occupants customers seats tickets places spots covers`);
 /** Only some of them. */
 const ROLES = stems(`
   adults drivers players members students employees staff patients riders golfers delegates residents tenants users`);
