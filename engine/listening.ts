@@ -34,6 +34,8 @@ export type Expectation =
       held?: Json;
       /** What the last `clarify` meaning held. */
       mentioned?: Mentioned;
+      /** The day that the asked time is on, or the time that the asked day is for, if it has been given. */
+      partner?: FormSlot;
     }
   /**
    * A yes or no question. An answer to `otherwise` counts too ("no, the weather"). Keys 1 and 2 mean yes and no,
@@ -64,6 +66,8 @@ export interface SlotQuestion {
   ask?: string;
   shape: SlotType;
   sensitive: boolean;
+  /** The date in the same Collect that this one follows. */
+  after?: string;
   endSilenceMs?: number;
   /** "Skip", "none" or a lone `#` gives the value null. */
   optional?: boolean;

@@ -109,12 +109,19 @@ function takeValues(
     return takeChanges(turn, state, meaning.values);
   if (same) return meaning.unsure ? failInCollect(turn, state, CORRECTED) : answer(turn, state, true);
 
-  const extras = state.fields.filter((field) => field !== asked && (rereading || isEmpty(turn, field))).reverse();
+  const extras = state.fields.filter((field) => field !== asked).reverse();
   const stored = extras.filter((field) => {
     const extra = given(field) ?? null;
-    if (extra === null || objection(turn, field, extra) !== undefined) return false;
-    store(turn, field, extra, rereading);
-    return true;
+    if (extra === null) return false;
+    const replaces = !isEmpty(turn, field);
+    const reason = objection(turn, field, extra);
+    if (reason === undefined) store(turn, field, extra, rereading || replaces);
+    // The caller no longer wants the old value, even if the new one will not do.
+    else if (replaces) {
+      forget(turn, field.slot);
+      turn.lead = sentencesOf(reason);
+    }
+    return reason === undefined;
   });
   if (value === null && !asked.required) return skip(turn, state, asked);
   if (value === undefined || value === null) {

@@ -39,13 +39,34 @@ export function nextQuestion(turn: Turn, state: CollectState): FormQuestion | un
   return value === null || value === '' ? { about: 'slot', slot } : { about: 'offer', slot, value };
 }
 
-function slotQuestion({ slot, label, ask, shape, sensitive, endSilenceMs, required, valid }: Field): SlotQuestion {
+const isPastDate = ({ shape }: Field): boolean => shape.type === 'date' && shape.range === 'past';
+
+/** The nearest date above a date in its Collect. A day to come does not follow from a past one, such as a birth date. */
+function dateBefore(turn: Turn, { fields }: CollectState, field: Field): string | undefined {
+  if (field.shape.type !== 'date') return undefined;
+  const first = fields.slice(0, fields.indexOf(field)).findLast(({ shape }) => shape.type === 'date');
+  const value = first && !first.sensitive && isPastDate(first) === isPastDate(field) && turn.slot(first.slot);
+  return typeof value === 'string' && /^\d{4}-\d\d-\d\d$/.test(value) ? value : undefined;
+}
+
+/** In a Collect of one day and one time, the other of the two, once it is filled. */
+function partnerOf(turn: Turn, state: CollectState, field: Field): FormSlot | undefined {
+  const pair = state.fields.filter((one) => /^(date|time)$/.test(one.shape.type) && !isPastDate(one));
+  const other = pair.length === 2 && pair.includes(field) && pair.find(({ shape }) => shape.type !== field.shape.type);
+  if (!other || other.sensitive || field.sensitive || isEmpty(turn, other)) return undefined;
+  return { asked: slotQuestion(turn, state, other), held: turn.slot(other.slot) };
+}
+
+function slotQuestion(turn: Turn, state: CollectState, field: Field): SlotQuestion {
+  const { slot, label, ask, shape, sensitive, endSilenceMs, required, valid } = field;
+  const after = dateBefore(turn, state, field);
   return {
     slot,
     label,
     ...(ask && { ask: ask.text }),
     shape,
     sensitive,
+    ...(after && { after }),
     ...(endSilenceMs !== undefined && { endSilenceMs }),
     ...(!required && { optional: true }),
     ...(sensitive && valid && { validIf: valid.if }),
@@ -83,8 +104,11 @@ export const correctionChoices = ({ fields }: CollectState, keyed: boolean): Phr
     ...(keyed && index < 9 && { key: String(index + 1) }),
   }));
 
-const formSlots = (turn: Turn, { fields }: CollectState): FormSlot[] =>
-  fields.map((field) => ({ asked: slotQuestion(field), held: field.sensitive ? null : turn.slot(field.slot) }));
+const formSlots = (turn: Turn, state: CollectState): FormSlot[] =>
+  state.fields.map((field) => ({
+    asked: slotQuestion(turn, state, field),
+    held: field.sensitive ? null : turn.slot(field.slot),
+  }));
 
 function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectation, form?: FormSlot[]): Asked {
   const help = [...prompt, ...sentencesOf(PHRASES.yesOrNoKeys)];
@@ -136,7 +160,7 @@ const spoken = (turn: Turn, { shape, slot }: Field, speak = speakReadBack): stri
 export function formQuestion(turn: Turn, state: CollectState, question: FormQuestion): Asked {
   const field = 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
   if (!field) return wholeFormQuestion(turn, state, question);
-  const asked = slotQuestion(field);
+  const asked = slotQuestion(turn, state, field);
   const held = question.about === 'offer' ? question.value : turn.slot(field.slot);
   const thisSlot = { kind: 'slot', asked, others: [], held } satisfies Expectation;
   if (question.about === 'offer') {
@@ -151,7 +175,10 @@ export function formQuestion(turn: Turn, state: CollectState, question: FormQues
       state.fields.length > 1 ? formSlots(turn, state) : undefined,
     );
   }
-  const others = state.fields.filter((other) => other !== field && isEmpty(turn, other)).map(slotQuestion);
+  const others = state.fields
+    .filter((other) => other !== field && isEmpty(turn, other))
+    .map((other) => slotQuestion(turn, state, other));
+  const partner = partnerOf(turn, state, field);
   const { entry, part } = question.about === 'slot' ? question : {};
   const begun = entry === undefined ? {} : { entry };
   if (part) {
@@ -161,7 +188,7 @@ export function formQuestion(turn: Turn, state: CollectState, question: FormQues
   const prompt = field.ask ? turn.speak(field.ask) : sentencesOf(askFor(field.label));
   return {
     question,
-    expect: { kind: 'slot', asked, others, ...begun },
+    expect: { kind: 'slot', asked, others, ...begun, ...(partner && { partner }) },
     prompt,
     help: [...prompt, ...sentencesOf(...keypadHelp(field.shape))],
     reprompts: state.fields.length > 1 ? 'lead' : 'replace',

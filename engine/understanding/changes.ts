@@ -1,9 +1,11 @@
 import { canonicalJson, type Json } from '../json.js';
 import type { FormSlot, Listen, Meaning, SlotQuestion } from '../listening.js';
+import { localTime } from '../local-time.js';
 import { correctionIn, MAX_CHARACTERS, readAmendment } from './amend.js';
 import { readEntry } from './collect.js';
 import { languageOf } from './language/language.js';
 import { type Said, saidOf, wordsOf } from './said.js';
+import { dayOf, isoDate, weekdayInWeek } from './slots/calendar.js';
 import { readSlots } from './slots/read-slot.js';
 import { matchesOf } from './slots/spelling.js';
 import { isWord } from './tokens.js';
@@ -124,4 +126,20 @@ export function readChanges(listen: Listen, text: string, own: Meaning, now: num
   const rider = matchesOf(said, said.language.dictation.corrections.rider).at(-1);
   const rest = rider && text.slice(said.tokens[rider.to]?.from);
   return changesIn(listen, text, own, now) ?? (rest ? changesIn(listen, rest, own, now) : undefined);
+}
+
+/** "Three on Thursday", at the question for a time, changes a day that was given as Friday. A time does the same. */
+export function withPartner(listen: Listen, text: string, own: Meaning, now: number): Meaning {
+  const { expect, language, timezone } = listen;
+  if (expect.kind !== 'slot' || !expect.partner || own.kind !== 'values') return own;
+  const { asked, held } = expect.partner;
+  // A weekday is in the week of the day that was given.
+  const monday = asked.shape.type === 'date' ? isoDate(weekdayInWeek(dayOf(String(held)), 1, 0)) : '';
+  const mentioned = monday > localTime(now, timezone).date ? { from: monday } : undefined;
+  const said = saidOf(text, languageOf(language));
+  const reading = readSlots(said, expect.asked, [asked], { language, timezone, now, keyed: false, mentioned }).get(
+    asked,
+  );
+  if (!reading || !('value' in reading) || reading.unexplained || reading.value === held) return own;
+  return { ...own, values: { ...own.values, [asked.slot]: reading.value } };
 }

@@ -79,7 +79,7 @@ function shareOut(
   const dateBefore = (question: SlotQuestion) => {
     const first = questions.slice(0, questions.indexOf(question)).findLast(({ shape }) => shape.type === 'date');
     const reading = first && readings.get(first);
-    return reading && 'value' in reading ? String(reading.value) : undefined;
+    return reading && 'value' in reading ? String(reading.value) : question.after;
   };
   const take = (question: SlotQuestion, part: Said, isAsked: boolean, shared: boolean) => {
     const reading = readSlot(part, question.shape, {
@@ -111,6 +111,7 @@ function shareOut(
           ...setting,
           topic: topicOf(asked, said),
           question: asked.ask,
+          after: asked.after,
           asked: true,
           shared: false,
         })
