@@ -107,7 +107,7 @@ table(
     'interrupts: { person: { examples: [speak to someone], to: done } }',
   ),
   [
-    ['book', 'I need a reservation | book a table'],
+    ['book', 'I need a reservation | book a table | book my son in'],
     ['reschedule', 're schedule | I have to change my reservation'],
     ['cancel', "cancel my session | cancel my wife's reservation for Friday"],
     ['fault', 'our internet went down | the internet is broken | there is no signal at home'],
@@ -136,6 +136,19 @@ table(
     ['?return_item', 'return my call'],
     ['?refill', 'stop my refills'],
     ['?track', 'my parcel is wet'],
+  ],
+);
+
+table(
+  'interrupts with everyday words',
+  listenToMenu(
+    { hours: {} },
+    'interrupts: { person: { examples: [speak to someone], to: done }, again: { aliases: [repeat], repeat: true } }',
+  ),
+  [
+    ['!again', 'could you repeat the options | repeat that please'],
+    ['?!again', 'repeat prescription'],
+    ['?!person', "I'm a person | somebody will call you"],
   ],
 );
 

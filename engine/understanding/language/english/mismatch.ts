@@ -7,6 +7,7 @@ import {
   ACTIONS_OR_THINGS,
   ASKING,
   LIGHT,
+  PEOPLE,
   THING_KINDS,
   TIME_WORDS,
   TROUBLE,
@@ -18,6 +19,7 @@ const kindsOf = (table: Record<string, string>): Map<string, string> =>
   new Map(Object.entries(table).flatMap(([kind, words]) => [...wordSet(words)].map((word) => [stem(word), kind])));
 const VERBS = kindsOf(VERB_KINDS);
 const THINGS = kindsOf(THING_KINDS);
+const PERSON = new RegExp(`^(?:${PEOPLE})$`);
 /** Verbs that a particle gives another sense. */
 const PHRASAL = new Map(
   Object.entries({
@@ -33,6 +35,7 @@ const PHRASAL = new Map(
 
 const isContent = ({ word, filler }: Term): boolean =>
   !filler && !ASKING.has(word) && !LIGHT.has(word) && !TIME_WORDS.has(word) && !/^\d/.test(word);
+const isPerson = ({ word }: Term): boolean => PERSON.test(word);
 const lineOf = (terms: Term[]): string =>
   terms.flatMap(({ word, article, opensClause }) => [opensClause && ',', article, word].filter(Boolean)).join(' ');
 
@@ -115,7 +118,9 @@ function hasOtherObject({ terms, isKnown, taught, kind }: Naming, lesson: Lesson
   const isForeign = (object: Term[]) => {
     const head = object.findLast((term) => THINGS.has(term.stem));
     if (head && !fits(head) && (namedForVerb || !object.some(fits))) return true;
-    return !taught && namedForVerb && !takesAny && object.some(isContent) && !object.some(fits);
+    return (
+      !taught && namedForVerb && !takesAny && object.some(isContent) && !object.some(fits) && !object.every(isPerson)
+    );
   };
   return terms.some((_term, at) => verbs.has(verbAt(terms, at) ?? '') && isForeign(objectOf(terms, at)));
 }
@@ -201,6 +206,17 @@ function isOtherUse({ terms, focus, kind, written, echoes, isKnown }: Naming): b
   );
 }
 
+const TELLS_WHO = new RegExp(`^${OPENERS}(?:(?:i am|we are) an? V$|(?:someone|somebody) (?:will|is|has|was)\\b)`);
+
+/** An interrupt's word may only describe: "I'm a person", "repeat prescription". */
+function onlyDescribes({ terms, focus, kind, isKnown }: Naming): boolean {
+  if (kind !== 'interrupt') return false;
+  const next = terms[focus.to];
+  const compound = next && !next.article && !next.opensClause && isContent(next) && !isKnown(next);
+  const line = lineOf(terms.map((term, at) => (at === focus.from && term.article ? { ...term, word: 'V' } : term)));
+  return compound === true || TELLS_WHO.test(line);
+}
+
 /** Whether an utterance has a choice's words and says something else with them. */
 export function mismatches(naming: Naming): boolean {
   const lesson = lessonOf(naming);
@@ -209,6 +225,7 @@ export function mismatches(naming: Naming): boolean {
     hasOtherObject(naming, lesson) ||
     saysOpposite(naming, lesson) ||
     restsOnOneWord(naming, lesson) ||
-    isOtherUse(naming)
+    isOtherUse(naming) ||
+    onlyDescribes(naming)
   );
 }
