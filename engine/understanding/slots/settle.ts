@@ -20,7 +20,7 @@ const COUNTING: SlotType['type'][] = ['number', 'money', 'digits', 'code', 'addr
 /** The parts of a booking. One of these is the same whichever day, time or head count is said beside it. */
 const BOOKED: SlotType['type'][] = ['date', 'time', 'number', 'name'];
 /** An answer with more values of one type than this is a list, or noise. */
-const MAX_VALUES = 8;
+const maxValues = ({ type }: SlotType): number => (type === 'address' ? 3 : 8);
 
 const overlap = (a: Span, b: Span): boolean => a.from < b.to && b.from < a.to;
 
@@ -32,7 +32,7 @@ function rivalsOf(said: Said, reading: Reading, { shape, asked, read }: Surround
       .flatMap((attempt) => read(attempt, shape, asked) ?? [])
       .filter(({ span }) => span.to <= reading.span.from);
   const found = [reading];
-  while (found.length <= MAX_VALUES) {
+  while (found.length <= maxValues(shape)) {
     const next = read(without(said, ...found.flatMap(spansOf)), shape, asked);
     if (!next || (!('value' in next) && (shape.type === 'email' || shape.type === 'address'))) break;
     found.push(next);
@@ -79,7 +79,7 @@ export function settle(said: Said, reading: Reading, around: Surroundings): Read
   const spare = volunteered(without(readable, ...taken, ...[reading, ...known].flatMap(spansOf)), around);
   const rivals = reading.rivals ? known : rivalsOf(without(readable, ...taken, ...spare), reading, around);
   const readings = [reading, ...rivals];
-  if (readings.length > MAX_VALUES) return undefined;
+  if (readings.length > maxValues(shape)) return undefined;
   // "Forty tomorrow" is not forty now, so there a day that no slot takes stays unexplained.
   const others = [
     ...taken,
