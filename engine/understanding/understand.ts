@@ -7,6 +7,7 @@ import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confide
 import { keepEntry, keepingReadBack, readAhead, readPause } from './entry.js';
 import { type Language, languageOf } from './language/language.js';
 import { readWords } from './read-words.js';
+import { withRoundYear } from './round-year.js';
 import { saidOf } from './said.js';
 import { hearUrgent } from './urgent.js';
 
@@ -63,26 +64,13 @@ const differ = (a: Meaning, b: Meaning): boolean =>
 const wordCount = (text: string, language: Language): number =>
   saidOf(text, language).words.filter((word) => /^[a-z]/.test(word) && !language.grammar.numberLinks.has(word)).length;
 
-/** "Nineteen ninety" may have been 1919, and "two thousand" may have lost its "and six". */
-function endsInRoundYear(
-  { expect }: Listen,
-  { values }: Meaning & { kind: 'values' },
-  text: string,
-  language: Language,
-): boolean {
-  if (expect.kind !== 'slot' || expect.asked.shape.type !== 'date' || expect.asked.shape.range !== 'past') return false;
-  const year = String(values[expect.asked.slot]).slice(0, 4);
-  return year.endsWith('0') && saidOf(text, language).words.join('').replace(/\D+$/, '').endsWith(year.slice(2));
-}
-
 /** A reading that stands by itself. Any words make a name, so only other types can contradict one another. */
 function weighSettled(
-  listen: Listen,
   best: Meaning,
   readOthers: () => Meaning[],
   { text, alternatives, confidence }: Utterance,
+  language: Language,
 ): Meaning {
-  const language = languageOf(listen.language);
   if (confidence !== undefined && confidence < SURE_CONFIDENCE)
     return doubted(best, readOthers().filter(isSettled).slice(0, 1), 'low_confidence');
   if (best.kind !== 'values' || best.why.rung === 'name' || (confidence ?? 0) >= CERTAIN_CONFIDENCE) return best;
@@ -92,8 +80,7 @@ function weighSettled(
     (other, index) => isSettled(other) && differ(best, other) && (index === 0 || strays(index) <= 0),
   );
   const rival = others[at];
-  if (rival) return doubted(at === 0 && strays(at) < 0 ? rival : best, [], 'alternative');
-  return others.length > 0 && endsInRoundYear(listen, best, text, language) ? doubted(best, [], 'round_year') : best;
+  return rival ? doubted(at === 0 && strays(at) < 0 ? rival : best, [], 'alternative') : best;
 }
 
 function understandSpeech(listen: Listen, utterance: Utterance, now: number): Meaning {
@@ -105,7 +92,11 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
   if (dictation && best.kind !== 'interrupt') return best;
   if (confidence !== undefined && confidence < LEAST_CONFIDENCE) return noMatch('low_confidence');
   const readOthers = () => alternatives.slice(0, MAX_ALTERNATIVES).map((other) => readWords(listen, other, now));
-  if (isSettled(best)) return weighSettled(listen, best, readOthers, utterance);
+  if (isSettled(best)) {
+    const weighed = weighSettled(best, readOthers, utterance, languageOf(listen.language));
+    const round = withRoundYear(listen, weighed, utterance, readOthers);
+    return round ? doubted(round, [], 'round_year') : weighed;
+  }
   // A misheard number may come out as a question: "when do you first May".
   const garbled = type === 'date' && best.why.rung === 'question';
   // Half a number is waiting for its other half, and a refusal is not to be undone by a reading that lost the "not".

@@ -73,4 +73,5 @@ it('reads back a past year that ends in zero when the recogniser is in doubt', (
   const heard = (year: number, confidence?: number) =>
     gist(hear(listen, { text: `8th of May ${year}`, alternatives: [`8th May ${year}`], confidence }));
   expect([heard(1970), heard(1971), heard(1970, 0.95)]).toEqual(['?1970-05-08', '1971-05-08', '1970-05-08']);
+  expect(gist(hear(listen, { text: '8th of May 1970', alternatives: ['8th of May 1970 3'] }))).toBe('?1973-05-08');
 });

@@ -101,7 +101,7 @@ const NO_DATES = anyOf(
   String.raw`\d+ (?:${PEOPLE}|${DURATION_UNIT})|${GROUP} of \d+|[$£€] \d+(?: \. \d+)?|(?<=[a-z] )(?<!\dth )for \d\d?(?=$| [,.]| (?!of|${MONTH})[a-z;])`,
 );
 const WRITTEN = anyOf(
-  String.raw`\d+ (?<mark>[/-]) \d\d? \k<mark> \d+|(?<=on the )\d\d?th(?! (?:floor|street|avenue|of))`,
+  String.raw`\d+ (?<mark>[/-]) \d\d? \k<mark> \d+|(?<=(?:on|; (?:to|until|till|through)) the )\d\d?th(?! (?:floor|street|avenue|of))`,
 );
 /** A day that leans on a date beside it: "June 15 to 20", "3 or 4 June", "March 3rd, no, 4", "Friday 31". */
 const LONE_DAY = anyOf(
