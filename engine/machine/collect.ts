@@ -15,7 +15,7 @@ import {
   REFUSAL,
   type Reply,
 } from './asking.js';
-import { type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
+import { dateOvertaken, type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
 import { takeInterrupt } from './interrupts.js';
 import { follow } from './routes.js';
 import { type Move, sentencesOf, type Turn } from './turn.js';
@@ -142,6 +142,8 @@ function takeValues(
     return interrupt || reject(turn, state, asked, reason);
   }
   store(turn, asked, value, rereading || meaning.unsure === true);
+  const overtaken = dateOvertaken(turn, state, asked)?.slot;
+  if (overtaken) turn.visit.unconfirmed = [...new Set([...turn.visit.unconfirmed, overtaken])];
   if (rereading) return readCorrection(turn, state, asked);
   if (!turn.visit.unconfirmed.includes(asked.slot)) progress(turn);
   return advance(turn, state);

@@ -49,6 +49,14 @@ function dateBefore(turn: Turn, { fields }: CollectState, field: Field): string 
   return typeof value === 'string' && /^\d{4}-\d\d-\d\d$/.test(value) ? value : undefined;
 }
 
+/** The next date of the Collect, if it was given ahead of this one and now comes before it. */
+export function dateOvertaken(turn: Turn, state: CollectState, field: Field): Field | undefined {
+  const next = state.fields.slice(state.fields.indexOf(field) + 1).find(({ shape }) => shape.type === 'date');
+  if (field.shape.type !== 'date' || !next || next.sensitive || isPastDate(next) || isEmpty(turn, next))
+    return undefined;
+  return String(turn.slot(next.slot)) < (dateBefore(turn, state, next) ?? '') ? next : undefined;
+}
+
 /** In a Collect of one day and one time, the other of the two, once it is filled. */
 function partnerOf(turn: Turn, state: CollectState, field: Field): FormSlot | undefined {
   const pair = state.fields.filter((one) => /^(date|time)$/.test(one.shape.type) && !isPastDate(one));

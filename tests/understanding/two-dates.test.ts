@@ -38,6 +38,15 @@ describe('the second date of a Collect', () => {
   it('takes at once what is the same from either day', () =>
     expect(stay().say('May 24th 2041').state.outcome).toBe('completed'));
 
+  it.each([
+    ['May 20th 2041', false],
+    ['May 27th 2041', true],
+  ])('was given first, and is read back only if the first then falls after it: %s', (text, asked) => {
+    const call = form({ arrive: day('When do you arrive?'), leave: day('When do you leave?') });
+    call.say('I leave on May 24th 2041').say(text);
+    expect([call.state.slots.leave, isReadBack(call)]).toEqual(['2041-05-24', asked]);
+  });
+
   it('does not count from a date of birth', () => {
     const visit = day('Which day?');
     const call = form({ born: day('When were you born?', 'past'), visit })
