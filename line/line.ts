@@ -170,6 +170,8 @@ export class Line {
       if (event?.type === 'audio_done') this.audioDone(event, now);
       if (event?.type !== 'dtmf' && event?.type !== 'transcript') return event;
       const admitted = this.admit(event, now);
+      // An input that repeats part of an entry leaves the stage as it is, but the caller has not paused.
+      if (admitted === event && this.stage.timer?.name === 'entry') this.timers.restart(this.stage, now);
       if (admitted) return admitted;
     }
   }

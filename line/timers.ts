@@ -23,6 +23,10 @@ export class StageTimers {
     this.running = timer && { name: timer.name, at: now + timer.afterMs };
   }
 
+  restart(stage: Stage, now: number): void {
+    if (this.running) this.run(stage, now);
+  }
+
   typing(now: number): void {
     this.typedAt = now;
   }

@@ -47,9 +47,7 @@ export class GatewayHalf {
   ) {
     this.plan = planOf(start);
     this.lastSentAt = state.now;
-    this.oneAnswer = new OneAnswer(options.understand, (earlier, event, now) =>
-      toInput(this.plan, earlier, event, now, options),
-    );
+    this.oneAnswer = new OneAnswer(options, (earlier, event, now) => toInput(this.plan, earlier, event, now, options));
   }
 
   static begin(start: CallStart, options: GatewayOptions): GatewayHalf {
@@ -77,6 +75,7 @@ export class GatewayHalf {
   hear(event: LineEvent, now: number): TraceEvent[] {
     if (event.type === 'attach') this.connectedAt = now;
     if (this.state.seq >= LAST_INPUT && event.type !== 'hangup') return [];
+    const released = this.oneAnswer.released(this.state, event, now).flatMap((press) => this.hear(press, now));
     let body: InputBody;
     try {
       body = this.oneAnswer.inputOf(this.state, event, now);
@@ -89,7 +88,7 @@ export class GatewayHalf {
     const before = this.state;
     const events = this.apply(body, now);
     this.oneAnswer.applied(before, this.state, body, event);
-    return events;
+    return [...released, ...events];
   }
 
   private apply(body: InputBody, at: number, offer?: number): TraceEvent[] {

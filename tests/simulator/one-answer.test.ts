@@ -98,3 +98,60 @@ test('a yes with another value is a correction', async () => {
 test('a time picks the item at that time, not the key', async () => {
   expect((await callClinic('press:3; say:at two')).slots.visit.day).toBe('Thursday');
 });
+
+describe('a value that is given twice', () => {
+  const asking = (type: string) => clinicOf(CLINIC.replace('digits, length: 6', type));
+  const OPEN = 'digits, min_length: 1';
+
+  test.each([
+    // Said, then keyed. At the next menu, 1, 7 and the pound key would each end the call.
+    ['money', 'say:seventeen; press@0.3s:17#', 17],
+    ['money', 'say:seventeen; press@1.6s:17#', 17],
+    ['money', 'say:seventeen dollars; press@3s:1; press@2.5s:7; press@2s:#', 17],
+    ['money', 'say:seventeen dollars fifty; press@1.6s:17*50#', 17.5],
+    ['number', 'say:seven; press@1.8s:7#', 7],
+    ['date, range: past', 'say:July first nineteen seventy; press@2s:07011970', '1970-07-01'],
+    ['phone', 'say:seven seven three five five five oh one one seven; press@2s:7735550117#', '+17735550117'],
+    ['digits, length: 4, sensitive: true', 'say:seven one one seven; press@1.5s:7117', '7117'],
+    [OPEN, 'say:seven one one seven; press@2.4s:7117#', '7117'],
+    [OPEN, 'say:seven one one seven; press@2.4s:7; press@2s:1; press@2s:1; press@2s:7; silence', '7117'],
+    [`${OPEN}, sensitive: true`, 'say:seven one one seven; press@2.4s:7117#', '7117'],
+    // Keyed, then said.
+    ['money', 'press:70; say@0.2s:seventy dollars; silence', 70],
+    ['money', 'press:70; say@2s:seventy dollars; silence', 70],
+    ['money', 'press:7*50; say@0.2s:seven dollars fifty; silence', 7.5],
+    ['digits, length: 3', 'press:217; say@0.1s:two one; say@1s:seven', '217'],
+    ['digits, length: 6', 'press:711; say@0.1s:seven one one; press@2s:456', '711456'],
+    // No repeat after all.
+    ['digits, length: 6', 'say:seven one one; press@2.4s:745', '711745'],
+    [OPEN, 'say:seven one; press@2.4s:7#', '717'],
+    [OPEN, 'say:seven one; press@2.4s:7; silence; silence', '717'],
+  ])('in %s, %s is %s and answers nothing else', async (type, steps, code) => {
+    const call = await callClinic(`press:5; ${steps}`, { plan: asking(type) });
+    expect([call.route, call.eventsOf('reprompt')]).toEqual(['menu code more', []]);
+    expect(openValues(simulationVault, call.state.slots).code).toBe(code);
+  });
+
+  test('is not joined to the next entry', async () => {
+    const plan = clinicOf(CLINIC.replace('number, max: 5000, confirm: true', 'money'));
+    const card = '4000123412341234';
+    for (const steps of [
+      `say:forty; press@1.6s:40#${card}`,
+      `say:forty one; press@1.6s:${card}`,
+      `press:40#; say@0.2s:forty dollars; press:${card}`,
+    ]) {
+      const { state } = await callClinic(`press:6; ${steps}`, { plan });
+      expect(openValues(simulationVault, state.slots).card, steps).toBe(card);
+    }
+  });
+
+  test('is read back when the keys go on past the words', async () => {
+    const { said } = await callClinic('press:5; say:one two; press@2.4s:1234#', { plan: asking(OPEN) });
+    expect(said).toMatch(/I heard 1 2,? 3,? 4\./);
+  });
+
+  test('leaves the next question to be answered by the same key', async () => {
+    const { route } = await callClinic('press:5; say:seventy; press:7', { plan: asking('money') });
+    expect(route).toBe('menu code more directions');
+  });
+});
