@@ -137,9 +137,11 @@ export interface CallState {
   errors: Record<string, { kind: FailureKind; message: string; code: string | null }>;
   visits: Record<string, number>;
   /** Where interrupts with `resume` return to. */
-  detours: { back: string; target: string; asked: boolean; form?: FormProgress }[];
+  detours: { back: string; target: string; asked: boolean; handling: string[]; form?: FormProgress }[];
   /** The urgent interrupts that the call is dealing with, which are off meanwhile. */
   handling: string[];
+  /** Urgent interrupts that were heard, and wait for a higher one to be dealt with. */
+  outranked: string[];
   giveUpsInARow: number;
   /** Failed templates since the caller last did anything. */
   errorsInARow: number;

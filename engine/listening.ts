@@ -6,8 +6,8 @@ export interface Listen {
   language: string;
   timezone: string;
   expect: Expectation;
-  /** The expectation's own options win over these, unless they are urgent. */
-  interrupts: (Phrasing & { urgent?: boolean })[];
+  /** The expectation's own options win over these, unless they are urgent. `begunIn` names a subflow that has been left. */
+  interrupts: (Phrasing & { urgent?: boolean; begunIn?: string })[];
 }
 
 /** An option, or an item of a run-time list, whose first alias is its label. */

@@ -108,6 +108,8 @@ interface StateBase {
   interrupts: string[];
   /** No call gets here but by way of an urgent interrupt. */
   onlyWhenUrgent?: true;
+  /** In a plan with urgent interrupts: it is a transfer, or leads to one with no question that any caller could reach. */
+  beforeTransfer?: true;
   /** After the cascade: state, group, flow, project. */
   models: Models;
 }

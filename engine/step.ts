@@ -48,6 +48,7 @@ export function initialState(start: CallStart): CallState {
     visits: {},
     detours: [],
     handling: [],
+    outranked: [],
     giveUpsInARow: 0,
     errorsInARow: 0,
     unattendedVisits: 0,

@@ -13,3 +13,11 @@ export function urgentIn({ interrupts }: Listen, meaning: Meaning): string | und
   if (only?.kind !== 'interrupt' || rival) return undefined;
   return interrupts.find(({ name, urgent }) => urgent && name === only.name)?.name;
 }
+
+/** What is listened for in an input that began in a given visit. A subflow's urgent words count only if begun in it. */
+export function listenSince(listen: Listen, began: string): Listen {
+  const interrupts = listen.interrupts.filter(
+    ({ begunIn }) => begunIn === undefined || began.startsWith(`${begunIn}.`),
+  );
+  return interrupts.length === listen.interrupts.length ? listen : { ...listen, interrupts };
+}

@@ -59,9 +59,13 @@ async function tryPhrase({ id, state, steps, setup }: Spot, { name }: Interrupt,
   const { takenAt, doneAt } = call.caller;
   const since = takenAt[steps.length] ?? Infinity;
   const moves = call.workflow.events.flatMap((event) =>
-    event.type === 'transition_committed' && event.at >= since ? [event] : [],
+    event.type === 'transition_committed' && event.at > since ? [event] : [],
   );
   const from = moves.findIndex(({ cause }) => cause === `interrupt:${name}`);
+  const first = moves.findIndex(({ cause }) => cause.startsWith('interrupt:'));
+  const waits =
+    state.handling.length > 0 &&
+    call.witness.stages.some((one) => one.at >= since && one.state.outranked.includes(name));
   const heard = heardSentences(call).filter(({ at }) => at >= (moves[from]?.at ?? since));
   const atMs = Math.max(0, since - (doneAt[steps.length - 1] ?? setup.now));
   return {
@@ -69,7 +73,8 @@ async function tryPhrase({ id, state, steps, setup }: Spot, { name }: Interrupt,
     path: moves.slice(Math.max(0, from)).map(({ to }) => to),
     spoken: heard.map((sentence) => sentence.text ?? '(tone)'),
     audio_sec: Math.round(heard.reduce((sum, { ms }) => sum + ms, 0) / 100) / 10,
-    problem: from < 0 ? `The urgent words "${text}" are not heard here.` : violation?.message,
+    problem:
+      (from < 0 || from > first) && !waits ? `The urgent words "${text}" are not heard here.` : violation?.message,
   };
 }
 

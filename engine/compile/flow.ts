@@ -55,6 +55,21 @@ function markUrgentStates({ start, onMachine = start, onError = [], states, inte
   const successors = (name: string) => (states[name] ? edgesOf(states[name], ordinary).map(({ to }) => to) : []);
   const reached = reachable([start, onMachine, ...onError.map(({ to }) => to)], successors);
   for (const state of Object.values(states)) if (!reached.has(state.name)) state.onlyWhenUrgent = true;
+
+  const passed = Object.values(states).filter(
+    ({ kind, name }) => kind === 'say' || kind === 'do' || !reached.has(name),
+  );
+  const sources = new Map<string, string[]>();
+  for (const state of passed)
+    for (const { to } of edgesOf(state, new Map())) sources.set(to, [...(sources.get(to) ?? []), state.name]);
+  const transfers = passed.filter(
+    (state) => state.kind === 'do' && 'tool' in state.work && state.work.tool === 'transfer',
+  );
+  const before = reachable(
+    transfers.map(({ name }) => name),
+    (name) => sources.get(name) ?? [],
+  );
+  for (const state of passed) if (before.has(state.name)) state.beforeTransfer = true;
 }
 
 function buildFile(scope: Scope, inherited: Asking): void {

@@ -11,7 +11,8 @@ import { failInCollect, hearCollect } from './collect.js';
 import { takeInterrupt } from './interrupts.js';
 import { isAsking, questionInForce, skipAhead } from './travel.js';
 import type { Move, Turn } from './turn.js';
-import { hearInDoubt, raiseDoubt, takeUrgent } from './urgent.js';
+import { hearInDoubt, keepForLater, raiseDoubt, takeUrgent } from './urgent.js';
+import { isOutranked } from './urgent-handling.js';
 
 type CallerInput = Extract<InputBody, { type: 'dtmf' | 'transcript' }>;
 
@@ -61,9 +62,10 @@ export function hear(turn: Turn, input: CallerInput): Move | undefined {
   rememberWords(turn, reply.text ?? '');
   if (urgent === undefined) return respond(turn, reply);
   const otherwise = input.type === 'transcript' ? input.otherwise : undefined;
-  return meaning.kind === 'interrupt'
-    ? takeUrgent(turn, urgent, meaning.why, otherwise)
-    : raiseDoubt(turn, urgent, reply, otherwise);
+  if (meaning.kind !== 'interrupt') return raiseDoubt(turn, urgent, reply, otherwise);
+  return isOutranked(turn, urgent)
+    ? keepForLater(turn, urgent, reply, input.began === visit.id ? otherwise : undefined)
+    : takeUrgent(turn, urgent, meaning.why, otherwise);
 }
 
 /** Acts on an input that the stage in force admits. */

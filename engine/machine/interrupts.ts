@@ -10,7 +10,10 @@ export const REPEAT = 'repeat';
 
 export function takeInterrupt(turn: Turn, name: string, why: Why): Move | undefined {
   const active = turn.here?.interrupts ?? [];
-  const interrupts = turn.plan.interrupts.filter((interrupt) => active.includes(interrupt.name));
+  // A subflow's urgent words may end, or their turn may come, after the call has left it.
+  const interrupts = turn.plan.interrupts.filter(
+    (one) => active.includes(one.name) || (one.urgent && one.name === name),
+  );
   const interrupt = interrupts.find((candidate) => candidate.name === name);
   if (!interrupt) return undefined;
   const candidates = interrupts.map(
@@ -26,11 +29,11 @@ export function takeInterrupt(turn: Turn, name: string, why: Why): Move | undefi
   const { to } = interrupt;
   if (to === undefined) return { to: back, cause: REPEAT };
   progress(turn);
-  const { detours } = turn.state;
+  const { detours, handling } = turn.state;
   if (!interrupt.resume) turn.state.detours = [];
   else if (to !== back && !detours.some(({ target }) => target === to)) {
     const form = turn.here?.kind === 'collect' && { form: formProgress(turn) };
-    turn.state.detours = [...detours, { back, target: to, asked: false, ...form }].slice(-MAX_DETOURS);
+    turn.state.detours = [...detours, { back, target: to, asked: false, handling, ...form }].slice(-MAX_DETOURS);
   }
   return { to, cause: `interrupt:${name}` };
 }

@@ -28,5 +28,5 @@ export function follow(turn: Turn, routes: Route[], cause: string): Move | undef
 export function endDetour(turn: Turn): Move | undefined {
   const detour = turn.state.detours.at(-1);
   turn.state.detours = turn.state.detours.slice(0, -1);
-  return detour && { to: detour.back, cause: 'resume', form: detour.form };
+  return detour && { to: detour.back, cause: 'resume', form: detour.form, handling: detour.handling };
 }

@@ -17,7 +17,8 @@ import { REPEAT } from './interrupts.js';
 import { sayHold } from './jobs.js';
 import { endDetour, follow } from './routes.js';
 import { type Move, newVisit, Turn } from './turn.js';
-import { trackUrgent } from './urgent.js';
+import { takeOutranked } from './urgent.js';
+import { trackUrgent } from './urgent-handling.js';
 
 export const isAsking = (state: PlanState | undefined): state is AskingState =>
   state?.kind === 'choose' || state?.kind === 'collect';
@@ -29,10 +30,10 @@ export function questionInForce(turn: Turn, state: AskingState): Asked {
 
 /** Enters state after state until one sets a stage. */
 export function travel(turn: Turn, first: Move | undefined): undefined {
-  let move = first;
+  let move = first ?? takeOutranked(turn);
   for (let hops = 0; move; hops++) {
     if (hops >= MAX_HOPS) return stuck(turn);
-    move = move.cause === REPEAT ? repeat(turn) : enter(turn, leaveDetour(turn, move));
+    move = (move.cause === REPEAT ? repeat(turn) : enter(turn, leaveDetour(turn, move))) ?? takeOutranked(turn);
   }
 }
 
@@ -56,7 +57,8 @@ function leaveDetour(turn: Turn, move: Move): Move {
   return (over && endDetour(turn)) || move;
 }
 
-function enter(turn: Turn, { to, cause, form }: Move): Move | undefined {
+function enter(turn: Turn, move: Move): Move | undefined {
+  const { to, cause, form } = move;
   const { state } = turn;
   const entered = turn.stateNamed(to);
   if (!entered) throw new Error(`There is no state "${to}".`);
@@ -65,7 +67,7 @@ function enter(turn: Turn, { to, cause, form }: Move): Move | undefined {
   const count = (Object.hasOwn(state.visits, to) ? (state.visits[to] ?? 0) : 0) + 1;
   state.visits = { ...state.visits, [to]: count };
   state.visit = newVisit(`${to}#${count}`, to);
-  trackUrgent(turn, entered, cause);
+  trackUrgent(turn, entered, move);
   turn.emit({ type: 'transition_committed', from_visit_id: from, to, kind: entered.kind, cause });
 
   const felt = entered.kind === 'do' || (entered.kind === 'say' && entered.say !== undefined);

@@ -17,6 +17,7 @@ export interface Move {
   cause: string;
   /** On the way back from a detour. */
   form?: FormProgress;
+  handling?: string[];
 }
 
 export function sentencesOf(...texts: string[]): Sentence[] {
@@ -127,7 +128,15 @@ export class Turn {
     const names = which === 'none' ? [] : (this.here?.interrupts ?? []);
     const isOn = ({ name, unspoken, urgent }: Interrupt) =>
       names.includes(name) && (urgent ? !this.state.handling.includes(name) : which === 'all' && !unspoken);
-    return { language, timezone, expect, interrupts: interrupts.filter(isOn) };
+    const listened = interrupts.flatMap((one): Listen['interrupts'] => {
+      if (isOn(one)) return [one];
+      if (!one.urgent || which === 'none' || names.includes(one.name) || this.state.handling.includes(one.name))
+        return [];
+      const subflow = one.name.slice(0, one.name.lastIndexOf('.'));
+      const { key: _key, ...spoken } = one;
+      return Object.hasOwn(this.state.visits, subflow) ? [{ ...spoken, begunIn: subflow }] : [];
+    });
+    return { language, timezone, expect, interrupts: listened };
   }
 
   /** Adds one of Riff's own sentences to the lead, once. */

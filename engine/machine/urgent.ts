@@ -1,9 +1,8 @@
 import type { Doubt } from '../call-state.js';
 import type { Meaning, Why } from '../listening.js';
 import { didYouMean, PHRASES } from '../phrases.js';
-import type { PlanState } from '../plan.js';
 import type { Sentence } from '../stage.js';
-import { urgentIn } from '../urgent.js';
+import { hearsUrgent, urgentIn } from '../urgent.js';
 import type { Reply } from './asking.js';
 import { respond } from './hearing.js';
 import { takeInterrupt } from './interrupts.js';
@@ -11,21 +10,11 @@ import { labelOf } from './menu.js';
 import { settle } from './results.js';
 import { isAsking, questionInForce } from './travel.js';
 import { type Move, sentencesOf, type Turn } from './turn.js';
+import { isOutranked } from './urgent-handling.js';
 
 /** A prompt that says "no chest pain" on a line that echoes would otherwise be asked about for ever. */
 const MAX_DOUBTS = 3;
 const ANSWER_MS = 5000;
-
-/**
- * An urgent interrupt is off while the call is dealing with it, or saying the words again would restart its advice or
- * drop its transfer. That lasts until the call returns, or asks a question that any caller could reach.
- */
-export function trackUrgent({ plan, state }: Turn, entered: PlanState, cause: string): void {
-  const over = cause === 'resume' || (isAsking(entered) && !entered.onlyWhenUrgent);
-  state.handling = plan.interrupts
-    .filter(({ urgent, name, to }) => urgent && (to === entered.name || (!over && state.handling.includes(name))))
-    .map(({ name }) => name);
-}
 
 /** The `text` slot that is being dictated, and the words for it. */
 function dictation({ here, visit: { question } }: Turn, meaning: Meaning | undefined) {
@@ -46,6 +35,24 @@ export function takeUrgent(turn: Turn, name: string, why: Why, otherwise: Meanin
   }
   turn.state.outcome = null;
   return takeInterrupt(turn, name, why);
+}
+
+/** Keeps an outranked interrupt for its turn. Words that answer the higher one's question still do. */
+export function keepForLater(turn: Turn, name: string, heard: Reply, otherwise?: Meaning): Move | undefined {
+  const { state, visit } = turn;
+  if (!state.outranked.includes(name)) state.outranked = [...state.outranked, name];
+  turn.emit({ type: 'input_ignored', reason: 'outranked', heard: heard.key ?? heard.text ?? '' });
+  if (visit.doubt) return resume(turn, visit.doubt);
+  return otherwise && isAnswer(turn, otherwise) ? respond(turn, { ...heard, meaning: otherwise }) : undefined;
+}
+
+/** Takes the highest interrupt that was kept for later, if its turn has come. */
+export function takeOutranked(turn: Turn): Move | undefined {
+  const { plan, state, visit } = turn;
+  const name = plan.interrupts.find((one) => state.outranked.includes(one.name))?.name;
+  if (name === undefined || state.phase !== 'live' || visit.doubt || turn.skipping || turn.rehearsal) return undefined;
+  const open = state.stage.after !== 'leave' && hearsUrgent(state.stage.listen);
+  return open && !isOutranked(turn, name) ? takeUrgent(turn, name, { rung: 'urgent' }, undefined) : undefined;
 }
 
 /** Whether words that held a denial are an answer too. "No chest pain" is a message, but no name, and no "no". */
@@ -82,14 +89,15 @@ function ask(turn: Turn, doubt: Doubt): undefined {
 export function hearInDoubt(turn: Turn, doubt: Doubt, reply: Reply): Move | undefined {
   const { meaning } = reply;
   const urgent = urgentIn(doubt.stage.listen, meaning);
-  if (urgent !== undefined && meaning.kind === 'interrupt')
-    return takeUrgent(turn, urgent, meaning.why, doubt.reply?.meaning);
+  const take = (name: string, why: Why) =>
+    isOutranked(turn, name) ? keepForLater(turn, name, reply) : takeUrgent(turn, name, why, doubt.reply?.meaning);
+  if (urgent !== undefined && meaning.kind === 'interrupt') return take(urgent, meaning.why);
   if (urgent !== undefined && urgent !== doubt.name) return ask(turn, { ...doubt, name: urgent });
   // "No, no chest pain."
   if (meaning.kind === 'answer' || meaning.why.rung === 'urgent_negated') {
     const yes = meaning.kind === 'answer' && meaning.yes;
     turn.emit({ type: 'confirmation', about: doubt.name, yes });
-    return yes ? takeUrgent(turn, doubt.name, { rung: 'confirmed' }, doubt.reply?.meaning) : resume(turn, doubt);
+    return yes ? take(doubt.name, { rung: 'confirmed' }) : resume(turn, doubt);
   }
   const interrupts = meaning.kind === 'interrupt' && doubt.stage.bargeIn && !doubt.reply && !doubt.result;
   if (!interrupts) return unanswered(turn, doubt);

@@ -8,7 +8,7 @@ import { scopeOf } from '../scope.js';
 import { MASK, openValues, seal, type Vault } from '../sealed.js';
 import { speakValue } from '../spoken.js';
 import { evaluate } from '../templates/render.js';
-import { urgentIn, withoutUrgent } from '../urgent.js';
+import { listenSince, urgentIn, withoutUrgent } from '../urgent.js';
 
 export interface Interpreters {
   understand: Understand;
@@ -114,9 +114,9 @@ export function toInput(plan: Plan, state: CallState, event: LineEvent, now: num
         alternatives: (event.alternatives ?? []).slice(0, MAX_ALTERNATIVES).map(tidy),
       };
       const heard = { kind: 'speech', ...said, confidence: event.confidence, ahead: event.ahead } as const;
-      const { meaning, secret } = interpret(plan, state, heard, now, tools);
+      const listen = listenSince(state.stage.listen, event.began);
+      const { meaning, secret } = interpret(plan, state, heard, now, tools, listen);
       const input = { ...event, meaning, ...(secret ? { text: MASK, alternatives: [] } : said) };
-      const { listen } = state.stage;
       // Words that take the call away from a secret are not kept, even sealed.
       if (urgentIn(listen, meaning) === undefined || (secret && meaning.kind === 'interrupt')) return input;
       return { ...input, otherwise: interpret(plan, state, heard, now, tools, withoutUrgent(listen)).meaning };

@@ -12,6 +12,7 @@ import { saidOf } from './said.js';
 import { search } from './slots/reading.js';
 import { statesNeed } from './slots/text.js';
 import { isWord } from './tokens.js';
+import { doubtOpposite } from './urgent.js';
 
 /** About half a minute of speech. Nobody picks an option or gives a date at such length. */
 const MAX_ANSWER_CHARACTERS = 500;
@@ -52,7 +53,10 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
 }
 
 /** The meaning of one reading of an utterance, taken at its word. */
-export function readWords(listen: Listen, text: string, now: number): Meaning {
+export const readWords = (listen: Listen, text: string, now: number): Meaning =>
+  doubtOpposite(listen, text, readExpected(listen, text, now));
+
+function readExpected(listen: Listen, text: string, now: number): Meaning {
   const { expect } = listen;
   const textSlot = expect.kind === 'slot' && expect.asked.shape.type === 'text' ? expect.asked.slot : undefined;
   if (text.length > MAX_ANSWER_CHARACTERS) {

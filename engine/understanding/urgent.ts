@@ -15,6 +15,8 @@ export interface UrgentGrammar {
   /** Words that may join a phrase's two words the other way round: "pain in my chest". */
   linking: ReadonlySet<string>;
   negators: ReadonlySet<string>;
+  /** Words that `rewrites` follow with a negator, and that then add nothing to it: "stopped breathing". */
+  ceasing: ReadonlySet<string>;
   /** Tried on what comes before a phrase, and on what follows it. */
   deniedBefore: RegExp;
   deniedAfter: RegExp;
@@ -28,6 +30,8 @@ interface Phrase {
   stems: string[];
   /** It holds its own negation, so another one nearby does not deny it. */
   negative: boolean;
+  /** A negative phrase's stems without the negation. */
+  opposite: string[];
   /** It is the interrupt's name, which the author did not choose as a warning sign. */
   isName: boolean;
   /** Its words tell something even when others stand between them. */
@@ -44,16 +48,21 @@ function wordsIn(text: string, language: Language): string[] {
   return language.urgent.rewrites.reduce((line, [from, to]) => line.replace(from, to), words.join(' ')).split(' ');
 }
 
+const isCeasing = (words: string[], at: number, { urgent }: Language): boolean =>
+  urgent.ceasing.has(words[at] ?? '') && urgent.negators.has(words[at + 1] ?? '');
+
 function phraseOf(text: string, isName: boolean, language: Language): Phrase {
   const { opening, between, negators } = language.urgent;
-  const all = wordsIn(text, language).filter(isWord);
+  const all = wordsIn(text, language).filter((word, at, words) => isWord(word) && !isCeasing(words, at, language));
   const start = all.findIndex((word) => !opening.has(word) && !between.has(word));
   const core = all.slice(Math.max(0, start)).filter((word) => !between.has(word));
   // One word of "I fell" or "so much blood" would be found in too much else.
   const words = core.length > 1 ? core : all.filter((word) => all.length === 1 || !language.common.articles.has(word));
+  const negative = words.some((word) => negators.has(word));
   return {
     stems: words.map(language.menus.stem),
-    negative: words.some((word) => negators.has(word)),
+    negative,
+    opposite: negative ? words.filter((word) => !negators.has(word)).map(language.menus.stem) : [],
     isName,
     telling: core.length > 1,
   };
@@ -112,7 +121,7 @@ function urgentWordsIn(text: string, interrupts: Interrupt[], language: Language
       ...(phrase.stems.length === 2 && !phrase.negative ? placesOf(phrase.stems.toReversed(), stems, turned, 1) : []),
     ];
     const places = orders(
-      (at) => between.has(words[at] ?? '') || isBreak(words[at] ?? ''),
+      (at) => between.has(words[at] ?? '') || isBreak(words[at] ?? '') || isCeasing(words, at, language),
       (at) => linking.has(words[at] ?? ''),
     );
     if (places.length > 0) return places.map((place) => (isMeant(phrase, place) ? 'urgent' : 'urgent_negated'));
@@ -146,4 +155,22 @@ export function hearUrgent(listen: Listen, { text, alternatives = [], confidence
   const target = { kind: 'interrupt', name: best.name } as const;
   const rung = best.rung === 'urgent' && (confidence ?? 1) < LEAST_CONFIDENCE ? 'urgent_faint' : best.rung;
   return rung === 'urgent' ? { ...target, why: { rung } } : { kind: 'unsure', candidates: [target], why: { rung } };
+}
+
+/**
+ * Checks what the ordinary ladder made of words that `hearUrgent` passed over. "I can breathe" is very like an alias and
+ * means the opposite, but a recogniser may have lost the negation, so it is asked about.
+ */
+export function doubtOpposite(listen: Listen, text: string, meaning: Meaning): Meaning {
+  if (meaning.kind !== 'interrupt') return meaning;
+  const interrupt = listen.interrupts.find(({ name, urgent }) => urgent && name === meaning.name);
+  if (!interrupt) return meaning;
+  const language = languageOf(listen.language);
+  const words = wordsIn(text, language);
+  const stems = words.map(language.menus.stem);
+  const opposed =
+    !words.some((word) => language.urgent.negators.has(word)) &&
+    phrasesOf(interrupt, language).some(({ opposite }) => opposite.some((stem) => stems.includes(stem)));
+  const candidates = [{ kind: 'interrupt', name: meaning.name } as const];
+  return opposed ? { kind: 'unsure', candidates, why: { rung: 'urgent_negated' } } : meaning;
 }

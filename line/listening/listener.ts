@@ -3,7 +3,7 @@ import type { CallerEvent, IgnoredReason } from '../../engine/input.js';
 import type { Listen, Meaning, Understand } from '../../engine/listening.js';
 import { MASK } from '../../engine/sealed.js';
 import type { Stage } from '../../engine/stage.js';
-import { hearsUrgent } from '../../engine/urgent.js';
+import { hearsUrgent, listenSince, urgentIn } from '../../engine/urgent.js';
 import type { SessionEvent } from '../messages.js';
 import { earliest, type Outlet } from '../outlet.js';
 import type { Recorder } from '../recorder.js';
@@ -39,13 +39,19 @@ export interface Surroundings {
   heard(input: CallerEvent | undefined): void;
 }
 
+function listenIn({ context, takenAs }: Turn, stage: Stage): Listen {
+  const listen = listenSince(stage.listen, context.began);
+  if (takenAs.length === 0) return listen;
+  return { ...listen, interrupts: listen.interrupts.filter(({ name }) => !takenAs.includes(name)) };
+}
+
 /** From the caller's audio to their words: what was said, when it ended, and whether it was meant for us. */
 export class Listener implements Floor {
   private readonly ear: Ear;
   private readonly turns: Turns;
   private inbound: Inbound;
   private echoed = false;
-  private understood: { listen: Listen; reading: string; meaning: Meaning } | undefined;
+  private understood: { stage: Stage; reading: string; listen: Listen; meaning: Meaning } | undefined;
 
   constructor(private readonly line: Surroundings) {
     this.ear = new Ear(line.outlet, line.echo);
@@ -87,10 +93,20 @@ export class Listener implements Floor {
   /** Urgent words are acted on as soon as they are read. The turn stays open, so that the rest of it cuts nothing short. */
   private takeUrgent(now: number): void {
     const [turn] = this.turns.pending;
-    if (!turn || turn.result || turn.taken !== undefined || !hearsUrgent(this.line.stage().listen)) return;
+    if (turn && !turn.result && hearsUrgent(this.line.stage().listen)) this.takeIfUrgent(turn, now);
+  }
+
+  private takeIfUrgent(turn: Turn, now: number): void {
     const overlap = this.overlap(turn, now);
-    if (overlap.meaning.kind !== 'interrupt' || !isUrgent(overlap) || this.reasonToIgnore(turn, overlap)) return;
+    const { listen, meaning } = overlap;
+    const name = urgentIn(listen, meaning);
+    const { rung } = meaning.why;
+    // Words that were taken once may well resemble another alias, so a second interrupt needs its own words, undenied.
+    const again = rung === 'urgent' || (rung === 'urgent_scattered' && turn.result !== undefined);
+    const due = turn.taken === undefined ? meaning.kind === 'interrupt' : again;
+    if (name === undefined || !due || this.reasonToIgnore(turn, overlap)) return;
     this.line.heard(this.inputOf(turn, now));
+    turn.takenAs.push(name);
     turn.sensitive ||= this.line.mayBeSecret();
     turn.taken = overlap.text;
     turn.barging = false;
@@ -150,6 +166,7 @@ export class Listener implements Floor {
   finished(turn: Turn, now: number): void {
     this.conceal(turn);
     if (turn.taken !== undefined) {
+      this.takeIfUrgent(turn, now);
       this.finishTaken(turn);
       return;
     }
@@ -193,14 +210,15 @@ export class Listener implements Floor {
 
   private overlap(turn: Turn, now: number): Overlap {
     const { text, alternatives, confidence } = turn.words;
-    const { listen } = this.line.stage();
+    const stage = this.line.stage();
     // A final mostly repeats the last reading, and each reading is weighed more than once.
-    const reading = `${confidence} ${text}`;
-    if (this.understood?.listen !== listen || this.understood.reading !== reading) {
+    const reading = `${turn.id} ${turn.takenAs.length} ${confidence} ${text}`;
+    if (this.understood?.stage !== stage || this.understood.reading !== reading) {
+      const listen = listenIn(turn, stage);
       const meaning = this.line.understand(listen, { kind: 'speech', text, alternatives, confidence }, now);
-      this.understood = { listen, reading, meaning };
+      this.understood = { stage, reading, listen, meaning };
     }
-    const { meaning } = this.understood;
+    const { listen, meaning } = this.understood;
     return { text, confidence, startedAt: turn.startedAt, endedAt: turn.speechUntil, listen, meaning };
   }
 

@@ -46,8 +46,10 @@ export class Turn {
   /** Its words are real, so the line has stopped talking. */
   barging = false;
   sensitive = false;
-  /** The words with which it was taken as an urgent interrupt, before it had ended. The rest is no new input. */
+  /** The words with which it was taken as an urgent interrupt, before it had ended. The rest is no new answer. */
   taken: string | undefined;
+  /** The urgent interrupts that it has been taken as. The rest may still name another. */
+  readonly takenAs: string[] = [];
   /** The words have been found not to be a whole answer. */
   weighed = false;
   private heardUntil: number;

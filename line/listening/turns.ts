@@ -153,7 +153,7 @@ export class Turns {
     const dueMs = turn.probedMs === 0 ? FIRST_PROBE_MS : turn.probedMs + NEXT_PROBE_MS;
     const mayBarge = turn.speechMs >= dueMs && !turn.barging && this.floor.interruptible(now);
     const mayBeUrgent = turn.speechMs >= turn.askedMs + URGENT_PROBE_MS && hearsUrgent(turn.context.listen);
-    if (turn.covered || turn.taken !== undefined || !(mayBarge || mayBeUrgent)) return;
+    if (turn.covered || !((mayBarge && turn.taken === undefined) || mayBeUrgent)) return;
     turn.askedMs = turn.speechMs;
     turn.probedMs = turn.speechMs;
     this.outlet.request({ type: 'turn_pause', turn: turn.id, pause: this.outlet.nextId() });

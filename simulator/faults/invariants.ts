@@ -1,3 +1,4 @@
+import type { Meaning } from '../../engine/listening.js';
 import { MASK } from '../../engine/sealed.js';
 import type { TraceEvent } from '../../engine/trace.js';
 import type { SimulatedCall } from '../call.js';
@@ -65,6 +66,11 @@ const jobOnce: Check = ({ call, jobsRun }) => {
   return odd && `Job ${odd} does not have exactly one result.`;
 };
 
+const isAnotherUrgent = (first: Meaning, second: Meaning): boolean =>
+  first.kind === 'interrupt' &&
+  second.why.rung.startsWith('urgent') &&
+  (second.kind !== 'interrupt' || second.name !== first.name);
+
 const inputKept: Check = ({ call }) => {
   const { keys, utterances, events, handovers, sockets } = call.witness;
   // What reaches a gateway in its last moments, or the call's, may rightly come too late.
@@ -82,8 +88,9 @@ const inputKept: Check = ({ call }) => {
   }
 
   const said = only(events, 'transcription');
-  const twice = said.find(
-    ({ started_at }, index) => said.findIndex((other) => other.started_at === started_at) < index,
+  // One utterance may name several urgent interrupts, but each of them once.
+  const twice = said.find(({ started_at, meaning }, index) =>
+    said.slice(0, index).some((other) => other.started_at === started_at && !isAnotherUrgent(other.meaning, meaning)),
   );
   if (twice) return `The words "${twice.text}" were taken twice.`;
   const excuses = [...ignored, ...only(events, 'warning').filter(({ code }) => /recognition|words/.test(code))];

@@ -5,6 +5,7 @@ import { walkEveryOption } from '../../simulator/every-option.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
 import { hunt } from '../../simulator/faults/trial.js';
 import { simulationVault } from '../../simulator/simulate.js';
+import { planFrom } from '../support/plans.js';
 import { CLINIC, callClinic, clinicOf, WORLD } from './clinic.js';
 
 const ADVICE = 'Hang up and dial 9 1 1. Do not drive yourself to the hospital.';
@@ -179,4 +180,100 @@ states:
 test('calls with urgent and denied words keep every invariant under faults', async () => {
   const { failure } = await hunt({ plan: clinicOf(), now: 0, world: STAND_INS }, 1, 60);
   expect(failure).toBeUndefined();
+});
+
+describe('two urgent interrupts and a subflow', () => {
+  const FLOW = `riff: 1
+name: gas
+start: menu
+interrupts:
+  leak: { aliases: [smell gas], to: leak, urgent: true }
+  cold: { aliases: [no heating], to: cold, urgent: true }
+  person: { key: 0, aliases: [operator], to: desk }
+states:
+  menu:
+    choose: Press 1 for your meter, or 2 to finish.
+    options: { meter: { key: 1, to: meter }, finish: { key: 2, to: bye } }
+  meter: { flow: ./meter.yaml, exits: { read: menu } }
+  leak: { say: Open the windows and go outside. I am ringing the engineer., next: engineer }
+  engineer: { do: transfer, with: { to: "+13125550120", ring_for: 10s }, on_failure: bye }
+  cold: { say: Keep to one warm room. I am ringing the repair team., next: repairs }
+  repairs: { do: transfer, with: { to: "+13125550121", ring_for: 10s }, on_failure: bye }
+  desk: { do: transfer, with: { to: "+13125550122", ring_for: 10s }, on_failure: bye }
+  bye: { end: completed, say: Thank you for calling the gas company. Goodbye. }`;
+  const METER = `riff: 1
+name: meter
+start: ask
+interrupts:
+  sparks: { aliases: [the meter box is throwing sparks], to: away, urgent: true }
+states:
+  ask: { fresh: true, collect: { reading: { type: digits, length: 2, ask: "What does it show?" } }, next: done }
+  away: { end: read, say: Stand well back. }
+  done: { end: read, say: Noted. }`;
+  const planOf = (flow: string) => planFrom(flow, { 'meter.yaml': METER });
+  const plan = planOf(FLOW);
+
+  test.each([
+    ['the first drops the second', 'say:no heating; say@6s:I smell gas', 'cold repairs leak engineer bye'],
+    ['the first is heard in the same breath', 'say:no heating; say@0.35s:I smell gas', 'cold leak engineer bye'],
+    ['the second waits for a transfer', 'say:I smell gas; say@7s:no heating', 'leak engineer bye cold repairs bye'],
+    [
+      'the second waits from the same breath',
+      'say:I smell gas; say@0.35s:no heating',
+      'leak engineer bye cold repairs bye',
+    ],
+    [
+      'the second waits after a yes',
+      'say:I smell gas; say@6s:no gas or heating; say:yes',
+      'leak engineer bye cold repairs bye',
+    ],
+    [
+      'one that was dropped is heard again',
+      'say:no heating; say@6s:I smell gas; say@6s:no heating',
+      'cold repairs leak engineer bye cold repairs bye',
+    ],
+    [
+      'one is on again after an ordinary interrupt',
+      'say:I smell gas; press@7s:0; say@2s:I smell gas',
+      'leak engineer desk leak engineer bye',
+    ],
+    [
+      'a subflow hears words begun in it',
+      'press:112; say@0.1s:the meter box is throwing sparks',
+      'meter meter.ask meter.done menu meter.away menu',
+    ],
+    [
+      'but not words begun after it',
+      'press:112; say:the meter box is throwing sparks',
+      'meter meter.ask meter.done menu',
+    ],
+  ])('%s', async (_, steps, route) => {
+    expect((await callClinic(steps, { plan })).route).toBe(`menu ${route}`);
+  });
+
+  test('the second is left alone once the caller is with a person', async () => {
+    const call = await callClinic('say:I smell gas; say@1s:no heating', { plan, world: { callee: () => [] } });
+    expect([call.route, call.outcome]).toEqual(['menu leak engineer', 'transferred']);
+    expect(call.eventsOf('input_ignored')).toMatchObject([{ reason: 'outranked' }]);
+  });
+
+  test('the second waits for advice that an End gives', async () => {
+    const ending = planOf(
+      FLOW.replace(/leak: \{ say.*\n.*/, 'leak: { end: leak, say: Open the windows and go outside at once. }'),
+    );
+    const call = await callClinic('say:I smell gas; say@1.2s:no heating', { plan: ending });
+    expect(call.route).toBe('menu leak cold repairs bye');
+    expect(call.eventsOf('audio_done')[1].how).toBe('acknowledged');
+  });
+
+  test.each([
+    ['answered', []],
+    ['not answered', 'no_answer'],
+  ])('the walk through every option passes when transfers are %s', async (_, callee) => {
+    const { options } = await walkEveryOption({ plan, now: 0, world: { ...WORLD, callee: () => callee } });
+    expect(options.filter(({ problems }) => problems.length > 0)).toEqual([]);
+    expect(options.map(({ state, option }) => `${state} ${option}`)).toEqual(
+      expect.arrayContaining(['leak cold', 'cold leak', 'meter.done meter.sparks']),
+    );
+  });
 });

@@ -33,6 +33,14 @@ describe.each(Object.entries(LISTENS))('urgent words under %s', (_name, listen) 
       "he's unable to breathe",
       "my son isn't breathing",
       'no I cant breathe',
+      'grandad is no longer breathing',
+      'I can no longer breathe',
+      'she is no longer able to breathe',
+      'the baby has stopped breathing',
+      'her breathing just stopped',
+      'he no longer has a pulse',
+      "I haven't stopped having chest pain",
+      'we stopped driving, I have chest pain',
       'no, I have chest pain',
       'no I have chest pain',
       "I don't know why I have chest pain",
@@ -58,6 +66,9 @@ describe.each(Object.entries(LISTENS))('urgent words under %s', (_name, listen) 
       'no fever, cough or chest pain',
       'a cough without chest pain',
       'the chest pain is gone',
+      'I no longer have chest pain',
+      'I stopped getting chest pains',
+      "she hasn't stopped breathing",
       "it's not an emergency",
       "I can't catch my breath",
       'chest and arm pain',
@@ -76,3 +87,21 @@ it.each(['I can breathe fine', "I don't have breathing problems", 'a chest of dr
   'takes down "%s" as a message',
   (text) => expect(gist(hear(LISTENS.text, text))).toBe(text),
 );
+
+describe('a phrase that holds a negation, or says that something stopped', () => {
+  const listen = listenToMenu(
+    { appointment: { key: 1 } },
+    `interrupts:
+  emergency: { urgent: true, to: done, aliases: ["I can't breathe", not breathing, heart stopped, stopped moving, "I don't want to live"] }`,
+  );
+
+  it.each(['I no longer want to live', 'his heart stopped beating', "the baby isn't moving", 'she stopped moving'])(
+    'is heard in "%s"',
+    (text) => expect(gist(hear(listen, text))).toBe('!emergency'),
+  );
+
+  it.each(['I can breathe', 'she is breathing', 'breathing', 'I want to live', 'I can breathe now'])(
+    'is at most asked about in "%s"',
+    (text) => expect(hear(listen, text).kind).not.toBe('interrupt'),
+  );
+});

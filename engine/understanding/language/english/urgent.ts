@@ -18,13 +18,19 @@ const LISTED = String.raw`(?:(?: \w+){1,2}(?: ,(?: \w+){1,2})*(?: ,)? n?or(?: an
 
 export const urgent: UrgentGrammar = {
   rewrites: [
-    [/\b(?:can|could) (?:not|barely|hardly)\b|\b(?:cannot|couldnt|unable|not able|struggling)\b/g, 'not'],
+    [/\bno longer (?:have|has)(?: an?| any)?\b/g, 'no'],
+    [/\bno longer\b/g, 'not'],
+    // The word itself stays, for a phrase such as "heart stopped". What has not stopped goes on.
+    [/(?<!\b(?:not|never) (?:\w+ )?)\b(stopped|stops|quit|ceased|(?<=\b(?:he|she) )stop) (?=\w+ing\b)/g, '$1 not '],
+    [/\b(\w+ing) (?:(?:has|had|have|just|suddenly) )*(?:stopped|stops|ceased)\b(?! not)/g, '$& not $1'],
+    [/\b(?:can|could) (?:not|barely|hardly)\b|\b(?:cannot|couldnt|unable|not (?:being )?able|struggling)\b/g, 'not'],
     [/\b(?:do|does|did) not (?:have|got)(?: an?| any)?\b/g, 'no'],
     [/\b(?:do|does|did|will) not\b/g, 'not'],
   ],
   opening: wordSet('i he she we they it there someone somebody am is are have has having got'),
   between: wordSet(BETWEEN),
   linking: wordSet(`${BETWEEN} in on over across around inside`),
+  ceasing: wordSet('stopped stops stop quit ceased'),
   negators: wordSet('not no'),
   deniedBefore: new RegExp(String.raw`\b(?:no|not|never|without|neither|nor|denies|zero|free of)${DENIED}${LISTED}$`),
   deniedAfter:
