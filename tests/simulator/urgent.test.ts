@@ -277,3 +277,17 @@ states:
     );
   });
 });
+
+test('an urgent interrupt is off again when a detour comes back to its transfer', async () => {
+  const plan = clinicOf(
+    CLINIC.replace(
+      'to: menu }\nstates:',
+      'to: menu }\n  where: { aliases: [your address], to: tell, resume: true }\nstates:',
+    ).replace(
+      'advised: { end: emergency }',
+      'advised: { do: transfer, with: { to: "+13125550112", ring_for: 20s }, on_failure: bye }',
+    ),
+  );
+  const { route } = await callClinic('say:chest pain; say@8s:your address; say@6s:chest pain', { plan });
+  expect(route).toBe('menu emergency advised tell advised bye');
+});
