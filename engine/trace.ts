@@ -82,7 +82,8 @@ export type TraceBody =
     }
   | ({ type: 'model_called' } & ModelUse)
   | { type: 'answered_by'; by: string }
-  | { type: 'operator_command'; action: string; to: string | null }
+  /** `to` is a redirect's state, and `name` an event's. */
+  | { type: 'operator_command'; action: string; to: string | null; name?: string }
   | { type: 'warning'; code: string; message: string }
   /** Inputs may be missing here. */
   | { type: 'gap'; reason: string }

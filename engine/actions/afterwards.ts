@@ -2,6 +2,7 @@ import { afterCallActions } from '../after-call.js';
 import type { CallStart, CallState } from '../call-state.js';
 import { maskValues } from '../sealed.js';
 import { planOf } from '../step.js';
+import { describeUnhandled } from '../talk/handlers.js';
 import { DO_NOT_CALL } from './callback.js';
 import { openingFor, problemEntry, resultEntries } from './entries.js';
 import type { ActionNews, ActionOpening, ActionRequest, WebhookEvent } from './messages.js';
@@ -63,6 +64,11 @@ export function afterwards(
   const data = maskValues({ ...call, started_at: start.startedAt, ended_at: now });
   work.ended = { id: `${id}-ended`, type: 'call.ended', at: now, data };
   work.entries.push(...resultEntries(start, slots, state.settled, null, at));
+  for (const [index, event] of (state.conversation?.unhandled ?? []).entries()) {
+    const details = { event: event.name, tools_not_run: event.notRun };
+    const opening = { ...unmade, title: `The event ${event.name} was not handled`, promisedBy: event.name, details };
+    work.entries.push(problemEntry(`${id}-event${index + 1}`, opening, describeUnhandled(event), at));
+  }
   const numbers = numbersLeft(start, slots);
   if (numbers.length > 0) work.left = { callId: id, numbers };
   if (outcome === DO_NOT_CALL) {

@@ -55,7 +55,7 @@ export function obey(turn: Turn, command: Command): Move | undefined {
   const { action } = command;
   const refusal = refusalOf(turn.plan, turn.state, command);
   if (refusal) return void turn.emit({ type: 'warning', code: `${action}_refused`, message: refusal.message });
-  turn.emit({ type: 'operator_command', action, to: action === 'redirect' ? command.to : null });
+  turn.emit({ type: 'operator_command', to: null, ...command });
   if (action === 'event') return takeEvent(turn, command.name);
   if (action === 'end') return endCall(turn, 'ended_by_operator', sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
   turn.state.detours = [];

@@ -1,6 +1,7 @@
 import type { Hangup } from '../input.js';
 import { PHRASES } from '../phrases.js';
 import type { Sentence } from '../stage.js';
+import { reportWaitingEvents } from '../talk/handlers.js';
 import { sentencesOf, type Turn } from './turn.js';
 
 /** A call that was stopped from outside its flow cannot be opened again. */
@@ -43,4 +44,5 @@ export function lineGone(turn: Turn, { by, outcome }: Hangup): undefined {
   turn.state.outcome ??= outcome ?? 'caller_hung_up';
   turn.visit.awaitedJob = undefined;
   turn.emit({ type: 'call_ended', outcome: turn.state.outcome, by });
+  reportWaitingEvents(turn);
 }

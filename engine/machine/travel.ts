@@ -3,6 +3,7 @@ import type { Expectation } from '../listening.js';
 import { PHRASES } from '../phrases.js';
 import type { PlanState, SayState } from '../plan.js';
 import { enterTalk } from '../talk/course.js';
+import { leaveHandler } from '../talk/handlers.js';
 import { isBusy } from '../talk/inputs.js';
 import { isTalking } from '../talk/plan.js';
 import { talkQuestion } from '../talk/stages.js';
@@ -62,6 +63,7 @@ function enter(turn: Turn, move: Move): Move | undefined {
   const { state } = turn;
   const entered = turn.stateNamed(to);
   if (!entered) throw new Error(`There is no state "${to}".`);
+  leaveHandler(turn);
   for (const slot of turn.visit.unconfirmed) turn.write(slot, null, 'clear');
   const from = turn.here ? turn.visit.id : null;
   const count = (Object.hasOwn(state.visits, to) ? (state.visits[to] ?? 0) : 0) + 1;

@@ -30,6 +30,15 @@ export interface Conversation {
   pipelineOk?: boolean;
   /** Events whose handlers have yet to run. */
   events: string[];
+  /** Events whose handlers will now never run to their end. */
+  unhandled?: UnhandledEvent[];
+}
+
+export interface UnhandledEvent {
+  name: string;
+  /** The handler's tools that were never sent. */
+  notRun: string[];
+  begun: boolean;
 }
 
 /** What it keeps for one visit. */
@@ -48,6 +57,8 @@ export interface Exchange {
   saidVerbatim: boolean;
   /** The steps still to run. `tries` and `refresh` are about the first. */
   steps: ToolStep[];
+  /** The event whose handler they are, once the state's own have run. */
+  event?: string;
   tries: number;
   refresh?: 'due' | 'done';
   pipelineFailed: boolean;

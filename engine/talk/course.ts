@@ -10,6 +10,7 @@ import { PHRASES } from '../phrases.js';
 import { conversationOf, exchangeOf, updateConversation, updateExchange } from './conversation.js';
 import { directorRequest, isInDetour, readVerdict, takeValues } from './director.js';
 import { chosenExit, exitByCondition, exitOnYes, isNewMove, leave, recordVerdict, takeFailurePath } from './exits.js';
+import { beginHandler } from './handlers.js';
 import type { TalkingCollect, TalkState } from './plan.js';
 import { awaitJob, farewell, reply, replyDegraded, talkQuestion } from './stages.js';
 import { runSteps, settleStep } from './tools.js';
@@ -43,21 +44,11 @@ export function proceed(turn: Turn, state: TalkState): Move | undefined {
     updateExchange(turn, { askedAt: turn.state.now });
     return put(turn, state, talkQuestion(turn, state));
   }
-  queueHandlers(turn);
-  const stop = runSteps(turn, state);
-  if (stop) return stop.move;
+  do {
+    const stop = runSteps(turn, state);
+    if (stop) return stop.move;
+  } while (beginHandler(turn));
   return state.kind === 'end' ? farewell(turn, state) : decide(turn, state);
-}
-
-function queueHandlers(turn: Turn): void {
-  const { events } = conversationOf(turn);
-  const { steps, tries, refresh } = exchangeOf(turn);
-  if (events.length === 0 || tries > 0 || refresh) return;
-  const handled = events.flatMap(
-    (name) => turn.plan.playbook?.handlers.find(({ event }) => event === name)?.steps ?? [],
-  );
-  updateConversation(turn, { events: [], moves: [] });
-  updateExchange(turn, { steps: [...steps, ...handled] });
 }
 
 function decide(turn: Turn, state: TalkingCollect): Move | undefined {

@@ -13,6 +13,7 @@ import {
 } from './conversation.js';
 import { proceed } from './course.js';
 import { takeValues } from './director.js';
+import { isHandlerDue } from './handlers.js';
 import { isTalking, type TalkingCollect, type TalkState } from './plan.js';
 import { awaitCut, sayHoldLine, talkQuestion } from './stages.js';
 import { coerce, store } from './values.js';
@@ -131,7 +132,7 @@ export function talkAudioDone(turn: Turn, state: TalkState, finished: boolean): 
   const { cutIn, result } = exchangeOf(turn);
   updateExchange(turn, { cutIn: false });
   const { after } = turn.state.stage;
-  const eventWaits = after === 'listen' && conversationOf(turn).events.length > 0;
+  const eventWaits = after === 'listen' && isHandlerDue(turn);
   return cutIn || (finished && (after === 'continue' || result || eventWaits)) ? proceed(turn, state) : undefined;
 }
 

@@ -81,6 +81,8 @@ function eventFindings(event: TraceEvent, events: TraceEvent[]): Finding[] {
       : `gave no sure result in ${seconds(event.took_ms)}`;
     return [['late_tool', { at: event.at, visit_id: event.causal_visit_id }, `${event.tool} ${how}.`, 'recorded']];
   }
+  if (event.type === 'warning' && event.code === 'event_unhandled')
+    return [['event_unhandled', event, event.message, 'recorded']];
   if (event.type === 'error') return [['error', event, event.message, 'recorded']];
   return event.type === 'gap' ? [['gap', event, `${event.reason} Inputs may be missing here.`, 'recorded']] : [];
 }

@@ -88,6 +88,7 @@ export type DiagnosisCode =
   | 'dead_air'
   | 'degraded_model'
   | 'late_tool'
+  | 'event_unhandled'
   | 'transcripts_disagree'
   | 'error'
   | 'gap';

@@ -40,6 +40,7 @@ export function triggerOf(event: TraceEvent): Row['trigger'] {
     case 'model_called':
       return trigger('result', `The ${event.role} ${event.error ? 'failed' : 'answered'}`);
     case 'operator_command':
+      if (event.action === 'event') return trigger('operator', `An operator raised ${event.name ?? 'an event'}`);
       return trigger('operator', event.to ? `An operator sent the call to ${event.to}` : 'An operator ended the call');
     case 'answered_by':
       return trigger('line', `Answered by: ${event.by}`);
@@ -50,6 +51,10 @@ export function triggerOf(event: TraceEvent): Row['trigger'] {
         'end',
         event.by === 'caller' ? 'The caller hung up' : `Hung up by ${event.by === 'riff' ? 'Riff' : `the ${event.by}`}`,
       );
+    case 'warning':
+      if (/^(end|redirect|event)_refused$/.test(event.code))
+        return trigger('operator', `An operator's ${event.code.replace('_refused', '')} command was refused`);
+      return trigger('line', 'The line reported');
     default:
       return trigger('line', 'The line reported');
   }
