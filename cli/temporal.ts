@@ -25,6 +25,8 @@ export interface Temporal {
   settings: TemporalSettings;
   isEmbedded: boolean;
   uiUrl?: string;
+  /** Takes what the embedded server has deleted off the disk. False if that could not be done, as for any other server. */
+  clearDeleted(): boolean;
   close(): Promise<void>;
 }
 
@@ -76,6 +78,7 @@ export async function openTemporal(config: Config, logger: Logger, blobs: Blobs)
     settings,
     isEmbedded,
     uiUrl,
+    clearDeleted: () => embedded?.clearDeleted() ?? false,
     async close() {
       await client.connection.close();
       await embedded?.leave();

@@ -20,7 +20,7 @@ export function explained(error: unknown, path: string): unknown {
   return cannotWrite || error.code === 'SQLITE_FULL' ? diskFull(path) : error;
 }
 
-function withFile<T>(path: string, mode: 'ro' | 'rwc', work: (file: Libsql.Database) => T): T {
+export function withFile<T>(path: string, mode: 'ro' | 'rw' | 'rwc', work: (file: Libsql.Database) => T): T {
   const file = new Libsql(`file:${pathToFileURL(path).pathname}?mode=${mode}`, { timeout: 30_000 });
   try {
     return work(file);

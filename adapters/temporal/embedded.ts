@@ -6,6 +6,7 @@ import { freePort } from '../ports.js';
 import { messageOf, UserError } from '../user-error.js';
 import { type Progress, temporalBinary } from './binary.js';
 import { isServerRunning, killServer, spawnServer, stopServer, waitUntilServing } from './server.js';
+import { dropFreedBytes, emptyLog } from './server-file.js';
 
 /** Whoever holds the lock may be installing the binary. */
 const TURN_TIMEOUT_MS = 11 * 60_000;
@@ -17,6 +18,8 @@ interface ServerRecord {
   pid: number;
   port: number;
   uiPort: number;
+  /** Absent if the file's free space may hold what was deleted. */
+  overwrites?: boolean;
 }
 
 export interface EmbeddedOptions {
@@ -30,6 +33,8 @@ export interface EmbeddedOptions {
 export interface EmbeddedServer {
   address: string;
   uiUrl: string;
+  /** Takes what Temporal has deleted off the disk. False if that could not be done now. */
+  clearDeleted(): boolean;
   /** The last process to leave stops the server. */
   leave(): Promise<void>;
 }
@@ -51,8 +56,19 @@ export function isEmbeddedRunning(dataDir: string): boolean {
   return record !== undefined && isServerRunning(record.pid, folderIn(dataDir));
 }
 
+/** A full disk or a damaged file is reported by whatever needs it, and must not stop a start or a stop here. */
+function tryClearing(logger: Logger, clear: () => boolean): boolean {
+  try {
+    return clear();
+  } catch (err) {
+    logger.warn({ err }, "Deleted workflows could not be cleared from Temporal's file");
+    return false;
+  }
+}
+
 /** The folder's server: the one that runs, even if whoever started it was killed, else a new one. */
-async function ensureServer({ dataDir, env, keywordAttributes, progress }: EmbeddedOptions): Promise<ServerRecord> {
+async function ensureServer(options: EmbeddedOptions): Promise<ServerRecord> {
+  const { dataDir, env, keywordAttributes, progress, logger } = options;
   const folder = folderIn(dataDir);
   const last = readRecord(folder);
   if (last && isServerRunning(last.pid, folder)) {
@@ -66,8 +82,9 @@ async function ensureServer({ dataDir, env, keywordAttributes, progress }: Embed
   const binary = await temporalBinary(env, progress);
   return progress('Starting Temporal', async () => {
     const [port, uiPort] = await Promise.all([freePort(last?.port), freePort(last?.uiPort)]);
+    const overwrites = last?.overwrites || tryClearing(logger, () => dropFreedBytes(folder));
     const pid = await spawnServer({ binary, folder, port, uiPort, keywordAttributes });
-    const record: ServerRecord = { format: 1, pid, port, uiPort };
+    const record: ServerRecord = { format: 1, pid, port, uiPort, overwrites };
     writeRecord(folder, record);
     await waitUntilServing(pid, folder, port).catch((error: unknown) => {
       throw new UserError(`The Temporal server (${binary}) did not start: ${messageOf(error)}`);
@@ -83,6 +100,7 @@ export async function joinEmbedded(options: EmbeddedOptions): Promise<EmbeddedSe
   let stopUsing: Unlock = () => {};
   let watch: NodeJS.Timeout | undefined;
   let hasLeft = false;
+  const clearDeleted = () => tryClearing(options.logger, () => emptyLog(folder));
 
   async function inTurn<T>(work: () => Promise<T>): Promise<T> {
     const unlock = await waitForLock(turnLock, 'exclusive', TURN_TIMEOUT_MS);
@@ -105,7 +123,9 @@ export async function joinEmbedded(options: EmbeddedOptions): Promise<EmbeddedSe
     clearTimeout(watch);
     await inTurn(async () => {
       const pid = abandonedServer();
-      if (pid) await stopServer(pid, folder);
+      if (!pid) return;
+      await stopServer(pid, folder);
+      clearDeleted();
     });
     process.off('exit', leaveAtExit);
   }
@@ -127,7 +147,7 @@ export async function joinEmbedded(options: EmbeddedOptions): Promise<EmbeddedSe
       return ensureServer(options);
     });
     watch = setTimeout(keepAlive, WATCH_EVERY_MS).unref();
-    return { address: `127.0.0.1:${port}`, uiUrl: `http://127.0.0.1:${uiPort}`, leave };
+    return { address: `127.0.0.1:${port}`, uiUrl: `http://127.0.0.1:${uiPort}`, clearDeleted, leave };
   } catch (error) {
     await leave();
     throw error;

@@ -4,6 +4,7 @@ import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:f
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitForTemporal } from './client.js';
+import { databaseFile } from './server-file.js';
 
 /** It takes about 2 s on an idle machine. */
 const START_TIMEOUT_MS = 90_000;
@@ -21,7 +22,6 @@ export interface ServerOptions {
   keywordAttributes: readonly string[];
 }
 
-const databaseFile = (folder: string) => join(folder, 'temporal.db');
 const logFile = (folder: string) => join(folder, 'server.log');
 
 function argumentsFor({ folder, port, uiPort, keywordAttributes }: ServerOptions): string[] {
@@ -30,6 +30,10 @@ function argumentsFor({ folder, port, uiPort, keywordAttributes }: ServerOptions
     ...(uiPort === undefined ? ['--headless'] : ['--ui-port', String(uiPort)]),
     // With SQLite's default journal, every input of a call would wait for the disk.
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
+    // An erased caller would otherwise stay readable in freed pages, and in the tail of a log that is being reused.
+    ...['--sqlite-pragma', 'secure_delete=ON', '--sqlite-pragma', 'journal_size_limit=0'],
+    // `emptyLog` takes the write lock for a moment.
+    ...['--sqlite-pragma', 'busy_timeout=5000'],
     // The default lets any timer fire a second late, the one that moves a call off a dead worker included.
     ...['--dynamic-config-value', 'history.timerProcessorMaxTimeShift="100ms"'],
     // A closed run can be deleted only once these queues have saved their place, by default every 30 s.

@@ -14,7 +14,16 @@ interface Options {
 /** Temporal deletes a run that has only just closed once its own queues have caught up, which can take a minute. */
 const TEMPORAL_WAIT_MS = 120_000;
 
-function describe(erasure: Erasure, dryRun: boolean, setAside: string[]): string {
+function describeTemporal({ workflows, workflowsPending }: Erasure, isEmbedded: boolean, isCleared: boolean) {
+  if (workflows === 0) return false;
+  if (!isEmbedded) return "Temporal's own database may hold the deleted histories until it reuses their space.";
+  return (
+    (workflowsPending > 0 || !isCleared) &&
+    "Temporal's file may hold the data for now. Run this again in a minute, with Riff running, to clear it."
+  );
+}
+
+function describe(erasure: Erasure, dryRun: boolean, setAside: string[], inTemporal: string | false): string {
   const { calls, files, rows, workflows, actionsStopped, workflowsPending, onDoNotCallList } = erasure;
   const tables = Object.entries(rows).map(([table, count]) => `${table} ${count}`);
   const found = [
@@ -25,6 +34,7 @@ function describe(erasure: Erasure, dryRun: boolean, setAside: string[]): string
     `  Workflows: ${workflows}`,
     actionsStopped.length > 0 && `  Unfinished actions: ${actionsStopped.join(', ')}`,
     workflowsPending > 0 && `Temporal has accepted every deletion, and has yet to carry out ${workflowsPending}.`,
+    inTemporal,
   ];
   const kept =
     onDoNotCallList && 'The number stays on the do-not-call list. "riff actions do-not-call --remove" takes it off.';
@@ -62,11 +72,14 @@ export function register(program: Command): void {
         ]);
       const who = call === undefined ? { number: requireNumber(number ?? '') } : { callId: call };
       await withContext(command, async (context) => {
-        const stores = { ...(await context.storage()), client: (await context.temporal()).client };
+        const storage = await context.storage();
+        const { client, isEmbedded, clearDeleted } = await context.temporal();
+        const stores = { ...storage, client };
         const options = { dryRun, waitMs: wait ? TEMPORAL_WAIT_MS : 0 };
         const erasure = await withProgress(dryRun ? 'Looking' : 'Erasing', () => erase(stores, who, options));
+        const inTemporal = !dryRun && describeTemporal(erasure, isEmbedded, clearDeleted());
         if (json) printJson(erasure);
-        else process.stdout.write(`${describe(erasure, dryRun, databasesSetAside(context.config))}\n`);
+        else process.stdout.write(`${describe(erasure, dryRun, databasesSetAside(context.config), inTemporal)}\n`);
       });
     });
 }

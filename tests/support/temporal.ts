@@ -42,6 +42,7 @@ export async function startTemporal() {
   const queues = taskQueuesNamed('riff');
   return {
     address: settings.address,
+    folder,
     client,
     queues,
     /** Workers on every queue, with the built workflows and only these activities. */
