@@ -48,7 +48,8 @@ export function createKeyring(secrets: readonly string[], purpose: KeyPurpose): 
       if (!key) {
         throw new Error(
           `This was encrypted with key ${keyId}, which this process lacks. ` +
-            'Give every gateway and worker the same RIFF_PAYLOAD_KEY, with older keys after the newest, or the same vault.key.',
+            'If it was given up with "riff doctor --accept-lost-keys", trying again cannot help. ' +
+            'Otherwise give every gateway and worker the same RIFF_PAYLOAD_KEY, with older keys after the newest, or the same vault.key.',
         );
       }
       const nonce = bytes.subarray(0, NONCE_BYTES);

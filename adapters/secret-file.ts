@@ -5,8 +5,13 @@ import { DamageError } from './damage.js';
 
 export const newSecret = (): string => randomBytes(32).toString('base64url');
 
+export const isEmptyFile = (path: string): boolean => existsSync(path) && readFileSync(path, 'utf8').trim() === '';
+
 /** The secret kept in a file that only its owner can read, made on first use. Processes that race get the same one. */
-export function secretFile(path: string): string {
+export function secretFile(
+  path: string,
+  ifEmpty = 'Restore it from a backup, or delete it to have a new one made.',
+): string {
   if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true });
     const draft = `${path}.${randomUUID()}`;
@@ -22,5 +27,5 @@ export function secretFile(path: string): string {
   }
   const secret = readFileSync(path, 'utf8').trim();
   if (secret) return secret;
-  throw new DamageError(`${path} is empty.`, 'Restore it from a backup, or delete it to have a new one made.');
+  throw new DamageError(`${path} is empty.`, ifEmpty);
 }

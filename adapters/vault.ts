@@ -47,5 +47,6 @@ export const vaultKeyFile = (dataDir: string): string => join(dataDir, 'vault.ke
 export function openVault(dataDir: string, payloadKeys: readonly string[]): Vault {
   const file = vaultKeyFile(dataDir);
   const needsFile = payloadKeys.length === 0 || existsSync(file);
-  return createVault(needsFile ? [...payloadKeys, secretFile(file)] : payloadKeys);
+  const ifEmpty = 'Restore it from a backup. "riff doctor" says whether stored data needs it.';
+  return createVault(needsFile ? [...payloadKeys, secretFile(file, ifEmpty)] : payloadKeys);
 }

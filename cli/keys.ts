@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { DamageError } from '../adapters/damage.js';
 import { findings } from '../adapters/database/findings.js';
 import { keyIdOf } from '../adapters/keyring.js';
-import { secretFile } from '../adapters/secret-file.js';
+import { isEmptyFile, secretFile } from '../adapters/secret-file.js';
 import { probeTemporal } from '../adapters/temporal/client.js';
 import { openVault, vaultKeyFile } from '../adapters/vault.js';
 import { type KeyNeed, neededByArchives, neededByRetries, neededByWorkflows } from '../postflow/storage/keys-needed.js';
@@ -19,7 +19,7 @@ const WORKFLOWS_SAMPLED = 500;
 function keysHeld({ dataDir, payloadKeys }: Config): Record<string, string> {
   const file = vaultKeyFile(dataDir);
   return Object.fromEntries([
-    ...(existsSync(file) ? [[keyIdOf(secretFile(file), 'vault'), FILE]] : []),
+    ...(existsSync(file) && !isEmptyFile(file) ? [[keyIdOf(secretFile(file), 'vault'), FILE]] : []),
     ...payloadKeys.flatMap((key) => [keyIdOf(key, 'vault'), keyIdOf(key, 'payloads')].map((id) => [id, VARIABLE])),
   ]);
 }
@@ -81,10 +81,8 @@ export function keyProblem({ dataDir }: Config, { needs, gone, sawWorkflows }: K
   const [source] = needs.length > 0 ? sources : Object.values(gone);
   if (needs.length === 0 && (sawWorkflows || !source)) return undefined;
   const file = vaultKeyFile(dataDir);
-  const what =
-    source === VARIABLE
-      ? `${VARIABLE} lacks a key that was in use.`
-      : `${file} ${existsSync(file) ? 'is not the key that was in use' : 'is missing'}.`;
+  const fault = isEmptyFile(file) ? 'is empty' : existsSync(file) ? 'is not the key that was in use' : 'is missing';
+  const what = source === VARIABLE ? `${VARIABLE} lacks a key that was in use.` : `${file} ${fault}.`;
   const needers = Object.entries(NEEDERS).flatMap(([kind, names]) => {
     const { length } = needs.filter(({ by }) => by === kind);
     return length > 0 ? [countOf(length, ...names)] : [];
@@ -115,6 +113,7 @@ export async function requireKeys(context: Context): Promise<void> {
   if (problem) throw problem;
   if (Object.values(review?.gone ?? {}).includes(FILE))
     logger.warn(`${FILE} has gone or changed. No stored data needed it`);
+  if (review && isEmptyFile(vaultKeyFile(config.dataDir))) rmSync(vaultKeyFile(config.dataDir), { force: true });
   openVault(config.dataDir, config.payloadKeys);
   if (review?.sawWorkflows) await review.record();
 }

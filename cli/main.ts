@@ -58,7 +58,8 @@ async function buildProgram(args: string[]): Promise<Command> {
 
 function report(error: unknown, wantsJson: boolean): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
-  if (wantsJson) printJson({ error: messageOf(error) });
+  const code = error instanceof UserError && 'code' in error ? error.code : undefined;
+  if (wantsJson) printJson({ error: messageOf(error), code });
   // Commander has printed its own message.
   if (error instanceof CommanderError) return 2;
   if (error instanceof UserError) {

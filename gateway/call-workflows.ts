@@ -1,4 +1,10 @@
-import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import {
+  ApplicationFailure,
+  type Client,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from '@temporalio/client';
 import type { SignalDefinition } from '@temporalio/common';
 import { buildOf, type Deployment } from '../adapters/temporal/builds.js';
 import {
@@ -37,6 +43,12 @@ export async function unlessGone<T, Fallback>(request: Promise<T>, fallback: Fal
     throw error;
   }
 }
+
+/** The server's own failure, for an Update that was open when its run was terminated or reset. */
+export const closedDuringUpdate = (error: unknown): boolean =>
+  error instanceof WorkflowUpdateFailedError &&
+  error.cause instanceof ApplicationFailure &&
+  error.cause.type === 'AcceptedUpdateCompletedWorkflow';
 
 /** Start options that keep a call on this gateway's build from start to end. */
 export const pinnedTo = ({ queues, version }: Deployment) => ({
@@ -89,7 +101,10 @@ export class CallWorkflows {
     const reply = this.client.withAbortSignal(signal, () =>
       this.handle(callId).executeUpdate(pollUpdate, { args: [poll] }),
     );
-    return unlessGone(reply, { status: 'over' } as const);
+    // Temporal did answer. Asking again finds out whether another run has the call.
+    return unlessGone(reply, { status: 'over' } as const).catch((error: unknown) =>
+      closedDuringUpdate(error) ? this.poll(callId, poll, signal) : Promise.reject(error),
+    );
   }
 
   claim(callId: string, claim: Claim): Promise<ClaimReply> {

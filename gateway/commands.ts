@@ -8,7 +8,7 @@ import {
 } from '@temporalio/client';
 import type { Command } from '../engine/machine/commands.js';
 import { type CommandReply, callWorkflowId, commandUpdate } from '../workflows/messages.js';
-import { unlessGone } from './call-workflows.js';
+import { closedDuringUpdate, unlessGone } from './call-workflows.js';
 import { Refusal } from './refusal.js';
 
 /** Long enough for a second worker to take over from one that died, and for the workflow to give up on a dead gateway. */
@@ -31,8 +31,7 @@ export async function askTemporal<T>(client: Client, request: () => Promise<T>):
 function refuse(error: unknown): never {
   const cause = error instanceof WorkflowUpdateFailedError ? error.cause : undefined;
   if (!(cause instanceof ApplicationFailure)) throw error;
-  // The server's own, for an Update that was open when its workflow was terminated.
-  if (cause.type === 'AcceptedUpdateCompletedWorkflow') throw callOver();
+  if (closedDuringUpdate(error)) throw callOver();
   // The SDK's own, from a call that began on a release with no such Update.
   if (!cause.type)
     throw new Refusal(409, 'not_taken', `The call did not take it (${cause.message}). Send it the "command" signal.`);

@@ -3,10 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { writeWav } from '../../adapters/audio/wav.js';
 import { queryRecord } from '../../adapters/temporal/call-runs.js';
+import { originalRun } from '../../adapters/temporal/original-run.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import { type CallSummary, fold, summarise } from '../../engine/fold.js';
 import { decodeG711, LINE_RATE, SAMPLES_PER_MS } from '../../engine/g711.js';
+import type { CallRecord } from '../../engine/protocol/messages.js';
 import type { ServerMessage } from '../../line/transports/browser-messages.js';
+import { readStoppedCall } from '../../postflow/recovery/finish-call.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import { callWorkflowId } from '../../workflows/messages.js';
 import type { Context } from '../context.js';
@@ -72,7 +75,7 @@ export async function makeScriptedCall(context: Context, script: ScriptedCall): 
 
     await closing(client, id);
     const record = await client
-      .withDeadline(Date.now() + CLOSING_MS, () => queryRecord(client, callWorkflowId(id)))
+      .withDeadline(Date.now() + CLOSING_MS, () => recordOf(client, callWorkflowId(id)))
       .catch((error: unknown) => {
         throw new UserError(
           `Call ${id} ended as ${line.outcome}, but Temporal did not give its record: ${messageOf(error)}`,
@@ -81,6 +84,13 @@ export async function makeScriptedCall(context: Context, script: ScriptedCall): 
     const { state, events } = fold(record);
     return summarise(id, state, events);
   });
+}
+
+/** A workflow that was stopped has no ending of its own, so it gets the one that its archive has. */
+async function recordOf(client: Client, workflowId: string): Promise<CallRecord> {
+  const run = await originalRun(client, workflowId);
+  if (!run || run.status === 'RUNNING' || run.status === 'COMPLETED') return queryRecord(client, workflowId);
+  return (await readStoppedCall(client, run)).record;
 }
 
 /** A very short call can be over before its first signal has started the workflow. */

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { UsageError, UserError } from '../../adapters/user-error.js';
+import { UsageError } from '../../adapters/user-error.js';
 import type { Command as Order } from '../../engine/machine/commands.js';
 import { printJson } from '../output.js';
 
@@ -21,15 +21,12 @@ export function register(program: Command): void {
     .action(async (call: string, action: Order['action'], name: string | undefined, options, command: Command) => {
       const order = orderOf(action, name);
       const id = call.replace(/^call-/, '');
-      const [{ withContext }, { sendCommand }, { Refusal }] = await Promise.all([
+      const [{ withContext }, { sendCommand }] = await Promise.all([
         import('../context.js'),
         import('../../gateway/commands.js'),
-        import('../../gateway/refusal.js'),
       ]);
       await withContext(command, async (context) => {
-        const reply = await sendCommand((await context.temporal()).client, id, order).catch((error: unknown) => {
-          throw error instanceof Refusal ? new UserError(error.message) : error;
-        });
+        const reply = await sendCommand((await context.temporal()).client, id, order);
         if (options.json) printJson({ id, ...reply });
         else
           process.stdout.write(

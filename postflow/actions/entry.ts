@@ -12,6 +12,14 @@ function verbsFor({ kind, status, error, retriable, next_at }: ListedRow, overdu
   return [...first, 'cancel', ...(overdue ? (['resolve'] as const) : [])];
 }
 
+/** Why a verb is not among an action's `can`. */
+export function whyNot({ kind, status, error }: Action, verb: StaffVerb): string {
+  if (verb !== 'retry' || status !== 'failed') return `its status is ${status}`;
+  if (kind === 'question') return 'the flow that asked has ended';
+  if (error?.code === 'loop') return 'too many actions led up to it, so it would fail again';
+  return 'it took a step, or may have, which a retry would repeat';
+}
+
 export function toAction(row: ListedRow, now: number): Action {
   const about: Pick<ActionOpening, 'promisedBy' | 'args' | 'slots' | 'details' | 'choices'> = JSON.parse(row.about);
   const overdue = isOverdue(row, now);

@@ -22,7 +22,7 @@ import {
 } from '../../engine/actions/messages.js';
 import type { TaskQueues } from '../../engine/task-queues.js';
 import { actionsCsv } from './csv.js';
-import { toAction } from './entry.js';
+import { toAction, whyNot } from './entry.js';
 import { ActionRefusal } from './refusal.js';
 import type { Action, ActionDetail, ActionFilter, ActionQueue, ActionView, StaffVerb } from './types.js';
 
@@ -139,7 +139,7 @@ class Queue implements ActionQueue {
     const action = await this.require(id);
     if (!action.can.includes(verb)) {
       const instead = action.can.length > 0 ? ` You can ${action.can.join(' or ')} it.` : '';
-      throw new ActionRefusal(409, `You cannot ${verb} it: its status is ${action.status}.${instead}`);
+      throw new ActionRefusal(409, `You cannot ${verb} it: ${whyNot(action, verb)}.${instead}`);
     }
     await carryOut(action);
     return this.require(id);

@@ -40,7 +40,13 @@ function endingOf(request: ActionRequest, events: HistoryEvent[], fate: string) 
 }
 
 /** Closes the action's own entry, and any question that it had open. */
-async function closeEntries(deps: RecoveryDependencies, workflowId: string, result: JobResult, retry?: ActionRequest) {
+async function closeEntries(
+  deps: RecoveryDependencies,
+  workflowId: string,
+  result: JobResult,
+  retry?: ActionRequest,
+  at = Date.now(),
+) {
   const store = actionStore(deps.database);
   const error = errorOf(result);
   const status = error ? 'failed' : 'done';
@@ -53,7 +59,7 @@ async function closeEntries(deps: RecoveryDependencies, workflowId: string, resu
       nextAt: null,
       request: id === retry?.id ? retry : null,
     };
-    const event = { at: Date.now(), type: status, message: error?.message ?? 'Done.' } as const;
+    const event = { at, type: status, message: error?.message ?? 'Done.' } as const;
     if (await store.record({ id, key: randomUUID(), event, change }, was))
       deps.logger.warn({ action: id, status }, 'Closed an action whose workflow was stopped');
   }
@@ -100,6 +106,6 @@ export async function finishAction(deps: RecoveryDependencies, workflowId: strin
     const afterId = `${afterWorkflowId(request.origin.call.id, request)}-stopped`;
     await startAfterCall(deps, afterId, { held, actions: [], entries: [], ended });
   }
-  await closeEntries(deps, workflowId, result, retry);
+  await closeEntries(deps, workflowId, result, retry, run.closeTime?.getTime());
   return freeLine(deps, events);
 }

@@ -1,11 +1,13 @@
 import type { Client } from '@temporalio/client';
 import { actionStore } from '../../adapters/database/actions.js';
 import { references } from '../../adapters/database/references.js';
+import { silentLogger } from '../../adapters/logger.js';
 import { readEvents } from '../../adapters/temporal/history/events.js';
-import type { ActionNews } from '../../engine/actions/messages.js';
+import { ACTION_WORKFLOW, type ActionNews, type ActionRequest } from '../../engine/actions/messages.js';
 import type { TaskQueues } from '../../engine/task-queues.js';
 import { readErased } from '../privacy/erased.js';
 import type { Storage } from '../privacy/stores.js';
+import { finishAction } from '../recovery/finish-action.js';
 
 /**
  * Records again all that workflows have told the staff queue, from the histories that Temporal still has. What is
@@ -21,17 +23,28 @@ export async function restoreQueue(
   const before = await actions.count('all', 0);
   const query = `TaskQueue = ${JSON.stringify(queues.background)} AND WorkflowType IN ("action", "afterCall", "webhook")`;
   const runs = [];
-  for await (const { workflowId, runId, startTime } of client.workflow.list({ query }))
-    runs.push({ workflowId, runId, at: startTime.getTime() });
+  for await (const { workflowId, runId, type, status, startTime } of client.workflow.list({ query })) {
+    const wasStopped = type === ACTION_WORKFLOW && !['RUNNING', 'COMPLETED'].includes(status.name);
+    runs.push({ workflowId, runId, wasStopped, at: startTime.getTime() });
+  }
   // The oldest first, since a retry goes on from the entry of the run before.
-  for (const { workflowId, runId } of runs.sort((a, b) => a.at - b.at)) {
+  runs.sort((a, b) => a.at - b.at);
+  const lastRuns = new Map(runs.map(({ workflowId, runId }) => [workflowId, runId]));
+  const stopped = new Set(runs.filter(({ wasStopped }) => wasStopped).map(({ workflowId }) => workflowId));
+  for (const { workflowId, runId } of runs) {
     const history = await client.workflow.getHandle(workflowId, runId).fetchHistory();
-    for (const event of await readEvents(history, client.options.loadedDataConverter.payloadCodecs)) {
+    const events = await readEvents(history, client.options.loadedDataConverter.payloadCodecs);
+    for (const event of events) {
       if (event.kind !== 'activity_scheduled' || event.name !== 'recordActions') continue;
       for (const news of event.argument as ActionNews[]) {
         if (!news.opening || !isErased(news.opening.callId)) await actions.record(news);
       }
     }
+    if (!stopped.has(workflowId) || lastRuns.get(workflowId) !== runId) continue;
+    // A stopped workflow never told the queue of its end, so its history alone would leave it waiting.
+    const request = events.find((event) => event.kind === 'start')?.argument as Partial<ActionRequest> | undefined;
+    if (request?.origin && !isErased(request.origin.call.id))
+      await finishAction({ client, queues, database, blobs, carrier: undefined, logger: silentLogger }, workflowId);
   }
   return (await actions.count('all', 0)) - before;
 }

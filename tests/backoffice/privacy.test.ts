@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { release } from '../../adapters/catalog/releases.js';
@@ -7,9 +7,11 @@ import { actionStore } from '../../adapters/database/actions.js';
 import { callRows } from '../../adapters/database/call-rows.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
+import { withFile } from '../../adapters/database/sqlite-damage.js';
 import { defineTopic } from '../../adapters/database/topic.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { freePort } from '../../adapters/ports.js';
+import { databaseFile, dropFreedBytes, emptyLog } from '../../adapters/temporal/server-file.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
 import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';
@@ -65,8 +67,8 @@ const archived = (id) => eventually(() => stack.client.workflow.result(`archive-
 const listed = async (id) => (await callStore(stores.database).get(id)) !== undefined;
 
 /** In another process, since closing the database's file in this one would drop SQLite's locks on it. */
-const filesHolding = (pattern) =>
-  spawnSync('grep', ['-rlE', pattern, stack.dataDir], { encoding: 'utf8' }).stdout.split('\n').filter(Boolean);
+const filesHolding = (pattern, folder = stack.dataDir) =>
+  spawnSync('grep', ['-rlE', pattern, folder], { encoding: 'utf8' }).stdout.split('\n').filter(Boolean);
 
 async function leaveNumber(digits, key) {
   const caller = await browserCaller([stack.url], 'leave');
@@ -105,7 +107,23 @@ test('riff erase leaves nothing of a caller or of the calls made for them, and a
   });
   expect(filesHolding(`2025550142|${erased}`)).toEqual([]);
   await expect(stack.client.workflow.getHandle(`call-${erased}`).fetchHistory()).rejects.toThrow(/not found/i);
+  await eventually(() =>
+    expect([emptyLog(stack.temporal.folder), filesHolding('2025550142', stack.temporal.folder)]).toEqual([true, []]),
+  );
+  expect(filesHolding('2025550143', stack.temporal.folder)).not.toEqual([]);
   expect([await listed(other), (await stores.blobs.list(`calls/${other}`)).length > 0]).toEqual([true, true]);
+});
+
+test("what a server that did not overwrite has left in Temporal's file is dropped", () => {
+  const folder = join(stack.folder, 'earlier');
+  mkdirSync(folder);
+  emptyLog(stack.temporal.folder);
+  spawnSync('cp', [databaseFile(stack.temporal.folder), folder]);
+  withFile(databaseFile(folder), 'rw', (file) =>
+    file.exec("pragma secure_delete = off; create table t (a); insert into t values ('2025550199'); drop table t"),
+  );
+  expect(filesHolding('2025550199', folder)).not.toEqual([]);
+  expect([dropFreedBytes(folder), filesHolding('2025550199', folder)]).toEqual([true, []]);
 });
 
 test('a PIN that tools echo is in no history, archive or table', async () => {
@@ -212,7 +230,8 @@ test('nothing starts over a missing or wrong key that stored data needs, until i
   writeFileSync(file, 'another key');
   await expect(anotherProcess().checkKeys()).rejects.toThrow('vault.key is not the key that was in use');
   writeFileSync(file, '');
-  await expect(anotherProcess().checkKeys()).rejects.toThrow('vault.key is empty');
+  await expect(anotherProcess().checkKeys()).rejects.toThrow(/vault.key is empty. Stored data needs it/);
+  await expect(checkKeys(anotherProcess(), {})).rejects.toThrow('--accept-lost-keys');
   writeFileSync(file, key);
   await anotherProcess().checkKeys();
 
@@ -229,11 +248,12 @@ test('nothing starts over a missing or wrong key that stored data needs, until i
   await waiting.terminate('Erased');
   await eventually(() => anotherProcess({ RIFF_PAYLOAD_KEY: after }).checkKeys());
 
-  rmSync(file);
+  writeFileSync(file, '');
   await expect(checkKeys(anotherProcess(), {})).rejects.toThrow('--accept-lost-keys');
   await checkKeys(anotherProcess(), { acceptLostKeys: true });
   await anotherProcess().checkKeys();
   expect(readFileSync(file)).not.toEqual(key);
+  expect(readFileSync(file)).toHaveLength(key.length);
 });
 
 onEachDatabase("a flow's own rows", (fresh) => {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { actionStore } from '../../adapters/database/actions.js';
+import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { inboundCallId } from '../../adapters/telnyx/legs.js';
 import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';
@@ -11,6 +12,7 @@ import { ENGINE_VERSION } from '../../engine/call-state.js';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { finishCall } from '../../postflow/recovery/finish-call.js';
 import { createSweeper } from '../../postflow/recovery/sweep.js';
+import { restoreQueue } from '../../postflow/storage/restore-queue.js';
 import { callStartOptions } from '../../workflows/messages.js';
 import { browserCaller, eventually } from '../support/calls.js';
 import { CALLEE, startPromisingLine } from './kept-promises.js';
@@ -179,6 +181,12 @@ describe.concurrent('an action', () => {
     await handle(waiting.workflowId).terminate();
     const failed = await line.entry(caller.id, { status: 'failed' });
     expect([failed.error.kind, failed.can, counts(caller.id).later]).toEqual(['not_started', ['retry', 'resolve'], 0]);
+    await eventually(async () => {
+      const database = openMemoryDatabase();
+      await restoreQueue({ ...recovery, database }, recovery);
+      const restored = await actionStore(database).find({ id: failed.id }, 0, { limit: 1 });
+      expect(restored).toMatchObject([{ status: 'failed', retriable: expect.toSatisfy(Boolean) }]);
+    });
     await line.queue.retry(failed.id, ADA);
     await line.entry(caller.id, { title: 'later', status: 'done' });
     expect(line.requests('later', caller.id).map(({ key }) => key)).toEqual([failed.id]);
@@ -246,7 +254,9 @@ describe.concurrent('an action', () => {
     const question = await line.entry(caller.id, { status: 'needs_staff' });
     await handle(question.workflowId)[verb]();
     // A retry would repeat the steps that it had taken.
-    expect((await line.entry(caller.id, { title: 'steps', status: 'failed' })).can).toEqual(['resolve']);
+    const { id, can } = await line.entry(caller.id, { title: 'steps', status: 'failed' });
+    expect(can).toEqual(['resolve']);
+    await expect(line.queue.retry(id, ADA)).rejects.toThrow('which a retry would repeat');
     await line.entry(caller.id, { title: 'further', status: 'done' });
     await line.entry(caller.id, { kind: 'question', status: 'failed' });
     expect(line.requests('further', caller.id)).toHaveLength(1);

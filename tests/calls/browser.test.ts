@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
+import { callStore } from '../../adapters/database/calls.js';
 import { queryRecord, readClosedRun } from '../../adapters/temporal/call-runs.js';
 import { PHRASES } from '../../engine/phrases.js';
 import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
@@ -263,6 +264,23 @@ describe.concurrent('an operator', () => {
     await caller.listening();
     await eventually(() => stack.client.workflow.getHandle(`call-${caller.id}`).terminate());
     expect(await caller.ended()).toBe('lost');
+  });
+
+  test('who terminates a scripted call sees it reported as terminated, and no outage', async ({ expect }) => {
+    const number = '+12025550177';
+    const args = ['call', 'desk', 'press@60s:1', '--from', number, '--json', '--data', stack.dataDir];
+    const calling = riff(args, stack);
+    const calls = callStore(await stack.context.database());
+    await eventually(async () => {
+      const handle = stack.client.workflow.getHandle(`call-${(await calls.list({ number })).calls[0].id}`);
+      // So that the gateway's poll is open at the time.
+      expect(
+        (await handle.fetchHistory()).events.some((event) => event.workflowExecutionUpdateAcceptedEventAttributes),
+      ).toBe(true);
+      await handle.terminate();
+    });
+    expect(JSON.parse((await calling).stdout).outcome).toBe('terminated');
+    expect(await (await fetch(`${stack.url}/metrics`)).text()).not.toMatch(/^riff_temporal_failures_total.*poll/m);
   });
 });
 

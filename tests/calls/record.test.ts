@@ -166,8 +166,9 @@ describe.concurrent("an operator's command", () => {
     expect(await update('end')).toBe('bad_command');
     expect(await update({ action: 'redirect', to: 'hours' })).toEqual({ state: 'hours', outcome: null });
     await handle.signal('command', { action: 'redirect', to: 'paid' });
-    const refused = await riff(['control', caller.id, 'redirect', 'paid', ...inStack()], { env: stack.env });
+    const refused = await riff(['control', caller.id, 'redirect', 'paid', '--json', ...inStack()], { env: stack.env });
     expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('reads results.pay') });
+    expect(JSON.parse(refused.stdout).code).toBe('missing_value');
     await handle.signal('command', { action: 'end' });
     const { outcome, eventsOf } = await finishedCall(stack, caller.id);
     expect(outcome).toBe('ended_by_operator');
