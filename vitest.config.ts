@@ -6,22 +6,31 @@ import { defineConfig } from 'vitest/config';
 const programs = fileURLToPath(new URL('./node_modules/.cache/riff/programs/bin', import.meta.url));
 
 const PURE = 'tests/{engine,understanding,compile}/**/*.test.ts';
+/** These start a Temporal server or a browser, or replace a global. */
+const ISOLATED = [
+  'tests/{calls,chaos,console,models,platform,upgrade}/*.test.ts',
+  'tests/backoffice/{actions,care-booking,fault-run,histories,privacy,starvation,stopped-workflows,storage}.test.ts',
+  'tests/{debugger/real-calls,dreaming/commands,speech/live-transcription,talk/live}.test.ts',
+];
+const STOCK_CLIPS = 'tests/support/stock-clips.ts';
 
 export default defineConfig({
   resolve: { alias: { 'riff-voice': fileURLToPath(new URL('./index.ts', import.meta.url)) } },
   test: {
     projects: [
-      // These share no state and start nothing, so one process can load Riff once for many files.
+      // Loading Riff takes seconds, so files that share no state run in processes that load it once.
       { extends: true, test: { name: 'pure', include: [PURE], isolate: false } },
       {
         extends: true,
         test: {
-          name: 'real',
+          name: 'parts',
           include: ['tests/**/*.test.ts'],
-          exclude: [PURE, '**/node_modules/**'],
-          globalSetup: 'tests/support/stock-clips.ts',
+          exclude: [PURE, ...ISOLATED, '**/node_modules/**'],
+          isolate: false,
+          globalSetup: STOCK_CLIPS,
         },
       },
+      { extends: true, test: { name: 'stacks', include: ISOLATED, globalSetup: STOCK_CLIPS } },
     ],
     experimental: { fsModuleCache: true },
     env: { PATH: `${process.env.PATH}${delimiter}${programs}` },

@@ -1,6 +1,7 @@
 import { type Client, WorkflowFailedError } from '@temporalio/client';
 import { type History, historyToJSON } from '@temporalio/common/proto-utils';
 import type { CallRecord } from '../../engine/protocol/messages.js';
+import { fetchHistory } from './history/fetch.js';
 import { recordInHistory } from './history/record.js';
 
 /** The console reads a live call every second, and the runs that it has left behind never change. */
@@ -16,7 +17,7 @@ async function earlierRuns(client: Client, workflowId: string, runId: string): P
 
 /** The events of a run, after those of every run that it continues. */
 async function wholeHistory(client: Client, workflowId: string, runId?: string): Promise<History> {
-  const events = (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
+  const events = (await fetchHistory(client, workflowId, runId)).events ?? [];
   const before = events[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId;
   return { events: before ? [...((await earlierRuns(client, workflowId, before)).events ?? []), ...events] : events };
 }

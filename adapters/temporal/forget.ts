@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
+import { GRPC_NOT_FOUND } from './history/fetch.js';
 
 /** Every workflow that holds a call's data has one of these before the call's id. */
 const KINDS = ['call', 'archive', 'transcript', 'after', 'action', 'webhook'];
 /** Why a run was terminated, when nothing of it may be brought back. */
 export const ERASED = 'Erased';
-const GRPC_NOT_FOUND = 5;
 const POLL_MS = 250;
 
 export interface Run {

@@ -3,6 +3,7 @@ import type { Client } from '@temporalio/client';
 import { actionStore } from '../../adapters/database/actions.js';
 import { dialLines } from '../../adapters/database/dial-lines.js';
 import { type HistoryEvent, readEvents } from '../../adapters/temporal/history/events.js';
+import { fetchHistory } from '../../adapters/temporal/history/fetch.js';
 import { type OriginalRun, originalRun, wasErased } from '../../adapters/temporal/original-run.js';
 import { afterWorkflowId } from '../../engine/actions/afterwards.js';
 import { notStarted } from '../../engine/actions/attempts.js';
@@ -15,7 +16,7 @@ import { startAfterCall, startUnconfirmed } from './starts.js';
 
 /** The one argument of a run, and all that it did. */
 export async function readWorkflow(client: Client, { workflowId, runId }: Pick<OriginalRun, 'workflowId' | 'runId'>) {
-  const history = await client.workflow.getHandle(workflowId, runId).fetchHistory();
+  const history = await fetchHistory(client, workflowId, runId);
   const events = await readEvents(history, client.options.loadedDataConverter.payloadCodecs);
   return { argument: events.find((event) => event.kind === 'start')?.argument, events };
 }

@@ -5,6 +5,7 @@ import { references } from '../../adapters/database/references.js';
 import { keyIdOf } from '../../adapters/keyring.js';
 import { createPayloadCodec } from '../../adapters/temporal/codec.js';
 import { holdsCallData } from '../../adapters/temporal/forget.js';
+import { fetchListedHistory } from '../../adapters/temporal/history/fetch.js';
 import { openWorkflows } from '../../adapters/temporal/open-workflows.js';
 import { sealingKeysIn } from '../../adapters/vault.js';
 import type { TaskQueues } from '../../engine/task-queues.js';
@@ -42,7 +43,7 @@ export async function neededByWorkflows(
   const readable = new Set(payloadKeys.map((key) => keyIdOf(key, 'payloads')));
   const codec = payloadKeys.length > 0 ? createPayloadCodec(payloadKeys) : undefined;
   async function neededBy(workflowId: string): Promise<KeyNeed[]> {
-    const payloads = payloadsIn((await client.workflow.getHandle(workflowId).fetchHistory()).events);
+    const payloads = payloadsIn((await fetchListedHistory(client, workflowId)).events);
     const encrypting = new Set(payloads.map(encryptingKeyOf).filter(Boolean));
     const unreadable = [...encrypting].filter((keyId) => !readable.has(keyId));
     if (unreadable.length > 0) return unreadable.map((keyId) => ({ keyId, by: 'workflow', isPayload: true }));

@@ -3,6 +3,7 @@ import { actionStore } from '../../adapters/database/actions.js';
 import { references } from '../../adapters/database/references.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { readEvents } from '../../adapters/temporal/history/events.js';
+import { fetchListedHistory } from '../../adapters/temporal/history/fetch.js';
 import { ACTION_WORKFLOW, type ActionNews, type ActionRequest } from '../../engine/actions/messages.js';
 import type { TaskQueues } from '../../engine/task-queues.js';
 import { readErased } from '../privacy/erased.js';
@@ -32,7 +33,7 @@ export async function restoreQueue(
   const lastRuns = new Map(runs.map(({ workflowId, runId }) => [workflowId, runId]));
   const stopped = new Set(runs.filter(({ wasStopped }) => wasStopped).map(({ workflowId }) => workflowId));
   for (const { workflowId, runId } of runs) {
-    const history = await client.workflow.getHandle(workflowId, runId).fetchHistory();
+    const history = await fetchListedHistory(client, workflowId, runId);
     const events = await readEvents(history, client.options.loadedDataConverter.payloadCodecs);
     for (const event of events) {
       if (event.kind !== 'activity_scheduled' || event.name !== 'recordActions') continue;

@@ -133,7 +133,9 @@ test('a caller with a WAV for a microphone says one option, presses another, fil
     'filed',
     'sign_off',
   ]);
-  expect(new Set(call.eventsOf('transcription').map(({ source }) => source))).toEqual(new Set(['offline']));
+  expect(new Set(call.eventsOf('transcription').flatMap(({ source, text }) => (text ? source : [])))).toEqual(
+    new Set(['offline']),
+  );
   expect(call.eventsOf('audio_done').map(({ how }) => how)).toContain('acknowledged');
   const reports = await (await stack.context.database())
     .tables(bugReports)

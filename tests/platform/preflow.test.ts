@@ -183,8 +183,10 @@ test('a live call keeps its version, tools included, and an invalid edit leaves 
   await expect(stack.serve(path)).rejects.toThrow(/flow\.yaml:3: error/);
 
   const [first, second] = await Promise.all([callAndPress('desk', '1', early), callAndPress('desk', '1')]);
-  expect(first.spoken.slice(-2)).toEqual(['Flow one.', 'Tool one.']);
-  expect(second.spoken.slice(-2)).toEqual(['Flow two.', 'Tool two.']);
+  // A busy machine adds a hold line before the tool's answer.
+  const lastWords = ({ spoken }) => spoken.filter((text) => /^(Flow|Tool) /.test(text));
+  expect(lastWords(first)).toEqual(['Flow one.', 'Tool one.']);
+  expect(lastWords(second)).toEqual(['Flow two.', 'Tool two.']);
   expect(second.record.start.plan.version).not.toBe(first.record.start.plan.version);
   const listed = catalog.flows().find(({ name }) => name === 'desk');
   expect(listed.problems).toContainEqual(expect.objectContaining({ severity: 'error', line: 3 }));
