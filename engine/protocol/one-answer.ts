@@ -78,6 +78,9 @@ export class OneAnswer {
     const { repeat } = this;
     if (!repeat) return false;
     const waitedMs = now - repeat.at;
+    // A mistyped repeat is still no answer to a menu, where its other keys could start the same payment again.
+    const atMenu = state.stage.listen.expect.kind !== 'slot';
+    if (atMenu && repeat.unproven.length > 0 && waitedMs <= TOGETHER_MS) return true;
     if (key === '#') return repeat.whole && !isEntering(state) && waitedMs <= REPEAT_MS;
     const length = repeat.lengthWith(key);
     if (length === 0) return false;

@@ -109,6 +109,7 @@ describe('a value that is given twice', () => {
     ['money', 'say:seventeen; press@1.6s:17#', 17],
     ['money', 'say:seventeen dollars; press@3s:1; press@2.5s:7; press@2s:#', 17],
     ['money', 'say:seventeen dollars fifty; press@1.6s:17*50#', 17.5],
+    ['money', 'say:seventeen; press@1.6s:11#', 17],
     ['number', 'say:seven; press@1.8s:7#', 7],
     ['date, range: past', 'say:July first nineteen seventy; press@2s:07011970', '1970-07-01'],
     ['phone', 'say:seven seven three five five five oh one one seven; press@2s:7735550117#', '+17735550117'],
