@@ -32,7 +32,7 @@ states:
 
 test('a call becomes a scenario that passes with no backend, and holds none of its personal details', async () => {
   const call = new ScriptedCall(LINE).silence().listen().say('hi this is Zebulon, my account please').listen();
-  call.say('Zebulon Quax').say('July 4th 1961').say('3125550188').press('1').press('7391').say('my hip hurts');
+  call.say('Zebulon Quax').say('July 4th 1961').say('3125550188').listen().press('1').press('7391').say('my hip hurts');
   call
     .result({ status: 'ok', value: { plan: 'gold', holder: 'Mr Quax', account: 88112233 } })
     .listen()

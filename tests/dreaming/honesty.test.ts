@@ -119,7 +119,7 @@ states:
   });
   afterAll(lab.close);
   const scripts = [
-    ['say:any news of the box of candles', 'say:yes'],
+    ['say:where is the big red box of candles', 'say:yes'],
     ['say:did it go out to me', 'press:1'],
     ['silence', 'press:2'],
     ['say:staff'],

@@ -21,7 +21,7 @@ describe('confirm', () => {
     const call = new ScriptedCall(form(PHONE)).say('two oh two, five five five, oh one seven seven');
     expect(call.state.slots.phone).toBe('+12025550177');
     expect(call.saying).toBe('I heard 2 0 2, 5 5 5, 0 1 7 7. Is that right?');
-    expect(call.press('1').state.outcome).toBe('completed');
+    expect(call.listen().press('1').state.outcome).toBe('completed');
   });
 
   test('early endpointing splits an answer: the parts are joined', () => {
