@@ -63,8 +63,8 @@ async function keyIn(keys, until) {
 test('the first provider does not answer, the second accepts, the customer is busy and then confirms', async () => {
   const [customer, day] = [number(42), dayIn(3)];
   telnyx.whenDialled(number(1), 'no_answer');
-  telnyx.whenDialled(number(2), presses('1'));
-  telnyx.whenDialled(customer, 'busy', presses('1'));
+  telnyx.whenDialled(number(2), presses(stack, '1'));
+  telnyx.whenDialled(customer, 'busy', presses(stack, '1'));
   const leg = telnyx.callIn({ from: customer });
   await leg.until(() => leg.playedMs > 0);
   leg.press(`${intakeKeys('60601', day)}11`);
@@ -96,7 +96,7 @@ test('a caller who hangs up halfway, having left a number, becomes a task for st
 test('fifty callers racing for ten appointments give ten bookings and forty tasks', { timeout: 300_000 }, async () => {
   const day = dayIn(5);
   const customers = Array.from({ length: 50 }, (_, n) => number(50 + n));
-  for (const phone of [...RACE_PROVIDERS, ...customers]) telnyx.whenDialled(phone, presses('1'));
+  for (const phone of [...RACE_PROVIDERS, ...customers]) telnyx.whenDialled(phone, presses(stack, '1'));
   // Fifty live intakes would end at fifty different moments. Their promises, begun in one instant, race harder.
   const served = await (await stack.context.catalog()).answering('care-booking');
   const { queues } = await stack.context.temporal();

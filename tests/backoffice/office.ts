@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { queryRecord } from '../../adapters/temporal/call-runs.js';
 import { createActionQueue } from '../../postflow/actions/queue.js';
 import { eventually } from '../support/calls.js';
 
@@ -16,11 +17,18 @@ export async function officeOf({ context }) {
   return { queue, entry };
 }
 
-/** A callee who presses a key as soon as the prompt begins, and hangs up once that has cut it short. */
-export const presses = (key) => async (leg) => {
-  await leg.until(() => leg.playedMs > 0);
-  const { clears } = leg;
-  leg.press(key);
-  await leg.until(() => leg.clears > clears);
-  leg.hangUp();
-};
+/** A callee who presses a key once the flow has begun, and so not at a line that asks them to hold, and then hangs up. */
+export const presses =
+  ({ client }, key) =>
+  async (leg) => {
+    const { call } = JSON.parse(Buffer.from(leg.clientState, 'base64').toString());
+    const recorded = (...types) =>
+      eventually(async () => {
+        const { journal } = await queryRecord(client, `call-${call}`);
+        expect(journal.map(({ type }) => type)).toEqual(expect.arrayContaining(types));
+      });
+    await recorded('attach', 'answered_by');
+    leg.press(key);
+    await recorded('dtmf');
+    leg.hangUp();
+  };
