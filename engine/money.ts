@@ -42,7 +42,8 @@ const KINDS_OF_DOLLAR: Record<string, string> = {
 const SCALES: Record<string, string> = { k: 'thousand', m: 'million', b: 'billion', bn: 'billion' };
 
 /** Commas keep a voice from reading 1984 as a year. */
-const grouped = (digits: string): string => digits.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+export const grouped = (number: string): string =>
+  number.replace(/\d{1,30}/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 const counted = (count: number, [one, many]: Noun): string => `${grouped(String(count))} ${count === 1 ? one : many}`;
 /** Without the tail that binary fractions leave, which would round 1.005 down. */
 const hundredths = (amount: number): number => Number((amount * 100).toPrecision(15));

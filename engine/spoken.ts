@@ -5,9 +5,8 @@ import { isJsonObject, type Json } from './json.js';
 import { speakMoney } from './money.js';
 import type { SlotType } from './plan.js';
 import { hasSealed } from './sealed.js';
-import { MONTHS } from './written-time.js';
+import { DAYS, MONTHS } from './written-time.js';
 
-const DAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 const EMAIL_MARKS: Record<string, string> = { '@': 'at', '.': 'dot', _: 'underscore', '-': 'dash', '+': 'plus' };
 
 export const putsMonthFirst = (language: string): boolean => ['US', 'CA'].includes(regionOf(language));

@@ -14,6 +14,7 @@ export interface Locale {
   monthFirst: boolean;
 }
 
+export const DAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 export const MONTHS = 'January February March April May June July August September October November December'.split(
   ' ',
 );

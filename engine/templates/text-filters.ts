@@ -1,4 +1,5 @@
 import type { Json } from '../json.js';
+import { grouped } from '../money.js';
 import type { Filter } from './list-filters.js';
 
 export const printPlain = (value: Json): string =>
@@ -16,9 +17,6 @@ export function percentFormat(pattern: string, args: Json[]): string {
     kind === '%' ? kind : formatted(values.shift() ?? '', kind, places).padStart(Number(width), zero || ' '),
   );
 }
-
-const grouped = (number: string): string =>
-  number.replace(/\d{1,30}/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 
 /** Python's `str.format`, as far as `{}`, `{0}`, `{name}`, `{:02d}` and `{:,.2f}`. */
 const braceFormat: Filter = (pattern, { args, keywords }) => {

@@ -1,7 +1,6 @@
 import anyAscii from 'any-ascii';
-import { MONTHS } from '../../../engine/written-time.js';
+import { DAYS, MONTHS } from '../../../engine/written-time.js';
 
-const DAYS = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ');
 /** "Jan." before a number is a month, and elsewhere may be a person. */
 const CALENDAR = [
   ...MONTHS.map((name): [RegExp, string] => [
