@@ -10,8 +10,8 @@ export const MAX_CALL_MS = 4 * 3_600_000;
  * timeout, or start again, and it replays eight at once on one thread. A run this long has about 90 tasks.
  */
 export const RUN_LIMIT = { events: 400, bytes: 8 * 2 ** 20 };
-/** Temporal kills a run at 51,200 events or 50 MiB. This leaves room for the goodbye and the post-flow. */
-export const HISTORY_LIMIT = { events: 40_000, bytes: 35 * 2 ** 20 };
+/** A run waits for a moment with no job until it is this many times the limit. Then it takes its running tools along. */
+export const OVERDUE_RUN = 3;
 
 /** Silent branches taken for one input. Past this, conditions are chasing each other. */
 export const MAX_HOPS = 1000;

@@ -1,6 +1,7 @@
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
 import type { CallStart, CallState } from '../engine/call-state.js';
+import type { Job } from '../engine/job.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Command } from '../engine/machine/commands.js';
 import {
@@ -33,7 +34,7 @@ export interface CallArguments {
   /** The length of history at which the call continues as new. */
   eventsPerRun?: number;
   /** What the run before this one left. */
-  continued?: { half: Checkpoint; phone: PhoneCheckpoint; held: string[]; connectedAt?: number };
+  continued?: { half: Checkpoint; phone: PhoneCheckpoint; held: string[]; running: Job[]; connectedAt?: number };
 }
 
 export interface CallResult {

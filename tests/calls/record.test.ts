@@ -7,6 +7,7 @@ import { PHRASES } from '../../engine/phrases.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { replayHistory } from '../../postflow/replay/replay-history.js';
+import { inputsSignal } from '../../workflows/messages.js';
 import { startBackend } from '../support/backend.js';
 import { bareCall } from '../support/bare-gateway.js';
 import { browserCaller, eventually, finishedCall } from '../support/calls.js';
@@ -48,9 +49,14 @@ const page = (number: number) => ({ rows: `row-of-page-${number} `.repeat(20_000
 
 let stack;
 let backend;
+/** By call: what the backend waits for before it answers. */
+const slowAnswers = new Map();
 
 beforeAll(async () => {
-  backend = await startBackend(({ url, json }) => [200, url === '/list' ? page(json.page) : { id: 7 }]);
+  backend = await startBackend(async ({ url, json }) => {
+    await slowAnswers.get(json.call);
+    return [200, url === '/list' ? page(json.page) : { id: 7 }];
+  });
   const files = { 'bank/flow.yaml': flow('bank'), 'stray/flow.yaml': flow('stray'), 'riff.yaml': 'recording: false' };
   stack = await startStack({ keysOnly: true, files, env: { BACKEND_URL: backend.url, RIFF_PAYLOAD_KEY: KEY } });
 });
@@ -199,6 +205,37 @@ describe.concurrent("an operator's command", () => {
     const reply = await handleOf(call.id).executeUpdate('command', { args: [{ action: 'end' }] });
     expect(reply.outcome).toBe('ended_by_operator');
   });
+});
+
+test('a call that is never without a running tool still goes on in new runs, and the tool runs once', async () => {
+  const call = await bareCall(stack.context, 'bank', { eventsPerRun: 5 });
+  const runs = async () =>
+    (await readRun(stack.client, `call-${call.id}`)).history.events.filter(
+      (event) => event.workflowExecutionStartedEventAttributes,
+    ).length;
+  let answer;
+  slowAnswers.set(
+    call.id,
+    new Promise((resolve) => {
+      answer = resolve;
+    }),
+  );
+  const waiting = call.press('2');
+  await eventually(() => expect(requests('pay', call.id)).toHaveLength(1));
+  const before = await runs();
+  const heartbeat = { epoch: 1, connectedAt: 0, entries: [], startedAt: call.half.start.startedAt };
+  await eventually(async () => {
+    await handleOf(call.id).signal(inputsSignal, heartbeat);
+    expect(await runs()).toBeGreaterThan(before);
+  });
+  answer();
+  await waiting;
+  expect(call.half.state.results.pay).toEqual({ id: 7 });
+  expect(requests('pay', call.id)).toHaveLength(1);
+  await call.hangUp();
+  expect((await archived(call.id)).events.filter(({ type }) => type === 'tool_result')).toMatchObject([
+    { status: 'ok' },
+  ]);
 });
 
 test('a call of the most inputs allowed goes through several runs and a killed worker, and leaves one whole trace', async () => {

@@ -14,7 +14,7 @@ import { Phone } from './phone.js';
 import { serveRecord } from './record.js';
 import { runTransfer } from './transfer.js';
 import { indexState } from './visibility.js';
-import { endIfHistoryFills, watchUntilOver } from './watchdog.js';
+import { watchUntilOver } from './watchdog.js';
 
 /** One call, from its first input to the start of its post-flow. A long one is several runs. */
 export async function call(args: CallArguments): Promise<CallResult> {
@@ -25,10 +25,10 @@ export async function call(args: CallArguments): Promise<CallResult> {
   const ledger = new Ledger(args, run);
   const phone = new Phone(ledger);
 
-  function run(job: Job): Promise<JobResult> {
+  function run(job: Job, moved: boolean): Promise<JobResult> {
     if (job.kind === 'tool' && job.tool === 'transfer') return runTransfer(ledger, phone, job);
     if (job.kind === 'tool' && job.tool === 'sms') return runSms({ callId: start.call.id, job, from: phone.number });
-    return runJob({ start, promises }, job);
+    return runJob({ start, promises }, job, moved);
   }
 
   serveGateways(ledger);
@@ -41,13 +41,14 @@ export async function call(args: CallArguments): Promise<CallResult> {
       if (!args.attached) await (args.leg === undefined ? placeCall : awaitFirstStream)(ledger, phone);
     }
     void watchUntilOver(ledger, phone);
-    void endIfHistoryFills(ledger);
+    for (const job of continued?.running ?? []) ledger.start(job, true);
     const mayContinue = () => ledger.shouldContinue && allHandlersFinished();
     // Whatever else woke in the same task may have begun new work by the time that this resumes.
     while (!ledger.over && !mayContinue()) await condition(() => ledger.over || mayContinue());
     if (!ledger.over) {
       const { half, connectedAt } = ledger;
-      const next = { half: half.checkpoint, phone: phone.checkpoint, held: promises.held, connectedAt };
+      const running = [...ledger.running.keys()];
+      const next = { half: half.checkpoint, phone: phone.checkpoint, held: promises.held, running, connectedAt };
       return continueAsNew<typeof call>({ ...args, continued: next });
     }
 

@@ -2,22 +2,31 @@ import { CancellationScope, log, upsertMemo, workflowInfo } from '@temporalio/wo
 import type { CallState } from '../../engine/call-state.js';
 import type { Offered } from '../../engine/input.js';
 import type { Job, JobResult } from '../../engine/job.js';
-import { RUN_LIMIT } from '../../engine/limits.js';
+import { OVERDUE_RUN, RUN_LIMIT } from '../../engine/limits.js';
+import { BUILT_IN_TOOLS } from '../../engine/plan.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import type { CallArguments } from '../messages.js';
 import { reportMismatch } from './mismatch.js';
 import { showDetails } from './visibility.js';
+
+/** By then a worker has taken the job. One that is moved sooner might never run, and yet be in doubt. */
+const TAKEN_MS = 1000;
+
+const canMove = (job: Job): boolean =>
+  job.kind === 'verdict' || (job.kind === 'tool' && !BUILT_IN_TOOLS.some((name) => name === job.tool));
 
 /** The workflow's half of the protocol. Every change goes through `change`, which carries out what follows from it. */
 export class Ledger {
   readonly half: WorkflowHalf;
   /** When a line last connected. Undefined until one has. */
   connectedAt: number | undefined;
+  /** Each job that has no result yet, with when this run began it. */
+  readonly running = new Map<Job, number>();
   private inFlight = 0;
 
   constructor(
     readonly args: CallArguments,
-    private readonly runJob: (job: Job) => Promise<JobResult>,
+    private readonly runJob: (job: Job, moved: boolean) => Promise<JobResult>,
   ) {
     const { start, attached, watchdogMs, continued } = args;
     this.half = new WorkflowHalf(start, { attached, watchdogMs, from: continued?.half });
@@ -40,8 +49,13 @@ export class Ledger {
   /** This run has grown long, and the call can go on in a new one now. */
   get shouldContinue(): boolean {
     const { historyLength, historySize } = workflowInfo();
-    const long = historyLength > (this.args.eventsPerRun ?? RUN_LIMIT.events) || historySize > RUN_LIMIT.bytes;
-    return long && this.settled && this.state.phase === 'live' && this.state.outcome === null;
+    const length = Math.max(
+      historyLength / (this.args.eventsPerRun ?? RUN_LIMIT.events),
+      historySize / RUN_LIMIT.bytes,
+    );
+    const movable = [...this.running].filter(([job, since]) => canMove(job) && Date.now() - since >= TAKEN_MS);
+    const isDue = this.settled ? length > 1 : length > OVERDUE_RUN && movable.length === this.inFlight;
+    return isDue && this.state.phase === 'live' && this.state.outcome === null;
   }
 
   /** Keeps this run open, and the work safe from a cancellation, until the work is done. */
@@ -68,10 +82,19 @@ export class Ledger {
       log.error('The gateway and the workflow disagreed, so the call is being ended. This is a bug in Riff.');
       void this.during(() => reportMismatch(half, mismatch));
     }
-    for (const job of half.takeJobs())
-      void this.during(async () => this.offer({ type: 'result', job: job.id, result: await this.runJob(job) }));
+    for (const job of half.takeJobs()) this.start(job);
     showDetails(half);
     return result;
+  }
+
+  /** A job is `moved` if the run before this one began it. */
+  start(job: Job, moved = false): void {
+    this.running.set(job, Date.now());
+    void this.during(async () => {
+      const result = await this.runJob(job, moved);
+      this.running.delete(job);
+      this.offer({ type: 'result', job: job.id, result });
+    });
   }
 
   offer(body: Offered): void {

@@ -8,7 +8,7 @@ import { isJsonObject } from '../../engine/json.js';
 import type { ModelUse } from '../../engine/models.js';
 import type { Promises } from '../actions/promises.js';
 import { reasonOf } from './reason.js';
-import { runTool, type ToolTiming } from './run-tool.js';
+import { MOVED, runTool, type ToolTiming } from './run-tool.js';
 
 export interface JobContext {
   start: CallStart;
@@ -49,12 +49,12 @@ async function runVerdict({ request, visit, deadlineAt }: Extract<Job, { kind: '
 }
 
 /** Does one job of a live call, other than those that need its phone line, and gives its one result. It never throws. */
-export async function runJob({ start, promises }: JobContext, job: Job): Promise<JobResult> {
-  if (Date.now() >= job.deadlineAt) return TOO_LATE;
+export async function runJob({ start, promises }: JobContext, job: Job, moved = false): Promise<JobResult> {
+  if (Date.now() >= job.deadlineAt) return moved ? MOVED : TOO_LATE;
   try {
     if (job.kind === 'defer') return await promises.defer(job);
     if (job.kind === 'verdict') return await runVerdict(job);
-    return await runTool(toolRequest(start, job), job.visit, LIVE_TIMING, liveClock);
+    return await runTool(toolRequest(start, job), job.visit, { ...LIVE_TIMING, moved }, liveClock);
   } catch (error) {
     return { status: 'unknown', message: reasonOf(error) };
   }

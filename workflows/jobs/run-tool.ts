@@ -19,7 +19,15 @@ export interface ToolTiming {
   graceMs: number;
   /** Default: the workflow's own. */
   taskQueue?: string;
+  /** An earlier run of the workflow made the first attempt, which may still be running. */
+  moved?: boolean;
 }
+
+export const MOVED: JobResult = {
+  status: 'unknown',
+  message: 'The call went on in a new run before the answer came. The request may have taken effect.',
+  code: WORKER_LOST,
+};
 
 /** Lets the activity report its own timeout before Temporal does. */
 const REPORT_MS = 2000;
@@ -38,11 +46,12 @@ function attemptThatBroke(error: unknown): Attempt {
 export function runTool(
   request: ToolRequest,
   purpose: string,
-  { pace, heartbeatTimeoutMs, graceMs, taskQueue }: ToolTiming,
+  { pace, heartbeatTimeoutMs, graceMs, taskQueue, moved = false }: ToolTiming,
   clock: Omit<Attempter, 'attempt'>,
 ): Promise<JobResult> {
-  let rejoin = false;
+  let rejoin = moved;
   async function attempt(number: number, inDoubt: boolean): Promise<Attempt> {
+    if (moved && number === 1) return { result: MOVED, retry: true };
     const leftMs = request.deadlineAt - Date.now();
     const activities = proxyActivities<ToolActivities>({
       summary: `${request.name}, for ${purpose}${number > 1 ? `, attempt ${number}` : ''}`.slice(0, 150),
