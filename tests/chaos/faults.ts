@@ -55,6 +55,8 @@ export const FAULTS: Record<string, Fault> = {
       rmSync(folder);
     },
   },
+  // No process stops. Each call that ends starts its promises, its archive and its transcript.
+  'mass-hangup': { strike: (_deployment, _outageMs, turnOver) => turnOver() },
   'roll-gateways': {
     prepare: ({ addSpareGateway }) => addSpareGateway().then(addSpareGateway),
     async strike({ addGateway, stopGateway }) {
