@@ -12,6 +12,6 @@ export {
 export { readSpreadsheet, type SpreadsheetRow } from './adapters/tools/spreadsheet.js';
 export { normalNumber } from './engine/actions/phone-number.js';
 export type { Json, JsonObject } from './engine/json.js';
-export { localTime } from './engine/local-time.js';
+export { localTime } from './engine/time/local-time.js';
 export { type Replayed, type ReplayOptions, replayHistory } from './postflow/replay/replay-history.js';
 export { type Adapter, type AdapterContext, defineAdapter, type OpenAdapter } from './simulator/scenarios/adapter.js';

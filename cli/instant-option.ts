@@ -1,5 +1,5 @@
 import { UsageError } from '../adapters/user-error.js';
-import { instantOf } from '../engine/local-time.js';
+import { instantOf } from '../engine/time/local-time.js';
 
 /** The value of `--now`. A time with no offset is in the flow's zone, never the host's; a bare date is its midday. */
 export function parseNow(text: string | undefined, timezone: string, name = '--now'): number {

@@ -5,7 +5,7 @@ import { isJsonObject, type Json } from './json.js';
 import { speakMoney } from './money.js';
 import type { SlotType } from './plan.js';
 import { hasSealed } from './sealed.js';
-import { DAYS, MONTHS } from './written-time.js';
+import { DAYS, MONTHS } from './time/written-time.js';
 
 const EMAIL_MARKS: Record<string, string> = { '@': 'at', '.': 'dot', _: 'underscore', '-': 'dash', '+': 'plus' };
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseDuration } from '../engine/duration.js';
+import { parseDuration } from '../engine/time/duration.js';
 
 /** The carrier ends a call here, and a longer one would near Temporal's limit on a history. */
 export const LONGEST_CALL_MS = 4 * 60 * 60 * 1000;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClipLibrary } from '../adapters/speech/types.js';
-import { SAMPLES_PER_MS } from '../engine/g711.js';
+import { SAMPLES_PER_MS } from '../engine/audio/g711.js';
 import { PHRASES } from '../engine/phrases.js';
 import { type Connection, sendTo } from './connection.js';
 

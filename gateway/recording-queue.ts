@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Blobs } from '../adapters/blobs/blobs.js';
 import { callerOf, numbersLeft } from '../engine/actions/starts.js';
+import { chunkName, encodeChunk, type RecordingChunk, type RecordingLabel } from '../engine/audio/recording.js';
 import type { CallStart } from '../engine/call-state.js';
 import type { JsonObject } from '../engine/json.js';
-import { chunkName, encodeChunk, type RecordingChunk, type RecordingLabel } from '../engine/recording.js';
 import { hasSealed } from '../engine/sealed.js';
 
 /** Twenty seconds of 200 calls. Past it audio is dropped, so that a stalled store cannot take the gateway's memory. */

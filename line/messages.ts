@@ -1,9 +1,9 @@
-import type { Codec } from '../engine/g711.js';
+import type { Codec } from '../engine/audio/g711.js';
+import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { Hangup } from '../engine/input.js';
 import type { Listen, Utterance } from '../engine/listening.js';
 import type { ModelUse } from '../engine/models.js';
 import type { Batch, Poll, PollReply } from '../engine/protocol/messages.js';
-import type { RecordingChunk } from '../engine/recording.js';
 import type { Sentence, TalkerRequest } from '../engine/stage.js';
 import type { TraceEvent } from '../engine/trace.js';
 import type { Translator, WireMessage } from './transports/transport.js';

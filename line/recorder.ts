@@ -1,5 +1,5 @@
-import { type Codec, decodeG711, encodeG711, lengthMs, SAMPLES_PER_MS, SILENCE } from '../engine/g711.js';
-import type { RecordingChunk } from '../engine/recording.js';
+import { type Codec, decodeG711, encodeG711, lengthMs, SAMPLES_PER_MS, SILENCE } from '../engine/audio/g711.js';
+import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { Outlet } from './outlet.js';
 import type { SentAudio, Tap } from './speaking/playout.js';
 

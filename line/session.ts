@@ -1,5 +1,5 @@
+import type { Codec } from '../engine/audio/g711.js';
 import type { CallState } from '../engine/call-state.js';
-import type { Codec } from '../engine/g711.js';
 import type { Hangup, LineEvent } from '../engine/input.js';
 import type { Understand } from '../engine/listening.js';
 import type { GatewayHalf } from '../engine/protocol/gateway-half.js';

@@ -4,9 +4,9 @@ import { type Order, readOrder } from '../engine/actions/orders.js';
 import { orderSetting } from '../engine/actions/starts.js';
 import { runWait } from '../engine/actions/wait.js';
 import type { CallStart } from '../engine/call-state.js';
-import { parseDuration } from '../engine/duration.js';
 import { idempotencyKey, type Job, type JobResult } from '../engine/job.js';
 import { maskText, openValues, type Vault } from '../engine/sealed.js';
+import { parseDuration } from '../engine/time/duration.js';
 import type { Callee, Caller, Simulation, Timed, World } from './types.js';
 
 export type ToolJob = Extract<Job, { kind: 'tool' }>;

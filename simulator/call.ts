@@ -1,5 +1,5 @@
+import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { CallStart, CallState } from '../engine/call-state.js';
-import type { RecordingChunk } from '../engine/recording.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Stage } from '../engine/stage.js';
 import type { TraceEvent } from '../engine/trace.js';

@@ -1,5 +1,5 @@
+import { encodeG711, FRAME_MS, LINE_RATE, SAMPLES_PER_MS } from '../engine/audio/g711.js';
 import type { CallStart } from '../engine/call-state.js';
-import { encodeG711, FRAME_MS, LINE_RATE, SAMPLES_PER_MS } from '../engine/g711.js';
 import { knownSpeech } from '../engine/known-speech.js';
 import type { Plan } from '../engine/plan.js';
 import { splitSentences } from '../engine/sentences.js';

@@ -1,6 +1,6 @@
+import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { CallStart } from '../engine/call-state.js';
 import { GatewayHalf } from '../engine/protocol/gateway-half.js';
-import type { RecordingChunk } from '../engine/recording.js';
 import type { Vault } from '../engine/sealed.js';
 import type { TraceEvent } from '../engine/trace.js';
 import { understand } from '../engine/understanding/understand.js';

@@ -1,4 +1,4 @@
-import { lengthMs } from '../engine/g711.js';
+import { lengthMs } from '../engine/audio/g711.js';
 import type { WireMessage } from '../line/transports/transport.js';
 import type { Task, VirtualClock } from './clock.js';
 import type { Luck } from './mishaps.js';

@@ -1,6 +1,6 @@
 import type { CallState } from '../engine/call-state.js';
-import { parseDuration } from '../engine/duration.js';
 import type { Utterance } from '../engine/listening.js';
+import { parseDuration } from '../engine/time/duration.js';
 
 export type Action =
   | { kind: 'press'; keys: string }

@@ -1,3 +1,4 @@
+import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { CallFacts, CallStart, CallState, ContentSnapshot } from '../engine/call-state.js';
 import type { summarise } from '../engine/fold.js';
 import type { DeferredAction, Job, JobResult } from '../engine/job.js';
@@ -5,7 +6,6 @@ import type { JsonObject } from '../engine/json.js';
 import type { ModelUse } from '../engine/models.js';
 import type { Plan } from '../engine/plan.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
-import type { RecordingChunk } from '../engine/recording.js';
 import type { Vault } from '../engine/sealed.js';
 import type { TalkerRequest } from '../engine/stage.js';
 import type { TraceEvent } from '../engine/trace.js';

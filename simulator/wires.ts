@@ -1,4 +1,4 @@
-import type { Codec } from '../engine/g711.js';
+import type { Codec } from '../engine/audio/g711.js';
 import { BrowserTranslator } from '../line/transports/browser.js';
 import { type ClientMessage, microphoneFrame, type ServerMessage } from '../line/transports/browser-messages.js';
 import { TelnyxTranslator } from '../line/transports/telnyx.js';

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { decodeWaveToFloat32Channels } from '@echogarden/wave-codec';
-import { LINE_RATE } from '../../engine/g711.js';
+import { LINE_RATE } from '../../engine/audio/g711.js';
 import { messageOf, UserError } from '../user-error.js';
 import { resample } from './resample.js';
 import { toInt16 } from './samples.js';

@@ -1,4 +1,4 @@
-import { type Codec, encodeG711, SAMPLES_PER_MS } from '../../engine/g711.js';
+import { type Codec, encodeG711, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 
 /** One sentence's audio in every wire format. */
 export type Clip = Record<Codec, Uint8Array>;

@@ -1,4 +1,4 @@
-import { SAMPLES_PER_MS } from '../../engine/g711.js';
+import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import { joinSamples, loudnessOfFrames } from '../audio/samples.js';
 import type { SileroMemory, SileroResult, SileroStream } from './offline/silero.js';
 import type { Detector, VoiceWindow } from './types.js';

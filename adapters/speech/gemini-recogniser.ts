@@ -1,4 +1,4 @@
-import { lengthMs } from '../../engine/g711.js';
+import { lengthMs } from '../../engine/audio/g711.js';
 import type { Listen } from '../../engine/listening.js';
 import type { ModelUse } from '../../engine/models.js';
 import type { Price } from '../models/config.js';

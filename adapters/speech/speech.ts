@@ -1,4 +1,4 @@
-import { decodeG711, encodeG711 } from '../../engine/g711.js';
+import { decodeG711, encodeG711 } from '../../engine/audio/g711.js';
 import { vocabulary } from '../../engine/understanding/vocabulary.js';
 import { readWavFile } from '../audio/wav.js';
 import type { Blobs } from '../blobs/types.js';

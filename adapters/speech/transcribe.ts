@@ -1,4 +1,4 @@
-import { SAMPLES_PER_MS } from '../../engine/g711.js';
+import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import type { Utterance } from '../../engine/listening.js';
 import type { Vocabulary } from '../../engine/understanding/vocabulary.js';
 import { joinSamples } from '../audio/samples.js';

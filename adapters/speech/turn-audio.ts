@@ -1,4 +1,4 @@
-import { SAMPLES_PER_MS } from '../../engine/g711.js';
+import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import { joinSamples, loudness } from '../audio/samples.js';
 
 /** Past the longest dictation that the line allows. It takes 1.5 MB. */

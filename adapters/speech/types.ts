@@ -1,4 +1,4 @@
-import type { Codec } from '../../engine/g711.js';
+import type { Codec } from '../../engine/audio/g711.js';
 import type { Listen, Utterance } from '../../engine/listening.js';
 import type { ModelUse } from '../../engine/models.js';
 import type { Sentence } from '../../engine/stage.js';

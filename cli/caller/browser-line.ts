@@ -1,5 +1,5 @@
 import { WebSocket } from 'ws';
-import { encodeG711, SAMPLES_PER_MS } from '../../engine/g711.js';
+import { encodeG711, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import {
   type ClientMessage,
   microphoneFrame,

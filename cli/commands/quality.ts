@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { ModelError } from '../../adapters/models/model-error.js';
 import { UsageError } from '../../adapters/user-error.js';
-import { parseDuration } from '../../engine/duration.js';
+import { parseDuration } from '../../engine/time/duration.js';
 import { Spending, SpendingStopped } from '../../postflow/dreaming/spending.js';
 import { qualityReport } from '../../postflow/quality/report.js';
 import { judgeCalls, toneJudge } from '../../postflow/quality/tone.js';

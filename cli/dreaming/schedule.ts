@@ -1,7 +1,7 @@
 import { ScheduleNotFoundError } from '@temporalio/client';
 import type { DreamRequest } from '../../activities/types.js';
 import { UsageError } from '../../adapters/user-error.js';
-import { parseDuration } from '../../engine/duration.js';
+import { parseDuration } from '../../engine/time/duration.js';
 import type { Context } from '../context.js';
 import { COMMAND_WAITS_FOR_TEMPORAL_MS } from '../preflow.js';
 import { reachTemporal } from '../temporal.js';

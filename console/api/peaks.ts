@@ -1,6 +1,6 @@
 import { wavHeader } from '../../adapters/audio/wav.js';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
-import { RECORDING_RATE } from '../../engine/recording.js';
+import { RECORDING_RATE } from '../../engine/audio/recording.js';
 import { archiveKey } from '../../postflow/archive/files.js';
 import type { Peaks } from './types.js';
 

@@ -1,8 +1,8 @@
 import type { CallStart, CallState } from '../call-state.js';
 import type { JobResult } from '../job.js';
 import { isJsonObject, type JsonObject } from '../json.js';
-import { nextOpen } from '../local-time.js';
 import type { Hours } from '../plan.js';
+import { nextOpen } from '../time/local-time.js';
 import { type Clock, notStarted, TOO_LATE } from './attempts.js';
 
 export interface CallbackOrder {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { parseDuration } from '../duration.js';
 import type { JobResult } from '../job.js';
 import type { Json, JsonObject } from '../json.js';
-import { instantOf, localTime, nextOpen } from '../local-time.js';
 import type { Hours, Plan, Weekday } from '../plan.js';
 import { hasSealed } from '../sealed.js';
+import { parseDuration } from '../time/duration.js';
+import { instantOf, localTime, nextOpen } from '../time/local-time.js';
 import { failed } from './attempts.js';
 import type { CallbackOrder } from './callback.js';
 import { normalNumber } from './phone-number.js';

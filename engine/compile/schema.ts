@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseDuration } from '../duration.js';
+import { parseDuration } from '../time/duration.js';
 
 /** Every JavaScript object already has these, so as keys of a stored plan or trace they would be misread. */
 export const isReservedName = (text: string): boolean => text in Object.prototype;

@@ -1,8 +1,8 @@
-import { parseDuration } from '../duration.js';
 import { isJsonObject, type Json } from '../json.js';
 import type { Prompt, Route, ValueTemplates } from '../plan.js';
 import { inspectExpression, inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
 import { isTemplate } from '../templates/render.js';
+import { parseDuration } from '../time/duration.js';
 import { type Draft, NOWHERE, type Project } from './draft.js';
 import { isAbsolutePath, resolvePath } from './paths.js';
 import { nearest, quote, suggest } from './problem.js';

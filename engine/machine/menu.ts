@@ -6,7 +6,7 @@ import { didYouMean, howToChoose, offerOf, PHRASES } from '../phrases.js';
 import type { ChooseState, Option, Phrasing, RuntimeList } from '../plan.js';
 import { speakName } from '../spoken.js';
 import { TemplateError } from '../templates/render.js';
-import { readWallTime } from '../written-time.js';
+import { readWallTime } from '../time/written-time.js';
 import type { Asked } from './asking.js';
 import { sentencesOf, type Turn } from './turn.js';
 

@@ -1,9 +1,9 @@
 import { isTruthy } from '../json.js';
-import { localTime } from '../local-time.js';
 import type { Turn } from '../machine/turn.js';
 import type { ChatMessage } from '../models.js';
 import { maskValues } from '../sealed.js';
 import { speakDate } from '../spoken.js';
+import { localTime } from '../time/local-time.js';
 import { conversationOf, exchangeOf } from './conversation.js';
 import { filled, renderForModel, viewsOf } from './dialect.js';
 import type { TalkState } from './plan.js';

@@ -3,9 +3,9 @@ import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-j
 import { addressOf, missingParts } from '../address.js';
 import { isCode } from '../code.js';
 import { canonicalJson, isJsonObject, type Json, mapStrings, valueAt } from '../json.js';
-import { localTime } from '../local-time.js';
 import type { Turn } from '../machine/turn.js';
 import type { Field } from '../plan.js';
+import { localTime } from '../time/local-time.js';
 import type { Writer } from '../trace.js';
 
 /** As much as a caller can say in one turn. */

@@ -2,7 +2,7 @@ import type { Json } from '../json.js';
 import { parseAmount, speakMoney } from '../money.js';
 import { hasSealed } from '../sealed.js';
 import { currencyOf, putsMonthFirst, speakClock, speakDate, speakDigits, speakPhone } from '../spoken.js';
-import { readWallTime } from '../written-time.js';
+import { readWallTime } from '../time/written-time.js';
 import type { Filter, FilterCall } from './list-filters.js';
 import { TemplateError } from './syntax.js';
 import { printPlain } from './text-filters.js';

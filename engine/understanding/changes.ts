@@ -1,6 +1,6 @@
 import { canonicalJson, type Json } from '../json.js';
 import type { FormSlot, Listen, Meaning, SlotQuestion } from '../listening.js';
-import { localTime } from '../local-time.js';
+import { localTime } from '../time/local-time.js';
 import { correctionIn, MAX_CHARACTERS, readAmendment } from './amend.js';
 import { readEntry } from './collect.js';
 import { languageOf } from './language/language.js';

@@ -1,5 +1,5 @@
 import type { Expectation, Meaning } from '../listening.js';
-import { localTime } from '../local-time.js';
+import { localTime } from '../time/local-time.js';
 import type { Language } from './language/language.js';
 import { type Choice, isItem, isListed, type Menu } from './menu.js';
 import { type Said, saidOf } from './said.js';

@@ -1,4 +1,4 @@
-import { decodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/g711.js';
+import { decodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import type { VoiceWindow } from '../messages.js';
 import type { Outlet } from '../outlet.js';
 import { type EchoGuard, levelOf, STUDY_MS } from './echo.js';

@@ -1,5 +1,5 @@
 import FFT from 'fft.js';
-import { type Codec, decodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/g711.js';
+import { type Codec, decodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import type { SentAudio, Tap } from '../speaking/playout.js';
 import type { Frame } from './inbound.js';
 

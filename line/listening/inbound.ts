@@ -1,4 +1,4 @@
-import { type Codec, lengthMs, SAMPLES_PER_MS } from '../../engine/g711.js';
+import { type Codec, lengthMs, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 
 /** How long frames wait for one that they overtook. */
 const REORDER_MS = 60;

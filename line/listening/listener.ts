@@ -1,4 +1,4 @@
-import type { Codec } from '../../engine/g711.js';
+import type { Codec } from '../../engine/audio/g711.js';
 import type { CallerEvent, IgnoredReason } from '../../engine/input.js';
 import type { Listen, Meaning, Understand } from '../../engine/listening.js';
 import { MASK } from '../../engine/sealed.js';

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { lengthMs } from '../../engine/g711.js';
+import { lengthMs } from '../../engine/audio/g711.js';
 import type { Expectation, Listen, Meaning } from '../../engine/listening.js';
 import type { Phrasing } from '../../engine/plan.js';
 import { DIGIT_WORDS } from '../../engine/understanding/language/english/number-words.js';

@@ -1,4 +1,4 @@
-import { type Codec, FRAME_MS, lengthMs, SAMPLES_PER_MS, SILENCE } from '../../engine/g711.js';
+import { type Codec, FRAME_MS, lengthMs, SAMPLES_PER_MS, SILENCE } from '../../engine/audio/g711.js';
 import type { AudioDone, Played } from '../../engine/input.js';
 import type { Stage } from '../../engine/stage.js';
 import { earliest, type Outlet } from '../outlet.js';

@@ -1,4 +1,4 @@
-import { type Codec, encodeG711, LINE_RATE } from '../../engine/g711.js';
+import { type Codec, encodeG711, LINE_RATE } from '../../engine/audio/g711.js';
 import type { Played } from '../../engine/input.js';
 import { PHRASES } from '../../engine/phrases.js';
 import { hasSealed, maskText, openSpeech, type Vault } from '../../engine/sealed.js';

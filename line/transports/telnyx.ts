@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Codec, LINE_RATE } from '../../engine/g711.js';
+import { type Codec, LINE_RATE } from '../../engine/audio/g711.js';
 import { readJson } from './json-message.js';
 import type { FromFarEnd, ToFarEnd, Translator, WireMessage } from './transport.js';
 

@@ -1,4 +1,4 @@
-import type { Codec } from '../../engine/g711.js';
+import type { Codec } from '../../engine/audio/g711.js';
 import type { Transport } from '../../engine/input.js';
 import type { Caption, Status } from './browser-messages.js';
 

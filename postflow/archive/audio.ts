@@ -1,7 +1,7 @@
 import { wavHeader } from '../../adapters/audio/wav.js';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
-import { decodeG711, SAMPLES_PER_MS } from '../../engine/g711.js';
-import { decodeChunk, type RecordingChunk } from '../../engine/recording.js';
+import { decodeG711, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
+import { decodeChunk, type RecordingChunk } from '../../engine/audio/recording.js';
 import { archiveKey } from './files.js';
 import type { Channel, Manifest } from './types.js';
 

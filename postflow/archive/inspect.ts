@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
-import { SAMPLES_PER_MS } from '../../engine/g711.js';
+import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import { archiveKey } from './files.js';
 import { readEvidence, readManifest } from './reading.js';
 import type { Evidence, Manifest } from './types.js';

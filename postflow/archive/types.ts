@@ -1,6 +1,6 @@
+import type { Alignment } from '../../engine/audio/recording.js';
 import type { Transport } from '../../engine/input.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
-import type { Alignment } from '../../engine/recording.js';
 import type { TraceEvent } from '../../engine/trace.js';
 
 export const ARCHIVE_FORMAT = 1;

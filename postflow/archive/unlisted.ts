@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { callStore } from '../../adapters/database/calls.js';
 import type { Database } from '../../adapters/database/topic.js';
-import type { RecordingLabel } from '../../engine/recording.js';
+import type { RecordingLabel } from '../../engine/audio/recording.js';
 import { archiveKey, callFolders } from './files.js';
 import { inspectArchive } from './inspect.js';
 import { numbersOf } from './numbers.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseDuration } from '../../engine/duration.js';
+import { parseDuration } from '../../engine/time/duration.js';
 
 const model = z.string().trim().min(1);
 

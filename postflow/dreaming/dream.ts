@@ -1,7 +1,7 @@
 import { ModelError } from '../../adapters/models/model-error.js';
 import type { LanguageModels } from '../../adapters/models/types.js';
 import { UserError } from '../../adapters/user-error.js';
-import { parseDuration } from '../../engine/duration.js';
+import { parseDuration } from '../../engine/time/duration.js';
 import { toneJudge } from '../quality/tone.js';
 import { idOf, openCandidates, ranked } from './candidates.js';
 import { type Case, recordedCases } from './cases.js';

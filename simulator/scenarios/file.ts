@@ -4,10 +4,10 @@ import { z } from 'zod';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import { formatProblem, hasErrors, sortProblems } from '../../engine/compile/problem.js';
 import { readDocument } from '../../engine/compile/source/document.js';
-import { parseDuration } from '../../engine/duration.js';
 import { isJsonObject } from '../../engine/json.js';
 import { inspectExpression, inspectTemplate } from '../../engine/templates/inspect.js';
 import { isTemplate } from '../../engine/templates/render.js';
+import { parseDuration } from '../../engine/time/duration.js';
 import { parseStep } from '../steps.js';
 
 export const SCENARIO_SCHEMA = 'riff_stateful_scenario_v1';

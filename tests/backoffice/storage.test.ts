@@ -14,7 +14,7 @@ import { qualityStore } from '../../adapters/database/quality.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { clipOf } from '../../adapters/speech/clip.js';
 import { clipKey, packClip } from '../../adapters/speech/clip-file.js';
-import { chunkName } from '../../engine/recording.js';
+import { chunkName } from '../../engine/audio/recording.js';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { erase } from '../../postflow/privacy/erase.js';
 import { deleteExpired } from '../../postflow/privacy/retention.js';

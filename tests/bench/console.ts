@@ -1,7 +1,7 @@
 import { writeWav } from '../../adapters/audio/wav.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { formatTable } from '../../cli/output.js';
-import { LINE_RATE } from '../../engine/g711.js';
+import { LINE_RATE } from '../../engine/audio/g711.js';
 import { archiveKey } from '../../postflow/archive/files.js';
 import { archiveSimulated } from '../console/fixtures.js';
 import { launchBrowser, newPage } from '../support/browser.js';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inboundCallId } from '../../adapters/telnyx/legs.js';
 import { BrowserLine } from '../../cli/caller/browser-line.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
-import { decodeG711 } from '../../engine/g711.js';
+import { decodeG711 } from '../../engine/audio/g711.js';
 import { TOKEN } from '../support/stack.js';
 import { type Prompt, promptIn } from './line.js';
 

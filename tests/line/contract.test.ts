@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { readWav, writeWav } from '../../adapters/audio/wav.js';
-import { decodeG711 } from '../../engine/g711.js';
+import { decodeG711 } from '../../engine/audio/g711.js';
 import { MAX_LEAD_MS } from '../../line/speaking/playout.js';
 import { WIRE_NAMES } from '../../simulator/wires.js';
 import { asking, MENU, saying } from './flows.js';

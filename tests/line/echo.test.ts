@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { decodeG711 } from '../../engine/g711.js';
+import { decodeG711 } from '../../engine/audio/g711.js';
 import { WIRE_NAMES } from '../../simulator/wires.js';
 import { openSpeech } from '../support/speech.js';
 import { MENU } from './flows.js';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { decodeG711 } from '../../engine/g711.js';
+import { decodeG711 } from '../../engine/audio/g711.js';
+import { chunkName, decodeChunk, encodeChunk } from '../../engine/audio/recording.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
-import { chunkName, decodeChunk, encodeChunk } from '../../engine/recording.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { WIRE_NAMES } from '../../simulator/wires.js';
 import { asking, MENU, saying } from './flows.js';

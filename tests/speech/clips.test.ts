@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { writeWav } from '../../adapters/audio/wav.js';
 import { probeSpeech } from '../../adapters/speech/probe.js';
-import { decodeG711 } from '../../engine/g711.js';
+import { decodeG711 } from '../../engine/audio/g711.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { SPOKEN_MS_PER_CHARACTER, VOICE_HZ } from '../stand-ins/models/gemini-http.js';
 import { amplitudeAt, openSpeech, settingsFrom, tones } from '../support/speech.js';

@@ -1,7 +1,7 @@
 import { condition } from '@temporalio/workflow';
-import { parseDuration } from '../../engine/duration.js';
 import type { Job, JobResult } from '../../engine/job.js';
 import type { JsonObject } from '../../engine/json.js';
+import { parseDuration } from '../../engine/time/duration.js';
 import type { Leg } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
 import type { Ledger } from './ledger.js';

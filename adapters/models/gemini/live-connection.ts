@@ -6,7 +6,7 @@ import {
 } from '@google/genai';
 import { WebSocket } from 'ws';
 import { z } from 'zod';
-import { LINE_RATE } from '../../../engine/g711.js';
+import { LINE_RATE } from '../../../engine/audio/g711.js';
 import { messageOf } from '../../user-error.js';
 import { ModelError, type Trouble } from '../model-error.js';
 import type { GeminiClient, SocketFactory } from './client.js';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { LINE_RATE, lengthMs, SAMPLES_PER_MS } from '../../../engine/g711.js';
+import { LINE_RATE, lengthMs, SAMPLES_PER_MS } from '../../../engine/audio/g711.js';
 import type { Utterance } from '../../../engine/listening.js';
 import type { Vocabulary } from '../../../engine/understanding/vocabulary.js';
 import { resample } from '../../audio/resample.js';

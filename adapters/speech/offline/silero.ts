@@ -1,5 +1,5 @@
 import { Tensor } from 'onnxruntime-web';
-import { LINE_RATE } from '../../../engine/g711.js';
+import { LINE_RATE } from '../../../engine/audio/g711.js';
 import { loudness, toFloat } from '../../audio/samples.js';
 import { WINDOW_SAMPLES } from '../voice-windows.js';
 import { floatsOf, floatTensor, loadModel } from './onnx.js';

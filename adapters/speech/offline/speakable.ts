@@ -1,5 +1,5 @@
 import anyAscii from 'any-ascii';
-import { DAYS, MONTHS } from '../../../engine/written-time.js';
+import { DAYS, MONTHS } from '../../../engine/time/written-time.js';
 
 /** "Jan." before a number is a month, and elsewhere may be a person. */
 const CALENDAR = [

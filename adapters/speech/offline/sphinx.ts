@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import createModule from 'soundswallower';
-import { LINE_RATE } from '../../../engine/g711.js';
+import { LINE_RATE } from '../../../engine/audio/g711.js';
 
 /** A second recogniser, of another kind, whose mistakes are seldom the first one's. */
 export interface Sphinx {

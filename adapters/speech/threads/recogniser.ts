@@ -1,4 +1,4 @@
-import { LINE_RATE } from '../../../engine/g711.js';
+import { LINE_RATE } from '../../../engine/audio/g711.js';
 import type { Utterance } from '../../../engine/listening.js';
 import type { Vocabulary } from '../../../engine/understanding/vocabulary.js';
 import { loadListener } from '../offline/listener.js';

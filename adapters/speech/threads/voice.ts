@@ -1,4 +1,4 @@
-import { LINE_RATE, SAMPLES_PER_MS } from '../../../engine/g711.js';
+import { LINE_RATE, SAMPLES_PER_MS } from '../../../engine/audio/g711.js';
 import { resample } from '../../audio/resample.js';
 import { joinSamples, toFloat, toInt16, trimQuiet } from '../../audio/samples.js';
 import { readWav, readWavFile } from '../../audio/wav.js';

@@ -1,5 +1,5 @@
 // Runs on the audio thread. Its input is already low-passed, so it only has to resample, and encode 20 ms frames.
-import { encodeG711, FRAME_MS, LINE_RATE, SAMPLES_PER_MS } from '../../../engine/g711.js';
+import { encodeG711, FRAME_MS, LINE_RATE, SAMPLES_PER_MS } from '../../../engine/audio/g711.js';
 
 declare const sampleRate: number;
 declare class AudioWorkletProcessor {

@@ -1,4 +1,4 @@
-import { decodeG711, LINE_RATE } from '../../../engine/g711.js';
+import { decodeG711, LINE_RATE } from '../../../engine/audio/g711.js';
 
 /** A head start after silence, so that the next frames arrive before the first runs out. */
 const JITTER_SEC = 0.04;

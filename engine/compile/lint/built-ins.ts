@@ -1,8 +1,8 @@
 import { withinHours } from '../../actions/orders.js';
-import { parseDuration } from '../../duration.js';
 import { isJsonObject, type Json } from '../../json.js';
 import { BUILT_IN_TOOLS, type BuiltInTool } from '../../plan.js';
 import { isTemplate } from '../../templates/render.js';
+import { parseDuration } from '../../time/duration.js';
 import type { ToolUse } from '../draft.js';
 import { quote, suggest } from '../problem.js';
 

@@ -1,4 +1,4 @@
-import { localTime } from '../../local-time.js';
+import { localTime } from '../../time/local-time.js';
 import {
   addDays,
   addMonths,

@@ -1,4 +1,4 @@
-import { instantOf, localTime } from '../../local-time.js';
+import { instantOf, localTime } from '../../time/local-time.js';
 import type { Span } from '../tokens.js';
 import { meant, type Reading, type Said, type Setting } from './reading.js';
 

@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import type { Codec } from '../../../engine/g711.js';
+import type { Codec } from '../../../engine/audio/g711.js';
 import type { Network } from './network.js';
 import type { StreamSettings } from './requests.js';
 import { FRAME_BYTES, MediaStream } from './stream.js';

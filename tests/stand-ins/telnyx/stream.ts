@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { WebSocket } from 'ws';
-import { decodeG711, encodeG711 } from '../../../engine/g711.js';
+import { decodeG711, encodeG711 } from '../../../engine/audio/g711.js';
 import type { Leg } from './leg.js';
 import type { StreamSettings } from './requests.js';
 

@@ -1,4 +1,4 @@
-import { MONTHS } from '../../../written-time.js';
+import { MONTHS } from '../../../time/written-time.js';
 import { either } from './patterns.js';
 
 export const WEEKDAY_NAMES = 'sunday monday tuesday wednesday thursday friday saturday'.split(' ');

@@ -1,4 +1,4 @@
-import { MONTHS } from '../../../written-time.js';
+import { MONTHS } from '../../../time/written-time.js';
 import type { CorrectionWords } from '../dictation.js';
 
 const months = MONTHS.map((month) => month.toLowerCase());

@@ -1,4 +1,4 @@
-import { MONTHS } from '../../../written-time.js';
+import { MONTHS } from '../../../time/written-time.js';
 import { isYear } from '../../slots/date-parts.js';
 import { likeness, soundOf } from '../../sound-alike.js';
 import { monthOf } from './calendar-words.js';

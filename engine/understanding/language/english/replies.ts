@@ -1,4 +1,4 @@
-import { MONTHS } from '../../../written-time.js';
+import { MONTHS } from '../../../time/written-time.js';
 import type { Replies } from '../../accounting.js';
 import type { Reasons } from '../../slots/reading.js';
 

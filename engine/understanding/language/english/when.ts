@@ -1,5 +1,5 @@
 import { ordinalOf } from '../../../spoken.js';
-import { MONTHS } from '../../../written-time.js';
+import { MONTHS } from '../../../time/written-time.js';
 import type { Said } from '../../said.js';
 import { search, without } from '../../slots/reading.js';
 import type { Span } from '../../tokens.js';
