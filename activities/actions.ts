@@ -4,7 +4,7 @@ import type { Database } from '../adapters/database/database.js';
 import { dialLines } from '../adapters/database/dial-lines.js';
 import { doNotCallList } from '../adapters/database/do-not-call.js';
 import { leftNumbers } from '../adapters/database/left-numbers.js';
-import type { ActionNews, WebhookEvent, WebhookTarget } from '../engine/actions/messages.js';
+import type { ActionUpdate, WebhookEvent, WebhookTarget } from '../engine/actions/messages.js';
 import { readOrder } from '../engine/actions/orders.js';
 import { normalNumber } from '../engine/actions/phone-number.js';
 import { openValues, type Vault } from '../engine/sealed.js';
@@ -28,8 +28,8 @@ export function createActionActivities({ database, vault, config, env = process.
   const numberIn = (text: string) => normalNumber(String(openValues(vault, text)));
 
   return {
-    async recordActions(news: ActionNews[]): Promise<void> {
-      for (const item of news) await actions.record(item);
+    async recordActions(updates: ActionUpdate[]): Promise<void> {
+      for (const update of updates) await actions.record(update);
     },
 
     readOrder: async (...args: Parameters<typeof readOrder>) => readOrder(...args),

@@ -11,9 +11,9 @@ import { closedOriginalRun } from '../adapters/temporal/original-run.js';
 import { startOnce } from '../adapters/temporal/start-once.js';
 import type { CallFacts } from '../engine/call-state.js';
 import { planOf } from '../engine/step.js';
-import { PRIORITY } from '../engine/task-queues.js';
 import { openArchive } from '../postflow/archive/archive.js';
 import { readStoppedCall } from '../postflow/recovery/finish-call.js';
+import { PRIORITY } from '../workflows/names.js';
 import { withHeartbeat } from './heartbeat.js';
 import { archiveOnItsBuild } from './own-build.js';
 

@@ -11,7 +11,7 @@ import type { Context } from './context.js';
 import { keyProblem, reviewKeys } from './keys.js';
 import { countOf, someOf } from './output.js';
 import { databasesSetAside, sqliteFileOf } from './storage-checks.js';
-import { strandedPromises } from './stranded-promises.js';
+import { strandedActions } from './stranded-actions.js';
 
 // Each check gives a sentence on what is sound, or throws a `DamageError`.
 
@@ -40,8 +40,8 @@ export async function checkKeys(context: Context, { acceptLostKeys = false, askT
   return `Accepted as lost: ${problem.problem} Riff will start. Promises that need the key fail or stall: "riff actions list" shows them.`;
 }
 
-export async function checkPromises(context: Context): Promise<string> {
-  const { elsewhere, gone } = await strandedPromises(await context.database(), await context.temporal());
+export async function checkActions(context: Context): Promise<string> {
+  const { elsewhere, gone } = await strandedActions(await context.database(), await context.temporal());
   if (elsewhere || gone) throw elsewhere || gone;
   return 'Temporal has those that the staff queue shows as waiting.';
 }

@@ -134,7 +134,7 @@ async function storage(context: Context, acceptLostKeys: boolean): Promise<Probe
     check('Keys', [tables, blobs], () =>
       stored.checkKeys(context, { acceptLostKeys, askTemporal: server.status === 'ok' }),
     ),
-    check('Promises', [server, tables], stored.checkPromises),
+    check('Promises', [server, tables], stored.checkActions),
     check('Archives', [tables, blobs], stored.checkArchives),
     check('Versions', [tables, blobs], stored.checkVersions),
   ]);

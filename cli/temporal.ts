@@ -11,8 +11,8 @@ import { createClient, registerKeywords, waitForTemporal } from '../adapters/tem
 import { joinEmbedded } from '../adapters/temporal/embedded.js';
 import { type TemporalSettings, temporalSettings } from '../adapters/temporal/settings.js';
 import { messageOf, UserError } from '../adapters/user-error.js';
-import { type TaskQueues, taskQueuesNamed } from '../engine/task-queues.js';
 import { SEARCH_ATTRIBUTES } from '../workflows/messages.js';
+import { type TaskQueues, taskQueuesNamed } from '../workflows/names.js';
 import type { Config } from './config.js';
 import { withProgress } from './progress.js';
 import { findRunning } from './running.js';

@@ -16,17 +16,16 @@ import {
   withoutResult,
 } from '../engine/protocol/messages.js';
 import {
-  CALL_WORKFLOW,
   type CallArguments,
   type CarrierEvent,
   callStartOptions,
-  callWorkflowId,
   carrierSignal,
   claimUpdate,
   type FromGateway,
   inputsSignal,
   pollUpdate,
 } from '../workflows/messages.js';
+import { CALL_WORKFLOW, callWorkflowId } from '../workflows/names.js';
 
 /** A frozen server answers nothing, so every request but the long poll has a deadline, after which it is sent again. */
 const REQUEST_MS = 5000;

@@ -7,7 +7,8 @@ import {
   WorkflowUpdateRPCTimeoutOrCancelledError,
 } from '@temporalio/client';
 import type { Command } from '../engine/machine/commands.js';
-import { type CommandReply, callWorkflowId, commandUpdate } from '../workflows/messages.js';
+import { type CommandReply, commandUpdate } from '../workflows/messages.js';
+import { callWorkflowId } from '../workflows/names.js';
 import { closedDuringUpdate, unlessGone } from './call-workflows.js';
 import { Refusal } from './refusal.js';
 

@@ -9,7 +9,7 @@ import type { Peers } from '../adapters/peers.js';
 import type { Speech } from '../adapters/speech/types.js';
 import type { TelephonySettings } from '../adapters/telnyx/config.js';
 import type { Vault } from '../engine/sealed.js';
-import type { TaskQueues } from '../engine/task-queues.js';
+import type { TaskQueues } from '../workflows/names.js';
 import type { GatewayConfig } from './config.js';
 
 export interface GatewayDependencies {

@@ -1,7 +1,7 @@
 import { log, ParentClosePolicy, proxyActivities, rootCause, startChild, workflowInfo } from '@temporalio/workflow';
 import type { ArchiveActivities } from '../activities/types.js';
 import type { CallStart } from '../engine/call-state.js';
-import { PRIORITY } from '../engine/task-queues.js';
+import { PRIORITY } from './names.js';
 import { taskQueues } from './task-queues.js';
 
 const archiving = (options: Parameters<typeof proxyActivities>[0]) =>

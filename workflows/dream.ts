@@ -1,6 +1,6 @@
 import { proxyActivities } from '@temporalio/workflow';
 import type { DreamActivities, DreamRequest } from '../activities/types.js';
-import { PRIORITY } from '../engine/task-queues.js';
+import { PRIORITY } from './names.js';
 import { taskQueues } from './task-queues.js';
 
 const activities = () =>

@@ -15,10 +15,7 @@ import {
   type Reported,
 } from '../engine/protocol/messages.js';
 import type { Checkpoint } from '../engine/protocol/workflow-half.js';
-
-export const CALL_WORKFLOW = 'call';
-
-export const callWorkflowId = (callId: string): string => `call-${callId}`;
+import { callWorkflowId } from './names.js';
 
 /** The one argument of a `call` workflow. It is in every history, so fields may only be added, and only as optional. */
 export interface CallArguments {

@@ -1,8 +1,6 @@
 import { defaultPayloadConverter } from '@temporalio/common';
 import { type WorkflowInterceptorsFactory, workflowInfo } from '@temporalio/workflow';
-import { ACTION_WORKFLOW } from '../engine/actions/messages.js';
-import { ORIGINAL_RUN_HEADER, RESET_REFUSED } from '../engine/reset.js';
-import { CALL_WORKFLOW } from './messages.js';
+import { ACTION_WORKFLOW, CALL_WORKFLOW, ORIGINAL_RUN_HEADER, RESET_REFUSED } from './names.js';
 
 /** Every other workflow does only what is safe to repeat. */
 const GUARDED = [CALL_WORKFLOW, ACTION_WORKFLOW];

@@ -2,9 +2,9 @@ import { type Expression, type ExpressionBuilder, type Kysely, type SqlBool, sql
 import type {
   ActionChange,
   ActionEvent,
-  ActionNews,
   ActionOpening,
   ActionStatus,
+  ActionUpdate,
   ActionView,
 } from '../../engine/actions/messages.js';
 import { maskText } from '../../engine/sealed.js';
@@ -99,7 +99,7 @@ const countsAsAttempt = ({ type }: ActionEvent) => type === 'started' || type ==
 
 async function apply(
   db: Kysely<ActionTables>,
-  { id, key, event, opening, change = {} }: ActionNews,
+  { id, key, event, opening, change = {} }: ActionUpdate,
   only?: ActionStatus,
 ): Promise<boolean> {
   const times = { created_at: event.at, updated_at: event.at };
@@ -153,8 +153,8 @@ export function actionStore(database: Database) {
 
   return {
     /** False if it was recorded before, or if the entry's status is not `only`. */
-    record: (news: ActionNews, only?: ActionStatus): Promise<boolean> =>
-      db.transaction().execute((transaction) => apply(transaction, news, only)),
+    record: (update: ActionUpdate, only?: ActionStatus): Promise<boolean> =>
+      db.transaction().execute((transaction) => apply(transaction, update, only)),
 
     find: (
       query: ActionQuery,

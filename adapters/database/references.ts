@@ -37,7 +37,7 @@ export function references(database: Database) {
     openActionsOfUnlistedCalls: () => column(sql`select id as value from actions where ${OPEN} and ${UNLISTED}`),
 
     /** The workflows that the staff queue shows as waiting or running, the oldest first. */
-    promisedWorkflows: (limit: number) =>
+    actionWorkflows: (limit: number) =>
       column(sql`select workflow_id as value from actions where kind = 'action' and status in ('waiting', 'running')
         order by created_at limit ${limit}`),
 

@@ -1,6 +1,6 @@
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { HEARTBEAT_MS } from '../../engine/protocol/watchdog.js';
-import type { TaskQueues } from '../../engine/task-queues.js';
+import type { TaskQueues } from '../../workflows/names.js';
 import { buildOf, pollingBuilds } from './builds.js';
 import { readRun } from './call-runs.js';
 

@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import proto from '@temporalio/proto';
-import type { QueueKind, TaskQueues } from '../../engine/task-queues.js';
+import type { QueueKind, TaskQueues } from '../../workflows/names.js';
 
 const { TASK_QUEUE_TYPE_WORKFLOW, TASK_QUEUE_TYPE_ACTIVITY } = proto.temporal.api.enums.v1.TaskQueueType;
 const REQUEST_TIMEOUT_MS = 10_000;

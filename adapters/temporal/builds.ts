@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import type { WorkerDeploymentVersion } from '@temporalio/common';
 import proto from '@temporalio/proto';
-import type { TaskQueues } from '../../engine/task-queues.js';
+import type { TaskQueues } from '../../workflows/names.js';
 import { packagePath } from '../package-paths.js';
 import { messageOf, UserError } from '../user-error.js';
 

@@ -1,5 +1,5 @@
 import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
-import type { TaskQueues } from '../../engine/task-queues.js';
+import type { TaskQueues } from '../../workflows/names.js';
 
 /** A deployment's running workflows. A namespace may hold others, on other task queues. */
 export function openWorkflows(client: Client, queues: TaskQueues): AsyncIterable<WorkflowExecutionInfo> {

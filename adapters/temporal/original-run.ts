@@ -5,7 +5,7 @@ import {
   WorkflowNotFoundError,
 } from '@temporalio/client';
 import proto from '@temporalio/proto';
-import { RESET_REFUSED } from '../../engine/reset.js';
+import { RESET_REFUSED } from '../../workflows/names.js';
 import { ERASED } from './forget.js';
 
 type RunIds = Pick<WorkflowExecutionDescription, 'workflowId' | 'runId'>;

@@ -1,6 +1,6 @@
 import { ApplicationFailure, defaultPayloadConverter } from '@temporalio/common';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
-import { ORIGINAL_RUN_HEADER, RESET_REFUSED } from '../../engine/reset.js';
+import { ORIGINAL_RUN_HEADER, RESET_REFUSED } from '../../workflows/names.js';
 
 /** Refuses an activity that a reset has copied into a new run: the original run has had it done already. */
 export const refuseAfterReset: ActivityInterceptorsFactory = ({ info }) => ({

@@ -3,9 +3,9 @@ import {
   type Attempt,
   attemptUntilSettled,
   type Clock,
-  DEFERRED_PACE,
+  DEFERRED_RETRY_POLICY,
   failed,
-  LIVE_PACE,
+  LIVE_RETRY_POLICY,
   notStarted,
   TOO_LATE,
 } from '../../engine/actions/attempts.js';
@@ -206,7 +206,9 @@ export function createToolRunner(deps: ToolRunnerDependencies): ToolRunner {
     const result = await attemptUntilSettled(
       { ...clock, attempt: next },
       request.deadlineAt,
-      virtualStart !== undefined && request.deadlineAt - startedAt > LONGEST_HOLD_MS ? DEFERRED_PACE : LIVE_PACE,
+      virtualStart !== undefined && request.deadlineAt - startedAt > LONGEST_HOLD_MS
+        ? DEFERRED_RETRY_POLICY
+        : LIVE_RETRY_POLICY,
     );
     return { ...result, tookMs: Math.max(clock.now(), timedOut(result) ? request.deadlineAt : 0) - startedAt };
   }

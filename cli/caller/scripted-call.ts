@@ -11,7 +11,7 @@ import type { CallRecord } from '../../engine/protocol/messages.js';
 import type { ServerMessage } from '../../line/transports/browser-messages.js';
 import { readStoppedCall } from '../../postflow/recovery/finish-call.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
-import { callWorkflowId } from '../../workflows/messages.js';
+import { callWorkflowId } from '../../workflows/names.js';
 import type { Context } from '../context.js';
 import { note } from '../output.js';
 import { withServedFlow } from '../served-flow.js';

@@ -25,7 +25,7 @@ async function work(context: Context, { port, host, only }: Options): Promise<vo
   ]);
   const temporal = await context.temporal();
   await reachTemporal(temporal, context.logger, WAIT_FOR_TEMPORAL_MS);
-  await storage.checkWaitingPromises(context);
+  await storage.checkWaitingActions(context);
   const { done, drain, queues } = await startWorker(context, only);
   await checkDatabase(context);
   storage.watchLocalDisk(context);

@@ -1,11 +1,11 @@
 import { pruneLocalCopies, schedulePruning } from '../../postflow/storage/prune.js';
 import type { Context } from '../context.js';
 import { checkFreeSpace } from '../disk.js';
-import { strandedPromises } from '../stranded-promises.js';
+import { strandedActions } from '../stranded-actions.js';
 import { repeat } from './repeat.js';
 
 const CHECK_SPACE_EVERY_MS = 5 * 60_000;
-const PROMISES_TRIED = 5;
+const ACTIONS_TRIED = 5;
 const HOUR_MS = 3_600_000;
 
 /** What a gateway or a worker does for its own machine's disk, until the context closes. */
@@ -24,9 +24,9 @@ export async function keepPruning({ temporal, logger, defer }: Context): Promise
 }
 
 /** A lost `folder.id` changes the task queue, and would leave the waiting promises with no worker. */
-export async function checkWaitingPromises(context: Context): Promise<void> {
+export async function checkWaitingActions(context: Context): Promise<void> {
   // A database that is away has been warned of.
-  const stranded = await strandedPromises(await context.database(), await context.temporal(), PROMISES_TRIED).catch(
+  const stranded = await strandedActions(await context.database(), await context.temporal(), ACTIONS_TRIED).catch(
     () => undefined,
   );
   if (stranded?.elsewhere && !context.config.env.RIFF_TASK_QUEUE) throw stranded.elsewhere;

@@ -1,8 +1,8 @@
 import { withSlotShares } from '../../activities/slot-shares.js';
 import { contentSchedules } from '../../adapters/catalog/schedules.js';
 import { type RunningWorkers, startWorkers } from '../../adapters/temporal/worker.js';
-import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../engine/task-queues.js';
 import { scheduleRetention } from '../../postflow/privacy/retention.js';
+import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../workflows/names.js';
 import type { Context } from '../context.js';
 import { createActivities } from './activities.js';
 import { watchForStoppedWorkflows } from './recovery.js';

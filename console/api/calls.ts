@@ -7,7 +7,7 @@ import { type Note, openArchive } from '../../postflow/archive/archive.js';
 import { evidenceOf } from '../../postflow/archive/evidence.js';
 import { archiveKey, isCallId } from '../../postflow/archive/files.js';
 import { runCommand } from '../../postflow/debugger/commands.js';
-import { callWorkflowId } from '../../workflows/messages.js';
+import { callWorkflowId } from '../../workflows/names.js';
 import { callDetail, flowOfCall } from './call-detail.js';
 import { type ConsoleDependencies, temporalUrl } from './dependencies.js';
 import { notFound, parsed, queryText } from './errors.js';

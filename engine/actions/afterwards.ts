@@ -5,11 +5,9 @@ import { planOf } from '../step.js';
 import { describeUnhandled } from '../talk/handlers.js';
 import { DO_NOT_CALL } from './callback.js';
 import { openingFor, problemEntry, resultEntries } from './entries.js';
-import type { ActionNews, ActionOpening, ActionRequest, WebhookEvent } from './messages.js';
+import type { ActionOpening, ActionRequest, ActionUpdate, WebhookEvent } from './messages.js';
 import { originFor } from './origin.js';
 import { callerOf, numbersLeft } from './starts.js';
-
-export const AFTER_CALL_WORKFLOW = 'afterCall';
 
 /** The one argument of an `afterCall` workflow. It is in histories, so fields may only be added, as optional. */
 export interface AfterCall {
@@ -19,7 +17,7 @@ export interface AfterCall {
   actions: Pick<ActionRequest, 'id' | 'action' | 'parentId'>[];
   origin?: CallStart | undefined;
   /** For staff. */
-  entries: ActionNews[];
+  entries: ActionUpdate[];
   doNotCall?: { id: string; number: string | null; opening: ActionOpening };
   /** Numbers that the caller gave, by which `riff erase` can find the call. */
   left?: { callId: string; numbers: string[] };
@@ -27,10 +25,7 @@ export interface AfterCall {
 }
 
 /** The run of an action whose flow made the promises, when it was not a call that did. */
-export type Promiser = Pick<ActionRequest, 'id' | 'run'>;
-
-export const afterWorkflowId = (callId: string, parent?: Promiser): string =>
-  parent ? `after-${parent.id}-run${parent.run}` : `after-${callId}`;
+export type ParentAction = Pick<ActionRequest, 'id' | 'run'>;
 
 /** What a call, or a flow with no caller, leaves to be done when it is over. */
 export function afterwards(
@@ -38,7 +33,7 @@ export function afterwards(
   state: CallState,
   held: string[],
   at: number,
-  parent?: Promiser,
+  parent?: ParentAction,
 ): AfterCall {
   const id = parent?.id ?? start.call.id;
   const { slots, outcome, now } = state;

@@ -8,16 +8,16 @@ export interface Attempt {
   waitMs?: number;
 }
 
-export interface Pace {
+export interface RetryPolicy {
   firstWaitMs: number;
   longestWaitMs: number;
   mostAttempts: number;
 }
 
 /** A caller is on hold, and would rather hear of a failure than sit through more tries. */
-export const LIVE_PACE: Pace = { firstWaitMs: 200, longestWaitMs: 1000, mostAttempts: 3 };
+export const LIVE_RETRY_POLICY: RetryPolicy = { firstWaitMs: 200, longestWaitMs: 1000, mostAttempts: 3 };
 /** About a day of tries, which keeps a history well below Temporal's limits. */
-export const DEFERRED_PACE: Pace = { firstWaitMs: 1000, longestWaitMs: 15 * 60_000, mostAttempts: 100 };
+export const DEFERRED_RETRY_POLICY: RetryPolicy = { firstWaitMs: 1000, longestWaitMs: 15 * 60_000, mostAttempts: 100 };
 
 /** Time as a workflow or a simulation keeps it. */
 export interface Clock {
@@ -50,7 +50,11 @@ export const TOO_LATE = notStarted('The deadline passed before the work could be
 const DOUBT = { not_started: 0, failed: 1, unknown: 2, ok: 3 };
 
 /** Tries until there is a result that stands, and never begins at or after the deadline. */
-export async function attemptUntilSettled(world: Attempter, deadlineAt: number, pace: Pace): Promise<JobResult> {
+export async function attemptUntilSettled(
+  world: Attempter,
+  deadlineAt: number,
+  retryPolicy: RetryPolicy,
+): Promise<JobResult> {
   let standing = TOO_LATE;
   let attempts = 0;
   while (world.now() < deadlineAt) {
@@ -59,10 +63,10 @@ export async function attemptUntilSettled(world: Attempter, deadlineAt: number, 
     if (turnedAway && (await world.waitForTurn?.())) continue;
     if (result.status !== 'not_started') attempts++;
     if (DOUBT[result.status] >= DOUBT[standing.status]) standing = result;
-    if (!retry || result.status === 'not_started' || attempts >= pace.mostAttempts) break;
+    if (!retry || result.status === 'not_started' || attempts >= retryPolicy.mostAttempts) break;
     // A lost worker has cost time already, and says nothing about the backend's load.
     if (result.status === 'unknown' && result.code === WORKER_LOST) continue;
-    const backoffMs = Math.min(pace.firstWaitMs * 2 ** (attempts - 1), pace.longestWaitMs);
+    const backoffMs = Math.min(retryPolicy.firstWaitMs * 2 ** (attempts - 1), retryPolicy.longestWaitMs);
     const at = world.now() + Math.max(backoffMs, waitMs);
     if (at >= deadlineAt) break;
     await world.retrying?.(result, at);

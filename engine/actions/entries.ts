@@ -4,11 +4,10 @@ import type { JsonObject } from '../json.js';
 import { maskValues } from '../sealed.js';
 import {
   type ActionError,
-  type ActionNews,
   type ActionOpening,
   type ActionRequest,
+  type ActionUpdate,
   actionName,
-  actionWorkflowId,
   type WebhookEvent,
 } from './messages.js';
 import { callerOf } from './starts.js';
@@ -29,7 +28,7 @@ export function openingFor(
 }
 
 /** An action's first record. Its call and its own workflow both write it, so the queue shows it whichever comes first. */
-export function queuedNews(request: ActionRequest, at: number): Required<ActionNews> {
+export function queuedUpdate(request: ActionRequest, workflowId: string, at: number): Required<ActionUpdate> {
   const { id, run, action, origin, heldUntil, parentId = null } = request;
   const { args, promisedBy, slots, deadlineMs } = action;
   return {
@@ -37,7 +36,7 @@ export function queuedNews(request: ActionRequest, at: number): Required<ActionN
     key: `${run}.1`,
     event: { at, type: 'queued', message: heldUntil ? 'Promised. It begins when the call ends.' : 'Queued.' },
     opening: openingFor(origin, slots, { kind: 'action', title: actionName(request), promisedBy, args, parentId }),
-    change: { status: 'waiting', deadlineAt: (heldUntil ?? at) + deadlineMs, workflowId: actionWorkflowId(request) },
+    change: { status: 'waiting', deadlineAt: (heldUntil ?? at) + deadlineMs, workflowId },
   };
 }
 
@@ -55,7 +54,7 @@ export function endedEvent(
 }
 
 /** Something that went wrong with no work to retry. */
-export function problemEntry(id: string, opening: ActionOpening, message: string, at: number): ActionNews {
+export function problemEntry(id: string, opening: ActionOpening, message: string, at: number): ActionUpdate {
   const change = { status: 'needs_staff', error: { kind: 'failed', message, code: null } } as const;
   return { id, key: 'reported', event: { at, type: 'reported', message }, opening, change };
 }
@@ -72,8 +71,8 @@ export function resultEntries(
   settled: Finished[],
   parentId: string | null,
   at: number,
-): ActionNews[] {
-  return settled.flatMap(({ job, result, late }): ActionNews[] => {
+): ActionUpdate[] {
+  return settled.flatMap(({ job, result, late }): ActionUpdate[] => {
     // A queued action has an entry of its own, and a caller who gives up on a ringing transfer leaves nothing to do.
     if (job.kind === 'verdict' || (job.kind === 'defer' && result.status === 'ok')) return [];
     const name = job.kind === 'tool' ? job.tool : 'Queueing an action';

@@ -3,10 +3,6 @@ import type { Input } from '../input.js';
 import type { DeferredAction, FailureKind } from '../job.js';
 import type { Json, JsonObject } from '../json.js';
 
-export const ACTION_WORKFLOW = 'action';
-export const STAFF_UPDATE = 'staff';
-/** Tells a held action that its call is over. */
-export const RELEASE_SIGNAL = 'release';
 /** A failed action's request is stored for a retry, perhaps by a later release. */
 export const ACTION_FORMAT = 1;
 
@@ -29,15 +25,8 @@ export interface ActionRequest {
   retriedBy?: Staff;
 }
 
-export const actionWorkflowId = ({ id, run }: Pick<ActionRequest, 'id' | 'run'>): string =>
-  run === 1 ? `action-${id}` : `action-${id}-retry-${run - 1}`;
-
 export const actionName = ({ action, origin }: ActionRequest): string =>
   'tool' in action ? action.tool : (origin.plan.flows[action.flow]?.name ?? action.flow);
-
-/** For the Temporal UI, so it holds nothing that a caller said. */
-export const actionSummary = (request: ActionRequest): string =>
-  `${actionName(request)}, promised by ${request.action.promisedBy}`.slice(0, 120);
 
 export interface Staff {
   by: string;
@@ -125,7 +114,7 @@ export interface ActionEvent {
 }
 
 /** One thing that happened to an entry in the queue. Recording the same `key` again changes nothing. */
-export interface ActionNews {
+export interface ActionUpdate {
   id: string;
   key: string;
   event: ActionEvent;
@@ -156,8 +145,12 @@ export interface WebhookTarget {
 }
 
 /** Both the person's command and the new run record this, so the queue shows it whichever comes first. */
-export function retriedNews(request: ActionRequest, { by, note }: Staff, at: number): ActionNews {
-  const workflowId = actionWorkflowId(request);
+export function retriedUpdate(
+  request: ActionRequest,
+  workflowId: string,
+  { by, note }: Staff,
+  at: number,
+): ActionUpdate {
   return {
     id: request.id,
     key: `${request.run}.0`,

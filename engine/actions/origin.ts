@@ -30,13 +30,13 @@ function outline(plan: Plan, tools: string[]): Plan {
 
 /** A call's start with only what these actions can use. They may wait for days, and each has its own copy. */
 export function originFor(start: CallStart, actions: DeferredAction[]): CallStart {
-  const { plan, flow: promiser } = start;
+  const { plan, flow: deferring } = start;
   const tools = actions.flatMap((action) => ('tool' in action ? [action.tool] : []));
   const run = reachable(
     actions.flatMap((action) => flowStartedBy(action, action.args)),
     (flow) => flowsStartedBy(plan.flows[flow]),
   );
-  const flows = Object.entries(only(plan.flows, (key) => run.has(key) || key === promiser)).map(([key, flow]) => [
+  const flows = Object.entries(only(plan.flows, (key) => run.has(key) || key === deferring)).map(([key, flow]) => [
     key,
     run.has(key) ? flow : outline(flow, tools),
   ]);

@@ -11,16 +11,13 @@ import { messageOf } from '../../adapters/user-error.js';
 import {
   ACTION_FORMAT,
   ACTION_VIEWS,
-  ACTION_WORKFLOW,
   type ActionRequest,
-  actionSummary,
-  actionWorkflowId,
-  retriedNews,
-  STAFF_UPDATE,
+  retriedUpdate,
   type Staff,
   type StaffCommand,
 } from '../../engine/actions/messages.js';
-import type { TaskQueues } from '../../engine/task-queues.js';
+import type { TaskQueues } from '../../workflows/names.js';
+import { ACTION_WORKFLOW, actionSummary, actionWorkflowId, STAFF_UPDATE } from '../../workflows/names.js';
 import { actionsCsv } from './csv.js';
 import { toAction, whyNot } from './entry.js';
 import { ActionRefusal } from './refusal.js';
@@ -179,7 +176,7 @@ class Queue implements ActionQueue {
             : error;
         });
     });
-    await this.store.record(retriedNews(request, retriedBy, Date.now()));
+    await this.store.record(retriedUpdate(request, actionWorkflowId(request), retriedBy, Date.now()));
   }
 
   private async close(

@@ -10,7 +10,7 @@ import { canonicalJson } from '../../engine/json.js';
 import { digestOf } from '../../engine/protocol/digest.js';
 import type { CallRecord, JournalEntry } from '../../engine/protocol/messages.js';
 import { initialState, planOf, step } from '../../engine/step.js';
-import { actionsPromised, legsOf, type Sent, toolsSent } from './effects.js';
+import { actionsDeferred, legsOf, type Sent, toolsSent } from './effects.js';
 
 export const TERMINATED = 'terminated';
 
@@ -94,7 +94,7 @@ function handToStaff(start: CallStart, state: CallState, { sent, promised }: Don
 /** Ends a stopped call on paper: each open job gets the result that the history shows, and the rest is as after any call. */
 export function closeCall({ record, events, closedAt, fate }: StoppedCall): ClosedCall {
   const { start, journal } = record;
-  const promised = new Map(actionsPromised(events).map((request) => [request.id, request]));
+  const promised = new Map(actionsDeferred(events).map((request) => [request.id, request]));
   const done = { sent: toolsSent(events), promised };
   const known = foldWhileTrue(record, done);
   const heardAt = events.findLast(({ kind }) => kind === 'signal')?.at ?? start.startedAt;

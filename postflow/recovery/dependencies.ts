@@ -3,7 +3,7 @@ import type { Blobs } from '../../adapters/blobs/blobs.js';
 import type { Database } from '../../adapters/database/topic.js';
 import type { Logger } from '../../adapters/logger.js';
 import type { Carrier } from '../../adapters/telnyx/carrier.js';
-import type { TaskQueues } from '../../engine/task-queues.js';
+import type { TaskQueues } from '../../workflows/names.js';
 
 export interface RecoveryDependencies {
   client: Client;

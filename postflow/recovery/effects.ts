@@ -1,10 +1,10 @@
 import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
-import { AFTER_CALL_WORKFLOW } from '../../engine/actions/afterwards.js';
 import { type Attempt, failed, notStarted } from '../../engine/actions/attempts.js';
-import { ACTION_WORKFLOW, type ActionRequest } from '../../engine/actions/messages.js';
+import type { ActionRequest } from '../../engine/actions/messages.js';
 import type { ToolRequest } from '../../engine/actions/tool-request.js';
 import type { JobResult } from '../../engine/job.js';
 import type { JsonObject } from '../../engine/json.js';
+import { ACTION_WORKFLOW, AFTER_CALL_WORKFLOW } from '../../workflows/names.js';
 
 type Of<Kind> = Extract<HistoryEvent, { kind: Kind }>;
 
@@ -49,7 +49,7 @@ export function toolsSent(events: HistoryEvent[]): Map<string, Sent> {
 export const childrenOf = (events: HistoryEvent[], type: string): Of<'child_requested'>[] =>
   events.filter((event) => event.kind === 'child_requested').filter((child) => child.type === type);
 
-export const actionsPromised = (events: HistoryEvent[]): ActionRequest[] =>
+export const actionsDeferred = (events: HistoryEvent[]): ActionRequest[] =>
   childrenOf(events, ACTION_WORKFLOW).map(({ argument }) => argument as ActionRequest);
 
 /** Actions and after-call work that the workflow asked for, and was stopped before it saw begin. */

@@ -5,13 +5,13 @@ import { dialLines } from '../../adapters/database/dial-lines.js';
 import { type HistoryEvent, readEvents } from '../../adapters/temporal/history/events.js';
 import { fetchHistory } from '../../adapters/temporal/history/fetch.js';
 import { type OriginalRun, originalRun, wasErased } from '../../adapters/temporal/original-run.js';
-import { afterWorkflowId } from '../../engine/actions/afterwards.js';
 import { notStarted } from '../../engine/actions/attempts.js';
-import { endedEvent, errorOf, queuedNews } from '../../engine/actions/entries.js';
+import { endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
 import type { ActionChange, ActionRequest } from '../../engine/actions/messages.js';
 import type { JobResult } from '../../engine/job.js';
+import { actionWorkflowId, afterWorkflowId } from '../../workflows/names.js';
 import type { RecoveryDependencies } from './dependencies.js';
-import { actionsPromised, childrenOf, toolsSent } from './effects.js';
+import { actionsDeferred, childrenOf, toolsSent } from './effects.js';
 import { startAfterCall, startUnconfirmed } from './starts.js';
 
 /** The one argument of a run, and all that it did. */
@@ -94,11 +94,12 @@ export async function finishAction(deps: RecoveryDependencies, workflowId: strin
   const { argument, events } = await readWorkflow(client, run);
   const request = argument as ActionRequest;
   const isListed = events.some((event) => event.kind === 'activity_closed' && !event.fault);
-  if (!isListed && request.run === 1) await store.record(queuedNews(request, events[0]?.at ?? Date.now()));
+  if (!isListed && request.run === 1)
+    await store.record(queuedUpdate(request, actionWorkflowId(request), events[0]?.at ?? Date.now()));
 
   const { result, retry } = endingOf(request, events, run.fate);
   const isOpen = (await store.unfinishedOf(workflowId)).some(({ id }) => id === request.id);
-  const held = actionsPromised(events).map(({ id }) => id);
+  const held = actionsDeferred(events).map(({ id }) => id);
   await startUnconfirmed(deps, events);
   if (isOpen || held.length > 0) {
     const ended = isOpen

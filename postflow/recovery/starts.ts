@@ -1,7 +1,7 @@
 import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
 import { startOnce } from '../../adapters/temporal/start-once.js';
-import { AFTER_CALL_WORKFLOW, type AfterCall } from '../../engine/actions/afterwards.js';
-import { PRIORITY } from '../../engine/task-queues.js';
+import type { AfterCall } from '../../engine/actions/afterwards.js';
+import { AFTER_CALL_WORKFLOW, PRIORITY } from '../../workflows/names.js';
 import type { RecoveryDependencies } from './dependencies.js';
 import { childrenUnconfirmed } from './effects.js';
 
@@ -19,7 +19,7 @@ export function startInstead({ client, queues }: Temporal, { type, workflowId, a
     workflowId,
     args: [argument],
     taskQueue: queues.background,
-    priority: type === 'archive' ? PRIORITY.archive : PRIORITY.promise,
+    priority: type === 'archive' ? PRIORITY.archive : PRIORITY.action,
     staticSummary: 'Begun for a workflow that was stopped',
     workflowIdReusePolicy: again ? 'ALLOW_DUPLICATE_FAILED_ONLY' : 'REJECT_DUPLICATE',
   });

@@ -8,7 +8,7 @@ import { holdsCallData } from '../../adapters/temporal/forget.js';
 import { fetchListedHistory } from '../../adapters/temporal/history/fetch.js';
 import { openWorkflows } from '../../adapters/temporal/open-workflows.js';
 import { sealingKeysIn } from '../../adapters/vault.js';
-import type { TaskQueues } from '../../engine/task-queues.js';
+import type { TaskQueues } from '../../workflows/names.js';
 import { archiveKey } from '../archive/files.js';
 import type { Storage } from '../privacy/stores.js';
 

@@ -4,8 +4,9 @@ import { references } from '../../adapters/database/references.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { readEvents } from '../../adapters/temporal/history/events.js';
 import { fetchListedHistory } from '../../adapters/temporal/history/fetch.js';
-import { ACTION_WORKFLOW, type ActionNews, type ActionRequest } from '../../engine/actions/messages.js';
-import type { TaskQueues } from '../../engine/task-queues.js';
+import type { ActionRequest, ActionUpdate } from '../../engine/actions/messages.js';
+import type { TaskQueues } from '../../workflows/names.js';
+import { ACTION_WORKFLOW } from '../../workflows/names.js';
 import { readErased } from '../privacy/erased.js';
 import type { Storage } from '../privacy/stores.js';
 import { finishAction } from '../recovery/finish-action.js';
@@ -19,7 +20,7 @@ export async function restoreQueue(
   { client, queues }: { client: Client; queues: TaskQueues },
 ): Promise<number> {
   const [actions, isErased] = [actionStore(database), await readErased(blobs)];
-  // Left by a damaged database, they would pass for news that has been recorded.
+  // Left by a damaged database, they would pass for updates that have been recorded.
   await references(database).deleteEventsOfLostActions();
   const before = await actions.count('all', 0);
   const query = `TaskQueue = ${JSON.stringify(queues.background)} AND WorkflowType IN ("action", "afterCall", "webhook")`;
@@ -37,8 +38,8 @@ export async function restoreQueue(
     const events = await readEvents(history, client.options.loadedDataConverter.payloadCodecs);
     for (const event of events) {
       if (event.kind !== 'activity_scheduled' || event.name !== 'recordActions') continue;
-      for (const news of event.argument as ActionNews[]) {
-        if (!news.opening || !isErased(news.opening.callId)) await actions.record(news);
+      for (const update of event.argument as ActionUpdate[]) {
+        if (!update.opening || !isErased(update.opening.callId)) await actions.record(update);
       }
     }
     if (!stopped.has(workflowId) || lastRuns.get(workflowId) !== runId) continue;

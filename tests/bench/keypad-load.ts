@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { callWorkflowId, recordQuery } from '../../workflows/messages.js';
+import { recordQuery } from '../../workflows/messages.js';
+import { callWorkflowId } from '../../workflows/names.js';
 import { cpuMeter, yieldCpu } from './parts/cpu.js';
 import { runCrowd } from './parts/crowd.js';
 import { median, metric, ms, percentile, verdict } from './parts/figures.js';

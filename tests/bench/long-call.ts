@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatTable } from '../../cli/output.js';
-import { callWorkflowId, recordQuery } from '../../workflows/messages.js';
+import { recordQuery } from '../../workflows/messages.js';
+import { callWorkflowId } from '../../workflows/names.js';
 import { median, ms } from './parts/figures.js';
 import { startBenchLine, TimedCaller } from './parts/line.js';
 

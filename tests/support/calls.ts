@@ -3,7 +3,7 @@ import { readRun } from '../../adapters/temporal/call-runs.js';
 import { BrowserLine, type BrowserLineOptions } from '../../cli/caller/browser-line.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
 import { fold, summarise } from '../../engine/fold.js';
-import { callWorkflowId } from '../../workflows/messages.js';
+import { callWorkflowId } from '../../workflows/names.js';
 import { eventually } from './eventually.js';
 import { type Stack, TOKEN } from './stack.js';
 

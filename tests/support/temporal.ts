@@ -8,8 +8,8 @@ import { temporalBinary } from '../../adapters/temporal/binary.js';
 import { createClient } from '../../adapters/temporal/client.js';
 import { spawnServer, stopServer, waitUntilServing } from '../../adapters/temporal/server.js';
 import { startWorkers } from '../../adapters/temporal/worker.js';
-import { taskQueuesNamed } from '../../engine/task-queues.js';
 import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
+import { taskQueuesNamed } from '../../workflows/names.js';
 import { killWithThisProcess } from './orphans.js';
 
 export type TestTemporal = Awaited<ReturnType<typeof startTemporal>>;

@@ -1,12 +1,13 @@
 import { allHandlersFinished, CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
 import { failed } from '../../engine/actions/attempts.js';
 import { shortfall } from '../../engine/actions/callback.js';
-import { endedEvent, errorOf, queuedNews } from '../../engine/actions/entries.js';
-import { type ActionRequest, retriedNews } from '../../engine/actions/messages.js';
+import { endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
+import { type ActionRequest, retriedUpdate } from '../../engine/actions/messages.js';
 import type { DeferredAction } from '../../engine/job.js';
 import { reasonOf } from '../jobs/reason.js';
+import { actionWorkflowId } from '../names.js';
+import { ActionContext } from './action-context.js';
 import { releaseSignal } from './children.js';
-import { Desk } from './desk.js';
 import { perform } from './perform.js';
 import { type Ending, runFlow } from './run-flow.js';
 import { announce } from './webhook.js';
@@ -14,42 +15,45 @@ import { announce } from './webhook.js';
 /** Each promise made by a promise has a longer id, so this ends a chain of callbacks that call for more callbacks. */
 const MOST_ID_CHARS = 150;
 
-function enqueue(desk: Desk): Promise<void> {
-  const { request } = desk;
-  if (request.retriedBy) return desk.write('Record: retried', [retriedNews(request, request.retriedBy, Date.now())]);
-  const { event, change, opening } = queuedNews(request, Date.now());
-  return desk.record(event, change, { opening });
+function enqueue(context: ActionContext): Promise<void> {
+  const { request } = context;
+  if (request.retriedBy)
+    return context.write('Record: retried', [
+      retriedUpdate(request, actionWorkflowId(request), request.retriedBy, Date.now()),
+    ]);
+  const { event, change, opening } = queuedUpdate(request, actionWorkflowId(request), Date.now());
+  return context.record(event, change, { opening });
 }
 
 async function runAlone(
-  desk: Desk,
+  context: ActionContext,
   { tool, args, slots, scope, promisedBy }: DeferredAction & { tool: string },
   deadlineAt: number,
 ): Promise<Ending> {
-  const { id, origin: start } = desk.request;
+  const { id, origin: start } = context.request;
   const ids = { id: id.slice(start.call.id.length + 1), visit: promisedBy };
   const job = { kind: 'tool', tool, args, scope, ...ids, startedAt: Date.now(), deadlineAt } as const;
-  const result = await perform({ desk, start, slots, job });
-  return { result: shortfall(tool, result) ?? result, retry: desk.request };
+  const result = await perform({ context, start, slots, job });
+  return { result: shortfall(tool, result) ?? result, retry: context.request };
 }
 
-async function work(desk: Desk): Promise<Ending> {
-  const { id, action, heldUntil } = desk.request;
+async function work(context: ActionContext): Promise<Ending> {
+  const { id, action, heldUntil } = context.request;
   let released = false;
   setHandler(releaseSignal, () => {
     released = true;
   });
   if (heldUntil) {
-    await condition(() => released || desk.cancelled, Math.max(1, heldUntil - Date.now()), {
+    await condition(() => released || context.cancelled, Math.max(1, heldUntil - Date.now()), {
       summary: 'Wait for the call to end',
     });
   }
-  if (desk.cancelled) return { result: failed('It was cancelled before it began.', 'cancelled') };
+  if (context.cancelled) return { result: failed('It was cancelled before it began.', 'cancelled') };
   if (id.length > MOST_ID_CHARS)
     return { result: failed('Too many actions led one to another, so this one was not run.', 'loop') };
   const deadlineAt = Date.now() + action.deadlineMs;
-  await desk.record({ type: 'started', message: 'Started.' }, { status: 'running', deadlineAt });
-  return 'flow' in action ? runFlow(desk, action, deadlineAt) : runAlone(desk, action, deadlineAt);
+  await context.record({ type: 'started', message: 'Started.' }, { status: 'running', deadlineAt });
+  return 'flow' in action ? runFlow(context, action, deadlineAt) : runAlone(context, action, deadlineAt);
 }
 
 /** Even a bug in Riff must end in front of a person, and not as a workflow task that fails for ever. */
@@ -58,30 +62,30 @@ function endingAfter(error: unknown): Ending {
   return { result: { status: 'unknown', message } };
 }
 
-async function finish(desk: Desk, { result, retry }: Ending): Promise<string> {
+async function finish(context: ActionContext, { result, retry }: Ending): Promise<string> {
   const error = errorOf(result);
   const value = result.status === 'ok' ? result.value : null;
   // A cancel stands unless the work was already done, or may have been.
-  const status = !error ? 'done' : desk.cancelled && error.kind !== 'unknown' ? 'cancelled' : 'failed';
-  desk.closed = true;
+  const status = !error ? 'done' : context.cancelled && error.kind !== 'unknown' ? 'cancelled' : 'failed';
+  context.closed = true;
   if (status !== 'cancelled') {
-    const message = error?.message ?? (desk.cancelled ? 'Done, before the cancel could stop it.' : 'Done.');
-    await desk.record(
+    const message = error?.message ?? (context.cancelled ? 'Done, before the cancel could stop it.' : 'Done.');
+    await context.record(
       { type: status, message },
       { status, result: value, error, nextAt: null, request: (error && retry) ?? null },
     );
   }
-  await announce(endedEvent(desk.request, status, result, Date.now()));
+  await announce(endedEvent(context.request, status, result, Date.now()));
   await condition(allHandlersFinished);
   return status;
 }
 
 /** One promise, from the moment it is made until it is done or in front of a person. */
 export async function action(request: ActionRequest): Promise<string> {
-  const desk = new Desk(request);
-  const queued = enqueue(desk);
-  desk.open();
+  const context = new ActionContext(request);
+  const queued = enqueue(context);
+  context.open();
   await queued;
-  const ending = await work(desk).catch(endingAfter);
-  return CancellationScope.nonCancellable(() => finish(desk, ending));
+  const ending = await work(context).catch(endingAfter);
+  return CancellationScope.nonCancellable(() => finish(context, ending));
 }

@@ -1,9 +1,10 @@
 import { getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { AfterCall } from '../../engine/actions/afterwards.js';
 import { problemEntry } from '../../engine/actions/entries.js';
-import { ACTION_FORMAT, actionWorkflowId } from '../../engine/actions/messages.js';
+import { ACTION_FORMAT } from '../../engine/actions/messages.js';
+import { actionWorkflowId } from '../names.js';
+import { actionActivities } from './action-activities.js';
 import { releaseSignal, startAction } from './children.js';
-import { office } from './office.js';
 import { announce } from './webhook.js';
 
 /** Runs once for each call, however it ended. */
@@ -11,7 +12,8 @@ export async function afterCall({ held, actions, origin, entries, doNotCall, lef
   // First, so that it also stops the callbacks that this very call promised.
   if (doNotCall) {
     const { id, number, opening } = doNotCall;
-    const joined = number !== null && (await office('Join the do-not-call list').joinDoNotCall(number, opening.callId));
+    const joined =
+      number !== null && (await actionActivities('Join the do-not-call list').joinDoNotCall(number, opening.callId));
     if (!joined)
       entries.push(
         problemEntry(id, opening, 'The call has no phone number to put on the do-not-call list.', Date.now()),
@@ -25,8 +27,8 @@ export async function afterCall({ held, actions, origin, entries, doNotCall, lef
         .catch(() => {}),
     ),
     ...actions.map((action) => origin && startAction({ format: ACTION_FORMAT, run: 1, origin, ...action })),
-    left && office('Note the numbers that the caller left').noteNumbers(left.callId, left.numbers),
-    entries.length > 0 && office('Put results in front of staff').recordActions(entries),
+    left && actionActivities('Note the numbers that the caller left').noteNumbers(left.callId, left.numbers),
+    entries.length > 0 && actionActivities('Put results in front of staff').recordActions(entries),
   ]);
   if (ended) await announce(ended);
 }

@@ -10,10 +10,10 @@ import {
 import type { ActionActivities } from '../../activities/types.js';
 import { type CallbackOrder, type Dialler, runCallback } from '../../engine/actions/callback.js';
 import { idempotencyKey, type JobResult } from '../../engine/job.js';
-import { PRIORITY } from '../../engine/task-queues.js';
-import { CALL_WORKFLOW, type CallArguments, type CallResult, callStartOptions } from '../messages.js';
+import { type CallArguments, type CallResult, callStartOptions } from '../messages.js';
+import { CALL_WORKFLOW, PRIORITY } from '../names.js';
 import { taskQueues } from '../task-queues.js';
-import { office } from './office.js';
+import { actionActivities } from './action-activities.js';
 import type { Step } from './perform.js';
 
 /** The server retries for this long at no cost in history. Then the hours, the deadline and a cancel are looked at. */
@@ -37,18 +37,19 @@ function takeLine(callId: string, number: string, deadlineAt: number) {
 }
 
 /** The `callback` tool: the engine's rules, with real lines and real calls. */
-export function callBack({ desk, start, job }: Step, order: CallbackOrder): Promise<JobResult> {
-  const { run } = desk.request;
+export function callBack({ context, start, job }: Step, order: CallbackOrder): Promise<JobResult> {
+  const { run } = context.request;
   // A call's id is never used twice, so a retry by staff needs new ones.
   const id = `${idempotencyKey(start.call.id, job)}-${run === 1 ? '' : `retry${run - 1}-`}call`;
   const dialler: Dialler = {
-    ...desk.clock('Wait to call', { backsOff: true }),
+    ...context.clock('Wait to call', { backsOff: true }),
     takeLine: (callId) => takeLine(callId, order.to, job.deadlineAt),
-    releaseLine: (callId) => CancellationScope.nonCancellable(() => office('Free the line').releaseLine(callId)),
+    releaseLine: (callId) =>
+      CancellationScope.nonCancellable(() => actionActivities('Free the line').releaseLine(callId)),
     waiting(why, nextAt) {
-      desk.expectBackoff();
+      context.expectBackoff();
       const error = { kind: 'failed', message: 'The last call did not get through.', code: null } as const;
-      return desk.record(
+      return context.record(
         { type: 'waiting', message: WAITING[why] },
         { status: 'waiting', nextAt, error: why === 'retry' ? error : null },
       );
@@ -56,7 +57,7 @@ export function callBack({ desk, start, job }: Step, order: CallbackOrder): Prom
     async dial(outbound, { attempt, ringForMs }) {
       const callId = outbound.call.id;
       // Not awaited: the call must not drift out of the allowed hours while the database is slow.
-      void desk.record(
+      void context.record(
         {
           type: attempt === 1 ? 'dialled' : 'attempt',
           message: `Calling, attempt ${attempt} of ${order.attempts}.`,
@@ -71,7 +72,7 @@ export function callBack({ desk, start, job }: Step, order: CallbackOrder): Prom
         parentClosePolicy: 'ABANDON',
         cancellationType: 'ABANDON',
       });
-      await desk.record({ type: 'step', message: `The call ended as ${result.outcome}.`, callId });
+      await context.record({ type: 'step', message: `The call ended as ${result.outcome}.`, callId });
       return result;
     },
   };

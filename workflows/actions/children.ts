@@ -1,13 +1,7 @@
 import { defineSignal, startChild } from '@temporalio/workflow';
-import {
-  ACTION_WORKFLOW,
-  type ActionRequest,
-  actionSummary,
-  actionWorkflowId,
-  RELEASE_SIGNAL,
-} from '../../engine/actions/messages.js';
+import type { ActionRequest } from '../../engine/actions/messages.js';
 import { originFor } from '../../engine/actions/origin.js';
-import { PRIORITY } from '../../engine/task-queues.js';
+import { ACTION_WORKFLOW, actionSummary, actionWorkflowId, PRIORITY, RELEASE_SIGNAL } from '../names.js';
 import { taskQueues } from '../task-queues.js';
 
 export const releaseSignal = defineSignal(RELEASE_SIGNAL);
@@ -18,7 +12,7 @@ export async function startAbandoned(
   workflowId: string,
   staticSummary: string,
   argument: unknown,
-  priority = PRIORITY.promise,
+  priority = PRIORITY.action,
 ): Promise<void> {
   try {
     await startChild(type, {

@@ -1,5 +1,11 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
-import { attemptUntilSettled, DEFERRED_PACE, failed, notStarted, TOO_LATE } from '../../engine/actions/attempts.js';
+import {
+  attemptUntilSettled,
+  DEFERRED_RETRY_POLICY,
+  failed,
+  notStarted,
+  TOO_LATE,
+} from '../../engine/actions/attempts.js';
 import { errorOf, openingFor } from '../../engine/actions/entries.js';
 import type { Order } from '../../engine/actions/orders.js';
 import { orderSetting } from '../../engine/actions/starts.js';
@@ -12,21 +18,21 @@ import { maskValues } from '../../engine/sealed.js';
 import { runTool, type ToolTiming } from '../jobs/run-tool.js';
 import { taskQueues } from '../task-queues.js';
 import { runSms } from '../telephony/sms.js';
+import { actionActivities } from './action-activities.js';
+import type { ActionContext } from './action-context.js';
 import { callBack } from './call-back.js';
-import type { Desk } from './desk.js';
-import { office } from './office.js';
 import { announce } from './webhook.js';
 
 /** One step of an action, with the flow that it belongs to and the slots as they are. */
 export interface Step {
-  desk: Desk;
+  context: ActionContext;
   start: CallStart;
   slots: JsonObject;
   job: Extract<Job, { kind: 'tool' }>;
 }
 
 const DEFERRED_TIMING: ToolTiming = {
-  pace: DEFERRED_PACE,
+  retryPolicy: DEFERRED_RETRY_POLICY,
   // Nobody is on hold, so a busy worker is given time before its work is called unknown.
   heartbeatTimeoutMs: 10_000,
   graceMs: 0,
@@ -35,61 +41,67 @@ const DEFERRED_TIMING: ToolTiming = {
 /** The waits grow, and are spread, so that thousands of actions behind one slow tool cost the workers little. */
 const TURN_WAIT = { firstMs: 1000, longestMs: 5 * 60_000 };
 
-function turnWaiter({ desk, job }: Step): () => Promise<boolean> {
-  const clock = desk.clock(`Wait for a turn at ${job.tool}`);
+function turnWaiter({ context, job }: Step): () => Promise<boolean> {
+  const clock = context.clock(`Wait for a turn at ${job.tool}`);
   let waits = 0;
   return async () => {
     const message = `Waiting for a turn: many requests to ${job.tool} are in flight.`;
-    if (waits === 0) await desk.record({ type: 'waiting', message });
+    if (waits === 0) await context.record({ type: 'waiting', message });
     const waitMs = Math.min(TURN_WAIT.firstMs * 2 ** waits++, TURN_WAIT.longestMs) * (0.5 + Math.random());
     return clock.sleepUntil(Math.min(Date.now() + Math.round(waitMs), job.deadlineAt));
   };
 }
 
 function sendSms(step: Step): Promise<JobResult> {
-  const { desk, start, job } = step;
+  const { context, start, job } = step;
   const { id: callId, direction, from, to } = start.call;
   const request = { callId, job, from: direction === 'inbound' ? to : from, taskQueue: taskQueues().promises };
   const attempt = async () => ({ result: await runSms(request), retry: false });
-  const world = { ...desk.clock('Wait to send'), attempt, waitForTurn: turnWaiter(step) };
-  return attemptUntilSettled(world, job.deadlineAt, DEFERRED_PACE);
+  const world = { ...context.clock('Wait to send'), attempt, waitForTurn: turnWaiter(step) };
+  return attemptUntilSettled(world, job.deadlineAt, DEFERRED_RETRY_POLICY);
 }
 
 function ownTool(step: Step): Promise<JobResult> {
-  const { desk, start, job } = step;
+  const { context, start, job } = step;
   const timing = { ...DEFERRED_TIMING, taskQueue: taskQueues().promises };
-  const clock = desk.clock('Wait to retry', { backsOff: true });
+  const clock = context.clock('Wait to retry', { backsOff: true });
   return runTool(toolRequest(start, job), job.visit, timing, {
     now: clock.now,
     waitForTurn: turnWaiter(step),
     async retrying(result, at) {
       const error = errorOf(result);
-      desk.expectBackoff();
-      await desk.record(
+      context.expectBackoff();
+      await context.record(
         { type: 'attempt_failed', message: `${job.tool}: ${error?.message}` },
         { status: 'waiting', error, nextAt: at },
       );
     },
     async sleepUntil(at) {
       if (!(await clock.sleepUntil(at))) return false;
-      await desk.record({ type: 'attempt', message: `Trying ${job.tool} again.` }, { status: 'running', nextAt: null });
-      return !desk.cancelled;
+      await context.record(
+        { type: 'attempt', message: `Trying ${job.tool} again.` },
+        { status: 'running', nextAt: null },
+      );
+      return !context.cancelled;
     },
   });
 }
 
-async function wait({ desk, job }: Step, until: number): Promise<JobResult> {
-  await desk.record({ type: 'waiting', message: 'Waiting, as the flow asks.' }, { status: 'waiting', nextAt: until });
-  return runWait(until, job.deadlineAt, desk.clock(`Wait, for ${job.visit}`));
+async function wait({ context, job }: Step, until: number): Promise<JobResult> {
+  await context.record(
+    { type: 'waiting', message: 'Waiting, as the flow asks.' },
+    { status: 'waiting', nextAt: until },
+  );
+  return runWait(until, job.deadlineAt, context.clock(`Wait, for ${job.visit}`));
 }
 
 /** A question is an entry of its own, unless asking it is the whole action. */
 async function askStaff(
-  { desk, start, slots, job }: Step,
+  { context, start, slots, job }: Step,
   { title, details, choices }: Extract<Order, { tool: 'ask_staff' }>,
 ): Promise<JobResult> {
   const id = idempotencyKey(start.call.id, job);
-  const { request } = desk;
+  const { request } = context;
   const isOwnEntry = id !== request.id;
   const parentId = isOwnEntry ? request.id : (request.parentId ?? null);
   const opening = openingFor(request.origin, slots, {
@@ -100,47 +112,47 @@ async function askStaff(
     promisedBy: job.visit,
     parentId,
   });
-  const asking = desk.ask(id, maskValues(choices), job.deadlineAt, async () => {
+  const asking = context.ask(id, maskValues(choices), job.deadlineAt, async () => {
     if (isOwnEntry)
-      await desk.record({ type: 'waiting', message: `Waiting for staff: ${title}` }, { status: 'waiting' });
+      await context.record({ type: 'waiting', message: `Waiting for staff: ${title}` }, { status: 'waiting' });
     const change = {
       status: 'needs_staff',
       error: null,
       deadlineAt: job.deadlineAt,
       workflowId: workflowInfo().workflowId,
     } as const;
-    await desk.record({ type: 'asked', message: 'Asked staff.' }, change, { id, opening });
+    await context.record({ type: 'asked', message: 'Asked staff.' }, change, { id, opening });
     const data = maskValues({ action_id: id, call_id: opening.callId, flow: opening.flow, title, details, choices });
     await announce({ id: `${id}-asked${request.run}`, type: 'action.needs_staff', at: Date.now(), data });
   });
   const answer = await asking.catch(async (error: unknown) => {
     const message = 'The flow that asked was stopped in Temporal.';
     const change = { status: 'failed', error: errorOf(failed(message, 'terminated')) } as const;
-    if (isOwnEntry && patched('close-question')) await desk.record({ type: 'failed', message }, change, { id });
+    if (isOwnEntry && patched('close-question')) await context.record({ type: 'failed', message }, change, { id });
     throw error;
   });
   if (answer) return { status: 'ok', value: { choice: answer.choice, note: answer.note ?? null } };
 
-  const result = desk.cancelled
+  const result = context.cancelled
     ? failed('The question was withdrawn.', 'cancelled')
     : failed('Nobody answered before the deadline.', 'deadline');
-  const status = desk.cancelled ? 'cancelled' : 'failed';
+  const status = context.cancelled ? 'cancelled' : 'failed';
   const error = errorOf(result);
-  if (isOwnEntry) await desk.record({ type: status, message: error?.message ?? '' }, { status, error }, { id });
+  if (isOwnEntry) await context.record({ type: status, message: error?.message ?? '' }, { status, error }, { id });
   return result;
 }
 
 /** Does one tool's work with no caller waiting, and gives its one result. */
 export async function perform(step: Step): Promise<JobResult> {
-  const { desk, start, job } = step;
+  const { context, start, job } = step;
   const { tool, args } = job;
-  if (desk.cancelled) return notStarted('It was cancelled before it began.', 'cancelled');
+  if (context.cancelled) return notStarted('It was cancelled before it began.', 'cancelled');
   // A question is put even then, as an overdue one, so that staff still read what was asked.
   if (Date.now() >= job.deadlineAt && tool !== 'ask_staff') return TOO_LATE;
   if (tool === 'sms') return sendSms(step);
   if (tool !== 'callback' && tool !== 'wait' && tool !== 'ask_staff') return ownTool(step);
 
-  const order = await office(`Read the arguments of ${tool}`).readOrder(
+  const order = await actionActivities(`Read the arguments of ${tool}`).readOrder(
     tool,
     args,
     orderSetting(start, args, Date.now()),

@@ -8,9 +8,9 @@ import type { CallStart, CallState } from '../../engine/call-state.js';
 import type { Input, InputBody } from '../../engine/input.js';
 import type { DeferredAction, Job, JobResult } from '../../engine/job.js';
 import { initialState, planOf, step } from '../../engine/step.js';
-import type { Desk } from './desk.js';
+import type { ActionContext } from './action-context.js';
+import { DeferredActions } from './deferred-actions.js';
 import { perform } from './perform.js';
-import { Promises } from './promises.js';
 
 export interface Ending {
   result: JobResult;
@@ -43,18 +43,18 @@ class FlowRun {
 
 const toolOf = (job: Job) => (job.kind === 'tool' ? job.tool : job.kind);
 
-async function doStep(desk: Desk, run: FlowRun, promises: Promises, job: Job): Promise<JobResult> {
-  if (job.kind === 'defer') return promises.defer(job);
+async function doStep(context: ActionContext, run: FlowRun, deferred: DeferredActions, job: Job): Promise<JobResult> {
+  if (job.kind === 'defer') return deferred.defer(job);
   if (job.kind === 'verdict') return failed('A flow with no caller has nothing for a model to judge.', 'no_caller');
-  const result = await perform({ desk, start: run.start, slots: run.state.slots, job });
+  const result = await perform({ context, start: run.start, slots: run.state.slots, job });
   const said = `${run.state.visit.state} (${job.tool}): ${result.status === 'ok' ? 'done.' : result.message}`;
   const value = result.status === 'ok' ? result.value : undefined;
-  await desk.record({ type: 'step', message: said, value }, { status: 'running', nextAt: null, error: null });
+  await context.record({ type: 'step', message: said, value }, { status: 'running', nextAt: null, error: null });
   return result;
 }
 
 /** A flow has failed if it broke off, or if the last thing that it did was to fail. */
-function endingOf({ request }: Desk, run: FlowRun, last: Finished | undefined): Ending {
+function endingOf({ request }: ActionContext, run: FlowRun, last: Finished | undefined): Ending {
   const { outcome, slots } = run.state;
   const retryFrom = (inputs: Input[]) => ({ ...request, resume: { startedAt: run.start.startedAt, inputs } });
   const fault = last && shortfall(toolOf(last.job), last.result);
@@ -69,43 +69,43 @@ function endingOf({ request }: Desk, run: FlowRun, last: Finished | undefined): 
 
 /** A retry folds the results that the flow had, and so goes on from the step that failed, repeating no other. */
 export async function runFlow(
-  desk: Desk,
+  context: ActionContext,
   action: DeferredAction & { flow: string },
   deadlineAt: number,
 ): Promise<Ending> {
-  const { id, origin, resume } = desk.request;
+  const { id, origin, resume } = context.request;
   const run = new FlowRun(actionStart(origin, action, resume?.startedAt ?? Date.now()));
-  const promises = new Promises(run.start, { id, deadlineAt, run: desk.request.run });
+  const deferred = new DeferredActions(run.start, { id, deadlineAt, run: context.request.run });
   if (resume) for (const input of resume.inputs) run.apply(input, input.at);
   else run.apply({ type: 'attach', transport: 'none' });
 
   const done: Finished[] = [];
   for (let [wanted] = run.state.jobs; wanted; [wanted] = run.state.jobs) {
-    if (desk.cancelled || Date.now() >= deadlineAt || workflowInfo().historyLength > MOST_HISTORY_EVENTS) break;
+    if (context.cancelled || Date.now() >= deadlineAt || workflowInfo().historyLength > MOST_HISTORY_EVENTS) break;
     const renewed = resume && done.length === 0 ? Date.now() - wanted.startedAt : 0;
     // Under the action's id, so that its keys differ from those of the call and of every other action.
     const ownId = `${id.slice(origin.call.id.length + 1)}-${wanted.id}`;
     const job = { ...wanted, id: ownId, deadlineAt: Math.min(wanted.deadlineAt + renewed, deadlineAt) };
-    const result = await doStep(desk, run, promises, job).catch(async (error: unknown) => {
+    const result = await doStep(context, run, deferred, job).catch(async (error: unknown) => {
       // Or what it has promised so far would wait for its deadline.
-      if (patched('release-when-broken-off')) await promises.release(run.state);
+      if (patched('release-when-broken-off')) await deferred.release(run.state);
       throw error;
     });
     done.push({ job, result, late: false });
     // A step that the cancel stopped has not failed, so its `on_failure` is not taken.
-    if (desk.cancelled && result.status !== 'ok') break;
+    if (context.cancelled && result.status !== 'ok') break;
     run.apply({ type: 'result', job: wanted.id, result });
     // An unknown result that ends the flow is the action's own failure. Any other would go unseen.
     const doubts =
       run.state.jobs.length > 0 ? resultEntries(run.start, run.state.slots, done.slice(-1), id, Date.now()) : [];
-    if (doubts.length > 0) await desk.write('Put a result in front of staff', doubts);
+    if (doubts.length > 0) await context.write('Put a result in front of staff', doubts);
   }
-  if (desk.cancelled && run.state.outcome === null) {
+  if (context.cancelled && run.state.outcome === null) {
     run.apply({ type: 'hangup', by: 'operator', outcome: 'cancelled' });
-    await promises.release(run.state);
+    await deferred.release(run.state);
     const last = done.at(-1)?.result;
     return { result: last?.status === 'unknown' ? last : failed('It was cancelled.', 'cancelled') };
   }
-  await promises.release(run.state);
-  return endingOf(desk, run, done.at(-1));
+  await deferred.release(run.state);
+  return endingOf(context, run, done.at(-1));
 }

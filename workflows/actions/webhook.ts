@@ -2,11 +2,11 @@ import { proxyActivities } from '@temporalio/workflow';
 import type { ActionActivities } from '../../activities/types.js';
 import { problemEntry } from '../../engine/actions/entries.js';
 import type { ActionOpening, WebhookEvent, WebhookTarget } from '../../engine/actions/messages.js';
-import { PRIORITY } from '../../engine/task-queues.js';
 import { reasonOf } from '../jobs/reason.js';
+import { PRIORITY } from '../names.js';
 import { taskQueues } from '../task-queues.js';
+import { actionActivities } from './action-activities.js';
 import { startAbandoned } from './children.js';
-import { office } from './office.js';
 
 interface Delivery {
   event: WebhookEvent;
@@ -15,7 +15,7 @@ interface Delivery {
 
 /** Sends the event to each endpoint that wants it, without waiting for any of them. */
 export async function announce(event: WebhookEvent): Promise<void> {
-  const targets = await office(`Find who wants ${event.type}`).webhookTargets(event.type);
+  const targets = await actionActivities(`Find who wants ${event.type}`).webhookTargets(event.type);
   const deliver = (target: WebhookTarget) =>
     startAbandoned(
       'webhook',
@@ -53,7 +53,7 @@ export async function webhook({ event, target }: Delivery): Promise<void> {
       details: null,
       choices: [],
     };
-    await office('Tell staff').recordActions([
+    await actionActivities('Tell staff').recordActions([
       problemEntry(`${event.id}-${target.id}`, opening, reasonOf(error), Date.now()),
     ]);
   }

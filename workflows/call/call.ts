@@ -1,15 +1,15 @@
 import { allHandlersFinished, CancellationScope, condition, continueAsNew } from '@temporalio/workflow';
 import type { Job, JobResult } from '../../engine/job.js';
-import { Promises } from '../actions/promises.js';
+import { DeferredActions } from '../actions/deferred-actions.js';
 import { recordCallStarted, startArchive } from '../archive.js';
 import { runJob } from '../jobs/run-job.js';
 import type { CallArguments, CallResult } from '../messages.js';
 import { runSms } from '../telephony/sms.js';
 import { requireKnownEngine } from './build.js';
+import { CallRun } from './call-run.js';
 import { serveOperators } from './commands.js';
 import { awaitFirstStream, placeCall } from './connecting.js';
 import { serveGateways } from './gateway-handlers.js';
-import { Ledger } from './ledger.js';
 import { Phone } from './phone.js';
 import { serveRecord } from './record.js';
 import { runTransfer } from './transfer.js';
@@ -20,44 +20,44 @@ import { watchUntilOver } from './watchdog.js';
 export async function call(args: CallArguments): Promise<CallResult> {
   const { start, continued } = args;
   requireKnownEngine(start);
-  const promises = new Promises(start);
-  promises.held.push(...(continued?.held ?? []));
-  const ledger = new Ledger(args, run);
-  const phone = new Phone(ledger);
+  const deferred = new DeferredActions(start);
+  deferred.held.push(...(continued?.held ?? []));
+  const callRun = new CallRun(args, run);
+  const phone = new Phone(callRun);
 
   function run(job: Job, moved: boolean): Promise<JobResult> {
-    if (job.kind === 'tool' && job.tool === 'transfer') return runTransfer(ledger, phone, job);
+    if (job.kind === 'tool' && job.tool === 'transfer') return runTransfer(callRun, phone, job);
     if (job.kind === 'tool' && job.tool === 'sms') return runSms({ callId: start.call.id, job, from: phone.number });
-    return runJob({ start, promises }, job, moved);
+    return runJob({ start, deferred }, job, moved);
   }
 
-  serveGateways(ledger);
-  serveOperators(ledger);
-  serveRecord(ledger.half);
+  serveGateways(callRun);
+  serveOperators(callRun);
+  serveRecord(callRun.half);
 
   return CancellationScope.nonCancellable(async () => {
     if (!continued) {
       void recordCallStarted(start);
-      if (!args.attached) await (args.leg === undefined ? placeCall : awaitFirstStream)(ledger, phone);
+      if (!args.attached) await (args.leg === undefined ? placeCall : awaitFirstStream)(callRun, phone);
     }
-    void watchUntilOver(ledger, phone);
-    for (const job of continued?.running ?? []) ledger.start(job, true);
-    const mayContinue = () => ledger.shouldContinue && allHandlersFinished();
+    void watchUntilOver(callRun, phone);
+    for (const job of continued?.running ?? []) callRun.start(job, true);
+    const mayContinue = () => callRun.shouldContinue && allHandlersFinished();
     // Whatever else woke in the same task may have begun new work by the time that this resumes.
-    while (!ledger.over && !mayContinue()) await condition(() => ledger.over || mayContinue());
-    if (!ledger.over) {
-      const { half, connectedAt } = ledger;
-      const running = [...ledger.running.keys()];
-      const next = { half: half.checkpoint, phone: phone.checkpoint, held: promises.held, running, connectedAt };
+    while (!callRun.over && !mayContinue()) await condition(() => callRun.over || mayContinue());
+    if (!callRun.over) {
+      const { half, connectedAt } = callRun;
+      const running = [...callRun.running.keys()];
+      const next = { half: half.checkpoint, phone: phone.checkpoint, held: deferred.held, running, connectedAt };
       return continueAsNew<typeof call>({ ...args, continued: next });
     }
 
-    indexState(ledger.state);
-    await Promise.all([phone.release(), condition(() => ledger.half.finished && ledger.settled)]);
-    await promises.release(ledger.state);
+    indexState(callRun.state);
+    await Promise.all([phone.release(), condition(() => callRun.half.finished && callRun.settled)]);
+    await deferred.release(callRun.state);
     await startArchive(start.call.id);
     await condition(allHandlersFinished);
-    const { outcome, slots } = ledger.state;
-    return { outcome: outcome ?? 'failed', slots, answeredBy: ledger.state.call.answeredBy };
+    const { outcome, slots } = callRun.state;
+    return { outcome: outcome ?? 'failed', slots, answeredBy: callRun.state.call.answeredBy };
   });
 }

@@ -2,7 +2,7 @@ import { ApplicationFailure, CancellationScope, condition, log, setHandler } fro
 import { isJsonObject } from '../../engine/json.js';
 import { type Command, type CommandRefusal, refusalOf } from '../../engine/machine/commands.js';
 import { commandSignal, commandUpdate } from '../messages.js';
-import type { Ledger } from './ledger.js';
+import type { CallRun } from './call-run.js';
 
 /** A live gateway numbers a command within milliseconds. This is short enough for an HTTP request to get the answer. */
 const GATEWAY_WAIT_MS = 4000;
@@ -26,22 +26,22 @@ function readCommand(sent: unknown): Command | undefined {
 const failureOf = ({ code, message }: CommandRefusal) => ApplicationFailure.nonRetryable(message, code);
 
 /** Resolves once the command has its number, with the reason if it did nothing. The call may have moved on by then. */
-export function obey(ledger: Ledger, command: Command): Promise<CommandRefusal | undefined> {
-  return ledger.during(async () => {
+export function obey(callRun: CallRun, command: Command): Promise<CommandRefusal | undefined> {
+  return callRun.during(async () => {
     const answers: (CommandRefusal | undefined)[] = [];
-    ledger.change((half) => half.command(command, Date.now(), (refusal) => answers.push(refusal)));
+    callRun.change((half) => half.command(command, Date.now(), (refusal) => answers.push(refusal)));
     const applied = () => answers.length > 0;
     if (!applied() && !(await condition(applied, GATEWAY_WAIT_MS, { summary: 'Wait for the gateway to obey' })))
-      ledger.change((half) => half.displace('The gateway did not answer a command.', Date.now()));
+      callRun.change((half) => half.displace('The gateway did not answer a command.', Date.now()));
     return answers[0];
   });
 }
 
-export function serveOperators(ledger: Ledger): void {
+export function serveOperators(callRun: CallRun): void {
   function validated(sent: unknown): Command {
     const command = readCommand(sent);
     if (!command) throw failureOf(BAD_COMMAND);
-    const refusal = refusalOf(ledger.half.plan, ledger.state, command);
+    const refusal = refusalOf(callRun.half.plan, callRun.state, command);
     if (refusal) throw failureOf(refusal);
     return command;
   }
@@ -49,9 +49,9 @@ export function serveOperators(ledger: Ledger): void {
   setHandler(
     commandUpdate,
     async (sent) => {
-      const refusal = await obey(ledger, validated(sent));
+      const refusal = await obey(callRun, validated(sent));
       if (refusal) throw failureOf(refusal);
-      return { state: ledger.state.visit.state, outcome: ledger.state.outcome };
+      return { state: callRun.state.visit.state, outcome: callRun.state.outcome };
     },
     {
       validator: (sent) => void validated(sent),
@@ -63,9 +63,11 @@ export function serveOperators(ledger: Ledger): void {
   setHandler(commandSignal, (sent) => {
     const command = readCommand(sent);
     if (!command) log.warn(BAD_COMMAND.message);
-    else if (!ledger.over) void obey(ledger, command);
+    else if (!callRun.over) void obey(callRun, command);
   });
 
   // Cancelling the workflow ends the call like any other way: with a goodbye, and with its promises kept.
-  CancellationScope.current().cancelRequested.catch(() => (ledger.over ? undefined : obey(ledger, { action: 'end' })));
+  CancellationScope.current().cancelRequested.catch(() =>
+    callRun.over ? undefined : obey(callRun, { action: 'end' }),
+  );
 }

@@ -2,7 +2,7 @@ import { condition, setHandler } from '@temporalio/workflow';
 import { planOf } from '../../engine/step.js';
 import { declineSignal } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
-import type { Ledger } from './ledger.js';
+import type { CallRun } from './call-run.js';
 import type { Phone } from './phone.js';
 
 const DEFAULT_RING_MS = 30_000;
@@ -10,12 +10,12 @@ const DEFAULT_RING_MS = 30_000;
 const CARRIER_LAG_MS = 10_000;
 
 /** Rings the other end. It returns once a line has connected or the call is over. */
-export async function placeCall(ledger: Ledger, phone: Phone): Promise<void> {
-  const { start, ringForMs = DEFAULT_RING_MS } = ledger.args;
-  const connected = () => ledger.connectedAt !== undefined;
-  const settled = () => connected() || ledger.over;
+export async function placeCall(callRun: CallRun, phone: Phone): Promise<void> {
+  const { start, ringForMs = DEFAULT_RING_MS } = callRun.args;
+  const connected = () => callRun.connectedAt !== undefined;
+  const settled = () => connected() || callRun.over;
   const giveUp = (outcome: string) => {
-    if (!settled()) ledger.offer({ type: 'hangup', by: 'riff', outcome });
+    if (!settled()) callRun.offer({ type: 'hangup', by: 'riff', outcome });
   };
   setHandler(declineSignal, () => giveUp('busy'));
 
@@ -27,7 +27,7 @@ export async function placeCall(ledger: Ledger, phone: Phone): Promise<void> {
     if (ringing.via === 'browser') {
       await condition(settled, ringForMs, { summary: 'Ring in the browser phone' });
       giveUp('no_answer');
-      if (connected() && detectMachine) ledger.offer({ type: 'answered_by', by: 'human' });
+      if (connected() && detectMachine) callRun.offer({ type: 'answered_by', by: 'human' });
       if (!connected()) await carrier('Stop ringing').stopRinging(id).catch(carrierFailure);
       return;
     }
@@ -37,7 +37,7 @@ export async function placeCall(ledger: Ledger, phone: Phone): Promise<void> {
     // A request that got no answer may have placed the call all the same, and then a webhook names its leg.
     if (status === 'unknown') await condition(() => phone.own.id !== undefined || settled(), CARRIER_LAG_MS);
     if (phone.own.id === undefined && !settled()) {
-      ledger.warn('not_dialled', message);
+      callRun.warn('not_dialled', message);
       return giveUp('failed');
     }
   }
@@ -46,9 +46,9 @@ export async function placeCall(ledger: Ledger, phone: Phone): Promise<void> {
 }
 
 /** For an inbound call that was answered, and whose stream the carrier could not open. `Phone` asks for another. */
-export async function awaitFirstStream(ledger: Ledger): Promise<void> {
-  const settled = () => ledger.connectedAt !== undefined || ledger.over;
+export async function awaitFirstStream(callRun: CallRun): Promise<void> {
+  const settled = () => callRun.connectedAt !== undefined || callRun.over;
   if (await condition(settled, CARRIER_LAG_MS, { summary: 'Wait for a stream' })) return;
-  ledger.warn('no_stream', 'The carrier could not open a media stream to any gateway.');
-  ledger.offer({ type: 'hangup', by: 'watchdog', outcome: 'failed' });
+  callRun.warn('no_stream', 'The carrier could not open a media stream to any gateway.');
+  callRun.offer({ type: 'hangup', by: 'watchdog', outcome: 'failed' });
 }

@@ -2,37 +2,39 @@ import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
 import type { Poll, PollReply } from '../../engine/protocol/messages.js';
 import { claimUpdate, inputsSignal, pollUpdate } from '../messages.js';
 import { isOwnBuild } from './build.js';
-import type { Ledger } from './ledger.js';
+import type { CallRun } from './call-run.js';
 
 /** The three messages of a gateway: its inputs, its long poll, and its claim on a call that another began. */
-export function serveGateways(ledger: Ledger): void {
-  const { startedAt } = ledger.args.start;
+export function serveGateways(callRun: CallRun): void {
+  const { startedAt } = callRun.args.start;
   let newest = { epoch: 0, ticket: 0 };
 
   /** Temporal allows ten open Updates, so each poll releases the one before. An older epoch is answered at once anyway. */
   async function longPoll(poll: Poll): Promise<PollReply> {
     const ticket = newest.ticket + 1;
     if (poll.epoch >= newest.epoch) newest = { epoch: poll.epoch, ticket };
-    await condition(() => ledger.half.answer(poll) !== undefined || newest.ticket !== ticket || ledger.shouldContinue);
-    return ledger.half.answer(poll) ?? { status: 'offers', offers: [] };
+    await condition(
+      () => callRun.half.answer(poll) !== undefined || newest.ticket !== ticket || callRun.shouldContinue,
+    );
+    return callRun.half.answer(poll) ?? { status: 'offers', offers: [] };
   }
 
   setHandler(inputsSignal, (batch) => {
     if (batch.startedAt !== startedAt) return;
-    ledger.lineConnected(batch.connectedAt);
-    ledger.change((half) => half.receive(batch, Date.now()));
+    callRun.lineConnected(batch.connectedAt);
+    callRun.change((half) => half.receive(batch, Date.now()));
   });
 
   setHandler(pollUpdate, (poll) =>
     poll.startedAt === startedAt
       ? CancellationScope.nonCancellable(() => longPoll(poll))
-      : { status: 'fenced', connectedAt: ledger.connectedAt ?? null },
+      : { status: 'fenced', connectedAt: callRun.connectedAt ?? null },
   );
 
   setHandler(claimUpdate, (claim) => {
     if (!isOwnBuild(claim)) return { granted: false };
-    const reply = ledger.change((half) => half.claim(claim, Date.now()));
-    if (reply.granted) ledger.lineConnected(claim.connectedAt);
+    const reply = callRun.change((half) => half.claim(claim, Date.now()));
+    if (reply.granted) callRun.lineConnected(claim.connectedAt);
     return reply;
   });
 }

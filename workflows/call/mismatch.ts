@@ -1,7 +1,8 @@
-import { AFTER_CALL_WORKFLOW, type AfterCall } from '../../engine/actions/afterwards.js';
+import type { AfterCall } from '../../engine/actions/afterwards.js';
 import { openingFor, problemEntry } from '../../engine/actions/entries.js';
 import type { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import { startAbandoned } from '../actions/children.js';
+import { AFTER_CALL_WORKFLOW } from '../names.js';
 
 /** Puts the call in the staff queue at once, by a workflow that outlives the call's own. */
 export function reportMismatch({ start, state }: WorkflowHalf, mismatch: string): Promise<void> {

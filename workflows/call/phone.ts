@@ -2,7 +2,7 @@ import { condition, setHandler } from '@temporalio/workflow';
 import type { JobResult } from '../../engine/job.js';
 import { type CarrierEvent, carrierSignal, type Leg, type PhoneCheckpoint } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
-import type { Ledger } from './ledger.js';
+import type { CallRun } from './call-run.js';
 
 /** The end of a call stops its stream too, in either order, and a carrier may reconnect by itself. Give both a moment. */
 const STREAM_GRACE_MS = 1000;
@@ -22,9 +22,9 @@ export class Phone {
   /** When the carrier last said so, by its own clock. */
   private readonly stream = { startedAt: 0, lostAt: 0 };
 
-  constructor(private readonly ledger: Ledger) {
-    const before = ledger.args.continued?.phone;
-    this.own = before?.own ?? { id: ledger.args.leg };
+  constructor(private readonly callRun: CallRun) {
+    const before = callRun.args.continued?.phone;
+    this.own = before?.own ?? { id: callRun.args.leg };
     this.bridged = before?.bridged ?? false;
     this.secondLegs = new Map(before?.secondLegs);
     this.seen = new Set(before?.seen);
@@ -39,7 +39,7 @@ export class Phone {
 
   /** Our own number on this call. */
   get number(): string | null {
-    const { direction, from, to } = this.ledger.args.start.call;
+    const { direction, from, to } = this.callRun.args.start.call;
     return this.own.id === undefined ? null : direction === 'inbound' ? to : from;
   }
 
@@ -58,30 +58,30 @@ export class Phone {
     if (event.type === 'announced') leg.announced = true;
     if (event.type === 'gathered') leg.digits = event.digits;
     if (event.type === 'ended') leg.ended = event.cause;
-    if (leg.unwanted) void this.ledger.during(() => this.hangUp(leg, 'Hang up a late leg'));
-    if (leg === this.own && !this.ledger.over) this.tellFlow(event);
+    if (leg.unwanted) void this.callRun.during(() => this.hangUp(leg, 'Hang up a late leg'));
+    if (leg === this.own && !this.callRun.over) this.tellFlow(event);
   }
 
   private tellFlow(event: CarrierEvent): void {
-    if (event.type === 'answered_by') this.ledger.offer({ type: 'answered_by', by: event.by });
-    if (event.type === 'beep') this.ledger.offer({ type: 'beep' });
+    if (event.type === 'answered_by') this.callRun.offer({ type: 'answered_by', by: event.by });
+    if (event.type === 'beep') this.callRun.offer({ type: 'beep' });
     if (event.type === 'ended') this.ended(event.cause);
     if (event.type === 'stream_started') this.stream.startedAt = Math.max(this.stream.startedAt, event.at);
-    if (event.type === 'stream_lost') void this.ledger.during(() => this.recoverStream(event.at));
+    if (event.type === 'stream_lost') void this.callRun.during(() => this.recoverStream(event.at));
   }
 
   private ended(cause: NonNullable<Leg['ended']>): void {
-    const pickedUp = this.own.answered || this.ledger.connectedAt !== undefined || this.ledger.args.leg !== undefined;
-    if (pickedUp) this.ledger.offer({ type: 'hangup', by: cause === 'hung_up' ? 'caller' : 'carrier' });
-    else this.ledger.offer({ type: 'hangup', by: 'carrier', outcome: cause === 'hung_up' ? 'no_answer' : cause });
+    const pickedUp = this.own.answered || this.callRun.connectedAt !== undefined || this.callRun.args.leg !== undefined;
+    if (pickedUp) this.callRun.offer({ type: 'hangup', by: cause === 'hung_up' ? 'caller' : 'carrier' });
+    else this.callRun.offer({ type: 'hangup', by: 'carrier', outcome: cause === 'hung_up' ? 'no_answer' : cause });
   }
 
   private async recoverStream(lostAt: number): Promise<void> {
-    const { stream, ledger } = this;
+    const { stream, callRun } = this;
     stream.lostAt = Math.max(stream.lostAt, lostAt);
     // A stream that has started may still be waiting for its claim, and another would cut it off.
-    const isBack = () => stream.startedAt > stream.lostAt || (ledger.connectedAt ?? 0) >= stream.lostAt;
-    const needless = () => ledger.over || this.bridged || isBack();
+    const isBack = () => stream.startedAt > stream.lostAt || (callRun.connectedAt ?? 0) >= stream.lostAt;
+    const needless = () => callRun.over || this.bridged || isBack();
     if (this.recovering || needless()) return;
     this.recovering = true;
     if (!(await condition(needless, STREAM_GRACE_MS, { summary: 'Wait for the stream' }))) await this.restartStream();
@@ -93,12 +93,12 @@ export class Phone {
     const { id, ended } = this.own;
     if (id === undefined || ended || this.bridged || ++this.restarts > MAX_STREAM_RESTARTS) return;
     try {
-      await carrier('Restart the media stream').restartStream(id, this.ledger.args.start.call.id);
+      await carrier('Restart the media stream').restartStream(id, this.callRun.args.start.call.id);
     } catch (error) {
       const { code, message } = carrierFailure(error);
-      if (code !== 'ended') return this.ledger.warn('stream_not_restarted', message);
+      if (code !== 'ended') return this.callRun.warn('stream_not_restarted', message);
       this.own.ended = 'hung_up';
-      if (!this.ledger.over) this.ended('hung_up');
+      if (!this.callRun.over) this.ended('hung_up');
     }
   }
 

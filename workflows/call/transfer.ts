@@ -4,7 +4,7 @@ import type { JsonObject } from '../../engine/json.js';
 import { parseDuration } from '../../engine/time/duration.js';
 import type { Leg } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
-import type { Ledger } from './ledger.js';
+import type { CallRun } from './call-run.js';
 import type { Phone } from './phone.js';
 
 type ToolJob = Extract<Job, { kind: 'tool' }>;
@@ -46,7 +46,7 @@ function readTransfer({ to, ring_for, announce, accept_key }: JsonObject): Trans
 }
 
 /** The `transfer` tool. It never throws, and after any failure the caller is still on the line. */
-export async function runTransfer(ledger: Ledger, phone: Phone, job: ToolJob): Promise<JobResult> {
+export async function runTransfer(callRun: CallRun, phone: Phone, job: ToolJob): Promise<JobResult> {
   const transfer = readTransfer(job.args);
   if (typeof transfer === 'string') return { status: 'failed', message: transfer };
   const callerLeg = phone.own.id;
@@ -55,13 +55,13 @@ export async function runTransfer(ledger: Ledger, phone: Phone, job: ToolJob): P
   if (leftMs() <= 0) return { status: 'not_started', message: 'Its deadline left no time to ring.' };
 
   const other = phone.secondLeg(job.id);
-  const abandoned = () => ledger.over || ledger.state.visit.awaitedJob !== job.id;
+  const abandoned = () => callRun.over || callRun.state.visit.awaitedJob !== job.id;
   const wait = (summary: string, done: () => unknown) =>
     condition(() => Boolean(done() || other.ended || abandoned()), Math.max(1, leftMs()), { summary });
 
   async function connect({ to, ringForMs, announcement, acceptKey }: Transfer, leg: string): Promise<JobResult> {
     const warm = announcement !== undefined;
-    const call = ledger.args.start.call.id;
+    const call = callRun.args.start.call.id;
     const ring = { call, job: job.id, leg, warm, to, from: phone.number, ringForMs: Math.min(ringForMs, leftMs()) };
     // A caller who left one transfer for another is on one leg, so the first must be hung up before the next rings.
     if (before) await before;

@@ -1,22 +1,22 @@
 import { ActivityFailure, ApplicationFailure, proxyActivities, sleep } from '@temporalio/workflow';
 import type { VerdictActivities } from '../../activities/types.js';
-import { failed, LIVE_PACE, TOO_LATE } from '../../engine/actions/attempts.js';
+import { failed, LIVE_RETRY_POLICY, TOO_LATE } from '../../engine/actions/attempts.js';
 import { toolRequest } from '../../engine/actions/tool-request.js';
 import type { CallStart } from '../../engine/call-state.js';
 import type { Job, JobResult } from '../../engine/job.js';
 import { isJsonObject } from '../../engine/json.js';
 import type { ModelUse } from '../../engine/models.js';
-import type { Promises } from '../actions/promises.js';
+import type { DeferredActions } from '../actions/deferred-actions.js';
 import { reasonOf } from './reason.js';
 import { MOVED, runTool, type ToolTiming } from './run-tool.js';
 
 export interface JobContext {
   start: CallStart;
-  promises: Promises;
+  deferred: DeferredActions;
 }
 
 const LIVE_TIMING: ToolTiming = {
-  pace: LIVE_PACE,
+  retryPolicy: LIVE_RETRY_POLICY,
   // A killed worker delays a Do by under 3 s. A shorter time would cost more heartbeats, or take a busy worker for dead.
   heartbeatTimeoutMs: 2000,
   // The caller has moved on by then, but staff are better served by a late answer than by "unknown".
@@ -49,10 +49,10 @@ async function runVerdict({ request, visit, deadlineAt }: Extract<Job, { kind: '
 }
 
 /** Does one job of a live call, other than those that need its phone line, and gives its one result. It never throws. */
-export async function runJob({ start, promises }: JobContext, job: Job, moved = false): Promise<JobResult> {
+export async function runJob({ start, deferred }: JobContext, job: Job, moved = false): Promise<JobResult> {
   if (Date.now() >= job.deadlineAt) return moved ? MOVED : TOO_LATE;
   try {
-    if (job.kind === 'defer') return await promises.defer(job);
+    if (job.kind === 'defer') return await deferred.defer(job);
     if (job.kind === 'verdict') return await runVerdict(job);
     return await runTool(toolRequest(start, job), job.visit, { ...LIVE_TIMING, moved }, liveClock);
   } catch (error) {

@@ -5,7 +5,7 @@ import {
   type Attempter,
   attemptUntilSettled,
   notStarted,
-  type Pace,
+  type RetryPolicy,
   WORKER_LOST,
 } from '../../engine/actions/attempts.js';
 import type { ToolRequest } from '../../engine/actions/tool-request.js';
@@ -13,7 +13,7 @@ import type { JobResult } from '../../engine/job.js';
 import { reasonOf } from './reason.js';
 
 export interface ToolTiming {
-  pace: Pace;
+  retryPolicy: RetryPolicy;
   /** A worker that is silent for this long is taken for dead. */
   heartbeatTimeoutMs: number;
   graceMs: number;
@@ -46,7 +46,7 @@ function attemptThatBroke(error: unknown): Attempt {
 export function runTool(
   request: ToolRequest,
   purpose: string,
-  { pace, heartbeatTimeoutMs, graceMs, taskQueue, moved = false }: ToolTiming,
+  { retryPolicy, heartbeatTimeoutMs, graceMs, taskQueue, moved = false }: ToolTiming,
   clock: Omit<Attempter, 'attempt'>,
 ): Promise<JobResult> {
   let rejoin = moved;
@@ -70,5 +70,5 @@ export function runTool(
       return attemptThatBroke(error);
     }
   }
-  return attemptUntilSettled({ ...clock, attempt }, request.deadlineAt, pace);
+  return attemptUntilSettled({ ...clock, attempt }, request.deadlineAt, retryPolicy);
 }

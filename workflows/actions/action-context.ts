@@ -7,16 +7,16 @@ import {
   setHandler,
 } from '@temporalio/workflow';
 import type { Clock } from '../../engine/actions/attempts.js';
-import {
-  type ActionChange,
-  type ActionEvent,
-  type ActionNews,
-  type ActionOpening,
-  type ActionRequest,
-  STAFF_UPDATE,
-  type StaffCommand,
+import type {
+  ActionChange,
+  ActionEvent,
+  ActionOpening,
+  ActionRequest,
+  ActionUpdate,
+  StaffCommand,
 } from '../../engine/actions/messages.js';
-import { office } from './office.js';
+import { STAFF_UPDATE } from '../names.js';
+import { actionActivities } from './action-activities.js';
 
 const staffUpdate = defineUpdate<void, [StaffCommand]>(STAFF_UPDATE);
 
@@ -29,7 +29,7 @@ interface Entry {
 }
 
 /** Where a running action meets staff: it writes what happens to the queue, and takes their commands. */
-export class Desk {
+export class ActionContext {
   /** Work in flight is never cut short, but nothing further begins. */
   cancelled = false;
   /** Its result is being recorded, so commands come too late. */
@@ -67,8 +67,10 @@ export class Desk {
     ]);
   }
 
-  write(summary: string, news: ActionNews[]): Promise<void> {
-    this.writing = this.writing.then(() => CancellationScope.nonCancellable(() => office(summary).recordActions(news)));
+  write(summary: string, updates: ActionUpdate[]): Promise<void> {
+    this.writing = this.writing.then(() =>
+      CancellationScope.nonCancellable(() => actionActivities(summary).recordActions(updates)),
+    );
     return this.writing;
   }
 
@@ -94,7 +96,7 @@ export class Desk {
 
   /** `post` puts the question in the queue. Undefined if the deadline or a cancel comes before an answer. */
   async ask(id: string, choices: string[], deadlineAt: number, post: () => Promise<void>): Promise<Answer | undefined> {
-    const question: NonNullable<Desk['question']> = { id, choices };
+    const question: NonNullable<ActionContext['question']> = { id, choices };
     this.question = question;
     await post();
     const settled = () => this.cancelled || question.answer !== undefined;

@@ -16,7 +16,7 @@ const canMove = (job: Job): boolean =>
   job.kind === 'verdict' || (job.kind === 'tool' && !BUILT_IN_TOOLS.some((name) => name === job.tool));
 
 /** The workflow's half of the protocol. Every change goes through `change`, which carries out what follows from it. */
-export class Ledger {
+export class CallRun {
   readonly half: WorkflowHalf;
   /** When a line last connected. Undefined until one has. */
   connectedAt: number | undefined;

@@ -5,13 +5,13 @@ import type { Database } from '../adapters/database/topic.js';
 import { countOf, someOf } from './output.js';
 import type { Temporal } from './temporal.js';
 
-const PROMISES_TRIED = 200;
+const ACTIONS_TRIED = 200;
 
 /** The promises in the staff queue that no worker of this deployment will keep: their workflows are gone, or elsewhere. */
-export async function strandedPromises(database: Database, { client, queues }: Temporal, limit = PROMISES_TRIED) {
+export async function strandedActions(database: Database, { client, queues }: Temporal, limit = ACTIONS_TRIED) {
   const gone: string[] = [];
   let otherQueue: string | undefined;
-  for (const workflowId of await references(database).promisedWorkflows(limit)) {
+  for (const workflowId of await references(database).actionWorkflows(limit)) {
     try {
       const { taskQueue, status } = await client.workflow.getHandle(workflowId).describe();
       if (status.name === 'RUNNING' && taskQueue !== queues.background) otherQueue = taskQueue;

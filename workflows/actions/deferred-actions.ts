@@ -1,12 +1,13 @@
 import { CancellationScope, log, proxyActivities } from '@temporalio/workflow';
 import type { ActionActivities } from '../../activities/types.js';
-import { AFTER_CALL_WORKFLOW, afterWorkflowId, afterwards, type Promiser } from '../../engine/actions/afterwards.js';
-import { queuedNews } from '../../engine/actions/entries.js';
+import { afterwards, type ParentAction } from '../../engine/actions/afterwards.js';
+import { queuedUpdate } from '../../engine/actions/entries.js';
 import { ACTION_FORMAT, type ActionRequest } from '../../engine/actions/messages.js';
 import type { CallStart, CallState } from '../../engine/call-state.js';
 import { idempotencyKey, type Job, type JobResult } from '../../engine/job.js';
 import { planOf } from '../../engine/step.js';
 import { reasonOf } from '../jobs/reason.js';
+import { AFTER_CALL_WORKFLOW, actionWorkflowId, afterWorkflowId } from '../names.js';
 import { startAbandoned, startAction } from './children.js';
 
 /** Longer than any call. The end of a call releases its actions, however it ends, so this is only a last resort. */
@@ -15,24 +16,24 @@ const HOLD_MS = 5 * 3_600_000;
 const LISTING_MS = 1000;
 
 /** On the call's own queue, so that no backlog hides a promise. If the database is away, the action lists itself later. */
-function listPromise(request: ActionRequest): Promise<void> {
+function listAction(request: ActionRequest): Promise<void> {
   return proxyActivities<ActionActivities>({
     summary: 'Put the promise in the staff queue',
     scheduleToCloseTimeout: LISTING_MS,
     retry: { maximumAttempts: 1 },
   })
-    .recordActions([queuedNews(request, Date.now())])
+    .recordActions([queuedUpdate(request, actionWorkflowId(request), Date.now())])
     .catch(() => log.warn('A promise could not be put in the staff queue at once'));
 }
 
 /** What one call, or one flow with no caller, leaves to be done when it is over. */
-export class Promises {
+export class DeferredActions {
   /** The ids of the actions that wait for the end. */
   readonly held: string[] = [];
 
   constructor(
     private readonly start: CallStart,
-    private readonly parent?: Promiser & { deadlineAt: number },
+    private readonly parent?: ParentAction & { deadlineAt: number },
   ) {}
 
   /** `ok` only once the action has a workflow of its own, which no fate of this one can undo. */
@@ -52,7 +53,7 @@ export class Promises {
     this.held.push(id);
     await startAction(request);
     // Listing it must not make a promise that stands miss the deadline for saying so.
-    if (!parent && job.deadlineAt - Date.now() > 3 * LISTING_MS) await listPromise(request);
+    if (!parent && job.deadlineAt - Date.now() > 3 * LISTING_MS) await listAction(request);
     return { status: 'ok', value: { id } };
   }
 
