@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path';
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import type { Versions } from '../adapters/catalog/types.js';
 import { releaseStore } from '../adapters/database/releases.js';
-import { isFile } from '../adapters/flow-assets.js';
 import { UserError } from '../adapters/user-error.js';
 import type { Models } from '../engine/plan.js';
 import type { Study } from '../postflow/dreaming/dream.js';
+import { isFile } from '../preflow/flow-assets.js';
+import type { Versions } from '../preflow/types.js';
 
 export interface DreamDependencies extends Pick<Study, 'database' | 'blobs' | 'models' | 'settings'> {
   versions: Pick<Versions, 'folderOf'>;

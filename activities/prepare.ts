@@ -1,7 +1,4 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { contentKey, contentSources, fetchContent, inheritedKey, storedContent } from '../adapters/catalog/content.js';
-import { contentSentences } from '../adapters/catalog/speech.js';
-import type { Versions } from '../adapters/catalog/types.js';
 import type { BlobUses } from '../adapters/database/blob-uses.js';
 import type { ReleaseStore } from '../adapters/database/releases.js';
 import type { ClipLibrary } from '../adapters/speech/types.js';
@@ -11,6 +8,9 @@ import type { ContentSnapshot } from '../engine/call-state.js';
 import type { JsonObject } from '../engine/json.js';
 import { knownSpeech } from '../engine/known-speech.js';
 import type { Sentence } from '../engine/stage.js';
+import { contentKey, contentSources, fetchContent, inheritedKey, storedContent } from '../preflow/content.js';
+import { contentSentences } from '../preflow/sentences.js';
+import type { Versions } from '../preflow/types.js';
 
 export interface PrepareDependencies {
   versions: Versions;

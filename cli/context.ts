@@ -58,7 +58,7 @@ export function createContext(config: Config, logger: Logger) {
   );
   const releases = once(async () => (await import('../adapters/database/releases.js')).releaseStore(await database()));
   const versions = once(async () => {
-    const { openVersions } = await import('../adapters/catalog/versions.js');
+    const { openVersions } = await import('../preflow/versions.js');
     // Commands that only speak or listen never hold a version, and so make no database.
     const hold = async (keys: string[]) =>
       (await import('../adapters/database/blob-uses.js')).blobUses(await database()).hold(keys);
@@ -70,7 +70,7 @@ export function createContext(config: Config, logger: Logger) {
     return closing(createSpeech({ settings: config, env, blobs: await blobs(), folderOf, logger }));
   });
   const catalog = once(async () => {
-    const { openCatalog } = await import('../adapters/catalog/catalog.js');
+    const { openCatalog } = await import('../preflow/catalog.js');
     const parts = { releases: await releases(), versions: await versions(), clips: (await speech()).clips };
     return closing(await openCatalog({ ...parts, numbers: config.numbers, config: config.config, logger }));
   });

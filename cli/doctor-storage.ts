@@ -1,4 +1,3 @@
-import { UnknownVersionError } from '../adapters/catalog/versions.js';
 import { DamageError } from '../adapters/damage.js';
 import { callStore } from '../adapters/database/calls.js';
 import { corruptionIn, damagedDatabase } from '../adapters/database/sqlite-damage.js';
@@ -7,6 +6,7 @@ import { inspectArchive } from '../postflow/archive/inspect.js';
 import { unlistedCalls } from '../postflow/archive/unlisted.js';
 import { readErased } from '../postflow/privacy/erased.js';
 import { publishedWithoutAudio } from '../postflow/storage/in-use.js';
+import { UnknownVersionError } from '../preflow/versions.js';
 import type { Context } from './context.js';
 import { keyProblem, reviewKeys } from './keys.js';
 import { countOf, someOf } from './output.js';

@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
-import { modelsInUse } from '../adapters/catalog/models-in-use.js';
 import { DamageError, saysDiskIsFull } from '../adapters/damage.js';
-import { findFlows, loadFlow } from '../adapters/flow-files.js';
 import type { Probe } from '../adapters/models/types.js';
 import { probeSpeech } from '../adapters/speech/probe.js';
 import { probeTelephony } from '../adapters/telnyx/probe.js';
@@ -10,6 +8,8 @@ import { installedTemporal } from '../adapters/temporal/binary.js';
 import { probeTemporal } from '../adapters/temporal/client.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { Plan } from '../engine/plan.js';
+import { findFlows, loadFlow } from '../preflow/flow-files.js';
+import { modelsInUse } from '../preflow/models-in-use.js';
 import type { Context } from './context.js';
 import { checkFreeSpace, fullDisk } from './disk.js';
 import * as stored from './doctor-storage.js';

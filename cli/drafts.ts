@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { contentSchedules } from '../adapters/catalog/schedules.js';
 import { HOLD_MS } from '../adapters/database/blob-uses.js';
-import { findFlows, type LoadedFlow, loadFlow } from '../adapters/flow-files.js';
 import { messageOf, UserError } from '../adapters/user-error.js';
 import { formatProblem, type Problem } from '../engine/compile/problem.js';
+import { findFlows, type LoadedFlow, loadFlow } from '../preflow/flow-files.js';
+import { contentSchedules } from '../preflow/schedules.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
 import { describePreflow, forCallers, prepareFlow } from './preflow.js';

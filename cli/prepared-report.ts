@@ -1,5 +1,5 @@
-import type { ContentStatus, OptionRow, PreparedFlow } from '../adapters/catalog/option-table.js';
 import { speakAge } from '../engine/spoken.js';
+import type { ContentStatus, OptionRow, PreparedFlow } from '../preflow/option-table.js';
 import { formatTable } from './output.js';
 
 const MAX_WORDS_CHARS = 36;

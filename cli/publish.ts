@@ -1,6 +1,6 @@
-import { release } from '../adapters/catalog/releases.js';
 import type { Release } from '../adapters/database/releases.js';
 import { UserError } from '../adapters/user-error.js';
+import { release } from '../preflow/releases.js';
 import type { Prepared } from '../workflows/prepare.js';
 import type { Context } from './context.js';
 import { note } from './output.js';

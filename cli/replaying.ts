@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { requireFlow } from '../adapters/flow-files.js';
 import { replayRecord } from '../adapters/temporal/replay.js';
 import { messageOf, UsageError, UserError } from '../adapters/user-error.js';
 import { type CallSummary, fold, summarise } from '../engine/fold.js';
@@ -8,6 +7,7 @@ import type { CallRecord } from '../engine/protocol/messages.js';
 import type { TraceEvent } from '../engine/trace.js';
 import { ofType } from '../postflow/debugger/timeline.js';
 import { type Difference, differenceInSpeech, refold, rehear } from '../postflow/replay/rehear.js';
+import { requireFlow } from '../preflow/flow-files.js';
 import { findCall } from './archived-call.js';
 import type { Context } from './context.js';
 import { projectModels } from './preflow.js';

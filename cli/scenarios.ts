@@ -1,6 +1,6 @@
 import { join, relative, resolve } from 'node:path';
-import { findFlows, type LoadedFlow } from '../adapters/flow-files.js';
 import { UserError } from '../adapters/user-error.js';
+import { findFlows, type LoadedFlow } from '../preflow/flow-files.js';
 import { readScenario, type Scenario } from '../simulator/scenarios/file.js';
 import { findScenarios } from '../simulator/scenarios/find.js';
 import { failuresOf, qualityOf } from '../simulator/scenarios/quality.js';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { requireFlow } from '../adapters/flow-files.js';
+import { requireFlow } from '../preflow/flow-files.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
 import { COMMAND_WAITS_FOR_TEMPORAL_MS, forCallers, prepareFlow, queueForPreflow } from './preflow.js';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { Catalog } from '../adapters/catalog/types.js';
 import { type CallFacts, type CallStart, ENGINE_VERSION } from '../engine/call-state.js';
+import type { Catalog } from '../preflow/types.js';
 import type { GatewayConfig } from './config.js';
 import { Refusal } from './refusal.js';
 

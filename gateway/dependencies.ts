@@ -1,7 +1,6 @@
 import type { Client } from '@temporalio/client';
 import type { WorkerDeploymentVersion } from '@temporalio/common';
 import type { Blobs } from '../adapters/blobs/blobs.js';
-import type { Catalog } from '../adapters/catalog/types.js';
 import type { Database } from '../adapters/database/database.js';
 import type { Logger } from '../adapters/logger.js';
 import type { LanguageModels } from '../adapters/models/types.js';
@@ -9,6 +8,7 @@ import type { Peers } from '../adapters/peers.js';
 import type { Speech } from '../adapters/speech/types.js';
 import type { TelephonySettings } from '../adapters/telnyx/config.js';
 import type { Vault } from '../engine/sealed.js';
+import type { Catalog } from '../preflow/types.js';
 import type { TaskQueues } from '../workflows/names.js';
 import type { GatewayConfig } from './config.js';
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { findFlows, loadFlow } from '../../adapters/flow-files.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../../engine/compile/problem.js';
 import type { JsonObject } from '../../engine/json.js';
+import { findFlows, loadFlow } from '../../preflow/flow-files.js';
 import { findProjectFile } from '../config.js';
 import { printJson } from '../output.js';
 import { parseProjectFile } from '../project-file.js';

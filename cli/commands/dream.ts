@@ -11,7 +11,7 @@ type Options = StudyOptions & { patch?: string[]; every?: string };
 async function schedule(context: Context, path: string, every: string, json: boolean | undefined): Promise<void> {
   const [{ scheduleDreams }, { requireFlow }] = await Promise.all([
     import('../dreaming/schedule.js'),
-    import('../../adapters/flow-files.js'),
+    import('../../preflow/flow-files.js'),
   ]);
   const { plan, file } = await requireFlow(path, { checkTools: false });
   const id = await scheduleDreams(context, { flow: plan.name, path: file }, every);

@@ -1,7 +1,6 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { requireFlow } from '../../adapters/flow-files.js';
 import { messageOf, UsageError } from '../../adapters/user-error.js';
 import { suggest } from '../../engine/compile/problem.js';
 import type { Json } from '../../engine/json.js';
@@ -9,6 +8,7 @@ import { listenAt } from '../../engine/listen-at.js';
 import type { Listen, Utterance } from '../../engine/listening.js';
 import type { Plan } from '../../engine/plan.js';
 import { verdictOn } from '../../engine/understanding/verdict.js';
+import { requireFlow } from '../../preflow/flow-files.js';
 import { type Context, withContext } from '../context.js';
 import { parseNow } from '../instant-option.js';
 import { accuracyReport, type Scored } from '../match-report.js';

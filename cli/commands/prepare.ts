@@ -5,8 +5,8 @@ import { note, printJson } from '../output.js';
 async function prepare(context: Context, path: string, json: boolean): Promise<void> {
   const [preflow, { storedContent }, { describePrepared }, { formatPrepared }] = await Promise.all([
     import('../preflow.js'),
-    import('../../adapters/catalog/content.js'),
-    import('../../adapters/catalog/option-table.js'),
+    import('../../preflow/content.js'),
+    import('../../preflow/option-table.js'),
     import('../prepared-report.js'),
   ]);
   const flow = await preflow.compileFlow(context, path);

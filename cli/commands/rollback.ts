@@ -4,7 +4,7 @@ import { note, printJson } from '../output.js';
 
 async function rollback(context: Context, flow: string, json: boolean): Promise<void> {
   const [{ rollBack }, { requireDatabase, untilGatewaysKnow }] = await Promise.all([
-    import('../../adapters/catalog/releases.js'),
+    import('../../preflow/releases.js'),
     import('../services/readiness.js'),
   ]);
   const releases = await context.releases();

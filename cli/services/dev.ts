@@ -1,6 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
-import { FlowError, findFlows, type LoadedFlow, loadFlow } from '../../adapters/flow-files.js';
 import { UsageError, UserError } from '../../adapters/user-error.js';
+import { FlowError, findFlows, type LoadedFlow, loadFlow } from '../../preflow/flow-files.js';
 import type { Context } from '../context.js';
 import { Drafts } from '../drafts.js';
 import { formatTable, note } from '../output.js';
@@ -41,7 +41,7 @@ async function compileAll(context: Context, roots: string[]): Promise<LoadedFlow
 
 /** Says plainly which flows name a model that cannot be asked yet. */
 async function noteMissingModels(context: Context): Promise<void> {
-  const { modelsInUse } = await import('../../adapters/catalog/models-in-use.js');
+  const { modelsInUse } = await import('../../preflow/models-in-use.js');
   const models = await context.models();
   for (const { name, plan } of (await context.catalog()).flows()) {
     const needs = new Set(modelsInUse(plan).flatMap(({ model }) => models.needs(model) ?? []));

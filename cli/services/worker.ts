@@ -1,7 +1,7 @@
 import { withSlotShares } from '../../activities/slot-shares.js';
-import { contentSchedules } from '../../adapters/catalog/schedules.js';
 import { type RunningWorkers, startWorkers } from '../../adapters/temporal/worker.js';
 import { scheduleRetention } from '../../postflow/privacy/retention.js';
+import { contentSchedules } from '../../preflow/schedules.js';
 import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../workflows/names.js';
 import type { Context } from '../context.js';
 import { createActivities } from './activities.js';

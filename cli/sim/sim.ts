@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { fetchAllContent } from '../../adapters/catalog/content.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
-import { requireFlow } from '../../adapters/flow-files.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { UsageError } from '../../adapters/user-error.js';
+import { fetchAllContent } from '../../preflow/content.js';
+import { requireFlow } from '../../preflow/flow-files.js';
 import { realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { formatStep, type Step } from '../../simulator/steps.js';

@@ -1,5 +1,4 @@
 import type { Blobs } from '../../adapters/blobs/blobs.js';
-import type { Catalog } from '../../adapters/catalog/types.js';
 import type { Database } from '../../adapters/database/database.js';
 import type { Logger } from '../../adapters/logger.js';
 import type { LanguageModels } from '../../adapters/models/types.js';
@@ -8,6 +7,7 @@ import type { Gateway } from '../../gateway/gateway.js';
 import type { BacklogReport } from '../../postflow/actions/backlog.js';
 import type { ActionQueue } from '../../postflow/actions/types.js';
 import type { Improvements } from '../../postflow/dreaming/types.js';
+import type { Catalog } from '../../preflow/types.js';
 import type { Tokens } from './access.js';
 
 export interface ConsoleDependencies {

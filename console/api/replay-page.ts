@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { describePrepared } from '../../adapters/catalog/option-table.js';
 import { archiveKey } from '../../postflow/archive/files.js';
 import type { Evidence } from '../../postflow/archive/types.js';
+import { describePrepared } from '../../preflow/option-table.js';
 import { callDetail, flowOfCall } from './call-detail.js';
 import type { ConsoleDependencies } from './dependencies.js';
 import { PUBLIC_DIR } from './pages.js';

@@ -1,6 +1,5 @@
 // What the API sends and takes. This is all that the web app may know of the server.
-import type { PreparedFlow } from '../../adapters/catalog/option-table.js';
-import type { FlowListing } from '../../adapters/catalog/types.js';
+
 import type { RingingCall, ShownText } from '../../adapters/database/browser-phone.js';
 import type { CallRow } from '../../adapters/database/calls.js';
 import type { DoNotCallEntry } from '../../adapters/database/do-not-call.js';
@@ -14,8 +13,9 @@ import type { Action, ActionDetail, ActionView } from '../../postflow/actions/ty
 import type { Channel } from '../../postflow/archive/types.js';
 import type { Projection } from '../../postflow/debugger/types.js';
 import type { Candidate } from '../../postflow/dreaming/types.js';
+import type { PreparedFlow } from '../../preflow/option-table.js';
+import type { FlowListing } from '../../preflow/types.js';
 
-export type { OptionRow, PreparedFlow } from '../../adapters/catalog/option-table.js';
 export type { BrowserCall as PhoneTicket } from '../../gateway/browser-calls.js';
 export type { Caption, ClientMessage, ServerMessage, Status } from '../../line/transports/browser-messages.js';
 export type { Action, ActionView } from '../../postflow/actions/types.js';
@@ -23,6 +23,7 @@ export type { Channel } from '../../postflow/archive/types.js';
 export type { Clip, Diagnosis, Fact, Row, VisitView } from '../../postflow/debugger/types.js';
 export type { CanaryComparison, Candidate, Estimate, Review, Trial, Verdict } from '../../postflow/dreaming/types.js';
 export type { Figures, QualityReport, Rates } from '../../postflow/quality/types.js';
+export type { OptionRow, PreparedFlow } from '../../preflow/option-table.js';
 
 /** The app repeats these two numbers, and the compiler holds it to them. */
 export type AudioHeaderBytes = typeof AUDIO_HEADER_BYTES;

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { statOf } from '../../adapters/flow-assets.js';
 import { messageOf, UsageError, UserError } from '../../adapters/user-error.js';
 import { ENGINE_VERSION } from '../../engine/call-state.js';
 import { suggest } from '../../engine/compile/problem.js';
@@ -8,6 +7,7 @@ import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../../e
 import type { VerdictRequest } from '../../engine/models.js';
 import type { Plan } from '../../engine/plan.js';
 import { initialState, step } from '../../engine/step.js';
+import { statOf } from '../../preflow/flow-assets.js';
 import { stateOf } from '../quality/measure.js';
 import { verdictsIn } from './acting.js';
 import type { RecordedCall } from './recorded-calls.js';

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { statOf } from '../../adapters/flow-assets.js';
-import { FlowError } from '../../adapters/flow-files.js';
 import { UsageError, UserError } from '../../adapters/user-error.js';
 import { MAX_FILE_BYTES } from '../../engine/compile/limits.js';
 import { hasErrors } from '../../engine/compile/problem.js';
 import { readDocument } from '../../engine/compile/source/document.js';
 import { isJsonObject, type Json } from '../../engine/json.js';
+import { statOf } from '../../preflow/flow-assets.js';
+import { FlowError } from '../../preflow/flow-files.js';
 import type { FlowSource } from './source.js';
 import type { Edit, Proposal } from './types.js';
 import { valueIn } from './yaml-edit.js';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
-import { isFile } from '../../adapters/flow-assets.js';
-import { FlowError, requireFlow } from '../../adapters/flow-files.js';
 import { UserError } from '../../adapters/user-error.js';
 import { compile } from '../../engine/compile/compile.js';
 import type { Models, Plan, PlanState } from '../../engine/plan.js';
+import { isFile } from '../../preflow/flow-assets.js';
+import { FlowError, requireFlow } from '../../preflow/flow-files.js';
 import type { Edit } from './types.js';
 import { applyEdit, valueIn } from './yaml-edit.js';
 

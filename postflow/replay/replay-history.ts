@@ -24,7 +24,7 @@ export async function replayHistory(history: unknown, { flow, payloadKeys }: Rep
   // Loaded here, since every tool imports the package and none should wait for a Temporal worker to load.
   const [{ replayRecord }, { requireFlow }, { fold, summarise }, { differenceInSpeech, rehear }] = await Promise.all([
     import('../../adapters/temporal/replay.js'),
-    import('../../adapters/flow-files.js'),
+    import('../../preflow/flow-files.js'),
     import('../../engine/fold.js'),
     import('./rehear.js'),
   ]);

@@ -1,7 +1,3 @@
-import { storedContent } from '../../adapters/catalog/content.js';
-import { contentSentences, sentencesOf } from '../../adapters/catalog/speech.js';
-import type { Versions } from '../../adapters/catalog/types.js';
-import { UnknownVersionError } from '../../adapters/catalog/versions.js';
 import { DamageError } from '../../adapters/damage.js';
 import { blobUses } from '../../adapters/database/blob-uses.js';
 import { callSentences } from '../../adapters/database/call-sentences.js';
@@ -16,6 +12,10 @@ import { knownSpeech } from '../../engine/known-speech.js';
 import { PHRASES } from '../../engine/phrases.js';
 import { splitSentences } from '../../engine/sentences.js';
 import type { Sentence } from '../../engine/stage.js';
+import { storedContent } from '../../preflow/content.js';
+import { contentSentences, sentencesOf } from '../../preflow/sentences.js';
+import type { Versions } from '../../preflow/types.js';
+import { UnknownVersionError } from '../../preflow/versions.js';
 import { inspectArchive } from '../archive/inspect.js';
 import type { UnlistedCall } from '../archive/unlisted.js';
 import type { Storage, Stores } from '../privacy/stores.js';

@@ -1,12 +1,12 @@
 import type { Client } from '@temporalio/client';
-import { pruneUnpacked } from '../../adapters/catalog/unpacked.js';
-import { folderOfVersion, manifestKey } from '../../adapters/catalog/versions.js';
 import { blobUses } from '../../adapters/database/blob-uses.js';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { references } from '../../adapters/database/references.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { isClipKey, textDigest, unpackClip } from '../../adapters/speech/clip-file.js';
 import { scheduleHourly } from '../../adapters/temporal/hourly.js';
+import { pruneUnpacked } from '../../preflow/unpacked.js';
+import { folderOfVersion, manifestKey } from '../../preflow/versions.js';
 import { unlistedCalls } from '../archive/unlisted.js';
 import { finishErasures } from '../privacy/erase.js';
 import type { Storage, Stores } from '../privacy/stores.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { transform } from 'esbuild';
 import { dist, filesUnder, root, writeIfChanged } from './files.mjs';
 
-const ROOMS = 'engine line workflows activities gateway postflow simulator adapters console/api cli'.split(' ');
+const ROOMS = 'engine line workflows activities gateway preflow postflow simulator adapters console/api cli'.split(' ');
 
 /** `riff init` copies these as they are. */
 const isStarter = (path) => path.startsWith(join('cli', 'starter'));

@@ -1,7 +1,5 @@
 import { basename, extname } from 'node:path';
-import { fetchAllContent } from '../../adapters/catalog/content.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
-import { requireFlow } from '../../adapters/flow-files.js';
 import type { Logger } from '../../adapters/logger.js';
 import { createToolRunner, type ToolRunner } from '../../adapters/tools/runner.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
@@ -11,6 +9,8 @@ import type { Models, Plan } from '../../engine/plan.js';
 import { evaluate, renderValues, type Scope } from '../../engine/templates/render.js';
 import { parseDuration } from '../../engine/time/duration.js';
 import type { TraceEvent } from '../../engine/trace.js';
+import { fetchAllContent } from '../../preflow/content.js';
+import { requireFlow } from '../../preflow/flow-files.js';
 import { simulate, simulationVault } from '../simulate.js';
 import { formatStep } from '../steps.js';
 import type { Simulation, World } from '../types.js';

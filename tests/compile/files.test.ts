@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findFlows, loadFlow } from '../../adapters/flow-files.js';
+import { findFlows, loadFlow } from '../../preflow/flow-files.js';
 import { scratchFolder } from '../support/folders.js';
 import { flowOf, problemsOf } from '../support/problems.js';
 import { riff } from '../support/riff.js';

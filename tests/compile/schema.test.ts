@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { findFlows } from '../../adapters/flow-files.js';
 import { flowSchema, nameSchema, stateSchemas } from '../../engine/compile/schema.js';
+import { findFlows } from '../../preflow/flow-files.js';
 
 const whole = flowSchema.extend({ states: z.record(nameSchema, z.union(Object.values(stateSchemas))) });
 const generated = z.toJSONSchema(whole.meta({ title: 'Riff flow' }), { target: 'draft-7' });

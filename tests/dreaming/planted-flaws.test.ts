@@ -1,13 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { release } from '../../adapters/catalog/releases.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { certifyFlow, dream } from '../../postflow/dreaming/dream.js';
 import { readPatch } from '../../postflow/dreaming/patch-file.js';
 import { promote } from '../../postflow/dreaming/promote.js';
 import { loadCalls, splitByCaller } from '../../postflow/dreaming/recorded-calls.js';
 import { qualityReport } from '../../postflow/quality/report.js';
+import { release } from '../../preflow/releases.js';
 import { crowdOf, DEMO_CAST, DEMO_FLOW, openLab } from '../support/dreaming.js';
 
 const lab = openLab({ 'flow.yaml': DEMO_FLOW });

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { fetchAllContent } from '../../adapters/catalog/content.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
-import { requireFlow } from '../../adapters/flow-files.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { bugReports } from '../../flows/space-channel/bug-reports.js';
+import { fetchAllContent } from '../../preflow/content.js';
+import { requireFlow } from '../../preflow/flow-files.js';
 import { realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';

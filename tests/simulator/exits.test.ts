@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { requireFlow } from '../../adapters/flow-files.js';
+import { requireFlow } from '../../preflow/flow-files.js';
 import { walkEveryOption } from '../../simulator/every-option.js';
 import { MODELS, playbookOf } from '../support/conversations.js';
 import { scratchFolder } from '../support/folders.js';

@@ -1,5 +1,5 @@
-import { requireFlow } from '../../adapters/flow-files.js';
 import { packagePath } from '../../adapters/package-paths.js';
+import { requireFlow } from '../../preflow/flow-files.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
 
 /** The example flow, with a briefing of two sentences for each topic and stand-ins for its tools. */

@@ -1,7 +1,7 @@
 import { openMemoryDatabase } from '../../adapters/database/database.js';
-import { requireFlow } from '../../adapters/flow-files.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
+import { requireFlow } from '../../preflow/flow-files.js';
 import { realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';

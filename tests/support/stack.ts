@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { findFlows } from '../../adapters/flow-files.js';
 import { createLogger } from '../../adapters/logger.js';
 import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';
@@ -8,6 +7,7 @@ import { Drafts } from '../../cli/drafts.js';
 import { startGateway } from '../../cli/services/gateway.js';
 import { listen } from '../../cli/services/http.js';
 import { startWorker } from '../../cli/services/worker.js';
+import { findFlows } from '../../preflow/flow-files.js';
 import { projectFolder } from './project-folder.js';
 import { startTemporal, type TestTemporal } from './temporal.js';
 

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { isFile } from '../../../adapters/flow-assets.js';
-import { FlowError } from '../../../adapters/flow-files.js';
 import { ModelError } from '../../../adapters/models/model-error.js';
 import type { LanguageModels } from '../../../adapters/models/types.js';
 import { UserError } from '../../../adapters/user-error.js';
 import { hasErrors } from '../../../engine/compile/problem.js';
 import { readDocument } from '../../../engine/compile/source/document.js';
+import { isFile } from '../../../preflow/flow-assets.js';
+import { FlowError } from '../../../preflow/flow-files.js';
 import { Dice } from '../../../simulator/faults/dice.js';
 
 const share = z.number().min(0).max(1);

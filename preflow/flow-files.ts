@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { ModuleSpec } from '../adapters/tools/load.js';
+import { UsageError, UserError } from '../adapters/user-error.js';
 import { compile, withVersion } from '../engine/compile/compile.js';
 import { MAX_FILE_BYTES } from '../engine/compile/limits.js';
 import { checkToolInput } from '../engine/compile/lint/tool-input.js';
@@ -8,8 +10,6 @@ import { formatProblem, hasErrors, type Problem, sortProblems } from '../engine/
 import type { JsonObject } from '../engine/json.js';
 import type { Models, Plan } from '../engine/plan.js';
 import { findAssets, isFile, isHidden, statOf } from './flow-assets.js';
-import type { ModuleSpec } from './tools/load.js';
-import { UsageError, UserError } from './user-error.js';
 
 export interface LoadedFlow {
   /** Absent if any problem is an error. Its version is a hash of `files` and the project's models. */
@@ -127,7 +127,7 @@ async function checkModules(folder: string, tools: Needs['tools']) {
   const idempotent: ModuleSpec[] = [];
   for (const tool of tools) {
     if (tool.spec.kind !== 'module') continue;
-    const { describeTool } = await import('./tools/describe.js');
+    const { describeTool } = await import('../adapters/tools/describe.js');
     const described = await describeTool(folder, tool.spec);
     if (!described.ok)
       problems.push({ severity: 'error', rule: 'tool-module', message: described.message, ...tool.place });

@@ -1,15 +1,15 @@
-import { ENGINE_VERSION } from '../../engine/call-state.js';
-import type { JsonObject } from '../../engine/json.js';
-import { type KnownSpeech, knownSpeech } from '../../engine/known-speech.js';
-import type { Phrasing, Plan, PlanState, Prompt, Route } from '../../engine/plan.js';
-import { asSpeech, localeOf, scopeOf } from '../../engine/scope.js';
-import type { Sentence } from '../../engine/stage.js';
-import { initialState } from '../../engine/step.js';
-import { renderText, renderValues, TemplateError } from '../../engine/templates/render.js';
-import type { ClipLibrary } from '../speech/types.js';
+import type { ClipLibrary } from '../adapters/speech/types.js';
+import { ENGINE_VERSION } from '../engine/call-state.js';
+import type { JsonObject } from '../engine/json.js';
+import { type KnownSpeech, knownSpeech } from '../engine/known-speech.js';
+import type { Phrasing, Plan, PlanState, Prompt, Route } from '../engine/plan.js';
+import { asSpeech, localeOf, scopeOf } from '../engine/scope.js';
+import type { Sentence } from '../engine/stage.js';
+import { initialState } from '../engine/step.js';
+import { renderText, renderValues, TemplateError } from '../engine/templates/render.js';
 import { contentSources } from './content.js';
 import { type ModelInUse, modelsInUse } from './models-in-use.js';
-import { contentSentences, sentencesOf } from './speech.js';
+import { contentSentences, sentencesOf } from './sentences.js';
 import type { ServedFlow } from './types.js';
 
 export interface ContentStatus {

@@ -1,5 +1,5 @@
-import type { ModelRole, Plan, PlanState } from '../../engine/plan.js';
-import { isTalking } from '../../engine/talk/plan.js';
+import type { ModelRole, Plan, PlanState } from '../engine/plan.js';
+import { isTalking } from '../engine/talk/plan.js';
 
 export interface ModelInUse {
   flow: string;

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, posix, resolve, sep } from 'node:path';
-import { PLAN_FORMAT, type Plan } from '../../engine/plan.js';
-import type { Blobs } from '../blobs/blobs.js';
-import { checkedKey } from '../blobs/types.js';
-import { DamageError } from '../damage.js';
-import type { BlobUses } from '../database/blob-uses.js';
+import type { Blobs } from '../adapters/blobs/blobs.js';
+import { checkedKey } from '../adapters/blobs/types.js';
+import { DamageError } from '../adapters/damage.js';
+import type { BlobUses } from '../adapters/database/blob-uses.js';
+import { PLAN_FORMAT, type Plan } from '../engine/plan.js';
 import type { Versions } from './types.js';
 
 const FORMAT = 1;

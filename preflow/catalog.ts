@@ -1,10 +1,10 @@
-import { canonicalJson, type JsonObject } from '../../engine/json.js';
-import type { Release, ReleaseStore } from '../database/releases.js';
-import type { Logger } from '../logger.js';
-import type { ClipLibrary } from '../speech/types.js';
+import type { Release, ReleaseStore } from '../adapters/database/releases.js';
+import type { Logger } from '../adapters/logger.js';
+import type { ClipLibrary } from '../adapters/speech/types.js';
+import { canonicalJson, type JsonObject } from '../engine/json.js';
 import { storedContent } from './content.js';
 import { versionFor } from './releases.js';
-import { sentencesOf } from './speech.js';
+import { sentencesOf } from './sentences.js';
 import type { Catalog, FlowListing, FlowProblem, ServedFlow, Versions } from './types.js';
 import { UnknownVersionError } from './versions.js';
 

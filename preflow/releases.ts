@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { Release, ReleaseStore } from '../database/releases.js';
-import { UserError } from '../user-error.js';
+import type { Release, ReleaseStore } from '../adapters/database/releases.js';
+import { UserError } from '../adapters/user-error.js';
 
 async function append(store: ReleaseStore, release: Release): Promise<Release> {
   if (await store.append(release)) return release;
