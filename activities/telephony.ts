@@ -1,11 +1,11 @@
 import { ApplicationFailure } from '@temporalio/activity';
+import { checkDestination } from '../adapters/carriers/telephony.js';
+import { type Carrier, openCarrier } from '../adapters/carriers/telnyx/carrier.js';
+import type { TelephonySettings } from '../adapters/carriers/telnyx/config.js';
+import { CarrierError } from '../adapters/carriers/telnyx/errors.js';
+import { socketPath } from '../adapters/carriers/tickets.js';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import type { Database } from '../adapters/database/database.js';
-import { type Carrier, openCarrier } from '../adapters/telnyx/carrier.js';
-import type { TelephonySettings } from '../adapters/telnyx/config.js';
-import { checkDestination } from '../adapters/telnyx/dial-policy.js';
-import { CarrierError } from '../adapters/telnyx/errors.js';
-import { socketPath } from '../adapters/tickets.js';
 import { hasSealed, MASK, maskText, openSpeech, openValues, type Vault } from '../engine/sealed.js';
 
 export interface TelephonyDependencies {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import type { TelephonySettings } from '../adapters/carriers/telnyx/config.js';
 import { LOG_LEVELS } from '../adapters/logger.js';
-import type { TelephonySettings } from '../adapters/telnyx/config.js';
 import { UsageError, UserError } from '../adapters/user-error.js';
 import { formatProblem, hasErrors, sortProblems } from '../engine/compile/problem.js';
 import { note } from './output.js';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
+import { probeTelephony } from '../adapters/carriers/telnyx/probe.js';
 import { DamageError, saysDiskIsFull } from '../adapters/damage.js';
 import type { Probe } from '../adapters/models/types.js';
 import { probeSpeech } from '../adapters/speech/probe.js';
-import { probeTelephony } from '../adapters/telnyx/probe.js';
 import { installedTemporal } from '../adapters/temporal/binary.js';
 import { probeTemporal } from '../adapters/temporal/client.js';
 import { messageOf } from '../adapters/user-error.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { telephonyConfigShape } from '../adapters/carriers/telnyx/config.js';
 import { modelSettings } from '../adapters/models/config.js';
 import { speechSettings } from '../adapters/speech/config.js';
-import { telephonyConfigShape } from '../adapters/telnyx/config.js';
 import type { Problem } from '../engine/compile/problem.js';
 import { readDocument } from '../engine/compile/source/document.js';
 import { gatewayConfigShape } from '../gateway/config.js';

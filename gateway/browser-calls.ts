@@ -1,13 +1,13 @@
 import express, { type Request, type RequestHandler, Router } from 'express';
 import { rateLimit } from 'express-rate-limit';
 import { z } from 'zod';
+import { isE164 } from '../adapters/carriers/telephony.js';
+import { socketPath } from '../adapters/carriers/tickets.js';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
-import { isE164 } from '../adapters/telnyx/dial-policy.js';
-import { socketPath } from '../adapters/tickets.js';
+import type { CallRegistry } from './call-registry.js';
 import { callStart, newCallId } from './call-start.js';
 import type { CallServices } from './live-call.js';
 import { Refusal } from './refusal.js';
-import type { Switchboard } from './switchboard.js';
 
 export interface BrowserCall {
   id: string;
@@ -23,7 +23,7 @@ export interface BrowserCallRequest {
 
 const requestSchema = z.strictObject({ flow: z.string().min(1).max(200), from: z.string().max(32).nullish() });
 
-export function browserCalls(services: CallServices, switchboard: Switchboard) {
+export function browserCalls(services: CallServices, calls: CallRegistry) {
   const browserPhone = browserPhoneStore(services.database);
   return {
     async browserCall({ flow, from = null }: BrowserCallRequest): Promise<BrowserCall> {
@@ -34,7 +34,7 @@ export function browserCalls(services: CallServices, switchboard: Switchboard) {
       const facts = { from: from || null, to: null };
       // A flow that cannot answer is refused here, where the reason can be shown, and not on the socket.
       await callStart(services, flow, { id, ...facts, direction: 'inbound', transport: 'browser' });
-      switchboard.reserve(id);
+      calls.reserve(id);
       return { id, socket: socketPath(services.vault, { call: id, transport: 'browser', begin: { flow, ...facts } }) };
     },
 

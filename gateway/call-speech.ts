@@ -6,7 +6,7 @@ import type { Effect, SessionEvent } from '../line/messages.js';
 type Of<Type extends Effect['type']> = Extract<Effect, { type: Type }>;
 
 export type SpeechEffect = Of<
-  'render' | 'talk' | 'cancel' | 'detect' | 'expect' | Extract<Effect['type'], `turn_${string}`>
+  'render' | 'talk' | 'cancel' | 'detect' | 'expect' | Extract<Effect['type'], `utterance_${string}`>
 >;
 
 /** One call's use of the voice, the detector, the recogniser and the Talker. */
@@ -22,8 +22,8 @@ export class CallSpeech {
   ) {
     this.detector = engines.speech.detector((window) => tell({ type: 'voice', ...window }));
     this.recogniser = engines.speech.recogniser({
-      onWords: (words) => tell({ type: 'words', ...words }),
-      onFailed: (turn, message) => tell({ type: 'recognition_failed', turn, message }),
+      onWords: ({ turn, ...words }) => tell({ type: 'words', utterance: turn, ...words }),
+      onFailed: (utterance, message) => tell({ type: 'recognition_failed', utterance, message }),
       onModelUse: (use) => tell({ type: 'model_used', use }),
     });
   }
@@ -40,16 +40,16 @@ export class CallSpeech {
         return this.detector.feed(effect.samples, effect.at);
       case 'expect':
         return this.recogniser.expect(effect.listen);
-      case 'turn_begin':
-        return this.recogniser.begin(effect.turn, effect.listen);
-      case 'turn_audio':
-        return this.recogniser.audio(effect.turn, effect.samples);
-      case 'turn_pause':
-        return this.recogniser.pause(effect.turn, effect.pause);
-      case 'turn_end':
-        return this.recogniser.end(effect.turn);
-      case 'turn_cancel':
-        return this.recogniser.cancel(effect.turn);
+      case 'utterance_begin':
+        return this.recogniser.begin(effect.utterance, effect.listen);
+      case 'utterance_audio':
+        return this.recogniser.audio(effect.utterance, effect.samples);
+      case 'utterance_pause':
+        return this.recogniser.pause(effect.utterance, effect.pause);
+      case 'utterance_end':
+        return this.recogniser.end(effect.utterance);
+      case 'utterance_cancel':
+        return this.recogniser.cancel(effect.utterance);
     }
   }
 

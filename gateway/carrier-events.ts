@@ -1,5 +1,5 @@
-import { inboundCallId, ownerOf } from '../adapters/telnyx/legs.js';
-import type { Webhook } from '../adapters/telnyx/webhooks.js';
+import { inboundCallId, ownerOf } from '../adapters/carriers/telnyx/legs.js';
+import type { Webhook } from '../adapters/carriers/telnyx/webhooks.js';
 import type { CarrierEvent } from '../workflows/messages.js';
 
 type Ending = Extract<CarrierEvent, { type: 'ended' }>['cause'];

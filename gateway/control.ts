@@ -1,5 +1,5 @@
+import { callerId, checkDestination, missingForDialling } from '../adapters/carriers/telephony.js';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
-import { callerId, checkDestination, missingForDialling } from '../adapters/telnyx/dial-policy.js';
 import { queryRecord } from '../adapters/temporal/call-runs.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Command } from '../engine/machine/commands.js';

@@ -1,12 +1,12 @@
 import type { Client } from '@temporalio/client';
 import type { WorkerDeploymentVersion } from '@temporalio/common';
 import type { Blobs } from '../adapters/blobs/blobs.js';
+import type { TelephonySettings } from '../adapters/carriers/telnyx/config.js';
 import type { Database } from '../adapters/database/database.js';
 import type { Logger } from '../adapters/logger.js';
 import type { LanguageModels } from '../adapters/models/types.js';
 import type { Peers } from '../adapters/peers.js';
 import type { Speech } from '../adapters/speech/types.js';
-import type { TelephonySettings } from '../adapters/telnyx/config.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Catalog } from '../preflow/types.js';
 import type { TaskQueues } from '../workflows/names.js';

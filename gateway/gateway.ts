@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import express, { type ErrorRequestHandler } from 'express';
-import { openCarrier } from '../adapters/telnyx/carrier.js';
+import { openCarrier } from '../adapters/carriers/telnyx/carrier.js';
 import { browserCallRoutes, browserCalls } from './browser-calls.js';
+import { CallRegistry } from './call-registry.js';
 import { CallWorkflows } from './call-workflows.js';
 import { createCallControl } from './control.js';
 import type { GatewayDependencies } from './dependencies.js';
@@ -10,7 +11,6 @@ import { createMetrics } from './metrics.js';
 import { RecordingQueue } from './recording-queue.js';
 import { Refusal } from './refusal.js';
 import { serveSockets } from './sockets.js';
-import { Switchboard } from './switchboard.js';
 import { webhookRoutes } from './webhooks.js';
 
 /**
@@ -37,7 +37,7 @@ export function createGateway(dependencies: GatewayDependencies) {
   const { config, catalog, peers, logger } = dependencies;
   const recordings = new RecordingQueue(dependencies.blobs);
   const metrics = createMetrics({
-    calls: (): number => switchboard.size,
+    calls: (): number => calls.size,
     capacity: config.gateway.max_calls,
     recordingBacklogBytes: () => recordings.backlogBytes,
   });
@@ -48,13 +48,13 @@ export function createGateway(dependencies: GatewayDependencies) {
     workflows: new CallWorkflows(dependencies),
     carrier: openCarrier(dependencies.telephony),
     lingerMs: () => {
-      const crowd = switchboard.draining ? 0 : Math.max(0, switchboard.size - LINGER.fromCalls);
+      const crowd = calls.draining ? 0 : Math.max(0, calls.size - LINGER.fromCalls);
       return Math.min(LINGER.atMostMs, crowd * LINGER.perCallMs);
     },
   };
-  const switchboard: Switchboard = new Switchboard(services);
-  const sockets = serveSockets(services, switchboard);
-  const { browserCall, answer } = browserCalls(services, switchboard);
+  const calls: CallRegistry = new CallRegistry(services);
+  const sockets = serveSockets(services, calls);
+  const { browserCall, answer } = browserCalls(services, calls);
 
   function readiness(): string {
     if (catalog.flows().length === 0) return 'no_flows';
@@ -67,20 +67,20 @@ export function createGateway(dependencies: GatewayDependencies) {
     .get('/healthz', (_request, response) => void response.json({ status: 'ok' }))
     // Temporal and the database are not asked: calls go on without them, and every gateway would fail at once.
     .get('/readyz', (_request, response) => {
-      const status = switchboard.obstacle()?.code ?? readiness();
+      const status = calls.whyUnavailable()?.code ?? readiness();
       response.status(status === 'ready' ? 200 : 503).json({ status });
     })
     .get('/metrics', async (_request, response) => {
       response.type(metrics.registry.contentType).send(await metrics.registry.metrics());
     })
-    .use(webhookRoutes(services, switchboard))
+    .use(webhookRoutes(services, calls))
     .use(browserCallRoutes(services, browserCall))
     .use(errorReplies(dependencies));
 
   /** Stops at once. Live calls are recorded up to now, and their far ends are asked to connect to another gateway. */
   async function close(): Promise<void> {
-    switchboard.draining = true;
-    await switchboard.handOverAll();
+    calls.draining = true;
+    await calls.handOverAll();
     sockets.close();
   }
 
@@ -97,26 +97,23 @@ export function createGateway(dependencies: GatewayDependencies) {
     close,
 
     /** As `/readyz`, but also while it is full, since it then still takes over other gateways' calls. */
-    isInService: () => !switchboard.draining && readiness() === 'ready',
+    isInService: () => !calls.draining && readiness() === 'ready',
 
     /** Takes no new calls, lets live ones finish for `gateway.drain_for`, hands the rest over, and closes. */
     async drain(): Promise<void> {
-      switchboard.draining = true;
-      logger.info({ calls: switchboard.size }, 'Draining');
+      calls.draining = true;
+      logger.info({ calls: calls.size }, 'Draining');
       await peers.reportNow(false);
       const waitWhile = async (isWanted: () => boolean) => {
-        while (switchboard.size > 0 && isWanted()) await sleep(DRAIN_CHECK_MS);
+        while (calls.size > 0 && isWanted()) await sleep(DRAIN_CHECK_MS);
       };
       const until = Date.now() + config.gateway.drain_for;
       await waitWhile(() => Date.now() < until);
-      if (switchboard.size > 0 && peers.isUpgrading('gateway')) {
-        logger.info(
-          { calls: switchboard.size },
-          'Keeping these calls until they end, since no other build may step them',
-        );
+      if (calls.size > 0 && peers.isUpgrading('gateway')) {
+        logger.info({ calls: calls.size }, 'Keeping these calls until they end, since no other build may step them');
         await waitWhile(() => true);
       }
-      await switchboard.handOverGently();
+      await calls.handOverGently();
       await close();
     },
   };

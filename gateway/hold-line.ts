@@ -22,7 +22,7 @@ function say(connection: Connection, clips: ClipLibrary, text: string): number {
 /** Asks the caller to hold while a socket waits for its call, which has no line yet to say so. Returns how to stop. */
 export function playHoldLine(connection: Connection, clips: ClipLibrary): () => void {
   let played = 0;
-  let timer = setTimeout(play, Math.max(0, connection.wire.connectedAt + FIRST_AFTER_MS - Date.now()));
+  let timer = setTimeout(play, Math.max(0, connection.socket.connectedAt + FIRST_AFTER_MS - Date.now()));
 
   function play(): void {
     const lengthMs = say(connection, clips, HOLD_LINES[played++ % HOLD_LINES.length] ?? PHRASES.hold);

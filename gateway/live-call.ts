@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Carrier } from '../adapters/carriers/telnyx/carrier.js';
 import type { Logger } from '../adapters/logger.js';
-import type { Carrier } from '../adapters/telnyx/carrier.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { CallStart } from '../engine/call-state.js';
@@ -15,10 +15,10 @@ import type { CallArguments } from '../workflows/messages.js';
 import { CallSpeech } from './call-speech.js';
 import type { CallWorkflows } from './call-workflows.js';
 import { isRecorded } from './config.js';
-import { type Connection, turnAway } from './connection.js';
+import { type Connection, refuseSocket } from './connection.js';
 import type { GatewayDependencies } from './dependencies.js';
+import { sendElsewhere } from './hand-over.js';
 import type { Metrics } from './metrics.js';
-import { sendElsewhere } from './moving.js';
 import type { RecordingQueue } from './recording-queue.js';
 
 /** How long the end of a call waits for its last audio to be stored, or a hand-over for its last inputs. */
@@ -29,7 +29,7 @@ const LAST_SIGNAL_MS = 400;
 const atMost = (ms: number, work: Promise<unknown>) => Promise.race([work, sleep(ms, undefined, { ref: false })]);
 
 /** Two browsers with one ticket would otherwise take the call from each other for ever. */
-const dismiss = (older: Connection) => turnAway(older, 'moved', 'This call has moved to another connection.');
+const dismiss = (older: Connection) => refuseSocket(older, 'moved', 'This call has moved to another connection.');
 
 /** What all of a gateway's calls share. */
 export interface CallServices extends GatewayDependencies {
@@ -40,7 +40,7 @@ export interface CallServices extends GatewayDependencies {
   lingerMs(): number;
 }
 
-export interface Holding {
+export interface CallSetup {
   half: GatewayHalf;
   start: CallStart;
   /** Present until the workflow is known to exist. */
@@ -68,21 +68,21 @@ export class LiveCall {
 
   constructor(
     private readonly services: CallServices,
-    private readonly holding: Holding,
+    private readonly setup: CallSetup,
   ) {
     const { config, speech, vault, lingerMs } = services;
-    const { plan, call } = holding.start;
+    const { plan, call } = setup.start;
     this.id = call.id;
     this.logger = services.logger.child({ call: call.id });
     this.speech = new CallSpeech(services, plan.version, (event) => this.tell(event));
     this.session = new Session({
-      half: holding.half,
+      half: setup.half,
       understand,
       vault,
       lingerMs,
-      send: (data) => this.connection?.wire.send(data),
+      send: (data) => this.connection?.socket.send(data),
       peekClip: (sentence, codec) => speech.clips.peek(sentence, codec, plan.version),
-      record: isRecorded(config, plan.name) && isRecorded(config, planOf(holding.start).name),
+      record: isRecorded(config, plan.name) && isRecorded(config, planOf(setup.start).name),
     });
   }
 
@@ -96,7 +96,7 @@ export class LiveCall {
 
   /** The workflow has every input, and owes the caller nothing. */
   get isRecorded(): boolean {
-    return this.holding.half.pending === 0 && this.session.state.jobs.length === 0;
+    return this.setup.half.pending === 0 && this.session.state.jobs.length === 0;
   }
 
   get isListening(): boolean {
@@ -105,12 +105,12 @@ export class LiveCall {
 
   /** The newest socket is the line. */
   connect(connection: Connection): void {
-    const { wire, translator } = connection;
+    const { socket, translator } = connection;
     if (this.connection) dismiss(this.connection);
     this.connection = connection;
     this.tell({ type: 'connected', translator });
     if (this.connection !== connection) return;
-    wire.listen({
+    socket.listen({
       onMessage: (data) => this.tell({ type: 'message', data }),
       onFlood: () => this.tell({ type: 'fault', message: 'The socket sent too many messages.' }),
       onClose: () => {
@@ -126,7 +126,7 @@ export class LiveCall {
     if (this.isLeaving) return;
     this.isLeaving = true;
     const { connection } = this;
-    connection?.wire.hold();
+    connection?.socket.hold();
     this.connection = undefined;
     this.tell({ type: 'disconnected' });
     this.tell({ type: 'tick' });
@@ -183,7 +183,7 @@ export class LiveCall {
   private run(effect: Effect): unknown {
     switch (effect.type) {
       case 'send':
-        return this.connection?.wire.send(effect.data);
+        return this.connection?.socket.send(effect.data);
       case 'signal':
         this.signalling = this.signal(effect.batch);
         return this.signalling;
@@ -196,7 +196,7 @@ export class LiveCall {
       case 'hang_up':
         return this.hangUp();
       case 'close':
-        this.connection?.wire.close(effect.reason === 'refused' ? 'refused' : 'ended');
+        this.connection?.socket.close(effect.reason === 'refused' ? 'refused' : 'ended');
         this.connection = undefined;
         return;
       case 'finished':
@@ -214,7 +214,7 @@ export class LiveCall {
     if (batch.entries.some(({ type }) => type === 'hangup')) {
       await atMost(FLUSH_MS, this.storing);
     }
-    const { start, begin } = this.holding;
+    const { start, begin } = this.setup;
     const open = await workflows
       .signal(this.id, { ...batch, startedAt: start.startedAt }, begin)
       .catch((err: unknown) => {
@@ -222,7 +222,7 @@ export class LiveCall {
       });
     this.signalling = undefined;
     if (open === undefined) return this.tell({ type: 'signal_failed' });
-    this.holding.begin = undefined;
+    this.setup.begin = undefined;
     this.reported.temporalAway = false;
     if (batch.entries[0]) metrics.signalLag.observe((Date.now() - batch.entries[0].at) / 1000);
     this.tell({ type: 'signal_delivered' });
@@ -236,7 +236,7 @@ export class LiveCall {
     try {
       const reply = await this.services.workflows.poll(
         this.id,
-        { ...poll, startedAt: this.holding.start.startedAt },
+        { ...poll, startedAt: this.setup.start.startedAt },
         signal,
       );
       this.tell({ type: 'poll_replied', reply });
@@ -254,7 +254,7 @@ export class LiveCall {
 
   private record(chunk: RecordingChunk): void {
     const { recordings } = this.services;
-    const stored = recordings.store(this.holding.start, this.session.state.slots, chunk).catch((err: unknown) => {
+    const stored = recordings.store(this.setup.start, this.session.state.slots, chunk).catch((err: unknown) => {
       this.services.metrics.chunksLost.inc();
       if (this.reported.recordingLost) return;
       this.reported.recordingLost = true;
@@ -274,7 +274,7 @@ export class LiveCall {
         this.logger.warn({ visit: event.visit_id }, 'A call met an error; see its trace');
       }
       if (event.type === 'call_ended') {
-        metrics.ended.inc({ flow: planOf(this.holding.start).name, outcome: event.outcome });
+        metrics.ended.inc({ flow: planOf(this.setup.start).name, outcome: event.outcome });
         this.logger.info({ outcome: event.outcome, by: event.by }, 'Call ended');
       }
     }
@@ -296,9 +296,9 @@ export class LiveCall {
     this.speech.close();
     const { connection } = this;
     this.connection = undefined;
-    const isNewest = this.holding.half.mayReclaim && connection?.wire.open;
-    if (isNewest) connection.wire.hold();
+    const isNewest = this.setup.half.mayReclaim && connection?.socket.open;
+    if (isNewest) connection.socket.hold();
     else if (connection) dismiss(connection);
-    this.holding.onFinished(isNewest ? connection : undefined);
+    this.setup.onFinished(isNewest ? connection : undefined);
   }
 }

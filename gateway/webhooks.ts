@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import express, { Router } from 'express';
-import type { Carrier } from '../adapters/telnyx/carrier.js';
-import { isE164 } from '../adapters/telnyx/dial-policy.js';
-import { CarrierError, legHasEnded } from '../adapters/telnyx/errors.js';
-import { inboundCallId } from '../adapters/telnyx/legs.js';
-import { type Webhook, webhookVerifier } from '../adapters/telnyx/webhooks.js';
-import { readTicket, socketPath } from '../adapters/tickets.js';
+import { isE164 } from '../adapters/carriers/telephony.js';
+import type { Carrier } from '../adapters/carriers/telnyx/carrier.js';
+import { CarrierError, legHasEnded } from '../adapters/carriers/telnyx/errors.js';
+import { inboundCallId } from '../adapters/carriers/telnyx/legs.js';
+import { type Webhook, webhookVerifier } from '../adapters/carriers/telnyx/webhooks.js';
+import { readTicket, socketPath } from '../adapters/carriers/tickets.js';
+import type { CallRegistry } from './call-registry.js';
 import { callStart } from './call-start.js';
 import { WEBHOOK_MS } from './call-workflows.js';
 import { carrierEventOf } from './carrier-events.js';
 import type { CallServices } from './live-call.js';
 import { Refusal } from './refusal.js';
-import type { Switchboard } from './switchboard.js';
 
 /** Real events are under 3 KB. */
 const MAX_BODY = '64kb';
@@ -31,7 +31,7 @@ const numberOrNull = (text: string | null | undefined) => (text && isE164(text) 
 
 async function answerOrReject(
   services: CallServices,
-  switchboard: Switchboard,
+  calls: CallRegistry,
   carrier: Carrier,
   payload: Webhook['payload'],
 ) {
@@ -40,9 +40,9 @@ async function answerOrReject(
   const call = inboundCallId(leg);
   const [from, to] = [numberOrNull(payload.from), numberOrNull(payload.to)];
   try {
-    switchboard.reserve(call);
+    calls.reserve(call);
   } catch (error) {
-    // Any other obstacle is passed on as a 503, so that the carrier tries again and may reach another gateway.
+    // Any other refusal is passed on as a 503, so that the carrier tries again and may reach another gateway.
     if (!(error instanceof Refusal) || error.code !== 'at_capacity') throw error;
     logger.warn({ call }, 'A call was refused: this gateway is at gateway.max_calls');
     return carrier.reject(leg, 'USER_BUSY');
@@ -59,7 +59,7 @@ async function answerOrReject(
   await carrier.answer(leg, call, socketPath(vault, { call, transport: 'telnyx', begin: { flow, from, to } }));
 }
 
-async function forward(services: CallServices, switchboard: Switchboard, webhook: Webhook): Promise<void> {
+async function forward(services: CallServices, calls: CallRegistry, webhook: Webhook): Promise<void> {
   const meant = carrierEventOf(webhook, Date.now());
   if (!meant) return;
   const { event } = meant;
@@ -69,7 +69,7 @@ async function forward(services: CallServices, switchboard: Switchboard, webhook
   // An inbound call's first stream replaces none, and is not worth a signal.
   if (event.type === 'stream_started' && ticket?.begin) return;
   const id = ticket?.call ?? meant.call;
-  const held = switchboard.held(id);
+  const held = calls.held(id);
   if (event.type === 'ended' && event.job === undefined) {
     held?.tell({ type: 'hangup', by: event.cause === 'hung_up' ? 'caller' : 'carrier' });
   }
@@ -93,7 +93,7 @@ async function forward(services: CallServices, switchboard: Switchboard, webhook
 }
 
 /** `POST /telnyx/webhook`. Any gateway may get any event. A 503 asks the carrier to send it again. */
-export function webhookRoutes(services: CallServices, switchboard: Switchboard): Router {
+export function webhookRoutes(services: CallServices, calls: CallRegistry): Router {
   const { carrier, telephony, metrics, logger } = services;
   const verify = telephony.publicKey ? webhookVerifier(telephony.publicKey) : undefined;
   const handled = new Set<string>();
@@ -102,10 +102,10 @@ export function webhookRoutes(services: CallServices, switchboard: Switchboard):
   async function handle(webhook: Webhook, via: Carrier): Promise<void> {
     const { event_type, payload } = webhook;
     if (event_type !== 'call.initiated' || payload.direction !== 'incoming' || !payload.call_control_id) {
-      return forward(services, switchboard, webhook);
+      return forward(services, calls, webhook);
     }
     const call = inboundCallId(payload.call_control_id);
-    const answered = answerOrReject(services, switchboard, via, payload).catch((err: unknown) => {
+    const answered = answerOrReject(services, calls, via, payload).catch((err: unknown) => {
       if (legHasEnded(err)) return;
       if (!(err instanceof Refusal)) logger.error({ call, err }, 'A call could not be answered');
       if (!(err instanceof CarrierError && err.kind === 'refused')) throw err;

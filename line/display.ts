@@ -1,6 +1,6 @@
 import type { Expectation, Listen } from '../engine/listening.js';
 import type { Phrasing } from '../engine/plan.js';
-import type { Status } from './transports/browser-messages.js';
+import type { Status } from './browser.js';
 
 const YES_NO = [
   { name: 'yes', key: '1' },

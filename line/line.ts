@@ -4,16 +4,16 @@ import type { Heard, Understand } from '../engine/listening.js';
 import { MASK } from '../engine/sealed.js';
 import type { Stage } from '../engine/stage.js';
 import { hearsUrgent, urgentIn } from '../engine/urgent.js';
-import { EchoGuard } from './listening/echo.js';
+import type { Status } from './browser.js';
+import { EchoDetector } from './listening/echo.js';
 import { Keypad } from './listening/keypad.js';
 import { Listener } from './listening/listener.js';
-import { earliest, type Outlet } from './outlet.js';
+import { earliest, type Output } from './output.js';
 import type { Recorder } from './recorder.js';
+import type { Voice } from './speaking/clip-queue.js';
 import { Playout } from './speaking/playout.js';
-import type { Voice } from './speaking/script.js';
 import { StageTimers } from './timers.js';
-import type { Status } from './transports/browser-messages.js';
-import type { KeyPress } from './transports/transport.js';
+import type { KeyPress } from './transport.js';
 
 /** A key's tone is in the audio before the carrier reports the key, and a long press goes on after. */
 const TONE_BEFORE_MS = 1_500;
@@ -24,7 +24,7 @@ const LAST_WORDS_MS = 5_000;
 const MAX_HELD = 16;
 
 export interface LineOptions extends Omit<Voice, 'codec'> {
-  outlet: Omit<Outlet, 'report'>;
+  output: Omit<Output, 'report'>;
   understand: Understand;
   stage: Stage;
   /** The flow has sensitive slots, so input that no question asked for may be one, given ahead. */
@@ -43,7 +43,7 @@ export class Line {
   private stage: Stage;
   /** The stage that was last started. */
   private followed: string | undefined;
-  private readonly outlet: Outlet;
+  private readonly output: Output;
   private readonly keypad: Keypad;
   private readonly timers = new StageTimers();
   private readonly events: LineEvent[] = [];
@@ -55,21 +55,21 @@ export class Line {
   private sensitiveSince: number | undefined;
   /** Keys that wait for the words before them: a `#` that ended a spoken answer, or the digits after a code's letters. */
   private afterWords: CallerEvent[] = [];
-  private hushed = false;
+  private ending = false;
   /** Set once the last words have been said. */
   private hangsUpBy: number | undefined;
 
   constructor(private readonly options: LineOptions) {
-    const echo = new EchoGuard();
+    const echo = new EchoDetector();
     this.stage = options.stage;
-    this.outlet = { ...options.outlet, report: (event) => this.events.push(event) };
-    this.playout = new Playout(this.outlet, [
+    this.output = { ...options.output, report: (event) => this.events.push(event) };
+    this.playout = new Playout(this.output, [
       echo,
       { sent: (piece) => this.recorder?.sent(piece), cleared: (now) => this.recorder?.cleared(now) },
     ]);
-    this.keypad = new Keypad(this.outlet, (key, now) => this.pressed(key, now));
+    this.keypad = new Keypad(this.output, (key, now) => this.pressed(key, now));
     this.listener = new Listener({
-      outlet: this.outlet,
+      output: this.output,
       understand: options.understand,
       playout: this.playout,
       echo,
@@ -81,7 +81,7 @@ export class Line {
   }
 
   get activity(): Status['line'] {
-    if (this.listener.busySince !== undefined && (!this.playout.active || this.listener.barging)) return 'hearing';
+    if (this.listener.busySince !== undefined && (!this.playout.active || this.listener.bargesIn)) return 'hearing';
     if (this.playout.active) return 'speaking';
     return this.codec && this.stage.after === 'listen' ? 'listening' : 'waiting';
   }
@@ -89,7 +89,7 @@ export class Line {
   get deadline(): number | undefined {
     const { listener, recorder } = this;
     const recordsAt = recorder?.waitsFor(listener.busySince) ? undefined : recorder?.deadline;
-    const timer = this.hushed ? undefined : this.timers.deadline(listener.busySince);
+    const timer = this.ending ? undefined : this.timers.deadline(listener.busySince);
     return earliest(this.playout.deadline, listener.deadline, this.keypad.deadline, timer, recordsAt, this.hangsUpBy);
   }
 
@@ -110,15 +110,15 @@ export class Line {
   }
 
   /** The call is about to end: nothing more is said or timed, and what the caller said last no longer waits. */
-  hush(now: number): void {
+  beginEnding(now: number): void {
     this.detach(now);
-    this.hushed = true;
+    this.ending = true;
     this.events.unshift(...this.held.splice(0));
   }
 
   finishRecording(now: number): void {
-    this.concealStage(now);
-    this.listener.concealPending();
+    this.redactStage(now);
+    this.listener.redactPending();
     this.recorder?.finish(now);
     this.recorder = undefined;
   }
@@ -148,7 +148,7 @@ export class Line {
     if (stage.id === this.followed) return;
     this.followed = stage.id;
     this.playout.cut(now);
-    this.concealStage(now);
+    this.redactStage(now);
     this.stage = stage;
     this.sensitiveSince = stage.sensitive ? now : undefined;
     this.timers.enter(stage);
@@ -157,7 +157,7 @@ export class Line {
     if (stage.speech.length > 0 || stage.talk) this.playout.start(stage, { ...this.options, codec: this.codec }, now);
     else this.afterSpeech(now);
     if (stage.listen.expect.kind !== 'nothing' || hearsUrgent(stage.listen))
-      this.outlet.request({ type: 'expect', listen: stage.listen });
+      this.output.request({ type: 'expect', listen: stage.listen });
   }
 
   /** The next thing for the engine. `follow` its stage before asking again. */
@@ -192,25 +192,25 @@ export class Line {
   }
 
   private act(now: number): void {
-    const { busySince, barging } = this.listener;
-    this.playout.pause(barging && this.stage.bargeIn, now);
+    const { busySince, bargesIn } = this.listener;
+    this.playout.pause(bargesIn && this.stage.bargeIn, now);
     this.playout.pump(now);
     if (this.recorder && now >= this.recorder.deadline) {
-      this.concealStage(now);
+      this.redactStage(now);
       this.recorder.flush(now, busySince);
     }
     if (this.hangsUpBy !== undefined && (busySince === undefined || now >= this.hangsUpBy)) {
       this.hangsUpBy = undefined;
       this.events.push({ type: 'hangup', by: 'riff' });
     }
-    const timer = this.events.length === 0 && !this.hushed && this.timers.takeDue(now, busySince);
+    const timer = this.events.length === 0 && !this.ending && this.timers.takeDue(now, busySince);
     if (!timer) return;
     this.counts.timeouts++;
     this.events.push({ type: 'timeout', stage: this.stage.id, timer });
   }
 
   private audioDone({ stage, how }: Extract<LineEvent, { type: 'audio_done' }>, now: number): void {
-    if (how === 'timer') this.recorder?.doubt('riff', now);
+    if (how === 'timer') this.recorder?.markUnverified('riff', now);
     if (how !== 'cut' && stage === this.stage.id) this.afterSpeech(now);
   }
 
@@ -223,7 +223,7 @@ export class Line {
   }
 
   private pressed(key: string, now: number): void {
-    if (this.mayBeSecret) this.recorder?.conceal(now - TONE_BEFORE_MS, now + TONE_AFTER_MS);
+    if (this.mayBeSecret) this.recorder?.redact(now - TONE_BEFORE_MS, now + TONE_AFTER_MS);
     this.caption(key);
     const press = { type: 'dtmf', key, began: this.stage.visit } as const;
     const { expect } = this.stage.listen;
@@ -234,13 +234,13 @@ export class Line {
     if (!endsWords) this.heard(press);
     else {
       this.afterWords.push(press);
-      this.listener.endTurn(now);
+      this.listener.endUtterance(now);
     }
   }
 
   private caption(text: string): void {
-    const id = `${this.stage.id}-${this.outlet.nextId()}`;
-    this.outlet.send({ type: 'caption', id, who: 'caller', text: text && this.mayBeSecret ? MASK : text, final: true });
+    const id = `${this.stage.id}-${this.output.nextId()}`;
+    this.output.send({ type: 'caption', id, who: 'caller', text: text && this.mayBeSecret ? MASK : text, final: true });
   }
 
   private heard(input: CallerEvent | undefined): void {
@@ -260,16 +260,17 @@ export class Line {
         this.events.push(...this.held.splice(0).map((one) => ignored(one, 'overtaken')));
       return input;
     }
-    const shielded = !bargeIn && this.playout.active;
-    if (this.playout.failedToAsk || (shielded && this.playout.goesOnAfter(now))) return ignored(input, 'no_barge_in');
+    const uninterruptible = !bargeIn && this.playout.active;
+    if (this.playout.failedToAsk || (uninterruptible && this.playout.goesOnAfter(now)))
+      return ignored(input, 'no_barge_in');
     // Once the speech has been played, only its acknowledgement stands between the input and the next stage.
-    const waits = shielded || (holdsWords && input.type === 'transcript');
-    if (!waits || this.hushed || this.held.length >= MAX_HELD) return input;
+    const waits = uninterruptible || (holdsWords && input.type === 'transcript');
+    if (!waits || this.ending || this.held.length >= MAX_HELD) return input;
     this.held.push(input);
     return undefined;
   }
 
-  private concealStage(now: number): void {
-    if (this.sensitiveSince !== undefined) this.recorder?.conceal(this.sensitiveSince, now + TONE_AFTER_MS);
+  private redactStage(now: number): void {
+    if (this.sensitiveSince !== undefined) this.recorder?.redact(this.sensitiveSince, now + TONE_AFTER_MS);
   }
 }

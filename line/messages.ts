@@ -6,7 +6,7 @@ import type { ModelUse } from '../engine/models.js';
 import type { Batch, Poll, PollReply } from '../engine/protocol/messages.js';
 import type { Sentence, TalkerRequest } from '../engine/stage.js';
 import type { TraceEvent } from '../engine/trace.js';
-import type { Translator, WireMessage } from './transports/transport.js';
+import type { Translator, WireMessage } from './transport.js';
 
 /** The voice detector's verdict on a stretch of the audio that `detect` gave it. */
 export interface VoiceWindow {
@@ -16,12 +16,12 @@ export interface VoiceWindow {
 }
 
 export interface Words extends Utterance {
-  /** Absent when the recogniser found words outside any turn that the line began. */
-  turn?: number;
+  /** Absent when the recogniser found words outside any utterance that the line began. */
+  utterance?: number;
   /** An interim replaces the words so far, and a fragment adds to them. An empty final means that nothing was said. */
   kind: 'interim' | 'fragment' | 'final';
   source: string;
-  /** The `turn_pause` that this answers, when it is a full reading of the audio up to there. */
+  /** The `utterance_pause` that this answers, when it is a full reading of the audio up to there. */
   pause?: number;
 }
 
@@ -45,7 +45,7 @@ export type SessionEvent =
   | { type: 'talker_failed'; id: number; message: string }
   | ({ type: 'voice' } & VoiceWindow)
   | ({ type: 'words' } & Words)
-  | { type: 'recognition_failed'; turn: number; message: string }
+  | { type: 'recognition_failed'; utterance: number; message: string }
   /** Evidence for the trace, from the voice, the recogniser or the Talker. */
   | { type: 'model_used'; use: ModelUse }
   | { type: 'warning'; code: string; message: string }
@@ -65,13 +65,13 @@ export type Effect =
   | { type: 'cancel'; id: number }
   /** Answer with `voice`, in order. `at` jumps where the line was too quiet to be worth a look. */
   | { type: 'detect'; samples: Int16Array; at: number }
-  /** The recogniser's part: answer with `words` or `recognition_failed`. `expect` is a hint ahead of any turn. */
+  /** The recogniser's part: answer with `words` or `recognition_failed`. `expect` is a hint ahead of any utterance. */
   | { type: 'expect'; listen: Listen }
-  | { type: 'turn_begin'; turn: number; listen: Listen }
-  | { type: 'turn_audio'; turn: number; samples: Int16Array }
-  | { type: 'turn_pause'; turn: number; pause: number }
-  | { type: 'turn_end'; turn: number }
-  | { type: 'turn_cancel'; turn: number }
+  | { type: 'utterance_begin'; utterance: number; listen: Listen }
+  | { type: 'utterance_audio'; utterance: number; samples: Int16Array }
+  | { type: 'utterance_pause'; utterance: number; pause: number }
+  | { type: 'utterance_end'; utterance: number }
+  | { type: 'utterance_cancel'; utterance: number }
   | { type: 'record'; chunk: RecordingChunk }
   /** Answer with `signal_delivered` or `signal_failed`. The session keeps one in flight, and spaces its retries. */
   | { type: 'signal'; batch: Batch }

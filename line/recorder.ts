@@ -1,6 +1,6 @@
 import { type Codec, decodeG711, encodeG711, lengthMs, SAMPLES_PER_MS, SILENCE } from '../engine/audio/g711.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
-import type { Outlet } from './outlet.js';
+import type { Output } from './output.js';
 import type { SentAudio, Tap } from './speaking/playout.js';
 
 /** One write to storage for each call in this time. A killed gateway loses up to this much and `HOLD_MS`. */
@@ -26,7 +26,7 @@ export class Recorder implements Tap {
   constructor(
     private readonly callStartedAt: number,
     private readonly sessionAt: number,
-    private readonly request: Outlet['request'],
+    private readonly request: Output['request'],
   ) {}
 
   /** When the oldest chunk can go. */
@@ -39,7 +39,7 @@ export class Recorder implements Tap {
   }
 
   sent({ at, audio, codec, clip }: SentAudio): void {
-    if (clip.secret) this.conceal(at, at + lengthMs(audio) + ECHO_MS);
+    if (clip.secret) this.redact(at, at + lengthMs(audio) + ECHO_MS);
     else this.write('riff', at, audio, codec);
   }
 
@@ -48,20 +48,20 @@ export class Recorder implements Tap {
   }
 
   /** Silences the caller's track between two times, past or future. */
-  conceal(from: number, to: number): void {
+  redact(from: number, to: number): void {
     const last = this.secrets.at(-1);
     if (last && from >= last.from && from <= last.to) last.to = Math.max(last.to, to);
     else this.secrets.push({ from, to });
   }
 
-  doubt(track: Track, at: number): void {
+  markUnverified(track: Track, at: number): void {
     const index = Math.floor(this.sampleIn(0, at) / CHUNK_SAMPLES);
     this.chunk(Math.max(index, this.first)).alignment[track] = 'unverified';
   }
 
   /** Gives out every chunk that is old enough and ends before `undecidedFrom`, from which on audio may prove secret. */
   flush(now: number, undecidedFrom = Infinity): void {
-    while (now >= this.deadline && !this.waitsFor(undecidedFrom)) this.giveOut(CHUNK_SAMPLES);
+    while (now >= this.deadline && !this.waitsFor(undecidedFrom)) this.emit(CHUNK_SAMPLES);
   }
 
   waitsFor(undecidedFrom = Infinity): boolean {
@@ -69,7 +69,7 @@ export class Recorder implements Tap {
   }
 
   finish(now: number): void {
-    while (this.sampleIn(this.first, now) > 0) this.giveOut(Math.min(CHUNK_SAMPLES, this.sampleIn(this.first, now)));
+    while (this.sampleIn(this.first, now) > 0) this.emit(Math.min(CHUNK_SAMPLES, this.sampleIn(this.first, now)));
     this.open.clear();
   }
 
@@ -100,14 +100,14 @@ export class Recorder implements Tap {
     const mulaw = codec === 'PCMU' ? audio : audio.map((byte) => ALAW_TO_MULAW[byte] ?? SILENCE.PCMU);
     const start = this.sampleIn(0, at);
     const first = Math.floor(start / CHUNK_SAMPLES);
-    if (first >= 0 && first < this.first) this.doubt(track, at);
+    if (first >= 0 && first < this.first) this.markUnverified(track, at);
     for (let index = Math.max(first, this.first); index * CHUNK_SAMPLES < start + mulaw.length; index++) {
       const place = start - index * CHUNK_SAMPLES;
       this.chunk(index)[track].set(mulaw.subarray(Math.max(0, -place), CHUNK_SAMPLES - place), Math.max(0, place));
     }
   }
 
-  private giveOut(samples: number): void {
+  private emit(samples: number): void {
     const chunk = this.chunk(this.first);
     for (const { from, to } of this.secrets) {
       const [start, end] = [from, to].map((at) => Math.max(0, this.sampleIn(this.first, at)));

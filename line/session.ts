@@ -7,14 +7,14 @@ import type { PollReply } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Sentence } from '../engine/stage.js';
 import type { TraceEvent } from '../engine/trace.js';
+import type { Status } from './browser.js';
 import { Line } from './line.js';
 import type { Effect, SessionEvent } from './messages.js';
-import { earliest } from './outlet.js';
+import { earliest } from './output.js';
 import { Recorder } from './recorder.js';
 import { Socket } from './socket.js';
-import type { Status } from './transports/browser-messages.js';
-import type { FromFarEnd, Translator, WireMessage } from './transports/transport.js';
-import { Uplink } from './uplink.js';
+import type { FromFarEnd, Translator, WireMessage } from './transport.js';
+import { WorkflowLink } from './uplink.js';
 
 /** With no socket and no workflow to hand the call to for this long, its memory is given back. */
 const ABANDON_MS = 15 * 60_000;
@@ -40,7 +40,7 @@ export interface SessionOptions {
 export class Session {
   private readonly half: GatewayHalf;
   private readonly line: Line;
-  private readonly uplink: Uplink;
+  private readonly link: WorkflowLink;
   private socket: Socket | undefined;
   /** Kept apart, so that no other work comes between a key and its audio. */
   private sends: Effect[] = [];
@@ -58,14 +58,14 @@ export class Session {
   constructor(private readonly options: SessionOptions) {
     const { half, understand, vault, peekClip, lingerMs = () => 0 } = options;
     this.half = half;
-    this.uplink = new Uplink(half, lingerMs);
+    this.link = new WorkflowLink(half, lingerMs);
     this.line = new Line({
       understand,
       vault,
       peekClip,
       stage: half.state.stage,
       holdsSecrets: Object.values(half.plan.slots).some(({ sensitive }) => sensitive),
-      outlet: {
+      output: {
         request: (effect) => this.effects.push(effect),
         send: (message) => this.socket?.send(message),
         warn: (code, message) => this.warn(code, message),
@@ -88,7 +88,7 @@ export class Session {
     if (!this.everAttached) return this.socket?.deadline;
     const line = this.state.phase === 'over' ? undefined : this.line.deadline;
     const abandonAt = this.aloneSince === undefined ? undefined : this.aloneSince + ABANDON_MS;
-    return earliest(line, this.uplink.deadline(this.attached), this.socket?.deadline, abandonAt);
+    return earliest(line, this.link.deadline(this.attached), this.socket?.deadline, abandonAt);
   }
 
   /** Never throws. Carry out the effects in order, then set one timer for `deadline`. */
@@ -121,7 +121,7 @@ export class Session {
 
   private dispatch(event: SessionEvent, now: number): void {
     const { type } = event;
-    const { line, uplink } = this;
+    const { line, link } = this;
     if (type === 'message') this.received(this.socket?.read(event.data), now);
     else if (type === 'voice' || type === 'words' || type === 'recognition_failed') line.listener.handle(event, now);
     else if (type === 'connected') this.connected(event.translator, now);
@@ -130,10 +130,10 @@ export class Session {
     else if (type === 'fault') line.report(event);
     else if (type === 'model_used') line.report({ type: 'notice', about: 'model', use: event.use });
     else if (type === 'warning') this.warn(event.code, event.message);
-    else if (type === 'signal_delivered') uplink.signalDelivered();
-    else if (type === 'signal_failed') uplink.signalFailed(now);
+    else if (type === 'signal_delivered') link.signalDelivered();
+    else if (type === 'signal_failed') link.signalFailed(now);
     else if (type === 'poll_replied') this.polled(event.reply, now);
-    else if (type === 'poll_failed') uplink.pollEnded(false, now);
+    else if (type === 'poll_failed') link.pollEnded(false, now);
     else if (type !== 'tick') line.playout.handle(event, now);
     else if (now >= (this.socket?.deadline ?? Infinity)) this.close('refused', now);
   }
@@ -164,7 +164,7 @@ export class Session {
     else if (message?.type === 'stopped') this.close('stopped', now);
     else if (message?.type === 'started') {
       this.attach(now);
-      if (message.deaf) this.warn('unsupported_codec', message.deaf);
+      if (message.noAudio) this.warn('unsupported_codec', message.noAudio);
     } else if (message && this.attached && !this.ending) this.fromCaller(message, now);
   }
 
@@ -176,7 +176,7 @@ export class Session {
     else if (message.type === 'text') line.typed(message.text, message.id, now);
     else if (message.type === 'typing') line.typing(now);
     else if (message.type === 'hangup') this.beginEnding({ type: 'hangup', by: 'caller' }, now);
-    else if (message.type === 'complaint') this.warn('carrier_error', message.message);
+    else if (message.type === 'carrier_error') this.warn('carrier_error', message.message);
   }
 
   private refuse({ message, fatal }: Extract<FromFarEnd, { type: 'malformed' }>, now: number): void {
@@ -194,7 +194,7 @@ export class Session {
       this.beginEnding(reply, now);
       return;
     }
-    this.uplink.pollEnded(true, now);
+    this.link.pollEnded(true, now);
     this.trace.push(...this.half.receive(reply, now));
     if (!this.half.fenced) return;
     this.line.detach(now);
@@ -210,7 +210,7 @@ export class Session {
   private beginEnding(ending: Hangup | PollReply, now: number): void {
     if (this.ending || this.state.phase === 'over') return;
     this.ending = ending;
-    this.line.hush(now);
+    this.line.beginEnding(now);
   }
 
   private hear(event: LineEvent, now: number): void {
@@ -237,14 +237,14 @@ export class Session {
       this.ending = undefined;
       if ('type' in ending) this.hear(ending, now);
       else {
-        this.uplink.pollEnded(true, now);
+        this.link.pollEnded(true, now);
         this.trace.push(...half.receive(ending, now));
       }
     }
     if (this.state.phase === 'over') this.endLine(now);
     else this.socket?.show(this.line, this.state);
     if (this.trace.length > 0) this.effects.push({ type: 'trace', events: this.trace.splice(0) });
-    if (this.everAttached) this.uplink.pump(this.attached, now, this.effects);
+    if (this.everAttached) this.link.pump(this.attached, now, this.effects);
 
     const neverCame = !this.everAttached && (!this.socket || ending !== undefined);
     if (half.finished) this.finish({ type: 'finished', why: 'over' }, now);

@@ -1,8 +1,8 @@
 import type { CallState } from '../engine/call-state.js';
+import type { Caption } from './browser.js';
 import { keysOf } from './display.js';
 import type { Line } from './line.js';
-import type { Caption } from './transports/browser-messages.js';
-import type { FromFarEnd, ToFarEnd, Translator, WireMessage } from './transports/transport.js';
+import type { FromFarEnd, ToFarEnd, Translator, WireMessage } from './transport.js';
 
 /** A carrier says which call a stream is for at once. */
 const START_WAIT_MS = 10_000;

@@ -1,5 +1,5 @@
 import type { Stage, TimerName } from '../engine/stage.js';
-import { earliest } from './outlet.js';
+import { earliest } from './output.js';
 
 /** A caller who stops typing for this long has stopped. */
 const TYPING_PAUSE_MS = 5_000;

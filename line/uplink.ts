@@ -1,6 +1,6 @@
 import type { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { Effect } from './messages.js';
-import { earliest } from './outlet.js';
+import { earliest } from './output.js';
 
 /** Retries start quickly, as a caller may be waiting for a job, and slow to what a recovering server can take. */
 const FIRST_RETRY_MS = 100;
@@ -22,7 +22,7 @@ class Backoff {
 }
 
 /** Keeps one signal and one poll going to the workflow. */
-export class Uplink {
+export class WorkflowLink {
   private readonly signals = new Backoff();
   private readonly polls = new Backoff();
   private polling = false;

@@ -6,7 +6,7 @@ import type { TraceEvent } from '../engine/trace.js';
 import { understand } from '../engine/understanding/understand.js';
 import type { Effect, SessionEvent } from '../line/messages.js';
 import { Session } from '../line/session.js';
-import type { Translator, WireMessage } from '../line/transports/transport.js';
+import type { Translator, WireMessage } from '../line/transport.js';
 import type { SimulatedVoice } from './clips.js';
 import type { Task, VirtualClock } from './clock.js';
 import { SimulatedHearing } from './hearing.js';
@@ -175,7 +175,7 @@ export class SimulatedGateway {
         else this.phone?.closedByGateway();
         break;
       default:
-        if ('turn' in effect) this.hearing?.request(effect);
+        if ('utterance' in effect) this.hearing?.request(effect);
     }
   }
 

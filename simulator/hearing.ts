@@ -49,29 +49,29 @@ export class SimulatedHearing {
     for (const utterance of this.spoken) utterance.to = Math.min(utterance.to, this.clock.now);
   }
 
-  request(effect: Extract<Effect, { turn: number }>): void {
-    if (effect.type === 'turn_begin') {
+  request(effect: Extract<Effect, { utterance: number }>): void {
+    if (effect.type === 'utterance_begin') {
       const [misheard, streams, mute] = [this.luck('misheard'), this.luck('interims'), this.luck('recogniser_mute')];
       const from = this.clock.now - SPEECH_WINDOW_MS;
-      this.open = { id: effect.turn, from, misheard, streams: Boolean(streams), mute: Boolean(mute) };
-      this.turns.set(effect.turn, this.open);
+      this.open = { id: effect.utterance, from, misheard, streams: Boolean(streams), mute: Boolean(mute) };
+      this.turns.set(effect.utterance, this.open);
       return;
     }
-    const turn = this.turns.get(effect.turn);
-    if (!turn || effect.type === 'turn_audio') return;
-    if (effect.type === 'turn_pause') {
+    const turn = this.turns.get(effect.utterance);
+    if (!turn || effect.type === 'utterance_audio') return;
+    if (effect.type === 'utterance_pause') {
       this.answer(turn, READING_MS, { kind: 'interim', pause: effect.pause });
       return;
     }
     this.turns.delete(turn.id);
     if (this.open === turn) this.open = undefined;
-    if (effect.type === 'turn_end') this.finish(turn);
+    if (effect.type === 'utterance_end') this.finish(turn);
   }
 
   private finish(turn: HeardTurn): void {
     if (this.luck('recogniser_fails')) {
       this.clock.after(READING_MS, () =>
-        this.tell({ type: 'recognition_failed', turn: turn.id, message: 'Simulated.' }),
+        this.tell({ type: 'recognition_failed', utterance: turn.id, message: 'Simulated.' }),
       );
     } else if (!this.luck('final_lost')) {
       const delayMs = this.luck('final_late')?.ms ?? 0;
@@ -83,7 +83,7 @@ export class SimulatedHearing {
 
   private answer(turn: HeardTurn, delayMs: number, how: Pick<Words, 'kind' | 'pause'>): void {
     if (turn.mute) return;
-    const event = { type: 'words' as const, turn: turn.id, source: 'simulated', ...how, ...this.reading(turn) };
+    const event = { type: 'words' as const, utterance: turn.id, source: 'simulated', ...how, ...this.reading(turn) };
     this.clock.after(delayMs, () => this.tell(event));
   }
 

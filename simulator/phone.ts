@@ -1,5 +1,5 @@
 import { lengthMs } from '../engine/audio/g711.js';
-import type { WireMessage } from '../line/transports/transport.js';
+import type { WireMessage } from '../line/transport.js';
 import type { Task, VirtualClock } from './clock.js';
 import type { Luck } from './mishaps.js';
 import type { Received, Wire } from './wires.js';

@@ -1,8 +1,8 @@
 import type { Codec } from '../engine/audio/g711.js';
+import { type ClientMessage, microphoneFrame, type ServerMessage } from '../line/browser.js';
+import type { Translator, WireMessage } from '../line/transport.js';
 import { BrowserTranslator } from '../line/transports/browser.js';
-import { type ClientMessage, microphoneFrame, type ServerMessage } from '../line/transports/browser-messages.js';
 import { TelnyxTranslator } from '../line/transports/telnyx.js';
-import type { Translator, WireMessage } from '../line/transports/transport.js';
 
 export type WireName = 'browser' | 'telnyx';
 export const WIRE_NAMES: WireName[] = ['browser', 'telnyx'];

@@ -1,11 +1,6 @@
 import { WebSocket } from 'ws';
 import { encodeG711, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
-import {
-  type ClientMessage,
-  microphoneFrame,
-  type ServerMessage,
-  type Status,
-} from '../../line/transports/browser-messages.js';
+import { type ClientMessage, microphoneFrame, type ServerMessage, type Status } from '../../line/browser.js';
 
 const FRAME_MS = 20;
 const FRAME_SAMPLES = FRAME_MS * SAMPLES_PER_MS;

@@ -8,7 +8,7 @@ import { messageOf, UserError } from '../../adapters/user-error.js';
 import { decodeG711, LINE_RATE, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import { type CallSummary, fold, summarise } from '../../engine/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
-import type { ServerMessage } from '../../line/transports/browser-messages.js';
+import type { ServerMessage } from '../../line/browser.js';
 import { readStoppedCall } from '../../postflow/recovery/finish-call.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import { callWorkflowId } from '../../workflows/names.js';

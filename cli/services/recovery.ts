@@ -1,4 +1,4 @@
-import { openCarrier } from '../../adapters/telnyx/carrier.js';
+import { openCarrier } from '../../adapters/carriers/telnyx/carrier.js';
 import type { RecoveryDependencies } from '../../postflow/recovery/dependencies.js';
 import { createSweeper } from '../../postflow/recovery/sweep.js';
 import type { Context } from '../context.js';

@@ -1,7 +1,7 @@
 import { Router } from 'express';
 import { z } from 'zod';
 import { messageOf, UsageError } from '../../adapters/user-error.js';
-import { MAX_TYPED_CHARS } from '../../line/transports/browser-messages.js';
+import { MAX_TYPED_CHARS } from '../../line/browser.js';
 import { evidenceOf } from '../../postflow/archive/evidence.js';
 import { simulate } from '../../simulator/simulate.js';
 import { parseStep, type Step } from '../../simulator/steps.js';

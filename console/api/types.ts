@@ -7,7 +7,7 @@ import type { Release } from '../../adapters/database/releases.js';
 import type { CallSummary } from '../../engine/fold.js';
 import type { Json } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan.js';
-import type { AUDIO_HEADER_BYTES, MAX_TYPED_CHARS } from '../../line/transports/browser-messages.js';
+import type { AUDIO_HEADER_BYTES, MAX_TYPED_CHARS } from '../../line/browser.js';
 import type { BacklogReport } from '../../postflow/actions/backlog.js';
 import type { Action, ActionDetail, ActionView } from '../../postflow/actions/types.js';
 import type { Channel } from '../../postflow/archive/types.js';
@@ -17,7 +17,7 @@ import type { PreparedFlow } from '../../preflow/option-table.js';
 import type { FlowListing } from '../../preflow/types.js';
 
 export type { BrowserCall as PhoneTicket } from '../../gateway/browser-calls.js';
-export type { Caption, ClientMessage, ServerMessage, Status } from '../../line/transports/browser-messages.js';
+export type { Caption, ClientMessage, ServerMessage, Status } from '../../line/browser.js';
 export type { Action, ActionView } from '../../postflow/actions/types.js';
 export type { Channel } from '../../postflow/archive/types.js';
 export type { Clip, Diagnosis, Fact, Row, VisitView } from '../../postflow/debugger/types.js';

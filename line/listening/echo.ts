@@ -1,7 +1,7 @@
 import FFT from 'fft.js';
 import { type Codec, decodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import type { SentAudio, Tap } from '../speaking/playout.js';
-import type { Frame } from './inbound.js';
+import type { Frame } from './jitter-buffer.js';
 
 /** The longest round trip through a carrier, a mobile network and a room. */
 export const MAX_ECHO_DELAY_MS = 700;
@@ -10,9 +10,9 @@ const MIN_ECHO_DELAY_MS = -100;
 /** As long as the longest turn outside dictation. */
 const KEPT_MS = 20_000;
 /** How much of the caller's audio is compared with ours, and how often: about a millisecond of work each time. */
-export const STUDY_MS = 500;
+export const SEARCH_MS = 500;
 /** A line that echoes does so from its first prompt, and must be found out before its first word is taken for an answer. */
-const EARLY_STUDIES = { count: 6, everyMs: 160 };
+const EARLY_SEARCHES = { count: 6, everyMs: 160 };
 /** Compared at 4 kHz, over the band that every phone line carries. */
 const DECIMATION = 2;
 const POINTS_PER_MS = SAMPLES_PER_MS / DECIMATION;
@@ -52,11 +52,11 @@ function vowelLevelOf(audio: Uint8Array, codec: Codec): number {
 }
 
 /** Knows what the caller has lately been played, and learns how late and how loud it comes back, if it does. */
-export class EchoGuard implements Tap {
+export class EchoDetector implements Tap {
   path: { delayMs: number; gain: number } | undefined;
   private pieces: SentAudio[] = [];
-  private studiedAt = -Infinity;
-  private studies = 0;
+  private searchedAt = -Infinity;
+  private searches = 0;
 
   sent(piece: SentAudio): void {
     this.pieces.push(piece);
@@ -90,24 +90,24 @@ export class EchoGuard implements Tap {
     });
   }
 
-  studyIsDue(until: number): boolean {
-    const everyMs = this.studies < EARLY_STUDIES.count && !this.path ? EARLY_STUDIES.everyMs : STUDY_MS;
+  searchIsDue(until: number): boolean {
+    const everyMs = this.searches < EARLY_SEARCHES.count && !this.path ? EARLY_SEARCHES.everyMs : SEARCH_MS;
     const last = this.pieces.at(-1);
     return (
-      Math.abs(until - this.studiedAt) >= everyMs &&
+      Math.abs(until - this.searchedAt) >= everyMs &&
       last !== undefined &&
-      last.at > until - STUDY_MS - MAX_ECHO_DELAY_MS
+      last.at > until - SEARCH_MS - MAX_ECHO_DELAY_MS
     );
   }
 
   /** Looks for our own waveform in the caller's audio up to `until`. Returns true when it finds it. */
-  study(frames: Frame[], until: number): boolean {
-    const from = until - STUDY_MS;
+  search(frames: Frame[], until: number): boolean {
+    const from = until - SEARCH_MS;
     const [earliest, latest] = [from - MAX_ECHO_DELAY_MS, until - MIN_ECHO_DELAY_MS];
     const played = this.between(earliest, latest);
     if (played.length === 0) return false;
-    this.studiedAt = until;
-    this.studies++;
+    this.searchedAt = until;
+    this.searches++;
     fft ??= new FFT(FFT_SIZE);
     const { shift, prominence } = bestMatch(
       fft,

@@ -1,5 +1,5 @@
-import type { Outlet } from '../outlet.js';
-import type { KeyPress } from '../transports/transport.js';
+import type { Output } from '../output.js';
+import type { KeyPress } from '../transport.js';
 
 /** A dialler's stored string comes in one burst. No finger keeps up 15 a second. */
 const BURST = 64;
@@ -16,7 +16,7 @@ export class Keypad {
   private allowance = { left: BURST, at: 0 };
 
   constructor(
-    private readonly outlet: Outlet,
+    private readonly output: Output,
     private readonly pressed: (key: string, now: number) => void,
   ) {}
 
@@ -46,7 +46,7 @@ export class Keypad {
     this.allowance = { left: left < 1 ? left : left - 1, at: now };
     if (left < 1) {
       const message = `Keys and typed lines past ${PER_SECOND} a second were dropped.`;
-      this.outlet.warn('key_rate', message);
+      this.output.warn('key_rate', message);
       return false;
     }
     if (id !== undefined) this.seen.add(id);

@@ -1,8 +1,8 @@
 import { type Codec, FRAME_MS, lengthMs, SAMPLES_PER_MS, SILENCE } from '../../engine/audio/g711.js';
 import type { AudioDone, Played } from '../../engine/input.js';
 import type { Stage } from '../../engine/stage.js';
-import { earliest, type Outlet } from '../outlet.js';
-import { type Clip, Script, type ScriptEvent, type Voice } from './script.js';
+import { earliest, type Output } from '../output.js';
+import { type Clip, type ClipEvent, ClipQueue, type Voice } from './clip-queue.js';
 
 /** Ten frames to a message: a tenth of the writes and timers that one frame each would cost. */
 const MESSAGE_MS = 200;
@@ -45,7 +45,7 @@ interface Playing {
 interface Speech {
   stage: Stage;
   codec: Codec;
-  script: Script;
+  queue: ClipQueue;
   clips: Playing[];
   /** The first of `clips` that is not all sent. */
   cursor: number;
@@ -61,7 +61,7 @@ export class Playout {
   private speech: Speech | undefined;
 
   constructor(
-    private readonly outlet: Outlet,
+    private readonly output: Output,
     private readonly taps: Tap[],
   ) {}
 
@@ -72,15 +72,15 @@ export class Playout {
 
   /** An apology is playing in place of a yes or no question, so a "yes" now would agree to words never said. */
   get failedToAsk(): boolean {
-    return this.speech?.script.failed === true && this.speech.stage.listen.expect.kind === 'yes_no';
+    return this.speech?.queue.failed === true && this.speech.stage.listen.expect.kind === 'yes_no';
   }
 
   get deadline(): number | undefined {
     const { speech } = this;
     if (!speech) return undefined;
-    if (this.paused) return speech.script.deadline;
+    if (this.paused) return speech.queue.deadline;
     if (speech.mark) return this.ackTimesOutAt(speech);
-    return earliest(speech.script.deadline, speech.script.starved ? undefined : this.playsUntil - REFILL_MS);
+    return earliest(speech.queue.deadline, speech.queue.starved ? undefined : this.playsUntil - REFILL_MS);
   }
 
   /** Whether any speech is still to be heard after `time`. */
@@ -89,22 +89,22 @@ export class Playout {
   }
 
   start(stage: Stage, voice: Voice, now: number): void {
-    const script = new Script(stage, voice, this.outlet, now);
-    this.speech = { stage, codec: voice.codec, script, clips: [], cursor: 0 };
+    const queue = new ClipQueue(stage, voice, this.output, now);
+    this.speech = { stage, codec: voice.codec, queue, clips: [], cursor: 0 };
   }
 
-  handle(event: ScriptEvent, now: number): void {
-    this.speech?.script.handle(event, now);
+  handle(event: ClipEvent, now: number): void {
+    this.speech?.queue.handle(event, now);
   }
 
   pump(now: number): void {
     const { speech } = this;
     if (!speech) return;
-    speech.script.tick(now);
+    speech.queue.tick(now);
     if (this.paused) return;
     if (!speech.mark) {
       while (this.playsUntil - now <= REFILL_MS && this.sendNext(speech, now));
-      if (speech.cursor === speech.clips.length && speech.script.finished) this.conclude(speech, now);
+      if (speech.cursor === speech.clips.length && speech.queue.finished) this.conclude(speech, now);
     }
     if (speech.mark && now >= this.ackTimesOutAt(speech)) this.finish(speech, 'timer');
   }
@@ -126,7 +126,7 @@ export class Playout {
     const { speech } = this;
     if (!speech) return;
     this.rewind(speech, now);
-    speech.script.cancel();
+    speech.queue.cancel();
     this.finish(speech, 'cut');
   }
 
@@ -140,7 +140,7 @@ export class Playout {
     if (!playing) return false;
     const { clip, sent: offset } = playing;
     const audio = padded(clip.audio.subarray(offset, offset + MESSAGE_MS * SAMPLES_PER_MS), speech.codec);
-    this.outlet.send({ type: 'audio', audio });
+    this.output.send({ type: 'audio', audio });
     if (offset === 0) {
       playing.startedAt = at;
       this.caption(playing, clip.text);
@@ -154,7 +154,7 @@ export class Playout {
   }
 
   private begin(speech: Speech, at: number): Playing | undefined {
-    const clip = speech.script.take(at);
+    const clip = speech.queue.take(at);
     if (!clip) return undefined;
     const playing = { clip, caption: `${speech.stage.id}/${speech.clips.length}`, startedAt: at, sent: 0, endsAt: at };
     speech.clips.push(playing);
@@ -166,16 +166,16 @@ export class Playout {
       this.finish(speech, 'failed');
       return;
     }
-    speech.mark = `${Math.round(now)}-${this.outlet.nextId()}`;
+    speech.mark = `${Math.round(now)}-${this.output.nextId()}`;
     // The Talker's stream can end well after its last sentence did, and the mark still needs time to come back.
     this.playsUntil = Math.max(this.playsUntil, now);
-    this.outlet.send({ type: 'mark', name: speech.mark });
+    this.output.send({ type: 'mark', name: speech.mark });
   }
 
   /** Takes back what the far end has not played yet. */
   private rewind(speech: Speech, now: number): void {
     // The far end may be behind our estimate, so its queue is cleared for as long as it has not acknowledged.
-    if (!this.paused && speech.clips.length > 0) this.outlet.send({ type: 'clear' });
+    if (!this.paused && speech.clips.length > 0) this.output.send({ type: 'clear' });
     for (const playing of speech.clips) {
       if (playing.endsAt <= now || playing.sent === 0) continue;
       playing.sent = Math.max(0, playing.sent - wholeFrames((playing.endsAt - now) * SAMPLES_PER_MS));
@@ -191,7 +191,7 @@ export class Playout {
   }
 
   private caption({ caption }: Playing, text: string): void {
-    this.outlet.send({ type: 'caption', id: caption, who: 'riff', text, final: true });
+    this.output.send({ type: 'caption', id: caption, who: 'riff', text, final: true });
   }
 
   private finish(speech: Speech, how: AudioDone['how']): void {
@@ -207,8 +207,8 @@ export class Playout {
           source: clip.source,
         }),
       );
-    const failed = speech.script.failed && how !== 'cut';
-    this.outlet.report({ type: 'audio_done', stage: speech.stage.id, how: failed ? 'failed' : how, played });
+    const failed = speech.queue.failed && how !== 'cut';
+    this.output.report({ type: 'audio_done', stage: speech.stage.id, how: failed ? 'failed' : how, played });
   }
 }
 

@@ -1,7 +1,7 @@
 import { maskText } from '../../engine/sealed.js';
 import { splitAtStops, splitSentences } from '../../engine/sentences.js';
 import type { TalkerRequest } from '../../engine/stage.js';
-import { earliest } from '../outlet.js';
+import { earliest } from '../output.js';
 
 /** About two minutes of speech. A model that says more has run away. */
 const MAX_REPLY_CHARS = 2_000;

@@ -4,9 +4,9 @@ import {
   type ClientMessage,
   clientMessage,
   type ServerMessage,
-} from './browser-messages.js';
+} from '../browser.js';
+import { type FromFarEnd, MAX_MESSAGE_BYTES, type ToFarEnd, type Translator, type WireMessage } from '../transport.js';
 import { readJson, TOO_LARGE } from './json-message.js';
-import { type FromFarEnd, MAX_MESSAGE_BYTES, type ToFarEnd, type Translator, type WireMessage } from './transport.js';
 
 export class BrowserTranslator implements Translator {
   readonly transport = 'browser';

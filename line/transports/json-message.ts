@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type FromFarEnd, MAX_MESSAGE_BYTES } from './transport.js';
+import { type FromFarEnd, MAX_MESSAGE_BYTES } from '../transport.js';
 
 type Malformed = Extract<FromFarEnd, { type: 'malformed' }>;
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Codec, LINE_RATE } from '../../engine/audio/g711.js';
+import type { FromFarEnd, ToFarEnd, Translator, WireMessage } from '../transport.js';
 import { readJson } from './json-message.js';
-import type { FromFarEnd, ToFarEnd, Translator, WireMessage } from './transport.js';
 
 /** Telnyx writes its counters as decimal strings. */
 const counter = z.union([z.string().regex(/^\d{1,12}$/), z.int().nonnegative()]).nullish();
@@ -113,7 +113,7 @@ export class TelnyxTranslator implements Translator {
         return { type: 'stopped' };
       case 'error': {
         const { code, title, detail } = message.payload ?? {};
-        return { type: 'complaint', message: `Telnyx: ${[code, title, detail].join(' ').trim().slice(0, 300)}` };
+        return { type: 'carrier_error', message: `Telnyx: ${[code, title, detail].join(' ').trim().slice(0, 300)}` };
       }
     }
   }
@@ -128,7 +128,7 @@ export class TelnyxTranslator implements Translator {
     if (this.inbound) return { type: 'started' };
     return {
       type: 'started',
-      deaf: `The caller's audio is ${encoding} at ${sample_rate} Hz, so only keys work. Allow only PCMU and PCMA on the Telnyx application.`,
+      noAudio: `The caller's audio is ${encoding} at ${sample_rate} Hz, so only keys work. Allow only PCMU and PCMA on the Telnyx application.`,
     };
   }
 

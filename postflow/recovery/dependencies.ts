@@ -1,8 +1,8 @@
 import type { Client } from '@temporalio/client';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
+import type { Carrier } from '../../adapters/carriers/telnyx/carrier.js';
 import type { Database } from '../../adapters/database/topic.js';
 import type { Logger } from '../../adapters/logger.js';
-import type { Carrier } from '../../adapters/telnyx/carrier.js';
 import type { TaskQueues } from '../../workflows/names.js';
 
 export interface RecoveryDependencies {

@@ -1,8 +1,8 @@
 import type { Client } from '@temporalio/client';
+import { CarrierError } from '../../adapters/carriers/telnyx/errors.js';
 import { actionStore } from '../../adapters/database/actions.js';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { callStore } from '../../adapters/database/calls.js';
-import { CarrierError } from '../../adapters/telnyx/errors.js';
 import { readRun } from '../../adapters/temporal/call-runs.js';
 import { type HistoryEvent, readEvents } from '../../adapters/temporal/history/events.js';
 import { type OriginalRun, originalRun } from '../../adapters/temporal/original-run.js';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
 import { actionStore } from '../../adapters/database/actions.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
-import { inboundCallId } from '../../adapters/telnyx/legs.js';
 import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';
 import { recoveryDependencies } from '../../cli/services/recovery.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { checkDestination } from '../../adapters/telnyx/dial-policy.js';
-import { readTicket, socketPath } from '../../adapters/tickets.js';
+import { checkDestination } from '../../adapters/carriers/telephony.js';
+import { readTicket, socketPath } from '../../adapters/carriers/tickets.js';
 import { createVault } from '../../adapters/vault.js';
 import { parseProjectFile } from '../../cli/project-file.js';
 

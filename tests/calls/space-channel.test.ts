@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { inboundCallId } from '../../adapters/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
 import { fold } from '../../engine/fold.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';

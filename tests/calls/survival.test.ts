@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
 import { freePort } from '../../adapters/ports.js';
-import { inboundCallId } from '../../adapters/telnyx/legs.js';
 import { PHRASES } from '../../engine/phrases.js';
 import { callStart } from '../../gateway/call-start.js';
 import { callStartOptions } from '../../workflows/messages.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { inboundCallId } from '../../adapters/telnyx/legs.js';
-import { probeTelephony } from '../../adapters/telnyx/probe.js';
+import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { probeTelephony } from '../../adapters/carriers/telnyx/probe.js';
 import { OUR_NUMBER, startTelnyx } from '../stand-ins/telnyx.js';
 import { eventually, finishedCall } from '../support/calls.js';
 import { riff } from '../support/riff.js';

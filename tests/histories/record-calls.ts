@@ -3,7 +3,7 @@
  * a build. It adds only those that are missing, since an old one stands for calls that are in flight during an upgrade.
  */
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { inboundCallId } from '../../adapters/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
 import { readClosedRun } from '../../adapters/temporal/call-runs.js';
 import { toJsonLines } from '../../postflow/archive/files.js';
 import { DESK, NUMBERS, pressAtMenu, reachedMenu, startBackend } from '../calls/desk.js';

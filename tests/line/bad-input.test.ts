@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { PHRASES } from '../../engine/phrases.js';
-import { MAX_MESSAGE_BYTES } from '../../line/transports/transport.js';
+import { MAX_MESSAGE_BYTES } from '../../line/transport.js';
 import { openWire, WIRE_NAMES } from '../../simulator/wires.js';
 import { asking, MENU } from './flows.js';
 import { Rig } from './rig.js';

@@ -232,7 +232,7 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
       await rig.wait(1500);
       expect(rig.path).toEqual(['menu', 'billing']);
       expect(rig.of('transcription')[0].when - 7500).toBeLessThanOrEqual(300);
-      expect(rig.of('turn_end')).toEqual([]);
+      expect(rig.of('utterance_end')).toEqual([]);
     });
 
     it('waits out a pause when the words so far settle nothing', async () => {
@@ -371,7 +371,7 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
       for (const words of ['two oh two five five five', 'oh one four two']) {
         rig.say(undefined, babble(1000));
         await rig.wait(1300);
-        rig.transcript('final', words, rig.of('turn_begin')[0].turn);
+        rig.transcript('final', words, rig.of('utterance_begin')[0].utterance);
         await rig.wait(700);
       }
       await rig.wait(1000);
@@ -391,11 +391,11 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
       const rig = await new Rig(wire, asking('type: text')).until(2500);
       rig.say(undefined);
       await rig.wait(600);
-      const [{ turn }] = rig.of('turn_begin');
-      rig.transcript('interim', 'the sink leaks', turn);
+      const [{ utterance }] = rig.of('utterance_begin');
+      rig.transcript('interim', 'the sink leaks', utterance);
       await rig.wait(3000);
       expect(slotsOf(rig)).toEqual({ answer: 'the sink leaks' });
-      rig.transcript('final', 'The sink leaks.', turn);
+      rig.transcript('final', 'The sink leaks.', utterance);
       await rig.wait(3000);
       expect(rig.of('transcription')).toHaveLength(1);
     });

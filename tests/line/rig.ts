@@ -145,9 +145,12 @@ export class Rig {
         later({ type: 'voice', at: effect.at + start / 8, durationMs: window.length / 8, speech });
       }
     }
-    if ((effect.type === 'turn_pause' || effect.type === 'turn_end') && this.words !== undefined) {
-      const { turn, pause } = effect;
-      later({ type: 'words', turn, pause, kind: pause ? 'interim' : 'final', text: this.words, source: 'test' }, 100);
+    if ((effect.type === 'utterance_pause' || effect.type === 'utterance_end') && this.words !== undefined) {
+      const { utterance, pause } = effect;
+      later(
+        { type: 'words', utterance, pause, kind: pause ? 'interim' : 'final', text: this.words, source: 'test' },
+        100,
+      );
     }
   }
 
@@ -176,8 +179,8 @@ export class Rig {
   }
 
   /** Words from a recogniser that streams. */
-  transcript(kind, text, turn = undefined) {
-    this.tell({ type: 'words', kind, text, turn, source: 'test' });
+  transcript(kind, text, utterance = undefined) {
+    this.tell({ type: 'words', kind, text, utterance, source: 'test' });
   }
 
   hangUp() {

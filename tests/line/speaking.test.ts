@@ -79,13 +79,13 @@ describe('the Talker', () => {
     const audio = new Uint8Array(8000);
     const [requests, said, warnings] = [[], [], []];
     let [now, lastId] = [0, 0];
-    const outlet = {
+    const output = {
       request: (effect) => requests.push(effect),
       send: (message) => message.type === 'caption' && said.push(`${now} ${message.text}`),
       warn: (code) => warnings.push(code),
       nextId: () => ++lastId,
     };
-    const line = new Line({ outlet, stage, peekClip: () => audio });
+    const line = new Line({ output, stage, peekClip: () => audio });
     line.attach('PCMU', undefined);
     line.follow(stage, now);
     const { id } = requests.find(({ type }) => type === 'talk');

@@ -1,6 +1,6 @@
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import { Keypad } from '../../line/listening/keypad.js';
-import { Turn } from '../../line/listening/turn.js';
+import { PendingUtterance } from '../../line/listening/utterance.js';
 import { Socket } from '../../line/socket.js';
 import { Playout } from '../../line/speaking/playout.js';
 
@@ -41,7 +41,7 @@ export const PLANTED_BUGS = [
   },
   {
     fault: "Routing tied to the model's turn end",
-    at: [Turn, 'finalDueAt'],
+    at: [PendingUtterance, 'finalDueAt'],
     bug: () => undefined,
   },
   {

@@ -1,6 +1,6 @@
-import type { Codec } from '../../engine/audio/g711.js';
-import type { Transport } from '../../engine/input.js';
-import type { Caption, Status } from './browser-messages.js';
+import type { Codec } from '../engine/audio/g711.js';
+import type { Transport } from '../engine/input.js';
+import type { Caption, Status } from './browser.js';
 
 /** A socket's text or binary frame. */
 export type WireMessage = string | Uint8Array;
@@ -18,8 +18,8 @@ export interface KeyPress {
 }
 
 export type FromFarEnd =
-  /** `deaf` says why none of the caller's audio will come. */
-  | { type: 'started'; deaf?: string }
+  /** `noAudio` says why none of the caller's audio will come. */
+  | { type: 'started'; noAudio?: string }
   /** `position` counts samples on the far end's clock, from any origin. */
   | { type: 'audio'; audio: Uint8Array; codec: Codec; position: number }
   | KeyPress
@@ -30,7 +30,7 @@ export type FromFarEnd =
   /** The stream is over, though the call may not be. */
   | { type: 'stopped' }
   /** The far end's own report of trouble. */
-  | { type: 'complaint'; message: string }
+  | { type: 'carrier_error'; message: string }
   /** `fatal`: nothing more on this socket can be trusted or understood. `message` never quotes the input. */
   | { type: 'malformed'; message: string; fatal?: boolean };
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import Telnyx from 'telnyx';
+import { callerId } from '../telephony.js';
 import type { TelephonySettings } from './config.js';
-import { callerId } from './dial-policy.js';
 import { CarrierError, legHasEnded, toCarrierError } from './errors.js';
 import { clientState, type LegOwner } from './legs.js';
 

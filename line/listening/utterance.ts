@@ -1,10 +1,10 @@
 import type { Listen } from '../../engine/listening.js';
 import type { Words } from '../messages.js';
-import { endSilenceMs, maxTurnMs } from './turn-rules.js';
+import { endSilenceMs, maxUtteranceMs } from './endpointing.js';
 
 /** A silence this long is worth a reading: with the detector's 32 ms and the recogniser's 170, a reply in under 600. */
 const PAUSE_MS = 180;
-/** Once a turn has been acted on, a pause this long lets the caller answer what came of it. */
+/** Once an utterance has been acted on, a pause this long lets the caller answer what came of it. */
 const TAKEN_SILENCE_MS = 700;
 /** Fragments of one word can come this far apart. */
 const FRAGMENT_MS = 400;
@@ -21,16 +21,16 @@ const WAIT_PER_SPEECH_MS = 0.25;
 /** Past any transcript that the engine keeps. */
 const MAX_TEXT_CHARS = 4_000;
 
-export interface TurnContext {
+export interface UtteranceContext {
   listen: Listen;
   /** The visit in which it began. */
   began: string;
   /** It began during speech that cannot be interrupted. */
-  shielded: boolean;
+  uninterruptible: boolean;
 }
 
 /** One utterance, from the first sound to its words. Times from the detector are on the audio's clock. */
-export class Turn {
+export class PendingUtterance {
   speechUntil: number;
   /** How far the recogniser has been given audio. Undefined for words that came with no voice. */
   fedUntil: number | undefined;
@@ -44,14 +44,14 @@ export class Turn {
   endedAt: number | undefined;
   result: 'heard' | 'failed' | undefined;
   /** Its words are real, so the line has stopped talking. */
-  barging = false;
+  bargesIn = false;
   sensitive = false;
   /** The words with which it was taken as an urgent interrupt, before it had ended. The rest is no new answer. */
   taken: string | undefined;
   /** The urgent interrupts that it has been taken as. The rest may still name another. */
   readonly takenAs: string[] = [];
   /** The words have been found not to be a whole answer. */
-  weighed = false;
+  checked = false;
   private heardUntil: number;
   private progressAt: number;
   /** Finals that came while the caller went on, and the words since. */
@@ -60,7 +60,7 @@ export class Turn {
 
   constructor(
     readonly id: number,
-    readonly context: TurnContext,
+    readonly context: UtteranceContext,
     readonly startedAt: number,
     now: number,
   ) {
@@ -96,7 +96,7 @@ export class Turn {
   }
 
   get overlong(): boolean {
-    return this.heardUntil - this.startedAt >= maxTurnMs(this.context.listen);
+    return this.heardUntil - this.startedAt >= maxUtteranceMs(this.context.listen);
   }
 
   get finalDueAt(): number | undefined {
@@ -118,7 +118,7 @@ export class Turn {
     if (last?.kind === 'final') this.settled = this.words.text.slice(0, MAX_TEXT_CHARS);
     const before = words.kind === 'fragment' && last?.kind === 'fragment' ? last.text : '';
     this.reading = { ...words, text: (before + words.text).slice(0, MAX_TEXT_CHARS), at: now };
-    this.weighed = false;
+    this.checked = false;
     if (this.fedUntil === undefined) this.voice(now, true, now);
   }
 

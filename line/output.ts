@@ -1,9 +1,9 @@
 import type { LineEvent } from '../engine/input.js';
 import type { Effect } from './messages.js';
-import type { ToFarEnd } from './transports/transport.js';
+import type { ToFarEnd } from './transport.js';
 
 /** The three places that a part of the line can write to. Nothing written comes back before the writer returns. */
-export interface Outlet {
+export interface Output {
   /** To the shell. */
   request(effect: Effect): void;
   /** To the far end. */

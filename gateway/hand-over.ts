@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { legHasEnded } from '../adapters/telnyx/errors.js';
+import { legHasEnded } from '../adapters/carriers/telnyx/errors.js';
+import { socketPath } from '../adapters/carriers/tickets.js';
 import { UNVERSIONED } from '../adapters/temporal/builds.js';
-import { socketPath } from '../adapters/tickets.js';
-import { type Connection, turnAway } from './connection.js';
+import { type Connection, refuseSocket } from './connection.js';
 import { playApology } from './hold-line.js';
 import type { CallServices, LiveCall } from './live-call.js';
 
@@ -12,16 +12,16 @@ const MOVE_EVERY_MS = 20;
 /** For how long a drain waits for a call to be between turns, and then for it at least to be recorded. */
 const WAIT_MS = { forPause: 3000, forRecord: 6000 };
 /** A load balancer that sends a call here this often has no gateway of its build to offer. */
-const MOST_TURNS_AWAY = 3;
-const TURNS_AWAY_MS = 10_000;
+const MAX_REDIRECTS = 3;
+const REDIRECTS_MS = 10_000;
 
 /** Closes a socket so that its far end connects again, through the load balancer. */
 async function reconnect({ carrier, vault, logger }: CallServices, connection: Connection): Promise<void> {
-  const { wire, leg, ticket } = connection;
-  wire.close('moved');
+  const { socket, leg, ticket } = connection;
+  socket.close('moved');
   if (leg === undefined) return;
   // A carrier may not reconnect by itself, and the workflow would ask it to only after a webhook and a second's grace.
-  await wire.closed;
+  await socket.closed;
   await carrier
     ?.startStream(leg, socketPath(vault, { call: ticket.call, transport: 'telnyx' }))
     .catch((err: unknown) => {
@@ -33,7 +33,7 @@ async function reconnect({ carrier, vault, logger }: CallServices, connection: C
 /** With no other gateway ready, a new stream would fail, so asking for one is left to the workflow. */
 export async function sendElsewhere(services: CallServices, connection: Connection): Promise<void> {
   if (services.peers.readyBuilds('gateway').length > 0) await reconnect(services, connection);
-  else connection.wire.close('moved');
+  else connection.socket.close('moved');
 }
 
 /**
@@ -54,19 +54,19 @@ export async function moveCalls(calls: () => LiveCall[]): Promise<void> {
 /** What becomes of a socket whose call is pinned to another build, which alone may step it. */
 export function otherBuilds(services: CallServices) {
   const { peers, speech, carrier, metrics, logger } = services;
-  const turnsAway = new LRUCache<string, number>({ max: 10_000, ttl: TURNS_AWAY_MS });
+  const redirects = new LRUCache<string, number>({ max: 10_000, ttl: REDIRECTS_MS });
 
   return async function decline(connection: Connection, build: string): Promise<void> {
     const { call } = connection.ticket;
-    const times = turnsAway.get(call) ?? 0;
-    turnsAway.set(call, times + 1);
+    const times = redirects.get(call) ?? 0;
+    redirects.set(call, times + 1);
     // Gateways from before calls were pinned do not report themselves.
     const mayHaveGateway = build === UNVERSIONED || peers.readyBuilds('gateway').includes(build);
-    if (mayHaveGateway && times < MOST_TURNS_AWAY) return reconnect(services, connection);
+    if (mayHaveGateway && times < MAX_REDIRECTS) return reconnect(services, connection);
     metrics.refused.inc({ reason: 'build_gone' });
     logger.warn({ call, build }, 'A call is being ended, because no gateway of its build is left to resume it');
     await playApology(connection, speech.clips);
     if (connection.leg !== undefined) await carrier?.hangUp(connection.leg);
-    turnAway(connection, 'lost', 'This call could not be resumed. Please call again.');
+    refuseSocket(connection, 'lost', 'This call could not be resumed. Please call again.');
   };
 }

@@ -1,8 +1,8 @@
-import type { Probe } from '../models/types.js';
-import { messageOf } from '../user-error.js';
+import type { Probe } from '../../models/types.js';
+import { messageOf } from '../../user-error.js';
+import { callerId, missingForDialling } from '../telephony.js';
 import { openCarrier } from './carrier.js';
 import type { TelephonySettings } from './config.js';
-import { callerId, missingForDialling } from './dial-policy.js';
 import { CarrierError } from './errors.js';
 
 const PUBLIC_KEY_BYTES = 32;

@@ -1,8 +1,8 @@
 import { decodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import type { VoiceWindow } from '../messages.js';
-import type { Outlet } from '../outlet.js';
-import { type EchoGuard, levelOf, STUDY_MS } from './echo.js';
-import type { Frame } from './inbound.js';
+import type { Output } from '../output.js';
+import { type EchoDetector, levelOf, SEARCH_MS } from './echo.js';
+import type { Frame } from './jitter-buffer.js';
 
 /** Mean sample sizes. The least is about -60 dBFS, under any voice; a line noisier than the most is always looked at. */
 const LEAST_LEVEL = 24;
@@ -12,11 +12,11 @@ const FLOOR_RISE = 1.005;
 /** The detector needs some quiet on each side of a sound. */
 const BEFORE_MS = 100;
 const AFTER_MS = 300;
-/** Audio kept behind the detector, for the start of a turn and the study of echo, and the most kept for a slow one. */
+/** Audio kept behind the detector, for the start of an utterance and the search for echo, and the most kept for a slow one. */
 const KEPT_MS = 2_000;
 const MAX_FRAMES = 1_500;
 /** Less sound than this could be matched with anything. */
-const MIN_STUDIED_MS = 140;
+const MIN_SEARCHED_MS = 140;
 
 interface HeardFrame extends Frame {
   endsAt: number;
@@ -24,9 +24,9 @@ interface HeardFrame extends Frame {
 }
 
 /** The caller's recent audio. Only sound that is neither noise nor echo goes to the detector, which costs 2% of a core. */
-export class Ear {
+export class NoiseGate {
   /** Whether any sound has come since this was last cleared. */
-  stirred = false;
+  heardSound = false;
   private frames: HeardFrame[] = [];
   private floor = LEAST_LEVEL / 2;
   private lastSoundAt = -Infinity;
@@ -34,8 +34,8 @@ export class Ear {
   private judgedUntil = -Infinity;
 
   constructor(
-    private readonly outlet: Outlet,
-    private readonly echo: EchoGuard,
+    private readonly output: Output,
+    private readonly echo: EchoDetector,
   ) {}
 
   /** Whether the detector has yet to answer for audio that it was given. */
@@ -43,8 +43,8 @@ export class Ear {
     return this.fedUntil - this.judgedUntil > 100;
   }
 
-  /** `inTurn`: the detector must hear silence too, to end the turn. Returns true when the line was found to echo. */
-  hear({ at, audio, codec }: Frame, inTurn: boolean): boolean {
+  /** `inUtterance`: the detector must hear silence too, to end the utterance. Returns true when the line was found to echo. */
+  hear({ at, audio, codec }: Frame, inUtterance: boolean): boolean {
     const step = FRAME_MS * SAMPLES_PER_MS;
     let sound = false;
     for (let start = 0; start < audio.length; start += step) {
@@ -52,21 +52,23 @@ export class Ear {
       const frame = this.keep(at + start / SAMPLES_PER_MS, part, codec);
       if (!this.isOwn(frame)) continue;
       sound = true;
-      this.stirred = true;
+      this.heardSound = true;
       this.lastSoundAt = frame.endsAt;
     }
     const until = at + lengthMs(audio);
-    if (inTurn || at < this.lastSoundAt + AFTER_MS) {
+    if (inUtterance || at < this.lastSoundAt + AFTER_MS) {
       const from = Math.max(this.fedUntil, at - BEFORE_MS, this.frames[0]?.at ?? at);
       if (from > this.fedUntil && !this.behind) this.judgedUntil = from;
-      if (from < until) this.outlet.request({ type: 'detect', samples: this.samples(from, until), at: from });
+      if (from < until) this.output.request({ type: 'detect', samples: this.samples(from, until), at: from });
       this.fedUntil = Math.max(this.fedUntil, until);
     }
     const keepFrom = (this.behind ? this.judgedUntil : until) - KEPT_MS;
     while ((this.frames[0]?.endsAt ?? Infinity) < keepFrom || this.frames.length > MAX_FRAMES) this.frames.shift();
-    const worthStudy = (sound || inTurn) && this.echo.studyIsDue(until);
+    const worthSearch = (sound || inUtterance) && this.echo.searchIsDue(until);
     return (
-      worthStudy && this.ownSoundMs(until - STUDY_MS, until) >= MIN_STUDIED_MS && this.echo.study(this.frames, until)
+      worthSearch &&
+      this.ownSoundMs(until - SEARCH_MS, until) >= MIN_SEARCHED_MS &&
+      this.echo.search(this.frames, until)
     );
   }
 

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Ticket } from '../adapters/tickets.js';
+import type { Ticket } from '../adapters/carriers/tickets.js';
 import { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { ClaimReply } from '../engine/protocol/messages.js';
 import { understand } from '../engine/understanding/understand.js';
 import { callStart } from './call-start.js';
-import { type Connection, turnAway } from './connection.js';
+import { type Connection, refuseSocket } from './connection.js';
+import { moveCalls, otherBuilds } from './hand-over.js';
 import { playHoldLine } from './hold-line.js';
-import { type CallServices, type Holding, LiveCall } from './live-call.js';
-import { moveCalls, otherBuilds } from './moving.js';
+import { type CallServices, type CallSetup, LiveCall } from './live-call.js';
 import { Refusal } from './refusal.js';
 
 /** A ticket this young is almost surely on its first socket, so its caller is not kept waiting for Temporal's word. */
@@ -21,11 +21,11 @@ const CLAIM_RETRY_MS = 250;
 const RESERVATION_MS = 5000;
 
 /** Which calls this gateway holds, and what becomes of each new socket. */
-export class Switchboard {
+export class CallRegistry {
   draining = false;
   private readonly calls = new Map<string, LiveCall>();
-  /** Sockets of one call are seated one at a time, in the order they came. */
-  private readonly seating = new Map<string, Promise<void>>();
+  /** Sockets of one call are accepted one at a time, in the order they came. */
+  private readonly accepting = new Map<string, Promise<void>>();
   private readonly reserved = new Set<string>();
   private readonly decline: ReturnType<typeof otherBuilds>;
 
@@ -43,36 +43,36 @@ export class Switchboard {
   }
 
   /** Why a new call cannot be taken now, if it cannot. */
-  obstacle(): Refusal | undefined {
+  whyUnavailable(): Refusal | undefined {
     if (this.draining) return new Refusal(503, 'draining', 'This gateway is shutting down. Try again.');
     if (!this.services.isReady()) return new Refusal(503, 'starting', 'Riff is still starting. Try again in a moment.');
     const full = this.calls.size + this.reserved.size >= this.services.config.gateway.max_calls;
     return full ? new Refusal(503, 'at_capacity', 'All lines are busy. Try again in a moment.') : undefined;
   }
 
-  /** Keeps a place for a new call, or throws the obstacle. */
+  /** Keeps a place for a new call, or throws the reason why there is none. */
   reserve(callId: string): void {
     if (this.reserved.has(callId) || this.calls.has(callId)) return;
-    const obstacle = this.obstacle();
-    if (obstacle) {
-      this.services.metrics.refused.inc({ reason: obstacle.code });
-      throw obstacle;
+    const refusal = this.whyUnavailable();
+    if (refusal) {
+      this.services.metrics.refused.inc({ reason: refusal.code });
+      throw refusal;
     }
     this.reserved.add(callId);
     setTimeout(() => this.reserved.delete(callId), RESERVATION_MS).unref();
   }
 
-  seat(connection: Connection, known?: 'running'): void {
+  accept(connection: Connection, known?: 'running'): void {
     const id = connection.ticket.call;
-    const seated = (this.seating.get(id) ?? Promise.resolve())
+    const accepted = (this.accepting.get(id) ?? Promise.resolve())
       .then(() => this.route(connection, known))
       .catch((err: unknown) => {
-        if (err instanceof Refusal) return turnAway(connection, 'refused', err.message);
+        if (err instanceof Refusal) return refuseSocket(connection, 'refused', err.message);
         this.services.logger.error({ call: id, err }, 'A socket could not be joined to its call');
-        connection.wire.close('moved');
+        connection.socket.close('moved');
       })
-      .finally(() => this.seating.get(id) === seated && this.seating.delete(id));
-    this.seating.set(id, seated);
+      .finally(() => this.accepting.get(id) === accepted && this.accepting.delete(id));
+    this.accepting.set(id, accepted);
   }
 
   /** Hands over those calls that come to a good moment for it within a few seconds. */
@@ -87,13 +87,13 @@ export class Switchboard {
   private async route(connection: Connection, known?: 'running'): Promise<void> {
     const { ticket } = connection;
     const held = this.calls.get(ticket.call);
-    if (held?.isLeaving) return connection.wire.close('moved');
+    if (held?.isLeaving) return connection.socket.close('moved');
     if (held && !held.over) return held.connect(connection);
     const status = held ? 'closed' : (known ?? (await this.lookUp(connection)));
     if (status === 'none' && ticket.begin) return this.begin(connection, ticket.begin);
     if (status === 'running' && (await this.claim(connection))) return;
     this.services.metrics.refused.inc({ reason: 'call_over' });
-    turnAway(connection, held?.outcome ?? 'ended', 'This call has ended.');
+    refuseSocket(connection, held?.outcome ?? 'ended', 'This call has ended.');
   }
 
   /**
@@ -133,16 +133,16 @@ export class Switchboard {
     return true;
   }
 
-  private async askForCall({ wire, ticket }: Connection): Promise<ClaimReply | { pinnedTo: string }> {
+  private async askForCall({ socket, ticket }: Connection): Promise<ClaimReply | { pinnedTo: string }> {
     const { workflows, metrics, version } = this.services;
-    const claim = { id: randomUUID(), connectedAt: wire.connectedAt, build: version.buildId };
+    const claim = { id: randomUUID(), connectedAt: socket.connectedAt, build: version.buildId };
     // Asked first, since the call's own build may have no worker left to refuse the claim.
     const ask = async () => {
       const pinnedTo = await workflows.otherBuild(ticket.call);
       return pinnedTo === undefined ? workflows.claim(ticket.call, claim) : { pinnedTo };
     };
     const giveUpAt = Date.now() + CLAIM_FOR_MS;
-    while (wire.open && Date.now() < giveUpAt) {
+    while (socket.open && Date.now() < giveUpAt) {
       const reply = await ask().catch(() => undefined);
       if (reply) return reply;
       metrics.temporalFailures.inc({ request: 'claim' });
@@ -151,13 +151,13 @@ export class Switchboard {
     throw new Error('Temporal, or every worker, did not answer the claim while the socket waited.');
   }
 
-  private hold(connection: Connection, holding: Omit<Holding, 'onFinished'>): void {
+  private hold(connection: Connection, setup: Omit<CallSetup, 'onFinished'>): void {
     const id = connection.ticket.call;
     const call = new LiveCall(this.services, {
-      ...holding,
+      ...setup,
       onFinished: (reclaim) => {
         this.calls.delete(id);
-        if (reclaim) this.seat(reclaim, 'running');
+        if (reclaim) this.accept(reclaim, 'running');
       },
     });
     this.reserved.delete(id);

@@ -6,9 +6,9 @@ import { DIGIT_WORDS } from '../../engine/understanding/language/english/number-
 import { wordsOf } from '../../engine/understanding/said.js';
 import { wordSet } from '../../engine/understanding/tokens.js';
 import { urgentIn } from '../../engine/urgent.js';
-import type { Clip } from '../speaking/script.js';
-import { type EchoGuard, MAX_ECHO_DELAY_MS } from './echo.js';
-import { isDictation } from './turn-rules.js';
+import type { Clip } from '../speaking/clip-queue.js';
+import { type EchoDetector, MAX_ECHO_DELAY_MS } from './echo.js';
+import { isDictation } from './endpointing.js';
 
 /** A word's time in a clip is guessed from its place in the text, and a recogniser may report it late. */
 const LOOK_BACK_MS = 2_500;
@@ -65,7 +65,7 @@ function isInvited(words: string[], { expect, interrupts }: Listen): boolean {
 }
 
 /** The words that were played between two times. */
-function playedWords(echo: EchoGuard, from: number, to: number): string[] {
+function playedWords(echo: EchoDetector, from: number, to: number): string[] {
   const spans = new Map<Clip, { from: number; to: number }>();
   for (const { clip, offset, audio } of echo.between(from, to)) {
     spans.set(clip, { from: spans.get(clip)?.from ?? offset, to: offset + audio.length });
@@ -93,7 +93,7 @@ function followed(words: string[], played: string[]): number {
  */
 export function isEcho(
   { text, startedAt, endedAt, listen, meaning }: Overlap,
-  echo: EchoGuard,
+  echo: EchoDetector,
   echoedBefore: boolean,
 ): boolean {
   const last = echo.between(endedAt - MAX_ECHO_DELAY_MS, endedAt).at(-1);

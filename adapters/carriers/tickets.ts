@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Vault } from '../engine/sealed.js';
+import type { Vault } from '../../engine/sealed.js';
 
 /** The longest call, and an hour for it to be answered. */
 const LIFETIME_MS = 5 * 60 * 60 * 1000;

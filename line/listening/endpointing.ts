@@ -21,8 +21,8 @@ const END_SILENCE_MS: Record<SlotType['type'] | Exclude<Expectation['kind'], 'sl
   text: 1_600,
 };
 
-/** A turn is ended here even if the voice goes on, since a television never pauses. */
-const MAX_TURN_MS = 20_000;
+/** An utterance is ended here even if the voice goes on, since a television never pauses. */
+const MAX_UTTERANCE_MS = 20_000;
 const MAX_DICTATION_MS = 90_000;
 
 export const isDictation = (expect: Expectation): boolean =>
@@ -33,7 +33,8 @@ export function endSilenceMs({ expect }: Listen): number {
   return expect.asked.endSilenceMs ?? END_SILENCE_MS[expect.asked.shape.type];
 }
 
-export const maxTurnMs = ({ expect }: Listen): number => (isDictation(expect) ? MAX_DICTATION_MS : MAX_TURN_MS);
+export const maxUtteranceMs = ({ expect }: Listen): number =>
+  isDictation(expect) ? MAX_DICTATION_MS : MAX_UTTERANCE_MS;
 
 /** Whether words are a whole answer, so that nothing is gained by waiting for more. */
 export function isClear({ expect }: Listen, meaning: Meaning): boolean {

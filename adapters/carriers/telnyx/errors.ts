@@ -1,6 +1,6 @@
 import { APIConnectionError, APIError } from 'telnyx';
 import { z } from 'zod';
-import { messageOf } from '../user-error.js';
+import { messageOf } from '../../user-error.js';
 
 const bodySchema = z.object({
   errors: z.array(z.object({ code: z.coerce.string(), title: z.string().optional(), detail: z.string().optional() })),

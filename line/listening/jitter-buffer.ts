@@ -21,7 +21,7 @@ export interface Frame {
 export interface FrameSink {
   /** Each frame as it comes. */
   placed(frame: Frame): void;
-  /** Frames in order. One that comes after its turn has passed is left out. */
+  /** Frames in order. One that comes after its place has passed is left out. */
   ordered(frame: Frame): void;
   /** The far end's clock was set against ours again. */
   shifted(byMs: number, now: number): void;
@@ -32,7 +32,7 @@ export interface FrameSink {
  * Puts one socket's audio on the call's clock by the far end's own count, not by when it arrives, so that frames
  * which were held up land where they were spoken.
  */
-export class Inbound {
+export class JitterBuffer {
   /** The time of position 0. */
   private origin: number | undefined;
   private expected = 0;

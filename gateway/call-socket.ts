@@ -1,5 +1,5 @@
 import type { RawData, WebSocket } from 'ws';
-import type { WireMessage } from '../line/transports/transport.js';
+import type { WireMessage } from '../line/transport.js';
 
 /** How often every socket is checked. One that was silent for two checks, pings unanswered, is dead. */
 export const SOCKET_CHECK_MS = 5000;
@@ -14,17 +14,17 @@ const CLOSE_MS = 2000;
 
 export const CLOSE_CODES = { ended: 1000, refused: 1008, moved: 1012 } as const;
 
-export interface WireListener {
+export interface SocketListener {
   onMessage(data: WireMessage): void;
   onFlood(): void;
   onClose(): void;
 }
 
 /** One socket, with its limits. It holds what arrives while nobody is listening. */
-export class Wire {
+export class CallSocket {
   readonly connectedAt = Date.now();
   readonly closed: Promise<unknown>;
-  private listener: WireListener | undefined;
+  private listener: SocketListener | undefined;
   private held: WireMessage[] = [];
   private heldBytes = 0;
   private messages = 0;
@@ -46,7 +46,7 @@ export class Wire {
   }
 
   /** Hands over what was held, then all that follows. */
-  listen(listener: WireListener): void {
+  listen(listener: SocketListener): void {
     this.listener = listener;
     const held = this.held;
     this.held = [];

@@ -1,5 +1,5 @@
 import { parsePhoneNumberFromString } from 'libphonenumber-js';
-import type { TelephonySettings } from './config.js';
+import type { TelephonySettings } from './telnyx/config.js';
 
 export const callerId = (settings: TelephonySettings): string | undefined =>
   settings.telnyx.from ?? Object.keys(settings.numbers)[0];
