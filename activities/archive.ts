@@ -9,7 +9,7 @@ import type { Deployment } from '../adapters/temporal/builds.js';
 import { readRun } from '../adapters/temporal/call-runs.js';
 import { closedOriginalRun } from '../adapters/temporal/original-run.js';
 import { startOnce } from '../adapters/temporal/start-once.js';
-import type { CallFacts } from '../engine/call-state.js';
+import type { CallFacts } from '../engine/call/state.js';
 import { planOf } from '../engine/step.js';
 import { openArchive } from '../postflow/archive/archive.js';
 import { readStoppedCall } from '../postflow/recovery/finish-call.js';

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { releaseStore } from '../adapters/database/releases.js';
 import { UserError } from '../adapters/user-error.js';
-import type { Models } from '../engine/plan.js';
+import type { Models } from '../engine/plan/plan.js';
 import type { Study } from '../postflow/dreaming/dream.js';
 import { isFile } from '../preflow/flow-assets.js';
 import type { Versions } from '../preflow/types.js';

@@ -1,7 +1,7 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import { ModelError } from '../adapters/models/model-error.js';
 import type { LanguageModels, Verdict } from '../adapters/models/types.js';
-import type { VerdictRequest } from '../engine/models.js';
+import type { VerdictRequest } from '../engine/call/models.js';
 
 export function createVerdictActivities({ models }: { models: LanguageModels }) {
   return {

@@ -7,7 +7,7 @@ import { probeSpeech } from '../adapters/speech/probe.js';
 import { installedTemporal } from '../adapters/temporal/binary.js';
 import { probeTemporal } from '../adapters/temporal/client.js';
 import { messageOf } from '../adapters/user-error.js';
-import type { Plan } from '../engine/plan.js';
+import type { Plan } from '../engine/plan/plan.js';
 import { findFlows, loadFlow } from '../preflow/flow-files.js';
 import { modelsInUse } from '../preflow/models-in-use.js';
 import type { Context } from './context.js';

@@ -6,7 +6,7 @@ import { WorkflowFailedError, type WorkflowHandle } from '@temporalio/client';
 import { rootCause } from '@temporalio/common';
 import { UserError } from '../adapters/user-error.js';
 import { formatProblem } from '../engine/compile/problem.js';
-import type { Models, Plan } from '../engine/plan.js';
+import type { Models, Plan } from '../engine/plan/plan.js';
 import { type LoadedFlow, type LoadOptions, loadFlow, requireFlow } from '../preflow/flow-files.js';
 import { type Prepared, type prepare, prepareProgressQuery } from '../workflows/prepare.js';
 import type { Config } from './config.js';

@@ -1,4 +1,4 @@
-import type { SlotType } from './plan.js';
+import type { SlotType } from './plan/plan.js';
 
 export type CodeShape = Extract<SlotType, { type: 'code' }>;
 

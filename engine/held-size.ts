@@ -1,5 +1,5 @@
-import type { CallState } from './call-state.js';
-import { MAX_HELD_CHARS } from './limits.js';
+import { MAX_HELD_CHARS } from './call/limits.js';
+import type { CallState } from './call/state.js';
 
 /** `step` replaces what it changes, so an object that it has kept need not be measured again. */
 const sizes = new WeakMap<object, number>();

@@ -1,13 +1,13 @@
+import type { Sentence } from './call/stage.js';
 import { isJsonObject, type Json, type JsonObject } from './json.js';
 import { capitalised, keypadHelp } from './machine/form.js';
 import { labelOf, MORE } from './machine/menu.js';
+import { fixedQuestion } from './machine/talk/stages.js';
 import { askFor, closed, didYouMean, howToChoose, PHRASES } from './phrases.js';
-import type { CollectState, Phrasing, Plan, PlanState, Prompt, Route } from './plan.js';
+import type { CollectState, Phrasing, Plan, PlanState, Prompt, Route } from './plan/plan.js';
+import { isTalking, talkRoutes } from './plan/talk.js';
 import { splitSentences } from './sentences.js';
 import { speakValue } from './spoken.js';
-import type { Sentence } from './stage.js';
-import { isTalking, talkRoutes } from './talk/plan.js';
-import { fixedQuestion } from './talk/stages.js';
 import { isTemplate } from './templates/render.js';
 import { type KnownValues, UNKNOWN, wordingsOf } from './templates/wordings.js';
 import { fixedReplies } from './understanding/fixed-replies.js';

@@ -1,5 +1,5 @@
 import type { Json } from './json.js';
-import type { SlotType } from './plan.js';
+import type { SlotType } from './plan/plan.js';
 import { forReadBack, hasSealed } from './sealed.js';
 import { speakValue } from './spoken.js';
 

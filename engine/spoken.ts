@@ -3,7 +3,7 @@ import { type Address, addressOf } from './address.js';
 import { countryOf, regionOf } from './countries.js';
 import { isJsonObject, type Json } from './json.js';
 import { speakMoney } from './money.js';
-import type { SlotType } from './plan.js';
+import type { SlotType } from './plan/plan.js';
 import { hasSealed } from './sealed.js';
 import { DAYS, MONTHS } from './time/written-time.js';
 

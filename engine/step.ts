@@ -1,16 +1,16 @@
-import type { CallStart, CallState } from './call-state.js';
+import type { Input } from './call/input.js';
+import { MAX_CALL_MS, MAX_INPUTS } from './call/limits.js';
+import type { CallStart, CallState } from './call/state.js';
+import type { TraceEvent } from './call/trace.js';
 import { holdsTooMuch } from './held-size.js';
-import type { Input } from './input.js';
-import { MAX_CALL_MS, MAX_INPUTS } from './limits.js';
 import { apply } from './machine/apply.js';
 import { apologise } from './machine/ending.js';
 import { follow } from './machine/routes.js';
+import { type Move, maskedSpeech, newVisit, Transition } from './machine/transition.js';
 import { travel } from './machine/travel.js';
-import { type Move, maskedSpeech, newVisit, Turn } from './machine/turn.js';
 import { PHRASES } from './phrases.js';
-import type { Plan } from './plan.js';
+import type { Plan } from './plan/plan.js';
 import { maskText } from './sealed.js';
-import type { TraceEvent } from './trace.js';
 
 /** The plan that a call runs: the root, or one that it embeds. */
 export function planOf({ plan, flow }: Pick<CallStart, 'plan' | 'flow'>): Plan {
@@ -62,22 +62,22 @@ export function initialState(start: CallStart): CallState {
 
 /** The one function that decides where a call goes. It has no clock, randomness or I/O, and never throws. */
 export function step(plan: Plan, before: CallState, input: Input): { state: CallState; events: TraceEvent[] } {
-  const turn = new Turn(plan, before);
-  const { state } = turn;
+  const transition = new Transition(plan, before);
+  const { state } = transition;
   state.seq = input.seq;
   // Gateways' clocks differ a little, and the call's must never run backwards.
   state.now = Math.max(before.now, input.at);
-  attempt(turn, () => apply(turn, input));
+  attempt(transition, () => apply(transition, input));
 
   const tooLong = state.seq >= MAX_INPUTS || (plan.needsCaller && (state.now >= state.endsBy || holdsTooMuch(state)));
   // A job begun by this input is seen through first, so that the caller hears its result.
   const busy = state.jobCount > before.jobCount;
   if (tooLong && !busy && state.phase === 'live' && state.outcome === null)
-    apologise(turn, 'limit_reached', PHRASES.mustEnd);
+    apologise(transition, 'limit_reached', PHRASES.mustEnd);
 
   const { id, speech, talk, after } = state.stage;
   if (id !== before.stage.id && state.phase !== 'over') {
-    turn.emit({
+    transition.emit({
       type: 'stage_started',
       stage_id: id,
       sentences: maskedSpeech(speech),
@@ -85,22 +85,25 @@ export function step(plan: Plan, before: CallState, input: Input): { state: Call
       after,
     });
   }
-  return { state, events: turn.events };
+  return { state, events: transition.events };
 }
 
 /** A failure takes `on_error` once. A second, with nothing from the caller between, ends the call politely. */
-function attempt(turn: Turn, firstMove: () => Move | undefined): void {
+function attempt(transition: Transition, firstMove: () => Move | undefined): void {
   try {
-    travel(turn, firstMove());
+    travel(transition, firstMove());
   } catch (error) {
-    const { state, plan, here } = turn;
+    const { state, plan, here } = transition;
     const place = here ? `${here.place.file}:${here.place.line}: ` : '';
-    turn.emit({ type: 'error', message: maskText(place + (error instanceof Error ? error.message : String(error))) });
-    turn.skipping = false;
+    transition.emit({
+      type: 'error',
+      message: maskText(place + (error instanceof Error ? error.message : String(error))),
+    });
+    transition.skipping = false;
     const { onError } = plan;
     if (state.phase === 'over') return;
     if (onError && state.outcome === null && ++state.errorsInARow === 1)
-      attempt(turn, () => follow(turn, onError, 'on_error'));
-    else apologise(turn, 'error', state.outcome === null ? PHRASES.trouble : '');
+      attempt(transition, () => follow(transition, onError, 'on_error'));
+    else apologise(transition, 'error', state.outcome === null ? PHRASES.trouble : '');
   }
 }

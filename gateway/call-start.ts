@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { type CallFacts, type CallStart, ENGINE_VERSION } from '../engine/call-state.js';
+import { type CallFacts, type CallStart, ENGINE_VERSION } from '../engine/call/state.js';
 import type { Catalog } from '../preflow/types.js';
 import type { GatewayConfig } from './config.js';
 import { Refusal } from './refusal.js';

@@ -3,7 +3,7 @@ import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import { queryRecord } from '../adapters/temporal/call-runs.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Command } from '../engine/machine/commands.js';
-import type { Plan } from '../engine/plan.js';
+import type { Plan } from '../engine/plan/plan.js';
 import { sealSlots } from '../engine/protocol/interpreting.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
 import { callStartOptions, declineSignal } from '../workflows/messages.js';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Blobs } from '../adapters/blobs/blobs.js';
 import { callerOf, numbersLeft } from '../engine/actions/starts.js';
 import { chunkName, encodeChunk, type RecordingChunk, type RecordingLabel } from '../engine/audio/recording.js';
-import type { CallStart } from '../engine/call-state.js';
+import type { CallStart } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
 import { hasSealed } from '../engine/sealed.js';
 

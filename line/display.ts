@@ -1,5 +1,5 @@
-import type { Expectation, Listen } from '../engine/listening.js';
-import type { Phrasing } from '../engine/plan.js';
+import type { Expectation, Listen } from '../engine/call/listening.js';
+import type { Phrasing } from '../engine/plan/plan.js';
 import type { Status } from './browser.js';
 
 const YES_NO = [

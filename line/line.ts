@@ -1,9 +1,9 @@
 import type { Codec } from '../engine/audio/g711.js';
-import { type CallerEvent, ignored, type LineEvent } from '../engine/input.js';
-import type { Heard, Understand } from '../engine/listening.js';
+import { type CallerEvent, ignored, type LineEvent } from '../engine/call/input.js';
+import type { Heard, Understand } from '../engine/call/listening.js';
+import type { Stage } from '../engine/call/stage.js';
+import { hearsUrgent, urgentIn } from '../engine/call/urgent.js';
 import { MASK } from '../engine/sealed.js';
-import type { Stage } from '../engine/stage.js';
-import { hearsUrgent, urgentIn } from '../engine/urgent.js';
 import type { Status } from './browser.js';
 import { EchoDetector } from './listening/echo.js';
 import { Keypad } from './listening/keypad.js';

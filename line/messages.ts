@@ -1,11 +1,11 @@
 import type { Codec } from '../engine/audio/g711.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
-import type { Hangup } from '../engine/input.js';
-import type { Listen, Utterance } from '../engine/listening.js';
-import type { ModelUse } from '../engine/models.js';
+import type { Hangup } from '../engine/call/input.js';
+import type { Listen, Utterance } from '../engine/call/listening.js';
+import type { ModelUse } from '../engine/call/models.js';
+import type { Sentence, TalkerRequest } from '../engine/call/stage.js';
+import type { TraceEvent } from '../engine/call/trace.js';
 import type { Batch, Poll, PollReply } from '../engine/protocol/messages.js';
-import type { Sentence, TalkerRequest } from '../engine/stage.js';
-import type { TraceEvent } from '../engine/trace.js';
 import type { Translator, WireMessage } from './transport.js';
 
 /** The voice detector's verdict on a stretch of the audio that `detect` gave it. */

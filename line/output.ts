@@ -1,4 +1,4 @@
-import type { LineEvent } from '../engine/input.js';
+import type { LineEvent } from '../engine/call/input.js';
 import type { Effect } from './messages.js';
 import type { ToFarEnd } from './transport.js';
 

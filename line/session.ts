@@ -1,12 +1,12 @@
 import type { Codec } from '../engine/audio/g711.js';
-import type { CallState } from '../engine/call-state.js';
-import type { Hangup, LineEvent } from '../engine/input.js';
-import type { Understand } from '../engine/listening.js';
+import type { Hangup, LineEvent } from '../engine/call/input.js';
+import type { Understand } from '../engine/call/listening.js';
+import type { Sentence } from '../engine/call/stage.js';
+import type { CallState } from '../engine/call/state.js';
+import type { TraceEvent } from '../engine/call/trace.js';
 import type { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { PollReply } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
-import type { Sentence } from '../engine/stage.js';
-import type { TraceEvent } from '../engine/trace.js';
 import type { Status } from './browser.js';
 import { Line } from './line.js';
 import type { Effect, SessionEvent } from './messages.js';

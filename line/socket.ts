@@ -1,4 +1,4 @@
-import type { CallState } from '../engine/call-state.js';
+import type { CallState } from '../engine/call/state.js';
 import type { Caption } from './browser.js';
 import { keysOf } from './display.js';
 import type { Line } from './line.js';

@@ -1,4 +1,4 @@
-import type { Stage, TimerName } from '../engine/stage.js';
+import type { Stage, TimerName } from '../engine/call/stage.js';
 import { earliest } from './output.js';
 
 /** A caller who stops typing for this long has stopped. */

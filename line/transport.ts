@@ -1,5 +1,5 @@
 import type { Codec } from '../engine/audio/g711.js';
-import type { Transport } from '../engine/input.js';
+import type { Transport } from '../engine/call/input.js';
 import type { Caption, Status } from './browser.js';
 
 /** A socket's text or binary frame. */

@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import type { ReleaseStore } from '../adapters/database/releases.js';
 import type { ToolRunner } from '../adapters/tools/runner.js';
 import { messageOf } from '../adapters/user-error.js';
-import type { ContentSnapshot } from '../engine/call-state.js';
+import type { ContentSnapshot } from '../engine/call/state.js';
 import { canonicalJson, type JsonObject } from '../engine/json.js';
-import type { ContentSource, Plan } from '../engine/plan.js';
-import { localeOf } from '../engine/scope.js';
+import { localeOf } from '../engine/machine/scope.js';
+import type { ContentSource, Plan } from '../engine/plan/plan.js';
 import { renderText, renderValues } from '../engine/templates/render.js';
 
 /** No caller waits for this, but the first start of a flow does. */

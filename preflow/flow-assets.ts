@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Needs } from '../engine/compile/needs.js';
 import { type Problem, quote } from '../engine/compile/problem.js';
-import type { Place } from '../engine/plan.js';
+import type { Place } from '../engine/plan/plan.js';
 
 /** Each version keeps a copy of its files, so larger data belongs in a database. */
 const MAX_ASSETS = 2000;

@@ -8,7 +8,7 @@ import { checkToolInput } from '../engine/compile/lint/tool-input.js';
 import type { Needs } from '../engine/compile/needs.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../engine/compile/problem.js';
 import type { JsonObject } from '../engine/json.js';
-import type { Models, Plan } from '../engine/plan.js';
+import type { Models, Plan } from '../engine/plan/plan.js';
 import { findAssets, isFile, isHidden, statOf } from './flow-assets.js';
 
 export interface LoadedFlow {

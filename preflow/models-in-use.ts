@@ -1,5 +1,5 @@
-import type { ModelRole, Plan, PlanState } from '../engine/plan.js';
-import { isTalking } from '../engine/talk/plan.js';
+import type { ModelRole, Plan, PlanState } from '../engine/plan/plan.js';
+import { isTalking } from '../engine/plan/talk.js';
 
 export interface ModelInUse {
   flow: string;

@@ -1,10 +1,10 @@
 import type { ClipLibrary } from '../adapters/speech/types.js';
-import { ENGINE_VERSION } from '../engine/call-state.js';
+import type { Sentence } from '../engine/call/stage.js';
+import { ENGINE_VERSION } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
 import { type KnownSpeech, knownSpeech } from '../engine/known-speech.js';
-import type { Phrasing, Plan, PlanState, Prompt, Route } from '../engine/plan.js';
-import { asSpeech, localeOf, scopeOf } from '../engine/scope.js';
-import type { Sentence } from '../engine/stage.js';
+import { asSpeech, localeOf, scopeOf } from '../engine/machine/scope.js';
+import type { Phrasing, Plan, PlanState, Prompt, Route } from '../engine/plan/plan.js';
 import { initialState } from '../engine/step.js';
 import { renderText, renderValues, TemplateError } from '../engine/templates/render.js';
 import { contentSources } from './content.js';

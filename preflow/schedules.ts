@@ -1,6 +1,6 @@
 import { type Client, ScheduleAlreadyRunning, ScheduleNotFoundError, type ScheduleOptions } from '@temporalio/client';
 import type { ReleaseStore } from '../adapters/database/releases.js';
-import type { Plan } from '../engine/plan.js';
+import type { Plan } from '../engine/plan/plan.js';
 import { contentKey, contentSources } from './content.js';
 
 /** Temporal's shortest interval, and its shortest window for catching up. */

@@ -1,6 +1,6 @@
-import type { ContentSnapshot } from '../engine/call-state.js';
+import type { ContentSnapshot } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
-import type { Plan } from '../engine/plan.js';
+import type { Plan } from '../engine/plan/plan.js';
 
 /** What a new call begins with: the `plan`, `content` and `config` of its `CallStart`. */
 export interface ServedFlow {

@@ -6,7 +6,7 @@ import type { Blobs } from '../adapters/blobs/blobs.js';
 import { checkedKey } from '../adapters/blobs/types.js';
 import { DamageError } from '../adapters/damage.js';
 import type { BlobUses } from '../adapters/database/blob-uses.js';
-import { PLAN_FORMAT, type Plan } from '../engine/plan.js';
+import { PLAN_FORMAT, type Plan } from '../engine/plan/plan.js';
 import type { Versions } from './types.js';
 
 const FORMAT = 1;

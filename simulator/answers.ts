@@ -1,7 +1,7 @@
 import { sampleAddress, writeAddress } from '../engine/address.js';
+import type { Listen } from '../engine/call/listening.js';
 import { sampleCode, sayCode } from '../engine/code.js';
-import type { Listen } from '../engine/listening.js';
-import type { Phrasing, SlotType } from '../engine/plan.js';
+import type { Phrasing, SlotType } from '../engine/plan/plan.js';
 import { speakName } from '../engine/spoken.js';
 import type { Step } from './steps.js';
 

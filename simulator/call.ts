@@ -1,8 +1,8 @@
 import type { RecordingChunk } from '../engine/audio/recording.js';
-import type { CallStart, CallState } from '../engine/call-state.js';
+import type { Stage } from '../engine/call/stage.js';
+import type { CallStart, CallState } from '../engine/call/state.js';
+import type { TraceEvent } from '../engine/call/trace.js';
 import type { Vault } from '../engine/sealed.js';
-import type { Stage } from '../engine/stage.js';
-import type { TraceEvent } from '../engine/trace.js';
 import type { Session } from '../line/session.js';
 import { type Handset, ScriptedCaller } from './caller.js';
 import { SimulatedVoice, speakingMs } from './clips.js';

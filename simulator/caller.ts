@@ -1,5 +1,5 @@
-import type { CallState } from '../engine/call-state.js';
-import type { TraceEvent } from '../engine/trace.js';
+import type { CallState } from '../engine/call/state.js';
+import type { TraceEvent } from '../engine/call/trace.js';
 import type { Session } from '../line/session.js';
 import { speakingMs } from './clips.js';
 import type { VirtualClock } from './clock.js';

@@ -1,7 +1,7 @@
 import { encodeG711, FRAME_MS, LINE_RATE, SAMPLES_PER_MS } from '../engine/audio/g711.js';
-import type { CallStart } from '../engine/call-state.js';
+import type { CallStart } from '../engine/call/state.js';
 import { knownSpeech } from '../engine/known-speech.js';
-import type { Plan } from '../engine/plan.js';
+import type { Plan } from '../engine/plan/plan.js';
 import { splitSentences } from '../engine/sentences.js';
 
 /** About the pace of the offline voice. */

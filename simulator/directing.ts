@@ -1,13 +1,13 @@
 import { sampleAddress } from '../engine/address.js';
-import type { CallState } from '../engine/call-state.js';
+import type { CallState } from '../engine/call/state.js';
 import { sampleCode } from '../engine/code.js';
 import type { Json, JsonObject } from '../engine/json.js';
-import { Turn } from '../engine/machine/turn.js';
-import type { Field, Plan } from '../engine/plan.js';
-import { isInDetour, type Verdict, writableFields } from '../engine/talk/director.js';
-import { judgedExits } from '../engine/talk/exits.js';
-import type { TalkingCollect } from '../engine/talk/plan.js';
-import { choicesOf } from '../engine/talk/values.js';
+import { isInDetour, type Verdict, writableFields } from '../engine/machine/talk/director.js';
+import { judgedExits } from '../engine/machine/talk/exits.js';
+import { choicesOf } from '../engine/machine/talk/values.js';
+import { Transition } from '../engine/machine/transition.js';
+import type { Field, Plan } from '../engine/plan/plan.js';
+import type { TalkingCollect } from '../engine/plan/talk.js';
 import { STAND_INS } from './faults/stand-ins.js';
 import type { Step } from './steps.js';
 import type { World } from './types.js';
@@ -23,9 +23,9 @@ export interface Direction {
   verdict: Verdict;
 }
 
-function samplesOf(turn: Turn, field: Field): Json[] {
+function samplesOf(transition: Transition, field: Field): Json[] {
   const { shape, extraction } = field;
-  const choices = choicesOf(turn, field);
+  const choices = choicesOf(transition, field);
   if (choices) return choices.slice(0, 1).map(({ id }) => id);
   if (extraction?.json === 'object') return [{}];
   switch (shape.type) {
@@ -36,7 +36,7 @@ function samplesOf(turn: Turn, field: Field): Json[] {
     case 'code':
       return [sampleCode(shape)];
     case 'address':
-      return [sampleAddress(turn.plan.language)];
+      return [sampleAddress(transition.plan.language)];
     case 'number':
     case 'money':
       return [shape.min ?? Math.min(shape.max ?? 2, 2)];
@@ -57,10 +57,10 @@ function samplesOf(turn: Turn, field: Field): Json[] {
 
 /** Filling the empty slots and staying, which tries the conditions; then each exit and interrupt that a model judges. */
 export function directionsAt(plan: Plan, asked: CallState, state: TalkingCollect): Direction[] {
-  const turn = new Turn(plan, asked, true);
-  const samples = writableFields(turn, state)
-    .filter(({ slot }) => turn.slot(slot) === null)
-    .map((field) => ({ slot: field.slot, values: samplesOf(turn, field) }));
+  const transition = new Transition(plan, asked, true);
+  const samples = writableFields(transition, state)
+    .filter(({ slot }) => transition.slot(slot) === null)
+    .map((field) => ({ slot: field.slot, values: samplesOf(transition, field) }));
   const slotsOf = (round: number): JsonObject =>
     Object.fromEntries(samples.map(({ slot, values }) => [slot, values[round] ?? values[0] ?? null]));
   const rounds = Math.max(0, ...samples.map(({ values }) => values.length));
@@ -75,7 +75,7 @@ export function directionsAt(plan: Plan, asked: CallState, state: TalkingCollect
       return { kind: 'values', name: varied.join(' ') || 'slots filled', verdict: { slots: slotsOf(round) } };
     }),
     // A detour goes back after its turn, whatever the Director chooses.
-    ...(isInDetour(turn) ? [] : [...judgedExits(state)]).map(
+    ...(isInDetour(transition) ? [] : [...judgedExits(state)]).map(
       ([name, { to }]): Direction => ({ kind: 'exit', name, to, verdict: { slots: slotsOf(0), advance: name } }),
     ),
     ...interrupts.map(

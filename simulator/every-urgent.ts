@@ -1,5 +1,5 @@
-import type { CallState } from '../engine/call-state.js';
-import type { Interrupt } from '../engine/plan.js';
+import type { CallState } from '../engine/call/state.js';
+import type { Interrupt } from '../engine/plan/plan.js';
 import { speakName } from '../engine/spoken.js';
 import type { SimulatedCall } from './call.js';
 import type { OptionReport } from './every-option.js';

@@ -1,8 +1,8 @@
 import type { RecordingChunk } from '../engine/audio/recording.js';
-import type { CallStart } from '../engine/call-state.js';
+import type { CallStart } from '../engine/call/state.js';
+import type { TraceEvent } from '../engine/call/trace.js';
 import { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { Vault } from '../engine/sealed.js';
-import type { TraceEvent } from '../engine/trace.js';
 import { understand } from '../engine/understanding/understand.js';
 import type { Effect, SessionEvent } from '../line/messages.js';
 import { Session } from '../line/session.js';

@@ -1,4 +1,4 @@
-import type { Utterance } from '../engine/listening.js';
+import type { Utterance } from '../engine/call/listening.js';
 import type { Effect, SessionEvent, Words } from '../line/messages.js';
 import type { VirtualClock } from './clock.js';
 import type { Luck, Mishap } from './mishaps.js';

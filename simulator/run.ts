@@ -1,13 +1,13 @@
 import { failed } from '../engine/actions/attempts.js';
 import { brokeOff, shortfall } from '../engine/actions/callback.js';
 import { actionStart } from '../engine/actions/starts.js';
-import { afterCallActions } from '../engine/after-call.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
-import type { CallStart } from '../engine/call-state.js';
-import { summarise } from '../engine/fold.js';
-import type { DeferredAction, Job, JobResult } from '../engine/job.js';
+import type { DeferredAction, Job, JobResult } from '../engine/call/job.js';
+import type { CallStart } from '../engine/call/state.js';
+import type { TraceEvent } from '../engine/call/trace.js';
+import { afterCallActions } from '../engine/machine/after-call.js';
+import { summarise } from '../engine/protocol/fold.js';
 import type { Vault } from '../engine/sealed.js';
-import type { TraceEvent } from '../engine/trace.js';
 import { type Office, runOrder, sendText, type ToolJob, transfer } from './built-ins.js';
 import { type CallOptions, SimulatedCall } from './call.js';
 import { VirtualClock } from './clock.js';

@@ -1,5 +1,5 @@
 import { createVault } from '../adapters/vault.js';
-import { type CallStart, ENGINE_VERSION } from '../engine/call-state.js';
+import { type CallStart, ENGINE_VERSION } from '../engine/call/state.js';
 import { sealSlots } from '../engine/protocol/interpreting.js';
 import { Run } from './run.js';
 import type { SimulateOptions, Simulation } from './types.js';

@@ -1,5 +1,5 @@
-import type { CallState } from '../engine/call-state.js';
-import type { Utterance } from '../engine/listening.js';
+import type { Utterance } from '../engine/call/listening.js';
+import type { CallState } from '../engine/call/state.js';
 import { parseDuration } from '../engine/time/duration.js';
 
 export type Action =

@@ -1,14 +1,14 @@
 import type { RecordingChunk } from '../engine/audio/recording.js';
-import type { CallFacts, CallStart, CallState, ContentSnapshot } from '../engine/call-state.js';
-import type { summarise } from '../engine/fold.js';
-import type { DeferredAction, Job, JobResult } from '../engine/job.js';
+import type { DeferredAction, Job, JobResult } from '../engine/call/job.js';
+import type { ModelUse } from '../engine/call/models.js';
+import type { TalkerRequest } from '../engine/call/stage.js';
+import type { CallFacts, CallStart, CallState, ContentSnapshot } from '../engine/call/state.js';
+import type { TraceEvent } from '../engine/call/trace.js';
 import type { JsonObject } from '../engine/json.js';
-import type { ModelUse } from '../engine/models.js';
-import type { Plan } from '../engine/plan.js';
+import type { Plan } from '../engine/plan/plan.js';
+import type { summarise } from '../engine/protocol/fold.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
-import type { TalkerRequest } from '../engine/stage.js';
-import type { TraceEvent } from '../engine/trace.js';
 import type { Step } from './steps.js';
 import type { WireName } from './wires.js';
 

@@ -1,9 +1,10 @@
 import { failed } from '../engine/actions/attempts.js';
-import type { CallStart } from '../engine/call-state.js';
-import { fold } from '../engine/fold.js';
-import type { Offered } from '../engine/input.js';
-import type { Job, JobResult } from '../engine/job.js';
+import type { Offered } from '../engine/call/input.js';
+import type { Job, JobResult } from '../engine/call/job.js';
+import type { CallStart } from '../engine/call/state.js';
+import type { TraceEvent } from '../engine/call/trace.js';
 import { isTransfer } from '../engine/machine/jobs.js';
+import { fold } from '../engine/protocol/fold.js';
 import {
   type Batch,
   type Claim,
@@ -13,7 +14,6 @@ import {
   withoutResult,
 } from '../engine/protocol/messages.js';
 import { WorkflowHalf } from '../engine/protocol/workflow-half.js';
-import type { TraceEvent } from '../engine/trace.js';
 import type { VirtualClock } from './clock.js';
 import type { Luck } from './mishaps.js';
 import type { Awaitable, Timed } from './types.js';

@@ -1,6 +1,6 @@
 import { log, ParentClosePolicy, proxyActivities, rootCause, startChild, workflowInfo } from '@temporalio/workflow';
 import type { ArchiveActivities } from '../activities/types.js';
-import type { CallStart } from '../engine/call-state.js';
+import type { CallStart } from '../engine/call/state.js';
 import { PRIORITY } from './names.js';
 import { taskQueues } from './task-queues.js';
 

@@ -1,7 +1,7 @@
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
-import type { CallStart, CallState } from '../engine/call-state.js';
-import type { Job } from '../engine/job.js';
+import type { Job } from '../engine/call/job.js';
+import type { CallStart, CallState } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Command } from '../engine/machine/commands.js';
 import {

@@ -1,5 +1,5 @@
+import type { ChatMessage } from '../../engine/call/models.js';
 import type { JsonObject } from '../../engine/json.js';
-import type { ChatMessage } from '../../engine/models.js';
 import type { Usage } from './metering.js';
 
 export interface ChatRequest {

@@ -1,4 +1,4 @@
-import type { ModelUse, VerdictRequest } from '../../engine/models.js';
+import type { ModelUse, VerdictRequest } from '../../engine/call/models.js';
 import { maskText } from '../../engine/sealed.js';
 import type { Chat, ChatRequest } from './chat.js';
 import type { ModelSettings } from './config.js';

@@ -1,4 +1,4 @@
-import type { ModelUse } from '../../engine/models.js';
+import type { ModelUse } from '../../engine/call/models.js';
 import type { Price } from './config.js';
 import type { Endpoint } from './providers.js';
 

@@ -1,4 +1,4 @@
-import type { ModelUse } from '../../engine/models.js';
+import type { ModelUse } from '../../engine/call/models.js';
 import { messageOf } from '../user-error.js';
 
 const FIXES = {

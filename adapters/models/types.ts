@@ -1,5 +1,5 @@
+import type { ChatMessage, ModelUse, VerdictRequest } from '../../engine/call/models.js';
 import type { Json } from '../../engine/json.js';
-import type { ChatMessage, ModelUse, VerdictRequest } from '../../engine/models.js';
 
 /** Every language model, by address: `provider/model`, or a bare Gemini name. Failures are `ModelError`s. */
 export interface LanguageModels {

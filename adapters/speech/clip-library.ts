@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import type { ModelUse } from '../../engine/models.js';
+import type { ModelUse } from '../../engine/call/models.js';
+import type { Sentence } from '../../engine/call/stage.js';
 import { hasSealed } from '../../engine/sealed.js';
-import type { Sentence } from '../../engine/stage.js';
 import type { Blobs } from '../blobs/types.js';
 import type { Logger } from '../logger.js';
 import { ModelError } from '../models/model-error.js';

@@ -1,6 +1,6 @@
 import { lengthMs } from '../../engine/audio/g711.js';
-import type { Listen } from '../../engine/listening.js';
-import type { ModelUse } from '../../engine/models.js';
+import type { Listen } from '../../engine/call/listening.js';
+import type { ModelUse } from '../../engine/call/models.js';
 import type { Price } from '../models/config.js';
 import type { GeminiClient } from '../models/gemini/client.js';
 import { startMeter } from '../models/metering.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ModelUse } from '../../engine/models.js';
+import type { ModelUse } from '../../engine/call/models.js';
 import type { Price } from '../models/config.js';
 import type { GeminiClient } from '../models/gemini/client.js';
 import { type Manner, synthesise } from '../models/gemini/synthesis.js';

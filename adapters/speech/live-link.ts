@@ -1,4 +1,4 @@
-import type { Listen } from '../../engine/listening.js';
+import type { Listen } from '../../engine/call/listening.js';
 import { vocabulary } from '../../engine/understanding/vocabulary.js';
 import type { GeminiClient } from '../models/gemini/client.js';
 import { LiveConnection, type LiveSetup } from '../models/gemini/live-connection.js';

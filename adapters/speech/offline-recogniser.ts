@@ -1,5 +1,5 @@
-import type { Listen, Utterance } from '../../engine/listening.js';
-import { hearsUrgent } from '../../engine/urgent.js';
+import type { Listen, Utterance } from '../../engine/call/listening.js';
+import { hearsUrgent } from '../../engine/call/urgent.js';
 import { messageOf } from '../user-error.js';
 import { TurnAudio } from './turn-audio.js';
 import type { Recogniser, RecogniserEvents } from './types.js';

@@ -1,5 +1,5 @@
 import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
-import type { Utterance } from '../../engine/listening.js';
+import type { Utterance } from '../../engine/call/listening.js';
 import type { Vocabulary } from '../../engine/understanding/vocabulary.js';
 import { joinSamples } from '../audio/samples.js';
 import type { SileroMemory } from './offline/silero.js';

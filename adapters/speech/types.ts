@@ -1,7 +1,7 @@
 import type { Codec } from '../../engine/audio/g711.js';
-import type { Listen, Utterance } from '../../engine/listening.js';
-import type { ModelUse } from '../../engine/models.js';
-import type { Sentence } from '../../engine/stage.js';
+import type { Listen, Utterance } from '../../engine/call/listening.js';
+import type { ModelUse } from '../../engine/call/models.js';
+import type { Sentence } from '../../engine/call/stage.js';
 
 /** Speaking and hearing for a whole process. Threads start on first use. All samples are 8 kHz mono. */
 export interface Speech {

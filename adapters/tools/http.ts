@@ -1,6 +1,6 @@
 import { type HttpScope, renderHeader, renderUrl } from '../../engine/actions/http-target.js';
 import type { Json, JsonObject } from '../../engine/json.js';
-import type { ToolSpec } from '../../engine/plan.js';
+import type { ToolSpec } from '../../engine/plan/plan.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
 import { messageOf } from '../user-error.js';
 import { ToolError } from './define.js';

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { createJiti } from 'jiti';
 import * as kysely from 'kysely';
 import * as zod from 'zod';
-import type { ToolSpec } from '../../engine/plan.js';
+import type { ToolSpec } from '../../engine/plan/plan.js';
 import { messageOf } from '../user-error.js';
 import type { Tool } from './define.js';
 

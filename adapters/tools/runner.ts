@@ -10,9 +10,9 @@ import {
   TOO_LATE,
 } from '../../engine/actions/attempts.js';
 import type { ToolRequest } from '../../engine/actions/tool-request.js';
-import type { JobResult } from '../../engine/job.js';
+import type { JobResult } from '../../engine/call/job.js';
 import type { Json } from '../../engine/json.js';
-import type { Plan } from '../../engine/plan.js';
+import type { Plan } from '../../engine/plan/plan.js';
 import type { Vault } from '../../engine/sealed.js';
 import type { Database } from '../database/topic.js';
 import type { Logger } from '../logger.js';

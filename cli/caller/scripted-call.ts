@@ -6,7 +6,7 @@ import { queryRecord } from '../../adapters/temporal/call-runs.js';
 import { originalRun } from '../../adapters/temporal/original-run.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import { decodeG711, LINE_RATE, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
-import { type CallSummary, fold, summarise } from '../../engine/fold.js';
+import { type CallSummary, fold, summarise } from '../../engine/protocol/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import type { ServerMessage } from '../../line/browser.js';
 import { readStoppedCall } from '../../postflow/recovery/finish-call.js';

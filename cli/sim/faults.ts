@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { setImmediate as yieldToTimers } from 'node:timers/promises';
 import { messageOf, UsageError, UserError } from '../../adapters/user-error.js';
 import { formatProblem } from '../../engine/compile/problem.js';
-import { summarise } from '../../engine/fold.js';
+import { summarise } from '../../engine/protocol/fold.js';
 import { readScenario, writeScenario } from '../../simulator/faults/scenario-file.js';
 import { onceEach, STAND_INS } from '../../simulator/faults/stand-ins.js';
 import { hunt, replay } from '../../simulator/faults/trial.js';

@@ -1,4 +1,4 @@
-import type { TraceEvent } from '../../engine/trace.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Simulation } from '../../simulator/types.js';
 
 const DAY_MS = 86_400_000;

@@ -1,4 +1,4 @@
-import type { Plan } from '../../engine/plan.js';
+import type { Plan } from '../../engine/plan/plan.js';
 import { planOf } from '../../engine/step.js';
 import type { Evidence } from '../../postflow/archive/types.js';
 import { project } from '../../postflow/debugger/project.js';

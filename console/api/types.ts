@@ -4,9 +4,9 @@ import type { RingingCall, ShownText } from '../../adapters/database/browser-pho
 import type { CallRow } from '../../adapters/database/calls.js';
 import type { DoNotCallEntry } from '../../adapters/database/do-not-call.js';
 import type { Release } from '../../adapters/database/releases.js';
-import type { CallSummary } from '../../engine/fold.js';
 import type { Json } from '../../engine/json.js';
-import type { Plan } from '../../engine/plan.js';
+import type { Plan } from '../../engine/plan/plan.js';
+import type { CallSummary } from '../../engine/protocol/fold.js';
 import type { AUDIO_HEADER_BYTES, MAX_TYPED_CHARS } from '../../line/browser.js';
 import type { BacklogReport } from '../../postflow/actions/backlog.js';
 import type { Action, ActionDetail, ActionView } from '../../postflow/actions/types.js';

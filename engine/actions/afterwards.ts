@@ -1,8 +1,8 @@
-import { afterCallActions } from '../after-call.js';
-import type { CallStart, CallState } from '../call-state.js';
+import type { CallStart, CallState } from '../call/state.js';
+import { afterCallActions } from '../machine/after-call.js';
+import { describeUnhandled } from '../machine/talk/handlers.js';
 import { maskValues } from '../sealed.js';
 import { planOf } from '../step.js';
-import { describeUnhandled } from '../talk/handlers.js';
 import { DO_NOT_CALL } from './callback.js';
 import { openingFor, problemEntry, resultEntries } from './entries.js';
 import type { ActionOpening, ActionRequest, ActionUpdate, WebhookEvent } from './messages.js';

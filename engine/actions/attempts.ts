@@ -1,4 +1,4 @@
-import type { JobResult } from '../job.js';
+import type { JobResult } from '../call/job.js';
 
 /** One try at a job. `retry` means that another could help and would be safe. */
 export interface Attempt {

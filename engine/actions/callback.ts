@@ -1,7 +1,7 @@
-import type { CallStart, CallState } from '../call-state.js';
-import type { JobResult } from '../job.js';
+import type { JobResult } from '../call/job.js';
+import type { CallStart, CallState } from '../call/state.js';
 import { isJsonObject, type JsonObject } from '../json.js';
-import type { Hours } from '../plan.js';
+import type { Hours } from '../plan/plan.js';
 import { nextOpen } from '../time/local-time.js';
 import { type Clock, notStarted, TOO_LATE } from './attempts.js';
 

@@ -1,5 +1,5 @@
-import type { CallStart, SettledJob } from '../call-state.js';
-import { idempotencyKey, type JobResult } from '../job.js';
+import { idempotencyKey, type JobResult } from '../call/job.js';
+import type { CallStart, SettledJob } from '../call/state.js';
 import type { JsonObject } from '../json.js';
 import { maskValues } from '../sealed.js';
 import {

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../json.js';
-import type { Template } from '../plan.js';
+import type { Template } from '../plan/plan.js';
 import { inspectTemplate } from '../templates/inspect.js';
 import { renderText, TemplateError } from '../templates/render.js';
 import { printPlain } from '../templates/text-filters.js';

@@ -1,6 +1,6 @@
-import type { CallStart } from '../call-state.js';
-import type { Input } from '../input.js';
-import type { DeferredAction, FailureKind } from '../job.js';
+import type { Input } from '../call/input.js';
+import type { DeferredAction, FailureKind } from '../call/job.js';
+import type { CallStart } from '../call/state.js';
 import type { Json, JsonObject } from '../json.js';
 
 /** A failed action's request is stored for a retry, perhaps by a later release. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { JobResult } from '../job.js';
+import type { JobResult } from '../call/job.js';
 import type { Json, JsonObject } from '../json.js';
-import type { Hours, Plan, Weekday } from '../plan.js';
+import type { Hours, Plan, Weekday } from '../plan/plan.js';
 import { hasSealed } from '../sealed.js';
 import { parseDuration } from '../time/duration.js';
 import { instantOf, localTime, nextOpen } from '../time/local-time.js';

@@ -1,8 +1,8 @@
-import type { CallStart } from '../call-state.js';
-import { reachable } from '../edges.js';
-import type { DeferredAction } from '../job.js';
+import { reachable } from '../analysis/edges.js';
+import type { DeferredAction } from '../call/job.js';
+import type { CallStart } from '../call/state.js';
 import type { JsonObject } from '../json.js';
-import type { Plan } from '../plan.js';
+import type { Plan } from '../plan/plan.js';
 
 const only = <T>(all: Record<string, T>, keeps: (name: string, item: T) => boolean): Record<string, T> =>
   Object.fromEntries(Object.entries(all).filter(([name, item]) => keeps(name, item)));

@@ -1,5 +1,5 @@
-import type { CallStart } from '../call-state.js';
-import type { DeferredAction } from '../job.js';
+import type { DeferredAction } from '../call/job.js';
+import type { CallStart } from '../call/state.js';
 import type { JsonObject } from '../json.js';
 import { planOf } from '../step.js';
 import type { OrderSetting } from './orders.js';

@@ -1,7 +1,7 @@
-import type { CallStart } from '../call-state.js';
-import { idempotencyKey, type Job } from '../job.js';
+import { idempotencyKey, type Job } from '../call/job.js';
+import type { CallStart } from '../call/state.js';
 import type { JsonObject } from '../json.js';
-import type { ToolSpec } from '../plan.js';
+import type { ToolSpec } from '../plan/plan.js';
 import { planOf } from '../step.js';
 
 /** All that running a flow's own tool needs. It is an activity's argument, so fields may only be added, as optional. */

@@ -1,4 +1,4 @@
-import type { JobResult } from '../job.js';
+import type { JobResult } from '../call/job.js';
 import { type Clock, failed } from './attempts.js';
 
 export async function runWait(until: number, deadlineAt: number, clock: Clock): Promise<JobResult> {

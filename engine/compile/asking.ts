@@ -1,4 +1,4 @@
-import type { Asking, ChooseState, CollectState, Field, Option, RuntimeList } from '../plan.js';
+import type { Asking, ChooseState, CollectState, Field, Option, RuntimeList } from '../plan/plan.js';
 import { isTemplate } from '../templates/render.js';
 import { buildGuided, checkUnguided } from './guided.js';
 import { checkPhrasings } from './lint/phrasings.js';

@@ -1,7 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { JsonObject } from '../json.js';
-import type { Models, Plan } from '../plan.js';
+import type { Models, Plan } from '../plan/plan.js';
 import type { Draft, Project } from './draft.js';
 import { buildFlow } from './flow.js';
 import { MAX_FLOW_FILES, MAX_PLAN_BYTES } from './limits.js';

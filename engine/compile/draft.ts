@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json.js';
-import { type Models, PLAN_FORMAT, type Place, type Plan } from '../plan.js';
+import { type Models, PLAN_FORMAT, type Place, type Plan } from '../plan/plan.js';
 import type { Spot } from './source/spot.js';
 
 /** Stands for a state that could not be worked out. Its problem is reported, so the lint draws nothing from it. */

@@ -1,5 +1,5 @@
-import { edgesOf, reachable } from '../edges.js';
-import type { Asking, Interrupt, Plan } from '../plan.js';
+import { edgesOf, reachable } from '../analysis/edges.js';
+import type { Asking, Interrupt, Plan } from '../plan/plan.js';
 import { TEMPLATE_ROOTS } from '../templates/inspect.js';
 import { buildAsking, STOCK_ASKING } from './asking.js';
 import { Draft, emptyPlan, NOWHERE, type Project } from './draft.js';

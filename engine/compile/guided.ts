@@ -1,6 +1,6 @@
 import { PHRASES } from '../phrases.js';
-import type { Asking, CollectState, Field, Route } from '../plan.js';
-import type { TalkSettings } from '../talk/plan.js';
+import type { Asking, CollectState, Field, Route } from '../plan/plan.js';
+import type { TalkSettings } from '../plan/talk.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { checkKnowledge } from './lint/conversation.js';
 import type { stateSchemas } from './schema.js';

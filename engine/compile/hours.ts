@@ -1,4 +1,4 @@
-import type { Hours, Weekday } from '../plan.js';
+import type { Hours, Weekday } from '../plan/plan.js';
 import { quote, suggest } from './problem.js';
 import type { hoursSchema } from './schema.js';
 import type { Read } from './source/read.js';

@@ -1,4 +1,4 @@
-import type { PlanState } from '../plan.js';
+import type { PlanState } from '../plan/plan.js';
 import type { Draft, FlowUse, Project } from './draft.js';
 import { buildFlow } from './flow.js';
 import { CALLERLESS_TOOLS } from './lint/built-ins.js';

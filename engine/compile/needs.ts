@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json.js';
-import type { Place, Plan, ToolSpec } from '../plan.js';
+import type { Place, Plan, ToolSpec } from '../plan/plan.js';
 import type { Draft } from './draft.js';
 
 /** What a flow needs from outside its YAML. Paths start at the root flow's folder. */

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import type { Place } from '../plan.js';
+import type { Place } from '../plan/plan.js';
 
 export interface Problem extends Place {
   /** Only an error stops a flow from running. */

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from '../json.js';
-import type { Prompt, Route, ValueTemplates } from '../plan.js';
+import type { Prompt, Route, ValueTemplates } from '../plan/plan.js';
 import { inspectExpression, inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
 import { isTemplate } from '../templates/render.js';
 import { parseDuration } from '../time/duration.js';

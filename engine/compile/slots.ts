@@ -1,4 +1,4 @@
-import type { Phrasing, SlotSpec, SlotType } from '../plan.js';
+import type { Phrasing, SlotSpec, SlotType } from '../plan/plan.js';
 import type { Draft } from './draft.js';
 import { checkPhrasings } from './lint/phrasings.js';
 import { quote } from './problem.js';

@@ -1,4 +1,4 @@
-import type { Asking, DoState, Models, PlanState, Route } from '../plan.js';
+import type { Asking, DoState, Models, PlanState, Route } from '../plan/plan.js';
 import { buildChoose, buildCollect } from './asking.js';
 import { NOWHERE } from './draft.js';
 import { nearest, quote, suggest } from './problem.js';

@@ -1,5 +1,5 @@
 import { canonicalJson, isJsonObject, type Json } from '../json.js';
-import { BUILT_IN_TOOLS, type ToolSpec, type Work } from '../plan.js';
+import { BUILT_IN_TOOLS, type ToolSpec, type Work } from '../plan/plan.js';
 import type { ToolUse } from './draft.js';
 import { checkBuiltInUse, isBuiltIn } from './lint/built-ins.js';
 import { checkToolAddress, TOOL_ROOTS } from './lint/http-tools.js';

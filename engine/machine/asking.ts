@@ -1,12 +1,12 @@
-import type { Question, Visit } from '../call-state.js';
-import { MAX_ASKS } from '../limits.js';
-import type { Expectation, Meaning } from '../listening.js';
+import { MAX_ASKS } from '../call/limits.js';
+import type { Expectation, Meaning } from '../call/listening.js';
+import type { Sentence, Stage } from '../call/stage.js';
+import type { Question, Visit } from '../call/state.js';
 import { PHRASES } from '../phrases.js';
-import type { ChooseState, CollectState } from '../plan.js';
-import type { Sentence, Stage } from '../stage.js';
+import type { ChooseState, CollectState } from '../plan/plan.js';
 import { apologise } from './ending.js';
 import { follow } from './routes.js';
-import { type Move, sentencesOf, type Turn } from './turn.js';
+import { type Move, sentencesOf, type Transition } from './transition.js';
 
 export type AskingState = ChooseState | CollectState;
 
@@ -43,18 +43,18 @@ function withPeriod(expect: Expectation, visit: Visit): Expectation {
 }
 
 export function put(
-  turn: Turn,
+  transition: Transition,
   state: AskingState,
   asked: Asked,
   speech = asked.prompt,
   timer?: Stage['timer'],
 ): undefined {
-  turn.visit.question = asked.question;
-  turn.visit.awaitedJob = undefined;
-  turn.setStage({
+  transition.visit.question = asked.question;
+  transition.visit.awaitedJob = undefined;
+  transition.setStage({
     speech,
     bargeIn: state.bargeIn,
-    listen: turn.listenFor(withPeriod(asked.expect, turn.visit)),
+    listen: transition.listenFor(withPeriod(asked.expect, transition.visit)),
     after: 'listen',
     timer: timer ?? { name: 'no_input', afterMs: state.noInputAfterMs },
     ...(isSensitive(asked.expect) && { sensitive: true }),
@@ -62,15 +62,15 @@ export function put(
 }
 
 /** The caller has been understood, so the next question starts with a clean slate. */
-export function progress(turn: Turn): void {
-  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0, clarified: false, countedFrom: undefined });
-  turn.state.giveUpsInARow = 0;
+export function progress(transition: Transition): void {
+  Object.assign(transition.visit, { misses: 0, silences: 0, asks: 0, clarified: false, countedFrom: undefined });
+  transition.state.giveUpsInARow = 0;
 }
 
-export function giveUp(turn: Turn, state: AskingState, reason: string): Move | undefined {
-  turn.emit({ type: 'gave_up', reason });
-  if (!state.onGiveUp || ++turn.state.giveUpsInARow > 1) return apologise(turn, 'gave_up', PHRASES.gaveUp);
-  return follow(turn, state.onGiveUp, 'on_give_up');
+export function giveUp(transition: Transition, state: AskingState, reason: string): Move | undefined {
+  transition.emit({ type: 'gave_up', reason });
+  if (!state.onGiveUp || ++transition.state.giveUpsInARow > 1) return apologise(transition, 'gave_up', PHRASES.gaveUp);
+  return follow(transition, state.onGiveUp, 'on_give_up');
 }
 
 export type Failure = { reason: 'no_input' | 'no_match' | 'invalid' | 'refused'; apology: string };
@@ -82,52 +82,63 @@ export const missOf = ({ text }: Reply): Failure => ({
   apology: text === undefined ? PHRASES.wrongKey : PHRASES.noMatch,
 });
 
-export const isLastAttempt = ({ visit }: Turn, state: AskingState): boolean =>
+export const isLastAttempt = ({ visit }: Transition, state: AskingState): boolean =>
   visit.misses + visit.silences + 1 >= state.attempts || visit.asks >= MAX_ASKS;
 
 /** Climbs the reprompt ladder, or gives up at its top. */
-export function fail(turn: Turn, state: AskingState, asked: Asked, { reason, apology }: Failure): Move | undefined {
-  const { visit } = turn;
-  if (isLastAttempt(turn, state)) return giveUp(turn, state, reason);
+export function fail(
+  transition: Transition,
+  state: AskingState,
+  asked: Asked,
+  { reason, apology }: Failure,
+): Move | undefined {
+  const { visit } = transition;
+  if (isLastAttempt(transition, state)) return giveUp(transition, state, reason);
   visit[reason === 'no_input' ? 'silences' : 'misses']++;
   visit.asks++;
   const attempt = visit.misses + visit.silences;
-  turn.emit({ type: 'reprompt', reason, attempt });
+  transition.emit({ type: 'reprompt', reason, attempt });
   const explained = reason === 'invalid' || reason === 'refused';
   const authored = explained || asked.reprompts === 'none' ? undefined : state.reprompts.slice(0, attempt).at(-1);
   if (authored)
-    return put(turn, state, asked, [...turn.speak(authored), ...(asked.reprompts === 'lead' ? asked.prompt : [])]);
-  return put(turn, state, asked, [...sentencesOf(apology), ...(attempt > 1 ? asked.help : asked.prompt)]);
+    return put(transition, state, asked, [
+      ...transition.speak(authored),
+      ...(asked.reprompts === 'lead' ? asked.prompt : []),
+    ]);
+  return put(transition, state, asked, [...sentencesOf(apology), ...(attempt > 1 ? asked.help : asked.prompt)]);
 }
 
 /** Replies to words that were understood and are no answer. Only the first at a question is free. */
 export function clarify(
-  turn: Turn,
+  transition: Transition,
   state: AskingState,
   inForce: Asked,
   { reply, asks, mentioned }: Extract<Meaning, { kind: 'clarify' }>,
 ): Move | undefined {
-  const { visit } = turn;
+  const { visit } = transition;
   const { expect } = inForce;
   const asked = mentioned && expect.kind === 'slot' ? { ...inForce, expect: { ...expect, mentioned } } : inForce;
   if (mentioned?.from && expect.kind === 'slot') visit.countedFrom = { slot: expect.asked.slot, from: mentioned.from };
   const apology = reply || PHRASES.invalid;
   const again = asks ? { ...asked, prompt: [] } : asked;
-  if (visit.clarified || visit.asks >= MAX_ASKS) return fail(turn, state, again, { reason: 'invalid', apology });
+  if (visit.clarified || visit.asks >= MAX_ASKS) return fail(transition, state, again, { reason: 'invalid', apology });
   Object.assign(visit, { clarified: true, silences: 0, asks: visit.asks + 1 });
-  turn.emit({ type: 'reprompt', reason: 'clarify', attempt: visit.misses });
-  return put(turn, state, asked, [...sentencesOf(apology), ...again.prompt]);
+  transition.emit({ type: 'reprompt', reason: 'clarify', attempt: visit.misses });
+  return put(transition, state, asked, [...sentencesOf(apology), ...again.prompt]);
 }
 
 /** Puts the question again at the caller's wish, which is no failure. */
 export function askAgain(
-  turn: Turn,
+  transition: Transition,
   state: AskingState,
   asked: Asked,
   reason: 'check_in' | 'repeat',
 ): Move | undefined {
-  if (++turn.visit.asks > MAX_ASKS) return giveUp(turn, state, reason);
-  turn.visit.silences = 0;
-  turn.emit({ type: 'reprompt', reason, attempt: turn.visit.misses });
-  return put(turn, state, asked, [...(reason === 'check_in' ? sentencesOf(PHRASES.checkIn) : []), ...asked.prompt]);
+  if (++transition.visit.asks > MAX_ASKS) return giveUp(transition, state, reason);
+  transition.visit.silences = 0;
+  transition.emit({ type: 'reprompt', reason, attempt: transition.visit.misses });
+  return put(transition, state, asked, [
+    ...(reason === 'check_in' ? sentencesOf(PHRASES.checkIn) : []),
+    ...asked.prompt,
+  ]);
 }

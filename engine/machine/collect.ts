@@ -1,8 +1,8 @@
+import { MAX_ASKS } from '../call/limits.js';
+import type { Meaning } from '../call/listening.js';
 import { canonicalJson, type Json } from '../json.js';
-import { MAX_ASKS } from '../limits.js';
-import type { Meaning } from '../listening.js';
 import { PHRASES } from '../phrases.js';
-import type { CollectState, Field } from '../plan.js';
+import type { CollectState, Field } from '../plan/plan.js';
 import {
   type Asked,
   clarify,
@@ -18,7 +18,7 @@ import {
 import { dateOvertaken, type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
 import { takeInterrupt } from './interrupts.js';
 import { follow } from './routes.js';
-import { type Move, sentencesOf, type Turn } from './turn.js';
+import { type Move, sentencesOf, type Transition } from './transition.js';
 
 /** How long a caller may pause between keys, or between the parts of a number. */
 const ENTRY_PAUSE_MS = 3000;
@@ -28,7 +28,7 @@ const STALL_MS = 10_000;
 const MAX_CORRECTIONS = 8;
 
 /** The question in force, without any half-made entry. */
-function currentQuestion({ visit: { question } }: Turn): FormQuestion {
+function currentQuestion({ visit: { question } }: Transition): FormQuestion {
   if (!question || question.about === 'option' || question.about === 'guess' || question.about === 'open')
     return { about: 'review' };
   return question.about === 'slot'
@@ -36,234 +36,257 @@ function currentQuestion({ visit: { question } }: Turn): FormQuestion {
     : question;
 }
 
-export const collectQuestion = (turn: Turn, state: CollectState): Asked =>
-  formQuestion(turn, state, currentQuestion(turn));
+export const collectQuestion = (transition: Transition, state: CollectState): Asked =>
+  formQuestion(transition, state, currentQuestion(transition));
 
-function fieldAsked(turn: Turn, state: CollectState): Field | undefined {
-  const question = currentQuestion(turn);
+function fieldAsked(transition: Transition, state: CollectState): Field | undefined {
+  const question = currentQuestion(transition);
   return 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
 }
 
-function advance(turn: Turn, state: CollectState): Move | undefined {
-  const question = nextQuestion(turn, state);
-  return question ? put(turn, state, formQuestion(turn, state, question)) : follow(turn, state.next, 'next');
+function advance(transition: Transition, state: CollectState): Move | undefined {
+  const question = nextQuestion(transition, state);
+  return question
+    ? put(transition, state, formQuestion(transition, state, question))
+    : follow(transition, state.next, 'next');
 }
 
-export function enterCollect(turn: Turn, state: CollectState, resuming: boolean): Move | undefined {
-  if (state.fresh && !resuming) for (const { slot } of state.fields) turn.write(slot, null, 'fresh');
-  return advance(turn, state);
+export function enterCollect(transition: Transition, state: CollectState, resuming: boolean): Move | undefined {
+  if (state.fresh && !resuming) for (const { slot } of state.fields) transition.write(slot, null, 'fresh');
+  return advance(transition, state);
 }
 
-function skip(turn: Turn, state: CollectState, { slot }: Field): Move | undefined {
-  forget(turn, slot);
-  turn.visit.skipped = [...turn.visit.skipped, slot];
-  Object.assign(turn.visit, { misses: 0, silences: 0, asks: 0 });
-  return advance(turn, state);
+function skip(transition: Transition, state: CollectState, { slot }: Field): Move | undefined {
+  forget(transition, slot);
+  transition.visit.skipped = [...transition.visit.skipped, slot];
+  Object.assign(transition.visit, { misses: 0, silences: 0, asks: 0 });
+  return advance(transition, state);
 }
 
-function forget(turn: Turn, slot: string): void {
-  turn.write(slot, null, 'caller');
-  turn.visit.unconfirmed = turn.visit.unconfirmed.filter((name) => name !== slot);
+function forget(transition: Transition, slot: string): void {
+  transition.write(slot, null, 'caller');
+  transition.visit.unconfirmed = transition.visit.unconfirmed.filter((name) => name !== slot);
 }
 
 /** An optional slot is passed over where a required one would end the attempt. */
-function retry(turn: Turn, state: CollectState, question: FormQuestion, failure: Failure): Move | undefined {
-  const field = fieldAsked(turn, state);
+function retry(
+  transition: Transition,
+  state: CollectState,
+  question: FormQuestion,
+  failure: Failure,
+): Move | undefined {
+  const field = fieldAsked(transition, state);
   const unanswered = failure.reason === 'no_input' && question.about === 'slot' && !question.part;
-  if (field && !field.required && (unanswered || isLastAttempt(turn, state))) return skip(turn, state, field);
-  return fail(turn, state, formQuestion(turn, state, question), failure);
+  if (field && !field.required && (unanswered || isLastAttempt(transition, state)))
+    return skip(transition, state, field);
+  return fail(transition, state, formQuestion(transition, state, question), failure);
 }
 
-export const failInCollect = (turn: Turn, state: CollectState, failure: Failure): Move | undefined =>
-  retry(turn, state, currentQuestion(turn), failure);
+export const failInCollect = (transition: Transition, state: CollectState, failure: Failure): Move | undefined =>
+  retry(transition, state, currentQuestion(transition), failure);
 
 /** Why the author's `valid` refuses a value, if it does. A sealed value was tried by the gateway. */
-function objection(turn: Turn, { slot, valid, sensitive }: Field, value: Json): string | undefined {
-  const tried = { value, slots: { ...turn.state.slots, [slot]: value } };
-  return !valid || sensitive || turn.guard(valid.if, tried) ? undefined : turn.words(valid.otherwise, tried);
+function objection(transition: Transition, { slot, valid, sensitive }: Field, value: Json): string | undefined {
+  const tried = { value, slots: { ...transition.state.slots, [slot]: value } };
+  return !valid || sensitive || transition.guard(valid.if, tried)
+    ? undefined
+    : transition.words(valid.otherwise, tried);
 }
 
-function reject(turn: Turn, state: CollectState, field: Field, reason: string, again?: FormQuestion): Move | undefined {
-  forget(turn, field.slot);
-  const apology = reason || (field.valid ? turn.words(field.valid.otherwise) : PHRASES.invalid);
-  return retry(turn, state, again ?? { about: 'slot', slot: field.slot }, { reason: 'invalid', apology });
+function reject(
+  transition: Transition,
+  state: CollectState,
+  field: Field,
+  reason: string,
+  again?: FormQuestion,
+): Move | undefined {
+  forget(transition, field.slot);
+  const apology = reason || (field.valid ? transition.words(field.valid.otherwise) : PHRASES.invalid);
+  return retry(transition, state, again ?? { about: 'slot', slot: field.slot }, { reason: 'invalid', apology });
 }
 
-function store(turn: Turn, field: Field, value: Json, unsure: boolean): void {
-  turn.write(field.slot, value, 'caller');
-  const others = turn.visit.unconfirmed.filter((slot) => slot !== field.slot);
-  if (field.confirm !== false || unsure) turn.visit.unconfirmed = [field.slot, ...others];
+function store(transition: Transition, field: Field, value: Json, unsure: boolean): void {
+  transition.write(field.slot, value, 'caller');
+  const others = transition.visit.unconfirmed.filter((slot) => slot !== field.slot);
+  if (field.confirm !== false || unsure) transition.visit.unconfirmed = [field.slot, ...others];
 }
 
 function takeValues(
-  turn: Turn,
+  transition: Transition,
   state: CollectState,
   asked: Field,
   meaning: Meaning & { kind: 'values' },
 ): Move | undefined {
   const given = (field: Field) => (Object.hasOwn(meaning.values, field.slot) ? meaning.values[field.slot] : undefined);
   const value = given(asked);
-  const rereading = currentQuestion(turn).about === 'read_back';
-  const same = rereading && canonicalJson(value) === canonicalJson(turn.slot(asked.slot));
+  const rereading = currentQuestion(transition).about === 'read_back';
+  const same = rereading && canonicalJson(value) === canonicalJson(transition.slot(asked.slot));
   if (rereading && (value === undefined || same) && Object.keys(meaning.values).some((slot) => slot !== asked.slot))
-    return takeChanges(turn, state, meaning.values);
-  if (same) return meaning.unsure ? failInCollect(turn, state, CORRECTED) : answer(turn, state, true);
+    return takeChanges(transition, state, meaning.values);
+  if (same) return meaning.unsure ? failInCollect(transition, state, CORRECTED) : answer(transition, state, true);
 
   const extras = state.fields.filter((field) => field !== asked).reverse();
   const stored = extras.filter((field) => {
     const extra = given(field) ?? null;
     if (extra === null) return false;
-    const replaces = !isEmpty(turn, field);
-    const reason = objection(turn, field, extra);
-    if (reason === undefined) store(turn, field, extra, rereading || replaces);
+    const replaces = !isEmpty(transition, field);
+    const reason = objection(transition, field, extra);
+    if (reason === undefined) store(transition, field, extra, rereading || replaces);
     // The caller no longer wants the old value, even if the new one will not do.
     else if (replaces) {
-      forget(turn, field.slot);
-      turn.lead = sentencesOf(reason);
+      forget(transition, field.slot);
+      transition.lead = sentencesOf(reason);
     }
     return reason === undefined;
   });
-  if (value === null && !asked.required) return skip(turn, state, asked);
+  if (value === null && !asked.required) return skip(transition, state, asked);
   if (value === undefined || value === null) {
-    return stored.length > 0 ? advance(turn, state) : retry(turn, state, currentQuestion(turn), MISS);
+    return stored.length > 0 ? advance(transition, state) : retry(transition, state, currentQuestion(transition), MISS);
   }
   // "I heard yes" would not say to what, so the question itself is put again.
   if (meaning.unsure && asked.shape.type === 'yes_no' && !rereading && typeof asked.confirm !== 'string')
-    return turn.visit.clarified
-      ? failInCollect(turn, state, { reason: 'invalid', apology: PHRASES.toBeSure })
-      : clarify(turn, state, collectQuestion(turn, state), {
+    return transition.visit.clarified
+      ? failInCollect(transition, state, { reason: 'invalid', apology: PHRASES.toBeSure })
+      : clarify(transition, state, collectQuestion(transition, state), {
           kind: 'clarify',
           reply: PHRASES.toBeSure,
           why: meaning.why,
         });
-  const reason = objection(turn, asked, value);
+  const reason = objection(transition, asked, value);
   if (reason !== undefined) {
-    const interrupt = meaning.orInterrupt && takeInterrupt(turn, meaning.orInterrupt, meaning.why);
-    return interrupt || reject(turn, state, asked, reason);
+    const interrupt = meaning.orInterrupt && takeInterrupt(transition, meaning.orInterrupt, meaning.why);
+    return interrupt || reject(transition, state, asked, reason);
   }
-  store(turn, asked, value, rereading || meaning.unsure === true);
-  const overtaken = dateOvertaken(turn, state, asked)?.slot;
-  if (overtaken) turn.visit.unconfirmed = [...new Set([...turn.visit.unconfirmed, overtaken])];
-  if (rereading) return readCorrection(turn, state, asked);
-  if (!turn.visit.unconfirmed.includes(asked.slot)) progress(turn);
-  return advance(turn, state);
+  store(transition, asked, value, rereading || meaning.unsure === true);
+  const overtaken = dateOvertaken(transition, state, asked)?.slot;
+  if (overtaken) transition.visit.unconfirmed = [...new Set([...transition.visit.unconfirmed, overtaken])];
+  if (rereading) return readCorrection(transition, state, asked);
+  if (!transition.visit.unconfirmed.includes(asked.slot)) progress(transition);
+  return advance(transition, state);
 }
 
 const MISS: Failure = { reason: 'no_match', apology: PHRASES.noMatch };
 const CORRECTED: Failure = { reason: 'refused', apology: '' };
 
 /** A correction uses up an attempt, but is read back even if it was the last. An address has many parts to correct. */
-function readCorrection(turn: Turn, state: CollectState, { shape }: Field): Move | undefined {
-  const { visit } = turn;
-  const free = shape.type === 'address' || (isLastAttempt(turn, state) && visit.misses < state.attempts);
-  if (!free || ++visit.corrections > MAX_CORRECTIONS) return failInCollect(turn, state, CORRECTED);
+function readCorrection(transition: Transition, state: CollectState, { shape }: Field): Move | undefined {
+  const { visit } = transition;
+  const free = shape.type === 'address' || (isLastAttempt(transition, state) && visit.misses < state.attempts);
+  if (!free || ++visit.corrections > MAX_CORRECTIONS) return failInCollect(transition, state, CORRECTED);
   if (shape.type !== 'address') visit.misses = state.attempts;
-  return put(turn, state, collectQuestion(turn, state));
+  return put(transition, state, collectQuestion(transition, state));
 }
 
 /** Waits for the rest of an entry, or asks for the next part of a value. */
 function takePartial(
-  turn: Turn,
+  transition: Transition,
   state: CollectState,
   { slot, endSilenceMs = 0 }: Field,
   { entry, stalled, held, ask }: Meaning & { kind: 'partial' },
 ): Move | undefined {
-  const { visit } = turn;
+  const { visit } = transition;
   const before = visit.question?.about === 'slot' ? visit.question : undefined;
   // Starting a new entry at a read-back replaces the value that was being read back.
-  forget(turn, slot);
+  forget(transition, slot);
   if (held !== undefined && ask !== undefined) {
     const question: FormQuestion = { about: 'slot', slot, part: { held, ask } };
     const nothingNew = canonicalJson(held) === canonicalJson(before?.part?.held);
-    if (nothingNew || ++visit.asks > MAX_ASKS) return retry(turn, state, question, { reason: 'invalid', apology: '' });
+    if (nothingNew || ++visit.asks > MAX_ASKS)
+      return retry(transition, state, question, { reason: 'invalid', apology: '' });
     Object.assign(visit, { misses: 0, silences: 0 });
-    return put(turn, state, formQuestion(turn, state, question));
+    return put(transition, state, formQuestion(transition, state, question));
   }
   // Words that add nothing keep the entry, but a television must not keep it for ever.
-  if (entry === before?.entry && ++visit.asks > MAX_ASKS) return failInCollect(turn, state, MISS);
-  const asked = formQuestion(turn, state, { about: 'slot', slot, entry, ...(before?.part && { part: before.part }) });
+  if (entry === before?.entry && ++visit.asks > MAX_ASKS) return failInCollect(transition, state, MISS);
+  const asked = formQuestion(transition, state, {
+    about: 'slot',
+    slot,
+    entry,
+    ...(before?.part && { part: before.part }),
+  });
   const afterMs = Math.max(endSilenceMs, ENTRY_PAUSE_MS, stalled ? STALL_MS : 0);
-  return put(turn, state, asked, [], { name: 'entry', afterMs });
+  return put(transition, state, asked, [], { name: 'entry', afterMs });
 }
 
-function correct(turn: Turn, state: CollectState, slot: string): Move | undefined {
-  const { visit } = turn;
-  if (++visit.corrections > MAX_CORRECTIONS) return giveUp(turn, state, 'refused');
-  forget(turn, slot);
+function correct(transition: Transition, state: CollectState, slot: string): Move | undefined {
+  const { visit } = transition;
+  if (++visit.corrections > MAX_CORRECTIONS) return giveUp(transition, state, 'refused');
+  forget(transition, slot);
   visit.skipped = visit.skipped.filter((name) => name !== slot);
   visit.declinedOffers = [...visit.declinedOffers, slot];
-  progress(turn);
-  return advance(turn, state);
+  progress(transition);
+  return advance(transition, state);
 }
 
 /** New values, given at a review or at another slot's read-back. Each is heard again before it counts. */
-function takeChanges(turn: Turn, state: CollectState, values: Record<string, Json>): Move | undefined {
-  const { visit } = turn;
-  const { about } = currentQuestion(turn);
-  if (about === 'review') turn.emit({ type: 'confirmation', about, yes: false });
-  if (++visit.corrections > MAX_CORRECTIONS) return giveUp(turn, state, 'refused');
+function takeChanges(transition: Transition, state: CollectState, values: Record<string, Json>): Move | undefined {
+  const { visit } = transition;
+  const { about } = currentQuestion(transition);
+  if (about === 'review') transition.emit({ type: 'confirmation', about, yes: false });
+  if (++visit.corrections > MAX_CORRECTIONS) return giveUp(transition, state, 'refused');
   for (const field of state.fields.filter(({ slot }) => Object.hasOwn(values, slot)).reverse()) {
     const value = values[field.slot] ?? null;
-    const reason = objection(turn, field, value);
+    const reason = objection(transition, field, value);
     visit.skipped = visit.skipped.filter((slot) => slot !== field.slot);
     // An author's own review may leave the value out.
-    if (reason === undefined) store(turn, field, value, state.review !== true);
+    if (reason === undefined) store(transition, field, value, state.review !== true);
     else {
-      forget(turn, field.slot);
-      turn.lead = sentencesOf(reason);
+      forget(transition, field.slot);
+      transition.lead = sentencesOf(reason);
     }
   }
-  progress(turn);
-  return advance(turn, state);
+  progress(transition);
+  return advance(transition, state);
 }
 
-function answer(turn: Turn, state: CollectState, yes: boolean): Move | undefined {
-  const question = currentQuestion(turn);
-  const field = fieldAsked(turn, state);
-  if (question.about === 'slot' || question.about === 'correction') return retry(turn, state, question, MISS);
-  if (question.about !== 'offer') turn.emit({ type: 'confirmation', about: field?.slot ?? 'review', yes });
+function answer(transition: Transition, state: CollectState, yes: boolean): Move | undefined {
+  const question = currentQuestion(transition);
+  const field = fieldAsked(transition, state);
+  if (question.about === 'slot' || question.about === 'correction') return retry(transition, state, question, MISS);
+  if (question.about !== 'offer') transition.emit({ type: 'confirmation', about: field?.slot ?? 'review', yes });
 
   if (!field) {
     const [only, second] = state.fields;
-    progress(turn);
-    if (yes) return follow(turn, state.next, 'next');
+    progress(transition);
+    if (yes) return follow(transition, state.next, 'next');
     return only && !second
-      ? correct(turn, state, only.slot)
-      : put(turn, state, formQuestion(turn, state, { about: 'correction' }));
+      ? correct(transition, state, only.slot)
+      : put(transition, state, formQuestion(transition, state, { about: 'correction' }));
   }
   if (question.about === 'offer') {
-    turn.visit.declinedOffers = [...turn.visit.declinedOffers, field.slot];
-    const reason = yes ? objection(turn, field, question.value) : undefined;
-    if (reason !== undefined) turn.lead = sentencesOf(reason);
-    else if (yes) turn.write(field.slot, question.value, 'offer');
+    transition.visit.declinedOffers = [...transition.visit.declinedOffers, field.slot];
+    const reason = yes ? objection(transition, field, question.value) : undefined;
+    if (reason !== undefined) transition.lead = sentencesOf(reason);
+    else if (yes) transition.write(field.slot, question.value, 'offer');
   } else if (yes) {
-    turn.visit.unconfirmed = turn.visit.unconfirmed.filter((slot) => slot !== field.slot);
+    transition.visit.unconfirmed = transition.visit.unconfirmed.filter((slot) => slot !== field.slot);
   } else {
-    forget(turn, field.slot);
-    return retry(turn, state, { about: 'slot', slot: field.slot }, REFUSAL);
+    forget(transition, field.slot);
+    return retry(transition, state, { about: 'slot', slot: field.slot }, REFUSAL);
   }
-  progress(turn);
-  return advance(turn, state);
+  progress(transition);
+  return advance(transition, state);
 }
 
-export function hearCollect(turn: Turn, state: CollectState, { meaning }: Reply): Move | undefined {
-  const field = fieldAsked(turn, state);
-  if (meaning.kind === 'answer') return answer(turn, state, meaning.yes);
+export function hearCollect(transition: Transition, state: CollectState, { meaning }: Reply): Move | undefined {
+  const field = fieldAsked(transition, state);
+  if (meaning.kind === 'answer') return answer(transition, state, meaning.yes);
   // A key pressed alone is known to be an interrupt's only when the entry's timer fires.
-  const interrupt = meaning.kind === 'interrupt' && takeInterrupt(turn, meaning.name, meaning.why);
+  const interrupt = meaning.kind === 'interrupt' && takeInterrupt(transition, meaning.name, meaning.why);
   if (interrupt) return interrupt;
   if (!field && meaning.kind === 'option' && state.fields.some(({ slot }) => slot === meaning.name)) {
-    if (currentQuestion(turn).about === 'review') turn.emit({ type: 'confirmation', about: 'review', yes: false });
-    return correct(turn, state, meaning.name);
+    if (currentQuestion(transition).about === 'review')
+      transition.emit({ type: 'confirmation', about: 'review', yes: false });
+    return correct(transition, state, meaning.name);
   }
   if (meaning.kind === 'values')
-    return field ? takeValues(turn, state, field, meaning) : takeChanges(turn, state, meaning.values);
+    return field ? takeValues(transition, state, field, meaning) : takeChanges(transition, state, meaning.values);
   if (field && meaning.kind === 'invalid') {
-    const question = currentQuestion(turn);
-    return reject(turn, state, field, meaning.reason, question.about === 'slot' ? question : undefined);
+    const question = currentQuestion(transition);
+    return reject(transition, state, field, meaning.reason, question.about === 'slot' ? question : undefined);
   }
-  if (field && meaning.kind === 'partial') return takePartial(turn, state, field, meaning);
-  if (!field && currentQuestion(turn).about === 'review' && meaning.kind === 'unsure')
-    return answer(turn, state, false);
-  return retry(turn, state, currentQuestion(turn), MISS);
+  if (field && meaning.kind === 'partial') return takePartial(transition, state, field, meaning);
+  if (!field && currentQuestion(transition).about === 'review' && meaning.kind === 'unsure')
+    return answer(transition, state, false);
+  return retry(transition, state, currentQuestion(transition), MISS);
 }

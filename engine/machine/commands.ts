@@ -1,11 +1,11 @@
-import type { CallState } from '../call-state.js';
-import type { Offered } from '../input.js';
-import { missingValue } from '../missing-values.js';
+import { missingValue } from '../analysis/missing-values.js';
+import type { Offered } from '../call/input.js';
+import type { CallState } from '../call/state.js';
 import { PHRASES } from '../phrases.js';
-import type { Plan } from '../plan.js';
-import { takeEvent } from '../talk/inputs.js';
+import type { Plan } from '../plan/plan.js';
 import { endCall } from './ending.js';
-import { type Move, sentencesOf, type Turn } from './turn.js';
+import { takeEvent } from './talk/inputs.js';
+import { type Move, sentencesOf, type Transition } from './transition.js';
 
 const MAX_WAITING_EVENTS = 10;
 
@@ -51,13 +51,13 @@ export function refusalOf(plan: Plan, state: CallState, command: Command): Comma
 }
 
 /** The trace has an `operator_command` only for one that took effect. */
-export function obey(turn: Turn, command: Command): Move | undefined {
+export function obey(transition: Transition, command: Command): Move | undefined {
   const { action } = command;
-  const refusal = refusalOf(turn.plan, turn.state, command);
-  if (refusal) return void turn.emit({ type: 'warning', code: `${action}_refused`, message: refusal.message });
-  turn.emit({ type: 'operator_command', to: null, ...command });
-  if (action === 'event') return takeEvent(turn, command.name);
-  if (action === 'end') return endCall(turn, 'ended_by_operator', sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
-  turn.state.detours = [];
+  const refusal = refusalOf(transition.plan, transition.state, command);
+  if (refusal) return void transition.emit({ type: 'warning', code: `${action}_refused`, message: refusal.message });
+  transition.emit({ type: 'operator_command', to: null, ...command });
+  if (action === 'event') return takeEvent(transition, command.name);
+  if (action === 'end') return endCall(transition, 'ended_by_operator', sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
+  transition.state.detours = [];
   return { to: command.to, cause: 'operator' };
 }

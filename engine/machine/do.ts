@@ -1,40 +1,40 @@
+import type { DeferredAction, JobResult, JobWork } from '../call/job.js';
 import { deadlineMsOf, queueingMs } from '../deadlines.js';
-import type { DeferredAction, JobResult, JobWork } from '../job.js';
 import type { JsonObject } from '../json.js';
 import { PHRASES } from '../phrases.js';
-import type { DoState, Work } from '../plan.js';
+import type { DoState, Work } from '../plan/plan.js';
 import { inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
 import type { Scope } from '../templates/render.js';
 import { apologise, endCall } from './ending.js';
 import { waitForJob } from './jobs.js';
 import { request } from './requests.js';
 import { follow } from './routes.js';
-import type { Move, Turn } from './turn.js';
+import type { Move, Transition } from './transition.js';
 
 /** Long enough for a double press, or for "send it" said twice. */
 const REPEAT_WINDOW_MS = 3000;
 
-export function deferredAction(turn: Turn, work: Work, promisedBy: string, extra?: Scope): DeferredAction {
-  const target = 'tool' in work ? { tool: work.tool, ...scopeFor(turn, work.tool) } : { flow: work.flow };
+export function deferredAction(transition: Transition, work: Work, promisedBy: string, extra?: Scope): DeferredAction {
+  const target = 'tool' in work ? { tool: work.tool, ...scopeFor(transition, work.tool) } : { flow: work.flow };
   return {
     ...target,
-    args: turn.values(work.with, extra),
-    slots: turn.state.slots,
+    args: transition.values(work.with, extra),
+    slots: transition.state.slots,
     deadlineMs: deadlineMsOf(work, false),
     promisedBy,
   };
 }
 
 /** Only the names that the tool's templates use, as the job is written to the history. */
-function scopeFor(turn: Turn, tool: string): { scope?: JsonObject } {
-  const spec = turn.plan.tools[tool];
+function scopeFor(transition: Transition, tool: string): { scope?: JsonObject } {
+  const spec = transition.plan.tools[tool];
   if (spec?.kind !== 'http') return {};
   const roots = [spec.url, ...Object.values(spec.headers)].flatMap((template) =>
     inspectTemplate(template).paths.map(([root]) => root),
   );
   return {
     scope: Object.fromEntries(
-      TEMPLATE_ROOTS.filter((root) => roots.includes(root)).map((root) => [root, turn.evaluate(root)]),
+      TEMPLATE_ROOTS.filter((root) => roots.includes(root)).map((root) => [root, transition.evaluate(root)]),
     ),
   };
 }
@@ -44,36 +44,38 @@ function without<T>(values: Record<string, T>, name: string): Record<string, T> 
   return rest;
 }
 
-export function enterDo(turn: Turn, state: DoState): Move | undefined {
-  const { plan } = turn;
+export function enterDo(transition: Transition, state: DoState): Move | undefined {
+  const { plan } = transition;
   const { name, work } = state;
-  turn.state.results = without(turn.state.results, name);
-  turn.state.errors = without(turn.state.errors, name);
+  transition.state.results = without(transition.state.results, name);
+  transition.state.errors = without(transition.state.errors, name);
   const job: JobWork =
     'tool' in work && !state.defer
-      ? { kind: 'tool', tool: work.tool, args: turn.values(work.with), ...scopeFor(turn, work.tool) }
-      : { kind: 'defer', action: deferredAction(turn, work, name) };
+      ? { kind: 'tool', tool: work.tool, args: transition.values(work.with), ...scopeFor(transition, work.tool) }
+      : { kind: 'defer', action: deferredAction(transition, work, name) };
 
   const windowMs = ('tool' in work ? plan.tools[work.tool]?.repeatWindowMs : undefined) ?? REPEAT_WINDOW_MS;
-  const callerWaits = turn.state.call.transport !== 'none' || plan.needsCaller;
+  const callerWaits = transition.state.call.transport !== 'none' || plan.needsCaller;
   const deadlineMs = job.kind === 'defer' ? queueingMs(callerWaits) : deadlineMsOf(work, callerWaits);
-  const response = request(turn, { work: job, deadlineMs, windowMs });
-  if (!response) return apologise(turn, 'limit_reached', PHRASES.mustEnd);
-  return response.result ? settleDo(turn, state, response.result) : waitForJob(turn, response.job);
+  const response = request(transition, { work: job, deadlineMs, windowMs });
+  if (!response) return apologise(transition, 'limit_reached', PHRASES.mustEnd);
+  return response.result ? settleDo(transition, state, response.result) : waitForJob(transition, response.job);
 }
 
-export function settleDo(turn: Turn, state: DoState, result: JobResult): Move | undefined {
+export function settleDo(transition: Transition, state: DoState, result: JobResult): Move | undefined {
   const { name, work } = state;
   const transferring = 'tool' in work && work.tool === 'transfer';
-  turn.visit.awaitedJob = undefined;
+  transition.visit.awaitedJob = undefined;
   if (result.status === 'ok') {
-    turn.state.results = { ...turn.state.results, [name]: result.value };
-    return transferring ? endCall(turn, 'transferred', [], 'leave') : follow(turn, state.next, 'next');
+    transition.state.results = { ...transition.state.results, [name]: result.value };
+    return transferring ? endCall(transition, 'transferred', [], 'leave') : follow(transition, state.next, 'next');
   }
-  turn.state.errors = {
-    ...turn.state.errors,
+  transition.state.errors = {
+    ...transition.state.errors,
     [name]: { kind: result.status, message: result.message, code: result.code ?? null },
   };
-  if (result.status === 'unknown' && !transferring) turn.sayFirst(PHRASES.unconfirmed);
-  return state.onFailure ? follow(turn, state.onFailure, 'on_failure') : apologise(turn, 'failed', PHRASES.trouble);
+  if (result.status === 'unknown' && !transferring) transition.sayFirst(PHRASES.unconfirmed);
+  return state.onFailure
+    ? follow(transition, state.onFailure, 'on_failure')
+    : apologise(transition, 'failed', PHRASES.trouble);
 }

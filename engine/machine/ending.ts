@@ -1,48 +1,49 @@
-import type { Hangup } from '../input.js';
+import type { Hangup } from '../call/input.js';
+import type { Sentence } from '../call/stage.js';
 import { PHRASES } from '../phrases.js';
-import type { Sentence } from '../stage.js';
-import { reportWaitingEvents } from '../talk/handlers.js';
-import { sentencesOf, type Turn } from './turn.js';
+import { reportWaitingEvents } from './talk/handlers.js';
+import { sentencesOf, type Transition } from './transition.js';
 
 /** A call that was stopped from outside its flow cannot be opened again. */
 const FINAL_OUTCOMES = ['limit_reached', 'ended_by_operator'];
 
 /** Fixes the outcome and says the last words, during which only an urgent interrupt keeps the line from hanging up. */
 export function endCall(
-  turn: Turn,
+  transition: Transition,
   outcome: string,
   speech: Sentence[],
   after: 'hang_up' | 'leave' = 'hang_up',
 ): undefined {
-  turn.state.outcome ??= outcome;
-  turn.visit.awaitedJob = undefined;
-  const final = after === 'leave' || FINAL_OUTCOMES.includes(outcome) || turn.state.call.answeredBy === 'machine';
-  turn.setStage({
+  transition.state.outcome ??= outcome;
+  transition.visit.awaitedJob = undefined;
+  const final = after === 'leave' || FINAL_OUTCOMES.includes(outcome) || transition.state.call.answeredBy === 'machine';
+  transition.setStage({
     speech,
     bargeIn: false,
-    listen: turn.listenFor({ kind: 'nothing' }, final ? 'none' : 'urgent'),
+    listen: transition.listenFor({ kind: 'nothing' }, final ? 'none' : 'urgent'),
     after,
   });
-  if (!turn.plan.needsCaller && turn.state.call.transport === 'none') lineGone(turn, { type: 'hangup', by: 'riff' });
+  if (!transition.plan.needsCaller && transition.state.call.transport === 'none')
+    lineGone(transition, { type: 'hangup', by: 'riff' });
 }
 
-export function apologise(turn: Turn, outcome: string, reason: string): undefined {
-  return endCall(turn, outcome, sentencesOf(reason, PHRASES.callAgain, PHRASES.goodbye));
+export function apologise(transition: Transition, outcome: string, reason: string): undefined {
+  return endCall(transition, outcome, sentencesOf(reason, PHRASES.callAgain, PHRASES.goodbye));
 }
 
 /** A transfer was answered just as the call moved on. The caller is with a person now, and must not be cut off. */
-export function leaveBridged(turn: Turn): undefined {
-  const { state } = turn;
+export function leaveBridged(transition: Transition): undefined {
+  const { state } = transition;
   if (state.phase === 'over') return;
   if (state.stage.after === 'hang_up') state.stage = { ...state.stage, after: 'leave' };
-  else endCall(turn, 'transferred', [], 'leave');
+  else endCall(transition, 'transferred', [], 'leave');
 }
 
-export function lineGone(turn: Turn, { by, outcome }: Hangup): undefined {
-  if (turn.state.phase === 'over') return;
-  turn.state.phase = 'over';
-  turn.state.outcome ??= outcome ?? 'caller_hung_up';
-  turn.visit.awaitedJob = undefined;
-  turn.emit({ type: 'call_ended', outcome: turn.state.outcome, by });
-  reportWaitingEvents(turn);
+export function lineGone(transition: Transition, { by, outcome }: Hangup): undefined {
+  if (transition.state.phase === 'over') return;
+  transition.state.phase = 'over';
+  transition.state.outcome ??= outcome ?? 'caller_hung_up';
+  transition.visit.awaitedJob = undefined;
+  transition.emit({ type: 'call_ended', outcome: transition.state.outcome, by });
+  reportWaitingEvents(transition);
 }

@@ -1,73 +1,73 @@
-import type { FormProgress, Question } from '../call-state.js';
-import { withKeys } from '../enum-keys.js';
-import type { Expectation, FormSlot, SlotQuestion } from '../listening.js';
+import type { Expectation, FormSlot, SlotQuestion } from '../call/listening.js';
+import type { Sentence } from '../call/stage.js';
+import type { FormProgress, Question } from '../call/state.js';
 import { askFor, closed, howToChoose, PHRASES } from '../phrases.js';
-import type { CollectState, Field, Phrasing, SlotType } from '../plan.js';
+import { withKeys } from '../plan/enum-keys.js';
+import type { CollectState, Field, Phrasing, SlotType } from '../plan/plan.js';
 import { speakReadBack } from '../read-back.js';
 import { speakName, speakValue } from '../spoken.js';
-import type { Sentence } from '../stage.js';
 import { renderValue } from '../templates/render.js';
 import type { Asked } from './asking.js';
-import { maskedSpeech, sentencesOf, type Turn } from './turn.js';
+import { maskedSpeech, sentencesOf, type Transition } from './transition.js';
 
 export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' | 'open' }>;
 
-export const isEmpty = (turn: Turn, { slot }: Field): boolean => turn.slot(slot) === null;
+export const isEmpty = (transition: Transition, { slot }: Field): boolean => transition.slot(slot) === null;
 
-export function formProgress(turn: Turn): FormProgress {
-  const { unconfirmed, skipped, declinedOffers } = turn.visit;
-  return { unread: unconfirmed.map((slot) => [slot, turn.slot(slot)]), skipped, declinedOffers };
+export function formProgress(transition: Transition): FormProgress {
+  const { unconfirmed, skipped, declinedOffers } = transition.visit;
+  return { unread: unconfirmed.map((slot) => [slot, transition.slot(slot)]), skipped, declinedOffers };
 }
 
 /** A slot that the detour filled keeps its new value. */
-export function restoreForm(turn: Turn, { unread, skipped, declinedOffers }: FormProgress): void {
-  const waiting = unread.filter(([slot]) => turn.slot(slot) === null);
-  for (const [slot, value] of waiting) turn.write(slot, value, 'caller');
-  Object.assign(turn.visit, { unconfirmed: waiting.map(([slot]) => slot), skipped, declinedOffers });
+export function restoreForm(transition: Transition, { unread, skipped, declinedOffers }: FormProgress): void {
+  const waiting = unread.filter(([slot]) => transition.slot(slot) === null);
+  for (const [slot, value] of waiting) transition.write(slot, value, 'caller');
+  Object.assign(transition.visit, { unconfirmed: waiting.map(([slot]) => slot), skipped, declinedOffers });
 }
 
 /** What a Collect must ask next, or undefined when it has all it needs. */
-export function nextQuestion(turn: Turn, state: CollectState): FormQuestion | undefined {
-  const { unconfirmed, skipped, declinedOffers } = turn.visit;
+export function nextQuestion(transition: Transition, state: CollectState): FormQuestion | undefined {
+  const { unconfirmed, skipped, declinedOffers } = transition.visit;
   const [unread] = unconfirmed;
   if (unread !== undefined) return { about: 'read_back', slot: unread };
-  const field = state.fields.find((candidate) => isEmpty(turn, candidate) && !skipped.includes(candidate.slot));
+  const field = state.fields.find((candidate) => isEmpty(transition, candidate) && !skipped.includes(candidate.slot));
   if (!field)
-    return state.review && !state.fields.every((each) => isEmpty(turn, each)) ? { about: 'review' } : undefined;
+    return state.review && !state.fields.every((each) => isEmpty(transition, each)) ? { about: 'review' } : undefined;
   const { slot, offer } = field;
-  const value = offer && !declinedOffers.includes(slot) ? renderValue(offer.value, turn.scope()) : null;
+  const value = offer && !declinedOffers.includes(slot) ? renderValue(offer.value, transition.scope()) : null;
   return value === null || value === '' ? { about: 'slot', slot } : { about: 'offer', slot, value };
 }
 
 const isPastDate = ({ shape }: Field): boolean => shape.type === 'date' && shape.range === 'past';
 
 /** The nearest date above a date in its Collect. A day to come does not follow from a past one, such as a birth date. */
-function dateBefore(turn: Turn, { fields }: CollectState, field: Field): string | undefined {
+function dateBefore(transition: Transition, { fields }: CollectState, field: Field): string | undefined {
   if (field.shape.type !== 'date') return undefined;
   const first = fields.slice(0, fields.indexOf(field)).findLast(({ shape }) => shape.type === 'date');
-  const value = first && !first.sensitive && isPastDate(first) === isPastDate(field) && turn.slot(first.slot);
+  const value = first && !first.sensitive && isPastDate(first) === isPastDate(field) && transition.slot(first.slot);
   return typeof value === 'string' && /^\d{4}-\d\d-\d\d$/.test(value) ? value : undefined;
 }
 
 /** The next date of the Collect, if it was given ahead of this one and now comes before it. */
-export function dateOvertaken(turn: Turn, state: CollectState, field: Field): Field | undefined {
+export function dateOvertaken(transition: Transition, state: CollectState, field: Field): Field | undefined {
   const next = state.fields.slice(state.fields.indexOf(field) + 1).find(({ shape }) => shape.type === 'date');
-  if (field.shape.type !== 'date' || !next || next.sensitive || isPastDate(next) || isEmpty(turn, next))
+  if (field.shape.type !== 'date' || !next || next.sensitive || isPastDate(next) || isEmpty(transition, next))
     return undefined;
-  return String(turn.slot(next.slot)) < (dateBefore(turn, state, next) ?? '') ? next : undefined;
+  return String(transition.slot(next.slot)) < (dateBefore(transition, state, next) ?? '') ? next : undefined;
 }
 
 /** In a Collect of one day and one time, the other of the two, once it is filled. */
-function partnerOf(turn: Turn, state: CollectState, field: Field): FormSlot | undefined {
+function partnerOf(transition: Transition, state: CollectState, field: Field): FormSlot | undefined {
   const pair = state.fields.filter((one) => /^(date|time)$/.test(one.shape.type) && !isPastDate(one));
   const other = pair.length === 2 && pair.includes(field) && pair.find(({ shape }) => shape.type !== field.shape.type);
-  if (!other || other.sensitive || field.sensitive || isEmpty(turn, other)) return undefined;
-  return { asked: slotQuestion(turn, state, other), held: turn.slot(other.slot) };
+  if (!other || other.sensitive || field.sensitive || isEmpty(transition, other)) return undefined;
+  return { asked: slotQuestion(transition, state, other), held: transition.slot(other.slot) };
 }
 
-function slotQuestion(turn: Turn, state: CollectState, field: Field): SlotQuestion {
+function slotQuestion(transition: Transition, state: CollectState, field: Field): SlotQuestion {
   const { slot, label, ask, shape, sensitive, endSilenceMs, required, valid } = field;
-  const after = dateBefore(turn, state, field);
+  const after = dateBefore(transition, state, field);
   return {
     slot,
     label,
@@ -112,10 +112,10 @@ export const correctionChoices = ({ fields }: CollectState, keyed: boolean): Phr
     ...(keyed && index < 9 && { key: String(index + 1) }),
   }));
 
-const formSlots = (turn: Turn, state: CollectState): FormSlot[] =>
+const formSlots = (transition: Transition, state: CollectState): FormSlot[] =>
   state.fields.map((field) => ({
-    asked: slotQuestion(turn, state, field),
-    held: field.sensitive ? null : turn.slot(field.slot),
+    asked: slotQuestion(transition, state, field),
+    held: field.sensitive ? null : transition.slot(field.slot),
   }));
 
 function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectation, form?: FormSlot[]): Asked {
@@ -129,7 +129,7 @@ function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectat
   };
 }
 
-function wholeFormQuestion(turn: Turn, state: CollectState, question: FormQuestion): Asked {
+function wholeFormQuestion(transition: Transition, state: CollectState, question: FormQuestion): Asked {
   if (question.about === 'correction') {
     const options = correctionChoices(state, true);
     const prompt = sentencesOf(
@@ -138,62 +138,68 @@ function wholeFormQuestion(turn: Turn, state: CollectState, question: FormQuesti
     );
     return {
       question,
-      expect: { kind: 'option', options, form: formSlots(turn, state) },
+      expect: { kind: 'option', options, form: formSlots(transition, state) },
       prompt,
       help: prompt,
       reprompts: 'none',
     };
   }
   const lines = state.fields
-    .filter((field) => !isEmpty(turn, field))
+    .filter((field) => !isEmpty(transition, field))
     .map((field) =>
       closed(
-        `${capitalised(field.label)}: ${spoken(turn, field, field.confirm === false ? speakReadBack : speakValue)}`,
+        `${capitalised(field.label)}: ${spoken(transition, field, field.confirm === false ? speakReadBack : speakValue)}`,
       ),
     );
   const prompt =
-    typeof state.review === 'string' ? [turn.words(state.review)] : [PHRASES.review, ...lines, PHRASES.isThatRight];
+    typeof state.review === 'string'
+      ? [transition.words(state.review)]
+      : [PHRASES.review, ...lines, PHRASES.isThatRight];
   return yesOrNo(
     question,
     sentencesOf(...prompt),
     { kind: 'option', options: correctionChoices(state, false) },
-    formSlots(turn, state),
+    formSlots(transition, state),
   );
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-const spoken = (turn: Turn, { shape, slot }: Field, speak = speakReadBack): string =>
-  speak(shape, turn.slot(slot), turn.plan.language);
+const spoken = (transition: Transition, { shape, slot }: Field, speak = speakReadBack): string =>
+  speak(shape, transition.slot(slot), transition.plan.language);
 
-export function formQuestion(turn: Turn, state: CollectState, question: FormQuestion): Asked {
+export function formQuestion(transition: Transition, state: CollectState, question: FormQuestion): Asked {
   const field = 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
-  if (!field) return wholeFormQuestion(turn, state, question);
-  const asked = slotQuestion(turn, state, field);
-  const held = question.about === 'offer' ? question.value : turn.slot(field.slot);
+  if (!field) return wholeFormQuestion(transition, state, question);
+  const asked = slotQuestion(transition, state, field);
+  const held = question.about === 'offer' ? question.value : transition.slot(field.slot);
   const thisSlot = { kind: 'slot', asked, others: [], held } satisfies Expectation;
   if (question.about === 'offer') {
-    return yesOrNo(question, sentencesOf(turn.words(field.offer?.ask ?? '', { value: question.value })), thisSlot);
-  }
-  if (question.about === 'read_back') {
-    const stock = [closed(`I heard ${spoken(turn, field)}`), PHRASES.isThatRight];
     return yesOrNo(
       question,
-      sentencesOf(...(typeof field.confirm === 'string' ? [turn.words(field.confirm)] : stock)),
+      sentencesOf(transition.words(field.offer?.ask ?? '', { value: question.value })),
       thisSlot,
-      state.fields.length > 1 ? formSlots(turn, state) : undefined,
+    );
+  }
+  if (question.about === 'read_back') {
+    const stock = [closed(`I heard ${spoken(transition, field)}`), PHRASES.isThatRight];
+    return yesOrNo(
+      question,
+      sentencesOf(...(typeof field.confirm === 'string' ? [transition.words(field.confirm)] : stock)),
+      thisSlot,
+      state.fields.length > 1 ? formSlots(transition, state) : undefined,
     );
   }
   const others = state.fields
-    .filter((other) => other !== field && isEmpty(turn, other))
-    .map((other) => slotQuestion(turn, state, other));
-  const partner = partnerOf(turn, state, field);
+    .filter((other) => other !== field && isEmpty(transition, other))
+    .map((other) => slotQuestion(transition, state, other));
+  const partner = partnerOf(transition, state, field);
   const { entry, part } = question.about === 'slot' ? question : {};
   const begun = entry === undefined ? {} : { entry };
   if (part) {
     const prompt = sentencesOf(part.ask);
     return { question, expect: { ...thisSlot, ...begun, held: part.held }, prompt, help: prompt, reprompts: 'none' };
   }
-  const prompt = field.ask ? turn.speak(field.ask) : sentencesOf(askFor(field.label));
+  const prompt = field.ask ? transition.speak(field.ask) : sentencesOf(askFor(field.label));
   return {
     question,
     expect: { kind: 'slot', asked, others, ...begun, ...(partner && { partner }) },

@@ -1,11 +1,11 @@
-import type { SettledJob } from '../call-state.js';
-import { type Job, type JobResult, type JobWork, keyIdOf } from '../job.js';
+import { type Job, type JobResult, type JobWork, keyIdOf } from '../call/job.js';
+import type { Expectation } from '../call/listening.js';
+import type { Sentence } from '../call/stage.js';
+import type { SettledJob } from '../call/state.js';
 import type { JsonObject } from '../json.js';
-import type { Expectation } from '../listening.js';
 import { PHRASES } from '../phrases.js';
 import { maskText, maskValues } from '../sealed.js';
-import type { Sentence } from '../stage.js';
-import { sentencesOf, type Turn } from './turn.js';
+import { sentencesOf, type Transition } from './transition.js';
 
 const FIRST_HOLD_AFTER_MS = 1000;
 const NEXT_HOLD_AFTER_MS = 3000;
@@ -18,10 +18,10 @@ export function requestOf(work: JobWork): { name: string; args: JsonObject } {
 
 export const isTransfer = (work: JobWork): boolean => work.kind === 'tool' && work.tool === 'transfer';
 
-export function recordRequest(turn: Turn, job: Job, reused: boolean): void {
+export function recordRequest(transition: Transition, job: Job, reused: boolean): void {
   const { name, args } = requestOf(job);
   const { id, deadlineAt, kind } = job;
-  turn.emit({
+  transition.emit({
     type: 'tool_called',
     job_id: id,
     tool: name,
@@ -32,31 +32,31 @@ export function recordRequest(turn: Turn, job: Job, reused: boolean): void {
   });
 }
 
-export function startJob(turn: Turn, work: JobWork, deadlineMs: number, repeats?: string): Job {
-  const { state } = turn;
+export function startJob(transition: Transition, work: JobWork, deadlineMs: number, repeats?: string): Job {
+  const { state } = transition;
   const job: Job = {
     ...work,
     id: `j${state.seq}`,
-    visit: turn.visit.id,
+    visit: transition.visit.id,
     startedAt: state.now,
     deadlineAt: state.now + deadlineMs,
     ...(repeats !== undefined && { repeats }),
   };
   state.jobs = [...state.jobs, job];
   state.jobCount++;
-  if (work.kind !== 'verdict') recordRequest(turn, job, false);
+  if (work.kind !== 'verdict') recordRequest(transition, job, false);
   return job;
 }
 
 /** Sets the stage on which the caller waits for `job`. With an expectation, it is a model's verdict that is pending. */
-export function waitForJob(turn: Turn, job: Job, speech: Sentence[] = [], expect?: Expectation): undefined {
-  turn.visit.awaitedJob = job.id;
-  turn.visit.lead = isTransfer(job) ? undefined : turn.lead;
-  const afterMs = turn.visit.holds === 0 ? FIRST_HOLD_AFTER_MS : NEXT_HOLD_AFTER_MS;
-  turn.setStage({
+export function waitForJob(transition: Transition, job: Job, speech: Sentence[] = [], expect?: Expectation): undefined {
+  transition.visit.awaitedJob = job.id;
+  transition.visit.lead = isTransfer(job) ? undefined : transition.lead;
+  const afterMs = transition.visit.holds === 0 ? FIRST_HOLD_AFTER_MS : NEXT_HOLD_AFTER_MS;
+  transition.setStage({
     speech,
     bargeIn: true,
-    listen: turn.listenFor(expect ?? { kind: 'nothing' }),
+    listen: transition.listenFor(expect ?? { kind: 'nothing' }),
     after: 'wait',
     timer: { name: 'hold', afterMs },
     deadlineAt: job.deadlineAt,
@@ -64,14 +64,14 @@ export function waitForJob(turn: Turn, job: Job, speech: Sentence[] = [], expect
   });
 }
 
-export function sayHold(turn: Turn): undefined {
-  const { here, state, visit } = turn;
+export function sayHold(transition: Transition): undefined {
+  const { here, state, visit } = transition;
   const job = state.jobs.find(({ id }) => id === visit.awaitedJob);
   if (!job) return;
-  const first = here?.kind === 'do' && here.hold ? turn.speak(here.hold) : sentencesOf(PHRASES.hold);
+  const first = here?.kind === 'do' && here.hold ? transition.speak(here.hold) : sentencesOf(PHRASES.hold);
   const later = sentencesOf(visit.holds % 2 === 1 ? PHRASES.stillWorking : PHRASES.thanksForWaiting);
   const speech = visit.holds++ === 0 ? first : later;
-  return waitForJob(turn, job, speech, state.stage.holdsWords ? state.stage.listen.expect : undefined);
+  return waitForJob(transition, job, speech, state.stage.holdsWords ? state.stage.listen.expect : undefined);
 }
 
 /** Jobs under one key have one effect, so the best news of it replaces the rest. */
@@ -84,17 +84,17 @@ function withResult(settled: SettledJob[], latest: SettledJob): SettledJob[] {
 }
 
 /** Records a job's one result. True if the call was waiting for it. */
-export function recordResult(turn: Turn, id: string, result: JobResult): boolean {
-  const { state } = turn;
+export function recordResult(transition: Transition, id: string, result: JobResult): boolean {
+  const { state } = transition;
   const job = state.jobs.find((open) => open.id === id);
   if (!job) return false;
   state.jobs = state.jobs.filter((open) => open !== job);
-  const late = turn.visit.awaitedJob !== id;
-  if (result.model) turn.emit({ type: 'model_called', ...result.model });
+  const late = transition.visit.awaitedJob !== id;
+  if (result.model) transition.emit({ type: 'model_called', ...result.model });
   if (job.kind === 'verdict') return !late;
 
   state.settled = withResult(state.settled, { job, result, late, seq: state.seq, at: state.now });
-  turn.emit({
+  transition.emit({
     type: 'tool_result',
     job_id: id,
     tool: requestOf(job).name,

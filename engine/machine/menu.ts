@@ -1,14 +1,14 @@
-import type { MenuView, Question } from '../call-state.js';
+import { MAX_LIST_ITEMS } from '../call/limits.js';
+import type { Choice, Expectation, Target } from '../call/listening.js';
+import type { MenuView, Question } from '../call/state.js';
 import { isJsonObject, type Json } from '../json.js';
-import { MAX_LIST_ITEMS } from '../limits.js';
-import type { Choice, Expectation, Target } from '../listening.js';
 import { didYouMean, howToChoose, offerOf, PHRASES } from '../phrases.js';
-import type { ChooseState, Option, Phrasing, RuntimeList } from '../plan.js';
+import type { ChooseState, Option, Phrasing, RuntimeList } from '../plan/plan.js';
 import { speakName } from '../spoken.js';
 import { TemplateError } from '../templates/render.js';
 import { readWallTime } from '../time/written-time.js';
 import type { Asked } from './asking.js';
-import { sentencesOf, type Turn } from './turn.js';
+import { sentencesOf, type Transition } from './transition.js';
 
 export type MenuQuestion = Extract<Question, { about: 'option' | 'guess' }>;
 
@@ -41,8 +41,12 @@ function dateOf(item: Json, timezone: string): string | undefined {
   return new Set(dates).size === 1 ? dates[0] : undefined;
 }
 
-export function itemsOf(turn: Turn, list: RuntimeList, { page, among = [], amongPage = 0 }: MenuView): Item[] {
-  const found = turn.evaluate(list.from) ?? [];
+export function itemsOf(
+  transition: Transition,
+  list: RuntimeList,
+  { page, among = [], amongPage = 0 }: MenuView,
+): Item[] {
+  const found = transition.evaluate(list.from) ?? [];
   if (!Array.isArray(found)) throw new TemplateError(`"from: ${list.from}" is not a list`);
   const names = found.slice(0, MAX_LIST_ITEMS).map((_item, index) => `#${index + 1}`);
   const pageOf = (all: string[], number: number) => all.slice(number * list.pageSize, (number + 1) * list.pageSize);
@@ -53,8 +57,8 @@ export function itemsOf(turn: Turn, list: RuntimeList, { page, among = [], among
   const keyed = some.every((name) => onPage.includes(name)) ? onPage : shown;
   return names.map((name, index) => {
     const item = found[index] ?? null;
-    const aliases = [list.label, ...list.itemAliases].map((template) => turn.words(template, { item }).trim());
-    const date = dateOf(item, turn.plan.timezone);
+    const aliases = [list.label, ...list.itemAliases].map((template) => transition.words(template, { item }).trim());
+    const date = dateOf(item, transition.plan.timezone);
     return {
       name,
       aliases: aliases.filter(Boolean),
@@ -67,12 +71,12 @@ export function itemsOf(turn: Turn, list: RuntimeList, { page, among = [], among
   });
 }
 
-export function menuOf(turn: Turn, state: ChooseState, view: MenuView): Menu {
+export function menuOf(transition: Transition, state: ChooseState, view: MenuView): Menu {
   const conditional = state.options.some((option) => option.if !== undefined);
   const options = conditional
-    ? state.options.filter((option) => option.if === undefined || turn.guard(option.if))
+    ? state.options.filter((option) => option.if === undefined || transition.guard(option.if))
     : state.options;
-  const items = state.list ? itemsOf(turn, state.list, view) : [];
+  const items = state.list ? itemsOf(transition, state.list, view) : [];
   return { options, items, pages: state.list ? Math.ceil(items.length / state.list.pageSize) : 0 };
 }
 
@@ -87,16 +91,16 @@ function choicesOf({ options, items, pages }: Menu): Choice[] {
   return [...options, ...items.map(({ value: _value, ...phrasing }) => phrasing), ...(pages > 1 ? [MORE] : [])];
 }
 
-export function findTarget(turn: Turn, menu: Menu, { kind, name }: Target): Phrasing | undefined {
-  return (kind === 'option' ? choicesOf(menu) : turn.plan.interrupts).find((choice) => choice.name === name);
+export function findTarget(transition: Transition, menu: Menu, { kind, name }: Target): Phrasing | undefined {
+  return (kind === 'option' ? choicesOf(menu) : transition.plan.interrupts).find((choice) => choice.name === name);
 }
 
-function listing(turn: Turn, { list }: ChooseState, menu: Menu, pages: number): string[] {
+function listing(transition: Transition, { list }: ChooseState, menu: Menu, pages: number): string[] {
   const lines = menu.items
     .filter(({ position }) => position !== undefined)
     .map((item) =>
       list?.itemPrompt
-        ? turn.words(list.itemPrompt, { item: item.value, key: Number(item.key) })
+        ? transition.words(list.itemPrompt, { item: item.value, key: Number(item.key) })
         : howToChoose(labelOf(item), item.key),
     );
   return pages > 1 ? [...lines, PHRASES.more] : lines;
@@ -111,7 +115,7 @@ function placed(choices: Choice[], { among, narrowed }: MenuView): Choice[] {
   });
 }
 
-export function menuQuestion(turn: Turn, state: ChooseState, menu: Menu, question: MenuQuestion): Asked {
+export function menuQuestion(transition: Transition, state: ChooseState, menu: Menu, question: MenuQuestion): Asked {
   const choices = choicesOf(menu);
   const among = question.about === 'guess' ? [question.guess] : question.among;
   const expect: Expectation = {
@@ -120,7 +124,7 @@ export function menuQuestion(turn: Turn, state: ChooseState, menu: Menu, questio
     ...(state.thresholds && { thresholds: state.thresholds }),
     ...(among && { among: among.map(({ name }) => name) }),
   };
-  const named = (among ?? []).flatMap((target) => findTarget(turn, menu, target) ?? []);
+  const named = (among ?? []).flatMap((target) => findTarget(transition, menu, target) ?? []);
   const directions = (phrasings: Phrasing[]) => phrasings.map((choice) => howToChoose(labelOf(choice), choice.key));
 
   if (question.about === 'guess') {
@@ -137,13 +141,13 @@ export function menuQuestion(turn: Turn, state: ChooseState, menu: Menu, questio
   }
   if (among) {
     const prompt = question.narrowed
-      ? sentencesOf(PHRASES.review, ...listing(turn, state, menu, pagesAmong(state, question)))
+      ? sentencesOf(PHRASES.review, ...listing(transition, state, menu, pagesAmong(state, question)))
       : sentencesOf(PHRASES.whichOne, ...directions(named));
     return { question, expect, prompt, help: prompt, reprompts: 'none' };
   }
   const prompt = [
-    ...(question.page === 0 ? turn.speak(state.prompt) : []),
-    ...sentencesOf(...listing(turn, state, menu, menu.pages)),
+    ...(question.page === 0 ? transition.speak(state.prompt) : []),
+    ...sentencesOf(...listing(transition, state, menu, menu.pages)),
   ];
   const keyed = choices.filter(({ key }) => key !== undefined);
   const keypad = keyed.length > 0 ? sentencesOf(PHRASES.useKeypad) : [];

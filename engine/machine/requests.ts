@@ -1,12 +1,12 @@
-import type { SettledJob } from '../call-state.js';
+import { type Job, type JobResult, type JobWork, keyIdOf } from '../call/job.js';
+import { MAX_JOBS } from '../call/limits.js';
+import type { SettledJob } from '../call/state.js';
 import { holdsTooMuch } from '../held-size.js';
-import { type Job, type JobResult, type JobWork, keyIdOf } from '../job.js';
 import { canonicalJson } from '../json.js';
-import { MAX_JOBS } from '../limits.js';
 import { PHRASES } from '../phrases.js';
-import type { ToolSpec } from '../plan.js';
+import type { ToolSpec } from '../plan/plan.js';
 import { isTransfer, recordRequest, requestOf, startJob } from './jobs.js';
-import type { Turn } from './turn.js';
+import type { Transition } from './transition.js';
 
 export interface Request {
   work: JobWork;
@@ -27,14 +27,14 @@ const fingerprint = (work: JobWork): string =>
     work.kind === 'defer' && 'flow' in work.action ? work.action.slots : null,
   ]);
 
-const specOf = ({ plan }: Turn, work: JobWork): ToolSpec | undefined =>
+const specOf = ({ plan }: Transition, work: JobWork): ToolSpec | undefined =>
   work.kind === 'tool' && Object.hasOwn(plan.tools, work.tool) ? plan.tools[work.tool] : undefined;
 
 export const onlyReads = (spec: ToolSpec | undefined): boolean =>
   spec?.kind === 'http' && /^(GET|HEAD)$/.test(spec.method) && spec.idempotent !== false;
 
-export function isIdempotent(turn: Turn, work: JobWork): boolean {
-  const spec = specOf(turn, work);
+export function isIdempotent(transition: Transition, work: JobWork): boolean {
+  const spec = specOf(transition, work);
   return spec?.idempotent ?? onlyReads(spec);
 }
 
@@ -43,27 +43,28 @@ const isUntold = ({ result, late }: SettledJob): boolean =>
   result.status === 'unknown' || (late && result.status === 'ok');
 
 /** Whether an open job's answer will still be true: it is in time, and nothing else can have changed what it read. */
-function isCurrent({ state }: Turn, job: Job): boolean {
+function isCurrent({ state }: Transition, job: Job): boolean {
   const alone = state.jobs.every((other) => other === job || other.kind === 'verdict');
   return alone && state.now < job.deadlineAt && state.settled.every(({ at }) => at <= job.startedAt);
 }
 
 /** The very last job to finish, if the caller has asked for it again at once. */
-function pressedTwice({ state }: Turn, { work, windowMs }: Request): SettledJob | undefined {
+function pressedTwice({ state }: Transition, { work, windowMs }: Request): SettledJob | undefined {
   const last = state.settled.at(-1);
   if (!last || last.late || last.result.status !== 'ok' || state.jobs.length > 0) return undefined;
   const soon = state.lastHeardSeq > last.seq && state.now - last.job.startedAt <= windowMs;
   return soon && fingerprint(last.job) === fingerprint(work) ? last : undefined;
 }
 
-function reuse(turn: Turn, { job, result }: Response): Response {
-  recordRequest(turn, job, true);
+function reuse(transition: Transition, { job, result }: Response): Response {
+  recordRequest(transition, job, true);
   return { job, result };
 }
 
-function start(turn: Turn, { work, deadlineMs }: Request, repeats?: string): Response | undefined {
-  const atLimit = turn.state.jobCount >= MAX_JOBS || (turn.plan.needsCaller && holdsTooMuch(turn.state));
-  return atLimit ? undefined : { job: startJob(turn, work, deadlineMs, repeats) };
+function start(transition: Transition, { work, deadlineMs }: Request, repeats?: string): Response | undefined {
+  const atLimit =
+    transition.state.jobCount >= MAX_JOBS || (transition.plan.needsCaller && holdsTooMuch(transition.state));
+  return atLimit ? undefined : { job: startJob(transition, work, deadlineMs, repeats) };
 }
 
 /**
@@ -72,25 +73,26 @@ function start(turn: Turn, { work, deadlineMs }: Request, repeats?: string): Res
  * An idempotent tool is run again, so its answer is never stale. It may be a write all the same, so while the earlier
  * job's effect is untold it runs under that job's key. Any other work is never done twice.
  */
-export function request(turn: Turn, asked: Request): Response | undefined {
-  const { state } = turn;
+export function request(transition: Transition, asked: Request): Response | undefined {
+  const { state } = transition;
   const { work } = asked;
   const isSame = (job: Job) => fingerprint(job) === fingerprint(work);
   const open = state.jobs.findLast(isSame);
   // The other leg of a transfer is dropped as soon as the call stops waiting for it.
-  if (isTransfer(work)) return open && open.id === turn.awaitedBefore ? reuse(turn, { job: open }) : start(turn, asked);
-  const double = pressedTwice(turn, asked);
-  if (double) return reuse(turn, double);
+  if (isTransfer(work))
+    return open && open.id === transition.awaitedBefore ? reuse(transition, { job: open }) : start(transition, asked);
+  const double = pressedTwice(transition, asked);
+  if (double) return reuse(transition, double);
   const untold = state.settled.findLast((settled) => isUntold(settled) && isSame(settled.job));
   const earlier = open ? { job: open } : untold;
-  if (!earlier) return start(turn, asked);
+  if (!earlier) return start(transition, asked);
 
-  if (isIdempotent(turn, work)) {
-    if (open && isCurrent(turn, open)) return reuse(turn, earlier);
-    return start(turn, asked, onlyReads(specOf(turn, work)) ? undefined : keyIdOf(earlier.job));
+  if (isIdempotent(transition, work)) {
+    if (open && isCurrent(transition, open)) return reuse(transition, earlier);
+    return start(transition, asked, onlyReads(specOf(transition, work)) ? undefined : keyIdOf(earlier.job));
   }
   const justAsked = open && state.now - open.startedAt <= asked.windowMs;
-  if (!asked.retry && !justAsked) turn.sayFirst(PHRASES.earlierResult);
+  if (!asked.retry && !justAsked) transition.sayFirst(PHRASES.earlierResult);
   if (earlier === untold && untold.result.status === 'ok') state.settled = state.settled.filter((s) => s !== untold);
-  return reuse(turn, earlier);
+  return reuse(transition, earlier);
 }

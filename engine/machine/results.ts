@@ -1,27 +1,27 @@
-import type { JobResult } from '../job.js';
-import { settleTalk } from '../talk/inputs.js';
-import { isTalking } from '../talk/plan.js';
+import type { JobResult } from '../call/job.js';
+import { isTalking } from '../plan/talk.js';
 import { settleChoose } from './choose.js';
 import { settleDo } from './do.js';
 import { leaveBridged } from './ending.js';
 import { isTransfer, recordResult } from './jobs.js';
-import type { Move, Turn } from './turn.js';
+import { settleTalk } from './talk/inputs.js';
+import type { Move, Transition } from './transition.js';
 
-export function takeResult(turn: Turn, id: string, result: JobResult): Move | undefined {
-  const bridged = result.status === 'ok' && turn.state.jobs.some((job) => job.id === id && isTransfer(job));
-  if (!recordResult(turn, id, result)) return bridged ? leaveBridged(turn) : undefined;
-  const { doubt } = turn.visit;
-  if (!doubt || bridged) return settle(turn, result);
-  turn.visit.doubt = { ...doubt, result };
+export function takeResult(transition: Transition, id: string, result: JobResult): Move | undefined {
+  const bridged = result.status === 'ok' && transition.state.jobs.some((job) => job.id === id && isTransfer(job));
+  if (!recordResult(transition, id, result)) return bridged ? leaveBridged(transition) : undefined;
+  const { doubt } = transition.visit;
+  if (!doubt || bridged) return settle(transition, result);
+  transition.visit.doubt = { ...doubt, result };
   return undefined;
 }
 
 /** Goes on with the result of the job that the call is waiting for. */
-export function settle(turn: Turn, result: JobResult): Move | undefined {
-  const { here } = turn;
-  if (isTalking(here)) return settleTalk(turn, here, result);
-  if (turn.state.speaking) turn.lead = turn.visit.lead ?? [];
-  Object.assign(turn.visit, { awaitedJob: undefined, holds: 0 });
-  if (here?.kind === 'do') return settleDo(turn, here, result);
-  return here?.kind === 'choose' ? settleChoose(turn, here, result) : undefined;
+export function settle(transition: Transition, result: JobResult): Move | undefined {
+  const { here } = transition;
+  if (isTalking(here)) return settleTalk(transition, here, result);
+  if (transition.state.speaking) transition.lead = transition.visit.lead ?? [];
+  Object.assign(transition.visit, { awaitedJob: undefined, holds: 0 });
+  if (here?.kind === 'do') return settleDo(transition, here, result);
+  return here?.kind === 'choose' ? settleChoose(transition, here, result) : undefined;
 }

@@ -1,32 +1,38 @@
-import type { Route } from '../plan.js';
-import type { Candidate } from '../trace.js';
+import type { Candidate } from '../call/trace.js';
+import type { Route } from '../plan/plan.js';
 import { endCall } from './ending.js';
-import type { Move, Turn } from './turn.js';
+import type { Move, Transition } from './transition.js';
 
-export function take(turn: Turn, route: Route, cause: string): Move {
-  for (const slot of route.clear ?? []) turn.write(slot, null, 'clear');
-  for (const [slot, value] of Object.entries(route.set ? turn.values(route.set) : {})) turn.write(slot, value, 'set');
+export function take(transition: Transition, route: Route, cause: string): Move {
+  for (const slot of route.clear ?? []) transition.write(slot, null, 'clear');
+  for (const [slot, value] of Object.entries(route.set ? transition.values(route.set) : {}))
+    transition.write(slot, value, 'set');
   return { to: route.to, cause };
 }
 
 /** Takes the first route whose condition holds. */
-export function follow(turn: Turn, routes: Route[], cause: string): Move | undefined {
-  const index = routes.findIndex((route) => route.if === undefined || turn.guard(route.if));
+export function follow(transition: Transition, routes: Route[], cause: string): Move | undefined {
+  const index = routes.findIndex((route) => route.if === undefined || transition.guard(route.if));
   const winner = routes[index];
-  if (!winner) return endDetour(turn) ?? endCall(turn, 'completed', []);
+  if (!winner) return endDetour(transition) ?? endCall(transition, 'completed', []);
   if (routes.length > 1) {
     const candidates = routes.map((route, at): Candidate => {
       const result = at === index ? 'won' : at < index ? 'lost' : 'not_tried';
       return { name: route.if ?? 'otherwise', to: route.to, result };
     });
-    turn.emit({ type: 'transition_verdict', decided_by: 'condition', winner: winner.if ?? 'otherwise', candidates });
+    transition.emit({
+      type: 'transition_verdict',
+      decided_by: 'condition',
+      winner: winner.if ?? 'otherwise',
+      candidates,
+    });
   }
-  return take(turn, winner, cause);
+  return take(transition, winner, cause);
 }
 
 /** Goes back to where the latest interrupt with `resume` came from, if there is one. */
-export function endDetour(turn: Turn): Move | undefined {
-  const detour = turn.state.detours.at(-1);
-  turn.state.detours = turn.state.detours.slice(0, -1);
+export function endDetour(transition: Transition): Move | undefined {
+  const detour = transition.state.detours.at(-1);
+  transition.state.detours = transition.state.detours.slice(0, -1);
   return detour && { to: detour.back, cause: 'resume', form: detour.form, handling: detour.handling };
 }

@@ -1,4 +1,4 @@
-import type { CallState } from '../call-state.js';
+import type { CallState } from '../call/state.js';
 import { canonicalJson } from '../json.js';
 
 const PARTS = ['state', 'slots', 'jobs'];

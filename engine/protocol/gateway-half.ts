@@ -1,9 +1,9 @@
-import type { CallStart, CallState } from '../call-state.js';
-import type { InputBody, LineEvent } from '../input.js';
-import { MAX_INPUTS } from '../limits.js';
-import type { Plan } from '../plan.js';
+import type { InputBody, LineEvent } from '../call/input.js';
+import { MAX_INPUTS } from '../call/limits.js';
+import type { CallStart, CallState } from '../call/state.js';
+import type { TraceEvent } from '../call/trace.js';
+import type { Plan } from '../plan/plan.js';
 import { initialState, planOf, step } from '../step.js';
-import type { TraceEvent } from '../trace.js';
 import { digestOf } from './digest.js';
 import { type Interpreters, toInput } from './interpreting.js';
 import type { Batch, ClaimReply, JournalEntry, Poll, PollReply } from './messages.js';

@@ -1,14 +1,14 @@
-import type { CallState } from '../call-state.js';
-import type { InputBody, LineEvent } from '../input.js';
+import type { InputBody, LineEvent } from '../call/input.js';
+import type { Expectation, Heard, Meaning, SlotQuestion, Understand } from '../call/listening.js';
+import type { CallState } from '../call/state.js';
+import { listenSince, urgentIn, withoutUrgent } from '../call/urgent.js';
 import { isTruthy, type Json, type JsonObject } from '../json.js';
-import type { Expectation, Heard, Meaning, SlotQuestion, Understand } from '../listening.js';
-import type { Plan } from '../plan.js';
+import { scopeOf } from '../machine/scope.js';
+import type { Plan } from '../plan/plan.js';
 import { speakReadBack } from '../read-back.js';
-import { scopeOf } from '../scope.js';
 import { MASK, openValues, seal, type Vault } from '../sealed.js';
 import { speakValue } from '../spoken.js';
 import { evaluate } from '../templates/render.js';
-import { listenSince, urgentIn, withoutUrgent } from '../urgent.js';
 
 export interface Interpreters {
   understand: Understand;

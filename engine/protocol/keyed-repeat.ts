@@ -1,6 +1,6 @@
-import type { CallerEvent } from '../input.js';
+import type { CallerEvent } from '../call/input.js';
 import type { Json } from '../json.js';
-import type { SlotType } from '../plan.js';
+import type { SlotType } from '../plan/plan.js';
 
 export type Press = Extract<CallerEvent, { type: 'dtmf' }>;
 

@@ -1,5 +1,5 @@
-import type { CallStart, CallState } from '../call-state.js';
-import type { Input, Offered } from '../input.js';
+import type { Input, Offered } from '../call/input.js';
+import type { CallStart, CallState } from '../call/state.js';
 
 /** How a history holds a journal. Since 2, each input that the workflow numbers is written to its memo, as `ordered`. */
 export const JOURNAL_FORMAT = 2;

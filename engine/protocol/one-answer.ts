@@ -1,7 +1,7 @@
-import type { CallState } from '../call-state.js';
-import { type CallerEvent, type IgnoredReason, type InputBody, ignored, type LineEvent } from '../input.js';
+import { type CallerEvent, type IgnoredReason, type InputBody, ignored, type LineEvent } from '../call/input.js';
+import type { Listen, Meaning } from '../call/listening.js';
+import type { CallState } from '../call/state.js';
 import { canonicalJson } from '../json.js';
-import type { Listen, Meaning } from '../listening.js';
 import { openValues } from '../sealed.js';
 import type { Interpreters } from './interpreting.js';
 import { KeyedRepeat, keyingsOf, type Press } from './keyed-repeat.js';

@@ -1,10 +1,10 @@
-import type { CallStart, CallState } from '../call-state.js';
-import type { InputBody, Offered } from '../input.js';
-import type { Job } from '../job.js';
+import type { InputBody, Offered } from '../call/input.js';
+import type { Job } from '../call/job.js';
+import type { CallStart, CallState } from '../call/state.js';
+import type { TraceEvent } from '../call/trace.js';
 import { type Command, type CommandRefusal, refusalOf } from '../machine/commands.js';
-import type { Plan } from '../plan.js';
+import type { Plan } from '../plan/plan.js';
 import { initialState, planOf, step } from '../step.js';
-import type { TraceEvent } from '../trace.js';
 import { differingParts, digestOf } from './digest.js';
 import {
   type Batch,

@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, mapStrings } from '../json.js';
-import type { Expression, Template, ValueTemplates } from '../plan.js';
+import type { Expression, Template, ValueTemplates } from '../plan/plan.js';
 import { interpret, type RenderOptions, type Scope } from './interpreter.js';
 import { parseExpression, parseTemplate, TemplateError } from './syntax.js';
 

@@ -1,4 +1,4 @@
-import type { Hours, Weekday } from '../plan.js';
+import type { Hours, Weekday } from '../plan/plan.js';
 
 const MINUTE_MS = 60_000;
 const DAY_MINUTES = 24 * 60;

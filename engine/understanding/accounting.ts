@@ -1,5 +1,5 @@
-import type { Mentioned } from '../listening.js';
-import type { SlotType } from '../plan.js';
+import type { Mentioned } from '../call/listening.js';
+import type { SlotType } from '../plan/plan.js';
 import type { Said } from './said.js';
 import { isWord, type Span } from './tokens.js';
 

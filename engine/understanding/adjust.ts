@@ -1,5 +1,5 @@
 import type { Json } from '../json.js';
-import type { SlotType } from '../plan.js';
+import type { SlotType } from '../plan/plan.js';
 import type { Said } from './said.js';
 import { isWord } from './tokens.js';
 

@@ -1,5 +1,5 @@
+import type { FormSlot, Listen, Meaning, SlotQuestion } from '../call/listening.js';
 import { canonicalJson, type Json } from '../json.js';
-import type { FormSlot, Listen, Meaning, SlotQuestion } from '../listening.js';
 import { localTime } from '../time/local-time.js';
 import { correctionIn, MAX_CHARACTERS, readAmendment } from './amend.js';
 import { readEntry } from './collect.js';

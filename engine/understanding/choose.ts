@@ -1,5 +1,5 @@
-import type { Why } from '../listening.js';
-import type { Thresholds } from '../plan.js';
+import type { Why } from '../call/listening.js';
+import type { Thresholds } from '../plan/plan.js';
 import { findMentions, type Mention } from './mentions.js';
 import { type Choice, isItem, type Menu, stemLine, type Term, termsIn } from './menu.js';
 import { findNearPhrases, type Near, SAME_SOUND } from './near-phrases.js';

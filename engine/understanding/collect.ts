@@ -1,7 +1,7 @@
-import { withKeys } from '../enum-keys.js';
+import type { Expectation, Listen, Meaning } from '../call/listening.js';
 import type { Json } from '../json.js';
-import type { Expectation, Listen, Meaning } from '../listening.js';
-import type { SlotType } from '../plan.js';
+import { withKeys } from '../plan/enum-keys.js';
+import type { SlotType } from '../plan/plan.js';
 import { languageOf } from './language/language.js';
 import { type Said, saidOf } from './said.js';
 import { takesKeys } from './slots/address.js';

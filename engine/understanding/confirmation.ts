@@ -1,5 +1,5 @@
+import type { Expectation, Meaning } from '../call/listening.js';
 import { canonicalJson } from '../json.js';
-import type { Expectation, Meaning } from '../listening.js';
 import { type Answer, readAnswer } from './answer.js';
 import { termsOf } from './menu.js';
 import { type Said, saidOf, wordsOf } from './said.js';

@@ -1,5 +1,5 @@
+import type { Ahead, Expectation, Listen, Meaning } from '../call/listening.js';
 import { canonicalJson } from '../json.js';
-import type { Ahead, Expectation, Listen, Meaning } from '../listening.js';
 import { entryOf, isKeyed, MAX_ENTRY_CHARACTERS, readEntry, type SlotExpectation, withDoubt } from './collect.js';
 import { languageOf } from './language/language.js';
 import { type Said, saidOf } from './said.js';

@@ -1,4 +1,4 @@
-import type { Expectation, Meaning } from '../listening.js';
+import type { Expectation, Meaning } from '../call/listening.js';
 import { localTime } from '../time/local-time.js';
 import type { Language } from './language/language.js';
 import { type Choice, isItem, isListed, type Menu } from './menu.js';

@@ -1,4 +1,4 @@
-import type { Choice } from '../listening.js';
+import type { Choice } from '../call/listening.js';
 import type { Language } from './language/language.js';
 import type { Doubt, Naming } from './request.js';
 import { type Said, saidOf } from './said.js';

@@ -1,4 +1,4 @@
-import type { Meaning } from '../listening.js';
+import type { Meaning } from '../call/listening.js';
 import { type Term, termsIn } from './menu.js';
 import { exactly, type Hearing, looseInterrupt } from './read-option.js';
 import { isWord } from './tokens.js';

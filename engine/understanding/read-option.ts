@@ -1,4 +1,4 @@
-import type { Expectation, Listen, Meaning, Target } from '../listening.js';
+import type { Expectation, Listen, Meaning, Target } from '../call/listening.js';
 import { type Pick, pickExact, pickLoosely, sidesOf } from './choose.js';
 import { narrow } from './list.js';
 import { findMentions } from './mentions.js';

@@ -1,4 +1,4 @@
-import type { Listen, Meaning } from '../listening.js';
+import type { Listen, Meaning } from '../call/listening.js';
 import { readAnswer } from './answer.js';
 import { pickExact } from './choose.js';
 import { readEntry, type SlotExpectation } from './collect.js';

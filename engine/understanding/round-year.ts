@@ -1,4 +1,4 @@
-import type { Listen, Meaning, Utterance } from '../listening.js';
+import type { Listen, Meaning, Utterance } from '../call/listening.js';
 import { CERTAIN_CONFIDENCE } from './confidence.js';
 import { languageOf } from './language/language.js';
 import { wordsOf } from './said.js';

@@ -1,5 +1,5 @@
+import type { Expectation, Heard, Listen, Meaning, Target, Understand, Utterance } from '../call/listening.js';
 import { canonicalJson } from '../json.js';
-import type { Expectation, Heard, Listen, Meaning, Target, Understand, Utterance } from '../listening.js';
 import { readAmendment } from './amend.js';
 import { readChanges, withPartner } from './changes.js';
 import { readKey } from './collect.js';

@@ -1,4 +1,4 @@
-import type { Listen, Meaning, Utterance } from '../listening.js';
+import type { Listen, Meaning, Utterance } from '../call/listening.js';
 import { LEAST_CONFIDENCE } from './confidence.js';
 import { type Language, languageOf } from './language/language.js';
 import { saidOf } from './said.js';

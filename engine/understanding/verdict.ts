@@ -1,5 +1,5 @@
+import type { Listen, Meaning, Utterance, Why } from '../call/listening.js';
 import type { Json } from '../json.js';
-import type { Listen, Meaning, Utterance, Why } from '../listening.js';
 import { understand } from './understand.js';
 
 /** What `riff match` prints for an utterance. */

@@ -1,4 +1,4 @@
-import type { Choice, Expectation, Listen } from '../listening.js';
+import type { Choice, Expectation, Listen } from '../call/listening.js';
 import { type Language, languageOf } from './language/language.js';
 import { namesOf } from './menu.js';
 

@@ -1,11 +1,11 @@
 import { distance } from 'fastest-levenshtein';
 import { lengthMs } from '../../engine/audio/g711.js';
-import type { Expectation, Listen, Meaning } from '../../engine/listening.js';
-import type { Phrasing } from '../../engine/plan.js';
+import type { Expectation, Listen, Meaning } from '../../engine/call/listening.js';
+import { urgentIn } from '../../engine/call/urgent.js';
+import type { Phrasing } from '../../engine/plan/plan.js';
 import { DIGIT_WORDS } from '../../engine/understanding/language/english/number-words.js';
 import { wordsOf } from '../../engine/understanding/said.js';
 import { wordSet } from '../../engine/understanding/tokens.js';
-import { urgentIn } from '../../engine/urgent.js';
 import type { Clip } from '../speaking/clip-queue.js';
 import { type EchoDetector, MAX_ECHO_DELAY_MS } from './echo.js';
 import { isDictation } from './endpointing.js';

@@ -1,5 +1,5 @@
+import { hearsUrgent } from '../../engine/call/urgent.js';
 import { wordsOf } from '../../engine/understanding/said.js';
-import { hearsUrgent } from '../../engine/urgent.js';
 import type { VoiceWindow, Words } from '../messages.js';
 import { earliest, type Output } from '../output.js';
 import type { NoiseGate } from './noise-gate.js';

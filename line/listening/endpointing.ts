@@ -1,5 +1,5 @@
-import type { Expectation, Listen, Meaning } from '../../engine/listening.js';
-import type { SlotType } from '../../engine/plan.js';
+import type { Expectation, Listen, Meaning } from '../../engine/call/listening.js';
+import type { SlotType } from '../../engine/plan/plan.js';
 
 /** How long a silence ends an answer. People pause for a second within a number, and longer while they dictate. */
 const END_SILENCE_MS: Record<SlotType['type'] | Exclude<Expectation['kind'], 'slot'>, number> = {

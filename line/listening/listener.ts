@@ -1,9 +1,9 @@
 import type { Codec } from '../../engine/audio/g711.js';
-import type { CallerEvent, IgnoredReason } from '../../engine/input.js';
-import type { Listen, Meaning, Understand } from '../../engine/listening.js';
+import type { CallerEvent, IgnoredReason } from '../../engine/call/input.js';
+import type { Listen, Meaning, Understand } from '../../engine/call/listening.js';
+import type { Stage } from '../../engine/call/stage.js';
+import { hearsUrgent, listenSince, urgentIn } from '../../engine/call/urgent.js';
 import { MASK } from '../../engine/sealed.js';
-import type { Stage } from '../../engine/stage.js';
-import { hearsUrgent, listenSince, urgentIn } from '../../engine/urgent.js';
 import type { SessionEvent } from '../messages.js';
 import { earliest, type Output } from '../output.js';
 import type { Recorder } from '../recorder.js';

@@ -1,4 +1,4 @@
-import type { Listen } from '../../engine/listening.js';
+import type { Listen } from '../../engine/call/listening.js';
 import type { Words } from '../messages.js';
 import { endSilenceMs, maxUtteranceMs } from './endpointing.js';
 

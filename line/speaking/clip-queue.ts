@@ -1,8 +1,8 @@
 import { type Codec, encodeG711, LINE_RATE } from '../../engine/audio/g711.js';
-import type { Played } from '../../engine/input.js';
+import type { Played } from '../../engine/call/input.js';
+import type { Sentence, Stage } from '../../engine/call/stage.js';
 import { PHRASES } from '../../engine/phrases.js';
 import { hasSealed, maskText, openSpeech, type Vault } from '../../engine/sealed.js';
-import type { Sentence, Stage } from '../../engine/stage.js';
 import type { SessionEvent } from '../messages.js';
 import { earliest, type Output } from '../output.js';
 import { TalkerStream } from './talker.js';

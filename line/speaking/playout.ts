@@ -1,6 +1,6 @@
 import { type Codec, FRAME_MS, lengthMs, SAMPLES_PER_MS, SILENCE } from '../../engine/audio/g711.js';
-import type { AudioDone, Played } from '../../engine/input.js';
-import type { Stage } from '../../engine/stage.js';
+import type { AudioDone, Played } from '../../engine/call/input.js';
+import type { Stage } from '../../engine/call/stage.js';
 import { earliest, type Output } from '../output.js';
 import { type Clip, type ClipEvent, ClipQueue, type Voice } from './clip-queue.js';
 

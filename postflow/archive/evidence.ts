@@ -1,7 +1,7 @@
-import { fold } from '../../engine/fold.js';
+import { TRACE_FORMAT } from '../../engine/call/trace.js';
+import { fold } from '../../engine/protocol/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { planOf } from '../../engine/step.js';
-import { TRACE_FORMAT } from '../../engine/trace.js';
 import { ARCHIVE_FORMAT, type Evidence } from './types.js';
 
 /** What a record alone shows: enough to explain a live call or a simulation, and the start of an archive. */

@@ -1,6 +1,6 @@
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
-import { TRACE_FORMAT } from '../../engine/trace.js';
+import { TRACE_FORMAT } from '../../engine/call/trace.js';
 import { archiveKey, isCallId } from './files.js';
 import { type Annotation, ARCHIVE_FORMAT, type Evidence, type Manifest } from './types.js';
 

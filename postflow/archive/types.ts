@@ -1,7 +1,7 @@
 import type { Alignment } from '../../engine/audio/recording.js';
-import type { Transport } from '../../engine/input.js';
+import type { Transport } from '../../engine/call/input.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
-import type { TraceEvent } from '../../engine/trace.js';
 
 export const ARCHIVE_FORMAT = 1;
 

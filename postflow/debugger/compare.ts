@@ -1,5 +1,5 @@
+import type { TraceEvent } from '../../engine/call/trace.js';
 import { canonicalJson, type JsonObject } from '../../engine/json.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import type { Evidence } from '../archive/types.js';
 import { clockOf, stagesOf } from './timeline.js';
 import type { VisitView } from './types.js';

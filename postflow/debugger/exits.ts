@@ -1,4 +1,4 @@
-import type { Plan, PlanState, Route } from '../../engine/plan.js';
+import type { Plan, PlanState, Route } from '../../engine/plan/plan.js';
 import type { Exit } from './types.js';
 
 const labelled = (trigger: string, routes: Route[] = []): Exit[] =>

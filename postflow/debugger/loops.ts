@@ -1,5 +1,5 @@
+import type { TraceEvent } from '../../engine/call/trace.js';
 import { canonicalJson } from '../../engine/json.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import { type EventOf, groupBy, ofType } from './timeline.js';
 
 /** Twice is a caller listening again; three identical laps is a loop. */

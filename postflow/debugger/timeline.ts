@@ -1,4 +1,4 @@
-import type { TraceEvent } from '../../engine/trace.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Evidence } from '../archive/types.js';
 import type { PauseGap, Span } from './types.js';
 

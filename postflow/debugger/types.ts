@@ -1,6 +1,6 @@
+import type { Candidate } from '../../engine/call/trace.js';
 import type { Json, JsonObject } from '../../engine/json.js';
-import type { PlanState } from '../../engine/plan.js';
-import type { Candidate } from '../../engine/trace.js';
+import type { PlanState } from '../../engine/plan/plan.js';
 import type { Annotation, Channel, Manifest } from '../archive/types.js';
 
 // Every `_ms` time here is on the call's clock, as the recording is.

@@ -1,5 +1,5 @@
+import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Json } from '../../engine/json.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import { seconds } from './timeline.js';
 import type { Row } from './types.js';
 

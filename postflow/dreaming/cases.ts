@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { messageOf, UsageError, UserError } from '../../adapters/user-error.js';
-import { ENGINE_VERSION } from '../../engine/call-state.js';
+import type { VerdictRequest } from '../../engine/call/models.js';
+import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { suggest } from '../../engine/compile/problem.js';
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../../engine/json.js';
-import type { VerdictRequest } from '../../engine/models.js';
-import type { Plan } from '../../engine/plan.js';
+import type { Plan } from '../../engine/plan/plan.js';
 import { initialState, step } from '../../engine/step.js';
 import { statOf } from '../../preflow/flow-assets.js';
 import { stateOf } from '../quality/measure.js';

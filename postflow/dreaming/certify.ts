@@ -1,6 +1,6 @@
 import { ModelError } from '../../adapters/models/model-error.js';
+import type { VerdictRequest } from '../../engine/call/models.js';
 import { canonicalJson } from '../../engine/json.js';
-import type { VerdictRequest } from '../../engine/models.js';
 import { groupBy } from '../debugger/timeline.js';
 import { verdictsIn } from './acting.js';
 import { agrees, type Case } from './cases.js';

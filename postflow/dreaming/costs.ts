@@ -1,5 +1,5 @@
+import type { Meaning } from '../../engine/call/listening.js';
 import { canonicalJson } from '../../engine/json.js';
-import type { Meaning } from '../../engine/listening.js';
 import { type Attempt, type Goal, labelOf } from './goals.js';
 
 /** What things cost a caller, in turns. A wrong route is worse than a question, and a question beats a miss. */

@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Plan } from '../../engine/plan.js';
+import type { Plan } from '../../engine/plan/plan.js';
 import type { Judge } from '../quality/tone.js';
 import { type Acted, actOut } from './acting.js';
 import { secondsSooner } from './proposals/order.js';

@@ -1,7 +1,7 @@
-import type { CallState } from '../../engine/call-state.js';
-import type { Input } from '../../engine/input.js';
+import type { Input } from '../../engine/call/input.js';
+import type { Meaning, Target } from '../../engine/call/listening.js';
+import type { CallState } from '../../engine/call/state.js';
 import { canonicalJson } from '../../engine/json.js';
-import type { Meaning, Target } from '../../engine/listening.js';
 import { MASK } from '../../engine/sealed.js';
 import type { Action } from '../../simulator/steps.js';
 import { ofType } from '../debugger/timeline.js';

@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { UserError } from '../../adapters/user-error.js';
-import type { Models } from '../../engine/plan.js';
+import type { Models } from '../../engine/plan/plan.js';
 import { compareCanary } from './canary.js';
 import { openCandidates, type StoredCandidate, withoutFiles } from './candidates.js';
 import type { Stores } from './recorded-calls.js';

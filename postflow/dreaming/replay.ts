@@ -1,6 +1,6 @@
-import type { CallState } from '../../engine/call-state.js';
-import type { Meaning } from '../../engine/listening.js';
-import type { Plan } from '../../engine/plan.js';
+import type { Meaning } from '../../engine/call/listening.js';
+import type { CallState } from '../../engine/call/state.js';
+import type { Plan } from '../../engine/plan/plan.js';
 import { initialState, step } from '../../engine/step.js';
 import { effectsOf, heardAgain } from '../replay/rehear.js';
 import { costOf } from './costs.js';

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { UserError } from '../../adapters/user-error.js';
 import { compile } from '../../engine/compile/compile.js';
-import type { Models, Plan, PlanState } from '../../engine/plan.js';
+import type { Models, Plan, PlanState } from '../../engine/plan/plan.js';
 import { isFile } from '../../preflow/flow-assets.js';
 import { FlowError, requireFlow } from '../../preflow/flow-files.js';
 import type { Edit } from './types.js';

@@ -3,8 +3,8 @@ import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { ModelError } from '../../adapters/models/model-error.js';
 import type { LanguageModels, Verdict } from '../../adapters/models/types.js';
 import { UserError } from '../../adapters/user-error.js';
+import type { VerdictRequest } from '../../engine/call/models.js';
 import { canonicalJson } from '../../engine/json.js';
-import type { VerdictRequest } from '../../engine/models.js';
 import { archiveKey } from '../archive/files.js';
 
 /** Part of each cached reply's key. */

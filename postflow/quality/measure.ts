@@ -1,6 +1,6 @@
 import { type CallQuality, type Counts, noCounts } from '../../adapters/database/quality.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
 import { MASK } from '../../engine/sealed.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import { type EventOf, groupBy, ofType } from '../debugger/timeline.js';
 
 export type CallerEvent = EventOf<'key_pressed' | 'transcription'>;

@@ -3,9 +3,9 @@ import type { Database } from '../../adapters/database/database.js';
 import { qualityStore } from '../../adapters/database/quality.js';
 import { ModelError } from '../../adapters/models/model-error.js';
 import type { Verdict } from '../../adapters/models/types.js';
+import type { VerdictRequest } from '../../engine/call/models.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
 import { isJsonObject } from '../../engine/json.js';
-import type { VerdictRequest } from '../../engine/models.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import { readEvidence } from '../archive/reading.js';
 import type { QualityQuery } from './types.js';
 

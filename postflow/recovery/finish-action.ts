@@ -8,7 +8,7 @@ import { type OriginalRun, originalRun, wasErased } from '../../adapters/tempora
 import { notStarted } from '../../engine/actions/attempts.js';
 import { endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
 import type { ActionChange, ActionRequest } from '../../engine/actions/messages.js';
-import type { JobResult } from '../../engine/job.js';
+import type { JobResult } from '../../engine/call/job.js';
 import { actionWorkflowId, afterWorkflowId } from '../../workflows/names.js';
 import type { RecoveryDependencies } from './dependencies.js';
 import { actionsDeferred, childrenOf, toolsSent } from './effects.js';

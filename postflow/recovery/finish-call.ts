@@ -8,7 +8,7 @@ import { type HistoryEvent, readEvents } from '../../adapters/temporal/history/e
 import { type OriginalRun, originalRun } from '../../adapters/temporal/original-run.js';
 import { problemEntry } from '../../engine/actions/entries.js';
 import type { ActionOpening } from '../../engine/actions/messages.js';
-import { MAX_CALL_MS, MAX_JOBS } from '../../engine/limits.js';
+import { MAX_CALL_MS, MAX_JOBS } from '../../engine/call/limits.js';
 import { afterWorkflowId } from '../../workflows/names.js';
 import { closeCall, TERMINATED } from './close-call.js';
 import type { RecoveryDependencies } from './dependencies.js';

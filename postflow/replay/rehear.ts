@@ -1,12 +1,12 @@
-import type { CallStart } from '../../engine/call-state.js';
-import type { Input } from '../../engine/input.js';
+import type { Input } from '../../engine/call/input.js';
+import type { Heard, Listen } from '../../engine/call/listening.js';
+import type { CallStart } from '../../engine/call/state.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
 import { canonicalJson } from '../../engine/json.js';
-import type { Heard, Listen } from '../../engine/listening.js';
-import type { Plan } from '../../engine/plan.js';
+import type { Plan } from '../../engine/plan/plan.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { MASK } from '../../engine/sealed.js';
 import { initialState, planOf, step } from '../../engine/step.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { groupBy, ofType } from '../debugger/timeline.js';
 import { triggerOf } from '../debugger/wording.js';

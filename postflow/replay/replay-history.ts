@@ -1,6 +1,6 @@
-import type { CallSummary } from '../../engine/fold.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
+import type { CallSummary } from '../../engine/protocol/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import type { Difference } from './rehear.js';
 
 export interface ReplayOptions {
@@ -25,7 +25,7 @@ export async function replayHistory(history: unknown, { flow, payloadKeys }: Rep
   const [{ replayRecord }, { requireFlow }, { fold, summarise }, { differenceInSpeech, rehear }] = await Promise.all([
     import('../../adapters/temporal/replay.js'),
     import('../../preflow/flow-files.js'),
-    import('../../engine/fold.js'),
+    import('../../engine/protocol/fold.js'),
     import('./rehear.js'),
   ]);
   const record = await replayRecord(history, payloadKeys);

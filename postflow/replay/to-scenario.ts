@@ -1,12 +1,12 @@
-import type { CallState } from '../../engine/call-state.js';
-import { summarise } from '../../engine/fold.js';
-import type { Input } from '../../engine/input.js';
+import type { Input } from '../../engine/call/input.js';
+import type { CallState } from '../../engine/call/state.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Json, JsonObject } from '../../engine/json.js';
-import { BUILT_IN_TOOLS, type Plan, type SlotType } from '../../engine/plan.js';
+import { BUILT_IN_TOOLS, type Plan, type SlotType } from '../../engine/plan/plan.js';
+import { summarise } from '../../engine/protocol/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { hasSealed, MASK } from '../../engine/sealed.js';
 import { initialState, planOf, step } from '../../engine/step.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import { SCENARIO_SCHEMA } from '../../simulator/scenarios/file.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import { ofType } from '../debugger/timeline.js';

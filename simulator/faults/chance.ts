@@ -1,4 +1,4 @@
-import type { Listen } from '../../engine/listening.js';
+import type { Listen } from '../../engine/call/listening.js';
 import { optionsOf, sampleAnswers, waysToPick } from '../answers.js';
 import { type Luck, luckFrom, MISHAP_KINDS, type Mishap, type MishapKind } from '../mishaps.js';
 import type { Step } from '../steps.js';

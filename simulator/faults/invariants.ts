@@ -1,6 +1,6 @@
-import type { Meaning } from '../../engine/listening.js';
+import type { Meaning } from '../../engine/call/listening.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
 import { MASK } from '../../engine/sealed.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import type { SimulatedCall } from '../call.js';
 import { type HeardSentence, heardSentences } from './heard.js';
 

@@ -1,8 +1,8 @@
 import { Document, isMap, visit } from 'yaml';
 import { z } from 'zod';
+import { MAX_CALL_MS } from '../../engine/call/limits.js';
 import type { Problem } from '../../engine/compile/problem.js';
 import { readDocument } from '../../engine/compile/source/document.js';
-import { MAX_CALL_MS } from '../../engine/limits.js';
 import { MISHAP_KINDS } from '../mishaps.js';
 import { formatStep, parseStep, StepError } from '../steps.js';
 import { WIRE_NAMES } from '../wires.js';

@@ -1,6 +1,6 @@
 import type { ToolRunner } from '../../adapters/tools/runner.js';
 import { toolRequest } from '../../engine/actions/tool-request.js';
-import type { JobResult } from '../../engine/job.js';
+import type { JobResult } from '../../engine/call/job.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
 import { renderText, type Scope } from '../../engine/templates/render.js';
 import { parseStep, type Step } from '../steps.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { packagePath } from '../../adapters/package-paths.js';
 import { ACTION_FORMAT } from '../../engine/actions/messages.js';
-import { ENGINE_VERSION } from '../../engine/call-state.js';
+import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { appointments } from '../../flows/care-booking/appointments.js';
 import { actionWorkflowId } from '../../workflows/names.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';

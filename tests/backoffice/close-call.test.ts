@@ -3,7 +3,7 @@ import { historyFromJSON } from '@temporalio/common/proto-utils';
 import { describe, expect, test } from 'vitest';
 import { readEvents } from '../../adapters/temporal/history/events.js';
 import { recordInHistory } from '../../adapters/temporal/history/record.js';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { closeCall } from '../../postflow/recovery/close-call.js';
 import { legsOf } from '../../postflow/recovery/effects.js';
 

@@ -8,7 +8,7 @@ import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';
 import { recoveryDependencies } from '../../cli/services/recovery.js';
 import { repeat } from '../../cli/services/repeat.js';
-import { ENGINE_VERSION } from '../../engine/call-state.js';
+import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { finishCall } from '../../postflow/recovery/finish-call.js';
 import { createSweeper } from '../../postflow/recovery/sweep.js';

@@ -1,7 +1,7 @@
 import proto from '@temporalio/proto';
 import { MAX_RESULT_BYTES } from '../../adapters/tools/failures.js';
 import { formatTable } from '../../cli/output.js';
-import { MAX_INPUTS, MAX_JOBS } from '../../engine/limits.js';
+import { MAX_INPUTS, MAX_JOBS } from '../../engine/call/limits.js';
 import { startBackend } from '../support/backend.js';
 import { bareCall } from '../support/bare-gateway.js';
 import { eventually } from '../support/calls.js';

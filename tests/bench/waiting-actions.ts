@@ -6,7 +6,7 @@ import { createContext } from '../../cli/context.js';
 import { formatTable } from '../../cli/output.js';
 import { ACTION_FORMAT } from '../../engine/actions/messages.js';
 import { originFor } from '../../engine/actions/origin.js';
-import { ENGINE_VERSION } from '../../engine/call-state.js';
+import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { ACTION_WORKFLOW, actionWorkflowId } from '../../workflows/names.js';
 import { startBackend } from '../support/backend.js';
 import { browserCaller } from '../support/calls.js';

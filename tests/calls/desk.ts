@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import express from 'express';
 import { queryRecord } from '../../adapters/temporal/call-runs.js';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { eventually } from '../support/calls.js';
 
 export const NUMBERS = { staff: '+12025550111', abroad: '+442079460000' };

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { readRun } from '../../adapters/temporal/call-runs.js';
-import { MAX_INPUTS } from '../../engine/limits.js';
+import { MAX_INPUTS } from '../../engine/call/limits.js';
 import { PHRASES } from '../../engine/phrases.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { openArchive } from '../../postflow/archive/archive.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
 import { browserCaller, eventually, finishedCall } from '../support/calls.js';

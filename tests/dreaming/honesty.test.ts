@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { dream } from '../../postflow/dreaming/dream.js';
 import { experiment } from '../../postflow/dreaming/experiment.js';
 import { splitByCaller, studyCall } from '../../postflow/dreaming/recorded-calls.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { afterCallActions } from '../../engine/after-call.js';
-import { idempotencyKey } from '../../engine/job.js';
+import { idempotencyKey } from '../../engine/call/job.js';
+import { afterCallActions } from '../../engine/machine/after-call.js';
 import { PHRASES } from '../../engine/phrases.js';
 import { flowOf, NOON, ScriptedCall } from '../support/scripted-call.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createVault } from '../../adapters/vault.js';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { withoutResult } from '../../engine/protocol/messages.js';
 import { HEARTBEAT_MS } from '../../engine/protocol/watchdog.js';

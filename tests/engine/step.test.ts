@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { fold } from '../../engine/fold.js';
+import { MAX_INPUTS } from '../../engine/call/limits.js';
 import { knownSpeech } from '../../engine/known-speech.js';
-import { MAX_INPUTS } from '../../engine/limits.js';
 import { PHRASES } from '../../engine/phrases.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { initialState, step } from '../../engine/step.js';
 import { flowOf, NOON, ScriptedCall } from '../support/scripted-call.js';
 

@@ -1,6 +1,6 @@
 import { createVault } from '../../adapters/vault.js';
 import { decodeG711, encodeG711 } from '../../engine/audio/g711.js';
-import { ENGINE_VERSION } from '../../engine/call-state.js';
+import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { Session } from '../../line/session.js';

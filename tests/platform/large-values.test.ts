@@ -1,8 +1,8 @@
 import { defaultPayloadConverter as json } from '@temporalio/common';
 import { expect, test } from 'vitest';
 import { createLargeValueCodec, LARGE_PAYLOAD_BYTES } from '../../adapters/temporal/large-values.js';
+import { MAX_JOBS } from '../../engine/call/limits.js';
 import { MAX_PLAN_BYTES } from '../../engine/compile/limits.js';
-import { MAX_JOBS } from '../../engine/limits.js';
 
 function setUp(failing = false) {
   const stored = new Map();

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { walkEveryOption } from '../../simulator/every-option.js';
 import { simulate } from '../../simulator/simulate.js';
 import { formatStep, parseStep } from '../../simulator/steps.js';

@@ -2,7 +2,7 @@ import { deepStrictEqual } from 'node:assert';
 import { readRun } from '../../adapters/temporal/call-runs.js';
 import { BrowserLine, type BrowserLineOptions } from '../../cli/caller/browser-line.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
-import { fold, summarise } from '../../engine/fold.js';
+import { fold, summarise } from '../../engine/protocol/fold.js';
 import { callWorkflowId } from '../../workflows/names.js';
 import { eventually } from './eventually.js';
 import { type Stack, TOKEN } from './stack.js';

@@ -1,5 +1,5 @@
 import { writeAddress } from '../../engine/address.js';
-import { listenAt } from '../../engine/listen-at.js';
+import { listenAt } from '../../engine/analysis/listen-at.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { planFrom } from './plans.js';
 

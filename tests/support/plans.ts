@@ -1,6 +1,6 @@
 import { compile } from '../../engine/compile/compile.js';
 import { formatProblem } from '../../engine/compile/problem.js';
-import type { Plan } from '../../engine/plan.js';
+import type { Plan } from '../../engine/plan/plan.js';
 
 /** Compiles `text` as `flow.yaml`, with `otherFiles` beside it. Tool modules and recordings are not looked for. */
 export function compileText(text: string, otherFiles: Record<string, string> = {}, options = {}) {

@@ -1,11 +1,11 @@
 import { createVault } from '../../adapters/vault.js';
-import { type CallStart, ENGINE_VERSION } from '../../engine/call-state.js';
-import { summarise } from '../../engine/fold.js';
-import type { AudioDone, LineEvent, Offered } from '../../engine/input.js';
-import type { Plan } from '../../engine/plan.js';
+import type { AudioDone, LineEvent, Offered } from '../../engine/call/input.js';
+import { type CallStart, ENGINE_VERSION } from '../../engine/call/state.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
+import type { Plan } from '../../engine/plan/plan.js';
+import { summarise } from '../../engine/protocol/fold.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
-import type { TraceEvent } from '../../engine/trace.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { planFrom } from './plans.js';
 

@@ -6,7 +6,7 @@ import { silentLogger } from '../../adapters/logger.js';
 import { modelSettings } from '../../adapters/models/config.js';
 import { speechSettings } from '../../adapters/speech/config.js';
 import { createSpeech } from '../../adapters/speech/speech.js';
-import type { Expectation, Listen } from '../../engine/listening.js';
+import type { Expectation, Listen } from '../../engine/call/listening.js';
 
 export const settingsFrom = ({ speech = {}, ...models }: Record<string, unknown> = {}) => ({
   ...modelSettings.parse(models),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parsePython } from '../../engine/talk/python.js';
+import { parsePython } from '../../engine/python/parse.js';
 import { converse, playbookOf } from '../support/conversations.js';
 
 test("another entity's slot is never written over the caller's of the same name", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { afterwards } from '../../engine/actions/afterwards.js';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { step } from '../../engine/step.js';
 import { triggerOf } from '../../postflow/debugger/wording.js';
 import { converse, playbookOf } from '../support/conversations.js';

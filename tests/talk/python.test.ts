@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parsePython } from '../../engine/talk/python.js';
+import { parsePython } from '../../engine/python/parse.js';
 import { renderText } from '../../engine/templates/render.js';
 
 const rows = [

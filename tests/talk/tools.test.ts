@@ -1,5 +1,5 @@
 import { afterAll, beforeEach, expect, test } from 'vitest';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { step } from '../../engine/step.js';
 import { startBackend } from '../support/backend.js';
 import { BAKERY, converse, playbookOf } from '../support/conversations.js';

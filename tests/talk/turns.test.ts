@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { fold } from '../../engine/fold.js';
 import { PHRASES } from '../../engine/phrases.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { BAKERY, converse, longestWaitMs, playbookOf, STAY } from '../support/conversations.js';
 import { flowOf } from '../support/problems.js';
 

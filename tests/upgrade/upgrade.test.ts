@@ -7,7 +7,7 @@ import { openBlobs } from '../../adapters/blobs/blobs.js';
 import { openDatabase } from '../../adapters/database/database.js';
 import { createClient } from '../../adapters/temporal/client.js';
 import { replayRecord } from '../../adapters/temporal/replay.js';
-import { fold } from '../../engine/fold.js';
+import { fold } from '../../engine/protocol/fold.js';
 import { loadCalls } from '../../postflow/dreaming/recorded-calls.js';
 import { startBackend } from '../support/backend.js';
 import { browserCaller, eventually, joinCall } from '../support/calls.js';

@@ -9,7 +9,7 @@ import {
 } from '@temporalio/workflow';
 import type { ActionActivities } from '../../activities/types.js';
 import { type CallbackOrder, type Dialler, runCallback } from '../../engine/actions/callback.js';
-import { idempotencyKey, type JobResult } from '../../engine/job.js';
+import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
 import { type CallArguments, type CallResult, callStartOptions } from '../messages.js';
 import { CALL_WORKFLOW, PRIORITY } from '../names.js';
 import { taskQueues } from '../task-queues.js';

@@ -1,5 +1,5 @@
 import { ApplicationFailure, workflowInfo } from '@temporalio/workflow';
-import { type CallStart, ENGINE_VERSION } from '../../engine/call-state.js';
+import { type CallStart, ENGINE_VERSION } from '../../engine/call/state.js';
 import type { Claim } from '../../engine/protocol/messages.js';
 
 /** A callback can be ordered by a later release than the one that gets its call. */

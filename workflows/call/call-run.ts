@@ -1,9 +1,9 @@
 import { CancellationScope, log, upsertMemo, workflowInfo } from '@temporalio/workflow';
-import type { CallState } from '../../engine/call-state.js';
-import type { Offered } from '../../engine/input.js';
-import type { Job, JobResult } from '../../engine/job.js';
-import { OVERDUE_RUN, RUN_LIMIT } from '../../engine/limits.js';
-import { BUILT_IN_TOOLS } from '../../engine/plan.js';
+import type { Offered } from '../../engine/call/input.js';
+import type { Job, JobResult } from '../../engine/call/job.js';
+import { OVERDUE_RUN, RUN_LIMIT } from '../../engine/call/limits.js';
+import type { CallState } from '../../engine/call/state.js';
+import { BUILT_IN_TOOLS } from '../../engine/plan/plan.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import type { CallArguments } from '../messages.js';
 import { reportMismatch } from './mismatch.js';

@@ -1,5 +1,5 @@
 import { condition, setHandler } from '@temporalio/workflow';
-import type { JobResult } from '../../engine/job.js';
+import type { JobResult } from '../../engine/call/job.js';
 import { type CarrierEvent, carrierSignal, type Leg, type PhoneCheckpoint } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
 import type { CallRun } from './call-run.js';

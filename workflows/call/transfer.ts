@@ -1,5 +1,5 @@
 import { condition } from '@temporalio/workflow';
-import type { Job, JobResult } from '../../engine/job.js';
+import type { Job, JobResult } from '../../engine/call/job.js';
 import type { JsonObject } from '../../engine/json.js';
 import { parseDuration } from '../../engine/time/duration.js';
 import type { Leg } from '../messages.js';

@@ -1,5 +1,5 @@
 import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
-import type { CallState } from '../../engine/call-state.js';
+import type { CallState } from '../../engine/call/state.js';
 import type { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import { SEARCH_ATTRIBUTES } from '../messages.js';
 

@@ -9,7 +9,7 @@ import {
   WORKER_LOST,
 } from '../../engine/actions/attempts.js';
 import type { ToolRequest } from '../../engine/actions/tool-request.js';
-import type { JobResult } from '../../engine/job.js';
+import type { JobResult } from '../../engine/call/job.js';
 import { reasonOf } from './reason.js';
 
 export interface ToolTiming {

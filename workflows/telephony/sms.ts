@@ -1,6 +1,6 @@
 import { proxyActivities } from '@temporalio/workflow';
 import type { TelephonyActivities } from '../../activities/types.js';
-import { idempotencyKey, type Job, type JobResult } from '../../engine/job.js';
+import { idempotencyKey, type Job, type JobResult } from '../../engine/call/job.js';
 import { ATTEMPT_MS, carrierFailure } from './carrier.js';
 
 /** Ten parts of 153 characters, which is as long as carriers will join. */

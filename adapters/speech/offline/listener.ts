@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { LINE_RATE, lengthMs, SAMPLES_PER_MS } from '../../../engine/audio/g711.js';
-import type { Utterance } from '../../../engine/listening.js';
+import type { Utterance } from '../../../engine/call/listening.js';
 import type { Vocabulary } from '../../../engine/understanding/vocabulary.js';
 import { resample } from '../../audio/resample.js';
 import { joinSamples, toFloat, trimQuiet } from '../../audio/samples.js';

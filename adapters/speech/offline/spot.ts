@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import type { Listen, Utterance } from '../../../engine/listening.js';
+import type { Listen, Utterance } from '../../../engine/call/listening.js';
 import { speakName } from '../../../engine/spoken.js';
 import { LEAST_CONFIDENCE } from '../../../engine/understanding/confidence.js';
 import { hearUrgent } from '../../../engine/understanding/urgent.js';

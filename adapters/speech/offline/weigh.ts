@@ -1,4 +1,4 @@
-import type { Utterance } from '../../../engine/listening.js';
+import type { Utterance } from '../../../engine/call/listening.js';
 import { LEAST_CONFIDENCE, SURE_CONFIDENCE } from '../../../engine/understanding/confidence.js';
 import type { Dictation } from './dictation.js';
 import type { Phrase, Scored } from './grammar.js';

@@ -1,5 +1,5 @@
 import { LINE_RATE } from '../../../engine/audio/g711.js';
-import type { Utterance } from '../../../engine/listening.js';
+import type { Utterance } from '../../../engine/call/listening.js';
 import type { Vocabulary } from '../../../engine/understanding/vocabulary.js';
 import { loadListener } from '../offline/listener.js';
 import { loadSilero, type SileroMemory } from '../offline/silero.js';

@@ -1,4 +1,4 @@
-import type { Hangup, Offered } from '../../../engine/input.js';
+import type { Hangup, Offered } from '../../../engine/call/input.js';
 import type { ClaimReply, JournalEntry } from '../../../engine/protocol/messages.js';
 import type { HistoryEvent } from './events.js';
 import { settledBy, verdictResult } from './format-1-results.js';

@@ -1,4 +1,4 @@
-import type { CallStart } from '../../../engine/call-state.js';
+import type { CallStart } from '../../../engine/call/state.js';
 import {
   type Batch,
   type JournalEntry,

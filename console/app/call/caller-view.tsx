@@ -1,6 +1,6 @@
 import { Volume2 } from 'lucide-react';
 import { useState } from 'react';
-import type { PlanState } from '../../../engine/plan.js';
+import type { PlanState } from '../../../engine/plan/plan.js';
 import type { OptionRow } from '../../api/types.js';
 import { KEYS } from '../phone/phone.js';
 import { words } from '../ui/format.js';

@@ -1,4 +1,4 @@
-import type { PlanState } from '../../../engine/plan.js';
+import type { PlanState } from '../../../engine/plan/plan.js';
 import type { CallDetail, PreparedFlow, VisitView } from '../../api/types.js';
 import { words } from '../ui/format.js';
 

@@ -1,5 +1,5 @@
-import type { Plan, PlanState, Route } from '../../../engine/plan.js';
-import { stepTargets, type Talk } from '../../../engine/talk/plan.js';
+import type { Plan, PlanState, Route } from '../../../engine/plan/plan.js';
+import { stepTargets, type Talk } from '../../../engine/plan/talk.js';
 import { words } from '../ui/format.js';
 
 export interface DiagramNode {

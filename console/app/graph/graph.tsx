@@ -1,7 +1,7 @@
 import { FoldVertical, Maximize, ZoomIn, ZoomOut } from 'lucide-react';
 import { type PointerEvent, useEffect, useMemo, useRef, useState } from 'react';
 import useSWRImmutable from 'swr/immutable';
-import type { Plan } from '../../../engine/plan.js';
+import type { Plan } from '../../../engine/plan/plan.js';
 import type { OptionRow } from '../../api/types.js';
 import { useHost } from '../host.js';
 import { Card } from '../ui/layout.js';

@@ -1,6 +1,6 @@
-import { cyclesAmong, type Edge, edgesOf, reachable, reversed } from '../../edges.js';
-import type { CollectState, PlanState } from '../../plan.js';
-import { stepTargets } from '../../talk/plan.js';
+import { cyclesAmong, type Edge, edgesOf, reachable, reversed } from '../../analysis/edges.js';
+import type { CollectState, PlanState } from '../../plan/plan.js';
+import { stepTargets } from '../../plan/talk.js';
 import { type Draft, NOWHERE } from '../draft.js';
 import { CALLERLESS_TOOLS } from './built-ins.js';
 

@@ -1,5 +1,5 @@
 import { ADDRESS_PARTS } from '../../address.js';
-import type { Plan } from '../../plan.js';
+import type { Plan } from '../../plan/plan.js';
 import { CALL_FIELDS } from '../../templates/inspect.js';
 import type { Draft, NameUse } from '../draft.js';
 import { quote, suggest } from '../problem.js';

@@ -1,4 +1,4 @@
-import type { Phrasing } from '../../plan.js';
+import type { Phrasing } from '../../plan/plan.js';
 import { wordsOf } from '../../understanding/said.js';
 import { soundOf, soundsAlike } from '../../understanding/sound-alike.js';
 import { quote } from '../problem.js';

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { ADDRESS_PARTS } from '../../address.js';
 import { isJsonObject, type Json, mapStrings } from '../../json.js';
-import type { SlotType } from '../../plan.js';
+import type { SlotType } from '../../plan/plan.js';
 import { isTemplate } from '../../templates/render.js';
 import type { NeededTool } from '../needs.js';
 import { type Problem, quote, suggest } from '../problem.js';

@@ -1,4 +1,4 @@
-import { parsePython } from '../../talk/python.js';
+import { parsePython } from '../../python/parse.js';
 import { inspectTemplate } from '../../templates/inspect.js';
 import { quote, suggest } from '../problem.js';
 import type { Spot } from '../source/spot.js';

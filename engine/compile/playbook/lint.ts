@@ -1,5 +1,5 @@
-import { edgesOf, reachable } from '../../edges.js';
-import type { CollectState, PlanState } from '../../plan.js';
+import { edgesOf, reachable } from '../../analysis/edges.js';
+import type { CollectState, PlanState } from '../../plan/plan.js';
 import { checkExclusions, checkKnowledge, checkSkippedLine } from '../lint/conversation.js';
 import { quote, suggest } from '../problem.js';
 import type { Spot } from '../source/spot.js';

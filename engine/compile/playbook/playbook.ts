@@ -1,7 +1,7 @@
-import type { Asking, Interrupt, Models } from '../../plan.js';
-import type { Playbook, TalkSettings, ToolStep } from '../../talk/plan.js';
-import { parsePython } from '../../talk/python.js';
-import { LONGEST_QUIET_MS } from '../../talk/stages.js';
+import { LONGEST_QUIET_MS } from '../../machine/talk/stages.js';
+import type { Asking, Interrupt, Models } from '../../plan/plan.js';
+import type { Playbook, TalkSettings, ToolStep } from '../../plan/talk.js';
+import { parsePython } from '../../python/parse.js';
 import { STOCK_ASKING } from '../asking.js';
 import { Draft, emptyPlan, NOWHERE, type Project } from '../draft.js';
 import { STOCK_TALK } from '../guided.js';

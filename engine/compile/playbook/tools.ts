@@ -1,8 +1,8 @@
 import { hostProblem } from '../../actions/http-target.js';
 import type { JsonObject } from '../../json.js';
-import type { ToolSpec } from '../../plan.js';
-import { printAsPython } from '../../talk/dialect.js';
-import type { PlaybookTool, StepFailure, ToolStep } from '../../talk/plan.js';
+import { printAsPython } from '../../machine/talk/dialect.js';
+import type { ToolSpec } from '../../plan/plan.js';
+import type { PlaybookTool, StepFailure, ToolStep } from '../../plan/talk.js';
 import { inspectTemplate } from '../../templates/inspect.js';
 import type { Project } from '../draft.js';
 import { isBuiltIn } from '../lint/built-ins.js';

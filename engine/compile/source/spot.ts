@@ -1,4 +1,4 @@
-import type { Place } from '../../plan.js';
+import type { Place } from '../../plan/plan.js';
 import { MAX_PROBLEMS } from '../limits.js';
 import { nearest, type Problem } from '../problem.js';
 import type { Tree } from './tree.js';

@@ -1,5 +1,5 @@
-import { withKeys } from '../../enum-keys.js';
-import type { Phrasing } from '../../plan.js';
+import { withKeys } from '../../plan/enum-keys.js';
+import type { Phrasing } from '../../plan/plan.js';
 import { speakName } from '../../spoken.js';
 import { readAnswer } from '../answer.js';
 import { pickExact, pickLoosely } from '../choose.js';

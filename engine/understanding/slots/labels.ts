@@ -1,5 +1,5 @@
-import type { SlotQuestion } from '../../listening.js';
-import type { SlotType } from '../../plan.js';
+import type { SlotQuestion } from '../../call/listening.js';
+import type { SlotType } from '../../plan/plan.js';
 import { wordsOf } from '../said.js';
 import type { Span } from '../tokens.js';
 import type { Said } from './reading.js';

@@ -1,5 +1,5 @@
-import type { SlotQuestion } from '../../listening.js';
-import type { SlotType } from '../../plan.js';
+import type { SlotQuestion } from '../../call/listening.js';
+import type { SlotType } from '../../plan/plan.js';
 import { isWord } from '../tokens.js';
 import { readAddress } from './address.js';
 import { readEnum, readYesNo } from './choice.js';

@@ -1,5 +1,5 @@
+import type { Mentioned } from '../../call/listening.js';
 import type { Json } from '../../json.js';
-import type { Mentioned } from '../../listening.js';
 import type { Objection, Reply } from '../accounting.js';
 import type { Said } from '../said.js';
 import type { Span } from '../tokens.js';

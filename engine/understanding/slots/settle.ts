@@ -1,5 +1,5 @@
 import { canonicalJson } from '../../json.js';
-import type { SlotType } from '../../plan.js';
+import type { SlotType } from '../../plan/plan.js';
 import { type Asking, accountFor, type Objection } from '../accounting.js';
 import { isWord, type Span, within } from '../tokens.js';
 import { attempts, quote, type Reading, type Said, spansOf, without } from './reading.js';

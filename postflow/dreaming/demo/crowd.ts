@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Plan } from '../../../engine/plan.js';
+import type { Plan } from '../../../engine/plan/plan.js';
 import type { CallRecord } from '../../../engine/protocol/messages.js';
 import { sampleAnswers, waysToPick } from '../../../simulator/answers.js';
 import { Dice } from '../../../simulator/faults/dice.js';

@@ -1,4 +1,4 @@
-import type { ChooseState, Option, Plan } from '../../../engine/plan.js';
+import type { ChooseState, Option, Plan } from '../../../engine/plan/plan.js';
 import { wordsOf } from '../../../engine/understanding/said.js';
 import { speakingMs } from '../../../simulator/clips.js';
 import type { RecordedCall } from '../recorded-calls.js';

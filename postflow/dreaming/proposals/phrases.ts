@@ -1,5 +1,5 @@
-import { listenAt } from '../../../engine/listen-at.js';
-import type { ChooseState } from '../../../engine/plan.js';
+import { listenAt } from '../../../engine/analysis/listen-at.js';
+import type { ChooseState } from '../../../engine/plan/plan.js';
 import { isFiller } from '../../../engine/understanding/language/english/common-words.js';
 import { wordsOf } from '../../../engine/understanding/said.js';
 import { groupBy } from '../../debugger/timeline.js';

@@ -1,5 +1,5 @@
-import { listenAt } from '../../../engine/listen-at.js';
-import type { ChooseState, CollectState, Thresholds } from '../../../engine/plan.js';
+import { listenAt } from '../../../engine/analysis/listen-at.js';
+import type { ChooseState, CollectState, Thresholds } from '../../../engine/plan/plan.js';
 import { DEFAULT_THRESHOLDS } from '../../../engine/understanding/similarity.js';
 import { costOf } from '../costs.js';
 import { type FlowSource, placeOf } from '../source.js';

@@ -1,5 +1,5 @@
-import type { Listen, Meaning } from '../../../engine/listening.js';
-import type { PlanState } from '../../../engine/plan.js';
+import type { Listen, Meaning } from '../../../engine/call/listening.js';
+import type { PlanState } from '../../../engine/plan/plan.js';
 import { understand } from '../../../engine/understanding/understand.js';
 import type { Attempt, Goal } from '../goals.js';
 import type { RecordedCall } from '../recorded-calls.js';

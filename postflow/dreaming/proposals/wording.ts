@@ -1,7 +1,7 @@
 import type { Verdict } from '../../../adapters/models/types.js';
+import type { VerdictRequest } from '../../../engine/call/models.js';
 import { isJsonObject } from '../../../engine/json.js';
-import type { VerdictRequest } from '../../../engine/models.js';
-import type { ChooseState, CollectState } from '../../../engine/plan.js';
+import type { ChooseState, CollectState } from '../../../engine/plan/plan.js';
 import { type FlowSource, placeOf } from '../source.js';
 import type { Proposal } from '../types.js';
 import { callersIn, LEAST_CALLERS, type Sighting } from './sightings.js';

@@ -1,5 +1,5 @@
-import type { Json } from './json.js';
-import type { Phrasing, SlotType, Thresholds } from './plan.js';
+import type { Json } from '../json.js';
+import type { Phrasing, SlotType, Thresholds } from '../plan/plan.js';
 
 /** Everything needed to turn words or a key into a meaning, with no look at the plan. */
 export interface Listen {

@@ -1,9 +1,9 @@
-import type { CallState } from './call-state.js';
+import type { CallState } from '../call/state.js';
+import { type Json, mapStrings } from '../json.js';
+import type { Plan, PlanState, Route } from '../plan/plan.js';
+import { stepTargets } from '../plan/talk.js';
+import { type Reading, readsOf } from '../templates/readings.js';
 import { type Edge, edgesOf, reachable } from './edges.js';
-import { type Json, mapStrings } from './json.js';
-import type { Plan, PlanState, Route } from './plan.js';
-import { stepTargets } from './talk/plan.js';
-import { type Reading, readsOf } from './templates/readings.js';
 
 /** Names are as templates write them: `slots.zip`, `results.lookup`, `errors.lookup`. */
 interface StateValues {

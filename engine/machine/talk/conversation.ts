@@ -1,13 +1,13 @@
-import type { Played } from '../input.js';
-import type { JobResult } from '../job.js';
-import type { Json, JsonObject } from '../json.js';
-import { labelOf } from '../machine/menu.js';
-import type { Move, Turn } from '../machine/turn.js';
-import type { ChatMessage } from '../models.js';
-import { didYouMean, PHRASES } from '../phrases.js';
-import { maskText } from '../sealed.js';
-import { splitSentences } from '../sentences.js';
-import type { ToolStep } from './plan.js';
+import type { Played } from '../../call/input.js';
+import type { JobResult } from '../../call/job.js';
+import type { ChatMessage } from '../../call/models.js';
+import type { Json, JsonObject } from '../../json.js';
+import { didYouMean, PHRASES } from '../../phrases.js';
+import type { ToolStep } from '../../plan/talk.js';
+import { maskText } from '../../sealed.js';
+import { splitSentences } from '../../sentences.js';
+import { labelOf } from '../menu.js';
+import type { Move, Transition } from '../transition.js';
 
 /** What open conversation keeps for a whole call. */
 export interface Conversation {
@@ -79,7 +79,7 @@ export interface Exchange {
 /** Ten minutes of talk. It bounds the call's state and every prompt. */
 const MAX_MESSAGES = 40;
 
-export const conversationOf = ({ state }: Turn): Conversation =>
+export const conversationOf = ({ state }: Transition): Conversation =>
   state.conversation ?? {
     messages: [],
     failures: 0,
@@ -91,11 +91,11 @@ export const conversationOf = ({ state }: Turn): Conversation =>
     events: [],
   };
 
-export function updateConversation(turn: Turn, change: Partial<Conversation>): void {
-  turn.state.conversation = { ...conversationOf(turn), ...change };
+export function updateConversation(transition: Transition, change: Partial<Conversation>): void {
+  transition.state.conversation = { ...conversationOf(transition), ...change };
 }
 
-export const exchangeOf = ({ visit, state }: Turn): Exchange =>
+export const exchangeOf = ({ visit, state }: Transition): Exchange =>
   visit.exchange ?? {
     enteredAt: state.now,
     resumed: false,
@@ -112,36 +112,36 @@ export const exchangeOf = ({ visit, state }: Turn): Exchange =>
     keys: '',
   };
 
-export function updateExchange(turn: Turn, change: Partial<Exchange>): void {
-  turn.visit.exchange = { ...exchangeOf(turn), ...change };
+export function updateExchange(transition: Transition, change: Partial<Exchange>): void {
+  transition.visit.exchange = { ...exchangeOf(transition), ...change };
 }
 
-export function tellTalker(turn: Turn, note: string): void {
-  updateConversation(turn, { notes: [...new Set([...conversationOf(turn).notes, note])] });
+export function tellTalker(transition: Transition, note: string): void {
+  updateConversation(transition, { notes: [...new Set([...conversationOf(transition).notes, note])] });
 }
 
 /** By time, since a reply that was cut is reported after the words that cut it. */
-function remember(turn: Turn, role: ChatMessage['role'], text: string, at: number): void {
-  const { messages } = conversationOf(turn);
+function remember(transition: Transition, role: ChatMessage['role'], text: string, at: number): void {
+  const { messages } = conversationOf(transition);
   const kept = text === '' ? messages : [...messages, { role, text, at }].sort((a, b) => a.at - b.at);
-  updateConversation(turn, { messages: kept.slice(-MAX_MESSAGES), quietSince: turn.state.now });
+  updateConversation(transition, { messages: kept.slice(-MAX_MESSAGES), quietSince: transition.state.now });
 }
 
-export function rememberWords(turn: Turn, text: string): void {
-  if (!turn.plan.talk) return;
-  remember(turn, 'user', text, turn.state.now);
-  updateConversation(turn, { moves: [] });
+export function rememberWords(transition: Transition, text: string): void {
+  if (!transition.plan.talk) return;
+  remember(transition, 'user', text, transition.state.now);
+  updateConversation(transition, { moves: [] });
 }
 
 /** Lines said while waiting, or about an urgent interrupt, are left out, or the Talker would learn to say them. */
-export function rememberSpeech(turn: Turn, played: Played[]): void {
-  const { talk } = turn.plan;
+export function rememberSpeech(transition: Transition, played: Played[]): void {
+  const { talk } = transition.plan;
   if (!talk || !played[0]) return;
   const waiting = [talk.filler, talk.holdLine, PHRASES.hold, PHRASES.stillWorking, PHRASES.thanksForWaiting];
-  const doubts = turn.plan.interrupts.flatMap((each) =>
+  const doubts = transition.plan.interrupts.flatMap((each) =>
     each.urgent ? [didYouMean(labelOf(each)), PHRASES.yesOrNoKeys] : [],
   );
   const skipped = new Set([...waiting, ...doubts].flatMap(splitSentences));
   const said = played.filter(({ text, source }) => source === 'talker' || !skipped.has(text));
-  remember(turn, 'assistant', maskText(said.map(({ text }) => text).join(' ')), played[0].startedAt);
+  remember(transition, 'assistant', maskText(said.map(({ text }) => text).join(' ')), played[0].startedAt);
 }

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from './json.js';
+import type { Json, JsonObject } from '../json.js';
 import type { ModelUse, VerdictRequest } from './models.js';
 
 /** Work that outlives the call, with its arguments already worked out. */

@@ -1,4 +1,4 @@
-import type { CollectState, EndState, Expression, PlanState, Prompt, Route, Template } from '../plan.js';
+import type { CollectState, EndState, Expression, PlanState, Prompt, Route, Template } from './plan.js';
 
 /** What all the open conversation in a plan shares. A plan has it if any of its states has `talk`. */
 export interface TalkSettings {

@@ -1,12 +1,12 @@
-import { isTruthy } from '../json.js';
-import type { Turn } from '../machine/turn.js';
-import type { ChatMessage } from '../models.js';
-import { maskValues } from '../sealed.js';
-import { speakDate } from '../spoken.js';
-import { localTime } from '../time/local-time.js';
+import type { ChatMessage } from '../../call/models.js';
+import { isTruthy } from '../../json.js';
+import type { TalkState } from '../../plan/talk.js';
+import { maskValues } from '../../sealed.js';
+import { speakDate } from '../../spoken.js';
+import { localTime } from '../../time/local-time.js';
+import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf } from './conversation.js';
 import { filled, renderForModel, viewsOf } from './dialect.js';
-import type { TalkState } from './plan.js';
 
 const MANNER = [
   'You are speaking on a phone call. Reply only with the words to be said: short plain sentences, with no lists or markup.',
@@ -19,7 +19,7 @@ const DEGRADED =
 /** Providers want a conversation to begin and end with the user. */
 const CUES = { opening: '(The call is connected.)', goOn: '(The caller is listening. Go on.)' };
 
-export function todayLine({ plan, state }: Turn): string {
+export function todayLine({ plan, state }: Transition): string {
   const { date, iso } = localTime(state.now, plan.timezone);
   return `Today is ${speakDate(date, 'en-US', true)} (${date}). The time is ${iso.slice(11, 16)} in ${plan.timezone}.`;
 }
@@ -27,14 +27,14 @@ export function todayLine({ plan, state }: Turn): string {
 const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : '');
 
 /** A Playbook's Talker is told every slot. A flow's is told this state's, and whatever `guidance` prints. */
-function knownSlots(turn: Turn, state: TalkState) {
-  const own = state.kind === 'collect' ? state.fields.map(({ slot }) => [slot, turn.slot(slot)]) : [];
-  return filled(turn.plan.playbook ? turn.state.slots : Object.fromEntries(own));
+function knownSlots(transition: Transition, state: TalkState) {
+  const own = state.kind === 'collect' ? state.fields.map(({ slot }) => [slot, transition.slot(slot)]) : [];
+  return filled(transition.plan.playbook ? transition.state.slots : Object.fromEntries(own));
 }
 
-function notesFor(turn: Turn, state: TalkState): string[] {
-  const { notes, failures } = conversationOf(turn);
-  const { turns, pipelineFailed } = exchangeOf(turn);
+function notesFor(transition: Transition, state: TalkState): string[] {
+  const { notes, failures } = conversationOf(transition);
+  const { turns, pipelineFailed } = exchangeOf(transition);
   return [
     ...notes,
     ...(failures > 0 ? [DEGRADED] : []),
@@ -47,31 +47,33 @@ function notesFor(turn: Turn, state: TalkState): string[] {
 }
 
 /** All that the Talker is told. It has this state's knowledge and no other, and never `env`. */
-export function talkerPrompt(turn: Turn, state: TalkState): { system: string; messages: ChatMessage[] } {
+export function talkerPrompt(transition: Transition, state: TalkState): { system: string; messages: ChatMessage[] } {
   const { goal, guidance, neverSay } = state.talk;
-  const knowledge = state.talk.knowledge === true ? turn.plan.talk?.knowledge : state.talk.knowledge;
-  const views = Object.entries(viewsOf(turn)).filter(([, value]) => isTruthy(value));
-  const known = { ...Object.fromEntries(views), ...knownSlots(turn, state) };
+  const knowledge = state.talk.knowledge === true ? transition.plan.talk?.knowledge : state.talk.knowledge;
+  const views = Object.entries(viewsOf(transition)).filter(([, value]) => isTruthy(value));
+  const known = { ...Object.fromEntries(views), ...knownSlots(transition, state) };
   const needed =
-    state.kind === 'collect' ? state.fields.filter(({ slot, required }) => required && turn.slot(slot) === null) : [];
+    state.kind === 'collect'
+      ? state.fields.filter(({ slot, required }) => required && transition.slot(slot) === null)
+      : [];
   const system = [
-    turn.plan.talk?.persona,
-    `${MANNER}\n${todayLine(turn)}`,
+    transition.plan.talk?.persona,
+    `${MANNER}\n${todayLine(transition)}`,
     section('Goal of this step', goal),
-    section('What to do', renderForModel(turn, guidance)),
+    section('What to do', renderForModel(transition, guidance)),
     section('Known so far', isTruthy(known) ? JSON.stringify(maskValues(known)) : ''),
     section('Still needed', needed.map(({ label }) => label).join(', ')),
-    section('Knowledge', knowledge && renderForModel(turn, knowledge)),
+    section('Knowledge', knowledge && renderForModel(transition, knowledge)),
     section('Never say', neverSay.join('\n')),
-    section('For this reply', notesFor(turn, state).join('\n')),
+    section('For this reply', notesFor(transition, state).join('\n')),
   ];
-  return { system: system.filter(Boolean).join('\n\n'), messages: messagesFor(turn, state) };
+  return { system: system.filter(Boolean).join('\n\n'), messages: messagesFor(transition, state) };
 }
 
-function messagesFor(turn: Turn, { talk }: TalkState): ChatMessage[] {
-  const since = talk.forgets ? exchangeOf(turn).enteredAt : 0;
+function messagesFor(transition: Transition, { talk }: TalkState): ChatMessage[] {
+  const since = talk.forgets ? exchangeOf(transition).enteredAt : 0;
   const messages: ChatMessage[] = [];
-  for (const { role, text, at } of conversationOf(turn).messages) {
+  for (const { role, text, at } of conversationOf(transition).messages) {
     const last = messages.at(-1);
     if (at < since) continue;
     if (last?.role === role) last.text += `\n${text}`;

@@ -1,15 +1,15 @@
-import { ADDRESS_PARTS, addressOf, missingParts } from '../address.js';
-import type { JobResult } from '../job.js';
-import { isJsonObject, type Json, type JsonObject, valueAt } from '../json.js';
-import type { Turn } from '../machine/turn.js';
-import type { VerdictRequest } from '../models.js';
-import type { Field, Interrupt, Plan, SlotType } from '../plan.js';
-import { maskValues } from '../sealed.js';
-import { speakList, speakName } from '../spoken.js';
+import { ADDRESS_PARTS, addressOf, missingParts } from '../../address.js';
+import type { JobResult } from '../../call/job.js';
+import type { VerdictRequest } from '../../call/models.js';
+import { isJsonObject, type Json, type JsonObject, valueAt } from '../../json.js';
+import type { Field, Interrupt, Plan, SlotType } from '../../plan/plan.js';
+import type { TalkingCollect } from '../../plan/talk.js';
+import { maskValues } from '../../sealed.js';
+import { speakList, speakName } from '../../spoken.js';
+import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf, tellTalker, updateExchange } from './conversation.js';
 import { renderForModel } from './dialect.js';
 import { judgedExits } from './exits.js';
-import type { TalkingCollect } from './plan.js';
 import { todayLine } from './talker.js';
 import { choicesOf, coerce, isBlank, isHeardAgain, store } from './values.js';
 
@@ -36,8 +36,8 @@ const declaredFields = new WeakMap<Plan, Field[]>();
 const withoutEntity = (slot: string): string => slot.slice(slot.indexOf(':') + 1);
 
 /** The state's own slots. In a Playbook, also those that its rules require, and filled ones, which may be corrected. */
-export function writableFields(turn: Turn, state: TalkingCollect): Field[] {
-  const { plan } = turn;
+export function writableFields(transition: Transition, state: TalkingCollect): Field[] {
+  const { plan } = transition;
   if (!plan.playbook) return state.fields;
   const all =
     declaredFields.get(plan) ??
@@ -48,20 +48,20 @@ export function writableFields(turn: Turn, state: TalkingCollect): Field[] {
   for (const field of all) {
     // Asked for a child's name, a model must have no way to write it over the caller's.
     if (state.fields.some(({ slot }) => withoutEntity(slot) === withoutEntity(field.slot))) continue;
-    const wanted = required.includes(field.slot) || turn.slot(field.slot) !== null;
+    const wanted = required.includes(field.slot) || transition.slot(field.slot) !== null;
     if (wanted && !fields.has(field.slot)) fields.set(field.slot, field);
   }
   return [...fields.values()];
 }
 
-export const isInDetour = ({ plan, state, visit }: Turn): boolean =>
+export const isInDetour = ({ plan, state, visit }: Transition): boolean =>
   plan.playbook !== undefined && state.detours.at(-1)?.target === visit.state;
 
 /** One that leads here is left out, or it would start this state afresh at every turn. In a detour it prolongs that. */
-function judgedInterrupts(turn: Turn, state: TalkingCollect): Interrupt[] {
+function judgedInterrupts(transition: Transition, state: TalkingCollect): Interrupt[] {
   const applies = ({ name, to }: Interrupt) =>
-    state.interrupts.includes(name) && (to !== state.name || isInDetour(turn));
-  return turn.plan.interrupts.filter((interrupt) => interrupt.judge && applies(interrupt));
+    state.interrupts.includes(name) && (to !== state.name || isInDetour(transition));
+  return transition.plan.interrupts.filter((interrupt) => interrupt.judge && applies(interrupt));
 }
 
 const JSON_TYPES: Partial<Record<SlotType['type'], string>> = {
@@ -94,9 +94,9 @@ function formatOf(shape: SlotType): string | undefined {
 }
 
 /** Types are kept loose here, so that one bad value costs that slot and not the whole verdict. */
-function slotSchema(turn: Turn, field: Field): JsonObject {
+function slotSchema(transition: Transition, field: Field): JsonObject {
   const { shape, extraction, label } = field;
-  const choices = choicesOf(turn, field)?.slice(0, CHOICES_SEEN);
+  const choices = choicesOf(transition, field)?.slice(0, CHOICES_SEEN);
   const format = choices ? `The id of one of these: ${JSON.stringify(maskValues(choices))}` : formatOf(shape);
   const description = [extraction?.hint ?? `The ${label}.`, format].filter(Boolean).join(' ');
   const type = extraction?.json ?? JSON_TYPES[shape.type] ?? 'string';
@@ -113,25 +113,30 @@ const oneOrNull = (choices: { name: string }[]): JsonObject => ({
 });
 
 /** Undefined where there is nothing to decide. Empty parts are left out of the schema, since providers refuse them. */
-export function directorRequest(turn: Turn, state: TalkingCollect, model: string): VerdictRequest | undefined {
-  const fields = writableFields(turn, state);
+export function directorRequest(
+  transition: Transition,
+  state: TalkingCollect,
+  model: string,
+): VerdictRequest | undefined {
+  const fields = writableFields(transition, state);
   const exits = [...judgedExits(state)].map(([name, { judge, requires }]) => ({ name, when: judge, requires }));
-  const interrupts = judgedInterrupts(turn, state).map(({ name, judge }) => ({ name, when: judge }));
-  const slots = Object.fromEntries(fields.map((field) => [field.slot, slotSchema(turn, field)]));
+  const interrupts = judgedInterrupts(transition, state).map(({ name, judge }) => ({ name, when: judge }));
+  const slots = Object.fromEntries(fields.map((field) => [field.slot, slotSchema(transition, field)]));
   const properties = {
     ...(fields.length > 0 && { slots: { type: 'object', properties: slots } }),
     ...(exits.length > 0 && { advance: oneOrNull(exits) }),
     ...(interrupts.length > 0 && { interrupt: oneOrNull(interrupts) }),
   };
   if (Object.keys(properties).length === 0) return undefined;
-  const goal = state.talk.goal ?? (turn.plan.playbook ? undefined : renderForModel(turn, state.talk.guidance));
-  const results = Object.entries(turn.plan.playbook ? turn.state.results : {});
+  const goal =
+    state.talk.goal ?? (transition.plan.playbook ? undefined : renderForModel(transition, state.talk.guidance));
+  const results = Object.entries(transition.plan.playbook ? transition.state.results : {});
   const record = {
-    known: maskValues(Object.fromEntries(fields.map(({ slot }) => [slot, turn.slot(slot)]))),
+    known: maskValues(Object.fromEntries(fields.map(({ slot }) => [slot, transition.slot(slot)]))),
     tools: Object.fromEntries(
       results.map(([name, r]) => [name, { ok: valueAt(r, ['ok']), status: valueAt(r, ['status']) }]),
     ),
-    conversation: conversationOf(turn)
+    conversation: conversationOf(transition)
       .messages.slice(-MESSAGES_SEEN)
       .map(({ role, text }) => ({ [role === 'user' ? 'caller' : 'agent']: text })),
   };
@@ -140,7 +145,7 @@ export function directorRequest(turn: Turn, state: TalkingCollect, model: string
     model,
     system: [
       ...INSTRUCTIONS,
-      todayLine(turn),
+      todayLine(transition),
       JSON.stringify({ step: state.name, goal, slots, exits, interrupts }),
     ].join('\n'),
     messages: [{ role: 'user', text: JSON.stringify(record) }],
@@ -149,7 +154,7 @@ export function directorRequest(turn: Turn, state: TalkingCollect, model: string
 }
 
 /** The verdict with only this state's own exits and interrupts left in it, or why it is no verdict. */
-export function readVerdict(turn: Turn, state: TalkingCollect, result: JobResult): Verdict | string {
+export function readVerdict(transition: Transition, state: TalkingCollect, result: JobResult): Verdict | string {
   if (result.status !== 'ok') return result.message;
   const { value } = result;
   const { slots = null, advance, interrupt } = isJsonObject(value) ? value : {};
@@ -157,7 +162,8 @@ export function readVerdict(turn: Turn, state: TalkingCollect, result: JobResult
   if (!answers || !(slots === null || isJsonObject(slots))) return "The Director's reply is not a verdict.";
   const legal = (kind: string, given: Json | undefined, names: string[]) => {
     const name = names.find((each) => each === given);
-    if (name === undefined && given) refuse(turn, `The Director named an ${kind} that "${state.name}" does not have.`);
+    if (name === undefined && given)
+      refuse(transition, `The Director named an ${kind} that "${state.name}" does not have.`);
     return name;
   };
   return {
@@ -166,47 +172,49 @@ export function readVerdict(turn: Turn, state: TalkingCollect, result: JobResult
     interrupt: legal(
       'interrupt',
       interrupt,
-      judgedInterrupts(turn, state).map(({ name }) => name),
+      judgedInterrupts(transition, state).map(({ name }) => name),
     ),
   };
 }
 
-function refuse(turn: Turn, message: string): void {
-  turn.emit({ type: 'warning', code: 'verdict_refused', message });
+function refuse(transition: Transition, message: string): void {
+  transition.emit({ type: 'warning', code: 'verdict_refused', message });
 }
 
 /** Stores each value that fits its slot. One that needs a read-back waits for the caller's yes. */
-export function takeValues(turn: Turn, state: TalkingCollect, values: JsonObject): void {
-  for (const field of writableFields(turn, state)) {
+export function takeValues(transition: Transition, state: TalkingCollect, values: JsonObject): void {
+  for (const field of writableFields(transition, state)) {
     const { slot, label, valid, confirm } = field;
     const given =
       valueAt(values, [slot]) ?? (state.fields.includes(field) ? valueAt(values, [withoutEntity(slot)]) : undefined);
     if (given === undefined || isBlank(given, field)) continue;
-    const value = coerce(turn, field, given);
-    const held = turn.slot(slot);
+    const value = coerce(transition, field, given);
+    const held = transition.slot(slot);
     if (held !== null && (given === held || value === held)) continue;
     if (value === undefined) {
-      refuse(turn, `The Director's value for "${slot}" does not fit its type.`);
+      refuse(transition, `The Director's value for "${slot}" does not fit its type.`);
       const missing =
-        field.shape.type === 'address' && isJsonObject(given) ? missingParts(addressOf(given), turn.plan.language) : [];
+        field.shape.type === 'address' && isJsonObject(given)
+          ? missingParts(addressOf(given), transition.plan.language)
+          : [];
       tellTalker(
-        turn,
+        transition,
         missing.length > 0
           ? `The ${label} is not complete. Ask for its ${speakList(missing.map(speakName))}.`
           : `The ${label} that the caller gave cannot be used. Ask for it again.`,
       );
       continue;
     }
-    const tried = { value, slots: { ...turn.state.slots, [slot]: value } };
-    if (valid && !turn.guard(valid.if, tried)) {
+    const tried = { value, slots: { ...transition.state.slots, [slot]: value } };
+    if (valid && !transition.guard(valid.if, tried)) {
       tellTalker(
-        turn,
-        `Ask for the ${label} again, and tell the caller: ${maskValues(turn.words(valid.otherwise, tried))}`,
+        transition,
+        `Ask for the ${label} again, and tell the caller: ${maskValues(transition.words(valid.otherwise, tried))}`,
       );
-    } else if (confirm === false) store(turn, slot, value, 'director');
+    } else if (confirm === false) store(transition, slot, value, 'director');
     else if (held === null || !isHeardAgain(held, value, field)) {
-      const others = exchangeOf(turn).toReadBack.filter((each) => each.slot !== slot);
-      updateExchange(turn, { toReadBack: [...others, { slot, value }] });
+      const others = exchangeOf(transition).toReadBack.filter((each) => each.slot !== slot);
+      updateExchange(transition, { toReadBack: [...others, { slot, value }] });
     }
   }
 }

@@ -1,10 +1,10 @@
-import { ENGINE_VERSION } from './call-state.js';
-import type { Listen } from './listening.js';
-import { formQuestion } from './machine/form.js';
-import { menuQuestion } from './machine/menu.js';
-import { newVisit, Turn } from './machine/turn.js';
-import type { Plan } from './plan.js';
-import { initialState } from './step.js';
+import type { Listen } from '../call/listening.js';
+import { ENGINE_VERSION } from '../call/state.js';
+import { formQuestion } from '../machine/form.js';
+import { menuQuestion } from '../machine/menu.js';
+import { newVisit, Transition } from '../machine/transition.js';
+import type { Plan } from '../plan/plan.js';
+import { initialState } from '../step.js';
 
 const fixedWords = (template: string): string => template.replace(/\{\{.*?\}\}|\{%.*?%\}/gs, ' ');
 
@@ -15,16 +15,18 @@ const fixedWords = (template: string): string => template.replace(/\{\{.*?\}\}|\
 export function listenAt(plan: Plan, name: string): Listen | undefined {
   const call = { id: '', from: null, to: null, direction: 'inbound', transport: 'none' } as const;
   const state = initialState({ engine: ENGINE_VERSION, plan, call, startedAt: 0, config: {}, content: {}, slots: {} });
-  const turn = new Turn(plan, { ...state, slots: {}, visit: newVisit(`${name}#1`, name) });
-  const { here } = turn;
+  const transition = new Transition(plan, { ...state, slots: {}, visit: newVisit(`${name}#1`, name) });
+  const { here } = transition;
   // Prompts may need values that only a call has, and play no part in listening.
   if (here?.kind === 'choose') {
     const menu = { options: here.options, items: [], pages: 0 };
-    return turn.listenFor(
-      menuQuestion(turn, { ...here, prompt: { text: '' } }, menu, { about: 'option', page: 0 }).expect,
+    return transition.listenFor(
+      menuQuestion(transition, { ...here, prompt: { text: '' } }, menu, { about: 'option', page: 0 }).expect,
     );
   }
   if (here?.kind !== 'collect' || !here.fields[0]) return undefined;
   const fields = here.fields.map((field) => ({ ...field, ask: field.ask && { text: fixedWords(field.ask.text) } }));
-  return turn.listenFor(formQuestion(turn, { ...here, fields }, { about: 'slot', slot: here.fields[0].slot }).expect);
+  return transition.listenFor(
+    formQuestion(transition, { ...here, fields }, { about: 'slot', slot: here.fields[0].slot }).expect,
+  );
 }

@@ -1,12 +1,12 @@
 import { distance } from 'fastest-levenshtein';
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
-import { addressOf, missingParts } from '../address.js';
-import { isCode } from '../code.js';
-import { canonicalJson, isJsonObject, type Json, mapStrings, valueAt } from '../json.js';
-import type { Turn } from '../machine/turn.js';
-import type { Field } from '../plan.js';
-import { localTime } from '../time/local-time.js';
-import type { Writer } from '../trace.js';
+import { addressOf, missingParts } from '../../address.js';
+import type { Writer } from '../../call/trace.js';
+import { isCode } from '../../code.js';
+import { canonicalJson, isJsonObject, type Json, mapStrings, valueAt } from '../../json.js';
+import type { Field } from '../../plan/plan.js';
+import { localTime } from '../../time/local-time.js';
+import type { Transition } from '../transition.js';
 
 /** As much as a caller can say in one turn. */
 const MAX_VALUE_CHARS = 2000;
@@ -30,10 +30,10 @@ export function isBlank(given: Json | undefined, { shape, extraction }: Field): 
 }
 
 /** The items that a `resolve_from` slot may name. */
-export function choicesOf(turn: Turn, { extraction }: Field): { id: Json; name: Json }[] | undefined {
+export function choicesOf(transition: Transition, { extraction }: Field): { id: Json; name: Json }[] | undefined {
   if (!extraction?.among) return undefined;
   const { result, list, name, id } = extraction.among;
-  const data = valueAt(turn.state.results, [result, 'data']);
+  const data = valueAt(transition.state.results, [result, 'data']);
   const items = Array.isArray(data) ? data : valueAt(data, list.split('.'));
   return (Array.isArray(items) ? items : [])
     .map((each) => ({ id: valueAt(each, [id]) ?? null, name: valueAt(each, [name]) ?? null }))
@@ -41,21 +41,21 @@ export function choicesOf(turn: Turn, { extraction }: Field): { id: Json; name: 
 }
 
 /** A model's answer as a value of the slot's type, or undefined if it is not one. */
-export function coerce(turn: Turn, field: Field, answer: Json): Json | undefined {
+export function coerce(transition: Transition, field: Field, answer: Json): Json | undefined {
   if (JSON.stringify(answer).length > MAX_VALUE_CHARS) return undefined;
   // Without its brackets, nothing that a model writes can pass for a sealed value.
   const given = mapStrings(answer, (text) => text.replace(/[⟦⟧]/g, '').trim().toWellFormed());
   const json = field.extraction?.json;
   if (json === 'array') return Array.isArray(given) ? given : [given];
   if (json === 'object') return isJsonObject(given) ? given : undefined;
-  if (field.shape.type === 'address') return addressIn(given, turn.plan.language);
+  if (field.shape.type === 'address') return addressIn(given, transition.plan.language);
   if (typeof given === 'object') return undefined;
   const text = String(given);
-  const choices = choicesOf(turn, field);
+  const choices = choicesOf(transition, field);
   const chosen = choices?.find(({ id }) => String(id) === text) ?? choices?.find(({ name }) => name === text);
   // The id keeps the type that the list gave it, so that a template finds its item again.
   if (choices) return chosen && (field.shape.type === 'number' ? Number(chosen.id) : chosen.id);
-  return fromText(turn, field, text);
+  return fromText(transition, field, text);
 }
 
 function addressIn(given: Json, language: string): Json | undefined {
@@ -63,7 +63,7 @@ function addressIn(given: Json, language: string): Json | undefined {
   return missingParts(address, language).length === 0 ? address : undefined;
 }
 
-function fromText({ plan, state }: Turn, { shape, extraction }: Field, text: string): Json | undefined {
+function fromText({ plan, state }: Transition, { shape, extraction }: Field, text: string): Json | undefined {
   switch (shape.type) {
     case 'text':
     case 'name':
@@ -152,11 +152,13 @@ export function isHeardAgain(held: Json, heard: Json, { shape }: Field): boolean
 }
 
 /** Writes a slot, and empties the slots and results that depended on its old value. */
-export function store(turn: Turn, slot: string, value: Json, writer: Writer): void {
-  if (canonicalJson(turn.slot(slot)) === canonicalJson(value)) return;
-  turn.write(slot, value, writer);
-  const stale = turn.plan.playbook?.invalidates[slot] ?? [];
-  for (const name of stale) turn.write(name, null, 'clear');
+export function store(transition: Transition, slot: string, value: Json, writer: Writer): void {
+  if (canonicalJson(transition.slot(slot)) === canonicalJson(value)) return;
+  transition.write(slot, value, writer);
+  const stale = transition.plan.playbook?.invalidates[slot] ?? [];
+  for (const name of stale) transition.write(name, null, 'clear');
   if (stale.length === 0) return;
-  turn.state.results = Object.fromEntries(Object.entries(turn.state.results).filter(([name]) => !stale.includes(name)));
+  transition.state.results = Object.fromEntries(
+    Object.entries(transition.state.results).filter(([name]) => !stale.includes(name)),
+  );
 }

@@ -1,5 +1,5 @@
-import type { Interrupt, PlanState, Route } from './plan.js';
-import { talkRoutes } from './talk/plan.js';
+import type { Interrupt, PlanState, Route } from '../plan/plan.js';
+import { talkRoutes } from '../plan/talk.js';
 
 export interface Edge extends Route {
   kind: 'next' | 'option' | 'failure' | 'give_up' | 'interrupt';

@@ -1,9 +1,9 @@
-import type { CallState } from './call-state.js';
-import type { JsonObject } from './json.js';
-import type { CallRecord } from './protocol/messages.js';
-import { maskValues } from './sealed.js';
-import { initialState, planOf, step } from './step.js';
-import type { TraceEvent } from './trace.js';
+import type { CallState } from '../call/state.js';
+import type { TraceEvent } from '../call/trace.js';
+import type { JsonObject } from '../json.js';
+import { maskValues } from '../sealed.js';
+import { initialState, planOf, step } from '../step.js';
+import type { CallRecord } from './messages.js';
 
 /** A call's state and whole trace, worked out from its record. */
 export function fold({ start, journal }: CallRecord): { state: CallState; events: TraceEvent[] } {

@@ -1,15 +1,15 @@
-import type { CallState, FormProgress, Visit } from '../call-state.js';
+import type { Expectation, Listen } from '../call/listening.js';
+import type { Sentence, Stage } from '../call/stage.js';
+import type { CallState, FormProgress, Visit } from '../call/state.js';
+import type { TraceBody, TraceEvent, Writer } from '../call/trace.js';
 import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
-import type { Expectation, Listen } from '../listening.js';
-import type { Expression, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan.js';
-import { asSpeech, localeOf, scopeOf } from '../scope.js';
+import type { Expression, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan/plan.js';
 import { maskText, maskValues } from '../sealed.js';
 import { splitSentences } from '../sentences.js';
-import type { Sentence, Stage } from '../stage.js';
-import { renderPlaybookText } from '../talk/dialect.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { evaluate, renderText, renderValues, type Scope } from '../templates/render.js';
-import type { TraceBody, TraceEvent, Writer } from '../trace.js';
+import { asSpeech, localeOf, scopeOf } from './scope.js';
+import { renderPlaybookText } from './talk/dialect.js';
 
 /** Where to go next. A handler that returns none has set the stage, or left it as it was. */
 export interface Move {
@@ -44,7 +44,7 @@ export const newVisit = (id: string, state: string): Visit => ({
  * The work of applying one input. It owns a shallow copy of the state and of the visit; everything deeper is
  * replaced, never changed, so the state that was passed in stays as it was.
  */
-export class Turn {
+export class Transition {
   readonly state: CallState;
   readonly events: TraceEvent[] = [];
   /** Said ahead of whatever the next stage says. */

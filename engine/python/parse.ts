@@ -1,5 +1,5 @@
 import { isTruthy, type Json, type JsonObject } from '../json.js';
-import { COMPARISONS, FUNCTIONS, field, item, negative, PythonError } from './python-values.js';
+import { COMPARISONS, FUNCTIONS, field, item, negative, PythonError } from './values.js';
 
 type Run = (scope: JsonObject) => Json;
 

@@ -1,11 +1,11 @@
+import type { Json, JsonObject } from '../json.js';
+import type { Reply } from '../machine/asking.js';
+import type { Conversation, Exchange } from '../machine/talk/conversation.js';
+import type { Plan } from '../plan/plan.js';
 import type { Transport } from './input.js';
 import type { FailureKind, Job, JobResult } from './job.js';
-import type { Json, JsonObject } from './json.js';
 import type { Target } from './listening.js';
-import type { Reply } from './machine/asking.js';
-import type { Plan } from './plan.js';
 import type { Sentence, Stage } from './stage.js';
-import type { Conversation, Exchange } from './talk/conversation.js';
 
 /** Of what a `CallStart` means. Raise it when an earlier release would misread one: that release then refuses the call. */
 export const ENGINE_VERSION = 1;

@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from './json.js';
-import type { Extraction, Playbook, Talk, TalkSettings } from './talk/plan.js';
+import type { Json, JsonObject } from '../json.js';
+import type { Extraction, Playbook, Talk, TalkSettings } from './talk.js';
 
 /** A plan is stored in every history, so a change that old plans cannot follow needs a new number. */
 export const PLAN_FORMAT = 1;

@@ -1,9 +1,9 @@
+import type { Json, JsonObject } from '../json.js';
+import type { PlanState } from '../plan/plan.js';
 import type { AudioDone, Hangup, Transport } from './input.js';
 import type { JobResult } from './job.js';
-import type { Json, JsonObject } from './json.js';
 import type { Meaning } from './listening.js';
 import type { ModelUse } from './models.js';
-import type { PlanState } from './plan.js';
 import type { Stage, TimerName } from './stage.js';
 
 export const TRACE_FORMAT = 1;

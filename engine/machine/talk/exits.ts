@@ -1,0 +1,127 @@
+import type { Candidate } from '../../call/trace.js';
+import { PHRASES } from '../../phrases.js';
+import type { Route } from '../../plan/plan.js';
+import type { TalkingCollect } from '../../plan/talk.js';
+import { speakName } from '../../spoken.js';
+import { apologise } from '../ending.js';
+import { follow, take } from '../routes.js';
+import type { Move, Transition } from '../transition.js';
+import { conversationOf, exchangeOf, tellTalker, updateConversation, updateExchange } from './conversation.js';
+import { holds, renderForModel } from './dialect.js';
+import { sayVerbatim, verbatimOf } from './stages.js';
+import { store } from './values.js';
+
+export const missingFor = (transition: Transition, { requires = [] }: Route): string[] =>
+  requires.filter((slot) => transition.slot(slot) === null);
+
+/** The exits that the Director may choose, by the name it knows them by: the target, numbered if several share it. */
+export function judgedExits({ next }: TalkingCollect): Map<string, Route> {
+  const exits = new Map<string, Route>();
+  for (const [index, route] of next.entries()) {
+    if (route.judge !== undefined) exits.set(exits.has(route.to) ? `${route.to}#${index + 1}` : route.to, route);
+  }
+  return exits;
+}
+
+const moveKey = (transition: Transition, to: string) => `${transition.visit.state}>${to}`;
+export const isNewMove = (transition: Transition, to: string): boolean =>
+  !conversationOf(transition).moves.includes(moveKey(transition, to));
+
+export function recordMove(transition: Transition, move: Move): Move {
+  updateConversation(transition, { moves: [...conversationOf(transition).moves, moveKey(transition, move.to)] });
+  return move;
+}
+
+export function recordVerdict(
+  transition: Transition,
+  { next }: TalkingCollect,
+  decidedBy: string,
+  winner: Route | undefined,
+): void {
+  const nameOf = (route: Route) => route.judge ?? route.if ?? 'otherwise';
+  const candidates = next.map((route): Candidate => {
+    const tried = (route.judge === undefined) === (decidedBy === 'condition');
+    return { name: nameOf(route), to: route.to, result: route === winner ? 'won' : tried ? 'lost' : 'not_tried' };
+  });
+  transition.emit({
+    type: 'transition_verdict',
+    decided_by: decidedBy,
+    winner: winner ? nameOf(winner) : null,
+    candidates,
+  });
+}
+
+/** Leaves in good order, which says the state's fixed line first if the caller has not heard it. */
+export function leave(transition: Transition, state: TalkingCollect, route: Route, cause: string): Move | undefined {
+  // A Playbook's `set` holds plain values, where a flow's holds templates.
+  if (transition.plan.playbook)
+    for (const [slot, value] of Object.entries(route.set ?? {})) store(transition, slot, value, 'set');
+  const move = recordMove(
+    transition,
+    transition.plan.playbook ? { to: route.to, cause } : take(transition, route, cause),
+  );
+  updateConversation(transition, { notes: [] });
+  transition.state.giveUpsInARow = 0;
+  const { exitSay } = state.talk;
+  if (exitSay && state.next.includes(route))
+    tellTalker(transition, `Begin with this: ${renderForModel(transition, exitSay)}`);
+  const line = exchangeOf(transition).saidVerbatim ? [] : verbatimOf(transition, state);
+  if (line.length === 0) return move;
+  updateExchange(transition, { leaving: move });
+  return sayVerbatim(transition, line);
+}
+
+/** The exit that the Director chose, if what it requires is there. If not, the Talker is told what to ask for. */
+export function chosenExit(transition: Transition, state: TalkingCollect): Route | undefined {
+  const { chosenExit: name } = exchangeOf(transition);
+  if (name === undefined) return undefined;
+  updateExchange(transition, { chosenExit: undefined });
+  const route = judgedExits(state).get(name);
+  const missing = route ? missingFor(transition, route) : [];
+  recordVerdict(
+    transition,
+    state,
+    missing.length > 0 ? 'requires' : 'director',
+    missing.length > 0 ? undefined : route,
+  );
+  if (missing.length === 0) return route;
+  tellTalker(transition, `Before going on, you must get: ${missing.map(speakName).join(', ')}.`);
+  return undefined;
+}
+
+/** The first rule that needs no model and holds. */
+export function exitByCondition(transition: Transition, state: TalkingCollect): Route | undefined {
+  const ready = (route: Route) =>
+    route.judge === undefined && missingFor(transition, route).length === 0 && isNewMove(transition, route.to);
+  const route = state.next.find((each) => ready(each) && (each.if === undefined || holds(transition, each.if)));
+  if (route) recordVerdict(transition, state, 'condition', route);
+  return route;
+}
+
+/** A plain yes needs no model where just one exit waits for the caller's agreement. */
+export function exitOnYes(transition: Transition, state: TalkingCollect, words: string): Route | undefined {
+  if (!transition.plan.playbook || !/^(yes|yeah|yep|sure|ok|okay|go ahead|haan)( please)?\W*$/i.test(words))
+    return undefined;
+  const [route, rival] = state.next.filter(({ judge = '' }) =>
+    /^(the )?caller (confirms|accepts|agrees)\b/i.test(judge),
+  );
+  if (!route || rival || missingFor(transition, route).length > 0) return undefined;
+  recordVerdict(transition, state, 'affirmative', route);
+  return route;
+}
+
+/** A second failure path in a row is taken only if it ends the call, so that two states cannot hand a caller back and forth. */
+export function takeFailurePath(
+  transition: Transition,
+  { talk }: TalkingCollect,
+  reason: 'turn_budget' | 'director_failed',
+): Move | undefined {
+  transition.emit({ type: 'gave_up', reason });
+  updateConversation(transition, { notes: [] });
+  const { onFailure, onward } = talk;
+  const ends = onFailure?.every(({ to }) => transition.stateNamed(to)?.kind === 'end');
+  if (onFailure && (++transition.state.giveUpsInARow === 1 || ends)) return follow(transition, onFailure, reason);
+  if (reason === 'director_failed') return apologise(transition, 'failed', PHRASES.trouble);
+  const goesOn = !onFailure && onward && missingFor(transition, onward).length === 0;
+  return goesOn ? take(transition, onward, reason) : apologise(transition, 'gave_up', PHRASES.gaveUp);
+}
