@@ -1,4 +1,4 @@
-import { speakAge } from '../engine/spoken.js';
+import { speakAge } from '../engine/languages/english/speaking/values.js';
 import type { ContentStatus, OptionRow, PreparedFlow } from '../preflow/option-table.js';
 import { formatTable } from './output.js';
 

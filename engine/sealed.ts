@@ -1,6 +1,6 @@
-import { addressOf, isAddress, writeAddress } from './address.js';
 import { type Json, mapStrings } from './json.js';
-import { speakAmounts } from './money.js';
+import { speakAmounts } from './languages/english/speaking/money.js';
+import { addressOf, isAddress, writeAddress } from './values/address.js';
 
 /**
  * A sensitive value travels as a token, `⟦sealed:…⟧`, which templates copy like any text. Only a holder of the key

@@ -3,12 +3,12 @@ import { MAX_CALL_MS, MAX_INPUTS } from './call/limits.js';
 import type { CallStart, CallState } from './call/state.js';
 import type { TraceEvent } from './call/trace.js';
 import { holdsTooMuch } from './held-size.js';
+import { PHRASES } from './languages/english/speaking/sentences.js';
 import { apply } from './machine/apply.js';
 import { apologise } from './machine/ending.js';
 import { follow } from './machine/routes.js';
 import { type Move, maskedSpeech, newVisit, Transition } from './machine/transition.js';
 import { travel } from './machine/travel.js';
-import { PHRASES } from './phrases.js';
 import type { Plan } from './plan/plan.js';
 import { maskText } from './sealed.js';
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClipLibrary } from '../adapters/speech/types.js';
 import { SAMPLES_PER_MS } from '../engine/audio/g711.js';
-import { PHRASES } from '../engine/phrases.js';
+import { PHRASES } from '../engine/languages/english/speaking/sentences.js';
 import { type Connection, sendTo } from './connection.js';
 
 /** Longer than a claim takes when all is well. With the time to reconnect, it keeps a silence under 1.5 s. */

@@ -1,8 +1,8 @@
 import type { ClipLibrary } from '../adapters/speech/types.js';
+import { type KnownSpeech, knownSpeech } from '../engine/analysis/known-speech.js';
 import type { Sentence } from '../engine/call/stage.js';
 import { ENGINE_VERSION } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
-import { type KnownSpeech, knownSpeech } from '../engine/known-speech.js';
 import { asSpeech, localeOf, scopeOf } from '../engine/machine/scope.js';
 import type { Phrasing, Plan, PlanState, Prompt, Route } from '../engine/plan/plan.js';
 import { initialState } from '../engine/step.js';

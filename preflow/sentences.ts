@@ -1,6 +1,6 @@
+import { knownSpeech } from '../engine/analysis/known-speech.js';
 import type { Sentence } from '../engine/call/stage.js';
-import { knownSpeech } from '../engine/known-speech.js';
-import { splitSentences } from '../engine/sentences.js';
+import { splitSentences } from '../engine/wording/sentences.js';
 import type { ServedFlow } from './types.js';
 
 export const contentSentences = (text: string): Sentence[] =>

@@ -1,8 +1,8 @@
-import { sampleAddress, writeAddress } from '../engine/address.js';
 import type { Listen } from '../engine/call/listening.js';
-import { sampleCode, sayCode } from '../engine/code.js';
+import { speakName } from '../engine/languages/english/speaking/values.js';
 import type { Phrasing, SlotType } from '../engine/plan/plan.js';
-import { speakName } from '../engine/spoken.js';
+import { sampleAddress, writeAddress } from '../engine/values/address.js';
+import { sampleCode, sayCode } from '../engine/values/code.js';
 import type { Step } from './steps.js';
 
 const say = (text: string): Step => ({ kind: 'say', text });

@@ -1,8 +1,8 @@
+import { knownSpeech } from '../engine/analysis/known-speech.js';
 import { encodeG711, FRAME_MS, LINE_RATE, SAMPLES_PER_MS } from '../engine/audio/g711.js';
 import type { CallStart } from '../engine/call/state.js';
-import { knownSpeech } from '../engine/known-speech.js';
 import type { Plan } from '../engine/plan/plan.js';
-import { splitSentences } from '../engine/sentences.js';
+import { splitSentences } from '../engine/wording/sentences.js';
 
 /** About the pace of the offline voice. */
 export const speakingMs = (text: string): number => Math.ceil((300 + 65 * text.length) / FRAME_MS) * FRAME_MS;

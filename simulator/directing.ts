@@ -1,6 +1,4 @@
-import { sampleAddress } from '../engine/address.js';
 import type { CallState } from '../engine/call/state.js';
-import { sampleCode } from '../engine/code.js';
 import type { Json, JsonObject } from '../engine/json.js';
 import { isInDetour, type Verdict, writableFields } from '../engine/machine/talk/director.js';
 import { judgedExits } from '../engine/machine/talk/exits.js';
@@ -8,6 +6,8 @@ import { choicesOf } from '../engine/machine/talk/values.js';
 import { Transition } from '../engine/machine/transition.js';
 import type { Field, Plan } from '../engine/plan/plan.js';
 import type { TalkingCollect } from '../engine/plan/talk.js';
+import { sampleAddress } from '../engine/values/address.js';
+import { sampleCode } from '../engine/values/code.js';
 import { STAND_INS } from './faults/stand-ins.js';
 import type { Step } from './steps.js';
 import type { World } from './types.js';

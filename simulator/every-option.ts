@@ -2,7 +2,7 @@ import type { CallState } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import type { Phrasing, Plan } from '../engine/plan/plan.js';
 import { isTalking, type TalkingCollect } from '../engine/plan/talk.js';
-import { splitSentences } from '../engine/sentences.js';
+import { splitSentences } from '../engine/wording/sentences.js';
 import { optionsOf, sampleAnswers, waysToPick } from './answers.js';
 import type { SimulatedCall } from './call.js';
 import { directionsAt, ScriptedDirector } from './directing.js';

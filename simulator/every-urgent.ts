@@ -1,6 +1,6 @@
 import type { CallState } from '../engine/call/state.js';
+import { speakName } from '../engine/languages/english/speaking/values.js';
 import type { Interrupt } from '../engine/plan/plan.js';
-import { speakName } from '../engine/spoken.js';
 import type { SimulatedCall } from './call.js';
 import type { OptionReport } from './every-option.js';
 import { heardSentences } from './faults/heard.js';

@@ -1,4 +1,4 @@
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { Asking, CollectState, Field, Route } from '../plan/plan.js';
 import type { TalkSettings } from '../plan/talk.js';
 import { inspectExpression } from '../templates/inspect.js';

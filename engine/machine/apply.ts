@@ -1,5 +1,5 @@
 import type { AudioDone, Input, Notice } from '../call/input.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import { isTalking } from '../plan/talk.js';
 import { maskText } from '../sealed.js';
 import { obey } from './commands.js';

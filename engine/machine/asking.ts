@@ -2,7 +2,7 @@ import { MAX_ASKS } from '../call/limits.js';
 import type { Expectation, Meaning } from '../call/listening.js';
 import type { Sentence, Stage } from '../call/stage.js';
 import type { Question, Visit } from '../call/state.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { ChooseState, CollectState } from '../plan/plan.js';
 import { apologise } from './ending.js';
 import { follow } from './routes.js';

@@ -4,7 +4,7 @@ import type { Meaning, Target, Why } from '../call/listening.js';
 import type { VerdictRequest } from '../call/models.js';
 import type { Candidate } from '../call/trace.js';
 import { isJsonObject } from '../json.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { ChooseState } from '../plan/plan.js';
 import { type Asked, fail, missOf, progress, put, REFUSAL, type Reply } from './asking.js';
 import { apologise } from './ending.js';

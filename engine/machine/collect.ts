@@ -1,7 +1,7 @@
 import { MAX_ASKS } from '../call/limits.js';
 import type { Meaning } from '../call/listening.js';
 import { canonicalJson, type Json } from '../json.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { CollectState, Field } from '../plan/plan.js';
 import {
   type Asked,

@@ -1,7 +1,7 @@
 import { missingValue } from '../analysis/missing-values.js';
 import type { Offered } from '../call/input.js';
 import type { CallState } from '../call/state.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { Plan } from '../plan/plan.js';
 import { endCall } from './ending.js';
 import { takeEvent } from './talk/inputs.js';

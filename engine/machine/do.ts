@@ -1,7 +1,7 @@
 import type { DeferredAction, JobResult, JobWork } from '../call/job.js';
 import { deadlineMsOf, queueingMs } from '../deadlines.js';
 import type { JsonObject } from '../json.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { DoState, Work } from '../plan/plan.js';
 import { inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
 import type { Scope } from '../templates/render.js';

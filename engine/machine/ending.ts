@@ -1,6 +1,6 @@
 import type { Hangup } from '../call/input.js';
 import type { Sentence } from '../call/stage.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import { reportWaitingEvents } from './talk/handlers.js';
 import { sentencesOf, type Transition } from './transition.js';
 

@@ -1,11 +1,11 @@
 import type { Expectation, FormSlot, SlotQuestion } from '../call/listening.js';
 import type { Sentence } from '../call/stage.js';
 import type { FormProgress, Question } from '../call/state.js';
-import { askFor, closed, howToChoose, PHRASES } from '../phrases.js';
+import { speakReadBack } from '../languages/english/speaking/read-back.js';
+import { askFor, closed, howToChoose, PHRASES } from '../languages/english/speaking/sentences.js';
+import { speakName, speakValue } from '../languages/english/speaking/values.js';
 import { withKeys } from '../plan/enum-keys.js';
 import type { CollectState, Field, Phrasing, SlotType } from '../plan/plan.js';
-import { speakReadBack } from '../read-back.js';
-import { speakName, speakValue } from '../spoken.js';
 import { renderValue } from '../templates/render.js';
 import type { Asked } from './asking.js';
 import { maskedSpeech, sentencesOf, type Transition } from './transition.js';

@@ -3,7 +3,7 @@ import type { Expectation } from '../call/listening.js';
 import type { Sentence } from '../call/stage.js';
 import type { SettledJob } from '../call/state.js';
 import type { JsonObject } from '../json.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import { maskText, maskValues } from '../sealed.js';
 import { sentencesOf, type Transition } from './transition.js';
 

@@ -3,7 +3,7 @@ import { MAX_JOBS } from '../call/limits.js';
 import type { SettledJob } from '../call/state.js';
 import { holdsTooMuch } from '../held-size.js';
 import { canonicalJson } from '../json.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { ToolSpec } from '../plan/plan.js';
 import { isTransfer, recordRequest, requestOf, startJob } from './jobs.js';
 import type { Transition } from './transition.js';

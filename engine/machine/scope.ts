@@ -1,12 +1,12 @@
-import { addressOf, isAddress, writeAddress } from '../address.js';
 import type { CallState } from '../call/state.js';
 import type { Json } from '../json.js';
+import { speakAge, speakValue } from '../languages/english/speaking/values.js';
 import type { Plan, SlotType } from '../plan/plan.js';
-import { speakAge, speakValue } from '../spoken.js';
 import type { RenderOptions, Scope } from '../templates/render.js';
 import { dateInWords, hasWordsToSay, timeInWords } from '../templates/spoken-filters.js';
 import { printPlain } from '../templates/text-filters.js';
 import { isOpen, localTime } from '../time/local-time.js';
+import { addressOf, isAddress, writeAddress } from '../values/address.js';
 
 function eachSource(
   plan: Plan,

@@ -5,9 +5,9 @@ import type { TraceBody, TraceEvent, Writer } from '../call/trace.js';
 import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expression, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan/plan.js';
 import { maskText, maskValues } from '../sealed.js';
-import { splitSentences } from '../sentences.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { evaluate, renderText, renderValues, type Scope } from '../templates/render.js';
+import { splitSentences } from '../wording/sentences.js';
 import { asSpeech, localeOf, scopeOf } from './scope.js';
 import { renderPlaybookText } from './talk/dialect.js';
 

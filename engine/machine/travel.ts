@@ -1,6 +1,6 @@
 import { MAX_ASKS, MAX_HOPS, MAX_UNATTENDED_VISITS } from '../call/limits.js';
 import type { Expectation } from '../call/listening.js';
-import { PHRASES } from '../phrases.js';
+import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { PlanState, SayState } from '../plan/plan.js';
 import { isTalking } from '../plan/talk.js';
 import { TemplateError } from '../templates/render.js';

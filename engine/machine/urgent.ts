@@ -2,7 +2,7 @@ import type { Meaning, Why } from '../call/listening.js';
 import type { Sentence } from '../call/stage.js';
 import type { Doubt } from '../call/state.js';
 import { hearsUrgent, urgentIn } from '../call/urgent.js';
-import { didYouMean, PHRASES } from '../phrases.js';
+import { didYouMean, PHRASES } from '../languages/english/speaking/sentences.js';
 import type { Reply } from './asking.js';
 import { respond } from './hearing.js';
 import { takeInterrupt } from './interrupts.js';

@@ -1,7 +1,14 @@
 import type { Json } from '../json.js';
-import { parseAmount, speakMoney } from '../money.js';
+import { parseAmount, speakMoney } from '../languages/english/speaking/money.js';
+import {
+  currencyOf,
+  putsMonthFirst,
+  speakClock,
+  speakDate,
+  speakDigits,
+  speakPhone,
+} from '../languages/english/speaking/values.js';
 import { hasSealed } from '../sealed.js';
-import { currencyOf, putsMonthFirst, speakClock, speakDate, speakDigits, speakPhone } from '../spoken.js';
 import { readWallTime } from '../time/written-time.js';
 import type { Filter, FilterCall } from './list-filters.js';
 import { TemplateError } from './syntax.js';

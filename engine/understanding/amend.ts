@@ -1,7 +1,7 @@
-import { addressOf } from '../address.js';
 import type { Listen, Meaning } from '../call/listening.js';
 import { canonicalJson, type Json, mapStrings } from '../json.js';
 import type { SlotType } from '../plan/plan.js';
+import { addressOf } from '../values/address.js';
 import { adjusted, isShift } from './adjust.js';
 import { readEntry, type SlotExpectation } from './collect.js';
 import { languageOf } from './language/language.js';

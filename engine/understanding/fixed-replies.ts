@@ -1,6 +1,6 @@
-import { ADDRESS_PARTS } from '../address.js';
-import { countryOf, regionOf } from '../countries.js';
 import type { SlotType } from '../plan/plan.js';
+import { ADDRESS_PARTS } from '../values/address.js';
+import { countryOf, regionOf } from '../values/countries.js';
 import { type Language, languageOf } from './language/language.js';
 import { monthComesFirst } from './slots/calendar.js';
 

@@ -1,7 +1,7 @@
 import { type Codec, encodeG711, LINE_RATE } from '../../engine/audio/g711.js';
 import type { Played } from '../../engine/call/input.js';
 import type { Sentence, Stage } from '../../engine/call/stage.js';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { hasSealed, maskText, openSpeech, type Vault } from '../../engine/sealed.js';
 import type { SessionEvent } from '../messages.js';
 import { earliest, type Output } from '../output.js';

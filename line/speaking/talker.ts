@@ -1,6 +1,6 @@
 import type { TalkerRequest } from '../../engine/call/stage.js';
 import { maskText } from '../../engine/sealed.js';
-import { splitAtStops, splitSentences } from '../../engine/sentences.js';
+import { splitAtStops, splitSentences } from '../../engine/wording/sentences.js';
 import { earliest } from '../output.js';
 
 /** About two minutes of speech. A model that says more has run away. */

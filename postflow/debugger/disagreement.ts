@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
+import { speakName } from '../../engine/languages/english/speaking/values.js';
 import { hasSealed, MASK } from '../../engine/sealed.js';
-import { speakName } from '../../engine/spoken.js';
 import { planOf } from '../../engine/step.js';
 import type { Evidence } from '../archive/types.js';
 import { clockOf, type EventOf, ofType } from './timeline.js';

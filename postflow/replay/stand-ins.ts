@@ -1,7 +1,7 @@
-import { sampleAddress, writeAddress } from '../../engine/address.js';
-import { sampleCode, sayCode } from '../../engine/code.js';
 import { isJsonObject, type Json } from '../../engine/json.js';
 import type { Plan, SlotType } from '../../engine/plan/plan.js';
+import { sampleAddress, writeAddress } from '../../engine/values/address.js';
+import { sampleCode, sayCode } from '../../engine/values/code.js';
 
 /** Counts, prices and times are smaller; account and phone numbers are not. */
 const LARGEST_PLAIN_NUMBER = 9999;

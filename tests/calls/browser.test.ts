@@ -6,7 +6,7 @@ import { WebSocket } from 'ws';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { queryRecord, readClosedRun } from '../../adapters/temporal/call-runs.js';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
 import { startBackend as startBank } from '../support/backend.js';
 import { browserCaller, eventually, finishedCall, joinCall } from '../support/calls.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { readRun } from '../../adapters/temporal/call-runs.js';
 import { MAX_INPUTS } from '../../engine/call/limits.js';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { replayHistory } from '../../postflow/replay/replay-history.js';

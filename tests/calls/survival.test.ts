@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
 import { freePort } from '../../adapters/ports.js';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { callStart } from '../../gateway/call-start.js';
 import { callStartOptions } from '../../workflows/messages.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { MASK, openSpeech, openValues } from '../../engine/sealed.js';
 import { ScriptedCall } from '../support/scripted-call.js';
 

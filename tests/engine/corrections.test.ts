@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { knownSpeech } from '../../engine/known-speech.js';
-import { PHRASES } from '../../engine/phrases.js';
+import { knownSpeech } from '../../engine/analysis/known-speech.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { flowOf, ScriptedCall } from '../support/scripted-call.js';
 
 const form = (fields: Record<string, string>, rest = '') => `

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openSpeech, openValues } from '../../engine/sealed.js';
 import { sampleAnswers } from '../../simulator/answers.js';
 import { ScriptedCall } from '../support/scripted-call.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { idempotencyKey } from '../../engine/call/job.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { afterCallActions } from '../../engine/machine/after-call.js';
-import { PHRASES } from '../../engine/phrases.js';
 import { flowOf, NOON, ScriptedCall } from '../support/scripted-call.js';
 
 const LINE = `

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { compileText } from '../support/plans.js';
 import { ScriptedCall } from '../support/scripted-call.js';
 

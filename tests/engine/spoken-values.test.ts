@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createVault } from '../../adapters/vault.js';
-import { knownSpeech } from '../../engine/known-speech.js';
-import { speakAmounts } from '../../engine/money.js';
+import { knownSpeech } from '../../engine/analysis/known-speech.js';
+import { speakAmounts } from '../../engine/languages/english/speaking/money.js';
 import { openSpeech, seal } from '../../engine/sealed.js';
-import { splitSentences } from '../../engine/sentences.js';
 import { renderText } from '../../engine/templates/render.js';
 import { isOpen } from '../../engine/time/local-time.js';
+import { splitSentences } from '../../engine/wording/sentences.js';
 import { TalkerStream } from '../../line/speaking/talker.js';
 import { flowOf, ScriptedCall } from '../support/scripted-call.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { knownSpeech } from '../../engine/analysis/known-speech.js';
 import { MAX_INPUTS } from '../../engine/call/limits.js';
-import { knownSpeech } from '../../engine/known-speech.js';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { initialState, step } from '../../engine/step.js';
 import { flowOf, NOON, ScriptedCall } from '../support/scripted-call.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { MAX_MESSAGE_BYTES } from '../../line/transport.js';
 import { openWire, WIRE_NAMES } from '../../simulator/wires.js';
 import { asking, MENU } from './flows.js';

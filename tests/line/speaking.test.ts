@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { Line } from '../../line/line.js';
 import { saying } from './flows.js';
 import { Rig, shareAt } from './rig.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openValues } from '../../engine/sealed.js';
 import { simulationVault } from '../../simulator/simulate.js';
 import { CLINIC, callClinic, clinicOf } from './clinic.js';

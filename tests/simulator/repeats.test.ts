@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { simulate } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';
 import { startBackend } from '../support/backend.js';

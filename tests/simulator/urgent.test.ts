@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openValues } from '../../engine/sealed.js';
 import { walkEveryOption } from '../../simulator/every-option.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';

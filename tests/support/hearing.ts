@@ -1,6 +1,6 @@
-import { writeAddress } from '../../engine/address.js';
 import { listenAt } from '../../engine/analysis/listen-at.js';
 import { understand } from '../../engine/understanding/understand.js';
+import { writeAddress } from '../../engine/values/address.js';
 import { planFrom } from './plans.js';
 
 /** A Wednesday, the 4th in Los Angeles, and already Thursday the 5th in London. */

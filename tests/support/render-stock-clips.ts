@@ -1,4 +1,4 @@
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openSpeech } from './speech.js';
 
 const speech = openSpeech({ shared: process.argv[2] });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { BAKERY, converse, longestWaitMs, playbookOf, STAY } from '../support/conversations.js';
 import { flowOf } from '../support/problems.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { PHRASES } from '../../engine/phrases.js';
+import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { verdictOn } from '../../engine/understanding/verdict.js';
 import { gist, hear, listenToMenu, listenToSlots, NOW } from '../support/hearing.js';
 import { ScriptedCall } from '../support/scripted-call.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { sampleAddress, writeAddress } from '../../engine/address.js';
+import { sampleAddress, writeAddress } from '../../engine/values/address.js';
 import { gist, hear, listenToSlots } from '../support/hearing.js';
 
 const TOP = 'interrupts:\n  person: { key: 0, aliases: [operator], to: done }';

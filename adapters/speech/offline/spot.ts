@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import type { Listen, Utterance } from '../../../engine/call/listening.js';
-import { speakName } from '../../../engine/spoken.js';
+import { speakName } from '../../../engine/languages/english/speaking/values.js';
 import { LEAST_CONFIDENCE } from '../../../engine/understanding/confidence.js';
 import { hearUrgent } from '../../../engine/understanding/urgent.js';
 import type { Dictation } from './dictation.js';

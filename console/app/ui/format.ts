@@ -1,5 +1,5 @@
-import { addressOf, isAddress, writeAddress } from '../../../engine/address.js';
 import { isJsonObject } from '../../../engine/json.js';
+import { addressOf, isAddress, writeAddress } from '../../../engine/values/address.js';
 
 /** A place on a call's clock: `1:05`, or `1:05.3` with tenths. */
 export function clock(ms: number, tenths = false): string {

@@ -1,6 +1,6 @@
-import { ADDRESS_PARTS } from '../../address.js';
 import type { Plan } from '../../plan/plan.js';
 import { CALL_FIELDS } from '../../templates/inspect.js';
+import { ADDRESS_PARTS } from '../../values/address.js';
 import type { Draft, NameUse } from '../draft.js';
 import { quote, suggest } from '../problem.js';
 import { slotOf } from '../slots.js';

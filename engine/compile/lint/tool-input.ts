@@ -1,8 +1,8 @@
 import type { z } from 'zod';
-import { ADDRESS_PARTS } from '../../address.js';
 import { isJsonObject, type Json, mapStrings } from '../../json.js';
 import type { SlotType } from '../../plan/plan.js';
 import { isTemplate } from '../../templates/render.js';
+import { ADDRESS_PARTS } from '../../values/address.js';
 import type { NeededTool } from '../needs.js';
 import { type Problem, quote, suggest } from '../problem.js';
 

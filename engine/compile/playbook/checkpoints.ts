@@ -1,6 +1,6 @@
+import { speakName } from '../../languages/english/speaking/values.js';
 import type { Asking, Field, Models, PlanState, Route, SlotType } from '../../plan/plan.js';
 import type { Extraction, Talk, ToolStep } from '../../plan/talk.js';
-import { speakName } from '../../spoken.js';
 import { defaultTurnBudget } from '../guided.js';
 import { declareSlot, phrasingOf } from '../slots.js';
 import type { Read } from '../source/read.js';

@@ -2,10 +2,10 @@ import type { Played } from '../../call/input.js';
 import type { JobResult } from '../../call/job.js';
 import type { ChatMessage } from '../../call/models.js';
 import type { Json, JsonObject } from '../../json.js';
-import { didYouMean, PHRASES } from '../../phrases.js';
+import { didYouMean, PHRASES } from '../../languages/english/speaking/sentences.js';
 import type { ToolStep } from '../../plan/talk.js';
 import { maskText } from '../../sealed.js';
-import { splitSentences } from '../../sentences.js';
+import { splitSentences } from '../../wording/sentences.js';
 import { labelOf } from '../menu.js';
 import type { Move, Transition } from '../transition.js';
 

@@ -1,6 +1,6 @@
 import type { JobResult } from '../../call/job.js';
 import { MAX_JOBS } from '../../call/limits.js';
-import { PHRASES } from '../../phrases.js';
+import { PHRASES } from '../../languages/english/speaking/sentences.js';
 import type { TalkingCollect, TalkState } from '../../plan/talk.js';
 import { put } from '../asking.js';
 import { apologise } from '../ending.js';

@@ -1,11 +1,11 @@
-import { ADDRESS_PARTS, addressOf, missingParts } from '../../address.js';
 import type { JobResult } from '../../call/job.js';
 import type { VerdictRequest } from '../../call/models.js';
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../../json.js';
+import { speakList, speakName } from '../../languages/english/speaking/values.js';
 import type { Field, Interrupt, Plan, SlotType } from '../../plan/plan.js';
 import type { TalkingCollect } from '../../plan/talk.js';
 import { maskValues } from '../../sealed.js';
-import { speakList, speakName } from '../../spoken.js';
+import { ADDRESS_PARTS, addressOf, missingParts } from '../../values/address.js';
 import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf, tellTalker, updateExchange } from './conversation.js';
 import { renderForModel } from './dialect.js';

@@ -1,8 +1,8 @@
 import type { Candidate } from '../../call/trace.js';
-import { PHRASES } from '../../phrases.js';
+import { PHRASES } from '../../languages/english/speaking/sentences.js';
+import { speakName } from '../../languages/english/speaking/values.js';
 import type { Route } from '../../plan/plan.js';
 import type { TalkingCollect } from '../../plan/talk.js';
-import { speakName } from '../../spoken.js';
 import { apologise } from '../ending.js';
 import { follow, take } from '../routes.js';
 import type { Move, Transition } from '../transition.js';

@@ -1,11 +1,11 @@
 import type { Job } from '../../call/job.js';
 import type { Sentence, Stage, TalkerRequest } from '../../call/stage.js';
 import type { Json } from '../../json.js';
-import { askFor, closed, PHRASES } from '../../phrases.js';
+import { speakReadBack } from '../../languages/english/speaking/read-back.js';
+import { askFor, closed, PHRASES } from '../../languages/english/speaking/sentences.js';
 import type { Field } from '../../plan/plan.js';
 import type { TalkingCollect, TalkState } from '../../plan/talk.js';
-import { speakReadBack } from '../../read-back.js';
-import { splitSentences } from '../../sentences.js';
+import { splitSentences } from '../../wording/sentences.js';
 import { type Asked, put } from '../asking.js';
 import { endCall } from '../ending.js';
 import { sentencesOf, type Transition } from '../transition.js';

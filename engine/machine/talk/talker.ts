@@ -1,8 +1,8 @@
 import type { ChatMessage } from '../../call/models.js';
 import { isTruthy } from '../../json.js';
+import { speakDate } from '../../languages/english/speaking/values.js';
 import type { TalkState } from '../../plan/talk.js';
 import { maskValues } from '../../sealed.js';
-import { speakDate } from '../../spoken.js';
 import { localTime } from '../../time/local-time.js';
 import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf } from './conversation.js';

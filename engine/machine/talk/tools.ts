@@ -1,6 +1,6 @@
 import type { JobResult, JobWork } from '../../call/job.js';
 import { canonicalJson, isJsonObject, type Json, type JsonObject, valueAt } from '../../json.js';
-import { PHRASES } from '../../phrases.js';
+import { PHRASES } from '../../languages/english/speaking/sentences.js';
 import type { PlaybookTool, TalkState, ToolStep } from '../../plan/talk.js';
 import { apologise } from '../ending.js';
 import { isIdempotent, onlyReads, request } from '../requests.js';

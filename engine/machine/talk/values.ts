@@ -1,11 +1,11 @@
 import { distance } from 'fastest-levenshtein';
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
-import { addressOf, missingParts } from '../../address.js';
 import type { Writer } from '../../call/trace.js';
-import { isCode } from '../../code.js';
 import { canonicalJson, isJsonObject, type Json, mapStrings, valueAt } from '../../json.js';
 import type { Field } from '../../plan/plan.js';
 import { localTime } from '../../time/local-time.js';
+import { addressOf, missingParts } from '../../values/address.js';
+import { isCode } from '../../values/code.js';
 import type { Transition } from '../transition.js';
 
 /** As much as a caller can say in one turn. */

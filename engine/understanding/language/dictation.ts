@@ -1,4 +1,4 @@
-import type { AddressPart } from '../../address.js';
+import type { AddressPart } from '../../values/address.js';
 
 /**
  * How a language dictates digits, codes, names, email and postal addresses. Patterns match an answer's words, with

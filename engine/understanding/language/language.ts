@@ -1,3 +1,4 @@
+import { english } from '../../languages/english/understanding/index.js';
 import type { Grammar, Replies } from '../accounting.js';
 import type { AnswerGrammar } from '../answer.js';
 import type { MenuGrammar } from '../menu.js';
@@ -10,7 +11,6 @@ import type { Token } from '../tokens.js';
 import type { UrgentGrammar } from '../urgent.js';
 import type { WhenGrammar } from '../when.js';
 import type { Dictation } from './dictation.js';
-import { english } from './english/index.js';
 
 /** Every word, grammar rule and reply of one language. Nothing else in this folder's parent knows any. */
 export interface Language {

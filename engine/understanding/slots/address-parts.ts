@@ -1,5 +1,5 @@
-import { isCode } from '../../code.js';
-import type { Country } from '../../countries.js';
+import { isCode } from '../../values/code.js';
+import type { Country } from '../../values/countries.js';
 import { wordsOf } from '../said.js';
 import { isWord, type Span } from '../tokens.js';
 import { type Characters, characterRuns, isDigits, isVague, spanOf, textOf } from './characters.js';

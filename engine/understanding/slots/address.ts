@@ -1,6 +1,6 @@
-import { ADDRESS_PARTS, type Address, addressOf } from '../../address.js';
-import { type Country, countryOf, regionOf } from '../../countries.js';
 import { canonicalJson, isJsonObject, type Json } from '../../json.js';
+import { ADDRESS_PARTS, type Address, addressOf } from '../../values/address.js';
+import { type Country, countryOf, regionOf } from '../../values/countries.js';
 import { isWord, type Span } from '../tokens.js';
 import {
   type Found,

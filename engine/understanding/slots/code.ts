@@ -1,4 +1,4 @@
-import { type CodeShape, fitsPlace, isCode } from '../../code.js';
+import { type CodeShape, fitsPlace, isCode } from '../../values/code.js';
 import { type Characters, isArticle, isVague, spanOf } from './characters.js';
 import { type Dictated, dictated, isSpokenAt, wordsUsed } from './dictated.js';
 import type { Reading, Said, Setting } from './reading.js';

@@ -1,5 +1,5 @@
-import { speakMoney } from '../../money.js';
-import { currencyOf } from '../../spoken.js';
+import { speakMoney } from '../../languages/english/speaking/money.js';
+import { currencyOf } from '../../languages/english/speaking/values.js';
 import { asKeyed, isWithin, type Limits, MAX_DIGITS, type Quantity, quantitiesIn } from './number.js';
 import { meant, type Reading, type Said, type Setting } from './reading.js';
 

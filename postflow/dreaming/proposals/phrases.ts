@@ -1,6 +1,6 @@
 import { listenAt } from '../../../engine/analysis/listen-at.js';
+import { isFiller } from '../../../engine/languages/english/understanding/common-words.js';
 import type { ChooseState } from '../../../engine/plan/plan.js';
-import { isFiller } from '../../../engine/understanding/language/english/common-words.js';
 import { wordsOf } from '../../../engine/understanding/said.js';
 import { groupBy } from '../../debugger/timeline.js';
 import { type FlowSource, placeOf } from '../source.js';

@@ -1,0 +1,151 @@
+import type { Sentence } from '../call/stage.js';
+import { isJsonObject, type Json, type JsonObject } from '../json.js';
+import { askFor, closed, didYouMean, howToChoose, PHRASES } from '../languages/english/speaking/sentences.js';
+import { speakValue } from '../languages/english/speaking/values.js';
+import { capitalised, keypadHelp } from '../machine/form.js';
+import { labelOf, MORE } from '../machine/menu.js';
+import { fixedQuestion } from '../machine/talk/stages.js';
+import type { CollectState, Phrasing, Plan, PlanState, Prompt, Route } from '../plan/plan.js';
+import { isTalking, talkRoutes } from '../plan/talk.js';
+import { isTemplate } from '../templates/render.js';
+import { type KnownValues, UNKNOWN, wordingsOf } from '../templates/wordings.js';
+import { fixedReplies } from '../understanding/fixed-replies.js';
+import { splitSentences } from '../wording/sentences.js';
+
+export interface KnownSpeech {
+  /** Everything that pre-flow can render, with no repeats. Content sources render their own. */
+  sentences: Sentence[];
+  /** Sentences that hold a call's own values, each shown as "…". */
+  live: { state: string; template: string }[];
+}
+
+const spokenText = (text: string | boolean | undefined): Prompt[] => (typeof text === 'string' ? [{ text }] : []);
+
+const choiceLines = (choices: Phrasing[]): string[] =>
+  choices.flatMap((choice) => [didYouMean(labelOf(choice)), howToChoose(labelOf(choice), choice.key)]);
+
+function formLines({ fields, review }: CollectState, language: string): (Prompt | string)[] {
+  return fields.flatMap(({ slot, ask, label, confirm, valid, offer, shape }, index) => {
+    const value = `{{ slots[${JSON.stringify(slot)}] }}`;
+    const reviewed = review === false ? [] : [howToChoose(label, index < 9 ? String(index + 1) : undefined)];
+    return [
+      ask ?? askFor(label),
+      ...keypadHelp(shape),
+      ...fixedReplies(shape, language),
+      ...reviewed,
+      ...[confirm === true ? closed(`I heard ${value}`) : confirm, valid?.otherwise, offer?.ask].flatMap(spokenText),
+      ...spokenText(review === true ? closed(`${capitalised(label)}: ${value}`) : review),
+    ];
+  });
+}
+
+/** A state's templates, and (as plain strings) the lines that Riff words for it. */
+function linesOf(state: PlanState, language: string): (Prompt | string)[] {
+  if (isTalking(state)) {
+    const asked = state.kind === 'collect' ? [...state.reprompts, ...state.fields.map(fixedQuestion)] : [];
+    return [state.talk.verbatim, ...asked].filter((line) => line !== undefined);
+  }
+  switch (state.kind) {
+    case 'say':
+    case 'end':
+      return state.say ? [state.say] : [];
+    case 'do':
+      return state.hold ? [state.hold] : [];
+    case 'collect':
+      return [...state.reprompts, ...formLines(state, language)];
+    case 'choose': {
+      const items = state.list ? [{ text: state.list.itemPrompt ?? howToChoose('{{ item }}', '{{ key }}') }] : [];
+      return [
+        state.prompt,
+        ...state.reprompts,
+        ...items,
+        ...choiceLines(state.list ? [...state.options, MORE] : state.options),
+      ];
+    }
+  }
+}
+
+/** Every route out of a state, interrupts aside. */
+export function routesOf(state: PlanState): Route[] {
+  if (state.kind === 'end') return [];
+  if (state.kind === 'say') return state.next;
+  if (state.kind === 'do') return [...state.next, ...(state.onFailure ?? [])];
+  const chosen =
+    state.kind === 'collect'
+      ? [...state.next, ...(state.talk ? talkRoutes(state.talk) : [])]
+      : [...state.options, ...(state.list?.next ?? []), ...(state.list?.onEmpty ?? [])];
+  return [...chosen, ...(state.onGiveUp ?? [])];
+}
+
+/** The slots that can hold only a few values, all written in the flow. */
+function finiteSlots(plan: Plan): Map<string, Json[]> {
+  const states = Object.values(plan.states);
+  const values = new Map<string, Json[]>();
+  for (const [name, { shape, initial, input }] of Object.entries(plan.slots)) {
+    if (shape?.type === 'enum')
+      values.set(
+        name,
+        shape.values.map((value) => value.name),
+      );
+    else if (shape?.type === 'yes_no') values.set(name, [true, false]);
+    else if (!input) values.set(name, initial === undefined ? [] : [initial]);
+  }
+  for (const state of states) {
+    if (state.kind === 'choose' && state.list) values.delete(state.list.into);
+    const open =
+      state.kind === 'collect'
+        ? state.fields.filter(({ shape }) => shape.type !== 'enum' && shape.type !== 'yes_no')
+        : [];
+    for (const { slot } of open) values.delete(slot);
+    for (const [slot, value] of routesOf(state).flatMap((route) => Object.entries(route.set ?? {}))) {
+      if (isTemplate(JSON.stringify(value))) values.delete(slot);
+      else values.get(slot)?.push(value);
+    }
+  }
+  return new Map([...values].filter(([, known]) => known.length > 0));
+}
+
+function knownValues(plan: Plan, config: JsonObject): KnownValues {
+  const finite = finiteSlots(plan);
+  return (path, root) => {
+    // Content is whole sentences, which its source has rendered.
+    if (root === 'content') return [' '];
+    const [, name = '', ...deeper] = path ?? [];
+    if (root === 'slots' && deeper.length === 0) {
+      return finite.get(name)?.map((value) => speakValue(plan.slots[name]?.shape, value, plan.language));
+    }
+    if (root !== 'config' || !path) return undefined;
+    const value = path
+      .slice(1)
+      .reduce<Json>((parent, key) => (isJsonObject(parent) ? (parent[key] ?? null) : null), config);
+    return value === null ? undefined : [speakValue(undefined, value, plan.language)];
+  };
+}
+
+/** What a plan and the flows that it embeds can say. */
+export function knownSpeech(root: Plan, config: JsonObject = {}): KnownSpeech {
+  const sentences = new Map<string, Sentence>();
+  const live = new Map<string, KnownSpeech['live'][number]>();
+  const add = (text: string, state = '') => {
+    for (const sentence of splitSentences(text)) {
+      if (sentence.includes(UNKNOWN))
+        live.set(state + sentence, { state, template: sentence.replaceAll(UNKNOWN, '…') });
+      else sentences.set(sentence, { text: sentence });
+    }
+  };
+  for (const plan of [root, ...Object.values(root.flows)].filter(({ needsCaller }) => needsCaller)) {
+    const known = knownValues(plan, config);
+    const unavailable = Object.values(plan.content).map((source) => source.unavailable);
+    for (const text of [...Object.values(PHRASES), ...choiceLines(plan.interrupts), ...unavailable]) add(text);
+    for (const text of plan.talk ? [plan.talk.filler, plan.talk.holdLine] : []) add(text);
+    for (const state of Object.values(plan.states)) {
+      for (const line of linesOf(state, plan.language)) {
+        if (typeof line === 'string') add(line, state.name);
+        else if (line.file !== undefined) sentences.set(`file:${line.file}`, line);
+        else
+          for (const text of isTemplate(line.text) ? wordingsOf(line.text, known) : [line.text]) add(text, state.name);
+      }
+    }
+  }
+  return { sentences: [...sentences.values()], live: [...live.values()] };
+}

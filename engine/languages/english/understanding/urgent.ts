@@ -1,0 +1,39 @@
+import { wordSet } from '../../../understanding/tokens.js';
+import type { UrgentGrammar } from '../../../understanding/urgent.js';
+
+const INTENSIFIERS = `really very even just still quite seem seems properly bad badly terrible awful severe sharp so much
+  kind sort starting started suddenly also now all um uh er`;
+const BETWEEN = `${INTENSIFIERS} a an the my his her their our your its some any is are am was were be been has have to of`;
+
+/** What may stand between a "not" and the thing that it denies. */
+const DENIED =
+  `(?: (?:have|has|had|having|got|get|getting|feel|feeling|felt|experiencing|experienced|noticed|been|be|any|a|an
+  |the|in|really|actually|exactly|currently|even|much|more|longer|real|like|for|about|calling|suffering|from|signs?|history
+  |of|need|smell|see|(?:think|believe|say|saying|said|that)(?: (?:that|i|it|he|she|this|there|am|is|was))*))*`.replace(
+    /\n */g,
+    '',
+  );
+/** "No fever, cough or chest pain". */
+const LISTED = String.raw`(?:(?: \w+){1,2}(?: ,(?: \w+){1,2})*(?: ,)? n?or(?: any| a)?)?`;
+
+export const urgent: UrgentGrammar = {
+  rewrites: [
+    [/\bno longer (?:have|has)(?: an?| any)?\b/g, 'no'],
+    [/\bno longer\b/g, 'not'],
+    // The word itself stays, for a phrase such as "heart stopped". What has not stopped goes on.
+    [/(?<!\b(?:not|never) (?:\w+ )?)\b(stopped|stops|quit|ceased|(?<=\b(?:he|she) )stop) (?=\w+ing\b)/g, '$1 not '],
+    [/\b(\w+ing) (?:(?:has|had|have|just|suddenly) )*(?:stopped|stops|ceased)\b(?! not)/g, '$& not $1'],
+    [/\b(?:can|could) (?:not|barely|hardly)\b|\b(?:cannot|couldnt|unable|not (?:being )?able|struggling)\b/g, 'not'],
+    [/\b(?:do|does|did) not (?:have|got)(?: an?| any)?\b/g, 'no'],
+    [/\b(?:do|does|did|will) not\b/g, 'not'],
+  ],
+  opening: wordSet('i he she we they it there someone somebody am is are have has having got'),
+  between: wordSet(BETWEEN),
+  linking: wordSet(`${BETWEEN} in on over across around inside`),
+  ceasing: wordSet('stopped stops stop quit ceased'),
+  negators: wordSet('not no'),
+  deniedBefore: new RegExp(String.raw`\b(?:no|not|never|without|neither|nor|denies|zero|free of)${DENIED}${LISTED}$`),
+  deniedAfter:
+    /^(?:, (?:no|nope|none)(?: \.)?$|(?:is |has |have |are )?(?:gone|stopped|went away|over)\b(?! \w*(?:worse|up|to|my|the)))/,
+  affirmedAfter: /^(?:like (?:this|that)|(?:this|that|so) (?:bad|strong|severe))\b/,
+};
