@@ -1,7 +1,7 @@
 import { DamageError } from '../adapters/damage.js';
 import { callStore } from '../adapters/database/calls.js';
 import { corruptionIn, damagedDatabase } from '../adapters/database/sqlite-damage.js';
-import { isClipKey, unpackClip } from '../adapters/speech/clip-file.js';
+import { isClipKey, unpackClip } from '../adapters/speech/clip.js';
 import { inspectArchive } from '../postflow/archive/inspect.js';
 import { unlistedCalls } from '../postflow/archive/unlisted.js';
 import { readErased } from '../postflow/privacy/erased.js';

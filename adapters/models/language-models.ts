@@ -1,11 +1,11 @@
 import type { ModelUse, VerdictRequest } from '../../engine/call/models.js';
 import { maskText } from '../../engine/sealed.js';
+import { geminiChat } from '../gemini/chat.js';
+import { openAiChat } from '../openai/chat.js';
 import type { Chat, ChatRequest } from './chat.js';
 import type { ModelSettings } from './config.js';
-import { geminiChat } from './gemini/chat.js';
 import { startMeter, type Usage } from './metering.js';
 import { asModelError, ModelError } from './model-error.js';
-import { openAiChat } from './openai-chat.js';
 import { runProbe } from './probe.js';
 import { type Endpoint, findEndpoint } from './providers.js';
 import { parseVerdict, withoutThoughts } from './replies.js';

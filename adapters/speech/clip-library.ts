@@ -6,8 +6,7 @@ import { hasSealed } from '../../engine/sealed.js';
 import type { Blobs } from '../blobs/types.js';
 import type { Logger } from '../logger.js';
 import { ModelError } from '../models/model-error.js';
-import { type Clip, lengthMsOf } from './clip.js';
-import { clipKey, packClip, unpackClip } from './clip-file.js';
+import { type Clip, clipKey, lengthMsOf, packClip, unpackClip } from './clip.js';
 import type { ClipLibrary, PreparedClip } from './types.js';
 
 export interface Voice {

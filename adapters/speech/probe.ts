@@ -1,6 +1,6 @@
-import { GeminiClient } from '../models/gemini/client.js';
-import { LiveConnection } from '../models/gemini/live-connection.js';
-import { synthesise } from '../models/gemini/synthesis.js';
+import { GeminiClient } from '../gemini/client.js';
+import { LiveConnection } from '../gemini/live-connection.js';
+import { synthesise } from '../gemini/voice.js';
 import { asModelError, ModelError } from '../models/model-error.js';
 import { runProbe } from '../models/probe.js';
 import type { Probe } from '../models/types.js';

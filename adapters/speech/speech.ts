@@ -2,8 +2,9 @@ import { decodeG711, encodeG711 } from '../../engine/audio/g711.js';
 import { vocabulary } from '../../engine/understanding/vocabulary.js';
 import { readWavFile } from '../audio/wav.js';
 import type { Blobs } from '../blobs/types.js';
+import { GeminiClient } from '../gemini/client.js';
+import { GeminiRecogniser } from '../gemini/recogniser.js';
 import type { Logger } from '../logger.js';
-import { GeminiClient } from '../models/gemini/client.js';
 import { ModelError } from '../models/model-error.js';
 import { packagePath } from '../package-paths.js';
 import { UserError } from '../user-error.js';
@@ -11,14 +12,13 @@ import { Clips, type Voice } from './clip-library.js';
 import type { OfflineVoice } from './config.js';
 import { Detectors } from './detectors.js';
 import { hostedEngine, type Settings } from './engines.js';
-import { GeminiRecogniser } from './gemini-recogniser.js';
-import { geminiVoice } from './gemini-voice.js';
-import { type Hear, OfflineRecogniser } from './offline-recogniser.js';
+import { geminiVoice } from './hosted-voice.js';
+import { type Hear, OfflineRecogniser } from './offline/recogniser.js';
+import { hear, hearIfSpeech, transcribe } from './offline/transcribe.js';
 import type { DetectorTasks } from './threads/detector.js';
 import { type PoolOptions, ThreadPool } from './threads/pool.js';
 import type { RecogniserTasks } from './threads/recogniser.js';
 import type { VoiceTasks } from './threads/voice.js';
-import { hear, hearIfSpeech, transcribe } from './transcribe.js';
 import type { Speech } from './types.js';
 
 export interface SpeechParts {
@@ -32,8 +32,6 @@ export interface SpeechParts {
 
 /** Raise it when the same text would sound different, so that stored clips are rendered again. */
 const OFFLINE_VOICE_REVISION = '1';
-/** Flite's other voices are misheard too often, so the test caller is its clearest, made higher and quicker. */
-const CALLER = { voice: 'rms', speed: 1.075 } as const;
 /** The longest task, 20 s of dictation, takes about 2 s of a core that may be shared. */
 const STUCK_AFTER_MS = 60_000;
 /** A recognition behind this many others would come some five seconds late, when a reprompt serves the caller better. */
@@ -125,7 +123,7 @@ export function createSpeech(parts: SpeechParts): Speech {
     recogniseFile: async (path, listen) =>
       recognise(decodeG711(encodeG711(await readWavFile(path), 'PCMU'), 'PCMU'), listen),
     transcribe: (channel, watch) => transcribe(threads.background, channel, watch),
-    speakAsCaller: async (text) => decodeG711((await threads.voice.run('speak', { text, ...CALLER })).PCMU, 'PCMU'),
+    speakOffline: (request) => threads.voice.run('speak', request),
     async close() {
       await Promise.all(Object.values(threads).map((pool) => pool.close()));
     },

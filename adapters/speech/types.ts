@@ -2,6 +2,8 @@ import type { Codec } from '../../engine/audio/g711.js';
 import type { Listen, Utterance } from '../../engine/call/listening.js';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { Sentence } from '../../engine/call/stage.js';
+import type { Clip } from './clip.js';
+import type { OfflineVoice } from './config.js';
 
 /** Speaking and hearing for a whole process. Threads start on first use. All samples are 8 kHz mono. */
 export interface Speech {
@@ -20,9 +22,16 @@ export interface Speech {
   recogniseFile(path: string, listen: Listen): Promise<Utterance>;
   /** Dictates one channel of any length, given in pieces of any size, with the offline recogniser. */
   transcribe(channel: Iterable<Int16Array> | AsyncIterable<Int16Array>, watch?: Watch): Promise<TranscriptSpan[]>;
-  /** Words in a synthetic voice that is not the line's own, for test calls. */
-  speakAsCaller(text: string): Promise<Int16Array>;
+  /** Renders in any of the offline voices, and keeps nothing. */
+  speakOffline(request: OfflineSpeech): Promise<Clip>;
   close(): Promise<void>;
+}
+
+export interface OfflineSpeech {
+  text: string;
+  voice: OfflineVoice;
+  /** Raises the pitch with the pace, as a tape would. */
+  speed?: number;
 }
 
 export interface Watch {

@@ -18,6 +18,7 @@ import { withServedFlow } from '../served-flow.js';
 import { BrowserLine } from './browser-line.js';
 import { requestBrowserCall } from './requests.js';
 import { followScript, voiceSteps } from './script.js';
+import { speakAsCaller } from './voice.js';
 
 /** A workflow closes once its last job has a result. Past this, the record is read as it stands. */
 const CLOSING_MS = 30_000;
@@ -48,7 +49,7 @@ function wavOf(pieces: { mulaw: Uint8Array; playsAt: number }[]): Uint8Array {
 
 /** Calls as a browser does, and then reads what happened from the call's workflow. */
 export async function makeScriptedCall(context: Context, script: ScriptedCall): Promise<CallSummary> {
-  const steps = await voiceSteps(script.steps, async (text) => (await context.speech()).speakAsCaller(text));
+  const steps = await voiceSteps(script.steps, async (text) => speakAsCaller(await context.speech(), text));
   return withServedFlow(context, script.flow, async (riff) => {
     const { client } = await context.temporal();
     const { id, socket } = await requestBrowserCall(riff, { flow: riff.reference, from: script.from });

@@ -4,7 +4,7 @@ import { callSentences } from '../../adapters/database/call-sentences.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { references } from '../../adapters/database/references.js';
 import { releaseStore } from '../../adapters/database/releases.js';
-import { unpackClip } from '../../adapters/speech/clip-file.js';
+import { unpackClip } from '../../adapters/speech/clip.js';
 import type { ClipLibrary } from '../../adapters/speech/types.js';
 import { openCallsAndPreflows } from '../../adapters/temporal/open-workflows.js';
 import { knownSpeech } from '../../engine/analysis/known-speech.js';

@@ -3,7 +3,7 @@ import { blobUses } from '../../adapters/database/blob-uses.js';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { references } from '../../adapters/database/references.js';
 import { releaseStore } from '../../adapters/database/releases.js';
-import { isClipKey, textDigest, unpackClip } from '../../adapters/speech/clip-file.js';
+import { isClipKey, textDigest, unpackClip } from '../../adapters/speech/clip.js';
 import { scheduleHourly } from '../../adapters/temporal/hourly.js';
 import { pruneUnpacked } from '../../preflow/unpacked.js';
 import { folderOfVersion, manifestKey } from '../../preflow/versions.js';

@@ -1,4 +1,5 @@
 import { joinSamples } from '../../adapters/audio/samples.js';
+import { speakAsCaller } from '../../cli/caller/voice.js';
 import { formatTable } from '../../cli/output.js';
 import { framesOf, listenFor, menuOf, openSpeech } from '../support/speech.js';
 import { median } from './parts/figures.js';
@@ -49,8 +50,8 @@ async function detect(speech, samples, calls) {
 export async function benchSpeech() {
   const speech = openSpeech();
   await speech.warm();
-  const words = await Promise.all(WORDS.map(speech.speakAsCaller));
-  const sentence = await speech.speakAsCaller(SENTENCE);
+  const words = await Promise.all(WORDS.map((text) => speakAsCaller(speech, text)));
+  const sentence = await speakAsCaller(speech, SENTENCE);
   const talk = joinSamples(words).subarray(0, 16_000);
   const menu = menuOf(...WORDS.slice(0, 6), 'report a bug');
   const live = { version: '', cache: false };

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { speakAsCaller } from '../../cli/caller/voice.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
@@ -22,7 +23,7 @@ afterAll(async () => {
 });
 
 test('one script of words and keys takes the same path on phone and browser, with no language-model request', async () => {
-  const words = await (await stack.context.speech()).speakAsCaller('space weather');
+  const words = await speakAsCaller(await stack.context.speech(), 'space weather');
   gemini.live.hear('space weather', 'space weather');
 
   async function follow(id: string, caller) {

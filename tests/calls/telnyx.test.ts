@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
 import { probeTelephony } from '../../adapters/carriers/telnyx/probe.js';
+import { speakAsCaller } from '../../cli/caller/voice.js';
 import { OUR_NUMBER, startTelnyx } from '../stand-ins/telnyx.js';
 import { eventually, finishedCall } from '../support/calls.js';
 import { riff } from '../support/riff.js';
@@ -81,7 +82,7 @@ describe.concurrent('an inbound call', () => {
   });
 
   test('codec assumed, not read from the stream: words in A-law are understood', async ({ expect }) => {
-    const words = await (await stack.context.speech()).speakAsCaller('goodbye');
+    const words = await speakAsCaller(await stack.context.speech(), 'goodbye');
     const leg = telnyx.callIn({ codec: 'PCMA', from: 'anonymous' });
     // As a caller would, this one says it again if a busy machine missed it.
     while (leg.state !== 'ended') {

@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { writeWav } from '../../adapters/audio/wav.js';
+import { speakAsCaller } from '../../cli/caller/voice.js';
 import { splitSentences } from '../../engine/wording/sentences.js';
 import { bugReports } from '../../flows/space-channel/bug-reports.js';
 import { launchBrowser, newPage } from '../support/browser.js';
@@ -94,7 +95,7 @@ test('a caller with a WAV for a microphone says one option, presses another, fil
   async function say(words, reply) {
     writeFileSync(
       microphone,
-      writeWav([Int16Array.from([...quiet, ...(await speech.speakAsCaller(words)), ...quiet])]),
+      writeWav([Int16Array.from([...quiet, ...(await speakAsCaller(speech, words)), ...quiet])]),
     );
     await eventually(async () => {
       await page.evaluate(() => window.reopenMicrophone());

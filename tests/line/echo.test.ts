@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { speakAsCaller } from '../../cli/caller/voice.js';
 import { decodeG711 } from '../../engine/audio/g711.js';
 import { WIRE_NAMES } from '../../simulator/wires.js';
 import { openSpeech } from '../support/speech.js';
@@ -13,7 +14,7 @@ let billing;
 beforeAll(async () => {
   const { audio } = await speech.clips.render({ text: PROMPT }, 'PCMU', { version: '', cache: false });
   prompt = decodeG711(audio, 'PCMU');
-  billing = await speech.speakAsCaller('billing');
+  billing = await speakAsCaller(speech, 'billing');
 });
 afterAll(() => speech.close());
 

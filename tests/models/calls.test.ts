@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { speakAsCaller } from '../../cli/caller/voice.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { browserCaller, finishedCall } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
@@ -38,7 +39,7 @@ afterAll(async () => {
 async function call() {
   const caller = await browserCaller([stack.url], 'desk', { microphone: true });
   async function say(words) {
-    const samples = await (await stack.context.speech()).speakAsCaller(words);
+    const samples = await speakAsCaller(await stack.context.speech(), words);
     await caller.listening();
     const { heard } = caller.line;
     await caller.line.speak(samples);

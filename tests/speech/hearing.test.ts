@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { joinSamples } from '../../adapters/audio/samples.js';
 import { writeWav } from '../../adapters/audio/wav.js';
+import { speakAsCaller } from '../../cli/caller/voice.js';
 import { SURE_CONFIDENCE } from '../../engine/understanding/confidence.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { startGemini } from '../stand-ins/gemini.js';
@@ -34,13 +35,13 @@ describe('the offline recogniser', () => {
     ['I want the news', 'news'],
     ['Not news, the weather.', 'weather'],
   ])('routes a spoken "%s"', async (words, name) => {
-    expect(await meaningOf(await speech.speakAsCaller(words))).toMatchObject({ kind: 'option', name });
+    expect(await meaningOf(await speakAsCaller(speech, words))).toMatchObject({ kind: 'option', name });
   });
 
   test.each(['zero', 'hello', 'uh huh', 'pizza', 'stop news', 'one, two, three'])(
     'does not route "%s"',
     async (words) => {
-      expect((await meaningOf(await speech.speakAsCaller(words))).kind).not.toBe('option');
+      expect((await meaningOf(await speakAsCaller(speech, words))).kind).not.toBe('option');
     },
   );
 
@@ -53,11 +54,11 @@ describe('the offline recogniser', () => {
   ])('with an urgent interrupt, takes "%s" as %s', async (words, kind) => {
     const interrupts = [{ name: 'emergency', aliases: ['chest pain', "I can't breathe"], examples: [], urgent: true }];
     const listen = { ...listenFor({ kind: 'open' }), interrupts };
-    expect((await meaningOf(await speech.speakAsCaller(words), listen)).kind).toBe(kind);
+    expect((await meaningOf(await speakAsCaller(speech, words), listen)).kind).toBe(kind);
   });
 
   test('hears a quiet caller on a noisy line, from a file', async () => {
-    const spoken = joinSamples([silence(300), await speech.speakAsCaller('radio')]);
+    const spoken = joinSamples([silence(300), await speakAsCaller(speech, 'radio')]);
     const path = join(speech.folder, 'quiet.wav');
     writeFileSync(path, writeWav([spoken.map((sample, index) => sample / 10 + ((index * index * 7919) % 61) - 30)]));
     const { text, confidence } = await speech.recogniseFile(path, menu);
@@ -72,13 +73,13 @@ describe('the offline recogniser', () => {
 
   test('dictates, and does not bend the words toward an interrupt', async () => {
     const listen = { ...listenFor({ kind: 'open' }), interrupts: [{ name: 'goodbye', aliases: [], examples: [] }] };
-    const { text } = await speech.recognise(await speech.speakAsCaller('Good morning.'), listen);
+    const { text } = await speech.recognise(await speakAsCaller(speech, 'Good morning.'), listen);
     expect(text).toMatch(/good morning/i);
   });
 
   test('transcribes a long channel with its times, in pieces of any size', async () => {
     const [first, second] = await Promise.all(
-      ['The water is very cold.', 'Please send help today.'].map(speech.speakAsCaller),
+      ['The water is very cold.', 'Please send help today.'].map((text) => speakAsCaller(speech, text)),
     );
     // The first utterance lies across the join between two blocks.
     const channel = joinSamples([silence(9500), first, silence(40_000), second]);
@@ -92,7 +93,7 @@ describe('the offline recogniser', () => {
 });
 
 test('the detector finds speech and not a tone, on the clock that it is given', async () => {
-  const spoken = await speech.speakAsCaller('weather');
+  const spoken = await speakAsCaller(speech, 'weather');
   const frames = framesOf(joinSamples([tones([440], 400), silence(400), spoken, silence(200)]));
   const windows = [];
   const detector = speech.detector((window) => windows.push(window));
@@ -107,7 +108,7 @@ test('call lifetime tied to a provider socket: when it closes in mid-word, the w
   gemini.live.hear({ fault: { at: 'middle', close: [1011, 'Internal error encountered.'] } });
   const [onWords, onModelUse] = [vi.fn(), vi.fn()];
   const recogniser = speech.recogniser({ onWords, onModelUse, onFailed: vi.fn() });
-  const frames = framesOf(await speech.speakAsCaller('missions'));
+  const frames = framesOf(await speakAsCaller(speech, 'missions'));
   recogniser.begin(1, menu);
   for (const frame of frames.slice(0, 21)) recogniser.audio(1, frame);
   await once(gemini.live, 'closed');

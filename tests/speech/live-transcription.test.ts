@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { GeminiClient } from '../../adapters/models/gemini/client.js';
+import { GeminiClient } from '../../adapters/gemini/client.js';
+import { GeminiRecogniser } from '../../adapters/gemini/recogniser.js';
 import { hostedEngine } from '../../adapters/speech/engines.js';
-import { GeminiRecogniser } from '../../adapters/speech/gemini-recogniser.js';
-import { OfflineRecogniser } from '../../adapters/speech/offline-recogniser.js';
+import { OfflineRecogniser } from '../../adapters/speech/offline/recogniser.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { framesOf, menuOf, settingsFrom, tones } from '../support/speech.js';
 

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { silentLogger } from '../../adapters/logger.js';
 import { Detectors } from '../../adapters/speech/detectors.js';
-import { OfflineRecogniser } from '../../adapters/speech/offline-recogniser.js';
+import { OfflineRecogniser } from '../../adapters/speech/offline/recogniser.js';
 import { ThreadPool } from '../../adapters/speech/threads/pool.js';
 import { framesOf, menuOf, tones } from '../support/speech.js';
 

@@ -1,7 +1,7 @@
 import { Tensor } from 'onnxruntime-web';
 import { LINE_RATE } from '../../../engine/audio/g711.js';
 import { loudness, toFloat } from '../../audio/samples.js';
-import { WINDOW_SAMPLES } from '../voice-windows.js';
+import { WINDOW_SAMPLES } from '../speech-spans.js';
 import { floatsOf, floatTensor, loadModel } from './onnx.js';
 
 /** The model must see the end of the window before; without it a fifth of short words are missed. */

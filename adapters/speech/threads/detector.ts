@@ -1,5 +1,5 @@
 import { loadSilero } from '../offline/silero.js';
-import { WINDOW_SAMPLES } from '../voice-windows.js';
+import { WINDOW_SAMPLES } from '../speech-spans.js';
 import { serve } from './serve.js';
 
 const tasks = { judge: await loadSilero() };

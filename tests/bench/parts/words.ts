@@ -1,3 +1,4 @@
+import { speakAsCaller } from '../../../cli/caller/voice.js';
 import { openSpeech } from '../../support/speech.js';
 import { WORDS } from './line.js';
 
@@ -7,7 +8,7 @@ const AUDIBLE = 300;
 /** The menu's words in the test caller's voice, each ending at its last audible sample. */
 export async function spokenWords(): Promise<Int16Array[]> {
   const speech = openSpeech();
-  const words = await Promise.all(WORDS.map(speech.speakAsCaller));
+  const words = await Promise.all(WORDS.map((text) => speakAsCaller(speech, text)));
   await speech.close();
   return words.map((samples) => samples.subarray(0, samples.findLastIndex((sample) => Math.abs(sample) > AUDIBLE) + 1));
 }

@@ -6,9 +6,9 @@ import {
 } from '@google/genai';
 import { WebSocket } from 'ws';
 import { z } from 'zod';
-import { LINE_RATE } from '../../../engine/audio/g711.js';
-import { messageOf } from '../../user-error.js';
-import { ModelError, type Trouble } from '../model-error.js';
+import { LINE_RATE } from '../../engine/audio/g711.js';
+import { ModelError, type Trouble } from '../models/model-error.js';
+import { messageOf } from '../user-error.js';
 import type { GeminiClient, SocketFactory } from './client.js';
 
 /** Setup takes 0.3 to 1.4 s on the real service. The SDK would wait for ever. */

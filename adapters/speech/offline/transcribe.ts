@@ -1,13 +1,12 @@
-import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
-import type { Utterance } from '../../engine/call/listening.js';
-import type { Vocabulary } from '../../engine/understanding/vocabulary.js';
-import { joinSamples } from '../audio/samples.js';
-import type { SileroMemory } from './offline/silero.js';
-import { GAP_WINDOWS, MARGIN_WINDOWS, speechSpans } from './speech-spans.js';
-import type { ThreadPool } from './threads/pool.js';
-import type { RecogniserTasks } from './threads/recogniser.js';
-import type { TranscriptSpan, Watch } from './types.js';
-import { WINDOW_MS, WINDOW_SAMPLES } from './voice-windows.js';
+import { SAMPLES_PER_MS } from '../../../engine/audio/g711.js';
+import type { Utterance } from '../../../engine/call/listening.js';
+import type { Vocabulary } from '../../../engine/understanding/vocabulary.js';
+import { joinSamples } from '../../audio/samples.js';
+import { GAP_WINDOWS, MARGIN_WINDOWS, speechSpans, WINDOW_MS, WINDOW_SAMPLES } from '../speech-spans.js';
+import type { ThreadPool } from '../threads/pool.js';
+import type { RecogniserTasks } from '../threads/recogniser.js';
+import type { TranscriptSpan, Watch } from '../types.js';
+import type { SileroMemory } from './silero.js';
 
 type Pool = ThreadPool<RecogniserTasks>;
 type Channel = Iterable<Int16Array> | AsyncIterable<Int16Array>;

@@ -1,7 +1,7 @@
 import OpenAI from 'openai';
-import type { Chat, ChatRequest } from './chat.js';
-import type { Usage } from './metering.js';
-import type { Endpoint } from './providers.js';
+import type { Chat, ChatRequest } from '../models/chat.js';
+import type { Usage } from '../models/metering.js';
+import type { Endpoint } from '../models/providers.js';
 
 const usageOf = (usage: OpenAI.CompletionUsage | null | undefined): Usage | undefined =>
   usage ? { inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens } : undefined;

@@ -1,8 +1,8 @@
 import type { Listen } from '../../engine/call/listening.js';
 import { vocabulary } from '../../engine/understanding/vocabulary.js';
-import type { GeminiClient } from '../models/gemini/client.js';
-import { LiveConnection, type LiveSetup } from '../models/gemini/live-connection.js';
 import type { ModelError } from '../models/model-error.js';
+import type { GeminiClient } from './client.js';
+import { LiveConnection, type LiveSetup } from './live-connection.js';
 
 /** The service drops a connection at about ten minutes. This leaves room for the longest turn. */
 const RENEW_AFTER_MS = 8 * 60_000;

@@ -1,5 +1,5 @@
 import { Modality } from '@google/genai';
-import type { Usage } from '../metering.js';
+import type { Usage } from '../models/metering.js';
 import { endingOf, type GeminiClient, usageOf } from './client.js';
 
 export interface Manner {

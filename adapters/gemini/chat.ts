@@ -4,9 +4,9 @@ import {
   type GenerateContentResponse,
   ThinkingLevel,
 } from '@google/genai';
-import { isJsonObject, type Json, type JsonObject } from '../../../engine/json.js';
-import type { Chat, ChatReply, ChatRequest } from '../chat.js';
-import type { Endpoint } from '../providers.js';
+import { isJsonObject, type Json, type JsonObject } from '../../engine/json.js';
+import type { Chat, ChatReply, ChatRequest } from '../models/chat.js';
+import type { Endpoint } from '../models/providers.js';
 import { endingOf, GeminiClient, usageOf } from './client.js';
 
 const PLAIN_KEYWORDS = '$id $ref $anchor type format title description enum minItems maxItems minimum maximum required';

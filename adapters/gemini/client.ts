@@ -1,6 +1,6 @@
 import { type GenerateContentResponse, GoogleGenAI, Live } from '@google/genai';
-import type { Usage } from '../metering.js';
-import type { Endpoint } from '../providers.js';
+import type { Usage } from '../models/metering.js';
+import type { Endpoint } from '../models/providers.js';
 
 export type SocketFactory = ConstructorParameters<typeof Live>[2];
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelUse } from '../../engine/call/models.js';
+import type { GeminiClient } from '../gemini/client.js';
+import { type Manner, synthesise } from '../gemini/voice.js';
 import type { Price } from '../models/config.js';
-import type { GeminiClient } from '../models/gemini/client.js';
-import { type Manner, synthesise } from '../models/gemini/synthesis.js';
 import { startMeter, type Usage } from '../models/metering.js';
 import { asModelError, ModelError } from '../models/model-error.js';
 import { messageOf } from '../user-error.js';

@@ -1,8 +1,8 @@
-import type { Listen, Utterance } from '../../engine/call/listening.js';
-import { hearsUrgent } from '../../engine/call/urgent.js';
-import { messageOf } from '../user-error.js';
-import { TurnAudio } from './turn-audio.js';
-import type { Recogniser, RecogniserEvents } from './types.js';
+import type { Listen, Utterance } from '../../../engine/call/listening.js';
+import { hearsUrgent } from '../../../engine/call/urgent.js';
+import { messageOf } from '../../user-error.js';
+import { TurnAudio } from '../turn-audio.js';
+import type { Recogniser, RecogniserEvents } from '../types.js';
 
 /** `signal` drops the request if it has not started. */
 export type Hear = (samples: Int16Array, listen: Listen, signal: AbortSignal) => Promise<Utterance>;

@@ -2,10 +2,10 @@ import { lengthMs } from '../../engine/audio/g711.js';
 import type { Listen } from '../../engine/call/listening.js';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { Price } from '../models/config.js';
-import type { GeminiClient } from '../models/gemini/client.js';
 import { startMeter } from '../models/metering.js';
-import { LiveLink, type Loan } from './live-link.js';
-import type { Recogniser, RecogniserEvents } from './types.js';
+import type { Recogniser, RecogniserEvents } from '../speech/types.js';
+import type { GeminiClient } from './client.js';
+import { LiveLink, type Loan } from './live-connections.js';
 
 /** A final takes about 300 ms and sometimes never comes. The line waits twice this, which leaves time to hear it offline. */
 const FINAL_WAIT_MS = 2000;
