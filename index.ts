@@ -9,9 +9,14 @@ export {
   type ToolContext,
   ToolError,
 } from './adapters/tools/define.js';
+export {
+  type Adapter,
+  type AdapterContext,
+  defineAdapter,
+  type OpenAdapter,
+} from './adapters/tools/scenario-adapter.js';
 export { readSpreadsheet, type SpreadsheetRow } from './adapters/tools/spreadsheet.js';
-export { normalNumber } from './engine/actions/phone-number.js';
 export type { Json, JsonObject } from './engine/json.js';
 export { localTime } from './engine/time/local-time.js';
+export { normalNumber } from './engine/tools/phone-number.js';
 export { type Replayed, type ReplayOptions, replayHistory } from './postflow/replay/replay-history.js';
-export { type Adapter, type AdapterContext, defineAdapter, type OpenAdapter } from './simulator/scenarios/adapter.js';

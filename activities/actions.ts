@@ -5,9 +5,9 @@ import { dialLines } from '../adapters/database/dial-lines.js';
 import { doNotCallList } from '../adapters/database/do-not-call.js';
 import { leftNumbers } from '../adapters/database/left-numbers.js';
 import type { ActionUpdate, WebhookEvent, WebhookTarget } from '../engine/actions/messages.js';
-import { readOrder } from '../engine/actions/orders.js';
-import { normalNumber } from '../engine/actions/phone-number.js';
 import { openValues, type Vault } from '../engine/sealed.js';
+import { readOrder } from '../engine/tools/orders.js';
+import { normalNumber } from '../engine/tools/phone-number.js';
 import type { ActionsConfig } from '../postflow/actions/config.js';
 import { DeliveryFailure, openWebhooks } from '../postflow/actions/webhooks.js';
 

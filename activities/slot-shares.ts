@@ -1,6 +1,6 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import type { Logger } from '../adapters/logger.js';
-import { NO_SLOT, notStarted } from '../engine/actions/attempts.js';
+import { NO_SLOT, notStarted } from '../engine/tools/attempts.js';
 import type { ActionActivities, TelephonyActivities, ToolActivities } from './types.js';
 
 type SlowActivities = ToolActivities & Pick<ActionActivities, 'deliverWebhook'> & Pick<TelephonyActivities, 'sendText'>;

@@ -1,8 +1,8 @@
 import { Context } from '@temporalio/activity';
 import type { AttemptOptions, ToolRunner } from '../adapters/tools/runner.js';
 import { messageOf } from '../adapters/user-error.js';
-import type { Attempt } from '../engine/actions/attempts.js';
-import type { ToolRequest } from '../engine/actions/tool-request.js';
+import type { Attempt } from '../engine/tools/attempts.js';
+import type { ToolRequest } from '../engine/tools/request.js';
 
 export interface ToolActivityDependencies {
   runner: ToolRunner;

@@ -1,12 +1,12 @@
-import { type Clock, failed } from '../engine/actions/attempts.js';
-import { type Dialled, runCallback } from '../engine/actions/callback.js';
-import { type Order, readOrder } from '../engine/actions/orders.js';
 import { orderSetting } from '../engine/actions/starts.js';
-import { runWait } from '../engine/actions/wait.js';
 import { idempotencyKey, type Job, type JobResult } from '../engine/call/job.js';
 import type { CallStart } from '../engine/call/state.js';
 import { maskText, openValues, type Vault } from '../engine/sealed.js';
 import { parseDuration } from '../engine/time/duration.js';
+import { type Clock, failed } from '../engine/tools/attempts.js';
+import { type Dialled, runCallback } from '../engine/tools/callback.js';
+import { runWait } from '../engine/tools/effects.js';
+import { type Order, readOrder } from '../engine/tools/orders.js';
 import type { Callee, Caller, Simulation, Timed, World } from './types.js';
 
 export type ToolJob = Extract<Job, { kind: 'tool' }>;

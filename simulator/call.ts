@@ -5,15 +5,15 @@ import type { TraceEvent } from '../engine/call/trace.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Session } from '../line/session.js';
 import { type Handset, ScriptedCaller } from './caller.js';
-import { SimulatedVoice, speakingMs } from './clips.js';
 import { VirtualClock } from './clock.js';
+import type { FaultInjector } from './faults/injector.js';
 import { SimulatedGateway } from './gateway.js';
-import type { Spoken } from './hearing.js';
-import type { Luck } from './mishaps.js';
 import { Phone } from './phone.js';
+import type { Spoken } from './recogniser.js';
 import type { Caller, World } from './types.js';
+import { SimulatedVoice, speakingMs } from './voice.js';
 import { openWire, type WireName } from './wires.js';
-import { SimulatedWorkflow, type WorkflowSurroundings } from './workflow.js';
+import { SimulatedWorkflow, type WorkflowDependencies } from './workflow.js';
 
 /** Past the call's own limit, this is time enough for its goodbye, the watchdog and the last job. */
 const WIND_DOWN_MS = 30 * 60_000;
@@ -23,11 +23,11 @@ export interface CallOptions {
   start: CallStart;
   caller: Caller;
   wire: WireName;
-  luck: Luck;
+  inject: FaultInjector;
   vault: Vault;
   talk: World['talk'];
   record: boolean;
-  runJob: WorkflowSurroundings['runJob'];
+  runJob: WorkflowDependencies['runJob'];
   onEvents(events: TraceEvent[]): void;
   /** For a call that a carrier's machine detection reports on. */
   answeredBy?: 'human' | 'machine';
@@ -70,15 +70,15 @@ export class SimulatedCall implements Handset {
   private presses = 0;
 
   constructor(private readonly options: CallOptions) {
-    const { start, luck, runJob } = options;
+    const { start, inject, runJob } = options;
     const clock = new VirtualClock(start.startedAt);
     this.clock = clock;
     this.voice = new SimulatedVoice(start);
-    this.network = { latencyMs: luck('latency')?.ms ?? 0, jitterMs: luck('jitter')?.ms ?? 0 };
+    this.network = { latencyMs: inject('latency')?.ms ?? 0, jitterMs: inject('jitter')?.ms ?? 0 };
     this.caller = new ScriptedCaller(options.caller, clock, this);
     this.workflow = new SimulatedWorkflow(start, {
       clock,
-      luck,
+      inject,
       runJob,
       onEvents: () => {},
       onWatchdog: (verdict) => {
@@ -107,7 +107,7 @@ export class SimulatedCall implements Handset {
     if (!phone?.open) return clock.now;
     const message = phone.wire.key(key, ++this.presses, clock.now);
     phone.send(message, () => this.witness.keys.push({ key, at: clock.now }));
-    if (this.options.luck('key_repeated')) phone.send(message);
+    if (this.options.inject('key_repeated')) phone.send(message);
     return phone.deliveredAt;
   }
 
@@ -117,7 +117,7 @@ export class SimulatedCall implements Handset {
     const { phone, gateway } = this;
     if (phone?.open && gateway.session && phone.wire.translator.started) {
       this.witness.utterances.push(heard);
-      gateway.hearing?.hear(heard);
+      gateway.recogniser?.hear(heard);
     }
     return heard.to;
   }
@@ -165,7 +165,7 @@ export class SimulatedCall implements Handset {
 
   private maybeEcho({ speech: [first] }: Stage): void {
     const words = first?.text.split(' ') ?? [];
-    const echo = words.length > ECHO_WORDS && this.options.luck('echo');
+    const echo = words.length > ECHO_WORDS && this.options.inject('echo');
     if (!echo) return;
     const text = words.slice(0, ECHO_WORDS).join(' ');
     const from = this.clock.now + echo.ms;
@@ -174,10 +174,10 @@ export class SimulatedCall implements Handset {
 
   private connect(): void {
     if (this.witness.hungUpAt !== undefined) return;
-    const { start, wire, luck } = this.options;
+    const { start, wire, inject } = this.options;
     const first = this.phone === undefined;
     this.dropSocket();
-    const phone = new Phone(openWire(wire, start.call.id), this.clock, luck, this.network);
+    const phone = new Phone(openWire(wire, start.call.id), this.clock, inject, this.network);
     phone.onReceived = ({ type }) => type === 'end' && this.lineDown();
     this.phone = phone;
     this.witness.sockets.push({ phone, takenAt: undefined, to: Infinity });
@@ -200,12 +200,12 @@ export class SimulatedCall implements Handset {
 
   private planTrouble(): void {
     const { clock, options } = this;
-    const outage = options.luck('temporal_outage');
+    const outage = options.inject('temporal_outage');
     if (outage) clock.after(outage.ms, () => this.workflow.goAway(outage.forMs ?? 0));
     for (const kind of ['socket_drop', 'other_gateway', 'gateway_killed'] as const) {
-      const mishap = options.luck(kind);
-      if (!mishap) continue;
-      clock.after(mishap.ms, () => {
+      const fault = options.inject(kind);
+      if (!fault) continue;
+      clock.after(fault.ms, () => {
         // A real gateway tells two that both began a call apart by their starts, and here there is only one start.
         if (!this.phone?.open || (kind !== 'socket_drop' && !this.workflow.exists)) return;
         if (kind === 'gateway_killed') this.gateway.kill();
@@ -214,7 +214,7 @@ export class SimulatedCall implements Handset {
           this.witness.handovers.push(clock.now);
           this.gateway = this.newGateway();
         }
-        clock.after(mishap.forMs ?? 0, () => !this.phone?.open && this.connect());
+        clock.after(fault.forMs ?? 0, () => !this.phone?.open && this.connect());
       });
     }
   }

@@ -1,11 +1,11 @@
 import type { CallState } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import type { Session } from '../line/session.js';
-import { speakingMs } from './clips.js';
 import type { VirtualClock } from './clock.js';
-import type { Spoken } from './hearing.js';
+import type { Spoken } from './recogniser.js';
 import { type Step, StepError } from './steps.js';
 import type { Caller } from './types.js';
+import { speakingMs } from './voice.js';
 
 const KEY_GAP_MS = 120;
 /** Nobody starts to speak the instant that a question ends. */

@@ -7,12 +7,12 @@ import { understand } from '../engine/understanding/understand.js';
 import type { Effect, SessionEvent } from '../line/messages.js';
 import { Session } from '../line/session.js';
 import type { Translator, WireMessage } from '../line/transport.js';
-import type { SimulatedVoice } from './clips.js';
 import type { Task, VirtualClock } from './clock.js';
-import { SimulatedHearing } from './hearing.js';
-import type { Luck } from './mishaps.js';
+import type { FaultInjector } from './faults/injector.js';
 import type { Phone } from './phone.js';
+import { SimulatedRecogniser } from './recogniser.js';
 import type { World } from './types.js';
+import type { SimulatedVoice } from './voice.js';
 import type { SimulatedWorkflow } from './workflow.js';
 
 /** What the offline voice takes for a sentence. */
@@ -20,10 +20,10 @@ const RENDER_MS = 120;
 /** As a busy gateway lingers, which also spares the simulation most signals. */
 const LINGER_MS = 1_000;
 
-export interface GatewaySurroundings {
+export interface GatewayDependencies {
   start: CallStart;
   clock: VirtualClock;
-  luck: Luck;
+  inject: FaultInjector;
   vault: Vault;
   voice: SimulatedVoice;
   workflow: SimulatedWorkflow;
@@ -55,7 +55,7 @@ function disguised(real: Translator): Translator {
 /** Stands in for the shell of one gateway process around the real `Session`. */
 export class SimulatedGateway {
   session: Session | undefined;
-  hearing: SimulatedHearing | undefined;
+  recogniser: SimulatedRecogniser | undefined;
   private half: GatewayHalf | undefined;
   private phone: Phone | undefined;
   /** What the socket has carried while the call was being claimed. */
@@ -63,7 +63,7 @@ export class SimulatedGateway {
   private timer: Task | undefined;
   private dead = false;
 
-  constructor(private readonly around: GatewaySurroundings) {}
+  constructor(private readonly deps: GatewayDependencies) {}
 
   accept(phone: Phone, first: boolean): void {
     this.phone = phone;
@@ -73,12 +73,12 @@ export class SimulatedGateway {
       closed: () => {
         if (this.phone !== phone) return;
         this.phone = undefined;
-        this.hearing?.deafen();
+        this.recogniser?.deafen();
         this.tell({ type: 'disconnected' });
       },
     };
     if (this.session) this.tell({ type: 'connected', translator: disguised(phone.wire.translator) });
-    else if (first) this.open(GatewayHalf.begin(this.around.start, this.interpreters), phone);
+    else if (first) this.open(GatewayHalf.begin(this.deps.start, this.interpreters), phone);
     else this.claim(phone);
   }
 
@@ -89,21 +89,21 @@ export class SimulatedGateway {
   }
 
   private get interpreters() {
-    return { understand, vault: this.around.vault };
+    return { understand, vault: this.deps.vault };
   }
 
   private claim(phone: Phone): void {
-    const { workflow, clock, start } = this.around;
+    const { workflow, clock, start } = this.deps;
     workflow.claim({ id: `claim-${clock.now}`, connectedAt: clock.now }, (reply) => {
       if (this.dead || this.phone !== phone) return;
       if (!reply) this.open(GatewayHalf.begin(start, this.interpreters), phone);
       else if (reply.granted) this.open(GatewayHalf.resume(reply, this.interpreters), phone);
-      else phone.closedByGateway(this.around.onHangUp);
+      else phone.closedByGateway(this.deps.onHangUp);
     });
   }
 
   private open(half: GatewayHalf, phone: Phone): void {
-    const { voice, clock, luck, recording } = this.around;
+    const { voice, clock, inject, recording } = this.deps;
     const session = new Session({
       half,
       ...this.interpreters,
@@ -113,7 +113,7 @@ export class SimulatedGateway {
     });
     this.half = half;
     this.session = session;
-    this.hearing = new SimulatedHearing(clock, luck, (event) => this.tell(event, session));
+    this.recogniser = new SimulatedRecogniser(clock, inject, (event) => this.tell(event, session));
     this.tell({ type: 'connected', translator: disguised(phone.wire.translator) });
     for (const data of this.early.splice(0)) this.tell({ type: 'message', data });
   }
@@ -121,14 +121,14 @@ export class SimulatedGateway {
   /** An answer meant for a session that has since gone is dropped. */
   private tell(event: SessionEvent, session = this.session): void {
     if (!session || session !== this.session) return;
-    const { clock } = this.around;
+    const { clock } = this.deps;
     for (const effect of session.handle(event, clock.now)) this.carryOut(effect, session);
     const { deadline } = session;
     if (deadline !== this.timer?.at) {
       clock.cancel(this.timer);
       this.timer = deadline === undefined ? undefined : clock.at(deadline, () => this.wake());
     }
-    this.around.onChange(session);
+    this.deps.onChange(session);
   }
 
   private wake(): void {
@@ -137,14 +137,14 @@ export class SimulatedGateway {
   }
 
   private carryOut(effect: Effect, session: Session): void {
-    const { workflow } = this.around;
+    const { workflow } = this.deps;
     const tell = (event: SessionEvent) => this.tell(event, session);
     switch (effect.type) {
       case 'send':
         this.phone?.deliver(effect.data);
         break;
       case 'trace':
-        this.around.onEvents(effect.events);
+        this.deps.onEvents(effect.events);
         break;
       case 'signal':
         workflow.signal(effect.batch, (delivered) => tell({ type: delivered ? 'signal_delivered' : 'signal_failed' }));
@@ -159,10 +159,10 @@ export class SimulatedGateway {
         this.talk(effect, tell);
         break;
       case 'record':
-        this.around.recording?.push(effect.chunk);
+        this.deps.recording?.push(effect.chunk);
         break;
       case 'hang_up':
-        this.phone?.closedByGateway(this.around.onHangUp);
+        this.phone?.closedByGateway(this.deps.onHangUp);
         break;
       case 'close':
         this.phone?.closedByGateway();
@@ -170,27 +170,27 @@ export class SimulatedGateway {
         break;
       case 'finished':
         this.session = undefined;
-        if (this.half?.fenced) this.around.onFenced();
+        if (this.half?.fenced) this.deps.onFenced();
         if (this.phone && this.half?.mayReclaim) this.claim(this.phone);
         else this.phone?.closedByGateway();
         break;
       default:
-        if ('utterance' in effect) this.hearing?.request(effect);
+        if ('utterance' in effect) this.recogniser?.request(effect);
     }
   }
 
   private render({ id, sentence }: Extract<Effect, { type: 'render' }>, tell: (event: SessionEvent) => void): void {
-    const { clock, luck, voice } = this.around;
-    const event: SessionEvent = luck('render_fails')
+    const { clock, inject, voice } = this.deps;
+    const event: SessionEvent = inject('render_fails')
       ? { type: 'render_failed', id, message: 'Simulated failure.' }
       : { type: 'rendered', id, audio: voice.render(sentence.text), live: true };
-    clock.after(RENDER_MS + (luck('render_slow')?.ms ?? 0), () => tell(event));
+    clock.after(RENDER_MS + (inject('render_slow')?.ms ?? 0), () => tell(event));
   }
 
   private talk({ id, request }: Extract<Effect, { type: 'talk' }>, tell: (event: SessionEvent) => void): void {
-    const { clock, luck, talk } = this.around;
-    const delayMs = luck('talker_slow')?.ms ?? 0;
-    if (!talk || luck('talker_fails')) {
+    const { clock, inject, talk } = this.deps;
+    const delayMs = inject('talker_slow')?.ms ?? 0;
+    if (!talk || inject('talker_fails')) {
       const message = talk ? 'Simulated failure.' : 'No model is configured.';
       clock.after(delayMs, () => tell({ type: 'talker_failed', id, message }));
       return;

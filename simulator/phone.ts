@@ -1,7 +1,7 @@
 import { lengthMs } from '../engine/audio/g711.js';
 import type { WireMessage } from '../line/transport.js';
 import type { Task, VirtualClock } from './clock.js';
-import type { Luck } from './mishaps.js';
+import type { FaultInjector } from './faults/injector.js';
 import type { Received, Wire } from './wires.js';
 
 export interface Sound {
@@ -33,7 +33,7 @@ export class Phone {
   constructor(
     readonly wire: Wire,
     private readonly clock: VirtualClock,
-    private readonly luck: Luck,
+    private readonly inject: FaultInjector,
     private readonly network: { latencyMs: number; jitterMs: number },
   ) {}
 
@@ -105,8 +105,8 @@ export class Phone {
   }
 
   private queueMark(name: string): void {
-    if (this.luck('ack_lost')) return;
-    const lateMs = this.luck('ack_late')?.ms ?? 0;
+    if (this.inject('ack_lost')) return;
+    const lateMs = this.inject('ack_late')?.ms ?? 0;
     const task = this.clock.at(Math.max(this.clock.now, this.playsUntil) + lateMs, () => {
       this.marks = this.marks.filter((mark) => mark.task !== task);
       this.send(this.wire.mark(name));

@@ -1,8 +1,8 @@
 import { ModelError } from '../adapters/models/model-error.js';
 import type { LanguageModels } from '../adapters/models/types.js';
 import type { ToolRunner } from '../adapters/tools/runner.js';
-import { failed } from '../engine/actions/attempts.js';
-import { toolRequest } from '../engine/actions/tool-request.js';
+import { failed } from '../engine/tools/attempts.js';
+import { toolRequest } from '../engine/tools/request.js';
 import type { World } from './types.js';
 
 /** A reply that takes longer is no use to a caller, whatever the flow allows. */

@@ -1,5 +1,3 @@
-import { failed } from '../engine/actions/attempts.js';
-import { brokeOff, shortfall } from '../engine/actions/callback.js';
 import { actionStart } from '../engine/actions/starts.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { DeferredAction, Job, JobResult } from '../engine/call/job.js';
@@ -8,10 +6,12 @@ import type { TraceEvent } from '../engine/call/trace.js';
 import { afterCallActions } from '../engine/machine/after-call.js';
 import { summarise } from '../engine/protocol/fold.js';
 import type { Vault } from '../engine/sealed.js';
+import { failed } from '../engine/tools/attempts.js';
+import { brokeOff, shortfall } from '../engine/tools/callback.js';
 import { type Office, runOrder, sendText, type ToolJob, transfer } from './built-ins.js';
 import { type CallOptions, SimulatedCall } from './call.js';
 import { VirtualClock } from './clock.js';
-import { type Luck, NO_MISHAPS } from './mishaps.js';
+import { type FaultInjector, NO_FAULTS } from './faults/injector.js';
 import type { Step } from './steps.js';
 import type { Awaitable, Caller, SimulatedAction, SimulateOptions, Simulation, Timed } from './types.js';
 import { SimulatedWorkflow } from './workflow.js';
@@ -43,12 +43,12 @@ export class Run {
   ) {}
 
   /** Sets up a call, to be run and then given to `conclude`. */
-  call(caller: Caller, luck: Luck = NO_MISHAPS, answeredBy?: CallOptions['answeredBy']): SimulatedCall {
+  call(caller: Caller, inject: FaultInjector = NO_FAULTS, answeredBy?: CallOptions['answeredBy']): SimulatedCall {
     const { start, story } = this;
     const call: SimulatedCall = new SimulatedCall({
       start,
       caller,
-      luck,
+      inject,
       answeredBy,
       wire: story.wire ?? 'browser',
       vault: story.vault,
@@ -61,7 +61,7 @@ export class Run {
   }
 
   async withCaller(caller: Caller, answeredBy?: CallOptions['answeredBy']): Promise<Simulation> {
-    const call = this.call(caller, NO_MISHAPS, answeredBy);
+    const call = this.call(caller, NO_FAULTS, answeredBy);
     if (!(await call.run())) throw new Error(`The simulated call is stuck in ${call.workflow.half.state.visit.id}.`);
     return this.conclude(call.workflow, call.caller.steps, call.recording);
   }
@@ -70,7 +70,7 @@ export class Run {
     const clock = new VirtualClock(this.start.startedAt);
     const workflow = new SimulatedWorkflow(this.start, {
       clock,
-      luck: NO_MISHAPS,
+      inject: NO_FAULTS,
       runJob: (job) => this.runJob({ ...job, deadlineAt: Math.min(job.deadlineAt, deadlineAt) }, clock.now),
       onEvents: (events) => this.tell(events),
       onWatchdog: () => {},

@@ -1,4 +1,3 @@
-import { failed } from '../engine/actions/attempts.js';
 import type { Offered } from '../engine/call/input.js';
 import type { Job, JobResult } from '../engine/call/job.js';
 import type { CallStart } from '../engine/call/state.js';
@@ -14,16 +13,17 @@ import {
   withoutResult,
 } from '../engine/protocol/messages.js';
 import { WorkflowHalf } from '../engine/protocol/workflow-half.js';
+import { failed } from '../engine/tools/attempts.js';
 import type { VirtualClock } from './clock.js';
-import type { Luck } from './mishaps.js';
+import type { FaultInjector } from './faults/injector.js';
 import type { Awaitable, Timed } from './types.js';
 
 /** How long a client takes to learn that a request failed. */
 const FAILURE_MS = 1_000;
 
-export interface WorkflowSurroundings {
+export interface WorkflowDependencies {
   clock: VirtualClock;
-  luck: Luck;
+  inject: FaultInjector;
   runJob(job: Job): Awaitable<Timed<JobResult>>;
   onEvents(events: TraceEvent[]): void;
   onWatchdog(verdict: 'restart_stream' | 'hang_up'): void;
@@ -45,7 +45,7 @@ export class SimulatedWorkflow {
 
   constructor(
     start: CallStart,
-    private readonly around: WorkflowSurroundings,
+    private readonly deps: WorkflowDependencies,
   ) {
     this.exists = start.call.transport === 'none';
     this.half = new WorkflowHalf(start, { attached: !this.exists });
@@ -59,27 +59,27 @@ export class SimulatedWorkflow {
   }
 
   goAway(forMs: number): void {
-    this.awayUntil = this.around.clock.now + forMs;
+    this.awayUntil = this.deps.clock.now + forMs;
   }
 
   signal(batch: Batch, confirm: (delivered: boolean) => void): void {
-    const { clock, luck } = this.around;
-    if (clock.now < this.awayUntil || luck('signal_lost')) {
+    const { clock, inject } = this.deps;
+    if (clock.now < this.awayUntil || inject('signal_lost')) {
       clock.after(FAILURE_MS, () => confirm(false));
       return;
     }
-    clock.after(luck('signal_slow')?.ms ?? 0, () => {
+    clock.after(inject('signal_slow')?.ms ?? 0, () => {
       this.changed(this.half.receive({ ...batch, entries: batch.entries.map(withoutResult) }, clock.now));
       if (!this.exists) this.watch();
       this.exists = true;
-      confirm(!luck('signal_unconfirmed'));
+      confirm(!inject('signal_unconfirmed'));
     });
   }
 
   poll(poll: Poll, answer: (reply: PollReply | undefined) => void): void {
-    const { clock, luck } = this.around;
+    const { clock, inject } = this.deps;
     const reply = (body: PollReply) => {
-      const lost = luck('poll_lost');
+      const lost = inject('poll_lost');
       clock.after(lost ? FAILURE_MS : 0, () => answer(lost ? undefined : body));
     };
     this.whenUp(() => {
@@ -92,31 +92,31 @@ export class SimulatedWorkflow {
   claim(claim: Claim, answer: (reply: ClaimReply | undefined) => void): void {
     this.whenUp(() => {
       this.tookOver = true;
-      const reply = this.exists ? this.half.claim(claim, this.around.clock.now) : undefined;
+      const reply = this.exists ? this.half.claim(claim, this.deps.clock.now) : undefined;
       this.changed([]);
       answer(reply);
     });
   }
 
   offer(body: Offered): void {
-    const { clock } = this.around;
+    const { clock } = this.deps;
     // A carrier's webhook can come before the first signal has, and is tried again.
     if (!this.exists) clock.after(FAILURE_MS, () => this.offer(body));
     else this.whenUp(() => this.changed(this.half.finished ? [] : this.half.offer(body, clock.now)));
   }
 
   private whenUp(work: () => void): void {
-    const { clock } = this.around;
+    const { clock } = this.deps;
     clock.at(this.awayUntil, () => (clock.now < this.awayUntil ? this.whenUp(work) : work()));
   }
 
   private watch(): void {
-    this.around.clock.at(this.half.watchAt, () =>
+    this.deps.clock.at(this.half.watchAt, () =>
       this.whenUp(() => {
         if (this.half.state.phase === 'over') return;
-        const verdict = this.half.watch(this.around.clock.now);
+        const verdict = this.half.watch(this.deps.clock.now);
         this.tookOver ||= this.half.holder === null;
-        if (verdict !== 'fine') this.around.onWatchdog(verdict);
+        if (verdict !== 'fine') this.deps.onWatchdog(verdict);
         this.changed([]);
         this.watch();
       }),
@@ -125,7 +125,7 @@ export class SimulatedWorkflow {
 
   private changed(events: TraceEvent[]): void {
     this.seen.push(...events);
-    this.around.onEvents(events);
+    this.deps.onEvents(events);
     this.dropAbandonedTransfer();
     for (const job of this.half.takeJobs()) this.startJob(job);
     this.polls = this.polls.filter(({ poll, reply }) => {
@@ -143,16 +143,16 @@ export class SimulatedWorkflow {
   }
 
   private startJob(job: Job): void {
-    const { clock, luck, runJob } = this.around;
+    const { clock, inject, runJob } = this.deps;
     if (isTransfer(job)) this.ringing = job.id;
     const settle = ({ tookMs = 0, ...result }: Timed<JobResult>) =>
-      clock.after(tookMs + (luck('job_slow')?.ms ?? 0), () => {
+      clock.after(tookMs + (inject('job_slow')?.ms ?? 0), () => {
         if (isTransfer(job) && this.ringing !== job.id) return;
         if (isTransfer(job)) this.ringing = undefined;
         this.offer({ type: 'result', job: job.id, result });
       });
     if (clock.now >= job.deadlineAt) settle({ status: 'not_started', message: 'Its deadline had passed.' });
-    else if (luck('job_fails')) settle({ status: 'failed', message: 'Simulated failure.' });
+    else if (inject('job_fails')) settle({ status: 'failed', message: 'Simulated failure.' });
     else clock.with(runJob(job), settle);
   }
 }

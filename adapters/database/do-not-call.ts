@@ -1,4 +1,4 @@
-import { normalNumber } from '../../engine/actions/phone-number.js';
+import { normalNumber } from '../../engine/tools/phone-number.js';
 import { UsageError } from '../user-error.js';
 import { type Database, defineTopic } from './topic.js';
 

@@ -1,7 +1,7 @@
-import { type HttpScope, renderHeader, renderUrl } from '../../engine/actions/http-target.js';
 import type { Json, JsonObject } from '../../engine/json.js';
 import type { ToolSpec } from '../../engine/plan/plan.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
+import { type HttpScope, renderHeader, renderUrl } from '../../engine/tools/http-target.js';
 import { messageOf } from '../user-error.js';
 import { ToolError } from './define.js';
 import { BusyBackend, codeOf, MAX_RESULT_BYTES, unusableResult, wasNeverSent } from './failures.js';

@@ -1,13 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { renderUrl } from '../../engine/actions/http-target.js';
-import type { ToolRequest } from '../../engine/actions/tool-request.js';
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../../engine/json.js';
 import { printAsPython } from '../../engine/machine/talk/dialect.js';
 import type { PlaybookRequest } from '../../engine/plan/plan.js';
 import { seal, type Vault } from '../../engine/sealed.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
 import { renderText, type Scope } from '../../engine/templates/render.js';
+import { renderUrl } from '../../engine/tools/http-target.js';
+import type { ToolRequest } from '../../engine/tools/request.js';
 import { messageOf } from '../user-error.js';
 import { type ToolContext, ToolError } from './define.js';
 import { MAX_RESULT_BYTES, unusableResult } from './failures.js';

@@ -1,4 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { JobResult } from '../../engine/call/job.js';
+import type { Json } from '../../engine/json.js';
+import type { Plan } from '../../engine/plan/plan.js';
+import type { Vault } from '../../engine/sealed.js';
 import {
   type Attempt,
   attemptUntilSettled,
@@ -8,12 +12,8 @@ import {
   LIVE_RETRY_POLICY,
   notStarted,
   TOO_LATE,
-} from '../../engine/actions/attempts.js';
-import type { ToolRequest } from '../../engine/actions/tool-request.js';
-import type { JobResult } from '../../engine/call/job.js';
-import type { Json } from '../../engine/json.js';
-import type { Plan } from '../../engine/plan/plan.js';
-import type { Vault } from '../../engine/sealed.js';
+} from '../../engine/tools/attempts.js';
+import type { ToolRequest } from '../../engine/tools/request.js';
 import type { Database } from '../database/topic.js';
 import type { Logger } from '../logger.js';
 import { messageOf } from '../user-error.js';

@@ -1,6 +1,6 @@
-import { walkEveryOption } from '../../simulator/every-option.js';
 import type { Step } from '../../simulator/steps.js';
 import type { SimulateOptions } from '../../simulator/types.js';
+import { walkEveryOption } from '../../simulator/walk/every-option.js';
 import { formatTable, printJson } from '../output.js';
 
 const MAX_CELL_CHARS = 70;

@@ -7,7 +7,7 @@ import { formatProblem } from '../../engine/compile/problem.js';
 import { summarise } from '../../engine/protocol/fold.js';
 import { readScenario, writeScenario } from '../../simulator/faults/scenario-file.js';
 import { onceEach, STAND_INS } from '../../simulator/faults/stand-ins.js';
-import { hunt, replay } from '../../simulator/faults/trial.js';
+import { fuzz, replay } from '../../simulator/faults/trial.js';
 import type { SimulateOptions } from '../../simulator/types.js';
 import { printJson } from '../output.js';
 import { withProgress } from '../progress.js';
@@ -22,14 +22,19 @@ const withStandIns = (setup: SimulateOptions, { realTools }: SimOptions): Simula
   world: { ...STAND_INS, ...(realTools && onceEach(setup.world ?? {})) },
 });
 
-export async function huntFaults(
+export async function fuzzCalls(
   setup: SimulateOptions,
   options: SimOptions & { flow: string; dataDir: string },
 ): Promise<void> {
   const seed = options.seed === undefined ? randomInt(1_000_000) : wholeNumber('--seed', options.seed, 0);
   const most = wholeNumber('--calls', options.calls ?? DEFAULT_CALLS, 1);
-  const { calls, mishaps, virtualMs, failure } = await withProgress('Calling', (report) =>
-    hunt(withStandIns(setup, options), seed, most, (done) => {
+  const {
+    calls,
+    faults: mishaps,
+    virtualMs,
+    failure,
+  } = await withProgress('Calling', (report) =>
+    fuzz(withStandIns(setup, options), seed, most, (done) => {
       report(done, most);
       return yieldToTimers();
     }),

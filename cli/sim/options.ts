@@ -1,7 +1,7 @@
 import { UsageError } from '../../adapters/user-error.js';
-import { normalNumber } from '../../engine/actions/phone-number.js';
 import type { Json, JsonObject } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
+import { normalNumber } from '../../engine/tools/phone-number.js';
 import type { Callee, World } from '../../simulator/types.js';
 import type { WireName } from '../../simulator/wires.js';
 import { parseSteps } from '../steps.js';

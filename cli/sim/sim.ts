@@ -74,7 +74,7 @@ export async function sim(command: Command, flow: string, written: string[], opt
     }
     if (all) await (await import('./all.js')).simulateAll(setup, steps, json);
     else if (faults)
-      await (await import('./faults.js')).huntFaults(setup, { ...options, flow, dataDir: context.dataDir });
+      await (await import('./faults.js')).fuzzCalls(setup, { ...options, flow, dataDir: context.dataDir });
     else if (scenario) await (await import('./faults.js')).replayScenario(setup, scenario, options);
     else await simulateOne(setup, steps, json);
   });

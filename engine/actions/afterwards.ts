@@ -3,7 +3,7 @@ import { afterCallActions } from '../machine/after-call.js';
 import { describeUnhandled } from '../machine/talk/handlers.js';
 import { maskValues } from '../sealed.js';
 import { planOf } from '../step.js';
-import { DO_NOT_CALL } from './callback.js';
+import { DO_NOT_CALL } from '../tools/callback.js';
 import { openingFor, problemEntry, resultEntries } from './entries.js';
 import type { ActionOpening, ActionRequest, ActionUpdate, WebhookEvent } from './messages.js';
 import { originFor } from './origin.js';

@@ -2,7 +2,7 @@ import type { DeferredAction } from '../call/job.js';
 import type { CallStart } from '../call/state.js';
 import type { JsonObject } from '../json.js';
 import { planOf } from '../step.js';
-import type { OrderSetting } from './orders.js';
+import type { OrderSetting } from '../tools/orders.js';
 
 /** A deferred flow is bounded by its action's deadline, which a retry renews, and not by a call's length. */
 const NO_LIMIT_MS = 100 * 365 * 86_400_000;

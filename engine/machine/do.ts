@@ -1,10 +1,10 @@
 import type { DeferredAction, JobResult, JobWork } from '../call/job.js';
-import { deadlineMsOf, queueingMs } from '../deadlines.js';
 import type { JsonObject } from '../json.js';
 import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { DoState, Work } from '../plan/plan.js';
 import { inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
 import type { Scope } from '../templates/render.js';
+import { deadlineMsOf, queueingMs } from '../tools/built-ins.js';
 import { apologise, endCall } from './ending.js';
 import { waitForJob } from './jobs.js';
 import { request } from './requests.js';

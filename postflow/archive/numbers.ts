@@ -1,5 +1,5 @@
-import { normalNumber } from '../../engine/actions/phone-number.js';
 import { numbersLeft } from '../../engine/actions/starts.js';
+import { normalNumber } from '../../engine/tools/phone-number.js';
 import type { Evidence, Manifest } from './types.js';
 
 /** A sensitive number is sealed or masked here, and so is no number. */

@@ -1,10 +1,10 @@
-import { failed } from '../../engine/actions/attempts.js';
 import type { Listen, Target } from '../../engine/call/listening.js';
 import type { VerdictRequest } from '../../engine/call/models.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import { canonicalJson } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import { maskValues } from '../../engine/sealed.js';
+import { failed } from '../../engine/tools/attempts.js';
 import { sampleAnswers, waysToPick } from '../../simulator/answers.js';
 import { simulate } from '../../simulator/simulate.js';
 import type { Step } from '../../simulator/steps.js';

@@ -1,6 +1,5 @@
 import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
 import { type AfterCall, afterwards } from '../../engine/actions/afterwards.js';
-import { notStarted } from '../../engine/actions/attempts.js';
 import { openingFor, problemEntry } from '../../engine/actions/entries.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import type { InputBody } from '../../engine/call/input.js';
@@ -10,6 +9,7 @@ import { canonicalJson } from '../../engine/json.js';
 import { digestOf } from '../../engine/protocol/digest.js';
 import type { CallRecord, JournalEntry } from '../../engine/protocol/messages.js';
 import { initialState, planOf, step } from '../../engine/step.js';
+import { notStarted } from '../../engine/tools/attempts.js';
 import { actionsDeferred, legsOf, type Sent, toolsSent } from './effects.js';
 
 export const TERMINATED = 'terminated';

@@ -1,9 +1,9 @@
 import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
-import { type Attempt, failed, notStarted } from '../../engine/actions/attempts.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
-import type { ToolRequest } from '../../engine/actions/tool-request.js';
 import type { JobResult } from '../../engine/call/job.js';
 import type { JsonObject } from '../../engine/json.js';
+import { type Attempt, failed, notStarted } from '../../engine/tools/attempts.js';
+import type { ToolRequest } from '../../engine/tools/request.js';
 import { ACTION_WORKFLOW, AFTER_CALL_WORKFLOW } from '../../workflows/names.js';
 
 type Of<Kind> = Extract<HistoryEvent, { kind: Kind }>;

@@ -3,7 +3,7 @@ import { doNotCallList } from '../../adapters/database/do-not-call.js';
 import { findings } from '../../adapters/database/findings.js';
 import { qualityStore } from '../../adapters/database/quality.js';
 import { messageOf } from '../../adapters/user-error.js';
-import { DO_NOT_CALL } from '../../engine/actions/callback.js';
+import { DO_NOT_CALL } from '../../engine/tools/callback.js';
 import { openArchive, rowOf } from '../archive/archive.js';
 import { archiveKey, callFolders } from '../archive/files.js';
 import { type Inspection, inspectArchive } from '../archive/inspect.js';

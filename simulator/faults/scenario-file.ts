@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { MAX_CALL_MS } from '../../engine/call/limits.js';
 import type { Problem } from '../../engine/compile/problem.js';
 import { readDocument } from '../../engine/compile/source/document.js';
-import { MISHAP_KINDS } from '../mishaps.js';
 import { formatStep, parseStep, StepError } from '../steps.js';
 import { WIRE_NAMES } from '../wires.js';
+import { FAULT_KINDS } from './injector.js';
 import type { FaultScenario } from './trial.js';
 
 const SCHEMA = 'riff_fault_scenario_v1';
@@ -22,9 +22,9 @@ const step = z.string().transform((text, context) => {
   }
 });
 
-const mishap = z
+const fault = z
   .strictObject({
-    kind: z.enum(MISHAP_KINDS),
+    kind: z.enum(FAULT_KINDS),
     nth: z.int().min(1).default(1),
     ms: milliseconds.default(0),
     for_ms: milliseconds.optional(),
@@ -36,7 +36,7 @@ const scenarioFile = z.strictObject({
   wire: z.enum(WIRE_NAMES).default('browser'),
   now: z.iso.datetime({ offset: true, error: 'Write it like 2026-03-02T09:30:00Z.' }).transform(Date.parse).optional(),
   steps: z.array(step).default([]),
-  mishaps: z.array(mishap).default([]),
+  mishaps: z.array(fault).default([]),
 });
 
 /** `now` is for a file that gives no time of its own. */
@@ -47,17 +47,17 @@ export function readScenario(
 ): { scenario?: FaultScenario; problems: Problem[] } {
   const { data, problems } = readDocument(scenarioFile, { text, file });
   if (!data || problems.length > 0) return { problems };
-  const { wire, steps, mishaps } = data;
-  return { scenario: { wire, steps, mishaps, now: data.now ?? now }, problems };
+  const { wire, steps, mishaps: faults } = data;
+  return { scenario: { wire, steps, faults, now: data.now ?? now }, problems };
 }
 
-export function writeScenario({ wire, now, steps, mishaps }: FaultScenario, comment: string): string {
+export function writeScenario({ wire, now, steps, faults }: FaultScenario, comment: string): string {
   const document = new Document({
     schema: SCHEMA,
     wire,
     now: new Date(now).toISOString(),
     steps: steps.map(formatStep),
-    mishaps: mishaps.map(({ kind, nth, ms, forMs }) => ({ kind, nth, ms: ms || undefined, for_ms: forMs })),
+    mishaps: faults.map(({ kind, nth, ms, forMs }) => ({ kind, nth, ms: ms || undefined, for_ms: forMs })),
   });
   document.commentBefore = ` ${comment.replace(/\s+/g, ' ')}`;
   visit(document, (_key, node) => {

@@ -1,15 +1,15 @@
 import { canonicalJson, isJsonObject, type Json } from '../../engine/json.js';
+import { Random } from '../random.js';
 import type { World } from '../types.js';
-import { Dice } from './dice.js';
 
 /** Some value that fits a verdict's schema. */
-function valueFitting(schema: Json | undefined, dice: Dice): Json {
+function valueFitting(schema: Json | undefined, random: Random): Json {
   if (!isJsonObject(schema)) return null;
   const { enum: choices, anyOf, properties } = schema;
-  if (Array.isArray(choices)) return dice.pick(choices) ?? null;
-  if (Array.isArray(anyOf)) return valueFitting(dice.pick(anyOf), dice);
+  if (Array.isArray(choices)) return random.pick(choices) ?? null;
+  if (Array.isArray(anyOf)) return valueFitting(random.pick(anyOf), random);
   if (!isJsonObject(properties)) return null;
-  return Object.fromEntries(Object.entries(properties).map(([name, part]) => [name, valueFitting(part, dice)]));
+  return Object.fromEntries(Object.entries(properties).map(([name, part]) => [name, valueFitting(part, random)]));
 }
 
 /** Tools that succeed with an empty result, and models that pick any legal answer. Nothing outside is touched. */
@@ -17,7 +17,7 @@ export const STAND_INS: Required<Pick<World, 'tool' | 'verdict' | 'talk'>> = {
   tool: () => ({ status: 'ok', value: {}, tookMs: 100 }),
   verdict: ({ request, startedAt }) => ({
     status: 'ok',
-    value: valueFitting(request.schema, new Dice(startedAt)),
+    value: valueFitting(request.schema, new Random(startedAt)),
     tookMs: 400,
   }),
   talk: () => ({ text: 'This stands in for the Talker. What else can I do?', tookMs: 500 }),

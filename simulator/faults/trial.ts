@@ -1,19 +1,19 @@
 import type { SimulatedCall } from '../call.js';
-import { type Luck, type Mishap, scriptedLuck } from '../mishaps.js';
+import { Random } from '../random.js';
 import { prepareRun } from '../simulate.js';
 import type { Step } from '../steps.js';
 import type { Caller, SimulateOptions } from '../types.js';
 import type { WireName } from '../wires.js';
-import { interruption, randomCaller, randomLuck } from './chance.js';
-import { Dice } from './dice.js';
+import { type Fault, type FaultInjector, scriptedFaults } from './injector.js';
 import { type Violation, violationOf } from './invariants.js';
+import { interruption, randomCaller, randomFaults } from './random-call.js';
 
 /** All that decides how a call with faults goes, given the flow and its world. */
 export interface FaultScenario {
   wire: WireName;
   now: number;
   steps: Step[];
-  mishaps: Mishap[];
+  faults: Fault[];
 }
 
 export interface Trial {
@@ -22,10 +22,15 @@ export interface Trial {
   violation: Violation | undefined;
 }
 
-async function attempt(setup: SimulateOptions, scenario: FaultScenario, caller: Caller, luck: Luck): Promise<Trial> {
+async function attempt(
+  setup: SimulateOptions,
+  scenario: FaultScenario,
+  caller: Caller,
+  inject: FaultInjector,
+): Promise<Trial> {
   const { wire, now, steps } = scenario;
   const run = prepareRun({ ...setup, wire, now, actions: false });
-  const call = run.call(caller, luck);
+  const call = run.call(caller, inject);
   if (!Array.isArray(caller)) call.caller.steps.push(...steps);
   const violation = await call.run().then(
     (ended) => violationOf({ call, ended, jobsRun: run.jobsRun }),
@@ -38,34 +43,34 @@ async function attempt(setup: SimulateOptions, scenario: FaultScenario, caller: 
 }
 
 export const replay = (setup: SimulateOptions, scenario: FaultScenario): Promise<Trial> =>
-  attempt(setup, scenario, scenario.steps, scriptedLuck(scenario.mishaps));
+  attempt(setup, scenario, scenario.steps, scriptedFaults(scenario.faults));
 
-/** One call whose caller, transport and mishaps all follow from `seed`. */
+/** One call whose caller, transport and faults all follow from `seed`. */
 export function seededTrial(setup: SimulateOptions, seed: number): Promise<Trial> {
-  const dice = new Dice(seed);
-  const wire = setup.wire ?? (dice.chance(0.5) ? 'browser' : 'telnyx');
-  const steps = dice.chance(0.3) ? [interruption(dice, undefined)] : [];
-  const mishaps: Mishap[] = [];
-  return attempt(setup, { wire, now: setup.now, steps, mishaps }, randomCaller(dice), randomLuck(dice, mishaps));
+  const random = new Random(seed);
+  const wire = setup.wire ?? (random.chance(0.5) ? 'browser' : 'telnyx');
+  const steps = random.chance(0.3) ? [interruption(random, undefined)] : [];
+  const faults: Fault[] = [];
+  return attempt(setup, { wire, now: setup.now, steps, faults }, randomCaller(random), randomFaults(random, faults));
 }
 
 function* smaller(scenario: FaultScenario): Generator<FaultScenario> {
-  const { steps, mishaps } = scenario;
-  for (const kind of new Set(mishaps.map((mishap) => mishap.kind))) {
-    yield { ...scenario, mishaps: mishaps.filter((mishap) => mishap.kind !== kind) };
+  const { steps, faults } = scenario;
+  for (const kind of new Set(faults.map((fault) => fault.kind))) {
+    yield { ...scenario, faults: faults.filter((fault) => fault.kind !== kind) };
   }
-  for (const index of mishaps.keys()) yield { ...scenario, mishaps: mishaps.toSpliced(index, 1) };
+  for (const index of faults.keys()) yield { ...scenario, faults: faults.toSpliced(index, 1) };
   for (const index of steps.keys()) {
     const fewer = { ...scenario, steps: steps.toSpliced(index, 1) };
     yield fewer;
-    // With a step gone, each later mishap's chance comes sooner.
-    if (mishaps.some(({ nth }) => nth > 1)) {
-      yield { ...fewer, mishaps: mishaps.map((mishap) => ({ ...mishap, nth: Math.max(1, mishap.nth - 1) })) };
+    // With a step gone, each later fault's chance comes sooner.
+    if (faults.some(({ nth }) => nth > 1)) {
+      yield { ...fewer, faults: faults.map((fault) => ({ ...fault, nth: Math.max(1, fault.nth - 1) })) };
     }
   }
 }
 
-/** Takes away steps and mishaps for as long as the same invariant still breaks. */
+/** Takes away steps and faults for as long as the same invariant still breaks. */
 export async function shrink(setup: SimulateOptions, failed: Trial): Promise<Trial> {
   for (const scenario of smaller(failed.scenario)) {
     const trial = await replay(setup, scenario);
@@ -74,28 +79,28 @@ export async function shrink(setup: SimulateOptions, failed: Trial): Promise<Tri
   return failed;
 }
 
-export interface Hunt {
+export interface FuzzResult {
   /** How many calls were made, the one that failed included. */
   calls: number;
   /** Their length in all, on the virtual clock. */
   virtualMs: number;
-  mishaps: number;
+  faults: number;
   failure?: { seed: number; violation: Violation; scenario: FaultScenario };
 }
 
 /** Makes calls with seeds from `firstSeed` up, until one breaks an invariant. */
-export async function hunt(
+export async function fuzz(
   setup: SimulateOptions,
   firstSeed: number,
   most: number,
   onCall?: (calls: number) => unknown,
-): Promise<Hunt> {
-  const tally = { calls: 0, virtualMs: 0, mishaps: 0 };
+): Promise<FuzzResult> {
+  const tally = { calls: 0, virtualMs: 0, faults: 0 };
   while (tally.calls < most) {
     const seed = firstSeed + tally.calls++;
     const trial = await seededTrial(setup, seed);
     tally.virtualMs += (trial.call.witness.hungUpAt ?? setup.now) - setup.now;
-    tally.mishaps += trial.scenario.mishaps.length;
+    tally.faults += trial.scenario.faults.length;
     if (trial.violation) {
       const { violation = trial.violation, scenario } = await shrink(setup, trial);
       return { ...tally, failure: { seed, violation, scenario } };

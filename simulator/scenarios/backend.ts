@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Database } from '../../adapters/database/topic.js';
 import { importUserModule } from '../../adapters/tools/load.js';
+import type { Adapter, OpenAdapter, Operation } from '../../adapters/tools/scenario-adapter.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
-import type { Adapter, OpenAdapter, Operation } from './adapter.js';
 import type { Scenario } from './file.js';
 
 /** A line of `events.jsonl`. */

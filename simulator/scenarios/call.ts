@@ -1,8 +1,8 @@
 import type { ToolRunner } from '../../adapters/tools/runner.js';
-import { toolRequest } from '../../engine/actions/tool-request.js';
 import type { JobResult } from '../../engine/call/job.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
 import { renderText, type Scope } from '../../engine/templates/render.js';
+import { toolRequest } from '../../engine/tools/request.js';
 import { parseStep, type Step } from '../steps.js';
 import type { Callee, Caller, World } from '../types.js';
 import type { Moment } from './backend.js';

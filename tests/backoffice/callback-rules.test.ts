@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { runCallback, shortfall } from '../../engine/actions/callback.js';
-import { readOrder } from '../../engine/actions/orders.js';
 import { isOpen, localTime } from '../../engine/time/local-time.js';
+import { runCallback, shortfall } from '../../engine/tools/callback.js';
+import { readOrder } from '../../engine/tools/orders.js';
 
 const HOUR = 3_600_000;
 const zone = 'America/Chicago';

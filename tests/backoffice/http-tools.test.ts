@@ -3,8 +3,8 @@ import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { createVault } from '../../adapters/vault.js';
-import { hostProblem } from '../../engine/actions/http-target.js';
 import { maskValues, openValues, seal } from '../../engine/sealed.js';
+import { hostProblem } from '../../engine/tools/http-target.js';
 import { startBackend } from '../support/backend.js';
 
 const [backend, elsewhere] = [await startBackend(), await startBackend()];

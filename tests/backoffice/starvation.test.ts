@@ -6,7 +6,7 @@ import { withSlotShares } from '../../activities/slot-shares.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { readBacklog } from '../../adapters/temporal/backlog.js';
 import { watchBacklog } from '../../cli/services/backlog.js';
-import { toolRequest } from '../../engine/actions/tool-request.js';
+import { toolRequest } from '../../engine/tools/request.js';
 import { eventually } from '../support/calls.js';
 import { startPromisingLine } from './kept-promises.js';
 

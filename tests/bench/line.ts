@@ -4,7 +4,7 @@ import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { Session } from '../../line/session.js';
-import { SimulatedVoice } from '../../simulator/clips.js';
+import { SimulatedVoice } from '../../simulator/voice.js';
 import { openWire, WIRE_NAMES } from '../../simulator/wires.js';
 import { spaceChannel } from '../simulator/space-channel.js';
 

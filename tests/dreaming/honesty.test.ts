@@ -5,19 +5,19 @@ import { experiment } from '../../postflow/dreaming/experiment.js';
 import { splitByCaller, studyCall } from '../../postflow/dreaming/recorded-calls.js';
 import { compareShares, criticalValue, estimate, verdictOf } from '../../postflow/dreaming/statistics.js';
 import { toneJudge } from '../../postflow/quality/tone.js';
-import { Dice } from '../../simulator/faults/dice.js';
+import { Random } from '../../simulator/random.js';
 import { simulate } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';
 import { crowdOf, DEMO_CAST, DEMO_FLOW, openLab, START } from '../support/dreaming.js';
 import { planFrom } from '../support/plans.js';
 
-const normal = (dice) => Math.sqrt(-2 * Math.log(1 - dice.next())) * Math.cos(2 * Math.PI * dice.next());
+const normal = (random) => Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
 
 /** A model that scores every call 5.5, give or take 1.5, and `bonus` more if the line says "kindly". */
 function noisyJudge(seed, bonus = 0) {
-  const dice = new Dice(seed);
+  const random = new Random(seed);
   return async ({ model, messages }) => {
-    const tone = 5.5 + 1.5 * normal(dice) + (messages[0].text.includes('kindly') ? bonus : 0);
+    const tone = 5.5 + 1.5 * normal(random) + (messages[0].text.includes('kindly') ? bonus : 0);
     return {
       value: { tone: Math.min(10, Math.max(1, tone)) },
       use: { role: 'classifier', model, latency_ms: 1, cost_usd: 0 },

@@ -65,14 +65,14 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
     });
 
     it('"sent" taken for "played"', async () => {
-      const rig = new Rig(wire, MENU, { mishaps: [{ kind: 'ack_late', nth: 1, ms: 300 }] });
+      const rig = new Rig(wire, MENU, { faults: [{ kind: 'ack_late', nth: 1, ms: 300 }] });
       rig.press('9');
       await rig.until(10_000);
       expect(rig.of('hang_up').map(({ when }) => when)).toEqual([4300]);
     });
 
     it('hangs up after a bounded wait when the goodbye is never acknowledged', async () => {
-      const rig = new Rig(wire, MENU, { mishaps: [{ kind: 'ack_lost', nth: 1, ms: 0 }] });
+      const rig = new Rig(wire, MENU, { faults: [{ kind: 'ack_lost', nth: 1, ms: 0 }] });
       rig.press('9');
       await rig.until(10_000);
       expect(rig.of('hang_up').map(({ when }) => when)).toEqual([6000]);
@@ -100,7 +100,7 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
     });
 
     it('a lost acknowledgement', async () => {
-      const rig = await new Rig(wire, saying('Hello.'), { mishaps: [{ kind: 'ack_lost', nth: 1, ms: 0 }] }).until(6000);
+      const rig = await new Rig(wire, saying('Hello.'), { faults: [{ kind: 'ack_lost', nth: 1, ms: 0 }] }).until(6000);
       expect(rig.of('transition_committed')[1].when).toBeLessThan(3000);
       expect(rig.warnings).toEqual(['acknowledgement_missing']);
       expect(rig.recording.chunks[0].alignment).toEqual({ caller: 'aligned', riff: 'unverified' });
@@ -177,7 +177,7 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
     });
 
     it('keeps a key pressed after a notice whose acknowledgement is lost', async () => {
-      const rig = new Rig(wire, MENU, { mishaps: [{ kind: 'ack_lost', nth: 1, ms: 0 }] });
+      const rig = new Rig(wire, MENU, { faults: [{ kind: 'ack_lost', nth: 1, ms: 0 }] });
       rig.press('4');
       await rig.until(4200);
       rig.press('2');

@@ -5,7 +5,7 @@ import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { Session } from '../../line/session.js';
 import { VirtualClock } from '../../simulator/clock.js';
-import { NO_MISHAPS, scriptedLuck } from '../../simulator/mishaps.js';
+import { NO_FAULTS, scriptedFaults } from '../../simulator/faults/injector.js';
 import { Phone } from '../../simulator/phone.js';
 import { openWire } from '../../simulator/wires.js';
 import { SimulatedWorkflow } from '../../simulator/workflow.js';
@@ -56,13 +56,13 @@ export class Rig {
   microphone = new Int16Array(8 * 120_000);
 
   constructor(wireName, flow, options = {}) {
-    Object.assign(this, { wireName, options, luck: scriptedLuck(options.mishaps ?? []) });
+    Object.assign(this, { wireName, options, inject: scriptedFaults(options.faults ?? []) });
     const call = { id: 'rig', from: null, to: null, direction: 'inbound', transport: wireName };
     const plan = planFrom(`riff: 1\nname: rig\n${flow}`);
     this.start = { engine: ENGINE_VERSION, plan, call, startedAt: START, config: {}, content: {}, slots: {} };
     this.workflow = new SimulatedWorkflow(this.start, {
       clock: this.clock,
-      luck: NO_MISHAPS,
+      inject: NO_FAULTS,
       runJob: options.runJob ?? (() => ({ status: 'ok', value: null })),
       onEvents: () => {},
       onWatchdog: (verdict) => this.effects.push({ type: 'watchdog', verdict, at: this.now }),
@@ -90,7 +90,7 @@ export class Rig {
 
   connect() {
     const wire = openWire(this.wireName, 'rig', this.options.codec);
-    const phone = new Phone(wire, this.clock, this.luck, { latencyMs: 0, jitterMs: 0 });
+    const phone = new Phone(wire, this.clock, this.inject, { latencyMs: 0, jitterMs: 0 });
     this.phones.push(phone);
     this.phone = phone;
     this.presses ??= 0;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { requireFlow } from '../../preflow/flow-files.js';
-import { walkEveryOption } from '../../simulator/every-option.js';
+import { walkEveryOption } from '../../simulator/walk/every-option.js';
 import { MODELS, playbookOf } from '../support/conversations.js';
 import { scratchFolder } from '../support/folders.js';
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
+import { FAULT_KINDS } from '../../simulator/faults/injector.js';
 import { readScenario, writeScenario } from '../../simulator/faults/scenario-file.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
-import { hunt, replay, seededTrial } from '../../simulator/faults/trial.js';
-import { MISHAP_KINDS } from '../../simulator/mishaps.js';
+import { fuzz, replay, seededTrial } from '../../simulator/faults/trial.js';
 import { planFrom } from '../support/plans.js';
 import { PLANTED_BUGS, withPlanted } from './planted-bugs.js';
 import { spaceChannel } from './space-channel.js';
@@ -42,22 +42,22 @@ states:
 
 describe('calls with faults', () => {
   it('keep every invariant on the example flow', async () => {
-    expect(await hunt(setup, 1, 150)).toEqual({
+    expect(await fuzz(setup, 1, 150)).toEqual({
       calls: 150,
       virtualMs: expect.any(Number),
-      mishaps: expect.any(Number),
+      faults: expect.any(Number),
     });
   });
 
-  it('keep every invariant on a flow with models, secrets and tools, which meets every kind of mishap', async () => {
+  it('keep every invariant on a flow with models, secrets and tools, which meets every kind of fault', async () => {
     const rich = { plan: planFrom(EVERYTHING), now: setup.now, world: STAND_INS };
     const met = new Set();
     for (let seed = 1; seed <= 200; seed++) {
       const { violation, scenario } = await seededTrial(rich, seed);
       expect({ seed, violation }).toEqual({ seed, violation: undefined });
-      for (const { kind } of scenario.mishaps) met.add(kind);
+      for (const { kind } of scenario.faults) met.add(kind);
     }
-    expect(MISHAP_KINDS.filter((kind) => !met.has(kind))).toEqual([]);
+    expect(FAULT_KINDS.filter((kind) => !met.has(kind))).toEqual([]);
   });
 
   it('go the same way again from their saved scenario', async () => {
@@ -70,10 +70,10 @@ describe('calls with faults', () => {
   });
 
   it.each(PLANTED_BUGS)('catch a planted bug, and shrink it to a scenario: $fault', async (planted) => {
-    const { failure } = await withPlanted(planted, () => hunt(setup, 1, 2000));
+    const { failure } = await withPlanted(planted, () => fuzz(setup, 1, 2000));
     const { scenario, violation } = failure;
-    for (const index of scenario.mishaps.keys()) {
-      const fewer = { ...scenario, mishaps: scenario.mishaps.toSpliced(index, 1) };
+    for (const index of scenario.faults.keys()) {
+      const fewer = { ...scenario, faults: scenario.faults.toSpliced(index, 1) };
       expect((await withPlanted(planted, () => replay(setup, fewer))).violation?.invariant).not.toBe(
         violation.invariant,
       );
@@ -90,7 +90,7 @@ describe('calls with faults', () => {
         return real(event, now);
       },
     };
-    const { failure } = await withPlanted(planted, () => hunt(setup, 1, 20));
+    const { failure } = await withPlanted(planted, () => fuzz(setup, 1, 20));
     expect(JSON.stringify(failure.violation)).toContain("disagreed about the call's slots");
   });
 });

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { fold } from '../../engine/protocol/fold.js';
-import { walkEveryOption } from '../../simulator/every-option.js';
 import { simulate } from '../../simulator/simulate.js';
 import { formatStep, parseStep } from '../../simulator/steps.js';
+import { walkEveryOption } from '../../simulator/walk/every-option.js';
 import { planFrom } from '../support/plans.js';
 import { spaceChannel } from './space-channel.js';
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openValues } from '../../engine/sealed.js';
-import { walkEveryOption } from '../../simulator/every-option.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
-import { hunt } from '../../simulator/faults/trial.js';
+import { fuzz } from '../../simulator/faults/trial.js';
 import { simulationVault } from '../../simulator/simulate.js';
+import { walkEveryOption } from '../../simulator/walk/every-option.js';
 import { planFrom } from '../support/plans.js';
 import { CLINIC, callClinic, clinicOf, WORLD } from './clinic.js';
 
@@ -178,7 +178,7 @@ states:
 });
 
 test('calls with urgent and denied words keep every invariant under faults', async () => {
-  const { failure } = await hunt({ plan: clinicOf(), now: 0, world: STAND_INS }, 1, 60);
+  const { failure } = await fuzz({ plan: clinicOf(), now: 0, world: STAND_INS }, 1, 60);
   expect(failure).toBeUndefined();
 });
 

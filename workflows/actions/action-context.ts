@@ -6,7 +6,6 @@ import {
   setCurrentDetails,
   setHandler,
 } from '@temporalio/workflow';
-import type { Clock } from '../../engine/actions/attempts.js';
 import type {
   ActionChange,
   ActionEvent,
@@ -15,6 +14,7 @@ import type {
   ActionUpdate,
   StaffCommand,
 } from '../../engine/actions/messages.js';
+import type { Clock } from '../../engine/tools/attempts.js';
 import { STAFF_UPDATE } from '../names.js';
 import { actionActivities } from './action-activities.js';
 

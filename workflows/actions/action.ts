@@ -1,9 +1,9 @@
 import { allHandlersFinished, CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
-import { failed } from '../../engine/actions/attempts.js';
-import { shortfall } from '../../engine/actions/callback.js';
 import { endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
 import { type ActionRequest, retriedUpdate } from '../../engine/actions/messages.js';
 import type { DeferredAction } from '../../engine/call/job.js';
+import { failed } from '../../engine/tools/attempts.js';
+import { shortfall } from '../../engine/tools/callback.js';
 import { reasonOf } from '../jobs/reason.js';
 import { actionWorkflowId } from '../names.js';
 import { ActionContext } from './action-context.js';

@@ -8,8 +8,8 @@ import {
   proxyActivities,
 } from '@temporalio/workflow';
 import type { ActionActivities } from '../../activities/types.js';
-import { type CallbackOrder, type Dialler, runCallback } from '../../engine/actions/callback.js';
 import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
+import { type CallbackOrder, type Dialler, runCallback } from '../../engine/tools/callback.js';
 import { type CallArguments, type CallResult, callStartOptions } from '../messages.js';
 import { CALL_WORKFLOW, PRIORITY } from '../names.js';
 import { taskQueues } from '../task-queues.js';

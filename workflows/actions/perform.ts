@@ -1,20 +1,20 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
+import { errorOf, openingFor } from '../../engine/actions/entries.js';
+import { orderSetting } from '../../engine/actions/starts.js';
+import { idempotencyKey, type Job, type JobResult } from '../../engine/call/job.js';
+import type { CallStart } from '../../engine/call/state.js';
+import type { JsonObject } from '../../engine/json.js';
+import { maskValues } from '../../engine/sealed.js';
 import {
   attemptUntilSettled,
   DEFERRED_RETRY_POLICY,
   failed,
   notStarted,
   TOO_LATE,
-} from '../../engine/actions/attempts.js';
-import { errorOf, openingFor } from '../../engine/actions/entries.js';
-import type { Order } from '../../engine/actions/orders.js';
-import { orderSetting } from '../../engine/actions/starts.js';
-import { toolRequest } from '../../engine/actions/tool-request.js';
-import { runWait } from '../../engine/actions/wait.js';
-import { idempotencyKey, type Job, type JobResult } from '../../engine/call/job.js';
-import type { CallStart } from '../../engine/call/state.js';
-import type { JsonObject } from '../../engine/json.js';
-import { maskValues } from '../../engine/sealed.js';
+} from '../../engine/tools/attempts.js';
+import { runWait } from '../../engine/tools/effects.js';
+import type { Order } from '../../engine/tools/orders.js';
+import { toolRequest } from '../../engine/tools/request.js';
 import { runTool, type ToolTiming } from '../jobs/run-tool.js';
 import { taskQueues } from '../task-queues.js';
 import { runSms } from '../telephony/sms.js';

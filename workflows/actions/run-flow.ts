@@ -1,6 +1,4 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
-import { failed } from '../../engine/actions/attempts.js';
-import { brokeOff, shortfall } from '../../engine/actions/callback.js';
 import { type Finished, resultEntries } from '../../engine/actions/entries.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import { actionStart } from '../../engine/actions/starts.js';
@@ -8,6 +6,8 @@ import type { Input, InputBody } from '../../engine/call/input.js';
 import type { DeferredAction, Job, JobResult } from '../../engine/call/job.js';
 import type { CallStart, CallState } from '../../engine/call/state.js';
 import { initialState, planOf, step } from '../../engine/step.js';
+import { failed } from '../../engine/tools/attempts.js';
+import { brokeOff, shortfall } from '../../engine/tools/callback.js';
 import type { ActionContext } from './action-context.js';
 import { DeferredActions } from './deferred-actions.js';
 import { perform } from './perform.js';

@@ -1,11 +1,11 @@
 import { ActivityFailure, ApplicationFailure, proxyActivities, sleep } from '@temporalio/workflow';
 import type { VerdictActivities } from '../../activities/types.js';
-import { failed, LIVE_RETRY_POLICY, TOO_LATE } from '../../engine/actions/attempts.js';
-import { toolRequest } from '../../engine/actions/tool-request.js';
 import type { Job, JobResult } from '../../engine/call/job.js';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { CallStart } from '../../engine/call/state.js';
 import { isJsonObject } from '../../engine/json.js';
+import { failed, LIVE_RETRY_POLICY, TOO_LATE } from '../../engine/tools/attempts.js';
+import { toolRequest } from '../../engine/tools/request.js';
 import type { DeferredActions } from '../actions/deferred-actions.js';
 import { reasonOf } from './reason.js';
 import { MOVED, runTool, type ToolTiming } from './run-tool.js';

@@ -1,5 +1,6 @@
 import { ActivityFailure, isCancellation, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
 import type { ToolActivities } from '../../activities/types.js';
+import type { JobResult } from '../../engine/call/job.js';
 import {
   type Attempt,
   type Attempter,
@@ -7,9 +8,8 @@ import {
   notStarted,
   type RetryPolicy,
   WORKER_LOST,
-} from '../../engine/actions/attempts.js';
-import type { ToolRequest } from '../../engine/actions/tool-request.js';
-import type { JobResult } from '../../engine/call/job.js';
+} from '../../engine/tools/attempts.js';
+import type { ToolRequest } from '../../engine/tools/request.js';
 import { reasonOf } from './reason.js';
 
 export interface ToolTiming {

@@ -1,7 +1,7 @@
 import { ActivityFailure, ApplicationFailure, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
 import type { TelephonyActivities } from '../../activities/types.js';
-import { NO_SLOT } from '../../engine/actions/attempts.js';
 import type { FailureKind } from '../../engine/call/job.js';
+import { NO_SLOT } from '../../engine/tools/attempts.js';
 import { reasonOf } from '../jobs/reason.js';
 
 /** Telnyx drops a repeated command for 60 s only, so every attempt must fall inside that. */

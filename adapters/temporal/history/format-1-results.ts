@@ -1,6 +1,6 @@
-import type { Attempt } from '../../../engine/actions/attempts.js';
 import type { JobResult } from '../../../engine/call/job.js';
 import type { ModelUse } from '../../../engine/call/models.js';
+import type { Attempt } from '../../../engine/tools/attempts.js';
 import type { HistoryEvent } from './events.js';
 
 type Closed = Extract<HistoryEvent, { kind: 'activity_closed' }>;

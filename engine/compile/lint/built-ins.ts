@@ -1,8 +1,8 @@
-import { withinHours } from '../../actions/orders.js';
 import { isJsonObject, type Json } from '../../json.js';
 import { BUILT_IN_TOOLS, type BuiltInTool } from '../../plan/plan.js';
 import { isTemplate } from '../../templates/render.js';
 import { parseDuration } from '../../time/duration.js';
+import { withinHours } from '../../tools/orders.js';
 import type { ToolUse } from '../draft.js';
 import { quote, suggest } from '../problem.js';
 

@@ -1,4 +1,4 @@
-import { hostProblem } from '../../actions/http-target.js';
+import { hostProblem } from '../../tools/http-target.js';
 import type { Spot } from '../source/spot.js';
 
 /** What the url and headers of an HTTP tool see. `args` is the `with` of the state that uses it. */

@@ -1,9 +1,9 @@
-import { hostProblem } from '../../actions/http-target.js';
 import type { JsonObject } from '../../json.js';
 import { printAsPython } from '../../machine/talk/dialect.js';
 import type { ToolSpec } from '../../plan/plan.js';
 import type { PlaybookTool, StepFailure, ToolStep } from '../../plan/talk.js';
 import { inspectTemplate } from '../../templates/inspect.js';
+import { hostProblem } from '../../tools/http-target.js';
 import type { Project } from '../draft.js';
 import { isBuiltIn } from '../lint/built-ins.js';
 import { resolvePath } from '../paths.js';

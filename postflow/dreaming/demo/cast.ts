@@ -8,7 +8,7 @@ import { hasErrors } from '../../../engine/compile/problem.js';
 import { readDocument } from '../../../engine/compile/source/document.js';
 import { isFile } from '../../../preflow/flow-assets.js';
 import { FlowError } from '../../../preflow/flow-files.js';
-import { Dice } from '../../../simulator/faults/dice.js';
+import { Random } from '../../../simulator/random.js';
 
 const share = z.number().min(0).max(1);
 const castSchema = z.strictObject({
@@ -40,8 +40,8 @@ export function readCast(folder: string): Cast {
   return data;
 }
 
-export const wordsFrom = (pattern: string, dice: Dice): string =>
-  pattern.replace(CHOICE, (_all, choices: string) => dice.pick(choices.split('|')) ?? '');
+export const wordsFrom = (pattern: string, random: Random): string =>
+  pattern.replace(CHOICE, (_all, choices: string) => random.pick(choices.split('|')) ?? '');
 
 function couldSay(pattern: string, text: string): boolean {
   const literal = pattern.replace(/[.*+?^$()[\]\\]/g, '\\$&');
@@ -51,16 +51,16 @@ function couldSay(pattern: string, text: string): boolean {
 /** Classifiers that know what the made-up callers mean, and get it wrong as often as the cast says. */
 export function simulatedModels({ models, menus }: Cast, seed: number): Pick<LanguageModels, 'verdict'> {
   const wishes = Object.values(menus).flatMap((menu) => Object.entries(menu));
-  const dice = new Map(Object.keys(models).map((name, index) => [name, new Dice(seed * 100 + index)]));
+  const random = new Map(Object.keys(models).map((name, index) => [name, new Random(seed * 100 + index)]));
   return {
     async verdict({ role, model, messages }) {
-      const [known, luck] = [models[model], dice.get(model)];
-      if (!known || !luck || role !== 'classifier')
+      const [known, draw] = [models[model], random.get(model)];
+      if (!known || !draw || role !== 'classifier')
         throw new ModelError('unknown_model', `callers.yaml has no ${role} named ${model}.`);
       const said = String(JSON.parse(messages.at(-1)?.text ?? '""'));
       const meant = wishes.find(([, { says }]) => says.some((pattern) => couldSay(pattern, said)))?.[0];
-      const option = (luck.chance(known.accuracy) && meant) || '#none';
-      const latency_ms = Math.round(known.latency_ms * (0.8 + 0.4 * luck.next()));
+      const option = (draw.chance(known.accuracy) && meant) || '#none';
+      const latency_ms = Math.round(known.latency_ms * (0.8 + 0.4 * draw.next()));
       return { value: { option }, use: { role, model, latency_ms, cost_usd: known.cost_usd } };
     },
   };

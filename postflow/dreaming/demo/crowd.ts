@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import type { Plan } from '../../../engine/plan/plan.js';
 import type { CallRecord } from '../../../engine/protocol/messages.js';
 import { sampleAnswers, waysToPick } from '../../../simulator/answers.js';
-import { Dice } from '../../../simulator/faults/dice.js';
+import { Random } from '../../../simulator/random.js';
 import { simulate } from '../../../simulator/simulate.js';
 import type { Step } from '../../../simulator/steps.js';
 import type { CallerView, World } from '../../../simulator/types.js';
@@ -20,10 +20,10 @@ export interface Crowd {
 /** With the hundred numbers reserved for fiction in each, enough that most callers ring once and some twice. */
 const AREA_CODES = [202, 212, 213, 303, 305, 312, 404, 415, 503, 512, 602, 617];
 
-function madeUpCaller(cast: Cast, dice: Dice): (view: CallerView) => Step | undefined {
+function madeUpCaller(cast: Cast, random: Random): (view: CallerView) => Step | undefined {
   const wishes = new Map<string, string>();
   const drawWish = (menu: Cast['menus'][string]) => {
-    let left = dice.next() * sum(Object.values(menu).map(({ share }) => share));
+    let left = random.next() * sum(Object.values(menu).map(({ share }) => share));
     return Object.entries(menu).find(([, { share }]) => {
       left -= share;
       return left < 0;
@@ -32,7 +32,7 @@ function madeUpCaller(cast: Cast, dice: Dice): (view: CallerView) => Step | unde
   return ({ state: { visit, stage } }) => {
     const { expect } = stage.listen;
     const [least, most] = cast.thinking[visit.state] ?? cast.thinking.usual ?? [0, 0];
-    const after = (step: Step | undefined) => step && { ...step, thinkMs: dice.between(least * 1000, most * 1000) };
+    const after = (step: Step | undefined) => step && { ...step, thinkMs: random.between(least * 1000, most * 1000) };
     const known = wishes.get(visit.id);
     if (visit.question?.about === 'guess')
       return after({ kind: 'say', text: visit.question.guess.name === known ? 'yes' : 'no' });
@@ -43,9 +43,11 @@ function madeUpCaller(cast: Cast, dice: Dice): (view: CallerView) => Step | unde
     wishes.set(visit.id, wish);
     const option = expect.options.find(({ name }) => name === wish);
     const key = option && waysToPick(option)[0];
-    if (!about) return dice.chance(cast.hang_up_share) ? undefined : after(key);
+    if (!about) return random.chance(cast.hang_up_share) ? undefined : after(key);
     return after(
-      key && dice.chance(cast.keypad_share) ? key : { kind: 'say', text: wordsFrom(dice.pick(about.says) ?? '', dice) },
+      key && random.chance(cast.keypad_share)
+        ? key
+        : { kind: 'say', text: wordsFrom(random.pick(about.says) ?? '', random) },
     );
   };
 }
@@ -65,10 +67,10 @@ export async function* simulateCrowd(
   };
   for (let index = 0; index < count; index++) {
     await breathe();
-    const dice = new Dice(seed * 1_000_003 + index * 7919);
-    const number = `+1${dice.pick(AREA_CODES)}55501${String(dice.between(0, 99)).padStart(2, '0')}`;
+    const random = new Random(seed * 1_000_003 + index * 7919);
+    const number = `+1${random.pick(AREA_CODES)}55501${String(random.between(0, 99)).padStart(2, '0')}`;
     const call = { id: `simulated-${seed}-${index + 1}`, from: number, to: '+12025550100' };
     const now = Math.round(from + ((to - from) * index) / count);
-    yield (await simulate({ plan, now, call, world, caller: madeUpCaller(cast, dice) })).record;
+    yield (await simulate({ plan, now, call, world, caller: madeUpCaller(cast, random) })).record;
   }
 }

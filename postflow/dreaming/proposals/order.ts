@@ -1,6 +1,6 @@
 import type { ChooseState, Option, Plan } from '../../../engine/plan/plan.js';
 import { wordsOf } from '../../../engine/understanding/said.js';
-import { speakingMs } from '../../../simulator/clips.js';
+import { speakingMs } from '../../../simulator/voice.js';
 import type { RecordedCall } from '../recorded-calls.js';
 import { type FlowSource, placeOf } from '../source.js';
 import { mean, sum } from '../statistics.js';

@@ -1,5 +1,5 @@
 /** What can go wrong in a simulated call. */
-export const MISHAP_KINDS = [
+export const FAULT_KINDS = [
   // Once a call. `ms` is a delay each way, then the most that a message is delayed on top of it.
   'latency',
   'jitter',
@@ -35,24 +35,24 @@ export const MISHAP_KINDS = [
   'poll_lost',
 ] as const;
 
-export type MishapKind = (typeof MISHAP_KINDS)[number];
+export type FaultKind = (typeof FAULT_KINDS)[number];
 
-export interface Mishap {
-  kind: MishapKind;
+export interface Fault {
+  kind: FaultKind;
   /** Which chance it took, counting from 1: the third mark, say. */
   nth: number;
   ms: number;
   forMs?: number;
 }
 
-/** Asked at each chance for a kind of mishap. */
-export type Luck = (kind: MishapKind) => Mishap | undefined;
+/** Asked at each chance for a kind of fault. */
+export type FaultInjector = (kind: FaultKind) => Fault | undefined;
 
-export const NO_MISHAPS: Luck = () => undefined;
+export const NO_FAULTS: FaultInjector = () => undefined;
 
 /** Counts the chances, and lets `decide` say which are taken. */
-export function luckFrom(decide: (kind: MishapKind, nth: number) => Mishap | undefined): Luck {
-  const chances = new Map<MishapKind, number>();
+export function injectorFrom(decide: (kind: FaultKind, nth: number) => Fault | undefined): FaultInjector {
+  const chances = new Map<FaultKind, number>();
   return (kind) => {
     const nth = (chances.get(kind) ?? 0) + 1;
     chances.set(kind, nth);
@@ -60,5 +60,5 @@ export function luckFrom(decide: (kind: MishapKind, nth: number) => Mishap | und
   };
 }
 
-export const scriptedLuck = (mishaps: Mishap[]): Luck =>
-  luckFrom((kind, nth) => mishaps.find((mishap) => mishap.kind === kind && mishap.nth === nth));
+export const scriptedFaults = (faults: Fault[]): FaultInjector =>
+  injectorFrom((kind, nth) => faults.find((fault) => fault.kind === kind && fault.nth === nth));

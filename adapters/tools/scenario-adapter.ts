@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { Database } from '../../adapters/database/topic.js';
 import type { Json, JsonObject } from '../../engine/json.js';
+import type { Database } from '../database/topic.js';
 
 /** Something that a backend did, as its adapter reports it. */
 export interface Operation {

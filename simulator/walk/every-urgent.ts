@@ -1,14 +1,14 @@
-import type { CallState } from '../engine/call/state.js';
-import { speakName } from '../engine/languages/english/speaking/values.js';
-import type { Interrupt } from '../engine/plan/plan.js';
-import type { SimulatedCall } from './call.js';
+import type { CallState } from '../../engine/call/state.js';
+import { speakName } from '../../engine/languages/english/speaking/values.js';
+import type { Interrupt } from '../../engine/plan/plan.js';
+import type { SimulatedCall } from '../call.js';
+import { heardSentences } from '../faults/heard.js';
+import type { Fault } from '../faults/injector.js';
+import { STAND_INS } from '../faults/stand-ins.js';
+import { replay } from '../faults/trial.js';
+import { formatStep, type Step } from '../steps.js';
+import type { SimulateOptions } from '../types.js';
 import type { OptionReport } from './every-option.js';
-import { heardSentences } from './faults/heard.js';
-import { STAND_INS } from './faults/stand-ins.js';
-import { replay } from './faults/trial.js';
-import type { Mishap } from './mishaps.js';
-import { formatStep, type Step } from './steps.js';
-import type { SimulateOptions } from './types.js';
 
 /** Long enough to say any phrase while a tool runs. */
 const SLOW_JOB_MS = 8_000;
@@ -45,16 +45,16 @@ export function spotsOf(call: SimulatedCall, setup: SimulateOptions): Spot[] {
 /** The spots of a state that no sample call entered, found by starting a call there. No real tool is run on the way. */
 export async function spotsStartingAt(setup: SimulateOptions, start: string): Promise<Spot[]> {
   const there = { ...setup, plan: { ...setup.plan, start }, world: STAND_INS };
-  const { call } = await replay(there, { wire: 'browser', now: setup.now, steps: [], mishaps: [] });
+  const { call } = await replay(there, { wire: 'browser', now: setup.now, steps: [], faults: [] });
   const broke = call.workflow.events.some(({ type, visit_id }) => type === 'error' && visit_id === `${start}#1`);
   return broke ? [] : spotsOf(call, there).filter(({ state }) => state.visit.state === start);
 }
 
 async function tryPhrase({ id, state, steps, setup }: Spot, { name }: Interrupt, text: string) {
-  const mishaps: Mishap[] =
+  const faults: Fault[] =
     state.stage.after === 'wait' ? [{ kind: 'job_slow', nth: state.jobCount, ms: SLOW_JOB_MS }] : [];
   const say: Step = { kind: 'say', text, when: (now) => spotOf(now) === id };
-  const scenario = { wire: 'browser' as const, now: setup.now, steps: [...steps, say], mishaps };
+  const scenario = { wire: 'browser' as const, now: setup.now, steps: [...steps, say], faults };
   const { call, violation } = await replay(setup, scenario);
   const { takenAt, doneAt } = call.caller;
   const since = takenAt[steps.length] ?? Infinity;

@@ -1,7 +1,7 @@
 import type { Utterance } from '../engine/call/listening.js';
 import type { Effect, SessionEvent, Words } from '../line/messages.js';
 import type { VirtualClock } from './clock.js';
-import type { Luck, Mishap } from './mishaps.js';
+import type { Fault, FaultInjector } from './faults/injector.js';
 
 /** How often the detector reports, and how long it goes on reporting silence for a turn that is still open. */
 const SPEECH_WINDOW_MS = 300;
@@ -17,13 +17,13 @@ export interface Spoken extends Utterance {
 interface HeardTurn {
   id: number;
   from: number;
-  misheard?: Mishap;
+  misheard?: Fault;
   streams: boolean;
   mute: boolean;
 }
 
 /** Stands in for one gateway's voice detector and recogniser. It is told what the caller says, and hears no audio. */
-export class SimulatedHearing {
+export class SimulatedRecogniser {
   private readonly spoken: Spoken[] = [];
   private readonly turns = new Map<number, HeardTurn>();
   private open: HeardTurn | undefined;
@@ -32,7 +32,7 @@ export class SimulatedHearing {
 
   constructor(
     private readonly clock: VirtualClock,
-    private readonly luck: Luck,
+    private readonly inject: FaultInjector,
     private readonly tell: (event: SessionEvent) => void,
   ) {}
 
@@ -51,7 +51,11 @@ export class SimulatedHearing {
 
   request(effect: Extract<Effect, { utterance: number }>): void {
     if (effect.type === 'utterance_begin') {
-      const [misheard, streams, mute] = [this.luck('misheard'), this.luck('interims'), this.luck('recogniser_mute')];
+      const [misheard, streams, mute] = [
+        this.inject('misheard'),
+        this.inject('interims'),
+        this.inject('recogniser_mute'),
+      ];
       const from = this.clock.now - SPEECH_WINDOW_MS;
       this.open = { id: effect.utterance, from, misheard, streams: Boolean(streams), mute: Boolean(mute) };
       this.turns.set(effect.utterance, this.open);
@@ -69,14 +73,14 @@ export class SimulatedHearing {
   }
 
   private finish(turn: HeardTurn): void {
-    if (this.luck('recogniser_fails')) {
+    if (this.inject('recogniser_fails')) {
       this.clock.after(READING_MS, () =>
         this.tell({ type: 'recognition_failed', utterance: turn.id, message: 'Simulated.' }),
       );
-    } else if (!this.luck('final_lost')) {
-      const delayMs = this.luck('final_late')?.ms ?? 0;
+    } else if (!this.inject('final_lost')) {
+      const delayMs = this.inject('final_late')?.ms ?? 0;
       this.answer(turn, delayMs, { kind: 'final' });
-      const again = this.luck('final_repeated');
+      const again = this.inject('final_repeated');
       if (again) this.answer(turn, delayMs + again.ms, { kind: 'final' });
     }
   }

@@ -1,5 +1,5 @@
 /** Repeatable chance. */
-export class Dice {
+export class Random {
   constructor(private state: number) {}
 
   /** From 0 up to 1, by the SplitMix32 generator, whose neighbouring seeds have nothing in common. */

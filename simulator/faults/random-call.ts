@@ -1,14 +1,14 @@
 import type { Listen } from '../../engine/call/listening.js';
 import { optionsOf, sampleAnswers, waysToPick } from '../answers.js';
-import { type Luck, luckFrom, MISHAP_KINDS, type Mishap, type MishapKind } from '../mishaps.js';
+import type { Random } from '../random.js';
 import type { Step } from '../steps.js';
 import type { Caller } from '../types.js';
-import type { Dice } from './dice.js';
+import { FAULT_KINDS, type Fault, type FaultInjector, type FaultKind, injectorFrom } from './injector.js';
 
 type Range = [least: number, most: number];
 
-/** How often each mishap takes its chance in a call that is prone to it, and how many milliseconds it is. */
-const ODDS: Record<MishapKind, { chance: number; ms?: Range; forMs?: Range }> = {
+/** How often each fault takes its chance in a call that is prone to it, and how many milliseconds it is. */
+const ODDS: Record<FaultKind, { chance: number; ms?: Range; forMs?: Range }> = {
   latency: { chance: 1, ms: [10, 200] },
   jitter: { chance: 1, ms: [5, 120] },
   socket_drop: { chance: 0.6, ms: [0, 30_000], forMs: [100, 40_000] },
@@ -37,62 +37,62 @@ const ODDS: Record<MishapKind, { chance: number; ms?: Range; forMs?: Range }> = 
   signal_slow: { chance: 0.3, ms: [20, 3_000] },
   poll_lost: { chance: 0.3 },
 };
-/** Each call is prone to only some mishaps, since with all of them at once no call would get far. */
+/** Each call is prone to only some faults, since with all of them at once no call would get far. */
 const PRONE = 0.3;
 
 const MOST_TURNS = 8;
 const ASIDES = ['uh-huh', 'okay', 'hello?', 'hold on the dog is barking', 'what was that'];
 const KEYS = [...'0123456789*#'];
 
-/** Notes each mishap that it deals in `dealt`. */
-export function randomLuck(dice: Dice, dealt: Mishap[]): Luck {
-  const prone = new Set(MISHAP_KINDS.filter(() => dice.chance(PRONE)));
-  return luckFrom((kind, nth) => {
+/** Notes each fault that it deals in `dealt`. */
+export function randomFaults(random: Random, dealt: Fault[]): FaultInjector {
+  const prone = new Set(FAULT_KINDS.filter(() => random.chance(PRONE)));
+  return injectorFrom((kind, nth) => {
     const { chance, ms, forMs } = ODDS[kind];
-    if (!prone.has(kind) || !dice.chance(chance)) return undefined;
-    const mishap = { kind, nth, ms: ms ? dice.between(...ms) : 0, ...(forMs && { forMs: dice.between(...forMs) }) };
-    dealt.push(mishap);
-    return mishap;
+    if (!prone.has(kind) || !random.chance(chance)) return undefined;
+    const fault = { kind, nth, ms: ms ? random.between(...ms) : 0, ...(forMs && { forMs: random.between(...forMs) }) };
+    dealt.push(fault);
+    return fault;
   });
 }
 
-function stray(dice: Dice): Step {
-  return dice.chance(0.5)
-    ? { kind: 'press', keys: dice.pick(KEYS) ?? '' }
-    : { kind: 'say', text: dice.pick(ASIDES) ?? '' };
+function stray(random: Random): Step {
+  return random.chance(0.5)
+    ? { kind: 'press', keys: random.pick(KEYS) ?? '' }
+    : { kind: 'say', text: random.pick(ASIDES) ?? '' };
 }
 
-function answer(dice: Dice, listen: Listen): Step {
+function answer(random: Random, listen: Listen): Step {
   const alarms = listen.interrupts.flatMap(({ urgent, aliases }) => (urgent ? aliases : []));
-  if (alarms.length > 0 && dice.chance(0.2))
-    return { kind: 'say', text: `${dice.chance(0.8) ? 'no' : 'I have'} ${dice.pick(alarms)} since this morning` };
-  const roll = dice.next();
+  if (alarms.length > 0 && random.chance(0.2))
+    return { kind: 'say', text: `${random.chance(0.8) ? 'no' : 'I have'} ${random.pick(alarms)} since this morning` };
+  const roll = random.next();
   if (roll < 0.08) return { kind: 'silence' };
-  if (roll < 0.16) return stray(dice);
-  const choice = dice.pick(roll < 0.22 ? listen.interrupts : optionsOf(listen));
+  if (roll < 0.16) return stray(random);
+  const choice = random.pick(roll < 0.22 ? listen.interrupts : optionsOf(listen));
   const examples = choice?.examples.slice(0, 1).map((text): Step => ({ kind: 'say', text })) ?? [];
-  return dice.pick(choice ? [...waysToPick(choice), ...examples] : sampleAnswers(listen)) ?? stray(dice);
+  return random.pick(choice ? [...waysToPick(choice), ...examples] : sampleAnswers(listen)) ?? stray(random);
 }
 
 /** Something done at any moment, whatever is playing. */
-export function interruption(dice: Dice, listen: Listen | undefined): Step {
-  const step: Step = dice.chance(0.12)
+export function interruption(random: Random, listen: Listen | undefined): Step {
+  const step: Step = random.chance(0.12)
     ? { kind: 'hangup' }
-    : listen && dice.chance(0.6)
-      ? answer(dice, listen)
-      : stray(dice);
-  return { ...step, atMs: dice.between(0, dice.chance(0.3) ? 500 : 6_000) };
+    : listen && random.chance(0.6)
+      ? answer(random, listen)
+      : stray(random);
+  return { ...step, atMs: random.between(0, random.chance(0.3) ? 500 : 6_000) };
 }
 
 /** A caller who mostly answers what is asked, sometimes talks over the line, and leaves after a few turns. */
-export function randomCaller(dice: Dice): Caller {
-  let turnsLeft = dice.between(1, MOST_TURNS);
+export function randomCaller(random: Random): Caller {
+  let turnsLeft = random.between(1, MOST_TURNS);
   return ({ state: { stage } }) => {
     if (turnsLeft-- <= 0) return undefined;
-    const steps = [answer(dice, stage.listen)];
-    while (turnsLeft > 0 && dice.chance(0.4)) {
+    const steps = [answer(random, stage.listen)];
+    while (turnsLeft > 0 && random.chance(0.4)) {
       turnsLeft--;
-      steps.push(interruption(dice, stage.listen));
+      steps.push(interruption(random, stage.listen));
     }
     return steps;
   };

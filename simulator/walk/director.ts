@@ -1,16 +1,16 @@
-import type { CallState } from '../engine/call/state.js';
-import type { Json, JsonObject } from '../engine/json.js';
-import { isInDetour, type Verdict, writableFields } from '../engine/machine/talk/director.js';
-import { judgedExits } from '../engine/machine/talk/exits.js';
-import { choicesOf } from '../engine/machine/talk/values.js';
-import { Transition } from '../engine/machine/transition.js';
-import type { Field, Plan } from '../engine/plan/plan.js';
-import type { TalkingCollect } from '../engine/plan/talk.js';
-import { sampleAddress } from '../engine/values/address.js';
-import { sampleCode } from '../engine/values/code.js';
-import { STAND_INS } from './faults/stand-ins.js';
-import type { Step } from './steps.js';
-import type { World } from './types.js';
+import type { CallState } from '../../engine/call/state.js';
+import type { Json, JsonObject } from '../../engine/json.js';
+import { isInDetour, type Verdict, writableFields } from '../../engine/machine/talk/director.js';
+import { judgedExits } from '../../engine/machine/talk/exits.js';
+import { choicesOf } from '../../engine/machine/talk/values.js';
+import { Transition } from '../../engine/machine/transition.js';
+import type { Field, Plan } from '../../engine/plan/plan.js';
+import type { TalkingCollect } from '../../engine/plan/talk.js';
+import { sampleAddress } from '../../engine/values/address.js';
+import { sampleCode } from '../../engine/values/code.js';
+import { STAND_INS } from '../faults/stand-ins.js';
+import type { Step } from '../steps.js';
+import type { World } from '../types.js';
 
 /** Enough to try each value of an ordinary enum against the conditions. */
 const MAX_SAMPLES = 8;

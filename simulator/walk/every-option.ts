@@ -1,18 +1,18 @@
-import type { CallState } from '../engine/call/state.js';
-import type { TraceEvent } from '../engine/call/trace.js';
-import type { Phrasing, Plan } from '../engine/plan/plan.js';
-import { isTalking, type TalkingCollect } from '../engine/plan/talk.js';
-import { splitSentences } from '../engine/wording/sentences.js';
-import { optionsOf, sampleAnswers, waysToPick } from './answers.js';
-import type { SimulatedCall } from './call.js';
-import { directionsAt, ScriptedDirector } from './directing.js';
+import type { CallState } from '../../engine/call/state.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
+import type { Phrasing, Plan } from '../../engine/plan/plan.js';
+import { isTalking, type TalkingCollect } from '../../engine/plan/talk.js';
+import { splitSentences } from '../../engine/wording/sentences.js';
+import { optionsOf, sampleAnswers, waysToPick } from '../answers.js';
+import type { SimulatedCall } from '../call.js';
+import { heardSentences } from '../faults/heard.js';
+import { onceEach } from '../faults/stand-ins.js';
+import { replay } from '../faults/trial.js';
+import { formatStep, type Step } from '../steps.js';
+import type { SimulateOptions } from '../types.js';
+import { WIRE_NAMES, type WireName } from '../wires.js';
+import { directionsAt, ScriptedDirector } from './director.js';
 import { type Spot, spotsOf, spotsStartingAt, tryUrgentAt } from './every-urgent.js';
-import { heardSentences } from './faults/heard.js';
-import { onceEach } from './faults/stand-ins.js';
-import { replay } from './faults/trial.js';
-import { formatStep, type Step } from './steps.js';
-import type { SimulateOptions } from './types.js';
-import { WIRE_NAMES, type WireName } from './wires.js';
 
 /** Far more questions than a caller could find a way through. */
 const MAX_QUESTIONS = 2_000;
@@ -50,7 +50,7 @@ interface Sequel {
 }
 
 async function sequelOf(setup: SimulateOptions, steps: Step[], wire: WireName): Promise<Sequel> {
-  const { call, violation } = await replay(setup, { wire, now: setup.now, steps, mishaps: [] });
+  const { call, violation } = await replay(setup, { wire, now: setup.now, steps, faults: [] });
   const since = call.caller.takenAt[steps.length - 1] ?? (steps.length === 0 ? setup.now : Infinity);
   const heard = heardSentences(call).filter(({ at }) => at >= since);
   const { half, events } = call.workflow;

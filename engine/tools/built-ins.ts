@@ -1,4 +1,4 @@
-import type { BuiltInTool, Work } from './plan/plan.js';
+import type { BuiltInTool, Work } from '../plan/plan.js';
 
 const SECOND_MS = 1000;
 const HOUR_MS = 3_600_000;
