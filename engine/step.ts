@@ -10,11 +10,13 @@ import { follow } from './machine/routes.js';
 import { type Move, maskedSpeech, newVisit, Transition } from './machine/transition.js';
 import { travel } from './machine/travel.js';
 import type { Plan } from './plan/plan.js';
+import { upgradePlan } from './plan/upgrade.js';
 import { maskText } from './sealed.js';
 
-/** The plan that a call runs: the root, or one that it embeds. */
+/** The plan that a call runs, in today's format: the root, or one that it embeds. */
 export function planOf({ plan, flow }: Pick<CallStart, 'plan' | 'flow'>): Plan {
-  const chosen = flow === undefined ? plan : plan.flows[flow];
+  const root = upgradePlan(plan);
+  const chosen = flow === undefined ? root : root.flows[flow];
   if (!chosen) throw new Error(`The flow "${plan.name}" does not include "${flow}".`);
   return chosen;
 }

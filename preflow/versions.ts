@@ -7,6 +7,7 @@ import { checkedKey } from '../adapters/blobs/types.js';
 import { DamageError } from '../adapters/damage.js';
 import type { BlobUses } from '../adapters/database/blob-uses.js';
 import { PLAN_FORMAT, type Plan } from '../engine/plan/plan.js';
+import { upgradePlan } from '../engine/plan/upgrade.js';
 import type { Versions } from './types.js';
 
 const FORMAT = 1;
@@ -97,7 +98,7 @@ export function openVersions({ blobs, uses, dataDir, projectDir }: VersionsOptio
     if (manifest.format > FORMAT || manifest.plan.format > PLAN_FORMAT) {
       throw new Error(`Version ${version} was published by a newer release of Riff. Upgrade this process.`);
     }
-    return manifest;
+    return { ...manifest, plan: upgradePlan(manifest.plan) };
   });
 
   /** Undefined if it is missing or damaged. */

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../../engine/json.js';
-import { printAsPython } from '../../engine/machine/talk/dialect.js';
 import type { PlaybookRequest } from '../../engine/plan/plan.js';
+import { printAsPython } from '../../engine/python/values.js';
 import { seal, type Vault } from '../../engine/sealed.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
 import { renderText, type Scope } from '../../engine/templates/render.js';

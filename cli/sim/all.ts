@@ -1,3 +1,4 @@
+import { isAllTalk } from '../../engine/plan/talk.js';
 import type { Step } from '../../simulator/steps.js';
 import type { SimulateOptions } from '../../simulator/types.js';
 import { walkEveryOption } from '../../simulator/walk/every-option.js';
@@ -31,8 +32,8 @@ export async function simulateAll(setup: SimulateOptions, opening: Step[], json:
     remarks.push(`Not reached: ${unreached.join(', ')}. Give steps, --from or --now that lead there.`);
   }
   const table = formatTable([['', 'State', 'Key', 'Option', 'Goes to', 'Audio', 'The caller hears'], ...rows]);
-  const how = setup.plan.playbook
-    ? 'ways out of checkpoints tried'
+  const how = isAllTalk(setup.plan)
+    ? 'ways out of open conversations tried'
     : 'options taken by key and by voice, on both transports';
   if (setup.plan.talk)
     remarks.push(

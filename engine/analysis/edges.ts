@@ -1,5 +1,5 @@
-import type { Interrupt, PlanState, Route } from '../plan/plan.js';
-import { talkRoutes } from '../plan/talk.js';
+import type { Interrupt, Plan, PlanState, Route } from '../plan/plan.js';
+import { handlerRoutes, talkRoutes } from '../plan/talk.js';
 
 export interface Edge extends Route {
   kind: 'next' | 'option' | 'failure' | 'give_up' | 'interrupt';
@@ -34,6 +34,12 @@ export function edgesOf(state: PlanState, interrupts: Map<string, Interrupt>): E
         ...as('give_up', state.onGiveUp),
       ];
   }
+}
+
+/** The states that a call can enter by no edge. */
+export function entriesOf(plan: Plan): string[] {
+  const routes = [...(plan.onError ?? []), ...handlerRoutes(plan)];
+  return [plan.start, plan.onMachine ?? plan.start, ...routes.map(({ to }) => to)];
 }
 
 export function reachable(from: Iterable<string>, successors: Successors): Set<string> {

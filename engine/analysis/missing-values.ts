@@ -1,9 +1,8 @@
 import type { CallState } from '../call/state.js';
 import { type Json, mapStrings } from '../json.js';
 import type { Plan, PlanState, Route } from '../plan/plan.js';
-import { stepTargets } from '../plan/talk.js';
 import { type Reading, readsOf } from '../templates/readings.js';
-import { type Edge, edgesOf, reachable } from './edges.js';
+import { type Edge, edgesOf, entriesOf, reachable } from './edges.js';
 
 /** Names are as templates write them: `slots.zip`, `results.lookup`, `errors.lookup`. */
 interface StateValues {
@@ -41,7 +40,7 @@ function filledBy(plan: Plan, state: PlanState): string[] {
   const fields = state.kind === 'collect' ? state.fields.map(({ slot }) => `slots.${slot}`) : [];
   const steps = ('talk' in state ? state.talk?.steps : undefined) ?? [];
   const stored = steps.flatMap(({ tool }) => {
-    const { storeAs = tool, slotUpdates = {} } = plan.playbook?.tools[tool] ?? {};
+    const { storeAs = tool, slotUpdates = {} } = plan.stepTools?.[tool] ?? {};
     return [`results.${storeAs}`, ...Object.keys(slotUpdates).map((slot) => `slots.${slot}`)];
   });
   return [...fields, ...stored];
@@ -52,10 +51,10 @@ function valuesOf(plan: Plan, state: PlanState): StateValues {
   const filled = filledBy(plan, state);
   const onward = ({ kind }: Edge) => kind !== 'interrupt' && kind !== 'give_up';
   const validIfs = state.kind === 'collect' ? state.fields.map(({ valid }) => valid?.if) : [];
-  // A Playbook's conditions are Python's, in which an empty slot is an ordinary case.
-  const conditions = (plan.playbook ? [] : [...edges.map((edge) => edge.if), ...validIfs]).flatMap((condition) =>
-    condition === undefined ? [] : [...readsOf(`{% if ${condition} %}{% endif %}`)],
-  );
+  // In a Python condition, an empty slot is an ordinary case.
+  const conditions = (
+    plan.conditionLanguage === 'python' ? [] : [...edges.map((edge) => edge.if), ...validIfs]
+  ).flatMap((condition) => (condition === undefined ? [] : [...readsOf(`{% if ${condition} %}{% endif %}`)]));
   const templates = [...templatesOf(plan, state), ...edges.flatMap(({ set }) => textsIn(set))];
   const own = state.kind === 'do' ? [`results.${state.name}`, `errors.${state.name}`] : [];
   const picked = state.kind === 'choose' && state.list ? [`slots.${state.list.into}`] : [];
@@ -99,8 +98,7 @@ export function missingValue(plan: Plan, call: CallState, target: string): { nam
       const onward = edges(state).filter(({ kind }) => kind === 'next' || kind === 'option');
       return onward.length === 1 ? targets(onward.filter(({ sets }) => !sets.includes(name))) : [];
     });
-  const handlers = stepTargets(plan.playbook?.handlers.flatMap(({ steps }) => steps) ?? []);
-  const entries = [plan.start, plan.onMachine ?? plan.start, ...targets([...(plan.onError ?? []), ...handlers])];
+  const entries = entriesOf(plan);
 
   function firstReader(name: string): string | undefined {
     const slot = name.startsWith('slots.') ? name.slice('slots.'.length) : '';

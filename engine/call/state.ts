@@ -8,7 +8,7 @@ import type { Target } from './listening.js';
 import type { Sentence, Stage } from './stage.js';
 
 /** Of what a `CallStart` means. Raise it when an earlier release would misread one: that release then refuses the call. */
-export const ENGINE_VERSION = 1;
+export const ENGINE_VERSION = 2;
 
 export interface CallFacts {
   id: string;
@@ -137,7 +137,14 @@ export interface CallState {
   errors: Record<string, { kind: FailureKind; message: string; code: string | null }>;
   visits: Record<string, number>;
   /** Where interrupts with `resume` return to. */
-  detours: { back: string; target: string; asked: boolean; handling: string[]; form?: FormProgress }[];
+  detours: {
+    back: string;
+    target: string;
+    asked: boolean;
+    handling: string[];
+    oneTurn?: boolean;
+    form?: FormProgress;
+  }[];
   /** The urgent interrupts that the call is dealing with, which are off meanwhile. */
   handling: string[];
   /** Urgent interrupts that were heard, and wait for a higher one to be dealt with. */

@@ -52,6 +52,8 @@ export class Draft {
   readonly flowUses: FlowUse[] = [];
   readonly recordings: { file: string; place: Place }[] = [];
   readonly files: { file: string; place: Place }[] = [];
+  /** Its Collects ask even when their slots are filled, so none can be passed in silence. */
+  asksWhenFilled = false;
 
   constructor(
     readonly plan: Plan,

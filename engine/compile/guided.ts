@@ -1,6 +1,5 @@
 import { PHRASES } from '../languages/english/speaking/sentences.js';
-import type { Asking, CollectState, Field, Route } from '../plan/plan.js';
-import type { TalkSettings } from '../plan/talk.js';
+import type { Asking, CollectState, Field, Route, TalkSettings } from '../plan/plan.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { checkKnowledge } from './lint/conversation.js';
 import type { stateSchemas } from './schema.js';

@@ -67,9 +67,7 @@ function decideCaller({ plan, toolUses, stateSpots }: Draft, isDeferred: boolean
   const callerless = toolUses.filter(({ tool, when }) => when === 'now' && CALLERLESS_TOOLS.includes(tool));
   const asides = states.filter((state) => (state.kind === 'end' && state.say) || (state.kind === 'do' && state.hold));
   plan.needsCaller =
-    talker !== undefined ||
-    plan.playbook !== undefined ||
-    (asides.length > 0 && !isDeferred && callerless.length === 0);
+    talker !== undefined || plan.talk !== undefined || (asides.length > 0 && !isDeferred && callerless.length === 0);
   for (const { spot, tool } of talker ? callerless : []) {
     const fix = 'Add "defer: true", or move it to a flow of only Do, End and silent branches.';
     spot

@@ -39,6 +39,7 @@ export function declareSlot(draft: Draft, name: string, spec: Partial<SlotSpec>,
     initial: known?.initial ?? spec.initial,
     input: Boolean(known?.input || spec.input),
     sensitive: Boolean(known?.sensitive || spec.sensitive),
+    invalidates: known?.invalidates ?? spec.invalidates,
   };
 }
 

@@ -36,7 +36,7 @@ function refusalOfRedirect(plan: Plan, state: CallState, to: string): CommandRef
 }
 
 function refusalOfEvent(plan: Plan, state: CallState, name: string): CommandRefusal | undefined {
-  if (!plan.playbook?.handlers.some(({ event }) => event === name))
+  if (!plan.handlers?.some(({ event }) => event === name))
     return { code: 'unknown_event', message: `The flow "${plan.name}" has no handler for "${name}".` };
   if ((state.conversation?.events.length ?? 0) < MAX_WAITING_EVENTS) return undefined;
   return { code: 'too_many_events', message: `${MAX_WAITING_EVENTS} events are waiting for their handlers already.` };

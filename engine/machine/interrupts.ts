@@ -26,14 +26,16 @@ export function takeInterrupt(transition: Transition, name: string, why: Why): M
   transition.emit({ type: 'transition_verdict', decided_by: why.rung, winner: name, candidates });
 
   const back = transition.visit.state;
-  const { to } = interrupt;
+  const { to, oneTurn } = interrupt;
   if (to === undefined) return { to: back, cause: REPEAT };
   progress(transition);
   const { detours, handling } = transition.state;
   if (!interrupt.resume) transition.state.detours = [];
   else if (to !== back && !detours.some(({ target }) => target === to)) {
     const form = transition.here?.kind === 'collect' && { form: formProgress(transition) };
-    transition.state.detours = [...detours, { back, target: to, asked: false, handling, ...form }].slice(-MAX_DETOURS);
+    transition.state.detours = [...detours, { back, target: to, asked: false, handling, oneTurn, ...form }].slice(
+      -MAX_DETOURS,
+    );
   }
   return { to, cause: `interrupt:${name}` };
 }

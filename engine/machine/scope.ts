@@ -1,8 +1,10 @@
 import type { CallState } from '../call/state.js';
-import type { Json } from '../json.js';
+import { type Json, type JsonObject, valueAt } from '../json.js';
 import { speakAge, speakValue } from '../languages/english/speaking/values.js';
-import type { Plan, SlotType } from '../plan/plan.js';
-import type { RenderOptions, Scope } from '../templates/render.js';
+import type { Expression, Plan, SlotType } from '../plan/plan.js';
+import { parsePython } from '../python/parse.js';
+import { inspectExpression } from '../templates/inspect.js';
+import { evaluate, type RenderOptions, type Scope } from '../templates/render.js';
 import { dateInWords, hasWordsToSay, timeInWords } from '../templates/spoken-filters.js';
 import { printPlain } from '../templates/text-filters.js';
 import { isOpen, localTime } from '../time/local-time.js';
@@ -42,6 +44,9 @@ export function scopeOf(plan: Plan, state: CallState, extra: Scope = {}): Scope 
     get content_age() {
       return eachSource(plan, state, (fresh) => (fresh ? speakAge(fresh.ageMs) : null));
     },
+    get views() {
+      return viewsOf(plan, state);
+    },
     get call() {
       const { id, from, to, direction, answeredBy } = state.call;
       const { iso, date } = localTime(state.now, plan.timezone);
@@ -51,6 +56,49 @@ export function scopeOf(plan: Plan, state: CallState, extra: Scope = {}): Scope 
     ...extra,
   };
 }
+
+/** Only those that hold a value. */
+export const filled = (values: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null));
+
+export function viewsOf({ views = {} }: Plan, { slots, results }: CallState): JsonObject {
+  const values = Object.entries(views).map(([name, view]) => [
+    name,
+    parsePython(view).run({ slots, results, env: null }),
+  ]);
+  return filled(Object.fromEntries(values));
+}
+
+/** What speech and guidance see. */
+export function textScopeOf(plan: Plan, state: CallState, extra: Scope = {}): Scope {
+  const { names, omitsEmptySlots } = plan.templates ?? {};
+  const scope = scopeOf(plan, state, { ...(omitsEmptySlots && { slots: filled(state.slots) }), ...extra });
+  if (names) for (const name of Object.keys(scope)) if (!names.includes(name)) Reflect.deleteProperty(scope, name);
+  return scope;
+}
+
+/** A condition's value, and the value at each path that it names. */
+type Tried = { value: Json; reads: [path: string[], value: Json][] };
+
+const CONDITION_LANGUAGES = {
+  jinja(plan: Plan, state: CallState, condition: Expression, extra?: Scope): Tried {
+    const scope = scopeOf(plan, state, extra);
+    const at = ([root = '', ...members]: string[]) =>
+      evaluate(`root${members.map((member) => `[${JSON.stringify(member)}]`).join('')}`, { root: scope[root] });
+    const value = evaluate(condition, scope, localeOf(plan));
+    return { value, reads: inspectExpression(condition).paths.map((path) => [path, at(path)]) };
+  },
+  python(plan: Plan, { slots, results, conversation }: CallState, condition: Expression): Tried {
+    const { env, pipelineOk } = conversation ?? {};
+    const pipeline = { ok: pipelineOk === true, failed: pipelineOk === false };
+    const scope = { slots, results, env: { ...plan.env, ...env }, pipeline };
+    const { run, paths } = parsePython(condition);
+    return { value: run(scope), reads: paths.map((path) => [path, valueAt(scope, path) ?? null]) };
+  },
+};
+
+export const tryCondition = (plan: Plan, state: CallState, condition: Expression, extra?: Scope): Tried =>
+  CONDITION_LANGUAGES[plan.conditionLanguage ?? 'jinja'](plan, state, condition, extra);
 
 /** A state not yet reached has no result (`none`) and 0 visits. */
 function withDefaults<T>(plan: Plan, values: Record<string, T>, empty: null | 0): Record<string, T | null | 0> {

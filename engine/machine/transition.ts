@@ -4,12 +4,11 @@ import type { CallState, FormProgress, Visit } from '../call/state.js';
 import type { TraceBody, TraceEvent, Writer } from '../call/trace.js';
 import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expression, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan/plan.js';
+import { printAsPython } from '../python/values.js';
 import { maskText, maskValues } from '../sealed.js';
-import { inspectExpression } from '../templates/inspect.js';
-import { evaluate, renderText, renderValues, type Scope } from '../templates/render.js';
+import { evaluate, renderText, renderValues, type Scope, TemplateError } from '../templates/render.js';
 import { splitSentences } from '../wording/sentences.js';
-import { asSpeech, localeOf, scopeOf } from './scope.js';
-import { renderPlaybookText } from './talk/dialect.js';
+import { asSpeech, localeOf, scopeOf, textScopeOf, tryCondition } from './scope.js';
 
 /** Where to go next. A handler that returns none has set the stage, or left it as it was. */
 export interface Move {
@@ -81,6 +80,10 @@ export class Transition {
     this.events.push({ ...body, seq: this.state.seq, at: this.state.now, visit_id: this.visit.id });
   }
 
+  warn(code: string, message: string): undefined {
+    this.emit({ type: 'warning', code, message });
+  }
+
   scope(extra?: Scope): Scope {
     return scopeOf(this.plan, this.state, extra);
   }
@@ -93,9 +96,20 @@ export class Transition {
     return renderValues(templates, this.scope(extra), localeOf(this.plan));
   }
 
-  words(template: Template, extra?: Scope): string {
-    if (this.plan.playbook) return renderPlaybookText(this, template, asSpeech(this.plan));
-    return renderText(template, this.scope(extra), asSpeech(this.plan));
+  words(template: Template, extra?: Scope, options = asSpeech(this.plan)): string {
+    try {
+      return renderText(template, textScopeOf(this.plan, this.state, extra), options);
+    } catch (error) {
+      if (!(error instanceof TemplateError && this.plan.templates?.neverFail)) throw error;
+      this.warn('template_failed', maskText(error.message));
+      return template.replace(/\{[{%#].*?(?:[}%#]\}|$)/gs, '');
+    }
+  }
+
+  /** It never holds a sealed value. */
+  wordsForModel(template: Template): string {
+    const options = this.plan.templates?.rawForModels ? { print: printAsPython } : undefined;
+    return maskText(this.words(template, {}, options)).trim();
   }
 
   speak(prompt: Prompt | undefined): Sentence[] {
@@ -105,10 +119,10 @@ export class Transition {
   }
 
   guard(condition: Expression, extra?: Scope): boolean {
-    const result = isTruthy(this.evaluate(condition, extra));
-    const scope = this.scope(extra);
-    const reads = inspectExpression(condition).paths.map((path) => [path.join('.'), maskValues(readPath(scope, path))]);
-    this.emit({ type: 'guard_evaluated', condition, result, reads: Object.fromEntries(reads) });
+    const { value, reads } = tryCondition(this.plan, this.state, condition, extra);
+    const result = isTruthy(value);
+    const named = reads.map(([path, read]) => [path.join('.'), maskValues(read)]);
+    this.emit({ type: 'guard_evaluated', condition, result, reads: Object.fromEntries(named) });
     return result;
   }
 
@@ -116,11 +130,18 @@ export class Transition {
     return this.state.slots[name] ?? null;
   }
 
+  /** A new value empties the slots and results that depended on the old one. Those take nothing further with them. */
   write(slot: string, value: Json, writer: Writer): void {
     const old = this.slot(slot);
     if (canonicalJson(old) === canonicalJson(value)) return;
     this.state.slots = { ...this.state.slots, [slot]: value };
     this.emit({ type: 'slot_write', slot, old: maskValues(old), new: maskValues(value), writer });
+    const stale = writer === 'clear' ? undefined : this.plan.slots[slot]?.invalidates;
+    if (!stale) return;
+    for (const name of stale) this.write(name, null, 'clear');
+    this.state.results = Object.fromEntries(
+      Object.entries(this.state.results).filter(([name]) => !stale.includes(name)),
+    );
   }
 
   listenFor(expect: Expectation, which: 'all' | 'urgent' | 'none' = 'all'): Listen {
@@ -151,10 +172,6 @@ export class Transition {
     this.state.stage = { ...stage, speech, id: `s${this.state.seq}`, visit: this.visit.id };
     this.state.speaking = speech.length > 0 || stage.talk !== undefined;
   }
-}
-
-function readPath(scope: Scope, [root = '', ...members]: string[]): Json {
-  return evaluate(['root', ...members.map((member) => `[${JSON.stringify(member)}]`)].join(''), { root: scope[root] });
 }
 
 export const maskedSpeech = (speech: Sentence[]): string[] => speech.map(({ text }) => maskText(text));

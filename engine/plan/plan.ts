@@ -1,10 +1,9 @@
 import type { Json, JsonObject } from '../json.js';
-import type { Extraction, Playbook, Talk, TalkSettings } from './talk.js';
 
-/** A plan is stored in every history, so a change that old plans cannot follow needs a new number. */
-export const PLAN_FORMAT = 1;
+/** A plan is stored in every history. A change that old plans cannot follow needs a new number, and `upgradePlan`. */
+export const PLAN_FORMAT = 2;
 
-/** A Jinja expression, without braces. */
+/** A Jinja expression, without braces. A condition or a view is in the plan's `conditionLanguage`. */
 export type Expression = string;
 /** Jinja text. */
 export type Template = string;
@@ -13,7 +12,7 @@ export type ValueTemplates = JsonObject;
 
 /** A flow after compiling: plain JSON, subflows inlined, defaults applied, every target checked. */
 export interface Plan {
-  format: typeof PLAN_FORMAT;
+  format: number;
   name: string;
   /** Content hash of the flow's files. Plans in `flows` carry their root's. */
   version: string;
@@ -32,12 +31,36 @@ export interface Plan {
   onMachine?: string;
   onError?: Route[];
   talk?: TalkSettings;
-  playbook?: Playbook;
+  /** Default: Jinja. In Python's subset, a condition that fails is false, where Jinja's is an error of the call. */
+  conditionLanguage?: 'jinja' | 'python';
+  templates?: TemplateRules;
+  /** Computed values, which templates read as `views.NAME`. The Talker is told those that are not empty. */
+  views?: Record<string, Expression>;
+  /** The starting values of `env` that conditions read. Tools read the rest from the file, so it enters no history. */
+  env?: Record<string, string>;
+  /** By the name that a `ToolStep` gives. */
+  stepTools?: Record<string, StepTool>;
+  /** A pipeline's step that gets this status runs this tool, and is tried once more. */
+  refresh?: { status: number; tool: string };
+  /** Steps that run when an event is raised in a live call. */
+  handlers?: { event: string; steps: ToolStep[] }[];
   /**
    * On the root plan only: every flow reached by `defer`, `after_call` or `callback`, at any depth, keyed by its
    * path from the root flow's folder (`./dispatch.yaml`). The compiler rewrites references to these keys.
    */
   flows: Record<string, Plan>;
+}
+
+/** How speech and guidance are filled in, where that is not the usual way. */
+export interface TemplateRules {
+  /** The only names that they see. */
+  names?: string[];
+  /** An empty slot is undefined, and not `none`. */
+  omitsEmptySlots?: boolean;
+  /** One that cannot be filled in gives its plain words and a warning, and is no error of the call. */
+  neverFail?: boolean;
+  /** Text for a model holds values as they are stored, and not as they are spoken. */
+  rawForModels?: boolean;
 }
 
 export type Weekday = 'mon' | 'tue' | 'wed' | 'thu' | 'fri' | 'sat' | 'sun';
@@ -63,6 +86,8 @@ export interface Route {
   /** Only in open conversation: a sentence for the Director in place of `if`, and slots that must be filled first. */
   judge?: string;
   requires?: string[];
+  /** A plain "yes" takes it, with no model. */
+  takesPlainYes?: boolean;
 }
 
 /** With `file` (from the root flow's folder), a recording is played and `text` is its caption. */
@@ -89,6 +114,8 @@ export interface Interrupt extends Phrasing {
   /** Absent when `repeat` is set. */
   to?: string;
   resume: boolean;
+  /** Its detour ends after the caller's next turn, unless they ask for it again. */
+  oneTurn?: boolean;
   repeat: boolean;
   /** On in every state, and heard anywhere in an utterance, ahead of options and slots. */
   urgent?: boolean;
@@ -176,6 +203,8 @@ export interface SlotSpec {
   /** May be given by whoever starts the call. */
   input: boolean;
   sensitive: boolean;
+  /** The slots and results that are emptied when it gets another value. */
+  invalidates?: string[];
 }
 
 export interface Field {
@@ -234,6 +263,99 @@ export interface EndState extends StateBase {
 }
 
 export type PlanState = SayState | ChooseState | CollectState | DoState | EndState;
+
+/** What all the open conversation in a plan shares. A plan has it if any of its states has `talk`. */
+export interface TalkSettings {
+  /** Opens every prompt to the Talker. */
+  persona: string;
+  /** For the states whose `knowledge` is true. */
+  knowledge?: Template;
+  filler: string;
+  holdLine: string;
+  /** The silence between one line of waiting and the next. */
+  holdAfterMs: number;
+  verdictDeadlineMs: number;
+  /** Otherwise the Talker is told only the state's own slots, and whatever `guidance` prints. */
+  talkerSeesAllSlots?: boolean;
+  /** The Director may also fill other states' slots that a route here requires, and correct any that is filled. */
+  directorFillsOtherSlots?: boolean;
+  /** The Director is told whether each stored result is a success, and its status. */
+  directorSeesResults?: boolean;
+}
+
+/** Makes a Collect an open conversation, or has the Talker word an End. */
+export interface Talk {
+  /** For both models. Absent: the Director is given the guidance in its place. */
+  goal?: string;
+  guidance: Template;
+  knowledge?: Template | true;
+  neverSay: string[];
+  /** Under a hard gate the Talker waits for the Director's verdict. */
+  gate: 'hard' | 'soft';
+  /** Said in place of the Talker's words. */
+  verbatim?: Prompt;
+  /** Only fixed lines may be said. */
+  strict?: boolean;
+  /** The Talker sees only what has been said since this state was entered. */
+  forgets?: boolean;
+  /** An instruction for the Talker's first reply after a rule has led out of here. */
+  exitSay?: Template;
+  /** The caller's turn from which the Talker is told to wrap up, and the one after which the state is left. */
+  wrapUpAt: number;
+  maxTurns: number;
+  /** Run on entry, in order. */
+  steps: ToolStep[];
+  /** Taken without waiting for the caller, if no condition holds. */
+  auto?: Route;
+  /** When the turns run out and what it requires is there. It is tried after `onFailure`. */
+  onward?: Route;
+  /** When the turns run out, the Director keeps failing, or a pipeline fails with no route of its own. */
+  onFailure?: Route[];
+}
+
+/** What a Collect's field adds for the Director. */
+export interface Extraction {
+  hint?: string;
+  /** Narrows a `number`, or replaces `text`. */
+  json?: 'integer' | 'array' | 'object';
+  allowEmpty?: boolean;
+  /** `05/06/2026` is the fifth of June. Otherwise it is ambiguous, and is asked for again. */
+  dayFirst?: boolean;
+  /** Only the ids in this list of a tool's result are taken. */
+  among?: { result: string; list: string; name: string; id: string };
+}
+
+/** `to` absent: go on to the next step if `carryOn`, else the state's failure path. */
+export interface StepFailure {
+  retries: number;
+  to?: string;
+  carryOn?: boolean;
+}
+
+/** A tool that runs within a visit, while the conversation goes on around it. */
+export interface ToolStep {
+  tool: string;
+  /** Absent for `on_enter`, whose failures are stored and never route. */
+  pipeline?: string;
+  onOk?: string;
+  /** By HTTP status, or `failed` for any other. */
+  onFailure: Record<string, StepFailure>;
+}
+
+/** When a step calls a tool, what it sends, and where the reply is kept. */
+export interface StepTool {
+  when?: Expression;
+  runOnce: boolean;
+  /** It waits until the state's required slots are filled. */
+  needsSlots: boolean;
+  deadlineMs: number;
+  /** What its templates read of `slots`, `results` and `env`, as a root and perhaps a name. Nothing else is sent. */
+  reads: string[][];
+  storeAs?: string;
+  /** Names, and dotted paths into the reply. */
+  slotUpdates: Record<string, string>;
+  envUpdates: Record<string, string>;
+}
 
 export type AfterCall = Work & { if?: Expression; place: Place };
 

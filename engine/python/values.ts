@@ -77,3 +77,8 @@ export const FUNCTIONS = new Map<string, (args: Json[]) => Json>([
   ['any', unlessEmpty((items) => items.some(isTruthy))],
   ['all', unlessEmpty((items) => items.every(isTruthy))],
 ]);
+
+export const printAsPython = (value: Json): string => {
+  if (typeof value === 'boolean') return value ? 'True' : 'False';
+  return value === null ? '' : typeof value === 'object' ? JSON.stringify(value) : String(value);
+};

@@ -109,7 +109,7 @@ export async function loadCalls(
     const { start, journal } = evidence.record;
     // Each record has its own copy of its plan, and one for each version is enough. A callback's holds only its flow.
     const key = `${start.plan.version} ${start.flow ?? ''}`;
-    const plan = plans.get(key) ?? start.plan;
+    const plan = plans.get(key) ?? planOf({ plan: start.plan });
     plans.set(key, plan);
     calls.push(studyCall({ start: { ...start, plan }, journal }, evidence.events, simulated));
   }

@@ -1,6 +1,7 @@
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { CallSummary } from '../../engine/protocol/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
+import { planOf } from '../../engine/step.js';
 import type { Difference } from './rehear.js';
 
 export interface ReplayOptions {
@@ -41,6 +42,6 @@ export async function replayHistory(history: unknown, { flow, payloadKeys }: Rep
 
 /** A test has no riff.yaml, so a state that names no model keeps the one that the call's first state had. */
 function projectModelsOf({ start }: CallRecord) {
-  const plan = start.plan.flows[start.flow ?? ''] ?? start.plan;
+  const plan = planOf(start);
   return plan.states[plan.start]?.models;
 }

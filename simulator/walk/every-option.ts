@@ -1,7 +1,7 @@
 import type { CallState } from '../../engine/call/state.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Phrasing, Plan } from '../../engine/plan/plan.js';
-import { isTalking, type TalkingCollect } from '../../engine/plan/talk.js';
+import { isAllTalk, isTalking, type TalkingCollect } from '../../engine/plan/talk.js';
 import { splitSentences } from '../../engine/wording/sentences.js';
 import { optionsOf, sampleAnswers, waysToPick } from '../answers.js';
 import type { SimulatedCall } from '../call.js';
@@ -267,9 +267,10 @@ export async function walkEveryOption(setup: SimulateOptions, opening: Step[] = 
   const written = Object.values(setup.plan.states).flatMap((state) =>
     state.kind === 'choose' ? state.options.map(({ name }) => `${state.name}.${name}`) : [],
   );
-  const { playbook, states } = setup.plan;
+  const { states } = setup.plan;
+  const allTalk = isAllTalk(setup.plan);
   const unentered = Object.keys(states).filter(
-    (name) => (playbook || isTalking(states[name])) && !walker.entered.has(name),
+    (name) => (allTalk || isTalking(states[name])) && !walker.entered.has(name),
   );
   return {
     options: walker.reports,

@@ -1,5 +1,5 @@
-import type { Plan, PlanState, Route } from '../../../engine/plan/plan.js';
-import { stepTargets, type Talk } from '../../../engine/plan/talk.js';
+import type { Plan, PlanState, Route, Talk } from '../../../engine/plan/plan.js';
+import { handlerRoutes, stepTargets } from '../../../engine/plan/talk.js';
 import { words } from '../ui/format.js';
 
 export interface DiagramNode {
@@ -105,7 +105,7 @@ function allExits(plan: Plan): Map<string, Exit[]> {
     ),
     ...routeExits(plan.onError, 'error', true),
     ...routeExits(plan.onMachine ? [{ to: plan.onMachine }] : [], 'voicemail', true),
-    ...routeExits(stepTargets(plan.playbook?.handlers.flatMap(({ steps }) => steps) ?? []), 'event', true),
+    ...routeExits(handlerRoutes(plan), 'event', true),
   ];
   exits.get(hub)?.push(...anywhere.filter(({ to }) => to !== hub));
   const reached = new Set([plan.start, ...[...exits.values()].flat().map(({ to }) => to)]);

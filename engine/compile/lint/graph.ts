@@ -1,6 +1,5 @@
-import { cyclesAmong, type Edge, edgesOf, reachable, reversed } from '../../analysis/edges.js';
+import { cyclesAmong, type Edge, edgesOf, entriesOf, reachable, reversed } from '../../analysis/edges.js';
 import type { CollectState, PlanState } from '../../plan/plan.js';
-import { stepTargets } from '../../plan/talk.js';
 import { type Draft, NOWHERE } from '../draft.js';
 import { CALLERLESS_TOOLS } from './built-ins.js';
 
@@ -22,8 +21,7 @@ export function checkGraph(draft: Draft): void {
   const edges = new Map([...states].map(([name, state]) => [name, edgesOf(state, interrupts)]));
   const graph: Graph = { draft, states, edges: (state) => edges.get(state) ?? [] };
   checkReach(graph, checkSpinning(graph));
-  // A checkpoint asks by its guidance, whether or not its slots are filled.
-  if (!draft.plan.playbook) checkStaleSlots(graph);
+  if (!draft.asksWhenFilled) checkStaleSlots(graph);
 }
 
 /** An End, a transfer, or a detour's last Say, which goes back to wherever the call was. */
@@ -34,14 +32,7 @@ function checkReach({ draft, states, edges }: Graph, spinning: Set<string>): voi
   const { plan, stateSpots } = draft;
   const names = [...states.keys()];
   const successors = (state: string) => targets(edges(state));
-  const entries = [
-    plan.start,
-    ...(plan.onMachine ? [plan.onMachine] : []),
-    ...[...(plan.onError ?? []), ...stepTargets(plan.playbook?.handlers.flatMap(({ steps }) => steps) ?? [])].map(
-      ({ to }) => to,
-    ),
-  ];
-  const entered = reachable(entries, successors);
+  const entered = reachable(entriesOf(plan), successors);
   const ends = [...states.values()]
     .filter((state) => isWayOut(state) || successors(state.name).includes(NOWHERE))
     .map(({ name }) => name);

@@ -1,6 +1,6 @@
 import { speakName } from '../../languages/english/speaking/values.js';
-import type { Asking, Field, Models, PlanState, Route, SlotType } from '../../plan/plan.js';
-import type { Extraction, Talk, ToolStep } from '../../plan/talk.js';
+import type { Asking, Extraction, Field, Models, PlanState, Route, SlotType, Talk, ToolStep } from '../../plan/plan.js';
+import { asLiteral } from '../../templates/literal.js';
 import { defaultTurnBudget } from '../guided.js';
 import { declareSlot, phrasingOf } from '../slots.js';
 import type { Read } from '../source/read.js';
@@ -13,6 +13,7 @@ import { toolKey } from './tools.js';
 const GRACE_TURNS = 3;
 /** In the format 0 means no budget. Here every checkpoint has one. */
 const UNLIMITED_TURNS = 50;
+const AGREEMENT = /^(the )?caller (confirms|accepts|agrees)\b/i;
 const HANDOVER = 'A person will take over from here. Sum up for the caller what has been agreed so far.';
 
 /** What every checkpoint of one Playbook shares. */
@@ -20,7 +21,6 @@ export interface Shared {
   asking: Asking;
   models: Models;
   pipelines: Map<string, ToolStep[]>;
-  invalidates: Record<string, string[]>;
 }
 
 export function addCheckpoint(
@@ -45,8 +45,10 @@ export function addCheckpoint(
 /** A checkpoint that needs no model and no tool is a plain Say or End. */
 function bodyOf(book: Book, checkpoint: Checkpoint, following: string | undefined, shared: Shared): StateBody {
   const { $, terminal, auto, advance_when: rules = [], outcome } = checkpoint;
-  const fields = fieldsOf(book, checkpoint, shared);
+  const fields = fieldsOf(book, checkpoint);
   const next = rules.map((rule) => routeOf(book, checkpoint, rule));
+  const [agreeing, rival] = next.filter(({ judge = '' }) => AGREEMENT.test(judge));
+  if (agreeing && !rival) agreeing.takesPlainYes = true;
   const talk = talkOf(book, checkpoint, fields, shared);
   const say = talk.verbatim;
   if (terminal) {
@@ -75,7 +77,7 @@ function talkOf(book: Book, checkpoint: Checkpoint, fields: Field[], { pipelines
   const piped = book.has('pipelines', pipeline || undefined, $.at('pipeline')) && !checkpoint.terminal;
   const anyHard = [...slots.values()].some((slot) => slot?.gate === 'hard');
   return {
-    goal: checkpoint.goal || undefined,
+    goal: checkpoint.goal ?? '',
     guidance: checkpoint.handover ? `${guidance}\n${HANDOVER}` : guidance,
     knowledge: book.usesKnowledge(checkpoint) || undefined,
     neverSay: checkpoint.never_say ?? [],
@@ -99,7 +101,7 @@ function routeOf(
   { $, when = '', judge, to, requires = [], set }: Read<typeof ruleSchema>,
 ): Route {
   const own = (slot: string) => (checkpoint.slots?.has(slot) ? book.slotName(checkpoint, slot) : slot);
-  const values = [...(set ?? [])].map(([slot, value]) => [own(slot), value ?? null] as const);
+  const values = [...(set ?? [])].map(([slot, value]) => [own(slot), asLiteral(value ?? null)] as const);
   for (const [slot] of values) declareSlot(book.draft, slot, {}, $.at('set'));
   return {
     ...(judge === 'expr' ? { if: when } : { judge: when }),
@@ -109,17 +111,18 @@ function routeOf(
   };
 }
 
-function fieldsOf(book: Book, checkpoint: Checkpoint, { invalidates }: Shared): Field[] {
+function fieldsOf(book: Book, checkpoint: Checkpoint): Field[] {
   return [...(checkpoint.slots ?? [])].flatMap(([name, written]): Field[] => {
     if (!written) return [];
     const slot = book.slotName(checkpoint, name);
     const shape = shapeOf(written);
     // Later checkpoints often declare a slot again by name alone, which is no change of type.
-    declareSlot(book.draft, slot, book.draft.plan.slots[slot]?.shape ? {} : { shape, input: true }, written.$);
-    if (written.invalidates?.length)
-      invalidates[slot] ??= written.invalidates
-        .filter((other) => other !== name)
-        .map((other) => book.slotName(checkpoint, other));
+    const typed = book.draft.plan.slots[slot]?.shape ? {} : { shape, input: true };
+    const others = written.invalidates?.filter((other) => other !== name);
+    const invalidates = written.invalidates?.length
+      ? others?.map((other) => book.slotName(checkpoint, other))
+      : undefined;
+    declareSlot(book.draft, slot, { ...typed, invalidates }, written.$);
     if (written.authoritative) return [];
     const confirm = (written.gate ?? checkpoint.gate) === 'hard';
     const label = speakName(slot.replace(':', "'s "));
@@ -151,6 +154,7 @@ function extractionOf({ type, description, allow_empty, resolve_from: from }: Re
     hint: description || undefined,
     json: type === 'int' ? 'integer' : type === 'array' || type === 'object' ? type : undefined,
     allowEmpty: allow_empty,
+    dayFirst: type === 'date' || undefined,
     among: from && {
       result: from.result ?? '',
       list: from.list_field ?? 'items',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Json } from '../../json.js';
-import { printAsPython } from '../../machine/talk/dialect.js';
+import { printAsPython } from '../../python/values.js';
 import { parseYaml } from '../source/parse.js';
 import { read } from '../source/read.js';
 import { Spot } from '../source/spot.js';

@@ -1,6 +1,5 @@
 import { LONGEST_QUIET_MS } from '../../machine/talk/stages.js';
-import type { Asking, Interrupt, Models } from '../../plan/plan.js';
-import type { Playbook, TalkSettings, ToolStep } from '../../plan/talk.js';
+import type { Asking, Interrupt, Models, Plan, TalkSettings, ToolStep } from '../../plan/plan.js';
 import { parsePython } from '../../python/parse.js';
 import { STOCK_ASKING } from '../asking.js';
 import { Draft, emptyPlan, NOWHERE, type Project } from '../draft.js';
@@ -81,27 +80,26 @@ function build(book: Book, project: Project): void {
     asking: askingOf(book),
     models: modelsOf(file, project),
     pipelines: buildPipelines(book),
-    invalidates: {},
   };
   for (const [index, [name, checkpoint]] of [...book.checkpoints].entries()) {
     addCheckpoint(book, name, checkpoint, names[index + 1], shared);
   }
-  const tools = buildTools(book, project);
+  plan.stepTools = buildTools(book, project);
   declareSlot(draft, 'error_context', {}, $);
   const refresher = middleware?.refresh_with;
   const refreshes = middleware && book.has('tools', refresher, middleware.$.at('refresh_with'));
-  plan.playbook = {
-    views: Object.fromEntries([...(file.views ?? [])].map(([name, view = '']) => [name, view])),
-    env: envForConditions(book),
-    tools,
-    invalidates: shared.invalidates,
-    refresh: refreshes ? { status: middleware.on_status ?? 401, tool: toolKey(refresher) } : undefined,
-    handlers: handlersOf(book, shared.pipelines),
-  };
+  plan.refresh = refreshes ? { status: middleware.on_status ?? 401, tool: toolKey(refresher) } : undefined;
+  plan.handlers = handlersOf(book, shared.pipelines);
+  plan.views = Object.fromEntries([...(file.views ?? [])].map(([name, view = '']) => [name, view]));
+  plan.env = envForConditions(book);
+  plan.conditionLanguage = 'python';
+  plan.templates = { names: ['slots', 'results', 'views'], omitsEmptySlots: true, neverFail: true, rawForModels: true };
+  // A checkpoint asks by its guidance, whether or not its slots are filled.
+  draft.asksWhenFilled = true;
 }
 
 /** Of a secret, a condition learns only that it is set. */
-function envForConditions(book: Book): Playbook['env'] {
+function envForConditions(book: Book): Plan['env'] {
   const paths = conditionsOf(book).flatMap(({ source, kind }) => (kind === 'view' ? [] : parsePython(source).paths));
   const read = [...envTexts(book.file.env)].filter(([name]) =>
     paths.some(([root, member = name]) => root === 'env' && member === name),
@@ -109,7 +107,7 @@ function envForConditions(book: Book): Playbook['env'] {
   return Object.fromEntries(read.map(([name, value]) => [name, looksSecret(name) && value ? 'set' : value]));
 }
 
-function handlersOf(book: Book, pipelines: Map<string, ToolStep[]>): Playbook['handlers'] {
+function handlersOf(book: Book, pipelines: Map<string, ToolStep[]>): Plan['handlers'] {
   return (book.file.handlers ?? []).flatMap(({ $, on = '', pipeline }) =>
     book.has('pipelines', pipeline, $.at('pipeline')) ? { event: on, steps: pipelines.get(pipeline) ?? [] } : [],
   );
@@ -130,7 +128,9 @@ function interruptsOf(book: Book): Interrupt[] {
     names.add(name);
     const phrasing =
       interrupt === goodbye ? phrasingOf(name, { aliases: GOODBYES }) : { ...phrasingOf(name), unspoken: true };
-    return interrupt.judge === 'event' ? [] : [{ ...phrasing, judge: when, to, resume, repeat: false }];
+    return interrupt.judge === 'event'
+      ? []
+      : [{ ...phrasing, judge: when, to, resume, oneTurn: resume || undefined, repeat: false }];
   });
 }
 
@@ -169,5 +169,8 @@ function settingsOf({ persona = '', knowledge_base, policies, guidelines }: Play
     holdLine: policies?.hold_line || STOCK_TALK.holdLine,
     holdAfterMs: Math.min(Math.ceil(holdSeconds * 1000), LONGEST_QUIET_MS),
     verdictDeadlineMs: Math.ceil((BARRIER_SECONDS + holdSeconds + (policies?.extended_timeout ?? 0)) * 1000),
+    talkerSeesAllSlots: true,
+    directorFillsOtherSlots: true,
+    directorSeesResults: true,
   };
 }

@@ -1,7 +1,6 @@
 import type { JsonObject } from '../../json.js';
-import { printAsPython } from '../../machine/talk/dialect.js';
-import type { ToolSpec } from '../../plan/plan.js';
-import type { PlaybookTool, StepFailure, ToolStep } from '../../plan/talk.js';
+import type { StepFailure, StepTool, ToolSpec, ToolStep } from '../../plan/plan.js';
+import { printAsPython } from '../../python/values.js';
 import { inspectTemplate } from '../../templates/inspect.js';
 import { hostProblem } from '../../tools/http-target.js';
 import type { Project } from '../draft.js';
@@ -28,9 +27,9 @@ export function templatesOf({ $, url, headers, body }: Tool): { source: string; 
   );
 }
 
-export function buildTools(book: Book, project: Project): Record<string, PlaybookTool> {
+export function buildTools(book: Book, project: Project): Record<string, StepTool> {
   const { draft } = book;
-  const built = [...book.tools].map(([id, tool]): [string, PlaybookTool] => {
+  const built = [...book.tools].map(([id, tool]): [string, StepTool] => {
     const { $, slot_updates = new Map(), env_updates = new Map() } = tool;
     const spec = tool.type === 'python' ? functionSpec(id, $, project) : httpSpec(tool);
     if (spec) {

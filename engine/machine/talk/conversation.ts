@@ -3,7 +3,7 @@ import type { JobResult } from '../../call/job.js';
 import type { ChatMessage } from '../../call/models.js';
 import type { Json, JsonObject } from '../../json.js';
 import { didYouMean, PHRASES } from '../../languages/english/speaking/sentences.js';
-import type { ToolStep } from '../../plan/talk.js';
+import type { ToolStep } from '../../plan/plan.js';
 import { maskText } from '../../sealed.js';
 import { splitSentences } from '../../wording/sentences.js';
 import { labelOf } from '../menu.js';

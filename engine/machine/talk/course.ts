@@ -55,7 +55,7 @@ export function proceed(transition: Transition, state: TalkState): Move | undefi
 function decide(transition: Transition, state: TalkingCollect): Move | undefined {
   const { turns, replied, lingered } = exchangeOf(transition);
   const { auto, maxTurns } = state.talk;
-  // A Playbook's detour lasts for one turn of the caller's, unless they ask for it again.
+  // Such a detour lasts for one turn of the caller's, unless they ask for it again.
   if (isInDetour(transition) && turns > lingered) return endDetour(transition);
   const judged = chosenExit(transition, state);
   if (judged) return leave(transition, state, judged, 'director');

@@ -8,10 +8,9 @@ import { maskValues } from '../../sealed.js';
 import { ADDRESS_PARTS, addressOf, missingParts } from '../../values/address.js';
 import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf, tellTalker, updateExchange } from './conversation.js';
-import { renderForModel } from './dialect.js';
 import { judgedExits } from './exits.js';
 import { todayLine } from './talker.js';
-import { choicesOf, coerce, isBlank, isHeardAgain, store } from './values.js';
+import { choicesOf, coerce, isBlank, isHeardAgain } from './values.js';
 
 export interface Verdict {
   slots: JsonObject;
@@ -35,10 +34,10 @@ const declaredFields = new WeakMap<Plan, Field[]>();
 
 const withoutEntity = (slot: string): string => slot.slice(slot.indexOf(':') + 1);
 
-/** The state's own slots. In a Playbook, also those that its rules require, and filled ones, which may be corrected. */
+/** The state's own slots. Where the plan allows, also those that its rules require, and filled ones, which may be corrected. */
 export function writableFields(transition: Transition, state: TalkingCollect): Field[] {
   const { plan } = transition;
-  if (!plan.playbook) return state.fields;
+  if (!plan.talk?.directorFillsOtherSlots) return state.fields;
   const all =
     declaredFields.get(plan) ??
     Object.values(plan.states).flatMap((each) => (each.kind === 'collect' ? each.fields : []));
@@ -54,8 +53,11 @@ export function writableFields(transition: Transition, state: TalkingCollect): F
   return [...fields.values()];
 }
 
-export const isInDetour = ({ plan, state, visit }: Transition): boolean =>
-  plan.playbook !== undefined && state.detours.at(-1)?.target === visit.state;
+/** This is the target of a detour that lasts one turn. */
+export function isInDetour({ state, visit }: Transition): boolean {
+  const { oneTurn = false, target } = state.detours.at(-1) ?? {};
+  return oneTurn && target === visit.state;
+}
 
 /** One that leads here is left out, or it would start this state afresh at every turn. In a detour it prolongs that. */
 function judgedInterrupts(transition: Transition, state: TalkingCollect): Interrupt[] {
@@ -129,8 +131,8 @@ export function directorRequest(
   };
   if (Object.keys(properties).length === 0) return undefined;
   const goal =
-    state.talk.goal ?? (transition.plan.playbook ? undefined : renderForModel(transition, state.talk.guidance));
-  const results = Object.entries(transition.plan.playbook ? transition.state.results : {});
+    state.talk.goal === undefined ? transition.wordsForModel(state.talk.guidance) : state.talk.goal || undefined;
+  const results = Object.entries(transition.plan.talk?.directorSeesResults ? transition.state.results : {});
   const record = {
     known: maskValues(Object.fromEntries(fields.map(({ slot }) => [slot, transition.slot(slot)]))),
     tools: Object.fromEntries(
@@ -211,7 +213,7 @@ export function takeValues(transition: Transition, state: TalkingCollect, values
         transition,
         `Ask for the ${label} again, and tell the caller: ${maskValues(transition.words(valid.otherwise, tried))}`,
       );
-    } else if (confirm === false) store(transition, slot, value, 'director');
+    } else if (confirm === false) transition.write(slot, value, 'director');
     else if (held === null || !isHeardAgain(held, value, field)) {
       const others = exchangeOf(transition).toReadBack.filter((each) => each.slot !== slot);
       updateExchange(transition, { toReadBack: [...others, { slot, value }] });

@@ -7,9 +7,9 @@ import { apologise } from '../ending.js';
 import { follow, take } from '../routes.js';
 import type { Move, Transition } from '../transition.js';
 import { conversationOf, exchangeOf, tellTalker, updateConversation, updateExchange } from './conversation.js';
-import { holds, renderForModel } from './dialect.js';
 import { sayVerbatim, verbatimOf } from './stages.js';
-import { store } from './values.js';
+
+const PLAIN_YES = /^(yes|yeah|yep|sure|ok|okay|go ahead|haan)( please)?\W*$/i;
 
 export const missingFor = (transition: Transition, { requires = [] }: Route): string[] =>
   requires.filter((slot) => transition.slot(slot) === null);
@@ -53,18 +53,12 @@ export function recordVerdict(
 
 /** Leaves in good order, which says the state's fixed line first if the caller has not heard it. */
 export function leave(transition: Transition, state: TalkingCollect, route: Route, cause: string): Move | undefined {
-  // A Playbook's `set` holds plain values, where a flow's holds templates.
-  if (transition.plan.playbook)
-    for (const [slot, value] of Object.entries(route.set ?? {})) store(transition, slot, value, 'set');
-  const move = recordMove(
-    transition,
-    transition.plan.playbook ? { to: route.to, cause } : take(transition, route, cause),
-  );
+  const move = recordMove(transition, take(transition, route, cause));
   updateConversation(transition, { notes: [] });
   transition.state.giveUpsInARow = 0;
   const { exitSay } = state.talk;
   if (exitSay && state.next.includes(route))
-    tellTalker(transition, `Begin with this: ${renderForModel(transition, exitSay)}`);
+    tellTalker(transition, `Begin with this: ${transition.wordsForModel(exitSay)}`);
   const line = exchangeOf(transition).saidVerbatim ? [] : verbatimOf(transition, state);
   if (line.length === 0) return move;
   updateExchange(transition, { leaving: move });
@@ -93,19 +87,15 @@ export function chosenExit(transition: Transition, state: TalkingCollect): Route
 export function exitByCondition(transition: Transition, state: TalkingCollect): Route | undefined {
   const ready = (route: Route) =>
     route.judge === undefined && missingFor(transition, route).length === 0 && isNewMove(transition, route.to);
-  const route = state.next.find((each) => ready(each) && (each.if === undefined || holds(transition, each.if)));
+  const route = state.next.find((each) => ready(each) && (each.if === undefined || transition.guard(each.if)));
   if (route) recordVerdict(transition, state, 'condition', route);
   return route;
 }
 
 /** A plain yes needs no model where just one exit waits for the caller's agreement. */
 export function exitOnYes(transition: Transition, state: TalkingCollect, words: string): Route | undefined {
-  if (!transition.plan.playbook || !/^(yes|yeah|yep|sure|ok|okay|go ahead|haan)( please)?\W*$/i.test(words))
-    return undefined;
-  const [route, rival] = state.next.filter(({ judge = '' }) =>
-    /^(the )?caller (confirms|accepts|agrees)\b/i.test(judge),
-  );
-  if (!route || rival || missingFor(transition, route).length > 0) return undefined;
+  const route = PLAIN_YES.test(words) && state.next.find(({ takesPlainYes }) => takesPlainYes);
+  if (!route || missingFor(transition, route).length > 0) return undefined;
   recordVerdict(transition, state, 'affirmative', route);
   return route;
 }

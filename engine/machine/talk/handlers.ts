@@ -2,7 +2,7 @@ import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf, type UnhandledEvent, updateConversation, updateExchange } from './conversation.js';
 
 const stepsFor = ({ plan }: Transition, name: string) =>
-  plan.playbook?.handlers.find(({ event }) => event === name)?.steps ?? [];
+  plan.handlers?.find(({ event }) => event === name)?.steps ?? [];
 
 /** One at a time, so that a pipeline that fails or moves the call takes no other event with it. */
 export const isHandlerDue = (transition: Transition): boolean =>

@@ -16,7 +16,7 @@ import { proceed } from './course.js';
 import { takeValues } from './director.js';
 import { isHandlerDue } from './handlers.js';
 import { awaitCut, sayHoldLine, talkQuestion } from './stages.js';
-import { coerce, store } from './values.js';
+import { coerce } from './values.js';
 
 /** How long a caller may pause between keys. */
 const KEY_PAUSE_MS = 2500;
@@ -78,7 +78,7 @@ function answerReadBack(transition: Transition, state: TalkingCollect, yes: bool
   transition.emit({ type: 'confirmation', about: unread.slot, yes });
   Object.assign(transition.visit, { misses: 0, silences: 0, asks: 0 });
   updateExchange(transition, { toReadBack, replied: false, ...(!yes && { chosenExit: undefined }) });
-  if (yes) store(transition, unread.slot, unread.value, 'caller');
+  if (yes) transition.write(unread.slot, unread.value, 'caller');
   else if (!isBareRefusal(text)) return takeWords(transition, state);
   else
     tellTalker(
@@ -158,7 +158,7 @@ export function talkTimeout(transition: Transition, state: TalkState, timer: Tim
     : fail(transition, state, talkQuestion(transition, state), SILENCE);
 }
 
-/** An event from outside, for a Playbook's handlers. Its pipeline runs as soon as nothing is being said or waited for. */
+/** An event from outside, for the plan's handlers. Its pipeline runs as soon as nothing is being said or waited for. */
 export function takeEvent(transition: Transition, name: string): Move | undefined {
   const { events } = conversationOf(transition);
   updateConversation(transition, {

@@ -22,7 +22,7 @@ export const LONGEST_QUIET_MS = 3000;
 const TALKER_TIMEOUT_MS = 4500;
 /** The line reports a cut at once; this only bounds the wait. */
 const CUT_REPORT_MS = 250;
-/** Labels that make a natural "What is your ...?". A Playbook's `can_talk_now` does not. */
+/** Labels that make a natural "What is your ...?". `can_talk_now` does not. */
 const ASKABLE = /^\S+$|\b(name|number|date|time|address|code)$/;
 
 const OPEN = { kind: 'open' } as const;

@@ -4,9 +4,9 @@ import { speakDate } from '../../languages/english/speaking/values.js';
 import type { TalkState } from '../../plan/talk.js';
 import { maskValues } from '../../sealed.js';
 import { localTime } from '../../time/local-time.js';
+import { filled, viewsOf } from '../scope.js';
 import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf } from './conversation.js';
-import { filled, renderForModel, viewsOf } from './dialect.js';
 
 const MANNER = [
   'You are speaking on a phone call. Reply only with the words to be said: short plain sentences, with no lists or markup.',
@@ -26,10 +26,9 @@ export function todayLine({ plan, state }: Transition): string {
 
 const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : '');
 
-/** A Playbook's Talker is told every slot. A flow's is told this state's, and whatever `guidance` prints. */
 function knownSlots(transition: Transition, state: TalkState) {
   const own = state.kind === 'collect' ? state.fields.map(({ slot }) => [slot, transition.slot(slot)]) : [];
-  return filled(transition.plan.playbook ? transition.state.slots : Object.fromEntries(own));
+  return filled(transition.plan.talk?.talkerSeesAllSlots ? transition.state.slots : Object.fromEntries(own));
 }
 
 function notesFor(transition: Transition, state: TalkState): string[] {
@@ -50,7 +49,7 @@ function notesFor(transition: Transition, state: TalkState): string[] {
 export function talkerPrompt(transition: Transition, state: TalkState): { system: string; messages: ChatMessage[] } {
   const { goal, guidance, neverSay } = state.talk;
   const knowledge = state.talk.knowledge === true ? transition.plan.talk?.knowledge : state.talk.knowledge;
-  const views = Object.entries(viewsOf(transition)).filter(([, value]) => isTruthy(value));
+  const views = Object.entries(viewsOf(transition.plan, transition.state)).filter(([, value]) => isTruthy(value));
   const known = { ...Object.fromEntries(views), ...knownSlots(transition, state) };
   const needed =
     state.kind === 'collect'
@@ -60,10 +59,10 @@ export function talkerPrompt(transition: Transition, state: TalkState): { system
     transition.plan.talk?.persona,
     `${MANNER}\n${todayLine(transition)}`,
     section('Goal of this step', goal),
-    section('What to do', renderForModel(transition, guidance)),
+    section('What to do', transition.wordsForModel(guidance)),
     section('Known so far', isTruthy(known) ? JSON.stringify(maskValues(known)) : ''),
     section('Still needed', needed.map(({ label }) => label).join(', ')),
-    section('Knowledge', knowledge && renderForModel(transition, knowledge)),
+    section('Knowledge', knowledge && transition.wordsForModel(knowledge)),
     section('Never say', neverSay.join('\n')),
     section('For this reply', notesFor(transition, state).join('\n')),
   ];

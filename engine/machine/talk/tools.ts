@@ -1,28 +1,29 @@
 import type { JobResult, JobWork } from '../../call/job.js';
 import { canonicalJson, isJsonObject, type Json, type JsonObject, valueAt } from '../../json.js';
 import { PHRASES } from '../../languages/english/speaking/sentences.js';
-import type { PlaybookTool, TalkState, ToolStep } from '../../plan/talk.js';
+import type { StepTool, ToolStep } from '../../plan/plan.js';
+import type { TalkState } from '../../plan/talk.js';
+import { printAsPython } from '../../python/values.js';
 import { apologise } from '../ending.js';
 import { isIdempotent, onlyReads, request } from '../requests.js';
+import { filled } from '../scope.js';
 import type { Move, Transition } from '../transition.js';
 import { conversationOf, exchangeOf, tellTalker, updateConversation, updateExchange } from './conversation.js';
-import { filled, holds, printAsPython } from './dialect.js';
 import { isNewMove, leave, recordMove } from './exits.js';
 import { awaitJob } from './stages.js';
-import { store } from './values.js';
 
 /** A stage has been set or a move made, so the turn goes no further. */
 export type Stop = { move: Move | undefined };
 
-function toolDue(transition: Transition): { step: ToolStep; name: string; tool: PlaybookTool } | undefined {
+function toolDue(transition: Transition): { step: ToolStep; name: string; tool: StepTool } | undefined {
   const { steps, refresh } = exchangeOf(transition);
-  const { playbook } = transition.plan;
-  const name = refresh === 'due' ? playbook?.refresh?.tool : steps[0]?.tool;
-  const tool = name === undefined ? undefined : playbook?.tools[name];
+  const { plan } = transition;
+  const name = refresh === 'due' ? plan.refresh?.tool : steps[0]?.tool;
+  const tool = name === undefined ? undefined : plan.stepTools?.[name];
   return steps[0] && tool && name ? { step: steps[0], name, tool } : undefined;
 }
 
-function requestFor(transition: Transition, name: string, { reads }: PlaybookTool): JobWork {
+function requestFor(transition: Transition, name: string, { reads }: StepTool): JobWork {
   const { slots, results } = transition.state;
   const roots = Object.entries({ slots: filled(slots), results, env: conversationOf(transition).env });
   const args = roots.map(([root, values]) => {
@@ -44,7 +45,7 @@ export function runSteps(transition: Transition, state: TalkState): Stop | undef
     const work = requestFor(transition, name, tool);
     const isRepeat = tries > 0 || refresh === 'done';
     const skipped =
-      (tool.runOnce && !isRepeat && Object.hasOwn(tried, name)) || (tool.when && !holds(transition, tool.when));
+      (tool.runOnce && !isRepeat && Object.hasOwn(tried, name)) || (tool.when && !transition.guard(tool.when));
     // Coming back from a detour runs a state's tools again, but must not book the same thing twice.
     const isDone = resumed && !onlyReads(transition.plan.tools[name]) && tried[name] === canonicalJson(work);
     const stop = skipped
@@ -57,12 +58,7 @@ export function runSteps(transition: Transition, state: TalkState): Stop | undef
   return undefined;
 }
 
-function start(
-  transition: Transition,
-  state: TalkState,
-  work: JobWork,
-  { deadlineMs }: PlaybookTool,
-): Stop | undefined {
+function start(transition: Transition, state: TalkState, work: JobWork, { deadlineMs }: StepTool): Stop | undefined {
   const response = request(transition, { work, deadlineMs, windowMs: 0, retry: exchangeOf(transition).tries > 0 });
   if (!response) return { move: apologise(transition, 'limit_reached', PHRASES.mustEnd) };
   if (response.result) return settleStep(transition, state, response.result);
@@ -82,7 +78,7 @@ function storedForm(
   return { ok: result.status === 'ok', status, data, error: result.status === 'ok' ? null : result.message };
 }
 
-function keep(transition: Transition, name: string, tool: PlaybookTool, result: JobResult): void {
+function keep(transition: Transition, name: string, tool: StepTool, result: JobResult): void {
   const stored = storedForm(transition, name, result);
   const { tried, env } = conversationOf(transition);
   const work = requestFor(transition, name, tool);
@@ -98,7 +94,7 @@ function keep(transition: Transition, name: string, tool: PlaybookTool, result: 
     });
   const written = found(tool.envUpdates).map(([key, value]) => [key, printAsPython(value)]);
   updateConversation(transition, { tried: { ...tried, ...ran }, env: { ...env, ...Object.fromEntries(written) } });
-  for (const [slot, value] of found(tool.slotUpdates)) store(transition, slot, value, 'tool');
+  for (const [slot, value] of found(tool.slotUpdates)) transition.write(slot, value, 'tool');
   if (tool.storeAs) transition.state.results = { ...transition.state.results, [tool.storeAs]: stored };
 }
 
@@ -112,14 +108,14 @@ export function settleStep(transition: Transition, state: TalkState, result: Job
   if (refresh === 'due') return nextStep(transition);
   if (stored.ok) return succeed(transition, state, step);
   if (step.pipeline === undefined) return nextStep(transition);
-  if (refresh === undefined && stored.status === transition.plan.playbook?.refresh?.status) {
+  if (refresh === undefined && stored.status === transition.plan.refresh?.status) {
     return void updateExchange(transition, { refresh: 'due' });
   }
   const { retries, to, carryOn } = step.onFailure[String(stored.status)] ?? step.onFailure.failed ?? { retries: 0 };
   if (tries < retries) return void updateExchange(transition, { tries: tries + 1 });
   if (carryOn) return nextStep(transition);
   endPipeline(transition, false);
-  store(transition, 'error_context', `${step.pipeline}:${name}`, 'tool');
+  transition.write('error_context', `${step.pipeline}:${name}`, 'tool');
   if (result.status === 'unknown')
     tellTalker(transition, 'It is not known whether the last request went through. Say that you could not confirm it.');
   const target = to ?? state.talk.onFailure?.[0]?.to;

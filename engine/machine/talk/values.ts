@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
-import type { Writer } from '../../call/trace.js';
+
 import { canonicalJson, isJsonObject, type Json, mapStrings, valueAt } from '../../json.js';
 import type { Field } from '../../plan/plan.js';
 import { localTime } from '../../time/local-time.js';
@@ -104,7 +104,7 @@ function fromText({ plan, state }: Transition, { shape, extraction }: Field, tex
       return timeOf(text);
     case 'date': {
       const today = localTime(state.now, plan.timezone).date;
-      const date = dateOf(text.toLowerCase(), today, plan.playbook !== undefined);
+      const date = dateOf(text.toLowerCase(), today, extraction?.dayFirst);
       const outOfRange = date && (shape.range === 'future' ? date < today : shape.range === 'past' && date > today);
       return outOfRange ? undefined : date;
     }
@@ -121,8 +121,7 @@ function timeOf(text: string): string | undefined {
   return `${String(hour).padStart(2, '0')}:${minutes}`;
 }
 
-/** `05/06/2026` is day first in a Playbook, whose format says so. In a flow it is ambiguous, and is asked for again. */
-function dateOf(text: string, today: string, readsSlashes: boolean): string | undefined {
+function dateOf(text: string, today: string, dayFirst = false): string | undefined {
   const days = DAYS_FROM_TODAY.get(text);
   if (days !== undefined) return new Date(Date.parse(today) + days * DAY_MS).toISOString().slice(0, 10);
   const {
@@ -133,7 +132,7 @@ function dateOf(text: string, today: string, readsSlashes: boolean): string | un
     /^(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)(?:$|[t ])/,
     /^(?<day>\d\d?)(?:st|nd|rd|th)? (?<month>[a-z]{3})[a-z]*,? (?<year>\d{4})$/,
     /^(?<month>[a-z]{3})[a-z]* (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})$/,
-    ...(readsSlashes ? [/^(?<day>\d\d?)\/(?<month>\d\d?)\/(?<year>\d{4})$/] : []),
+    ...(dayFirst ? [/^(?<day>\d\d?)\/(?<month>\d\d?)\/(?<year>\d{4})$/] : []),
   ]
     .map((form) => form.exec(text)?.groups)
     .find(Boolean) ?? {};
@@ -149,16 +148,4 @@ export function isHeardAgain(held: Json, heard: Json, { shape }: Field): boolean
   if (typeof held !== 'string' || typeof heard !== 'string' || /\d/.test(held + heard)) return false;
   const isWords = shape.type === 'text' || shape.type === 'name';
   return isWords && distance(folded(held), folded(heard)) <= Math.floor(held.length / 5);
-}
-
-/** Writes a slot, and empties the slots and results that depended on its old value. */
-export function store(transition: Transition, slot: string, value: Json, writer: Writer): void {
-  if (canonicalJson(transition.slot(slot)) === canonicalJson(value)) return;
-  transition.write(slot, value, writer);
-  const stale = transition.plan.playbook?.invalidates[slot] ?? [];
-  for (const name of stale) transition.write(name, null, 'clear');
-  if (stale.length === 0) return;
-  transition.state.results = Object.fromEntries(
-    Object.entries(transition.state.results).filter(([name]) => !stale.includes(name)),
-  );
 }

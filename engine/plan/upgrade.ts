@@ -1,0 +1,63 @@
+import { asLiteral } from '../templates/literal.js';
+import type { Field, Plan, PlanState, Route, ToolSpec } from './plan.js';
+
+/** Format 1 kept a Playbook's parts under one key, whose presence also changed how the rest was read. */
+interface Format1 extends Plan {
+  playbook?: Required<Pick<Plan, 'views' | 'env' | 'handlers'>> & {
+    tools: Plan['stepTools'];
+    refresh: Plan['refresh'];
+    invalidates: Record<string, string[]>;
+  };
+}
+
+const mapValues = <A, B>(all: Record<string, A>, change: (item: A, name: string) => B): Record<string, B> =>
+  Object.fromEntries(Object.entries(all).map(([name, item]) => [name, change(item, name)]));
+
+const upgraded = new WeakMap<Plan, Plan>();
+
+/** A stored plan, and the flows that it embeds, in today's format. It does what it did when it was stored. */
+export function upgradePlan(stored: Plan): Plan {
+  if (stored.format !== 1) return stored;
+  const plan = upgraded.get(stored) ?? fromFormat1(stored);
+  upgraded.set(stored, plan);
+  return plan;
+}
+
+function fromFormat1({ playbook, ...stored }: Format1): Plan {
+  const tools = mapValues(stored.tools, upgradeTool);
+  const plan = { ...stored, format: 2, tools, flows: mapValues(stored.flows, upgradePlan) };
+  if (!playbook || !plan.talk) return plan;
+  const { tools: stepTools, invalidates, ...parts } = playbook;
+  return {
+    ...plan,
+    ...parts,
+    stepTools,
+    conditionLanguage: 'python',
+    templates: { names: ['slots', 'results', 'views'], omitsEmptySlots: true, neverFail: true, rawForModels: true },
+    talk: { ...plan.talk, talkerSeesAllSlots: true, directorFillsOtherSlots: true, directorSeesResults: true },
+    interrupts: plan.interrupts.map((interrupt) => (interrupt.resume ? { ...interrupt, oneTurn: true } : interrupt)),
+    slots: mapValues(plan.slots, (spec, slot) =>
+      Object.hasOwn(invalidates, slot) ? { ...spec, invalidates: invalidates[slot] } : spec,
+    ),
+    states: mapValues(plan.states, upgradeCheckpoint),
+  };
+}
+
+function upgradeCheckpoint(state: PlanState): PlanState {
+  if ((state.kind !== 'collect' && state.kind !== 'end') || !state.talk) return state;
+  const talk = { goal: '', ...state.talk };
+  if (state.kind === 'end') return { ...state, talk };
+  const agreeing = state.next.filter(({ judge = '' }) => /^(the )?caller (confirms|accepts|agrees)\b/i.test(judge));
+  const upgradeRule = (route: Route): Route => ({
+    ...route,
+    ...(route.set && { set: mapValues(route.set, asLiteral) }),
+    ...(agreeing.length === 1 && agreeing[0] === route && { takesPlainYes: true }),
+  });
+  const upgradeField = (field: Field): Field =>
+    field.shape.type === 'date' ? { ...field, extraction: { ...field.extraction, dayFirst: true } } : field;
+  return { ...state, talk, next: state.next.map(upgradeRule), fields: state.fields.map(upgradeField) };
+}
+
+function upgradeTool(spec: ToolSpec): ToolSpec {
+  return spec;
+}
