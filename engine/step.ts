@@ -1,5 +1,6 @@
 import type { Input } from './call/input.js';
 import { MAX_CALL_MS, MAX_INPUTS } from './call/limits.js';
+import type { Cause } from './call/outcomes.js';
 import type { CallStart, CallState } from './call/state.js';
 import type { TraceEvent } from './call/trace.js';
 import { holdsTooMuch } from './held-size.js';
@@ -71,11 +72,11 @@ export function step(plan: Plan, before: CallState, input: Input): { state: Call
   state.now = Math.max(before.now, input.at);
   attempt(transition, () => apply(transition, input));
 
-  const tooLong = state.seq >= MAX_INPUTS || (plan.needsCaller && (state.now >= state.endsBy || holdsTooMuch(state)));
+  const limit = limitReached(plan, state);
   // A job begun by this input is seen through first, so that the caller hears its result.
   const busy = state.jobCount > before.jobCount;
-  if (tooLong && !busy && state.phase === 'live' && state.outcome === null)
-    apologise(transition, 'limit_reached', PHRASES.mustEnd);
+  if (limit && !busy && state.phase === 'live' && state.outcome === null)
+    apologise(transition, limit, PHRASES.mustEnd, limit === 'time_limit' ? allowedLength(state) : undefined);
 
   const { id, speech, talk, after } = state.stage;
   if (id !== before.stage.id && state.phase !== 'over') {
@@ -90,6 +91,15 @@ export function step(plan: Plan, before: CallState, input: Input): { state: Call
   return { state, events: transition.events };
 }
 
+function limitReached({ needsCaller }: Plan, state: CallState): Cause | undefined {
+  if (state.seq >= MAX_INPUTS) return 'input_limit';
+  if (needsCaller && state.now >= state.endsBy) return 'time_limit';
+  return needsCaller && holdsTooMuch(state) ? 'size_limit' : undefined;
+}
+
+const allowedLength = ({ startedAt, endsBy }: CallState) =>
+  `The limit is ${Math.round((endsBy - startedAt) / 600) / 100} minutes.`;
+
 /** A failure takes `on_error` once. A second, with nothing from the caller between, ends the call politely. */
 function attempt(transition: Transition, firstMove: () => Move | undefined): void {
   try {
@@ -97,15 +107,13 @@ function attempt(transition: Transition, firstMove: () => Move | undefined): voi
   } catch (error) {
     const { state, plan, here } = transition;
     const place = here ? `${here.place.file}:${here.place.line}: ` : '';
-    transition.emit({
-      type: 'error',
-      message: maskText(place + (error instanceof Error ? error.message : String(error))),
-    });
+    const message = maskText(place + (error instanceof Error ? error.message : String(error)));
+    transition.emit({ type: 'error', message });
     transition.skipping = false;
     const { onError } = plan;
     if (state.phase === 'over') return;
     if (onError && state.outcome === null && ++state.errorsInARow === 1)
       attempt(transition, () => follow(transition, onError, 'on_error'));
-    else apologise(transition, 'error', state.outcome === null ? PHRASES.trouble : '');
+    else apologise(transition, 'flow_error', state.outcome === null ? PHRASES.trouble : '', message);
   }
 }

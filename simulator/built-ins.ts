@@ -98,7 +98,8 @@ export async function runOrder(
       : office.call(answered, callee, 'human'));
     office.log.callbacks.push(call);
     time = call.state.now;
-    return { outcome: call.state.outcome ?? 'failed', slots: call.state.slots, answeredBy: call.state.call.answeredBy };
+    const { outcome, explanation, slots } = call.state;
+    return { outcome: outcome ?? 'failed', explanation, slots, answeredBy: call.state.call.answeredBy };
   }
   const { deadlineAt } = job;
   const result = await (order.tool === 'wait'

@@ -1,13 +1,14 @@
 import { actionStart } from '../engine/actions/starts.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { DeferredAction, Job, JobResult } from '../engine/call/job.js';
+import { brokeOff, describeEnding } from '../engine/call/outcomes.js';
 import type { CallStart } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import { afterCallActions } from '../engine/machine/after-call.js';
 import { summarise } from '../engine/protocol/fold.js';
 import type { Vault } from '../engine/sealed.js';
 import { failed } from '../engine/tools/attempts.js';
-import { brokeOff, shortfall } from '../engine/tools/callback.js';
+import { shortfall } from '../engine/tools/callback.js';
 import { type Office, runOrder, sendText, type ToolJob, transfer } from './built-ins.js';
 import { type CallOptions, SimulatedCall } from './call.js';
 import { VirtualClock } from './clock.js';
@@ -118,11 +119,12 @@ export class Run {
     }
     const flow = new Run(actionStart(start, action, now), story, `${id}-`);
     const run = await flow.withoutCaller(deadlineAt);
-    const { outcome, slots } = run.state;
+    const { outcome, explanation, slots } = run.state;
     const fault = flow.last && shortfall(flow.last.job.tool, flow.last.result);
     if (fault) return { action, run, result: fault };
     if (outcome === null) return { action, run, result: failed('The flow ran out of time or steps.', 'deadline') };
-    if (brokeOff(outcome)) return { action, run, result: failed(`The flow ended as ${outcome}.`, outcome) };
+    if (brokeOff(outcome))
+      return { action, run, result: failed(`The flow ended as ${describeEnding({ outcome, explanation })}`, outcome) };
     return { action, run, result: { status: 'ok', value: { outcome, slots } } };
   }
 

@@ -1,6 +1,7 @@
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
 import type { Job } from '../engine/call/job.js';
+import type { Ending } from '../engine/call/outcomes.js';
 import type { CallStart, CallState } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Command } from '../engine/machine/commands.js';
@@ -34,8 +35,7 @@ export interface CallArguments {
   continued?: { half: Checkpoint; phone: PhoneCheckpoint; held: string[]; running: Job[]; connectedAt?: number };
 }
 
-export interface CallResult {
-  outcome: string;
+export interface CallResult extends Ending {
   slots: JsonObject;
   answeredBy: CallState['call']['answeredBy'];
 }

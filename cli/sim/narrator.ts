@@ -1,3 +1,4 @@
+import { describeEnding } from '../../engine/call/outcomes.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Simulation } from '../../simulator/types.js';
 
@@ -38,7 +39,7 @@ function describe(event: TraceEvent): string | undefined {
     case 'error':
       return `  ${event.type}: ${event.message}`;
     case 'call_ended':
-      return `Ended: ${event.outcome}`;
+      return `Ended: ${event.explanation ? describeEnding(event) : event.outcome}`;
     default:
       return undefined;
   }

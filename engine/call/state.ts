@@ -165,4 +165,6 @@ export interface CallState {
   conversation?: Conversation;
   /** Fixed on entering an End, or by a hang-up before one. An urgent interrupt during the goodbye undoes it. */
   outcome: string | null;
+  /** Why the outcome came about, if the flow did not choose it. */
+  explanation?: string;
 }

@@ -88,7 +88,8 @@ export type TraceBody =
   /** Inputs may be missing here. */
   | { type: 'gap'; reason: string }
   | { type: 'error'; message: string }
-  | { type: 'call_ended'; outcome: string; by: Hangup['by'] };
+  /** `explanation` says why, unless the flow chose the outcome itself. */
+  | { type: 'call_ended'; outcome: string; by: Hangup['by']; explanation?: string };
 
 /** `seq` and `at` are those of the input that caused it. Sealed values are masked. */
 export type TraceEvent = TraceBody & { seq: number; at: number; visit_id: string };

@@ -41,7 +41,7 @@ export function apply(transition: Transition, input: Input): Move | undefined {
       return obey(transition, input.command);
     case 'fault':
       transition.emit({ type: 'error', message: input.message });
-      return isUnderWay(transition) ? apologise(transition, 'error', PHRASES.trouble) : undefined;
+      return isUnderWay(transition) ? apologise(transition, 'fault', PHRASES.trouble, input.message) : undefined;
     case 'hangup':
       // A message that said "no chest pain" must not be lost because its caller did not stay to be asked.
       if (transition.visit.doubt?.reply && transition.state.phase === 'live')

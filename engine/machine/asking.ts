@@ -69,7 +69,8 @@ export function progress(transition: Transition): void {
 
 export function giveUp(transition: Transition, state: AskingState, reason: string): Move | undefined {
   transition.emit({ type: 'gave_up', reason });
-  if (!state.onGiveUp || ++transition.state.giveUpsInARow > 1) return apologise(transition, 'gave_up', PHRASES.gaveUp);
+  if (!state.onGiveUp || ++transition.state.giveUpsInARow > 1)
+    return apologise(transition, reason === 'no_input' ? reason : 'no_usable_answer', PHRASES.gaveUp);
   return follow(transition, state.onGiveUp, 'on_give_up');
 }
 

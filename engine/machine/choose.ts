@@ -46,7 +46,7 @@ export function enterChoose(transition: Transition, state: ChooseState): Move | 
   if (menu.options.length + menu.items.length === 0) {
     return state.onGiveUp && ++transition.state.giveUpsInARow === 1
       ? follow(transition, state.onGiveUp, 'on_give_up')
-      : apologise(transition, 'gave_up', PHRASES.nothingToList);
+      : apologise(transition, 'empty_menu', PHRASES.nothingToList);
   }
   return put(transition, state, menuQuestion(transition, state, menu, { about: 'option', page: 0 }));
 }

@@ -1,5 +1,6 @@
 import { missingValue } from '../analysis/missing-values.js';
 import type { Offered } from '../call/input.js';
+import { stockEnding } from '../call/outcomes.js';
 import type { CallState } from '../call/state.js';
 import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { Plan } from '../plan/plan.js';
@@ -57,7 +58,8 @@ export function obey(transition: Transition, command: Command): Move | undefined
   if (refusal) return void transition.emit({ type: 'warning', code: `${action}_refused`, message: refusal.message });
   transition.emit({ type: 'operator_command', to: null, ...command });
   if (action === 'event') return takeEvent(transition, command.name);
-  if (action === 'end') return endCall(transition, 'ended_by_operator', sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
+  if (action === 'end')
+    return endCall(transition, stockEnding('ended_by_operator'), sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
   transition.state.detours = [];
   return { to: command.to, cause: 'operator' };
 }

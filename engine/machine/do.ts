@@ -58,7 +58,7 @@ export function enterDo(transition: Transition, state: DoState): Move | undefine
   const callerWaits = transition.state.call.transport !== 'none' || plan.needsCaller;
   const deadlineMs = job.kind === 'defer' ? queueingMs(callerWaits) : deadlineMsOf(work, callerWaits);
   const response = request(transition, { work: job, deadlineMs, windowMs });
-  if (!response) return apologise(transition, 'limit_reached', PHRASES.mustEnd);
+  if (!response) return apologise(transition, 'job_limit', PHRASES.mustEnd);
   return response.result ? settleDo(transition, state, response.result) : waitForJob(transition, response.job);
 }
 
@@ -77,5 +77,5 @@ export function settleDo(transition: Transition, state: DoState, result: JobResu
   if (result.status === 'unknown' && !transferring) transition.sayFirst(PHRASES.unconfirmed);
   return state.onFailure
     ? follow(transition, state.onFailure, 'on_failure')
-    : apologise(transition, 'failed', PHRASES.trouble);
+    : apologise(transition, 'tool_failed', PHRASES.trouble, result.message);
 }

@@ -1,6 +1,8 @@
 import type { Hangup } from '../call/input.js';
+import { type Cause, type Ending, endingBy, stockEnding } from '../call/outcomes.js';
 import type { Sentence } from '../call/stage.js';
 import { PHRASES } from '../languages/english/speaking/sentences.js';
+import { maskText } from '../sealed.js';
 import { reportWaitingEvents } from './talk/handlers.js';
 import { sentencesOf, type Transition } from './transition.js';
 
@@ -10,11 +12,12 @@ const FINAL_OUTCOMES = ['limit_reached', 'ended_by_operator'];
 /** Fixes the outcome and says the last words, during which only an urgent interrupt keeps the line from hanging up. */
 export function endCall(
   transition: Transition,
-  outcome: string,
+  ending: string | Ending,
   speech: Sentence[],
   after: 'hang_up' | 'leave' = 'hang_up',
 ): undefined {
-  transition.state.outcome ??= outcome;
+  const { outcome, explanation } = typeof ending === 'string' ? { outcome: ending } : ending;
+  if (transition.state.outcome === null) Object.assign(transition.state, { outcome, explanation });
   transition.visit.awaitedJob = undefined;
   const final = after === 'leave' || FINAL_OUTCOMES.includes(outcome) || transition.state.call.answeredBy === 'machine';
   transition.setStage({
@@ -27,8 +30,9 @@ export function endCall(
     lineGone(transition, { type: 'hangup', by: 'riff' });
 }
 
-export function apologise(transition: Transition, outcome: string, reason: string): undefined {
-  return endCall(transition, outcome, sentencesOf(reason, PHRASES.callAgain, PHRASES.goodbye));
+export function apologise(transition: Transition, cause: Cause, reason: string, detail?: string): undefined {
+  const ending = endingBy(cause, transition.visit.state, detail && maskText(detail));
+  return endCall(transition, ending, sentencesOf(reason, PHRASES.callAgain, PHRASES.goodbye));
 }
 
 /** A transfer was answered just as the call moved on. The caller is with a person now, and must not be cut off. */
@@ -39,11 +43,18 @@ export function leaveBridged(transition: Transition): undefined {
   else endCall(transition, 'transferred', [], 'leave');
 }
 
-export function lineGone(transition: Transition, { by, outcome }: Hangup): undefined {
-  if (transition.state.phase === 'over') return;
-  transition.state.phase = 'over';
-  transition.state.outcome ??= outcome ?? 'caller_hung_up';
+export function lineGone(transition: Transition, { by, outcome = 'caller_hung_up' }: Hangup): undefined {
+  const { state } = transition;
+  if (state.phase === 'over') return;
+  state.phase = 'over';
+  if (state.outcome === null)
+    Object.assign(state, outcome === 'failed' ? endingBy('not_connected', '') : stockEnding(outcome));
   transition.visit.awaitedJob = undefined;
-  transition.emit({ type: 'call_ended', outcome: transition.state.outcome, by });
+  transition.emit({
+    type: 'call_ended',
+    outcome: state.outcome ?? outcome,
+    by,
+    ...(state.explanation && { explanation: state.explanation }),
+  });
   reportWaitingEvents(transition);
 }

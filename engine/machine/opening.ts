@@ -1,4 +1,5 @@
 import type { Transport } from '../call/input.js';
+import { stockEnding } from '../call/outcomes.js';
 import { maskValues } from '../sealed.js';
 import { endCall } from './ending.js';
 import { follow } from './routes.js';
@@ -22,7 +23,7 @@ export function begin(transition: Transition): Move | undefined {
   state.detectsMachine = false;
   if (state.call.answeredBy !== 'machine') return { to: plan.start, cause: 'start' };
   return plan.onMachine === undefined
-    ? endCall(transition, 'voicemail', [])
+    ? endCall(transition, stockEnding('voicemail'), [])
     : { to: plan.onMachine, cause: 'on_machine' };
 }
 

@@ -45,7 +45,7 @@ function stuck(transition: Transition): undefined {
     type: 'error',
     message: `The call went round in a loop through "${transition.visit.state}" without hearing from the caller.`,
   });
-  return apologise(transition, 'error', PHRASES.trouble);
+  return apologise(transition, 'loop', PHRASES.trouble);
 }
 
 /** A detour lasts until it would ask a question beyond its first state, or would end a call in which it asked nothing. */

@@ -1,4 +1,5 @@
 import type { JobResult } from '../call/job.js';
+import { brokeOff, describeEnding, type Ending } from '../call/outcomes.js';
 import type { CallStart, CallState } from '../call/state.js';
 import { isJsonObject, type JsonObject } from '../json.js';
 import type { Hours } from '../plan/plan.js';
@@ -18,8 +19,7 @@ export interface CallbackOrder {
   timezone: string;
 }
 
-export interface Dialled {
-  outcome: string;
+export interface Dialled extends Ending {
   slots: JsonObject;
   answeredBy: CallState['call']['answeredBy'];
 }
@@ -65,10 +65,10 @@ function outboundStart({ start, order }: Callback, id: string, now: number): Cal
 }
 
 /** Voicemail is no answer, unless the flow has `on_machine` and so has left its message. */
-function judge({ outcome, slots, answeredBy }: Dialled, leavesMessage: boolean) {
+function judge({ outcome, explanation, slots, answeredBy }: Dialled, leavesMessage: boolean) {
   if (answeredBy === 'machine' && !leavesMessage) return { outcome: 'no_answer', slots, again: true };
   const unanswered = outcome === 'no_answer' || outcome === 'busy' || (outcome === 'failed' && answeredBy === null);
-  return { outcome, slots, again: unanswered };
+  return { outcome, ...(explanation && brokeOff(outcome) && { explanation }), slots, again: unanswered };
 }
 
 /** Dials until someone answers, within the allowed hours and never at or after the deadline. */
@@ -115,11 +115,6 @@ export async function runCallback(callback: Callback, dialler: Dialler): Promise
   return last ?? TOO_LATE;
 }
 
-/** Outcomes that Riff gives a call or flow that broke off. An author's own End means what the author says. */
-const BROKE_OFF = ['failed', 'error', 'gave_up', 'lost', 'limit_reached'];
-
-export const brokeOff = (outcome: string): boolean => BROKE_OFF.includes(outcome);
-
 /** Why a step did not do what was promised, or undefined if it did. A callback that reached nobody is such a step. */
 export function shortfall(tool: string, result: JobResult): Exclude<JobResult, { status: 'ok' }> | undefined {
   if (result.status !== 'ok') return result;
@@ -129,5 +124,10 @@ export function shortfall(tool: string, result: JobResult): Exclude<JobResult, {
     return { status: 'failed', code, message: 'The number is on the do-not-call list.' };
   }
   if (!['no_answer', 'busy', 'voicemail'].includes(code) && !brokeOff(code)) return undefined;
-  return { status: 'failed', code, message: `The callback did not get through: its last call ended as ${code}.` };
+  const { explanation } = result.value;
+  const ending = describeEnding({
+    outcome: code,
+    explanation: typeof explanation === 'string' ? explanation : undefined,
+  });
+  return { status: 'failed', code, message: `The callback did not get through: its last call ended as ${ending}` };
 }

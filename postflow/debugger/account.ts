@@ -30,6 +30,7 @@ export function accountOf(projection: Projection): string {
   const lines = [
     `${call.simulated ? 'Simulated call' : 'Call'} ${call.call_id}: ${call.flow} ${call.version}, ${call.direction} by ${call.transport}`,
     `Began ${call.started_at} and lasted ${call.duration_sec.toFixed(1)} s. Outcome: ${call.outcome ?? 'none yet'}.`,
+    ...(projection.explanation ? [projection.explanation] : []),
     `Recording: ${recording}. Backup transcript: ${call.backup_transcript?.status ?? 'none'}.`,
     '',
     diagnoses.length === 0 ? 'No diagnosis.' : 'Diagnoses:',

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { meaningOf, standingOf } from '../../engine/call/outcomes.js';
 import type { Evidence } from '../archive/types.js';
 import { diagnose } from './diagnose.js';
 import { rowsOf } from './rows.js';
@@ -28,6 +29,13 @@ function lateEventsOf(evidence: Evidence): LateEvent[] {
   });
 }
 
+/** An older trace has none of its own, and gets the outcome's general meaning unless the call was at an End. */
+function explanationOf({ manifest: { outcome }, events }: Evidence): string | undefined {
+  const atEnd = ofType(events, 'transition_committed').at(-1)?.kind === 'end';
+  const general = outcome !== null && !atEnd && standingOf(outcome) !== 'finished' ? meaningOf(outcome) : undefined;
+  return ofType(events, 'call_ended')[0]?.explanation ?? general;
+}
+
 /** All that the debugger shows of a call. The same evidence always gives the same projection. */
 export function project(evidence: Evidence): Projection {
   const { manifest, events, annotations } = evidence;
@@ -35,6 +43,7 @@ export function project(evidence: Evidence): Projection {
   const diagnoses = diagnose(evidence);
   return {
     call: manifest,
+    explanation: explanationOf(evidence) ?? null,
     ...identityOf(evidence),
     visits: visitsOf(evidence),
     rows: rowsOf(evidence, diagnoses),

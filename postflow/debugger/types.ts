@@ -128,6 +128,8 @@ export interface SlotWrite {
 
 export interface Projection {
   call: Manifest;
+  /** Why the call ended as it did. Null while it is live, and where the flow chose the outcome. */
+  explanation: string | null;
   /** Covers evidence and annotations. `evidence_hash` leaves the annotations out. */
   hash: string;
   evidence_hash: string;

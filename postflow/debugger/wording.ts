@@ -1,3 +1,4 @@
+import { describeEnding } from '../../engine/call/outcomes.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Json } from '../../engine/json.js';
 import { seconds } from './timeline.js';
@@ -89,7 +90,7 @@ export function describe(event: TraceEvent): string | undefined {
     case 'gap':
       return event.reason;
     case 'call_ended':
-      return `The outcome is ${event.outcome}.`;
+      return `The outcome is ${describeEnding(event)}`;
     default:
       return undefined;
   }

@@ -1,14 +1,11 @@
 import { type CallQuality, type Counts, noCounts } from '../../adapters/database/quality.js';
+import { standingOf } from '../../engine/call/outcomes.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import { MASK } from '../../engine/sealed.js';
 import { type EventOf, groupBy, ofType } from '../debugger/timeline.js';
 
 export type CallerEvent = EventOf<'key_pressed' | 'transcription'>;
 
-/** The engine's own outcomes for a call that did not get where it was going. */
-const UNFINISHED = new Set(
-  'caller_hung_up gave_up failed error limit_reached lost no_answer busy voicemail ended_by_operator'.split(' '),
-);
 /** Past this, a caller wonders whether they were heard. */
 const SLOW_REPLY_MS = 1500;
 /** About one sentence: long enough to hear that this is the wrong place. */
@@ -124,7 +121,7 @@ export function measure(events: TraceEvent[]): CallQuality {
     MAX_UNMATCHED_PER_CALL,
   );
   return {
-    completed: ending !== undefined && !UNFINISHED.has(ending.outcome) && !gaveUp,
+    completed: ending !== undefined && standingOf(ending.outcome) === 'finished' && !gaveUp,
     abandoned,
     states,
     unmatched,

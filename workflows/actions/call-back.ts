@@ -9,6 +9,7 @@ import {
 } from '@temporalio/workflow';
 import type { ActionActivities } from '../../activities/types.js';
 import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
+import { describeEnding } from '../../engine/call/outcomes.js';
 import { type CallbackOrder, type Dialler, runCallback } from '../../engine/tools/callback.js';
 import { type CallArguments, type CallResult, callStartOptions } from '../messages.js';
 import { CALL_WORKFLOW, PRIORITY } from '../names.js';
@@ -72,7 +73,7 @@ export function callBack({ context, start, job }: Step, order: CallbackOrder): P
         parentClosePolicy: 'ABANDON',
         cancellationType: 'ABANDON',
       });
-      await context.record({ type: 'step', message: `The call ended as ${result.outcome}.`, callId });
+      await context.record({ type: 'step', message: `The call ended as ${describeEnding(result)}`, callId });
       return result;
     },
   };

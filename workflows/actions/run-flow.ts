@@ -4,10 +4,11 @@ import type { ActionRequest } from '../../engine/actions/messages.js';
 import { actionStart } from '../../engine/actions/starts.js';
 import type { Input, InputBody } from '../../engine/call/input.js';
 import type { DeferredAction, Job, JobResult } from '../../engine/call/job.js';
+import { brokeOff, describeEnding } from '../../engine/call/outcomes.js';
 import type { CallStart, CallState } from '../../engine/call/state.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import { failed } from '../../engine/tools/attempts.js';
-import { brokeOff, shortfall } from '../../engine/tools/callback.js';
+import { shortfall } from '../../engine/tools/callback.js';
 import type { ActionContext } from './action-context.js';
 import { DeferredActions } from './deferred-actions.js';
 import { perform } from './perform.js';
@@ -25,8 +26,6 @@ const MOST_HISTORY_EVENTS = 10_000;
 class FlowRun {
   state: CallState;
   readonly inputs: Input[] = [];
-  /** What the engine last complained of. */
-  error: string | undefined;
 
   constructor(readonly start: CallStart) {
     this.state = initialState(start);
@@ -34,10 +33,8 @@ class FlowRun {
 
   apply(body: InputBody, at = Date.now()): void {
     const input = { ...body, seq: this.state.seq + 1, at };
-    const { state, events } = step(planOf(this.start), this.state, input);
-    this.state = state;
+    this.state = step(planOf(this.start), this.state, input).state;
     this.inputs.push(input);
-    this.error = events.findLast((event) => event.type === 'error')?.message;
   }
 }
 
@@ -55,7 +52,7 @@ async function doStep(context: ActionContext, run: FlowRun, deferred: DeferredAc
 
 /** A flow has failed if it broke off, or if the last thing that it did was to fail. */
 function endingOf({ request }: ActionContext, run: FlowRun, last: Finished | undefined): Ending {
-  const { outcome, slots } = run.state;
+  const { outcome, explanation, slots } = run.state;
   const retryFrom = (inputs: Input[]) => ({ ...request, resume: { startedAt: run.start.startedAt, inputs } });
   const fault = last && shortfall(toolOf(last.job), last.result);
   if (fault) return { result: fault, retry: retryFrom(run.inputs.slice(0, -1)) };
@@ -63,7 +60,8 @@ function endingOf({ request }: ActionContext, run: FlowRun, last: Finished | und
     const message = `The flow was stopped in ${run.state.visit.state}: it ran out of time or steps.`;
     return { result: failed(message, 'deadline'), retry: retryFrom(run.inputs) };
   }
-  if (brokeOff(outcome)) return { result: failed(run.error ?? `The flow ended as ${outcome}.`, outcome) };
+  if (brokeOff(outcome))
+    return { result: failed(`The flow ended as ${describeEnding({ outcome, explanation })}`, outcome) };
   return { result: { status: 'ok', value: { outcome, slots } } };
 }
 

@@ -57,7 +57,7 @@ export async function call(args: CallArguments): Promise<CallResult> {
     await deferred.release(callRun.state);
     await startArchive(start.call.id);
     await condition(allHandlersFinished);
-    const { outcome, slots } = callRun.state;
-    return { outcome: outcome ?? 'failed', slots, answeredBy: callRun.state.call.answeredBy };
+    const { outcome, explanation, slots } = callRun.state;
+    return { outcome: outcome ?? 'failed', explanation, slots, answeredBy: callRun.state.call.answeredBy };
   });
 }

@@ -9,7 +9,7 @@ export function otherParty({ direction, transport, from, to }: Parties): string 
   return from ?? (transport === 'telnyx' ? 'withheld' : transport);
 }
 
-export function CallFacts({ call: { call, model_cost_usd } }: { call: CallDetail }) {
+export function CallFacts({ call: { call, explanation, model_cost_usd } }: { call: CallDetail }) {
   return (
     <>
       <Outcome outcome={call.outcome} />
@@ -20,6 +20,7 @@ export function CallFacts({ call: { call, model_cost_usd } }: { call: CallDetail
       {model_cost_usd > 0 && <span>${model_cost_usd.toFixed(4)} in models</span>}
       <span>version {shortVersion(call.version)}</span>
       <code>{call.call_id}</code>
+      {explanation && <span>{explanation}</span>}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { ExternalLink } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
+import { meaningOf } from '../../../engine/call/outcomes.js';
 import { dateTime, relative, showValue, words } from './format.js';
 
 interface PageProps {
@@ -61,12 +62,17 @@ const OUTCOME_TONES = new Map<string, Tone>([
   ['failed', 'bad'],
   ['error', 'bad'],
   ['lost', 'bad'],
+  ['limit_reached', 'bad'],
 ]);
 
 /** A call with no outcome yet is live. */
 export function Outcome({ outcome }: { outcome: string | null }) {
   if (outcome === null) return <span className="badge good live">live</span>;
-  return <Badge tone={OUTCOME_TONES.get(outcome) ?? 'accent'}>{words(outcome)}</Badge>;
+  return (
+    <span className={`badge ${OUTCOME_TONES.get(outcome) ?? 'accent'}`} title={meaningOf(outcome)}>
+      {words(outcome)}
+    </span>
+  );
 }
 
 export function When({ at }: { at: number }) {

@@ -83,7 +83,7 @@ function judge(transition: Transition, state: TalkingCollect): Move | undefined 
     inAnswer && toReadBack.length === 0 && transition.state.detours.length === 0 && exitOnYes(transition, state, words);
   if (agreed) return leave(transition, state, agreed, 'director');
   if (turns >= state.talk.maxTurns) return takeFailurePath(transition, state, 'turn_budget');
-  if (transition.state.jobCount >= MAX_JOBS) return apologise(transition, 'limit_reached', PHRASES.mustEnd);
+  if (transition.state.jobCount >= MAX_JOBS) return apologise(transition, 'job_limit', PHRASES.mustEnd);
   const { director } = state.models;
   if (!director || !transition.plan.talk) return settleVerdict(transition, state, NO_DIRECTOR);
   const request = directorRequest(transition, state, director);

@@ -111,7 +111,7 @@ export function takeFailurePath(
   const { onFailure, onward } = talk;
   const ends = onFailure?.every(({ to }) => transition.stateNamed(to)?.kind === 'end');
   if (onFailure && (++transition.state.giveUpsInARow === 1 || ends)) return follow(transition, onFailure, reason);
-  if (reason === 'director_failed') return apologise(transition, 'failed', PHRASES.trouble);
+  if (reason === 'director_failed') return apologise(transition, reason, PHRASES.trouble);
   const goesOn = !onFailure && onward && missingFor(transition, onward).length === 0;
-  return goesOn ? take(transition, onward, reason) : apologise(transition, 'gave_up', PHRASES.gaveUp);
+  return goesOn ? take(transition, onward, reason) : apologise(transition, reason, PHRASES.gaveUp);
 }

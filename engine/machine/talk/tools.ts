@@ -60,7 +60,7 @@ export function runSteps(transition: Transition, state: TalkState): Stop | undef
 
 function start(transition: Transition, state: TalkState, work: JobWork, { deadlineMs }: StepTool): Stop | undefined {
   const response = request(transition, { work, deadlineMs, windowMs: 0, retry: exchangeOf(transition).tries > 0 });
-  if (!response) return { move: apologise(transition, 'limit_reached', PHRASES.mustEnd) };
+  if (!response) return { move: apologise(transition, 'job_limit', PHRASES.mustEnd) };
   if (response.result) return settleStep(transition, state, response.result);
   updateExchange(transition, { awaits: 'tool' });
   return { move: awaitJob(transition, response.job) };
