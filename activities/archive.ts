@@ -8,7 +8,7 @@ import type { Speech } from '../adapters/speech/types.js';
 import type { Deployment } from '../adapters/temporal/builds.js';
 import { readRun } from '../adapters/temporal/call-runs.js';
 import { closedOriginalRun } from '../adapters/temporal/original-run.js';
-import { startOnce } from '../adapters/temporal/start-once.js';
+import { startOnce } from '../adapters/temporal/workflows.js';
 import type { CallFacts } from '../engine/call/state.js';
 import { planOf } from '../engine/step.js';
 import { openArchive } from '../postflow/archive/archive.js';

@@ -1,5 +1,5 @@
-import { WorkflowFailedError } from '@temporalio/client';
 import { buildOf, type Deployment, pollingBuilds, UNVERSIONED } from '../adapters/temporal/builds.js';
+import { untilClosed } from '../adapters/temporal/workflows.js';
 
 /** A worker that has stopped is listed for a minute more, so the wait for one is short. */
 const ARCHIVE_MS = 20_000;
@@ -9,8 +9,8 @@ export async function archiveOnItsBuild({ client, queues, version }: Deployment,
   const buildId = buildOf(await client.workflow.getHandle(workflowId).describe(), queues);
   if (buildId === undefined || buildId === version.buildId || buildId === UNVERSIONED) return;
   if (!(await pollingBuilds(client, queues)).has(buildId)) return;
-  try {
-    await client.workflow.execute('archiveHere', {
+  await untilClosed(
+    client.workflow.execute('archiveHere', {
       workflowId: `trace-${workflowId}`,
       args: [workflowId],
       taskQueue: queues.live,
@@ -18,8 +18,6 @@ export async function archiveOnItsBuild({ client, queues, version }: Deployment,
       workflowIdConflictPolicy: 'USE_EXISTING',
       workflowExecutionTimeout: ARCHIVE_MS,
       staticSummary: 'Archive the call on its own build',
-    });
-  } catch (error) {
-    if (!(error instanceof WorkflowFailedError)) throw error;
-  }
+    }),
+  );
 }

@@ -1,7 +1,7 @@
-import { WorkflowNotFoundError } from '@temporalio/client';
 import { DamageError } from '../adapters/damage.js';
 import { references } from '../adapters/database/references.js';
 import type { Database } from '../adapters/database/topic.js';
+import { describeRun } from '../adapters/temporal/workflows.js';
 import { countOf, someOf } from './output.js';
 import type { Temporal } from './temporal.js';
 
@@ -12,13 +12,9 @@ export async function strandedActions(database: Database, { client, queues }: Te
   const gone: string[] = [];
   let otherQueue: string | undefined;
   for (const workflowId of await references(database).actionWorkflows(limit)) {
-    try {
-      const { taskQueue, status } = await client.workflow.getHandle(workflowId).describe();
-      if (status.name === 'RUNNING' && taskQueue !== queues.background) otherQueue = taskQueue;
-    } catch (error) {
-      if (!(error instanceof WorkflowNotFoundError)) throw error;
-      gone.push(workflowId.slice('action-'.length));
-    }
+    const run = await describeRun(client, workflowId);
+    if (!run) gone.push(workflowId.slice('action-'.length));
+    else if (run.status.name === 'RUNNING' && run.taskQueue !== queues.background) otherQueue = run.taskQueue;
   }
   return {
     elsewhere:

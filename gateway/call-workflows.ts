@@ -2,11 +2,11 @@ import {
   ApplicationFailure,
   type Client,
   WorkflowExecutionAlreadyStartedError,
-  WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
 import type { SignalDefinition } from '@temporalio/common';
 import { buildOf, type Deployment } from '../adapters/temporal/builds.js';
+import { isMissing } from '../adapters/temporal/workflows.js';
 import {
   type Batch,
   type Claim,
@@ -37,8 +37,7 @@ export async function unlessGone<T, Fallback>(request: Promise<T>, fallback: Fal
   try {
     return await request;
   } catch (error) {
-    if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError)
-      return fallback;
+    if (isMissing(error) || error instanceof WorkflowExecutionAlreadyStartedError) return fallback;
     throw error;
   }
 }

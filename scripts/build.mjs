@@ -8,11 +8,11 @@ import { digestOf, dist, filesUnder, root, whenChanged, writeIfChanged } from '.
 // Progress goes to standard error, because `npm pack --json` runs this too.
 const node = (...args) => execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', 2, 2] });
 
-const SANDBOX_CONVERTER = 'adapters/temporal/sandbox-failure-converter.ts';
+const FAILURE_CONVERTER = 'adapters/temporal/failure-converter.ts';
 
 function buildWorkflows() {
   const output = join(dist, 'workflow-bundle.js');
-  const inputs = ['package.json', SANDBOX_CONVERTER, ...filesUnder('workflows'), ...filesUnder('engine')].filter(
+  const inputs = ['package.json', FAILURE_CONVERTER, ...filesUnder('workflows'), ...filesUnder('engine')].filter(
     (path) => !/^engine.(compile|understanding)/.test(path),
   );
   // Calls are pinned to this. It covers `step` and the call protocol, so builds that share it can share a call.
@@ -22,13 +22,17 @@ function buildWorkflows() {
     console.error('Bundling the workflows...');
     await buildCode();
     const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
-    const { code } = await bundleWorkflowCode({
-      workflowsPath: join(dist, 'workflows/index.js'),
-      workflowInterceptorModules: [join(dist, 'workflows/reset-guard.js')],
-      failureConverterPath: join(dist, SANDBOX_CONVERTER.replace(/ts$/, 'js')),
-      logger: new DefaultLogger('WARN'),
-    });
-    writeIfChanged(output, code);
+    const bundle = (failureConverterPath) =>
+      bundleWorkflowCode({
+        workflowsPath: join(dist, 'workflows/index.js'),
+        workflowInterceptorModules: [join(dist, 'workflows/reset-guard.js')],
+        failureConverterPath,
+        logger: new DefaultLogger('WARN'),
+      });
+    // A bundle has its failure converter built in, so deployments that encrypt get one of their own.
+    const encrypting = await bundle(join(dist, FAILURE_CONVERTER.replace(/ts$/, 'js')));
+    writeIfChanged(join(dist, 'workflow-bundle-encrypting.js'), encrypting.code);
+    writeIfChanged(output, (await bundle()).code);
   });
 }
 

@@ -1,12 +1,9 @@
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { HEARTBEAT_MS } from '../../engine/protocol/watchdog.js';
-import type { TaskQueues } from '../../workflows/names.js';
 import { buildOf, pollingBuilds } from './builds.js';
 import { readRun } from './call-runs.js';
+import { oneOf, type Temporal, unlessMissing } from './workflows.js';
 
-export interface AbandonedCallsOptions {
-  client: Client;
-  queues: TaskQueues;
+export interface AbandonedCallsOptions extends Temporal {
   /** The build of this process, whose calls wait for its workers however long they are away. */
   buildId: string;
   /** How long a build may be seen with no worker. A server that has restarted lists none until they reconnect. */
@@ -21,8 +18,8 @@ export interface AbandonedCallsOptions {
  */
 export function abandonedCalls(options: AbandonedCallsOptions) {
   const { client, queues, buildId, graceMs, silenceMs = 2 * HEARTBEAT_MS } = options;
-  const open = `WorkflowType = 'call' AND ExecutionStatus = 'Running'`;
-  const query = `${open} AND TaskQueue IN (${[queues.name, queues.live].map((name) => JSON.stringify(name))})`;
+  const ours = `TaskQueue IN ${oneOf([queues.name, queues.live])}`;
+  const query = `WorkflowType = 'call' AND ExecutionStatus = 'Running' AND ${ours}`;
   let missingSince = new Map<string, number>();
 
   /** While its gateway lasts, a caller still has the menus. */
@@ -36,14 +33,9 @@ export function abandonedCalls(options: AbandonedCallsOptions) {
   }
 
   async function end(workflowId: string, runId: string, build: string): Promise<boolean> {
-    try {
-      if (await isHeld(workflowId)) return false;
-      await client.workflow.getHandle(workflowId, runId).terminate(`The build ${build} has no worker any more.`);
-      return true;
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return false;
-      throw error;
-    }
+    if (await isHeld(workflowId)) return false;
+    await client.workflow.getHandle(workflowId, runId).terminate(`The build ${build} has no worker any more.`);
+    return true;
   }
 
   /** Returns the workflows that it ended. */
@@ -58,7 +50,8 @@ export function abandonedCalls(options: AbandonedCallsOptions) {
       if (build === undefined || build === buildId || polling.has(build)) continue;
       const since = before.get(build) ?? Date.now();
       missingSince.set(build, since);
-      if (Date.now() - since >= graceMs && (await end(run.workflowId, run.runId, build))) ended.push(run.workflowId);
+      if (Date.now() - since < graceMs) continue;
+      if (await unlessMissing(end(run.workflowId, run.runId, build))) ended.push(run.workflowId);
     }
     return ended;
   };

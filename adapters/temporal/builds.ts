@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import type { WorkerDeploymentVersion } from '@temporalio/common';
 import proto from '@temporalio/proto';
 import type { TaskQueues } from '../../workflows/names.js';
 import { packagePath } from '../package-paths.js';
+import { retry } from '../retry.js';
 import { messageOf, UserError } from '../user-error.js';
+import type { Temporal } from './workflows.js';
 
 /** Stands for the build of a call that was started before calls were pinned. */
 export const UNVERSIONED = 'unversioned';
@@ -14,12 +15,8 @@ const WORKFLOW_TASKS = proto.temporal.api.enums.v1.TaskQueueType.TASK_QUEUE_TYPE
 /** A worker's poll lasts a minute, and Temporal goes on listing it for five. */
 const POLLING_MS = 70_000;
 const REQUEST_MS = 5000;
-const REGISTER_MS = 60_000;
-const REGISTER_RETRY_MS = 100;
 
-export interface Deployment {
-  client: Client;
-  queues: TaskQueues;
+export interface Deployment extends Temporal {
   version: WorkerDeploymentVersion;
 }
 
@@ -77,17 +74,14 @@ export async function makeCurrent(client: Client, version: WorkerDeploymentVersi
 /** Temporal refuses to pin a call to a build until it has noted the first poll of one of its workers. */
 export async function untilRegistered(client: Client, deploymentVersion: WorkerDeploymentVersion): Promise<void> {
   const request = { namespace: client.options.namespace, deploymentVersion };
-  for (const giveUpAt = Date.now() + REGISTER_MS; ; await sleep(REGISTER_RETRY_MS)) {
-    try {
-      const found = await within(client, () => client.workflowService.describeWorkerDeploymentVersion(request));
-      if (found.versionTaskQueues.some(({ type }) => type === WORKFLOW_TASKS)) return;
-      throw new Error('it has no task queue');
-    } catch (error) {
-      if (Date.now() < giveUpAt) continue;
-      throw new UserError(
-        `Temporal did not register the build ${deploymentVersion.buildId}: ${messageOf(error)}\n` +
-          'Riff needs Worker Versioning, which Temporal has from server 1.29.1.',
-      );
-    }
+  async function check(): Promise<void> {
+    const found = await within(client, () => client.workflowService.describeWorkerDeploymentVersion(request));
+    if (!found.versionTaskQueues.some(({ type }) => type === WORKFLOW_TASKS)) throw new Error('it has no task queue');
   }
+  await retry(check, { everyMs: 100, timeoutMs: 60_000 }).catch((error: unknown) => {
+    throw new UserError(
+      `Temporal did not register the build ${deploymentVersion.buildId}: ${messageOf(error)}\n` +
+        'Riff needs Worker Versioning, which Temporal has from server 1.29.1.',
+    );
+  });
 }

@@ -1,7 +1,6 @@
-import { type Client, WorkflowFailedError } from '@temporalio/client';
-import { type History, historyToJSON } from '@temporalio/common/proto-utils';
+import type { Client } from '@temporalio/client';
+import type { History } from '@temporalio/common/proto-utils';
 import type { CallRecord } from '../../engine/protocol/messages.js';
-import { fetchHistory } from './history/fetch.js';
 import { recordInHistory } from './history/record.js';
 
 /** The console reads a live call every second, and the runs that it has left behind never change. */
@@ -17,17 +16,13 @@ async function earlierRuns(client: Client, workflowId: string, runId: string): P
 
 /** The events of a run, after those of every run that it continues. */
 async function wholeHistory(client: Client, workflowId: string, runId?: string): Promise<History> {
-  const events = (await fetchHistory(client, workflowId, runId)).events ?? [];
+  const events = (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
   const before = events[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId;
   return { events: before ? [...((await earlierRuns(client, workflowId, before)).events ?? []), ...events] : events };
 }
 
 /** A call's record so far, from its history. It needs no worker, and works whichever release made the call. */
-export async function readRun(
-  client: Client,
-  workflowId: string,
-  runId?: string,
-): Promise<{ record: CallRecord; history: History }> {
+export async function readRun(client: Client, workflowId: string, runId?: string) {
   const history = await wholeHistory(client, workflowId, runId);
   const record = await recordInHistory(history, client.options.loadedDataConverter.payloadCodecs);
   if (!record) throw new Error(`The workflow ${workflowId} is not a call.`);
@@ -36,16 +31,3 @@ export async function readRun(
 
 export const queryRecord = async (client: Client, workflowId: string): Promise<CallRecord> =>
   (await readRun(client, workflowId)).record;
-
-/** Waits for a call's workflow to close, however it does, and reads all that Temporal holds of it. */
-export async function readClosedRun(
-  client: Client,
-  workflowId: string,
-): Promise<{ record: CallRecord; history: string }> {
-  const run = client.workflow.getHandle(workflowId);
-  await run.result().catch((error: unknown) => {
-    if (!(error instanceof WorkflowFailedError)) throw error;
-  });
-  const { record, history } = await readRun(client, workflowId);
-  return { record, history: historyToJSON(history) };
-}

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection, type ConnectionOptions } from '@temporalio/client';
 import proto from '@temporalio/proto';
-import { messageOf } from '../user-error.js';
+import { retry } from '../retry.js';
 import { dataConverterFor } from './codec.js';
 import type { ValueStore } from './large-values.js';
 import type { TemporalSettings } from './settings.js';
@@ -17,17 +16,9 @@ function connect({ namespace, ...options }: TemporalSettings, more: ConnectionOp
 }
 
 /** Connects on first use, so that a gateway can start, and answer menus, while Temporal is away. */
-export function createClient(
-  settings: TemporalSettings,
-  payloadKeys: readonly string[] = [],
-  values?: ValueStore,
-): Client {
+export function createClient(settings: TemporalSettings, keys: readonly string[] = [], values?: ValueStore): Client {
   const connection = connect(settings, { channelArgs: RECONNECT });
-  return new Client({
-    connection,
-    namespace: settings.namespace,
-    dataConverter: dataConverterFor(payloadKeys, values),
-  });
+  return new Client({ connection, namespace: settings.namespace, dataConverter: dataConverterFor(keys, values) });
 }
 
 /** Rejects unless the namespace answers. It tries once, since after retries the only error left is a missed deadline. */
@@ -37,23 +28,9 @@ export async function probeTemporal(settings: TemporalSettings): Promise<void> {
   await connection.withDeadline(Date.now() + PROBE_TIMEOUT_MS, describe).finally(() => connection.close());
 }
 
-/** Probes until the server answers, `timeoutMs` has passed, or `hopeless` says why it never will. */
-export async function waitForTemporal(
-  settings: TemporalSettings,
-  timeoutMs: number,
-  hopeless: () => string | undefined = () => undefined,
-): Promise<void> {
-  const giveUpAt = Date.now() + timeoutMs;
-  for (;;) {
-    try {
-      return await probeTemporal(settings);
-    } catch (error) {
-      const reason = hopeless() ?? (Date.now() > giveUpAt ? messageOf(error) : undefined);
-      if (reason) throw new Error(reason);
-      await sleep(PROBE_RETRY_MS);
-    }
-  }
-}
+/** Probes until the server answers, `timeoutMs` has passed, or it no longer `mayAnswer`. */
+export const waitForTemporal = (settings: TemporalSettings, timeoutMs: number, mayAnswer?: () => boolean) =>
+  retry(() => probeTemporal(settings), { everyMs: PROBE_RETRY_MS, timeoutMs, when: mayAnswer });
 
 /** Adds those that the namespace lacks. Temporal Cloud refuses: there they are added in its own console. */
 export async function registerKeywords(client: Client, names: readonly string[]): Promise<void> {

@@ -35,9 +35,6 @@ export function payloadCodecs(keys: readonly string[], values?: ValueStore): Pay
 
 /** For every client, worker and replay of a deployment. With no keys, payloads are plain JSON. */
 export function dataConverterFor(keys: readonly string[], values?: ValueStore): DataConverter {
-  if (keys.length === 0) return { payloadCodecs: payloadCodecs(keys, values) };
-  return {
-    payloadCodecs: payloadCodecs(keys, values),
-    failureConverterPath: packagePath('dist/adapters/temporal/failure-converter.js'),
-  };
+  const failureConverterPath = packagePath('dist/adapters/temporal/failure-converter.js');
+  return { payloadCodecs: payloadCodecs(keys, values), ...(keys.length > 0 && { failureConverterPath }) };
 }

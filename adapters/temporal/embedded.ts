@@ -5,8 +5,15 @@ import type { Logger } from '../logger.js';
 import { freePort } from '../ports.js';
 import { messageOf, UserError } from '../user-error.js';
 import { type Progress, temporalBinary } from './binary.js';
-import { isServerRunning, killServer, spawnServer, stopServer, waitUntilServing } from './server.js';
-import { dropFreedBytes, emptyLog } from './server-file.js';
+import {
+  dropFreedBytes,
+  emptyLog,
+  isServerRunning,
+  killServer,
+  spawnServer,
+  stopServer,
+  waitUntilServing,
+} from './server.js';
 
 /** Whoever holds the lock may be installing the binary. */
 const TURN_TIMEOUT_MS = 11 * 60_000;

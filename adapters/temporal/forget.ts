@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
-import { GRPC_NOT_FOUND } from './history/fetch.js';
+import type { Client } from '@temporalio/client';
+import { describeRun, unlessMissing } from './workflows.js';
 
 /** Every workflow that holds a call's data has one of these before the call's id. */
 const KINDS = ['call', 'archive', 'transcript', 'after', 'action', 'webhook'];
@@ -21,15 +21,11 @@ const kindOf = (workflowId: string) => workflowId.slice(0, workflowId.indexOf('-
 
 export const holdsCallData = (workflowId: string): boolean => KINDS.includes(kindOf(workflowId));
 
-/** Without `runId`, the latest run. */
 async function describe(client: Client, workflowId: string, runId?: string): Promise<Run | undefined> {
-  try {
-    const found = await client.workflow.getHandle(workflowId, runId).describe();
-    return { workflowId, runId: found.runId, kind: kindOf(workflowId), running: found.status.name === 'RUNNING' };
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return undefined;
-    throw error;
-  }
+  const found = await describeRun(client, workflowId, runId);
+  return (
+    found && { workflowId, runId: found.runId, kind: kindOf(workflowId), running: found.status.name === 'RUNNING' }
+  );
 }
 
 /** Every run of the call's workflows, and of all that followed from it, whose ids go on from its own. */
@@ -50,15 +46,10 @@ export async function runsOfCall(client: Client, callId: string, alsoKnown: stri
 /** Ends each run at once if it is open, and asks for its history to be deleted, which the server does in its own time. */
 export async function deleteRuns(client: Client, runs: Run[]): Promise<void> {
   const { namespace } = client.options;
-  const unlessGone = (error: unknown) => {
-    if (!(error instanceof WorkflowNotFoundError || (isGrpcServiceError(error) && error.code === GRPC_NOT_FOUND)))
-      throw error;
-  };
   for (const { workflowId, runId, running } of runs) {
-    if (running) await client.workflow.getHandle(workflowId).terminate(ERASED).catch(unlessGone);
-    await client.workflowService
-      .deleteWorkflowExecution({ namespace, workflowExecution: { workflowId, runId } })
-      .catch(unlessGone);
+    if (running) await unlessMissing(client.workflow.getHandle(workflowId).terminate(ERASED));
+    const request = { namespace, workflowExecution: { workflowId, runId } };
+    await unlessMissing(client.workflowService.deleteWorkflowExecution(request));
   }
 }
 

@@ -1,23 +1,12 @@
-import {
-  type Client,
-  type WorkflowExecutionDescription,
-  WorkflowFailedError,
-  WorkflowNotFoundError,
-} from '@temporalio/client';
+import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import proto from '@temporalio/proto';
 import { RESET_REFUSED } from '../../workflows/names.js';
 import { ERASED } from './forget.js';
+import { describeRun, unlessMissing, untilClosed } from './workflows.js';
 
 type RunIds = Pick<WorkflowExecutionDescription, 'workflowId' | 'runId'>;
 
 const CLOSE_EVENT = proto.temporal.api.enums.v1.HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT;
-
-/** Resolves to undefined if Temporal does not have the workflow, or it has closed and the request needs it open. */
-export function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
-  return request.catch((error: unknown) =>
-    error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error),
-  );
-}
 
 async function edgeEvent(client: Client, { workflowId, runId }: RunIds, edge: 'first' | 'last') {
   const request = { namespace: client.options.namespace, execution: { workflowId, runId }, maximumPageSize: 1 };
@@ -47,7 +36,7 @@ const FATES: Partial<Record<OriginalRun['status'], string>> = {
  * of what was done: such a run is ended if it is open, and passed over. Undefined if Temporal no longer has the run.
  */
 export async function originalRun(client: Client, workflowId: string): Promise<OriginalRun | undefined> {
-  const describe = (runId?: string) => unlessMissing(client.workflow.getHandle(workflowId, runId).describe());
+  const describe = (runId?: string) => describeRun(client, workflowId, runId);
   const latest = await describe();
   if (!latest) return undefined;
   const begun = (await edgeEvent(client, latest, 'first'))?.workflowExecutionStartedEventAttributes;
@@ -69,9 +58,7 @@ export async function originalRun(client: Client, workflowId: string): Promise<O
 export async function closedOriginalRun(client: Client, workflowId: string): Promise<OriginalRun | undefined> {
   const run = await originalRun(client, workflowId);
   if (run?.status !== 'RUNNING') return run;
-  await client.workflow.result(workflowId, run.runId).catch((error: unknown) => {
-    if (!(error instanceof WorkflowFailedError)) throw error;
-  });
+  await untilClosed(client.workflow.result(workflowId, run.runId));
   return closedOriginalRun(client, workflowId);
 }
 

@@ -1,12 +1,10 @@
 import { Worker } from '@temporalio/worker';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { silentLogger } from '../logger.js';
-import { workflowBundle } from './bundle.js';
-import { dataConverterFor } from './codec.js';
 import { parseHistory } from './history/events.js';
 import { recordInHistory } from './history/record.js';
 import { type ValueStore, valuesToReplay } from './large-values.js';
-import { installRuntime } from './worker.js';
+import { installRuntime, workflowCode } from './worker.js';
 
 /**
  * A call's record, read from its history. Any other workflow has none: it must go on under today's code, so it is run
@@ -18,14 +16,11 @@ export async function replayRecord(
   store?: ValueStore,
 ): Promise<CallRecord | undefined> {
   const { parsed, values } = parseHistory(history);
-  const dataConverter = dataConverterFor(payloadKeys, valuesToReplay(values, store));
-  const record = await recordInHistory(parsed, dataConverter.payloadCodecs);
+  const code = workflowCode(payloadKeys, valuesToReplay(values, store));
+  const record = await recordInHistory(parsed, code.dataConverter.payloadCodecs);
   if (record) return record;
   installRuntime(silentLogger);
-  await Worker.runReplayHistory(
-    { workflowBundle: workflowBundle({ encryptsFailures: payloadKeys.length > 0 }), dataConverter },
-    parsed,
-    parsed.events?.[0]?.workflowExecutionStartedEventAttributes?.workflowId || undefined,
-  );
+  const workflowId = parsed.events?.[0]?.workflowExecutionStartedEventAttributes?.workflowId || undefined;
+  await Worker.runReplayHistory(code, parsed, workflowId);
   return undefined;
 }

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withFile } from '../database/sqlite-damage.js';
 import { waitForTemporal } from './client.js';
-import { databaseFile } from './server-file.js';
 
 /** It takes about 2 s on an idle machine. */
 const START_TIMEOUT_MS = 90_000;
@@ -22,6 +22,7 @@ export interface ServerOptions {
   keywordAttributes: readonly string[];
 }
 
+export const databaseFile = (folder: string): string => join(folder, 'temporal.db');
 const logFile = (folder: string) => join(folder, 'server.log');
 
 function argumentsFor({ folder, port, uiPort, keywordAttributes }: ServerOptions): string[] {
@@ -72,11 +73,15 @@ function commandLine(pid: number): string {
 export const isServerRunning = (pid: number, folder: string): boolean =>
   commandLine(pid).includes(databaseFile(folder));
 
-export function waitUntilServing(pid: number, folder: string, port: number): Promise<void> {
-  const lastWords = () => readFileSync(logFile(folder), 'utf8').trim().split('\n').slice(-5).join('\n');
-  return waitForTemporal({ address: `127.0.0.1:${port}`, namespace: 'default' }, START_TIMEOUT_MS, () =>
-    isServerRunning(pid, folder) ? undefined : `it exited. The end of ${logFile(folder)}:\n${lastWords()}`,
-  );
+export async function waitUntilServing(pid: number, folder: string, port: number): Promise<void> {
+  const isRunning = () => isServerRunning(pid, folder);
+  try {
+    await waitForTemporal({ address: `127.0.0.1:${port}`, namespace: 'default' }, START_TIMEOUT_MS, isRunning);
+  } catch (error) {
+    if (isRunning()) throw error;
+    const lastWords = readFileSync(logFile(folder), 'utf8').trim().split('\n').slice(-5).join('\n');
+    throw new Error(`it exited. The end of ${logFile(folder)}:\n${lastWords}`);
+  }
 }
 
 export async function stopServer(pid: number, folder: string, graceMs = STOP_GRACE_MS): Promise<void> {
@@ -94,4 +99,31 @@ export function killServer(pid: number, folder: string): void {
   } catch {
     // It exited between the look and the signal.
   }
+}
+
+/**
+ * The server overwrites what it deletes, but only in its write-ahead log, which also has the pages as they were.
+ * This moves the log into the file and empties it. It is safe beside a running server. False if that was too busy.
+ */
+export function emptyLog(folder: string): boolean {
+  if (!existsSync(databaseFile(folder))) return true;
+  return withFile(databaseFile(folder), 'rw', (file) => {
+    // This does the copying without holding up the server's writes.
+    file.exec('pragma wal_checkpoint(passive)');
+    return file.prepare('pragma wal_checkpoint(truncate)').raw().all().flat()[0] === 0;
+  });
+}
+
+/** Drops what a server that did not overwrite has left in the file's free space. No server may be running. */
+export function dropFreedBytes(folder: string): boolean {
+  if (!existsSync(databaseFile(folder))) return true;
+  withFile(databaseFile(folder), 'rw', (file) => {
+    // Temporal's schema has JSON paths in double quotes, which this SQLite cannot copy. Single ones mean the same.
+    file.exec('pragma writable_schema = on');
+    const tables = file.prepare(`select name, sql from sqlite_master where sql like '%"$.%'`).all();
+    for (const { name, sql } of tables as { name: string; sql: string }[])
+      file.prepare('update sqlite_master set sql = ? where name = ?').run(sql.replaceAll(/"(\$\.\w+)"/g, "'$1'"), name);
+    file.exec('pragma writable_schema = reset; vacuum');
+  });
+  return emptyLog(folder);
 }

@@ -1,3 +1,4 @@
+import { ApplicationFailure, defaultPayloadConverter } from '@temporalio/common';
 import {
   type ActivityInterceptorsFactory,
   DefaultLogger,
@@ -8,12 +9,24 @@ import {
   Worker,
   type WorkerOptions,
 } from '@temporalio/worker';
+import { ORIGINAL_RUN_HEADER, RESET_REFUSED } from '../../workflows/names.js';
 import type { Logger } from '../logger.js';
-import { workflowBundle } from './bundle.js';
+import { packagePath } from '../package-paths.js';
 import { dataConverterFor } from './codec.js';
 import type { ValueStore } from './large-values.js';
-import { refuseAfterReset } from './reset-guard.js';
 import type { TemporalSettings } from './settings.js';
+
+/** Refuses an activity that a reset has copied into a new run: the original run has had it done already. */
+const refuseAfterReset: ActivityInterceptorsFactory = ({ info }) => ({
+  inbound: {
+    async execute(input, next) {
+      const header = input.headers[ORIGINAL_RUN_HEADER];
+      if (header && defaultPayloadConverter.fromPayload(header) !== info.workflowExecution?.runId)
+        throw ApplicationFailure.nonRetryable(RESET_REFUSED, 'Reset');
+      return next(input);
+    },
+  },
+});
 
 export interface WorkersOptions {
   settings: TemporalSettings;
@@ -90,6 +103,12 @@ export function installRuntime(logger: Logger): void {
   }
 }
 
+/** Every workflow, as the build bundled it, and how its payloads and failures are written. */
+export function workflowCode(payloadKeys: readonly string[], values?: ValueStore) {
+  const codePath = packagePath(`dist/workflow-bundle${payloadKeys.length > 0 ? '-encrypting' : ''}.js`);
+  return { workflowBundle: { codePath }, dataConverter: dataConverterFor(payloadKeys, values) };
+}
+
 export async function startWorkers(options: WorkersOptions): Promise<RunningWorkers> {
   const { namespace, ...connectOptions } = options.settings;
   installRuntime(options.logger);
@@ -99,8 +118,7 @@ export async function startWorkers(options: WorkersOptions): Promise<RunningWork
     connection,
     namespace,
     activities: options.activities,
-    dataConverter: dataConverterFor(options.payloadKeys, options.values),
-    workflowBundle: workflowBundle({ encryptsFailures: options.payloadKeys.length > 0 }),
+    ...workflowCode(options.payloadKeys, options.values),
   };
   const workers = await Promise.all(options.queues.map((queue) => Worker.create({ ...shared, ...queue })));
   const shutDown = () => {

@@ -1,9 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { writeWav } from '../../adapters/audio/wav.js';
 import { queryRecord } from '../../adapters/temporal/call-runs.js';
 import { originalRun } from '../../adapters/temporal/original-run.js';
+import { isMissing } from '../../adapters/temporal/workflows.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import { decodeG711, LINE_RATE, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import { type CallSummary, fold, summarise } from '../../engine/protocol/fold.js';
@@ -98,11 +99,5 @@ async function recordOf(client: Client, workflowId: string): Promise<CallRecord>
 async function closing(client: Client, id: string): Promise<void> {
   const deadline = Date.now() + CLOSING_MS;
   const closed = () => client.withDeadline(deadline, () => client.workflow.result(callWorkflowId(id)));
-  while (
-    await closed().then(
-      () => false,
-      (error) => error instanceof WorkflowNotFoundError,
-    )
-  )
-    await sleep(100);
+  while (await closed().then(() => false, isMissing)) await sleep(100);
 }

@@ -20,7 +20,7 @@ export function watchLocalDisk(context: Context): void {
 /** Made again from time to time, in case someone deleted the Schedule. */
 export async function keepPruning({ temporal, logger, defer }: Context): Promise<void> {
   const { client, queues } = await temporal();
-  defer(repeat(() => schedulePruning(client, queues.background), HOUR_MS, logger, 'Could not schedule pruning'));
+  defer(repeat(() => schedulePruning({ client, queues }), HOUR_MS, logger, 'Could not schedule pruning'));
 }
 
 /** A lost `folder.id` changes the task queue, and would leave the waiting promises with no worker. */

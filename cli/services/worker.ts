@@ -83,7 +83,7 @@ async function followReleases(context: Context): Promise<void> {
     const plans = await Promise.all(inUse.map(versions.planOf));
     for (const plan of plans) await runner.warm(await versions.folderOf(plan.version), plan);
     await schedules.keepOnly(plans);
-    if (context.config.retention.days) await scheduleRetention(client, queues.background);
+    if (context.config.retention.days) await scheduleRetention({ client, queues });
     done = goal;
   }
   const schedules = contentSchedules({ client, releases, taskQueue: queues.background, group: 'published' });

@@ -1,12 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import {
-  type Client,
-  WorkflowExecutionAlreadyStartedError,
-  WorkflowNotFoundError,
-  WorkflowUpdateFailedError,
-} from '@temporalio/client';
+import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { actionStore } from '../../adapters/database/actions.js';
 import type { Database } from '../../adapters/database/database.js';
+import { isMissing } from '../../adapters/temporal/workflows.js';
 import { messageOf } from '../../adapters/user-error.js';
 import {
   ACTION_FORMAT,
@@ -150,7 +146,7 @@ class Queue implements ActionQueue {
         await client.workflow.getHandle(workflowId).executeUpdate(STAFF_UPDATE, { args: [command] });
         return true;
       } catch (error) {
-        if (error instanceof WorkflowNotFoundError) return false;
+        if (isMissing(error)) return false;
         throw error instanceof WorkflowUpdateFailedError ? new ActionRefusal(409, messageOf(error.cause)) : error;
       }
     });

@@ -1,10 +1,9 @@
-import type { Client } from '@temporalio/client';
 import { actionStore } from '../../adapters/database/actions.js';
 import { callRows } from '../../adapters/database/call-rows.js';
 import { everyCall } from '../../adapters/database/calls.js';
 import { references } from '../../adapters/database/references.js';
 import { deleteRuns, runsOfCall } from '../../adapters/temporal/forget.js';
-import { scheduleHourly } from '../../adapters/temporal/hourly.js';
+import { scheduleHourly, type Temporal } from '../../adapters/temporal/workflows.js';
 import { unlistedCalls } from '../archive/unlisted.js';
 import { deleteCallFiles, deleteCallRows, type Stores } from './stores.js';
 
@@ -54,10 +53,7 @@ export async function deleteExpired(
 }
 
 /** The number of days is read by each run, so the Schedule is the same whatever riff.yaml says. */
-export const scheduleRetention = (client: Client, taskQueue: string): Promise<void> =>
-  scheduleHourly(client, {
-    workflowType: 'retention',
-    taskQueue,
-    summary: 'Delete calls past their retention',
-    now: true,
-  });
+export function scheduleRetention(temporal: Temporal): Promise<void> {
+  const staticSummary = 'Delete calls past their retention';
+  return scheduleHourly(temporal, { workflowType: 'retention', staticSummary, runsAtOnce: true });
+}

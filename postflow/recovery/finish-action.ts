@@ -3,7 +3,6 @@ import type { Client } from '@temporalio/client';
 import { actionStore } from '../../adapters/database/actions.js';
 import { dialLines } from '../../adapters/database/dial-lines.js';
 import { type HistoryEvent, readEvents } from '../../adapters/temporal/history/events.js';
-import { fetchHistory } from '../../adapters/temporal/history/fetch.js';
 import { type OriginalRun, originalRun, wasErased } from '../../adapters/temporal/original-run.js';
 import { endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
 import type { ActionChange, ActionRequest } from '../../engine/actions/messages.js';
@@ -16,7 +15,7 @@ import { startAfterCall, startUnconfirmed } from './starts.js';
 
 /** The one argument of a run, and all that it did. */
 export async function readWorkflow(client: Client, { workflowId, runId }: Pick<OriginalRun, 'workflowId' | 'runId'>) {
-  const history = await fetchHistory(client, workflowId, runId);
+  const history = await client.workflow.getHandle(workflowId, runId).fetchHistory();
   const events = await readEvents(history, client.options.loadedDataConverter.payloadCodecs);
   return { argument: events.find((event) => event.kind === 'start')?.argument, events };
 }

@@ -1,5 +1,5 @@
 import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
-import { startOnce } from '../../adapters/temporal/start-once.js';
+import { startOnce } from '../../adapters/temporal/workflows.js';
 import type { AfterCall } from '../../engine/actions/afterwards.js';
 import { AFTER_CALL_WORKFLOW, PRIORITY } from '../../workflows/names.js';
 import type { RecoveryDependencies } from './dependencies.js';
@@ -14,8 +14,8 @@ interface Start {
 }
 
 /** Under the id that the stopped workflow would have used, so that it is begun once, whoever asks and however often. */
-export function startInstead({ client, queues }: Temporal, { type, workflowId, argument }: Start, again = false) {
-  return startOnce(client, type, {
+export async function startInstead({ client, queues }: Temporal, { type, workflowId, argument }: Start, again = false) {
+  await startOnce(client, type, {
     workflowId,
     args: [argument],
     taskQueue: queues.background,

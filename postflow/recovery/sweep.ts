@@ -1,6 +1,7 @@
 import { actionStore } from '../../adapters/database/actions.js';
 import { callStore } from '../../adapters/database/calls.js';
-import { unlessMissing, wasErased } from '../../adapters/temporal/original-run.js';
+import { wasErased } from '../../adapters/temporal/original-run.js';
+import { unlessMissing } from '../../adapters/temporal/workflows.js';
 import { messageOf } from '../../adapters/user-error.js';
 import { ACTION_WORKFLOW, AFTER_CALL_WORKFLOW } from '../../workflows/names.js';
 import { openArchive } from '../archive/archive.js';

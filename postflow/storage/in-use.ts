@@ -6,7 +6,7 @@ import { references } from '../../adapters/database/references.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { unpackClip } from '../../adapters/speech/clip.js';
 import type { ClipLibrary } from '../../adapters/speech/types.js';
-import { openCallsAndPreflows } from '../../adapters/temporal/open-workflows.js';
+import { openWorkflows } from '../../adapters/temporal/workflows.js';
 import { knownSpeech } from '../../engine/analysis/known-speech.js';
 import type { Sentence } from '../../engine/call/stage.js';
 import type { JsonObject } from '../../engine/json.js';
@@ -27,6 +27,8 @@ export interface Prepared extends Storage {
   config: JsonObject;
 }
 
+/** Their ids and attributes name versions. A command's pre-flow may have a task queue of its own. */
+const NAMING_VERSIONS = ['call', 'prepare', 'refreshContent'];
 const VERSION = /\b[\da-f]{16}\b/g;
 
 /** An author's recording is a file of the version, and has no clip. */
@@ -40,7 +42,7 @@ export async function versionsInUse({ database, client }: Stores, unlisted: Unli
   const named = [...(await blobUses(database).held(now)), ...unlisted.map(({ version }) => version)];
   let hasLiveCalls = (await callStore(database).list({ live: true, limit: 1 })).calls.length > 0;
   // In the order in which work moves on, so that none slips between two looks: held, then running, then in the tables.
-  for await (const { type, workflowId, searchAttributes } of openCallsAndPreflows(client)) {
+  for await (const { type, workflowId, searchAttributes } of openWorkflows(client, 'WorkflowType', NAMING_VERSIONS)) {
     named.push(workflowId, JSON.stringify(searchAttributes));
     hasLiveCalls ||= type === 'call';
   }

@@ -5,8 +5,7 @@ import { references } from '../../adapters/database/references.js';
 import { keyIdOf } from '../../adapters/keyring.js';
 import { createPayloadCodec } from '../../adapters/temporal/codec.js';
 import { holdsCallData } from '../../adapters/temporal/forget.js';
-import { fetchListedHistory } from '../../adapters/temporal/history/fetch.js';
-import { openWorkflows } from '../../adapters/temporal/open-workflows.js';
+import { fetchListedHistory, openWorkflows } from '../../adapters/temporal/workflows.js';
 import { sealingKeysIn } from '../../adapters/vault.js';
 import type { TaskQueues } from '../../workflows/names.js';
 import { archiveKey } from '../archive/files.js';
@@ -51,7 +50,7 @@ export async function neededByWorkflows(
     return sealedIn(plain.map(({ data }) => Buffer.from(data ?? []).toString()).join(), 'workflow');
   }
   const ids: string[] = [];
-  for await (const { workflowId } of openWorkflows(client, queues)) {
+  for await (const { workflowId } of openWorkflows(client, 'TaskQueue', Object.values(queues))) {
     if (holdsCallData(workflowId) && ids.push(workflowId) >= limit) break;
   }
   const needs: KeyNeed[] = [];

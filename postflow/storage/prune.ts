@@ -1,10 +1,9 @@
-import type { Client } from '@temporalio/client';
 import { blobUses } from '../../adapters/database/blob-uses.js';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { references } from '../../adapters/database/references.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { isClipKey, textDigest, unpackClip } from '../../adapters/speech/clip.js';
-import { scheduleHourly } from '../../adapters/temporal/hourly.js';
+import { scheduleHourly, type Temporal } from '../../adapters/temporal/workflows.js';
 import { pruneUnpacked } from '../../preflow/unpacked.js';
 import { folderOfVersion, manifestKey } from '../../preflow/versions.js';
 import { unlistedCalls } from '../archive/unlisted.js';
@@ -142,5 +141,9 @@ export async function pruneLocalCopies({ blobs, database }: Storage, dataDir: st
   return pruneUnpacked(dataDir, isGone, dryRun);
 }
 
-export const schedulePruning = (client: Client, taskQueue: string): Promise<void> =>
-  scheduleHourly(client, { workflowType: 'prune', taskQueue, summary: 'Delete what nothing refers to', now: false });
+export const schedulePruning = (temporal: Temporal): Promise<void> =>
+  scheduleHourly(temporal, {
+    workflowType: 'prune',
+    staticSummary: 'Delete what nothing refers to',
+    runsAtOnce: false,
+  });

@@ -3,7 +3,7 @@ import { actionStore } from '../../adapters/database/actions.js';
 import { references } from '../../adapters/database/references.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { readEvents } from '../../adapters/temporal/history/events.js';
-import { fetchListedHistory } from '../../adapters/temporal/history/fetch.js';
+import { fetchListedHistory } from '../../adapters/temporal/workflows.js';
 import type { ActionRequest, ActionUpdate } from '../../engine/actions/messages.js';
 import type { TaskQueues } from '../../workflows/names.js';
 import { ACTION_WORKFLOW } from '../../workflows/names.js';

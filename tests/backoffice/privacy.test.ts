@@ -10,7 +10,7 @@ import { withFile } from '../../adapters/database/sqlite-damage.js';
 import { defineTopic } from '../../adapters/database/topic.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { freePort } from '../../adapters/ports.js';
-import { databaseFile, dropFreedBytes, emptyLog } from '../../adapters/temporal/server-file.js';
+import { databaseFile, dropFreedBytes, emptyLog } from '../../adapters/temporal/server.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
 import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';

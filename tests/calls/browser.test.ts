@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { historyToJSON } from '@temporalio/common/proto-utils';
 import { afterAll, beforeAll, describe, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { callStore } from '../../adapters/database/calls.js';
-import { queryRecord, readClosedRun } from '../../adapters/temporal/call-runs.js';
+import { queryRecord, readRun } from '../../adapters/temporal/call-runs.js';
 import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
 import { startBackend as startBank } from '../support/backend.js';
@@ -144,7 +145,8 @@ describe.concurrent('a browser call', () => {
     expect(slots.pin).toBe('••••');
     expect(eventsOf('tool_result')).toMatchObject([{ status: 'ok' }]);
     expect(backend.requestsOf('save', caller.id)).toMatchObject([{ pin: '7391' }]);
-    const { history } = await readClosedRun(stack.client, handle.workflowId);
+    await handle.result();
+    const history = historyToJSON((await readRun(stack.client, handle.workflowId)).history);
     const payloads = [...history.matchAll(/"data": *"([^"]+)"/g)].map(([, data]) => Buffer.from(data, 'base64')).join();
     expect(payloads).toContain('"key":"2"');
     expect(payloads).not.toMatch(/"7391"|"type":"dtmf"[^}]*"key":"[7391]"|"key":"[7391]","began"/);

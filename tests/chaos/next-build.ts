@@ -11,7 +11,11 @@ export function makeNextBuild(): string {
   const root = mkdtempSync(join(tmpdir(), 'riff-next-'));
   for (const path of ['bin', 'dist', 'package.json']) cpSync(packagePath(path), join(root, path), { recursive: true });
   symlinkSync(packagePath('node_modules'), join(root, 'node_modules'));
-  for (const file of ['dist/engine/machine/transition.js', 'dist/workflow-bundle.js'].map((path) => join(root, path))) {
+  for (const file of [
+    'dist/engine/machine/transition.js',
+    'dist/workflow-bundle.js',
+    'dist/workflow-bundle-encrypting.js',
+  ].map((path) => join(root, path))) {
     const code = readFileSync(file, 'utf8');
     if (!STAGE_ID.own.test(code)) throw new Error(`${file} no longer names stages as the next build expects.`);
     writeFileSync(file, code.replace(STAGE_ID.own, STAGE_ID.next));

@@ -2,9 +2,11 @@
  * Records the histories that tests/calls/histories.test.ts reads: `npx jiti tests/histories/record-calls.ts`, after
  * a build. It adds only those that are missing, since an old one stands for calls that are in flight during an upgrade.
  */
+import { historyToJSON } from '@temporalio/common/proto-utils';
+import { untilClosed } from '../../adapters/temporal/workflows.js';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
-import { readClosedRun } from '../../adapters/temporal/call-runs.js';
+import { readRun } from '../../adapters/temporal/call-runs.js';
 import { toJsonLines } from '../../postflow/archive/files.js';
 import { DESK, NUMBERS, pressAtMenu, reachedMenu, startBackend } from '../calls/desk.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
@@ -70,7 +72,8 @@ const missing = Object.entries(CALLS).filter(([name]) => !existsSync(`${FOLDER}/
 await Promise.all(
   missing.map(async ([name, makeCall]) => {
     const { record, handle, outcome } = await finishedCall(stack, await makeCall());
-    const history = JSON.parse((await readClosedRun(stack.client, handle.workflowId)).history, withoutMachine);
+    await untilClosed(handle.result());
+    const history = JSON.parse(historyToJSON((await readRun(stack.client, handle.workflowId)).history), withoutMachine);
     for (const event of history.events) delete event.workflowTaskScheduledEventAttributes?.taskQueue;
     const lines = history.events.map((event) => JSON.stringify(event));
     writeFileSync(`${FOLDER}/${name}.history.json`, `{"events":[\n${lines.join(',\n')}\n]}\n`);

@@ -95,6 +95,34 @@ describe('the environment', () => {
     expect(temporalSettings({})).toBeUndefined();
   });
 
+  test.each(['true', 'TRUE', 'yes', '1'])('TEMPORAL_TLS=%s turns TLS on', (value) => {
+    expect(temporalSettings({ TEMPORAL_ADDRESS: 'localhost:7233', TEMPORAL_TLS: value }).tls).toBeTruthy();
+  });
+
+  test('an empty Temporal variable is not set, and a header has dashes for all its underscores', () => {
+    const empty = { TEMPORAL_NAMESPACE: '', TEMPORAL_API_KEY: '', TEMPORAL_TLS: '', TEMPORAL_TLS_CLIENT_KEY_PATH: '' };
+    const env = { ...empty, TEMPORAL_ADDRESS: 'localhost:7233', TEMPORAL_GRPC_META_X_TEAM_NAME: 'phones' };
+    expect(temporalSettings(env)).toEqual({
+      address: 'localhost:7233',
+      namespace: 'default',
+      tls: false,
+      metadata: { 'x-team-name': 'phones' },
+    });
+  });
+
+  test("reads Temporal's certificates from files and from variables", () => {
+    const { tls } = temporalSettings({
+      TEMPORAL_ADDRESS: 'localhost:7233',
+      TEMPORAL_TLS_SERVER_NAME: 'temporal.internal',
+      TEMPORAL_TLS_CLIENT_CERT_PATH: join(scratchFolder({ 'cert.pem': 'certificate' }), 'cert.pem'),
+      TEMPORAL_TLS_CLIENT_KEY_DATA: 'key',
+      TEMPORAL_TLS_SERVER_CA_CERT_DATA: 'authority',
+    });
+    const pems = [tls.clientCertPair.crt, tls.clientCertPair.key, tls.serverRootCACertificate];
+    expect(pems.map((pem) => Buffer.from(pem).toString())).toEqual(['certificate', 'key', 'authority']);
+    expect(tls.serverNameOverride).toBe('temporal.internal');
+  });
+
   test.each([
     [{ TEMPORAL_ADDRESS: 'http://localhost:7233' }, 'HOST:PORT'],
     [{ TEMPORAL_TLS_CLIENT_CERT_DATA: 'pem' }, 'set both'],
