@@ -2,7 +2,8 @@ import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { openDatabase } from '../../adapters/database/database.js';
 import { defineTopic } from '../../adapters/database/topic.js';
-import { onEachDatabase, startPostgres } from '../support/databases.js';
+import { onEachDatabase } from '../support/databases.js';
+import { startPostgres } from '../support/postgres.js';
 
 const create = (db) =>
   db.schema

@@ -78,7 +78,7 @@ export async function faultRun({ promises, kills }: { promises: number; kills: n
     });
     await dying;
   });
-  const stack = await startStack({ keysOnly: true, files: FILES, env: { BACKEND: backend.url } });
+  const stack = await startStack({ keysOnly: true, temporal: 'own', files: FILES, env: { BACKEND: backend.url } });
   let worker;
   async function startWorker() {
     worker = spawnRiff(['worker', '--data', stack.dataDir], { cwd: stack.folder, env: stack.env });

@@ -57,7 +57,7 @@ states:
 let stack, stores, entry;
 
 beforeAll(async () => {
-  stack = await startStack({ keysOnly: true, files: FILES });
+  stack = await startStack({ keysOnly: true, temporal: 'own', files: FILES });
   stores = { database: await stack.context.database(), blobs: await stack.context.blobs(), client: stack.client };
   ({ entry } = await officeOf(stack));
 });

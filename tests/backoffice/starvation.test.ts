@@ -22,10 +22,11 @@ afterAll(() => line?.stop());
 /** Puts activities on a queue as a workflow of any release would have, at a small part of the cost of a workflow each. */
 async function enqueue(queue: string, name: string, argumentLists: unknown[][]) {
   const { workflow, workflowService } = stack.client;
+  const { namespace } = stack.temporal;
   const own = randomUUID();
   await workflow.start('filler', { workflowId: own, taskQueue: own });
   const { taskToken } = await stack.client.withDeadline(Date.now() + 60_000, () =>
-    workflowService.pollWorkflowTaskQueue({ namespace: 'default', taskQueue: { name: own } }),
+    workflowService.pollWorkflowTaskQueue({ namespace, taskQueue: { name: own } }),
   );
   const commands = argumentLists.map((args, index) => ({
     commandType: 1,
@@ -37,7 +38,7 @@ async function enqueue(queue: string, name: string, argumentLists: unknown[][]) 
       startToCloseTimeout: { seconds: 600 },
     },
   }));
-  await workflowService.respondWorkflowTaskCompleted({ namespace: 'default', taskToken, commands });
+  await workflowService.respondWorkflowTaskCompleted({ namespace, taskToken, commands });
 }
 
 async function enqueueTool(queue: string, tool: string, callId: string, count: number) {

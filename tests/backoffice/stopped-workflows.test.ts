@@ -45,7 +45,11 @@ async function resetPoints(workflowId, ofRun?) {
   const { events } = await handle(workflowId, runId).fetchHistory();
   const tasks = events.filter((event) => event.workflowTaskCompletedEventAttributes);
   return tasks.map(({ eventId }) => async () => {
-    const request = { namespace: 'default', workflowExecution: { workflowId, runId }, requestId: randomUUID() };
+    const request = {
+      namespace: client.options.namespace,
+      workflowExecution: { workflowId, runId },
+      requestId: randomUUID(),
+    };
     await client.workflowService.resetWorkflowExecution({ ...request, workflowTaskFinishEventId: eventId });
     await expect(handle(workflowId).result()).rejects.toThrow();
   });
@@ -159,7 +163,7 @@ describe.concurrent('a call', () => {
     const { id } = await line.call('1');
     await eventually(async () => expect(await (await line.stack.api('/api/calls')).text()).toContain(id));
     await client.workflowService.deleteWorkflowExecution({
-      namespace: 'default',
+      namespace: client.options.namespace,
       workflowExecution: { workflowId: `call-${id}` },
     });
     await eventually(() => expect(statusOf(`call-${id}`)).rejects.toThrow(/not found/));
@@ -220,7 +224,7 @@ describe.concurrent('an action', () => {
   });
 
   test('whose workflow is missing goes to staff, unless all are missing, as on the wrong server', async () => {
-    const env = { TEMPORAL_ADDRESS: line.stack.temporal.address };
+    const { env } = line.stack.temporal;
     const other = createContext(loadConfig({ dataDir: join(line.stack.folder, 'other'), env }), recovery.logger);
     const store = actionStore(await other.database());
     const sweeper = createSweeper(await recoveryDependencies(other));

@@ -24,14 +24,14 @@ import { onEachDatabase } from '../support/databases.js';
 import { eventually } from '../support/eventually.js';
 import { scratchFolder } from '../support/folders.js';
 import { flowOf, NOON, ScriptedCall } from '../support/scripted-call.js';
-import { startTemporal } from '../support/temporal.js';
+import { sharedTemporal } from '../support/temporal.js';
 import { archiveCall, listedIn } from './stored-calls.js';
 
 const DAY = 86_400_000;
 
 let temporal;
 beforeAll(async () => {
-  temporal = await startTemporal();
+  temporal = await sharedTemporal();
 });
 afterAll(() => temporal?.stop());
 

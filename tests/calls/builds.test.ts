@@ -37,7 +37,7 @@ let [telnyx, backend, stack, queues, own, second, next, nextWorker] = [];
 beforeAll(async () => {
   [telnyx, backend] = await Promise.all([startTelnyx(), startBackend()]);
   const files = { 'flow.yaml': FLOW, 'riff.yaml': 'gateway: { drain_for: 0s }\nbackup_transcript: false' };
-  stack = await startStack({ files, env: { ...telnyx.env, BACKEND: backend.url }, keysOnly: true });
+  stack = await startStack({ files, env: { ...telnyx.env, BACKEND: backend.url }, keysOnly: true, temporal: 'own' });
   const temporal = await stack.context.temporal();
   [queues, own] = [temporal.queues, temporal.version.buildId];
 });

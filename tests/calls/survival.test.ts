@@ -19,7 +19,7 @@ let backend;
 beforeAll(async () => {
   [telnyx, backend] = await Promise.all([startTelnyx({ reconnects: true }), startBackend()]);
   const files = { 'desk/flow.yaml': DESK, 'riff.yaml': 'gateway: { max_calls: 3, drain_for: 200ms }' };
-  stack = await startStack({ keysOnly: true, files, env: { ...telnyx.env, ...backend.env } });
+  stack = await startStack({ keysOnly: true, temporal: 'own', files, env: { ...telnyx.env, ...backend.env } });
   other = await stack.addGateway();
   telnyx.sendTo(stack.url);
 });

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startTelnyx } from '../stand-ins/telnyx.js';
 import { startBackend } from '../support/backend.js';
 import { startCluster } from '../support/cluster.js';
-import { startPostgres } from '../support/databases.js';
+import { startPostgres } from '../support/postgres.js';
 import { FILES } from './line.js';
 import { makeNextBuild } from './next-build.js';
 

@@ -263,7 +263,8 @@ test('a gateway whose database has gone keeps answering with what it has', async
 
 test('a client and a worker reach a hosted Temporal through mutual TLS and an API key', async () => {
   const cloud = await startTemporalCloud(stack.temporal.address, scratchFolder(), 'right-key');
-  const contextWith = (env) => createContext(loadConfig({ dataDir: scratchFolder(), env }), silentLogger);
+  const contextWith = (env) =>
+    createContext(loadConfig({ dataDir: scratchFolder(), env: { ...stack.temporal.env, ...env } }), silentLogger);
   const [allowed, refused] = [contextWith(cloud.env), contextWith({ ...cloud.env, TEMPORAL_API_KEY: 'wrong-key' })];
   try {
     const flow = await compileFlow(allowed, join(writeFiles(scratchFolder(), desk('hosted', 'one')), 'hosted'));

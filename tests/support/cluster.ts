@@ -4,13 +4,13 @@ import { freePort } from '../../adapters/ports.js';
 import { projectFolder } from './project-folder.js';
 import { riff, spawnRiff } from './riff.js';
 import { TOKEN } from './stack.js';
-import { startTemporal } from './temporal.js';
+import { ownTemporal } from './temporal.js';
 
 /** A deployment of real processes, which can be killed. It starts with Temporal alone: add workers, publish, add gateways. */
 export async function startCluster(files: Record<string, string | Uint8Array>, moreEnv: Record<string, string> = {}) {
-  const folder = projectFolder(files);
-  const temporal = await startTemporal();
-  const env = { TEMPORAL_ADDRESS: temporal.address, RIFF_TOKEN: TOKEN, ...moreEnv };
+  const folder = await projectFolder(files);
+  const temporal = await ownTemporal();
+  const env = { ...temporal.env, RIFF_TOKEN: TOKEN, ...moreEnv };
   const running = new Set<ReturnType<typeof spawnRiff>>();
 
   async function start(args: string[], ready: RegExp, ownEnv: Record<string, string>, root?: string) {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { packagePath } from '../../adapters/package-paths.js';
+import { NODE_FLAGS } from './node-flags.js';
 import { killWithThisProcess } from './orphans.js';
 
 export interface RiffOptions {
@@ -18,7 +19,7 @@ const READ_BY_RIFF = /^(TEMPORAL_|TELNYX_|GEMINI_|GOOGLE_|OPENAI_|DATABASE_URL$|
 /** Starts the built `riff` command, in a process group of its own. It is stopped if the test's process ends first. */
 export function spawnRiff(args: string[], { cwd, env, input = '', root = packagePath('.') }: RiffOptions = {}) {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !READ_BY_RIFF.test(name)));
-  const child = spawn(process.execPath, [join(root, 'bin/riff.js'), ...args], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, join(root, 'bin/riff.js'), ...args], {
     cwd,
     env: { ...inherited, ...env },
     detached: true,

@@ -9,7 +9,7 @@ import { listen } from '../../cli/services/http.js';
 import { startWorker } from '../../cli/services/worker.js';
 import { findFlows } from '../../preflow/flow-files.js';
 import { projectFolder } from './project-folder.js';
-import { startTemporal, type TestTemporal } from './temporal.js';
+import { ownTemporal, sharedTemporal } from './temporal.js';
 
 export interface StackOptions {
   /** Paths of flows to serve. */
@@ -20,8 +20,8 @@ export interface StackOptions {
   env?: Record<string, string>;
   /** Leaves the recogniser, which takes seconds to load, until somebody speaks. An added gateway always does. */
   keysOnly?: boolean;
-  /** Default: one of its own. */
-  temporal?: TestTemporal;
+  /** `own` is for a test that kills or freezes the server, or reads its files. Default: a namespace on the shared one. */
+  temporal?: 'own';
 }
 
 export type Stack = Awaited<ReturnType<typeof startStack>>;
@@ -34,10 +34,12 @@ export const READ_TOKEN = 'test-read-only-token';
  * dist/, so build first. Set RIFF_LOG_LEVEL to see its logs.
  */
 export async function startStack(options: StackOptions = {}) {
-  const folder = projectFolder(options.files);
-  const temporal = options.temporal ?? (await startTemporal());
+  const [folder, temporal] = await Promise.all([
+    projectFolder(options.files),
+    options.temporal ? ownTemporal() : sharedTemporal(),
+  ]);
   const dataDir = join(folder, '.riff');
-  const env = { TEMPORAL_ADDRESS: temporal.address, RIFF_TOKEN: TOKEN, RIFF_READ_TOKEN: READ_TOKEN, ...options.env };
+  const env = { ...temporal.env, RIFF_TOKEN: TOKEN, RIFF_READ_TOKEN: READ_TOKEN, ...options.env };
   const listeners = [await listen({ port: 0, host: '127.0.0.1' })];
   const url = listeners[0].url;
   env.RIFF_PUBLIC_URL ??= url;
@@ -107,7 +109,7 @@ export async function startStack(options: StackOptions = {}) {
       }),
     async stop() {
       for (const context of contexts.toReversed()) await context.close();
-      if (!options.temporal) await temporal.stop();
+      await temporal.stop();
       rmSync(folder, { recursive: true, force: true });
     },
   };

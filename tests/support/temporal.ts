@@ -1,69 +1,42 @@
-import type { ChildProcess } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { createLogger } from '../../adapters/logger.js';
-import { freePort } from '../../adapters/ports.js';
-import { temporalBinary } from '../../adapters/temporal/binary.js';
-import { createClient } from '../../adapters/temporal/client.js';
-import { spawnServer, stopServer, waitUntilServing } from '../../adapters/temporal/server.js';
-import { startWorkers } from '../../adapters/temporal/worker.js';
-import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
-import { taskQueuesNamed } from '../../workflows/names.js';
-import { killWithThisProcess } from './orphans.js';
+import { randomUUID } from 'node:crypto';
+import { createClient, registerKeywords } from '../../adapters/temporal/client.js';
+import { eventually } from './eventually.js';
+import { shared } from './shared.js';
+import { KEYWORDS, startTemporalServer } from './temporal-server.js';
 
-export type TestTemporal = Awaited<ReturnType<typeof startTemporal>>;
+const DAY_SECONDS = 86_400;
 
-/** A real Temporal server on disk, for one test file, which can be killed, frozen and restarted. */
-export async function startTemporal() {
-  const folder = mkdtempSync(join(tmpdir(), 'riff-temporal-'));
-  const options = {
-    binary: await temporalBinary(process.env),
-    folder,
-    port: await freePort(),
-    keywordAttributes: Object.values(SEARCH_ATTRIBUTES).map((key) => key.name),
-  };
-  const settings = { address: `127.0.0.1:${options.port}`, namespace: 'default' };
-  let pid = 0;
-  let guard: ChildProcess;
+function connectTo(address: string, namespace: string) {
+  const env = { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: namespace };
+  return { address, namespace, env, client: createClient({ address, namespace }) };
+}
 
-  async function start() {
-    pid = await spawnServer(options);
-    guard = killWithThisProcess(pid);
-    await waitUntilServing(pid, folder, options.port);
-  }
-  function kill() {
-    guard.kill();
-    return stopServer(pid, folder, 0);
-  }
-  await start();
+/** A server for a test that kills or freezes it, or reads its files. */
+export async function ownTemporal() {
+  const server = await startTemporalServer();
+  const temporal = connectTo(server.address, 'default');
+  return { ...server, ...temporal, stop: () => temporal.client.connection.close().then(server.stop) };
+}
 
-  const client = createClient(settings);
-  const queues = taskQueuesNamed('riff');
+/** A new namespace on the server that all tests share. */
+export async function sharedTemporal() {
+  const server = await shared('temporal');
+  if (!server) return ownTemporal();
+  const temporal = connectTo(server.address, `test-${randomUUID()}`);
+  const { client, namespace } = temporal;
+  const workflowExecutionRetentionPeriod = { seconds: DAY_SECONDS };
+  await client.workflowService.registerNamespace({ namespace, workflowExecutionRetentionPeriod });
+  await eventually(() => registerKeywords(client, KEYWORDS));
   return {
-    address: settings.address,
-    folder,
-    client,
-    queues,
-    /** Workers on every queue, with the built workflows and only these activities. */
-    startWorker: (activities: object, served = queues) =>
-      startWorkers({
-        settings,
-        payloadKeys: [],
-        queues: Object.values(served).map((taskQueue) => ({ taskQueue })),
-        activities,
-        logger: createLogger({ level: process.env.RIFF_LOG_LEVEL ? 'debug' : 'silent', readable: true }),
-      }),
-    kill,
-    /** After `kill`: the same address and data. */
-    restart: start,
-    pid: () => pid,
-    freeze: () => process.kill(pid, 'SIGSTOP'),
-    thaw: () => process.kill(pid, 'SIGCONT'),
+    ...temporal,
     async stop() {
+      // The server would go on running them for the rest of the tests.
+      for await (const { scheduleId } of client.schedule.list())
+        await client.schedule
+          .getHandle(scheduleId)
+          .delete()
+          .catch(() => {});
       await client.connection.close();
-      await kill();
-      rmSync(folder, { recursive: true, force: true });
     },
   };
 }
