@@ -12,6 +12,7 @@ import {
   S3ServiceException,
 } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
+import pMap from 'p-map';
 import { type BlobInfo, type Blobs, type ByteRange, checkedKey } from './types.js';
 
 export type S3Environment = Readonly<Record<string, string | undefined>>;
@@ -32,11 +33,8 @@ const undefinedIf =
 const undefinedIfMissing = undefinedIf('NoSuchKey', 'NotFound');
 
 function clientFor(env: S3Environment): S3Client {
-  const {
-    AWS_ACCESS_KEY_ID: accessKeyId,
-    AWS_SECRET_ACCESS_KEY: secretAccessKey,
-    AWS_SESSION_TOKEN: sessionToken,
-  } = env;
+  const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = env;
+  const sessionToken = env.AWS_SESSION_TOKEN;
   // Its notice about future versions of itself would land among the JSON logs.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const endpoint = env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined;
@@ -80,12 +78,10 @@ export function s3Blobs(Bucket: string, root: string, env: S3Environment): Blobs
 
   return {
     async put(key, body) {
-      if (typeof body === 'string' || body instanceof Uint8Array) {
-        await client.send(
-          new PutObjectCommand({ ...at(key), Body: typeof body === 'string' ? Buffer.from(body) : body }),
-        );
-      } else
-        await new Upload({ client, params: { ...at(key), Body: Readable.from(body, { objectMode: false }) } }).done();
+      const Body = typeof body === 'string' ? Buffer.from(body) : body;
+      if (Body instanceof Uint8Array) await client.send(new PutObjectCommand({ ...at(key), Body }));
+      else
+        await new Upload({ client, params: { ...at(key), Body: Readable.from(Body, { objectMode: false }) } }).done();
     },
     async get(key) {
       const body = await stream(key);
@@ -117,8 +113,7 @@ export function s3Blobs(Bucket: string, root: string, env: S3Environment): Blobs
     },
     delete: remove,
     async deletePrefix(prefix) {
-      const keys = (await list(prefix)).map(({ key }) => key);
-      while (keys.length > 0) await Promise.all(keys.splice(0, DELETES_AT_ONCE).map(remove));
+      await pMap(await list(prefix), ({ key }) => remove(key), { concurrency: DELETES_AT_ONCE });
     },
   };
 }

@@ -2,14 +2,61 @@ import { type Expression, type ExpressionBuilder, type Kysely, type SqlBool, sql
 import type {
   ActionChange,
   ActionEvent,
+  ActionKind,
   ActionOpening,
+  ActionRequest,
   ActionStatus,
   ActionUpdate,
   ActionView,
 } from '../../engine/actions/messages.js';
 import { maskText } from '../../engine/sealed.js';
-import { type ActionRow, type ActionTables, actionsTopic } from './action-tables.js';
+import { insertOnce, type Row, type TextOf, topicOf } from './tables.js';
 import type { Database } from './topic.js';
+
+/** `about`, `result` and `error` are JSON. */
+const LISTED = {
+  id: 'text primary key',
+  kind: 'text not null' as TextOf<ActionKind>,
+  status: 'text not null' as TextOf<ActionStatus>,
+  title: 'text not null',
+  call_id: 'text not null',
+  flow: 'text not null',
+  caller: 'text',
+  parent_id: 'text',
+  about: 'text not null',
+  result: 'text',
+  error: 'text',
+  attempts: 'integer not null',
+  workflow_id: 'text',
+  created_at: 'bigint not null',
+  updated_at: 'bigint not null',
+  deadline_at: 'bigint',
+  next_at: 'bigint',
+} as const;
+
+const INDEXED = ['status', 'call_id', 'parent_id', 'created_at'];
+
+const topic = topicOf(
+  'actions',
+  {
+    // `request` is what a retry would start, as JSON. Sensitive values in it stay sealed.
+    actions: { ...LISTED, request: 'text' },
+    action_events: {
+      action_id: 'text not null references actions (id) on delete cascade',
+      event_key: 'text not null',
+      position: 'integer not null',
+      type: 'text not null',
+      // The whole event, as JSON.
+      body: 'text not null',
+    },
+  },
+  {
+    keys: { action_events: 'action_id, event_key' },
+    indexes: Object.fromEntries(INDEXED.map((column) => [`actions_by_${column}`, `actions (${column})`])),
+  },
+);
+
+type ActionTables = NonNullable<typeof topic.rows>;
 
 export interface ActionQuery {
   view?: ActionView | undefined;
@@ -21,29 +68,10 @@ export interface ActionQuery {
 }
 
 /** A row without its request, which holds a whole plan. */
-export type ListedRow = Omit<ActionRow, 'request'> & { retriable: SqlBool };
+export type ListedRow = Row<typeof LISTED> & { retriable: SqlBool };
 
 const UNFINISHED: ActionStatus[] = ['waiting', 'running', 'needs_staff'];
 const CLOSED: ActionStatus[] = ['done', 'cancelled', 'resolved'];
-const COLUMNS = [
-  'id',
-  'kind',
-  'status',
-  'title',
-  'call_id',
-  'flow',
-  'caller',
-  'parent_id',
-  'about',
-  'result',
-  'error',
-  'attempts',
-  'workflow_id',
-  'created_at',
-  'updated_at',
-  'deadline_at',
-  'next_at',
-] as const;
 
 /** A question that ran out of time is overdue too, until someone deals with it. */
 export const isOverdue = ({ kind, status, deadline_at }: ListedRow, now: number): boolean =>
@@ -75,7 +103,6 @@ function mentions(eb: Builder, text: string): Expression<SqlBool> {
   );
 }
 
-/** PostgreSQL refuses a NUL in text, and one in a caller's words must not stop a promise from being recorded. */
 const storable = (text: string) => maskText(text).replaceAll('\0', '');
 const masked = (value: unknown) => (value === null ? null : maskText(JSON.stringify(value)));
 
@@ -103,14 +130,9 @@ async function apply(
   only?: ActionStatus,
 ): Promise<boolean> {
   const times = { created_at: event.at, updated_at: event.at };
-  if (opening) {
-    const row = { id, ...openingColumns(opening), status: change.status ?? 'waiting', attempts: 0, ...times };
-    await db
-      .insertInto('actions')
-      .values(row)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-  }
+  const opened = opening && openingColumns(opening);
+  if (opened)
+    await insertOnce(db, 'actions', { id, ...opened, status: change.status ?? 'waiting', attempts: 0, ...times });
   // This write locks the row, so that two records of one action take turns.
   const row = await db
     .updateTable('actions')
@@ -128,26 +150,21 @@ async function apply(
     .values({ action_id: id, event_key: key, position: earlier.length, type: event.type, body })
     .execute();
   const attempts = row.attempts + Number(countsAsAttempt(event));
-  const columns = {
-    ...(opening && openingColumns(opening)),
-    ...changedColumns(change),
-    attempts,
-    updated_at: event.at,
-  };
+  const columns = { ...opened, ...changedColumns(change), attempts, updated_at: event.at };
   await db.updateTable('actions').set(columns).where('id', '=', id).execute();
   return true;
 }
 
 /** The staff queue's rows. While an action runs, its workflow is their only writer. */
 export function actionStore(database: Database) {
-  const db = database.tables(actionsTopic);
+  const db = database.tables(topic);
+  const unfinished = db.selectFrom('actions').where('status', 'in', UNFINISHED);
 
   function matching({ view = 'all', id, parentId, callId, flow, search }: ActionQuery, now: number) {
-    const exact = [id, parentId, callId, flow].map((text) => text?.replaceAll('\0', ' '));
     const query = db
       .selectFrom('actions')
       .where((eb) => inView(eb, view, now))
-      .where((eb) => eb.and({ id: exact[0], parent_id: exact[1], call_id: exact[2], flow: exact[3] }));
+      .where((eb) => eb.and({ id, parent_id: parentId, call_id: callId, flow }));
     return search?.trim() ? query.where((eb) => mentions(eb, search.trim())) : query;
   }
 
@@ -156,18 +173,14 @@ export function actionStore(database: Database) {
     record: (update: ActionUpdate, only?: ActionStatus): Promise<boolean> =>
       db.transaction().execute((transaction) => apply(transaction, update, only)),
 
-    find: (
-      query: ActionQuery,
-      now: number,
-      { limit, offset = 0 }: { limit: number; offset?: number },
-    ): Promise<ListedRow[]> =>
+    find: (query: ActionQuery, now: number, page: { limit: number; offset?: number }): Promise<ListedRow[]> =>
       matching(query, now)
-        .select(COLUMNS)
+        .select(Object.keys(LISTED) as (keyof typeof LISTED)[])
         .select((eb) => eb('request', 'is not', null).as('retriable'))
         .orderBy('created_at', 'desc')
         .orderBy('id', 'desc')
-        .limit(limit)
-        .offset(offset)
+        .limit(page.limit)
+        .offset(page.offset ?? 0)
         .execute(),
 
     async count(view: ActionView, now: number): Promise<number> {
@@ -178,48 +191,27 @@ export function actionStore(database: Database) {
     },
 
     async events(id: string): Promise<ActionEvent[]> {
-      const rows = await db
-        .selectFrom('action_events')
-        .select('body')
-        .where('action_id', '=', id)
-        .orderBy('position')
-        .execute();
-      return rows.map(({ body }) => JSON.parse(body));
+      const events = db.selectFrom('action_events').select('body').where('action_id', '=', id);
+      return (await events.orderBy('position').execute()).map(({ body }) => JSON.parse(body));
     },
 
-    async request(id: string): Promise<string | undefined> {
-      return (
-        (await db.selectFrom('actions').select('request').where('id', '=', id).executeTakeFirst())?.request ?? undefined
-      );
+    /** What a retry would start. */
+    async request(id: string): Promise<ActionRequest | null> {
+      const row = await db.selectFrom('actions').select('request').where('id', '=', id).executeTakeFirst();
+      return JSON.parse(row?.request ?? 'null');
     },
 
     /** The workflows that unfinished entries wait for. */
-    async openWorkflows(): Promise<string[]> {
-      const rows = await db
-        .selectFrom('actions')
-        .select('workflow_id')
-        .distinct()
-        .where('status', 'in', UNFINISHED)
-        .execute();
-      return rows.flatMap(({ workflow_id }) => workflow_id ?? []);
-    },
+    openWorkflows: async (): Promise<string[]> =>
+      (await unfinished.select('workflow_id').distinct().execute()).flatMap(({ workflow_id }) => workflow_id ?? []),
 
-    unfinishedOf: (workflowId: string): Promise<Pick<ActionRow, 'id' | 'status'>[]> =>
-      db
-        .selectFrom('actions')
-        .select(['id', 'status'])
-        .where('status', 'in', UNFINISHED)
-        .where('workflow_id', '=', workflowId)
-        .execute(),
+    unfinishedOf: (workflowId: string) =>
+      unfinished.select(['id', 'status']).where('workflow_id', '=', workflowId).execute(),
 
-    /** A failed entry counts, until a person has dealt with it. */
-    async hasUnfinished(callId: string): Promise<boolean> {
-      const open = db
-        .selectFrom('actions')
-        .select('id')
-        .where('call_id', '=', callId)
-        .where('status', 'not in', CLOSED);
-      return (await open.limit(1).execute()).length > 0;
+    /** Of any of these calls. A failed entry counts, until a person has dealt with it. */
+    async hasUnfinished(callIds: string[]): Promise<boolean> {
+      const open = db.selectFrom('actions').select('id').where('status', 'not in', CLOSED);
+      return (await open.where('call_id', 'in', callIds).limit(1).execute()).length > 0;
     },
 
     async deleteForCall(callId: string): Promise<void> {

@@ -1,24 +1,15 @@
-import { type Database, defineTopic } from './topic.js';
-
-interface Tables {
-  /** `key` is a clip's, or a version's folder. */
-  blob_uses: { key: string; held_until: number; unused_since: number | null };
-}
+import { topicOf } from './tables.js';
+import type { Database } from './topic.js';
 
 /** Long enough for a version to be stored, rendered in part and put to use, whoever does it renewing the hold. */
 export const HOLD_MS = 10 * 60_000;
 /** Well within either database's limit on a statement's parameters. */
 const KEYS_PER_STATEMENT = 500;
 
-const topic = defineTopic<Tables>('blob_uses', [
-  (db) =>
-    db.schema
-      .createTable('blob_uses')
-      .addColumn('key', 'text', (column) => column.primaryKey())
-      .addColumn('held_until', 'bigint', (column) => column.notNull())
-      .addColumn('unused_since', 'bigint')
-      .execute(),
-]);
+const topic = topicOf('blob_uses', {
+  // `key` is a clip's, or a version's folder.
+  blob_uses: { key: 'text primary key', held_until: 'bigint not null', unused_since: 'bigint' },
+});
 
 /** Sorted, so that two statements lock rows in the same order. */
 async function inBatches(keys: Iterable<string>, work: (batch: string[]) => Promise<unknown>): Promise<void> {

@@ -1,4 +1,5 @@
-import { type Database, defineTopic } from './topic.js';
+import { insertOnce, topicOf } from './tables.js';
+import type { Database } from './topic.js';
 
 /** An outbound call that is waiting to be picked up in the console. */
 export interface RingingCall {
@@ -18,35 +19,26 @@ export interface ShownText {
   sentAt: number;
 }
 
-interface Tables {
-  phone_rings: { call_id: string; flow: string; number: string; started_at: number; ends_at: number };
-  phone_texts: { id: string; call_id: string; number: string; body: string; sent_at: number };
-}
-
 /** They stand in for a phone's inbox while trying a flow, so they are not kept like a call's record. */
 const TEXT_LIFETIME_MS = 24 * 60 * 60 * 1000;
 const MAX_RINGS_LISTED = 100;
 
-const topic = defineTopic<Tables>('browser_phone', [
-  async (db) => {
-    await db.schema
-      .createTable('phone_rings')
-      .addColumn('call_id', 'text', (column) => column.primaryKey())
-      .addColumn('flow', 'text', (column) => column.notNull())
-      .addColumn('number', 'text', (column) => column.notNull())
-      .addColumn('started_at', 'bigint', (column) => column.notNull())
-      .addColumn('ends_at', 'bigint', (column) => column.notNull())
-      .execute();
-    await db.schema
-      .createTable('phone_texts')
-      .addColumn('id', 'text', (column) => column.primaryKey())
-      .addColumn('call_id', 'text', (column) => column.notNull())
-      .addColumn('number', 'text', (column) => column.notNull())
-      .addColumn('body', 'text', (column) => column.notNull())
-      .addColumn('sent_at', 'bigint', (column) => column.notNull())
-      .execute();
+const topic = topicOf('browser_phone', {
+  phone_rings: {
+    call_id: 'text primary key',
+    flow: 'text not null',
+    number: 'text not null',
+    started_at: 'bigint not null',
+    ends_at: 'bigint not null',
   },
-]);
+  phone_texts: {
+    id: 'text primary key',
+    call_id: 'text not null',
+    number: 'text not null',
+    body: 'text not null',
+    sent_at: 'bigint not null',
+  },
+});
 
 /** What would reach a real phone, when no carrier is set up. Workers write it, and the console reads it. */
 export function browserPhoneStore(database: Database) {
@@ -54,20 +46,14 @@ export function browserPhoneStore(database: Database) {
 
   async function deleteExpired(now: number): Promise<void> {
     await db.deleteFrom('phone_rings').where('ends_at', '<', now).execute();
-    await db
-      .deleteFrom('phone_texts')
-      .where('sent_at', '<', now - TEXT_LIFETIME_MS)
-      .execute();
+    const oldest = now - TEXT_LIFETIME_MS;
+    await db.deleteFrom('phone_texts').where('sent_at', '<', oldest).execute();
   }
 
   return {
     async ring({ id, flow, to, startedAt, endsAt }: RingingCall): Promise<void> {
       await deleteExpired(startedAt);
-      await db
-        .insertInto('phone_rings')
-        .values({ call_id: id, flow, number: to, started_at: startedAt, ends_at: endsAt })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
+      await insertOnce(db, 'phone_rings', { call_id: id, flow, number: to, started_at: startedAt, ends_at: endsAt });
     },
 
     /** False if it was not ringing, so of two people who pick up, one gets the call. */
@@ -87,11 +73,7 @@ export function browserPhoneStore(database: Database) {
 
     async showText({ id, callId, to, text, sentAt }: ShownText): Promise<void> {
       await deleteExpired(sentAt);
-      await db
-        .insertInto('phone_texts')
-        .values({ id, call_id: callId, number: to, body: text, sent_at: sentAt })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
+      await insertOnce(db, 'phone_texts', { id, call_id: callId, number: to, body: text, sent_at: sentAt });
     },
 
     /** Newest first. */

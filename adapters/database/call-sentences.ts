@@ -1,32 +1,20 @@
 import { createHash } from 'node:crypto';
 import { sql } from 'kysely';
 import { callStore } from './calls.js';
-import { type Database, defineTopic } from './topic.js';
-
-interface Tables {
-  call_sentences: { call_id: string; set_id: string };
-  /** `sentences` is a JSON list. Thousands of calls share one. */
-  sentence_sets: { id: string; sentences: string };
-}
+import { insertOnce, topicOf } from './tables.js';
+import type { Database } from './topic.js';
 
 const SETS_PER_QUERY = 200;
 
-const topic = defineTopic<Tables>('call_sentences', [
-  async (db) => {
-    await db.schema
-      .createTable('call_sentences')
-      .addColumn('call_id', 'text', (column) => column.notNull())
-      .addColumn('set_id', 'text', (column) => column.notNull())
-      .addPrimaryKeyConstraint('call_sentences_key', ['call_id', 'set_id'])
-      .execute();
-    await db.schema.createIndex('call_sentences_by_set').on('call_sentences').column('set_id').execute();
-    await db.schema
-      .createTable('sentence_sets')
-      .addColumn('id', 'text', (column) => column.primaryKey())
-      .addColumn('sentences', 'text', (column) => column.notNull())
-      .execute();
+const topic = topicOf(
+  'call_sentences',
+  {
+    call_sentences: { call_id: 'text not null', set_id: 'text not null' },
+    // `sentences` is a JSON list. Thousands of calls share one.
+    sentence_sets: { id: 'text primary key', sentences: 'text not null' },
   },
-]);
+  { keys: { call_sentences: 'call_id, set_id' }, indexes: { call_sentences_by_set: 'call_sentences (set_id)' } },
+);
 
 /** The prepared sentences that each archived call could have played, so that an archive is read for them only once. */
 export function callSentences(database: Database) {
@@ -45,16 +33,8 @@ export function callSentences(database: Database) {
       db.transaction().execute(async (transaction) => {
         for (const sentences of sets.map((set) => JSON.stringify(set))) {
           const id = createHash('sha256').update(sentences).digest('hex');
-          await transaction
-            .insertInto('sentence_sets')
-            .values({ id, sentences })
-            .onConflict((conflict) => conflict.doNothing())
-            .execute();
-          await transaction
-            .insertInto('call_sentences')
-            .values({ call_id: callId, set_id: id })
-            .onConflict((conflict) => conflict.doNothing())
-            .execute();
+          await insertOnce(transaction, 'sentence_sets', { id, sentences });
+          await insertOnce(transaction, 'call_sentences', { call_id: callId, set_id: id });
         }
       }),
 
@@ -76,7 +56,7 @@ export function callSentences(database: Database) {
     async *all(): AsyncGenerator<string> {
       const page = db.selectFrom('sentence_sets').selectAll().orderBy('id').limit(SETS_PER_QUERY);
       for (let after: string | undefined = ''; after !== undefined; ) {
-        const rows: Tables['sentence_sets'][] = await page.where('id', '>', after).execute();
+        const rows: { id: string; sentences: string }[] = await page.where('id', '>', after).execute();
         for (const { sentences } of rows) yield* JSON.parse(sentences);
         after = rows.at(-1)?.id;
       }

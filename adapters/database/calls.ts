@@ -1,20 +1,39 @@
 import { sql } from 'kysely';
-import { type Database, defineTopic } from './topic.js';
+import { insertOnce, type Row, topicOf, upsert } from './tables.js';
+import type { Database } from './topic.js';
+
+const COLUMNS = {
+  id: 'text primary key',
+  flow: 'text not null',
+  version: 'text not null',
+  direction: 'text not null',
+  transport: 'text not null',
+  from: 'text',
+  to: 'text',
+  started_at: 'bigint not null',
+  /** Null, like the outcome, until the call is archived. */
+  ended_at: 'bigint',
+  outcome: 'text',
+  last_state: 'text',
+  diagnoses: 'text not null',
+  simulated: 'integer not null',
+  search: 'text not null',
+} as const;
+
+const indexes = {
+  calls_by_time: 'calls (started_at, id)',
+  calls_by_flow_time: 'calls (flow, started_at, id)',
+  calls_by_outcome_time: 'calls (outcome, started_at, id)',
+  calls_by_from_time: 'calls ("from", started_at, id)',
+  calls_by_to_time: 'calls ("to", started_at, id)',
+};
+
+const topic = topicOf('calls', { calls: COLUMNS }, { indexes });
+
+type Stored = Row<typeof COLUMNS>;
 
 /** One line of the list of calls. The archive holds everything else. */
-export interface CallRow {
-  id: string;
-  flow: string;
-  version: string;
-  direction: string;
-  transport: string;
-  from: string | null;
-  to: string | null;
-  started_at: number;
-  /** Null, like the outcome, until the call is archived. */
-  ended_at: number | null;
-  outcome: string | null;
-  last_state: string | null;
+export interface CallRow extends Omit<Stored, 'diagnoses' | 'simulated' | 'search'> {
   /** The debugger's codes. */
   diagnoses: string[];
   simulated: boolean;
@@ -38,34 +57,10 @@ export interface CallQuery {
   limit?: number;
 }
 
-type Stored = Omit<CallRow, 'diagnoses' | 'simulated'> & { diagnoses: string; simulated: number; search: string };
-
 const MAX_PAGE = 1000;
 const MAX_SEARCH_WORDS = 8;
 /** Of a call's own words, so that searching a large table stays quick. */
 const MAX_SEARCH_CHARS = 1500;
-
-const topic = defineTopic<{ calls: Stored }>('calls', [
-  async (db) => {
-    let table = db.schema.createTable('calls').addColumn('id', 'text', (column) => column.primaryKey());
-    for (const name of ['flow', 'version', 'direction', 'transport', 'diagnoses', 'search']) {
-      table = table.addColumn(name, 'text', (column) => column.notNull());
-    }
-    for (const name of ['from', 'to', 'outcome', 'last_state']) table = table.addColumn(name, 'text');
-    await table
-      .addColumn('started_at', 'bigint', (column) => column.notNull())
-      .addColumn('ended_at', 'bigint')
-      .addColumn('simulated', 'integer', (column) => column.notNull())
-      .execute();
-    for (const first of [[], ['flow'], ['outcome'], ['from'], ['to']]) {
-      await db.schema
-        .createIndex(['calls_by', ...first, 'time'].join('_'))
-        .on('calls')
-        .columns([...first, 'started_at', 'id'])
-        .execute();
-    }
-  },
-]);
 
 function toStored(row: CallRow, words: string[]): Stored {
   const { id, flow, outcome, from, to, diagnoses, simulated } = row;
@@ -93,23 +88,10 @@ export function callStore(database: Database) {
   const db = database.tables(topic);
   return {
     /** Never undoes `save`, which may have come first. */
-    async add(row: CallRow): Promise<void> {
-      await db
-        .insertInto('calls')
-        .values(toStored(row, []))
-        .onConflict((conflict) => conflict.column('id').doNothing())
-        .execute();
-    },
+    add: (row: CallRow) => insertOnce(db, 'calls', toStored(row, [])),
 
     /** `words` are what else the call can be found by. */
-    async save(row: CallRow, words: string[] = []): Promise<void> {
-      const stored = toStored(row, words);
-      await db
-        .insertInto('calls')
-        .values(stored)
-        .onConflict((conflict) => conflict.column('id').doUpdateSet(stored))
-        .execute();
-    },
+    save: (row: CallRow, words: string[] = []) => upsert(db, 'calls', 'id', toStored(row, words)),
 
     async get(id: string): Promise<CallRow | undefined> {
       const stored = await db.selectFrom('calls').selectAll().where('id', '=', id).executeTakeFirst();
@@ -120,7 +102,7 @@ export function callStore(database: Database) {
     async list(query: CallQuery = {}): Promise<{ calls: CallRow[]; next: string | null }> {
       const { number, live, diagnosed, simulated, startedBefore, startedSince, after } = query;
       const limit = Math.min(query.limit ?? 50, MAX_PAGE);
-      let select = db.selectFrom('calls').selectAll();
+      let select = db.selectFrom('calls').selectAll().orderBy('started_at', 'desc').orderBy('id', 'desc');
       for (const column of ['flow', 'version', 'outcome'] as const) {
         const value = query[column];
         if (value) select = select.where(column, '=', value);
@@ -136,11 +118,7 @@ export function callStore(database: Database) {
       if (startedSince !== undefined) select = select.where('started_at', '>=', startedSince);
       const [, at, id] = /^(\d{1,15})\.(.+)$/.exec(after ?? '') ?? [];
       if (id) select = select.where(sql<boolean>`(started_at, id) < (${Number(at)}, ${id})`);
-      const found = await select
-        .orderBy('started_at', 'desc')
-        .orderBy('id', 'desc')
-        .limit(limit + 1)
-        .execute();
+      const found = await select.limit(limit + 1).execute();
       const last = found.length > limit ? found[limit - 1] : undefined;
       return { calls: found.slice(0, limit).map(toRow), next: last ? `${last.started_at}.${last.id}` : null };
     },

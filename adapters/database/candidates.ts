@@ -1,4 +1,5 @@
-import { type Database, defineTopic } from './topic.js';
+import { topicOf, upsert } from './tables.js';
+import type { Database } from './topic.js';
 
 /** The rest of a candidate is stored as JSON, which carries its own format number. */
 interface Keys {
@@ -9,32 +10,16 @@ interface Keys {
 
 const MAX_LISTED = 500;
 
-const topic = defineTopic<{ candidates: Keys & { body: string } }>('candidates', [
-  (db) =>
-    db.schema
-      .createTable('candidates')
-      .addColumn('id', 'text', (column) => column.primaryKey())
-      .addColumn('flow', 'text', (column) => column.notNull())
-      .addColumn('created_at', 'bigint', (column) => column.notNull())
-      .addColumn('body', 'text', (column) => column.notNull())
-      .execute(),
-]);
+const topic = topicOf('candidates', {
+  candidates: { id: 'text primary key', flow: 'text not null', created_at: 'bigint not null', body: 'text not null' },
+});
 
 export function candidateStore<Candidate extends Keys>(database: Database) {
   const db = database.tables(topic);
   return {
-    async save(candidate: Candidate): Promise<void> {
-      const row = {
-        id: candidate.id,
-        flow: candidate.flow,
-        created_at: candidate.created_at,
-        body: JSON.stringify(candidate),
-      };
-      await db
-        .insertInto('candidates')
-        .values(row)
-        .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-        .execute();
+    save(candidate: Candidate): Promise<void> {
+      const { id, flow, created_at } = candidate;
+      return upsert(db, 'candidates', 'id', { id, flow, created_at, body: JSON.stringify(candidate) });
     },
 
     async get(id: string): Promise<Candidate | undefined> {

@@ -1,9 +1,36 @@
 import { join } from 'node:path';
-import { type Dialect, type Driver, Kysely, sql } from 'kysely';
-import { migrate } from './migrate.js';
+import { type Dialect, type Driver, Kysely, type QueryCompiler, type RawBuilder, sql } from 'kysely';
+import { UserError } from '../user-error.js';
 import { postgresDialect } from './postgres.js';
 import { sqliteDialect } from './sqlite.js';
 import type { Database, DialectName, Topic } from './topic.js';
+
+/** Any number, as long as every process uses the same: "riff" in ASCII. */
+const MIGRATION_LOCK = 0x72696666;
+
+const newerRelease = (topic: Topic<unknown>, found: number) =>
+  new UserError(
+    `The database was written by a newer release: its "${topic.name}" tables are at version ${found}, and this ` +
+      `release knows version ${topic.migrations.length}. Upgrade, or use another database. Nothing was changed.`,
+  );
+
+/** Brings a topic up to date, all or nothing. Processes that start together take turns. */
+function migrate(db: Kysely<unknown>, dialect: DialectName, topic: Topic<unknown>): Promise<void> {
+  return db.transaction().execute(async (transaction) => {
+    const run = async <Row>(query: RawBuilder<Row>) => (await query.execute(transaction)).rows;
+    // On SQLite every transaction already holds the write lock.
+    if (dialect === 'postgres') await run(sql`select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+    await run(sql`create table if not exists riff_schema (topic text primary key, version integer not null)`);
+    const [row] = await run(sql<{ version: number }>`select version from riff_schema where topic = ${topic.name}`);
+    const found = row?.version ?? 0;
+    const wanted = topic.migrations.length;
+    if (found > wanted && !topic.ofFlow) throw newerRelease(topic, found);
+    if (found >= wanted) return;
+    for (const migration of topic.migrations.slice(found)) await migration(transaction, dialect);
+    await run(sql`insert into riff_schema (topic, version) values (${topic.name}, ${wanted})
+      on conflict (topic) do update set version = ${wanted}`);
+  });
+}
 
 export type { Database } from './topic.js';
 
@@ -23,7 +50,7 @@ export function databaseFile({ url, dataDir }: DatabaseLocation): string | undef
   if (/^postgres(ql)?:\/\//i.test(url)) return undefined;
   const path = /^(?:sqlite|file):(?:\/\/)?(.+)$/i.exec(url)?.[1];
   if (path) return path;
-  throw new Error('DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME or sqlite:PATH.');
+  throw new UserError('DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME or sqlite:PATH.');
 }
 
 /** Nothing connects until the first query, so a process can start while its database is away. */
@@ -48,6 +75,15 @@ function once<T>(work: () => Promise<T>): () => Promise<T> {
   };
 }
 
+/** PostgreSQL refuses a NUL in text, and SQLite cuts the text off there. One in a caller's words must lose nothing. */
+const withoutNuls = (compiler: QueryCompiler): QueryCompiler => ({
+  compileQuery(node, id) {
+    const query = compiler.compileQuery(node, id);
+    const storable = (value: unknown) => (typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value);
+    return { ...query, parameters: query.parameters.map(storable) };
+  },
+});
+
 function connect(name: DialectName, dialect: Dialect, check?: DatabaseCheck): Database {
   const driver = dialect.createDriver();
   const started = once(() => driver.init());
@@ -69,7 +105,7 @@ function connect(name: DialectName, dialect: Dialect, check?: DatabaseCheck): Da
       dialect: {
         createDriver: () => gated,
         createAdapter: () => dialect.createAdapter(),
-        createQueryCompiler: () => dialect.createQueryCompiler(),
+        createQueryCompiler: () => withoutNuls(dialect.createQueryCompiler()),
         createIntrospector: (db) => dialect.createIntrospector(db),
       },
     });

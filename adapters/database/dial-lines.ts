@@ -1,22 +1,17 @@
-import { type Database, defineTopic } from './topic.js';
-
-interface Tables {
-  dial_lines: { line: number; call_id: string; callee: string; expires_at: number };
-}
+import { insertOnce, topicOf } from './tables.js';
+import type { Database } from './topic.js';
 
 /** A line is freed when its call ends. This only recovers one whose workflow was terminated. */
 const LEASE_MS = 3_600_000;
 
-const topic = defineTopic<Tables>('dial_lines', [
-  (db) =>
-    db.schema
-      .createTable('dial_lines')
-      .addColumn('line', 'integer', (column) => column.primaryKey())
-      .addColumn('call_id', 'text', (column) => column.notNull().unique())
-      .addColumn('callee', 'text', (column) => column.notNull().unique())
-      .addColumn('expires_at', 'bigint', (column) => column.notNull())
-      .execute(),
-]);
+const topic = topicOf('dial_lines', {
+  dial_lines: {
+    line: 'integer primary key',
+    call_id: 'text not null unique',
+    callee: 'text not null unique',
+    expires_at: 'bigint not null',
+  },
+});
 
 /** The lines that all workers' callbacks share. The table's keys keep the limit, and keep one callee to one call. */
 export function dialLines(database: Database, count: number) {
@@ -30,12 +25,8 @@ export function dialLines(database: Database, count: number) {
       await db.deleteFrom('dial_lines').where('expires_at', '<=', now).execute();
       for (let line = 0; line < count; line++) {
         if (busy.some((row) => row.line === line)) continue;
-        const { numInsertedOrUpdatedRows } = await db
-          .insertInto('dial_lines')
-          .values({ line, call_id: callId, callee, expires_at: now + LEASE_MS })
-          .onConflict((conflict) => conflict.doNothing())
-          .executeTakeFirstOrThrow();
-        if (numInsertedOrUpdatedRows) return true;
+        if (await insertOnce(db, 'dial_lines', { line, call_id: callId, callee, expires_at: now + LEASE_MS }))
+          return true;
       }
       return false;
     },

@@ -1,6 +1,7 @@
 import { normalNumber } from '../../engine/tools/phone-number.js';
 import { UsageError } from '../user-error.js';
-import { type Database, defineTopic } from './topic.js';
+import { insertOnce, topicOf } from './tables.js';
+import type { Database } from './topic.js';
 
 export interface DoNotCallEntry {
   /** E.164. */
@@ -11,20 +12,9 @@ export interface DoNotCallEntry {
   addedAt: number;
 }
 
-interface Tables {
-  do_not_call: { number: string; added_by: string; note: string | null; added_at: number };
-}
-
-const topic = defineTopic<Tables>('do_not_call', [
-  (db) =>
-    db.schema
-      .createTable('do_not_call')
-      .addColumn('number', 'text', (column) => column.primaryKey())
-      .addColumn('added_by', 'text', (column) => column.notNull())
-      .addColumn('note', 'text')
-      .addColumn('added_at', 'bigint', (column) => column.notNull())
-      .execute(),
-]);
+const topic = topicOf('do_not_call', {
+  do_not_call: { number: 'text primary key', added_by: 'text not null', note: 'text', added_at: 'bigint not null' },
+});
 
 /** One spelling for each number, or a listed number would slip through in another. */
 export function requireNumber(written: string): string {
@@ -45,29 +35,18 @@ export function doNotCallList(database: Database) {
         .execute(),
 
     async add({ number, by, note }: { number: string; by: string; note?: string | undefined }): Promise<void> {
-      await db
-        .insertInto('do_not_call')
-        .values({ number: requireNumber(number), added_by: by, note: note ?? null, added_at: Date.now() })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
+      await insertOnce(db, 'do_not_call', { number: requireNumber(number), added_by: by, note, added_at: Date.now() });
     },
 
     /** False if it was not listed. */
     async remove(number: string): Promise<boolean> {
-      const { numDeletedRows } = await db
-        .deleteFrom('do_not_call')
-        .where('number', '=', requireNumber(number))
-        .executeTakeFirst();
-      return numDeletedRows > 0n;
+      const removal = db.deleteFrom('do_not_call').where('number', '=', requireNumber(number));
+      return (await removal.executeTakeFirst()).numDeletedRows > 0n;
     },
 
     async has(number: string): Promise<boolean> {
-      const rows = await db
-        .selectFrom('do_not_call')
-        .select('number')
-        .where('number', '=', requireNumber(number))
-        .execute();
-      return rows.length > 0;
+      const listed = db.selectFrom('do_not_call').select('number').where('number', '=', requireNumber(number));
+      return (await listed.execute()).length > 0;
     },
   };
 }

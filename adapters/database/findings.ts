@@ -1,4 +1,5 @@
-import { type Database, defineTopic } from './topic.js';
+import { topicOf, upsert } from './tables.js';
+import type { Database } from './topic.js';
 
 /** What checks of the stored data have found, so that each start need not search again. */
 interface Findings {
@@ -12,14 +13,7 @@ interface Findings {
   };
 }
 
-const topic = defineTopic<{ storage_findings: { name: string; value: string } }>('storage_findings', [
-  (db) =>
-    db.schema
-      .createTable('storage_findings')
-      .addColumn('name', 'text', (column) => column.primaryKey())
-      .addColumn('value', 'text', (column) => column.notNull())
-      .execute(),
-]);
+const topic = topicOf('storage_findings', { storage_findings: { name: 'text primary key', value: 'text not null' } });
 
 export function findings(database: Database) {
   const db = database.tables(topic);
@@ -29,13 +23,7 @@ export function findings(database: Database) {
       return row && JSON.parse(row.value);
     },
 
-    async set<Name extends keyof Findings>(name: Name, finding: Findings[Name]): Promise<void> {
-      const value = JSON.stringify(finding);
-      await db
-        .insertInto('storage_findings')
-        .values({ name, value })
-        .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }))
-        .execute();
-    },
+    set: <Name extends keyof Findings>(name: Name, finding: Findings[Name]) =>
+      upsert(db, 'storage_findings', 'name', { name, value: JSON.stringify(finding) }),
   };
 }

@@ -1,28 +1,17 @@
-import { type Database, defineTopic } from './topic.js';
+import { insertOnce, topicOf } from './tables.js';
+import type { Database } from './topic.js';
 
-const topic = defineTopic<{ left_numbers: { number: string; call_id: string } }>('left_numbers', [
-  async (db) => {
-    await db.schema
-      .createTable('left_numbers')
-      .addColumn('number', 'text', (column) => column.notNull())
-      .addColumn('call_id', 'text', (column) => column.notNull())
-      .addPrimaryKeyConstraint('left_numbers_key', ['number', 'call_id'])
-      .execute();
-    await db.schema.createIndex('left_numbers_by_call').on('left_numbers').column('call_id').execute();
-  },
-]);
+const topic = topicOf(
+  'left_numbers',
+  { left_numbers: { number: 'text not null', call_id: 'text not null' } },
+  { keys: { left_numbers: 'number, call_id' }, indexes: { left_numbers_by_call: 'left_numbers (call_id)' } },
+);
 
 /** The numbers that callers gave in `phone` slots, which is all that tells who a browser caller was. */
 export function leftNumbers(database: Database) {
   const db = database.tables(topic);
   return {
-    async add(callId: string, number: string): Promise<void> {
-      await db
-        .insertInto('left_numbers')
-        .values({ number, call_id: callId })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-    },
+    add: (callId: string, number: string) => insertOnce(db, 'left_numbers', { number, call_id: callId }),
 
     async callsOf(number: string): Promise<string[]> {
       const rows = await db.selectFrom('left_numbers').select('call_id').where('number', '=', number).execute();

@@ -1,4 +1,5 @@
-import { type Database, defineTopic } from './topic.js';
+import { type TextOf, topicOf, upsert } from './tables.js';
+import type { Database } from './topic.js';
 
 /** A running gateway, or a worker for live calls. It is `ready` while it takes new work. */
 export interface Process {
@@ -8,37 +9,26 @@ export interface Process {
   ready: boolean;
 }
 
-interface Tables {
-  processes: Omit<Process, 'ready'> & { ready: number; seen_at: number };
-}
-
 /** A process that has not reported for this long was killed. */
 const SILENT_MS = 15_000;
 const FORGET_MS = 24 * 3_600_000;
 
-const topic = defineTopic<Tables>('processes', [
-  (db) =>
-    db.schema
-      .createTable('processes')
-      .addColumn('id', 'text', (column) => column.primaryKey())
-      .addColumn('role', 'text', (column) => column.notNull())
-      .addColumn('build', 'text', (column) => column.notNull())
-      .addColumn('ready', 'integer', (column) => column.notNull())
-      .addColumn('seen_at', 'bigint', (column) => column.notNull())
-      .execute(),
-]);
+const topic = topicOf('processes', {
+  processes: {
+    id: 'text primary key',
+    role: 'text not null' as TextOf<Process['role']>,
+    build: 'text not null',
+    ready: 'integer not null',
+    seen_at: 'bigint not null',
+  },
+});
 
 export function processStore(database: Database) {
   const db = database.tables(topic);
   return {
     /** Notes that a process is alive, and returns the others that are. */
     async report({ ready, ...own }: Process, now = Date.now()): Promise<Process[]> {
-      const state = { ready: Number(ready), seen_at: now };
-      await db
-        .insertInto('processes')
-        .values({ ...own, ...state })
-        .onConflict((conflict) => conflict.column('id').doUpdateSet(state))
-        .execute();
+      await upsert(db, 'processes', 'id', { ...own, ready: Number(ready), seen_at: now });
       const rows = await db
         .selectFrom('processes')
         .select(['id', 'role', 'build', 'ready'])

@@ -1,4 +1,5 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
+import { insertOnce } from './tables.js';
 import { type Database, defineTopic } from './topic.js';
 
 /** What is counted in each state of a call. A call's totals are their sums. */
@@ -90,21 +91,7 @@ const topic = defineTopic<Tables>('quality', [
   },
 ]);
 
-export const noCounts = (): Counts => ({
-  visits: 0,
-  left: 0,
-  turns: 0,
-  no_matches: 0,
-  no_inputs: 0,
-  confirmations: 0,
-  refusals: 0,
-  picks: 0,
-  went_back: 0,
-  replies: 0,
-  slow_replies: 0,
-  delay_ms: 0,
-  cost_usd: 0,
-});
+export const noCounts = () => Object.fromEntries(COUNTS.map((name) => [name, 0])) as Counts;
 
 export function totalOf(parts: Iterable<Counts>): Counts {
   const total = noCounts();
@@ -146,19 +133,12 @@ export function qualityStore(database: Database) {
     save: (call: MeasuredCall, { completed, abandoned, states, unmatched }: CallQuality) =>
       db.transaction().execute(async (trx) => {
         const flags = { simulated: Number(call.simulated), completed: Number(completed), abandoned: Number(abandoned) };
-        const { numInsertedOrUpdatedRows: added } = await trx
-          .insertInto('quality_calls')
-          .values({ ...call, ...flags, day: call.started_at - (call.started_at % DAY_MS), ...totalOf(states.values()) })
-          .onConflict((conflict) => conflict.column('id').doNothing())
-          .executeTakeFirstOrThrow();
-        if (!added) return;
+        const day = call.started_at - (call.started_at % DAY_MS);
+        if (!(await insertOnce(trx, 'quality_calls', { ...call, ...flags, day, ...totalOf(states.values()) }))) return;
         const rows = [...states].map(([state, counts]) => ({ call_id: call.id, state, ...counts }));
         if (rows.length > 0) await trx.insertInto('quality_states').values(rows).execute();
-        if (unmatched.length > 0)
-          await trx
-            .insertInto('quality_unmatched')
-            .values(unmatched.map((one) => ({ call_id: call.id, ...one })))
-            .execute();
+        const said = unmatched.map((one) => ({ call_id: call.id, ...one }));
+        if (said.length > 0) await trx.insertInto('quality_unmatched').values(said).execute();
       }),
 
     remove: (id: string) =>
@@ -174,25 +154,16 @@ export function qualityStore(database: Database) {
 
     /** Newest first. */
     async unjudged(query: QualityQuery, limit: number): Promise<string[]> {
-      const rows = await calls(query)
-        .select('id')
-        .where('tone_a', 'is', null)
-        .orderBy('started_at', 'desc')
-        .limit(limit)
-        .execute();
-      return rows.map(({ id }) => id);
+      const newest = calls(query).select('id').where('tone_a', 'is', null).orderBy('started_at', 'desc');
+      return (await newest.limit(limit).execute()).map(({ id }) => id);
     },
 
     total: (query: QualityQuery) => sums(query).executeTakeFirstOrThrow(),
 
     byVersion: (query: QualityQuery) =>
       sums(query)
-        .select(({ fn }) => [
-          'flow',
-          'version',
-          fn.min('started_at').as('first_at'),
-          fn.max('started_at').as('last_at'),
-        ])
+        .select(['flow', 'version'])
+        .select(({ fn }) => [fn.min('started_at').as('first_at'), fn.max('started_at').as('last_at')])
         .groupBy(['flow', 'version'])
         .orderBy('first_at')
         .execute(),

@@ -1,4 +1,6 @@
-import { type Database, defineTopic } from './topic.js';
+import { sql } from 'kysely';
+import { insertOnce, type Row, type TextOf, topicOf } from './tables.js';
+import type { Database } from './topic.js';
 
 /** What answered a flow's new calls from `at` on. The log only grows. */
 export interface Release {
@@ -19,46 +21,26 @@ export interface StoredContent {
   fetchedAt: number;
 }
 
-interface ReleaseRow {
-  flow: string;
-  number: number;
-  action: Release['action'];
-  version: string;
-  canary_version: string | null;
-  canary_share: number | null;
-  previous: number | null;
-  at: number;
-}
+const RELEASE = {
+  flow: 'text not null',
+  number: 'integer not null',
+  action: 'text not null' as TextOf<Release['action']>,
+  version: 'text not null',
+  canary_version: 'text',
+  canary_share: 'double precision',
+  previous: 'integer',
+  at: 'bigint not null',
+} as const;
 
-interface Tables {
-  flow_releases: ReleaseRow;
-  flow_content: { key: string; text: string; fetched_at: number };
-}
+const CONTENT = { key: 'text primary key', text: 'text not null', fetched_at: 'bigint not null' } as const;
 
-const topic = defineTopic<Tables>('releases', [
-  async (db) => {
-    await db.schema
-      .createTable('flow_releases')
-      .addColumn('flow', 'text', (column) => column.notNull())
-      .addColumn('number', 'integer', (column) => column.notNull())
-      .addColumn('action', 'text', (column) => column.notNull())
-      .addColumn('version', 'text', (column) => column.notNull())
-      .addColumn('canary_version', 'text')
-      .addColumn('canary_share', 'double precision')
-      .addColumn('previous', 'integer')
-      .addColumn('at', 'bigint', (column) => column.notNull())
-      .addPrimaryKeyConstraint('flow_releases_key', ['flow', 'number'])
-      .execute();
-    await db.schema
-      .createTable('flow_content')
-      .addColumn('key', 'text', (column) => column.primaryKey())
-      .addColumn('text', 'text', (column) => column.notNull())
-      .addColumn('fetched_at', 'bigint', (column) => column.notNull())
-      .execute();
-  },
-]);
+const topic = topicOf(
+  'releases',
+  { flow_releases: RELEASE, flow_content: CONTENT },
+  { keys: { flow_releases: 'flow, number' } },
+);
 
-function fromRow({ canary_version, canary_share, previous, ...row }: ReleaseRow): Release {
+function fromRow({ canary_version, canary_share, previous, ...row }: Row<typeof RELEASE>): Release {
   return {
     ...row,
     ...(canary_version !== null && { canary: { version: canary_version, share: canary_share ?? 0 } }),
@@ -73,18 +55,9 @@ export function releaseStore(database: Database) {
   return {
     /** The release in force for each flow. */
     async current(): Promise<Release[]> {
-      const rows = await db
-        .selectFrom('flow_releases as latest')
-        .selectAll()
-        .where('number', '=', (query) =>
-          query
-            .selectFrom('flow_releases')
-            .select(({ fn }) => fn.max('number').as('number'))
-            .whereRef('flow', '=', 'latest.flow'),
-        )
-        .orderBy('flow')
-        .execute();
-      return rows.map(fromRow);
+      const isLatest = sql<boolean>`number = (select max(number) from flow_releases where flow = latest.flow)`;
+      const query = db.selectFrom('flow_releases as latest').selectAll().where(isLatest).orderBy('flow');
+      return (await query.execute()).map(fromRow);
     },
 
     /** Newest first. */
@@ -94,15 +67,8 @@ export function releaseStore(database: Database) {
     },
 
     /** False if another release took this number first. */
-    async append({ canary, previous, ...release }: Release): Promise<boolean> {
-      const row = { canary_version: canary?.version ?? null, canary_share: canary?.share ?? null };
-      const { numInsertedOrUpdatedRows } = await db
-        .insertInto('flow_releases')
-        .values({ ...release, ...row, previous: previous ?? null })
-        .onConflict((conflict) => conflict.columns(['flow', 'number']).doNothing())
-        .executeTakeFirstOrThrow();
-      return numInsertedOrUpdatedRows === 1n;
-    },
+    append: ({ canary, ...release }: Release): Promise<boolean> =>
+      insertOnce(db, 'flow_releases', { ...release, canary_version: canary?.version, canary_share: canary?.share }),
 
     async content(keys: string[]): Promise<StoredContent[]> {
       if (keys.length === 0) return [];

@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CompiledQuery,
   type DatabaseConnection,
@@ -13,6 +12,7 @@ import {
   SqliteQueryCompiler,
 } from 'kysely';
 import Libsql from 'libsql';
+import { retry } from '../retry.js';
 import { explained } from './sqlite-damage.js';
 
 /** Writes take milliseconds, so a lock held this long means that another process is stuck. */
@@ -112,16 +112,10 @@ class SqliteFile implements Driver, DatabaseConnection {
     return { rows: [], numAffectedRows: BigInt(changes), insertId: BigInt(lastInsertRowid) };
   }
 
-  private async whenUnlocked<T>(work: () => T): Promise<T> {
-    const giveUpAt = Date.now() + LOCK_WAIT_MS;
-    for (;;) {
-      try {
-        return work();
-      } catch (error) {
-        if (!isLocked(error) || Date.now() > giveUpAt) throw explained(error, this.path);
-        await sleep(LOCK_RETRY_MS * Math.random());
-      }
-    }
+  private whenUnlocked<T>(work: () => T): Promise<T> {
+    // Each waiter has its own beat, so that two do not keep meeting.
+    const waiting = { everyMs: LOCK_RETRY_MS * Math.random(), timeoutMs: LOCK_WAIT_MS, when: isLocked };
+    return retry(work, waiting).catch((error: unknown) => Promise.reject(explained(error, this.path)));
   }
 }
 

@@ -1,5 +1,4 @@
 import { DamageError } from '../../adapters/damage.js';
-import { NewerDatabaseError } from '../../adapters/database/migrate.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import type { Context } from '../context.js';
 import { findRunning } from '../running.js';
@@ -11,8 +10,7 @@ const REFRESH_TIMEOUT_MS = 10_000;
 /** A damaged database, or one of a newer release, stops the start. One that is away does not: it is tried again when it is needed. */
 export async function checkDatabase(context: Context): Promise<void> {
   await (await context.database()).ready().catch((err: unknown) => {
-    if (err instanceof DamageError) throw err;
-    if (err instanceof NewerDatabaseError) throw new UserError(err.message);
+    if (err instanceof UserError) throw err;
     context.logger.warn({ err }, 'The database does not answer');
   });
 }

@@ -7,7 +7,6 @@ import { messageOf } from '../../adapters/user-error.js';
 import {
   ACTION_FORMAT,
   ACTION_VIEWS,
-  type ActionRequest,
   retriedUpdate,
   type Staff,
   type StaffCommand,
@@ -153,7 +152,7 @@ class Queue implements ActionQueue {
   }
 
   private async startAgain({ id }: Action, retriedBy: Staff): Promise<void> {
-    const before: ActionRequest | null = JSON.parse((await this.store.request(id)) ?? 'null');
+    const before = await this.store.request(id);
     if (!before) throw new ActionRefusal(409, 'Someone else has just dealt with it.');
     if (before.format !== ACTION_FORMAT)
       throw new ActionRefusal(409, 'A newer release of Riff stored it. Upgrade to retry it.');

@@ -25,7 +25,7 @@ async function* expiredCalls(
 async function hasUnfinishedActions({ database }: Stores, callId: string): Promise<boolean> {
   const parts = callId.split('-');
   const family = parts.map((_, index) => parts.slice(0, index + 1).join('-'));
-  return (await Promise.all(family.map((id) => actionStore(database).hasUnfinished(id)))).includes(true);
+  return actionStore(database).hasUnfinished(family);
 }
 
 /** Deletes the calls that began more than `days` ago, except those for which something is still owed. */

@@ -23,6 +23,13 @@ onEachDatabase('the database', (fresh) => {
     expect(await all(database.tables(second))).toEqual([{ id: 'a', at: 1_800_000_000_123, text: null }]);
   });
 
+  test('keeps all of a text that has a NUL in it', async () => {
+    const db = (await fresh()).tables(second);
+    await db.insertInto('notes').values({ id: 'a', text: 'before\0after' }).execute();
+    expect(await all(db)).toEqual([{ id: 'a', at: null, text: 'before\uFFFDafter' }]);
+    expect(await db.selectFrom('notes').selectAll().where('id', '=', 'a\0').execute()).toEqual([]);
+  });
+
   test('gives changed rows and their count', async () => {
     const db = (await fresh()).tables(first);
     expect(await db.insertInto('notes').values({ id: 'a', at: 1 }).returning('id').execute()).toEqual([{ id: 'a' }]);
