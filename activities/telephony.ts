@@ -1,15 +1,12 @@
 import { ApplicationFailure } from '@temporalio/activity';
-import { checkDestination } from '../adapters/carriers/telephony.js';
-import { type Carrier, openCarrier } from '../adapters/carriers/telnyx/carrier.js';
-import type { TelephonySettings } from '../adapters/carriers/telnyx/config.js';
-import { CarrierError } from '../adapters/carriers/telnyx/errors.js';
-import { socketPath } from '../adapters/carriers/tickets.js';
+import { CarrierError } from '../adapters/carriers/carrier.js';
+import type { Account, Telephony } from '../adapters/carriers/telephony.js';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import type { Database } from '../adapters/database/database.js';
 import { hasSealed, MASK, maskText, openSpeech, openValues, type Vault } from '../engine/sealed.js';
 
 export interface TelephonyDependencies {
-  settings: TelephonySettings;
+  telephony: Telephony;
   vault: Vault;
   database: Database;
 }
@@ -20,6 +17,12 @@ interface Dialling {
   /** Default: the project's caller id. */
   from: string | null;
   ringForMs: number;
+}
+
+/** A leg, and the carrier that has it. */
+interface OnLeg {
+  carrier: string | undefined;
+  leg: string;
 }
 
 const RATE_LIMITED = 429;
@@ -38,93 +41,80 @@ async function reported<T>(work: () => Promise<T>): Promise<T> {
 /** A sensitive number stays masked in the database. */
 const shown = (given: string, number: string) => (hasSealed(given) ? MASK : number);
 
-export function createTelephonyActivities({ settings, vault, database }: TelephonyDependencies) {
-  const configured = openCarrier(settings);
+export function createTelephonyActivities({ telephony, vault, database }: TelephonyDependencies) {
   const browserPhone = browserPhoneStore(database);
-  const streamPath = (call: string) => socketPath(vault, { call, transport: 'telnyx' });
 
-  const withCarrier = <T>(work: (carrier: Carrier) => Promise<T>): Promise<T> =>
-    reported(() => {
-      if (!configured) throw new CarrierError('This worker has no TELNYX_API_KEY.', 'refused');
-      return work(configured);
-    });
+  /** An activity that is one command about a leg. */
+  const command =
+    <Request extends OnLeg, Result>(run: (account: Account, request: Request) => Promise<Result>) =>
+    (request: Request) =>
+      reported(() => run(telephony.named(request.carrier), request));
 
-  function destination(to: string): string {
-    const checked = checkDestination(settings, String(openValues(vault, to)));
+  function destination(account: Account, to: string): string {
+    const checked = account.checkDestination(String(openValues(vault, to)));
     if (!checked.allowed) throw ApplicationFailure.nonRetryable(checked.reason, 'refused');
     return checked.number;
   }
 
   return {
-    /** Rings a phone, or with no carrier, the console's. */
-    async ringOut(request: Dialling & { flow: string; detectMachine: boolean }) {
+    /** Rings a phone, or with no carrier, the console's. `via` is the call's transport. */
+    async ringOut(
+      request: Dialling & { flow: string; detectMachine: boolean },
+    ): Promise<{ via: string; leg?: string }> {
       const { call, flow, from, ringForMs, detectMachine } = request;
-      const to = destination(request.to);
-      if (configured) {
-        const ring = { owner: { call }, to, from, ringForMs, detectMachine, streamPath: streamPath(call) };
-        return { via: 'telnyx' as const, leg: await reported(() => configured.dial(ring)) };
+      const account = telephony.sender(from);
+      const to = destination(account, request.to);
+      if (account.carrier) {
+        const ring = { owner: { call }, to, ringForMs, detectMachine };
+        const dial = () =>
+          account.api.dial({ ...ring, from: account.from(from), streamUrl: account.streamUrl(vault, { call }) });
+        return { via: account.definition.name, leg: await reported(dial) };
       }
       const startedAt = Date.now();
       await browserPhone.ring({ id: call, flow, to: shown(request.to, to), startedAt, endsAt: startedAt + ringForMs });
-      return { via: 'browser' as const };
+      return { via: 'browser' };
     },
 
-    async stopRinging(call: string): Promise<void> {
-      await browserPhone.stopRinging(call);
-    },
+    stopRinging: async (call: string) => void (await browserPhone.stopRinging(call)),
 
-    hangUpLeg: (leg: string) => withCarrier((carrier) => carrier.hangUp(leg)),
+    hangUpLeg: command(({ api }, { leg }) => api.hangUp(leg)),
 
-    restartStream: (leg: string, call: string) => withCarrier((carrier) => carrier.startStream(leg, streamPath(call))),
+    restartStream: command((account, { leg, call }: OnLeg & { call: string }) =>
+      account.api.startStream(leg, account.streamUrl(vault, { call })),
+    ),
 
-    stopStream: (leg: string) => withCarrier((carrier) => carrier.stopStream(leg)),
+    stopStream: command(({ api }, { leg }) => api.stopStream(leg)),
 
     /** A cold transfer is the carrier's own, and bridges on answer. A warm one only dials, and returns the new leg. */
-    ringSecondLeg: ({
-      call,
-      job,
-      leg,
-      warm,
-      to,
-      from,
-      ringForMs,
-    }: Dialling & { job: string; leg: string; warm: boolean }) =>
-      withCarrier(async (carrier) => {
-        const ring = { owner: { call, job }, to: destination(to), from, ringForMs };
-        if (warm) return carrier.dial(ring);
-        await carrier.transfer(leg, ring);
-        return undefined;
-      }),
+    ringSecondLeg: command(async (account, request: OnLeg & Dialling & { job: string; warm: boolean }) => {
+      const { call, job, leg, warm, from, ringForMs } = request;
+      const ring = { owner: { call, job }, to: destination(account, request.to), ringForMs };
+      if (warm) return account.api.dial({ ...ring, from: account.from(from) });
+      await account.api.transfer(leg, ring);
+      return undefined;
+    }),
 
-    announce: (leg: string, text: string, waitForKeyMs?: number) =>
-      withCarrier((carrier) => carrier.announce(leg, openSpeech(vault, text), waitForKeyMs ?? undefined)),
+    announce: command(({ api }, { leg, text, waitForKeyMs }: OnLeg & { text: string; waitForKeyMs?: number }) =>
+      api.announce(leg, openSpeech(vault, text), waitForKeyMs),
+    ),
 
-    bridgeLegs: (leg: string, other: string) => withCarrier((carrier) => carrier.bridge(leg, other)),
+    bridgeLegs: command(({ api }, { leg, other }: OnLeg & { other: string }) => api.bridge(leg, other)),
 
     /** Returns the carrier's id for the message. */
-    async sendText(request: {
-      call: string;
-      key: string;
-      to: string;
-      from: string | null;
-      text: string;
-      deadlineAt: number;
-    }) {
+    async sendText(request: Omit<Dialling, 'ringForMs'> & { key: string; text: string; deadlineAt: number }) {
+      const { call, key, from, deadlineAt } = request;
       const sentAt = Date.now();
-      if (sentAt > request.deadlineAt) throw ApplicationFailure.nonRetryable('Its deadline had passed.', 'not_started');
-      const to = destination(request.to);
-      if (configured) {
+      if (sentAt > deadlineAt) throw ApplicationFailure.nonRetryable('Its deadline had passed.', 'not_started');
+      const account = telephony.sender(from);
+      const to = destination(account, request.to);
+      if (account.carrier) {
         const text = String(openValues(vault, request.text));
-        return (await reported(() => configured.sendText(to, text, settings.telnyx.from ?? request.from))) ?? null;
+        const send = () => account.api.sendText({ to, text, from: account.from(account.settings.from ?? from) });
+        return (await reported(send)) ?? null;
       }
-      await browserPhone.showText({
-        id: request.key,
-        callId: request.call,
-        to: shown(request.to, to),
-        text: maskText(request.text),
-        sentAt,
-      });
-      return request.key;
+      const text = maskText(request.text);
+      await browserPhone.showText({ id: key, callId: call, to: shown(request.to, to), text, sentAt });
+      return key;
     },
   };
 }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import type { TelephonySettings } from '../adapters/carriers/telnyx/config.js';
+import { webAddressFrom } from '../adapters/carriers/config.js';
 import { LOG_LEVELS } from '../adapters/logger.js';
 import { UsageError, UserError } from '../adapters/user-error.js';
 import { formatProblem, hasErrors, sortProblems } from '../engine/compile/problem.js';
@@ -20,7 +20,8 @@ export interface Config extends ProjectSettings {
   logLevel: (typeof LOG_LEVELS)[number];
   /** Newest first. Empty when payloads are not encrypted. */
   payloadKeys: string[];
-  telephony: TelephonySettings;
+  /** Where carriers reach Riff. */
+  publicUrl?: string;
 }
 
 export interface ConfigOptions {
@@ -73,13 +74,6 @@ function logLevelFrom(env: Environment): Config['logLevel'] {
   return level;
 }
 
-function webAddressFrom(env: Environment, name: string): string | undefined {
-  const address = env[name]?.trim().replace(/\/+$/, '');
-  if (!address) return undefined;
-  if (/^https?:\/\//i.test(address) && URL.canParse(address)) return address;
-  throw new UserError(`${name} must be a whole web address, such as https://example.com, not "${address}".`);
-}
-
 export function loadConfig(options: ConfigOptions): Config {
   const { env = process.env } = options;
   const dataDir = resolve(options.dataDir || '.riff');
@@ -96,13 +90,6 @@ export function loadConfig(options: ConfigOptions): Config {
     env,
     logLevel: logLevelFrom(env),
     payloadKeys: payloadKeysFrom(env),
-    telephony: {
-      numbers: settings.numbers,
-      telnyx: settings.telnyx,
-      apiKey: env.TELNYX_API_KEY || undefined,
-      publicKey: env.TELNYX_PUBLIC_KEY || undefined,
-      baseUrl: webAddressFrom(env, 'TELNYX_BASE_URL'),
-      publicUrl: webAddressFrom(env, 'RIFF_PUBLIC_URL'),
-    },
+    publicUrl: webAddressFrom(env, 'RIFF_PUBLIC_URL'),
   };
 }

@@ -6,6 +6,7 @@ import { secretFile } from '../adapters/secret-file.js';
 import { messageOf, UserError } from '../adapters/user-error.js';
 import { openVault } from '../adapters/vault.js';
 import type { Tokens } from '../console/api/access.js';
+import { CARRIERS } from './carriers.js';
 import { type Config, loadConfig } from './config.js';
 import { withCause } from './disk.js';
 import { logProgressWith } from './progress.js';
@@ -98,6 +99,7 @@ export function createContext(config: Config, logger: Logger) {
     versions,
     speech,
     catalog,
+    telephony: once(async () => (await import('../adapters/carriers/telephony.js')).openTelephony(CARRIERS, config)),
     models: once(async () => (await import('../adapters/models/language-models.js')).createLanguageModels(config, env)),
     /** Runs tools against the real database. */
     tools: once(async () => {

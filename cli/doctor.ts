@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
-import { probeTelephony } from '../adapters/carriers/telnyx/probe.js';
 import { DamageError, saysDiskIsFull } from '../adapters/damage.js';
 import type { Probe } from '../adapters/models/types.js';
 import { probeSpeech } from '../adapters/speech/probe.js';
@@ -149,7 +148,7 @@ export async function examine(context: Context, paths: string[], { acceptLostKey
     storage(context, acceptLostKeys),
     probeSpeech(config, config.env),
     languageModels(context, paths),
-    probeTelephony(config.telephony),
+    context.telephony().then((telephony) => telephony.probe()),
   ]);
   return [...probes.flat(), ...settings(context)];
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { telephonyConfigShape } from '../adapters/carriers/telnyx/config.js';
+import { telephonyConfigShape } from '../adapters/carriers/config.js';
 import { modelSettings } from '../adapters/models/config.js';
 import { speechSettings } from '../adapters/speech/config.js';
 import type { Problem } from '../engine/compile/problem.js';
@@ -7,13 +7,14 @@ import { readDocument } from '../engine/compile/source/document.js';
 import { gatewayConfigShape } from '../gateway/config.js';
 import { actionsConfigShape } from '../postflow/actions/config.js';
 import { dreamingConfigShape } from '../postflow/dreaming/config.js';
+import { CARRIERS } from './carriers.js';
 
 const projectSchema = z.strictObject({
   riff: z.literal([1, '1'], 'This release of Riff reads version 1 of riff.yaml.').optional(),
   /** What templates and tools see as `config`. */
   config: z.record(z.string(), z.json()).default({}),
   backup_transcript: z.boolean().default(true),
-  ...telephonyConfigShape,
+  ...telephonyConfigShape(CARRIERS),
   ...gatewayConfigShape,
   ...actionsConfigShape,
   ...dreamingConfigShape,

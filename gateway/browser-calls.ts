@@ -6,7 +6,7 @@ import { socketPath } from '../adapters/carriers/tickets.js';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import type { CallRegistry } from './call-registry.js';
 import { callStart, newCallId } from './call-start.js';
-import type { CallServices } from './live-call.js';
+import type { CallServices } from './dependencies.js';
 import { Refusal } from './refusal.js';
 
 export interface BrowserCall {

@@ -1,24 +1,33 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import type { Ticket } from '../adapters/carriers/tickets.js';
+import { UNVERSIONED } from '../adapters/temporal/builds.js';
 import { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { ClaimReply } from '../engine/protocol/messages.js';
 import { understand } from '../engine/understanding/understand.js';
 import { callStart } from './call-start.js';
-import { type Connection, refuseSocket } from './connection.js';
-import { moveCalls, otherBuilds } from './hand-over.js';
-import { playHoldLine } from './hold-line.js';
-import { type CallServices, type CallSetup, LiveCall } from './live-call.js';
+import { type Connection, reconnect, refuseSocket } from './connection.js';
+import type { CallServices } from './dependencies.js';
+import { playApology, playHoldLine } from './hold-line.js';
+import { type CallSetup, LiveCall } from './live-call.js';
 import { Refusal } from './refusal.js';
 
 /** A ticket this young is almost surely on its first socket, so its caller is not kept waiting for Temporal's word. */
 const FRESH_TICKET_MS = 10_000;
 const LOOK_UP_MS = { fresh: 500, older: 3000 };
-/** A socket waits this long for a claim. By then the watchdog has had its turn. */
+/** A socket waits this long for a claim. By then the watchdog has acted. */
 const CLAIM_FOR_MS = 45_000;
 const CLAIM_RETRY_MS = 250;
 /** A place is kept for a call that was accepted, until its socket has had time to come, here or to another gateway. */
 const RESERVATION_MS = 5000;
+/** Calls move one by one, since each costs the next gateway a claim, and a worker perhaps a replay. */
+const MOVE_EVERY_MS = 20;
+/** For how long a drain waits for a call to be between turns, and then for it at least to be recorded. */
+const WAIT_MS = { forPause: 3000, forRecord: 6000 };
+/** A load balancer that sends a call here this often has no gateway of its build to offer. */
+const MAX_REDIRECTS = 3;
+const REDIRECTS_MS = 10_000;
 
 /** Which calls this gateway holds, and what becomes of each new socket. */
 export class CallRegistry {
@@ -27,11 +36,9 @@ export class CallRegistry {
   /** Sockets of one call are accepted one at a time, in the order they came. */
   private readonly accepting = new Map<string, Promise<void>>();
   private readonly reserved = new Set<string>();
-  private readonly decline: ReturnType<typeof otherBuilds>;
+  private readonly redirects = new LRUCache<string, number>({ max: 10_000, ttl: REDIRECTS_MS });
 
-  constructor(private readonly services: CallServices) {
-    this.decline = otherBuilds(services);
-  }
+  constructor(private readonly services: CallServices) {}
 
   get size(): number {
     return this.calls.size;
@@ -75,9 +82,22 @@ export class CallRegistry {
     this.accepting.set(id, accepted);
   }
 
-  /** Hands over those calls that come to a good moment for it within a few seconds. */
-  handOverGently(): Promise<void> {
-    return moveCalls(() => [...this.calls.values()].filter((call) => !call.isLeaving));
+  /**
+   * Hands over each call that comes to a good moment for it within a few seconds. A call that moves with inputs
+   * unrecorded resumes at an earlier stage, and would say again what it has said.
+   */
+  async handOverGently(): Promise<void> {
+    const staying = () => [...this.calls.values()].filter((call) => !call.isLeaving);
+    const startedAt = Date.now();
+    const moves: Promise<void>[] = [];
+    for (; staying().length > 0 && Date.now() - startedAt < WAIT_MS.forRecord; await sleep(MOVE_EVERY_MS)) {
+      const isChoosy = Date.now() - startedAt < WAIT_MS.forPause;
+      const next = staying().find(
+        (call) => call.isRecorded && call.outcome === null && (!isChoosy || call.isListening),
+      );
+      if (next) moves.push(next.handOver());
+    }
+    await Promise.all(moves);
   }
 
   async handOverAll(): Promise<void> {
@@ -116,7 +136,7 @@ export class CallRegistry {
     if (transport === 'browser') this.reserve(id);
     const start = await callStart(this.services, flow, { id, from, to, direction: 'inbound', transport });
     const half = GatewayHalf.begin(start, { understand, vault });
-    this.hold(connection, { half, start, begin: { start, attached: true, leg: connection.leg } });
+    this.hold(connection, { half, start, begin: { start, attached: true, leg: connection.phone?.leg } });
     metrics.started.inc({ flow: start.plan.name, transport });
     logger.info({ call: id, flow: start.plan.name, version: start.plan.version, transport }, 'Call began');
   }
@@ -125,12 +145,28 @@ export class CallRegistry {
     const { ticket } = connection;
     const { speech, vault, metrics, logger } = this.services;
     const reply = await this.askForCall(connection).finally(playHoldLine(connection, speech.clips));
-    if ('pinnedTo' in reply) return this.decline(connection, reply.pinnedTo).then(() => true);
+    if ('pinnedTo' in reply) return this.redirect(connection, reply.pinnedTo).then(() => true);
     if (!reply.granted) return false;
     this.hold(connection, { half: GatewayHalf.resume(reply, { understand, vault }), start: reply.start });
     metrics.claimed.inc({ transport: ticket.transport });
     logger.info({ call: ticket.call, epoch: reply.epoch, transport: ticket.transport }, 'Call taken over');
     return true;
+  }
+
+  /** What becomes of a socket whose call is pinned to another build, which alone may step it. */
+  private async redirect(connection: Connection, build: string): Promise<void> {
+    const { peers, speech, metrics, logger } = this.services;
+    const { call } = connection.ticket;
+    const times = this.redirects.get(call) ?? 0;
+    this.redirects.set(call, times + 1);
+    // Gateways from before calls were pinned do not report themselves.
+    const mayHaveGateway = build === UNVERSIONED || peers.readyBuilds('gateway').includes(build);
+    if (mayHaveGateway && times < MAX_REDIRECTS) return reconnect(this.services, connection);
+    metrics.refused.inc({ reason: 'build_gone' });
+    logger.warn({ call, build }, 'A call is being ended, because no gateway of its build is left to resume it');
+    await playApology(connection, speech.clips);
+    await connection.phone?.hangUp();
+    refuseSocket(connection, 'lost', 'This call could not be resumed. Please call again.');
   }
 
   private async askForCall({ socket, ticket }: Connection): Promise<ClaimReply | { pinnedTo: string }> {

@@ -12,9 +12,9 @@ const MAX_HELD_BYTES = 256 * 1024;
 /** A far end that does not finish the closing handshake is cut off. */
 const CLOSE_MS = 2000;
 
-export const CLOSE_CODES = { ended: 1000, refused: 1008, moved: 1012 } as const;
+const CLOSE_CODES = { ended: 1000, refused: 1008, moved: 1012 } as const;
 
-export interface SocketListener {
+interface SocketListener {
   onMessage(data: WireMessage): void;
   onFlood(): void;
   onClose(): void;
@@ -55,10 +55,26 @@ export class CallSocket {
     if (this.socket.readyState === this.socket.CLOSED) this.listener?.onClose();
   }
 
-  /** Goes back to holding. `unread` comes first for the next listener. */
-  hold(unread?: WireMessage): void {
+  /** Goes back to holding. */
+  hold(): void {
     this.listener = undefined;
-    if (unread !== undefined) this.deliver(unread);
+  }
+
+  /** What `read` makes of the first message that it knows. Those after it are held. */
+  first<T>(read: (data: WireMessage) => T | undefined, withinMs: number): Promise<T | undefined> {
+    return new Promise((resolve) => {
+      const settle = (found?: T) => {
+        clearTimeout(timer);
+        this.hold();
+        resolve(found);
+      };
+      const timer = setTimeout(settle, withinMs);
+      const onMessage = (data: WireMessage) => {
+        const found = read(data);
+        if (found) settle(found);
+      };
+      this.listen({ onMessage, onFlood: settle, onClose: settle });
+    });
   }
 
   send(data: WireMessage): void {

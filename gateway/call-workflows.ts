@@ -7,6 +7,7 @@ import {
 import type { SignalDefinition } from '@temporalio/common';
 import { buildOf, type Deployment } from '../adapters/temporal/builds.js';
 import { isMissing } from '../adapters/temporal/workflows.js';
+import type { CarrierEvent } from '../engine/protocol/carrier-event.js';
 import {
   type Batch,
   type Claim,
@@ -17,7 +18,6 @@ import {
 } from '../engine/protocol/messages.js';
 import {
   type CallArguments,
-  type CarrierEvent,
   callStartOptions,
   carrierSignal,
   claimUpdate,
@@ -29,7 +29,7 @@ import { CALL_WORKFLOW, callWorkflowId } from '../workflows/names.js';
 
 /** A frozen server answers nothing, so every request but the long poll has a deadline, after which it is sent again. */
 const REQUEST_MS = 5000;
-/** Telnyx sends a webhook again after two seconds with no reply. */
+/** A carrier is waiting for its webhook's reply, and may send it again after two seconds. */
 export const WEBHOOK_MS = 1500;
 
 /** Resolves to `fallback` if the workflow has closed, or never began. */
@@ -71,20 +71,24 @@ export class CallWorkflows {
   }
 
   /** Needs no worker. */
+  private describe(callId: string, withinMs: number) {
+    return this.within(withinMs, () => unlessGone(this.handle(callId).describe(), undefined));
+  }
+
   async status(callId: string, withinMs: number): Promise<'running' | 'closed' | 'none'> {
-    const found = await this.within(withinMs, () => unlessGone(this.handle(callId).describe(), undefined));
+    const found = await this.describe(callId, withinMs);
     return !found ? 'none' : found.status.name === 'RUNNING' ? 'running' : 'closed';
   }
 
-  /** Whether the workflow closed without ending its call, and so will hang nobody up. Needs no worker. */
+  /** Whether the workflow closed without ending its call, and so will hang nobody up. */
   async wasStopped(callId: string): Promise<boolean> {
-    const found = await this.within(WEBHOOK_MS, () => unlessGone(this.handle(callId).describe(), undefined));
+    const found = await this.describe(callId, WEBHOOK_MS);
     return found !== undefined && !['RUNNING', 'COMPLETED', 'CONTINUED_AS_NEW'].includes(found.status.name);
   }
 
-  /** The build that a running call is pinned to, if that is not this gateway's. Needs no worker. */
+  /** The build that a running call is pinned to, if that is not this gateway's. */
   async otherBuild(callId: string): Promise<string | undefined> {
-    const found = await this.within(REQUEST_MS, () => unlessGone(this.handle(callId).describe(), undefined));
+    const found = await this.describe(callId, REQUEST_MS);
     const build = found?.status.name === 'RUNNING' ? buildOf(found, this.deployment.queues) : undefined;
     return build === this.deployment.version.buildId ? undefined : build;
   }

@@ -1,12 +1,12 @@
-import { z } from 'zod';
-import { ownerOf } from '../adapters/carriers/telnyx/legs.js';
+import { unlessEnded } from '../adapters/carriers/carrier.js';
+import type { Account } from '../adapters/carriers/telephony.js';
 import type { Ticket } from '../adapters/carriers/tickets.js';
-import type { ToFarEnd, Translator, WireMessage } from '../line/transport.js';
-import { BrowserTranslator } from '../line/transports/browser.js';
-import { TelnyxTranslator } from '../line/transports/telnyx.js';
+import { browserTranslator } from '../line/browser.js';
+import type { ToFarEnd, Translator } from '../line/transport.js';
 import type { CallSocket } from './call-socket.js';
+import type { CallServices } from './dependencies.js';
 
-/** Telnyx sends `start` straight after it connects. */
+/** A carrier says which leg a stream carries straight after it connects. */
 const START_MS = 10_000;
 
 /** A socket that has shown whose line it is. */
@@ -14,53 +14,22 @@ export interface Connection {
   ticket: Ticket;
   socket: CallSocket;
   translator: Translator;
-  /** The carrier's handle on a phone call. */
-  leg?: string;
+  /** On a phone call, the leg that the socket carries. */
+  phone?: { account: Account; leg: string; hangUp(): Promise<void> };
 }
 
-const startSchema = z.object({
-  event: z.literal('start'),
-  start: z.object({ call_control_id: z.string(), client_state: z.string().nullish() }),
-});
-
-function readStart(data: WireMessage) {
-  try {
-    return startSchema.parse(JSON.parse(String(data))).start;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The leg that the stream says it carries, if that is the ticket's. The `start` message is left to be read again. */
-function legOf(socket: CallSocket, ticket: Ticket): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => settle(), START_MS);
-    const settle = (leg?: string) => {
-      clearTimeout(timer);
-      resolve(leg);
-    };
-    socket.listen({
-      onMessage(data) {
-        const start = readStart(data);
-        if (!start) return;
-        socket.hold(data);
-        const owner = ownerOf(start.call_control_id, start.client_state);
-        settle(owner.call === ticket.call && owner.job === undefined ? start.call_control_id : undefined);
-      },
-      onFlood: () => settle(),
-      onClose: () => settle(),
-    });
-  });
-}
-
-export async function identify(socket: CallSocket, ticket: Ticket, path: string): Promise<Connection | undefined> {
-  if (ticket.transport === 'browser') {
-    return { ticket, socket, translator: new BrowserTranslator({ call: ticket.call, resume: path }) };
-  }
-  const leg = await legOf(socket, ticket);
-  return leg === undefined
-    ? undefined
-    : { ticket, socket, leg, translator: new TelnyxTranslator({ callControlId: leg }) };
+/** Undefined for a stream that never says which leg it carries, or names one that is not the ticket's. */
+export async function identify(
+  socket: CallSocket,
+  ticket: Ticket,
+  path: string,
+  account?: Account,
+): Promise<Connection | undefined> {
+  if (!account) return { ticket, socket, translator: browserTranslator({ call: ticket.call, resume: path }) };
+  const stream = await socket.first(account.definition.openStream, START_MS);
+  if (stream?.call !== ticket.call || stream.job !== undefined) return undefined;
+  const { leg, translator } = stream;
+  return { ticket, socket, translator, phone: { account, leg, hangUp: async () => account.carrier?.hangUp(leg) } };
 }
 
 /** For a socket that no session holds. A message that its transport lacks is dropped. */
@@ -76,4 +45,20 @@ export function refuseSocket(connection: Connection, outcome: string, message: s
     sendTo(connection, { type: 'end', outcome });
   }
   connection.socket.close('ended');
+}
+
+/** Closes a socket so that its far end connects again, through the load balancer. */
+export async function reconnect(
+  { vault, logger }: CallServices,
+  { socket, phone, ticket: { call } }: Connection,
+): Promise<void> {
+  socket.close('moved');
+  // A carrier may not reconnect by itself, and the workflow would ask it to only after a webhook and a second's grace.
+  if (!phone) return;
+  await socket.closed;
+  try {
+    await phone.account.carrier?.startStream(phone.leg, phone.account.streamUrl(vault, { call })).catch(unlessEnded);
+  } catch (err) {
+    logger.warn({ call, err }, 'No new stream was started; the workflow will try');
+  }
 }

@@ -1,18 +1,28 @@
-import { callerId, checkDestination, missingForDialling } from '../adapters/carriers/telephony.js';
+import {
+  ApplicationFailure,
+  type Client,
+  isGrpcServiceError,
+  ServiceError,
+  WorkflowUpdateFailedError,
+  WorkflowUpdateRPCTimeoutOrCancelledError,
+} from '@temporalio/client';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import { queryRecord } from '../adapters/temporal/call-runs.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Command } from '../engine/machine/commands.js';
 import type { Plan } from '../engine/plan/plan.js';
 import { sealSlots } from '../engine/protocol/interpreting.js';
-import type { CallRecord } from '../engine/protocol/messages.js';
-import { callStartOptions, declineSignal } from '../workflows/messages.js';
+import { type CommandReply, callStartOptions, commandUpdate, declineSignal } from '../workflows/messages.js';
 import { CALL_WORKFLOW, callWorkflowId } from '../workflows/names.js';
 import { callStart, newCallId } from './call-start.js';
-import { pinnedTo, unlessGone } from './call-workflows.js';
-import { askTemporal, sendCommand } from './commands.js';
-import type { GatewayDependencies } from './dependencies.js';
+import { closedDuringUpdate, pinnedTo, unlessGone } from './call-workflows.js';
+import type { CallServices } from './dependencies.js';
 import { Refusal } from './refusal.js';
+
+/** Long enough for a second worker to take over from one that died, and for the workflow to give up on a dead gateway. */
+const REQUEST_MS = 8000;
+/** These would be refused at any moment of the call. */
+const BAD_REQUESTS = ['bad_command', 'unknown_state', 'unknown_event'];
 
 export interface DialRequest {
   flow: string;
@@ -20,11 +30,6 @@ export interface DialRequest {
   /** Values for the slots that the flow marks `input: true`. */
   inputs?: JsonObject;
 }
-
-type ControlDependencies = Pick<
-  GatewayDependencies,
-  'client' | 'queues' | 'version' | 'catalog' | 'config' | 'telephony' | 'database' | 'vault'
->;
 
 function checkInputs(plan: Plan, inputs: JsonObject): void {
   const taken = Object.keys(plan.slots).filter((name) => plan.slots[name]?.input);
@@ -34,36 +39,63 @@ function checkInputs(plan: Plan, inputs: JsonObject): void {
   throw new Refusal(400, 'unknown_input', `The flow "${plan.name}" has no input "${unknown}". ${known}`);
 }
 
+/** An operator's request. It is refused, and does not hang, if Temporal is away. */
+async function askTemporal<T>(client: Client, request: () => Promise<T>): Promise<T> {
+  try {
+    return await client.withDeadline(Date.now() + REQUEST_MS, request);
+  } catch (error) {
+    if (error instanceof WorkflowUpdateRPCTimeoutOrCancelledError)
+      throw new Refusal(503, 'temporal_away', 'Temporal, or every worker, did not answer. It may still take effect.');
+    if (!(error instanceof ServiceError || isGrpcServiceError(error))) throw error;
+    throw new Refusal(503, 'temporal_away', 'Temporal, or every worker, is not answering.');
+  }
+}
+
+function refuseCommand(error: unknown): never {
+  const cause = error instanceof WorkflowUpdateFailedError ? error.cause : undefined;
+  if (!(cause instanceof ApplicationFailure)) throw error;
+  if (closedDuringUpdate(error)) throw callOver();
+  // The SDK's own, from a call that began on a release with no such Update.
+  if (!cause.type)
+    throw new Refusal(409, 'not_taken', `The call did not take it (${cause.message}). Send it the "command" signal.`);
+  throw new Refusal(BAD_REQUESTS.includes(cause.type) ? 400 : 409, cause.type, cause.message);
+}
+
+const callOver = () => new Refusal(409, 'call_over', 'That call has ended.');
+
+/** Ends a live call with a goodbye, sends it to another state, or raises an event. Resolves once that has taken effect. */
+export function sendCommand(client: Client, callId: string, command: Command): Promise<CommandReply> {
+  const handle = client.workflow.getHandle(callWorkflowId(callId));
+  return askTemporal(client, async () => {
+    const sent = handle.executeUpdate(commandUpdate, { args: [command] });
+    const reply = await unlessGone(sent, undefined).catch(refuseCommand);
+    if (reply) return reply;
+    const known = await unlessGone(handle.describe(), undefined);
+    throw known ? callOver() : new Refusal(404, 'unknown_call', 'There is no such live call.');
+  });
+}
+
 /** What operators do to calls. It all goes through Temporal, so it works from any process, wherever the call is held. */
-export function createCallControl(dependencies: ControlDependencies) {
+export function createCallControl(dependencies: CallServices) {
   const { client, telephony, vault } = dependencies;
   const browserPhone = browserPhoneStore(dependencies.database);
   const handle = (id: string) => client.workflow.getHandle(callWorkflowId(id));
 
   const ask = <T>(request: () => Promise<T>) => askTemporal(client, request);
 
-  /** A call's record so far, for as long as Temporal remembers it. */
-  const record = (id: string): Promise<CallRecord | undefined> =>
-    ask(() => unlessGone(queryRecord(client, callWorkflowId(id)), undefined));
-
   return {
-    record,
+    /** A call's record so far, for as long as Temporal remembers it. */
+    record: (id: string) => ask(() => unlessGone(queryRecord(client, callWorkflowId(id)), undefined)),
 
     async dial({ flow, to, inputs = {} }: DialRequest): Promise<{ id: string }> {
-      const missing = telephony.apiKey ? missingForDialling(telephony) : [];
-      if (missing.length > 0)
-        throw new Refusal(409, 'not_set_up', `To dial out, set ${missing.join(' and ')} in riff.yaml.`);
-      const destination = checkDestination(telephony, to);
+      const account = telephony.sender(null);
+      const missing = account.missingForDialling.join(' and ');
+      if (missing) throw new Refusal(409, 'not_set_up', `To dial out, set ${missing} in riff.yaml.`);
+      const destination = account.checkDestination(to);
       if (!destination.allowed) throw new Refusal(400, 'number_refused', destination.reason);
       const id = newCallId();
-      const from = callerId(telephony) ?? null;
-      const base = await callStart(dependencies, flow, {
-        id,
-        from,
-        to: destination.number,
-        direction: 'outbound',
-        transport: 'none',
-      });
+      const parties = { from: account.callerId ?? null, to: destination.number };
+      const base = await callStart(dependencies, flow, { id, ...parties, direction: 'outbound', transport: 'none' });
       checkInputs(base.plan, inputs);
       const slots = sealSlots(base.plan, inputs, vault, id);
       const options = callStartOptions({ start: { ...base, slots, detectsMachine: true } });
@@ -71,7 +103,6 @@ export function createCallControl(dependencies: ControlDependencies) {
       return { id };
     },
 
-    /** Ends a live call with a goodbye, sends it to another state, or raises a Playbook's event. */
     command: (id: string, command: Command) => sendCommand(client, id, command),
 
     /** Turns down a call that is ringing in the browser phone. It ends as `busy`. */

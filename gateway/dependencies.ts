@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { WorkerDeploymentVersion } from '@temporalio/common';
 import type { Blobs } from '../adapters/blobs/blobs.js';
-import type { TelephonySettings } from '../adapters/carriers/telnyx/config.js';
+import type { Telephony } from '../adapters/carriers/telephony.js';
 import type { Database } from '../adapters/database/database.js';
 import type { Logger } from '../adapters/logger.js';
 import type { LanguageModels } from '../adapters/models/types.js';
@@ -10,11 +10,14 @@ import type { Speech } from '../adapters/speech/types.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Catalog } from '../preflow/types.js';
 import type { TaskQueues } from '../workflows/names.js';
+import type { CallWorkflows } from './call-workflows.js';
 import type { GatewayConfig } from './config.js';
+import type { Metrics } from './metrics.js';
+import type { RecordingQueue } from './recording-queue.js';
 
 export interface GatewayDependencies {
   config: GatewayConfig;
-  telephony: TelephonySettings;
+  telephony: Telephony;
   client: Client;
   queues: TaskQueues;
   /** The build that this gateway's calls are pinned to. */
@@ -31,4 +34,12 @@ export interface GatewayDependencies {
   isOperator(authorization: string | undefined): boolean;
   /** False while the process is still starting. */
   isReady(): boolean;
+}
+
+/** What all of a gateway's calls share. */
+export interface CallServices extends GatewayDependencies {
+  workflows: CallWorkflows;
+  recordings: RecordingQueue;
+  metrics: Metrics;
+  lingerMs(): number;
 }

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import express, { type ErrorRequestHandler } from 'express';
-import { openCarrier } from '../adapters/carriers/telnyx/carrier.js';
 import { browserCallRoutes, browserCalls } from './browser-calls.js';
 import { CallRegistry } from './call-registry.js';
 import { CallWorkflows } from './call-workflows.js';
 import { createCallControl } from './control.js';
-import type { GatewayDependencies } from './dependencies.js';
-import type { CallServices } from './live-call.js';
+import type { CallServices, GatewayDependencies } from './dependencies.js';
 import { createMetrics } from './metrics.js';
 import { RecordingQueue } from './recording-queue.js';
 import { Refusal } from './refusal.js';
@@ -34,7 +32,7 @@ function errorReplies({ logger }: GatewayDependencies): ErrorRequestHandler {
 }
 
 export function createGateway(dependencies: GatewayDependencies) {
-  const { config, catalog, peers, logger } = dependencies;
+  const { config, catalog, peers, telephony, logger } = dependencies;
   const recordings = new RecordingQueue(dependencies.blobs);
   const metrics = createMetrics({
     calls: (): number => calls.size,
@@ -46,7 +44,6 @@ export function createGateway(dependencies: GatewayDependencies) {
     recordings,
     metrics,
     workflows: new CallWorkflows(dependencies),
-    carrier: openCarrier(dependencies.telephony),
     lingerMs: () => {
       const crowd = calls.draining ? 0 : Math.max(0, calls.size - LINGER.fromCalls);
       return Math.min(LINGER.atMostMs, crowd * LINGER.perCallMs);
@@ -73,7 +70,7 @@ export function createGateway(dependencies: GatewayDependencies) {
     .get('/metrics', async (_request, response) => {
       response.type(metrics.registry.contentType).send(await metrics.registry.metrics());
     })
-    .use(webhookRoutes(services, calls))
+    .use(telephony.accounts.map((account) => webhookRoutes(services, calls, account)))
     .use(browserCallRoutes(services, browserCall))
     .use(errorReplies(dependencies));
 
@@ -91,7 +88,7 @@ export function createGateway(dependencies: GatewayDependencies) {
     upgrade: sockets.upgrade,
     /** What `/metrics` serves. */
     registry: metrics.registry,
-    control: createCallControl(dependencies),
+    control: createCallControl(services),
     browserCall,
     answer,
     close,

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Carrier } from '../adapters/carriers/telnyx/carrier.js';
 import type { Logger } from '../adapters/logger.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
@@ -13,13 +12,9 @@ import type { Effect, SessionEvent } from '../line/messages.js';
 import { Session } from '../line/session.js';
 import type { CallArguments } from '../workflows/messages.js';
 import { CallSpeech } from './call-speech.js';
-import type { CallWorkflows } from './call-workflows.js';
 import { isRecorded } from './config.js';
-import { type Connection, refuseSocket } from './connection.js';
-import type { GatewayDependencies } from './dependencies.js';
-import { sendElsewhere } from './hand-over.js';
-import type { Metrics } from './metrics.js';
-import type { RecordingQueue } from './recording-queue.js';
+import { type Connection, reconnect, refuseSocket } from './connection.js';
+import type { CallServices } from './dependencies.js';
 
 /** How long the end of a call waits for its last audio to be stored, or a hand-over for its last inputs. */
 const FLUSH_MS = 2000;
@@ -31,15 +26,6 @@ const atMost = (ms: number, work: Promise<unknown>) => Promise.race([work, sleep
 /** Two browsers with one ticket would otherwise take the call from each other for ever. */
 const dismiss = (older: Connection) => refuseSocket(older, 'moved', 'This call has moved to another connection.');
 
-/** What all of a gateway's calls share. */
-export interface CallServices extends GatewayDependencies {
-  workflows: CallWorkflows;
-  recordings: RecordingQueue;
-  metrics: Metrics;
-  carrier: Carrier | undefined;
-  lingerMs(): number;
-}
-
 export interface CallSetup {
   half: GatewayHalf;
   start: CallStart;
@@ -49,7 +35,10 @@ export interface CallSetup {
   onFinished(reclaim?: Connection): void;
 }
 
-/** The shell around one session: it brings the clock, the socket and Temporal, and decides nothing. */
+/**
+ * The shell around one session: it brings the clock, the socket and Temporal, and decides nothing. A key comes in at
+ * `connect`, its audio leaves by the session's `send`, and it reaches the workflow's history by `signal`.
+ */
 export class LiveCall {
   /** Set once a hand-over has begun. */
   isLeaving = false;
@@ -134,7 +123,10 @@ export class LiveCall {
       while (this.signalling) await this.signalling;
     })();
     await atMost(LAST_SIGNAL_MS, signalled);
-    const moving = connection && sendElsewhere(this.services, connection);
+    // With no other gateway ready, a new stream would fail, so asking for one is left to the workflow.
+    const hasSuccessor = this.services.peers.readyBuilds('gateway').length > 0;
+    const moving =
+      connection && (hasSuccessor ? reconnect(this.services, connection) : connection.socket.close('moved'));
     await atMost(FLUSH_MS, Promise.all([moving, signalled, this.storing]));
     this.finish();
   }
@@ -182,8 +174,6 @@ export class LiveCall {
 
   private run(effect: Effect): unknown {
     switch (effect.type) {
-      case 'send':
-        return this.connection?.socket.send(effect.data);
       case 'signal':
         this.signalling = this.signal(effect.batch);
         return this.signalling;
@@ -194,9 +184,11 @@ export class LiveCall {
       case 'trace':
         return this.observe(effect.events);
       case 'hang_up':
-        return this.hangUp();
+        return this.connection?.phone?.hangUp().catch((err: unknown) => {
+          this.logger.warn({ err }, 'The hang-up failed; the workflow will try again');
+        });
       case 'close':
-        this.connection?.socket.close(effect.reason === 'refused' ? 'refused' : 'ended');
+        this.connection?.socket.close(effect.reason);
         this.connection = undefined;
         return;
       case 'finished':
@@ -278,14 +270,6 @@ export class LiveCall {
         this.logger.info({ outcome: event.outcome, by: event.by }, 'Call ended');
       }
     }
-  }
-
-  private async hangUp(): Promise<void> {
-    const leg = this.connection?.leg;
-    if (leg === undefined) return;
-    await this.services.carrier?.hangUp(leg).catch((err: unknown) => {
-      this.logger.warn({ err }, 'The hang-up failed; the workflow will try again');
-    });
   }
 
   private finish(): void {

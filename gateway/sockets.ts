@@ -1,12 +1,12 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
-import { readTicket, SOCKET_PATHS } from '../adapters/carriers/tickets.js';
+import { readTicket, socketPrefix } from '../adapters/carriers/tickets.js';
 import { MAX_MESSAGE_BYTES } from '../line/transport.js';
 import type { CallRegistry } from './call-registry.js';
 import { CallSocket, SOCKET_CHECK_MS } from './call-socket.js';
 import { identify } from './connection.js';
-import type { CallServices } from './live-call.js';
+import type { CallServices } from './dependencies.js';
 
 /** Calls that lost their gateway are taken past the limit on new ones, up to this many times that limit. */
 const RESUME_HEADROOM = 2;
@@ -17,8 +17,9 @@ function refuse(stream: Duplex, status: number): void {
 }
 
 /** Takes the sockets of phones and browsers. Nothing is read from one until its ticket has been checked. */
-export function serveSockets({ vault, config, metrics }: CallServices, calls: CallRegistry) {
+export function serveSockets({ vault, config, metrics, telephony }: CallServices, calls: CallRegistry) {
   const server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES, clientTracking: false });
+  const transports = ['browser', ...telephony.accounts.map(({ definition }) => definition.name)];
   const sockets = new Set<CallSocket>();
   const checks = setInterval(() => {
     for (const socket of sockets) socket.check();
@@ -26,7 +27,7 @@ export function serveSockets({ vault, config, metrics }: CallServices, calls: Ca
 
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): boolean {
     const path = request.url ?? '';
-    if (!Object.values(SOCKET_PATHS).some((prefix) => path.startsWith(prefix))) return false;
+    if (!transports.some((transport) => path.startsWith(socketPrefix(transport)))) return false;
     const ticket = readTicket(vault, path);
     const full = sockets.size >= config.gateway.max_calls * RESUME_HEADROOM;
     if (!ticket || full || (calls.draining && !calls.held(ticket.call))) {
@@ -38,7 +39,12 @@ export function serveSockets({ vault, config, metrics }: CallServices, calls: Ca
       const socket = new CallSocket(webSocket);
       sockets.add(socket);
       webSocket.on('close', () => sockets.delete(socket));
-      const connection = await identify(socket, ticket, path);
+      const connection = await identify(
+        socket,
+        ticket,
+        path,
+        ticket.transport === 'browser' ? undefined : telephony.named(ticket.transport),
+      );
       if (connection) return calls.accept(connection);
       metrics.refused.inc({ reason: 'wrong_leg' });
       socket.close('refused');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type Caption, MAX_MESSAGE_BYTES, readJson, type Status, TOO_LARGE, type Translator } from './transport.js';
 
 /*
  * The browser's wire protocol. Binary frames are 8 kHz mono mu-law audio; text frames are the JSON below.
@@ -8,16 +9,19 @@ import { z } from 'zod';
  *   before this frame. Send 20 to 100 ms at a time, in real time, silence included. With no microphone, send none.
  * - The call starts, or resumes, when the socket opens. A close that no `end` came before is a dropped line.
  */
-export const BROWSER_PROTOCOL = 1;
+const BROWSER_PROTOCOL = 1;
 export const AUDIO_HEADER_BYTES = 4;
 
 /** Long enough for any dictated answer, and short enough to match in a few milliseconds. */
 export const MAX_TYPED_CHARS = 2_000;
 
 /** Unique for each press or typed line of a call, so that sending it again after a reconnect is harmless. */
-const id = z.union([z.string().max(64), z.number()]).optional();
+const id = z
+  .union([z.string().max(64), z.number()])
+  .transform(String)
+  .optional();
 
-export const clientMessage = z.discriminatedUnion('type', [
+const clientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('key'), key: z.string().regex(/^[0-9*#A-D]$/), id }),
   z.object({ type: z.literal('text'), text: z.string().max(MAX_TYPED_CHARS), id }),
   /** The caller is writing a line. Sent about once a second while they do, it holds the silence timer. */
@@ -26,31 +30,7 @@ export const clientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('hangup') }),
 ]);
 
-export type ClientMessage = z.infer<typeof clientMessage>;
-
-/** A later caption with the same `id` replaces an earlier one, and an empty one removes it. Sensitive words are masked. */
-export interface Caption {
-  type: 'caption';
-  id: string;
-  who: 'riff' | 'caller';
-  text: string;
-  final: boolean;
-}
-
-/** Sent whenever a field changes. */
-export interface Status {
-  type: 'status';
-  /** `listening`: all speech has been heard and it is the caller's turn. `hearing`: the caller is mid-utterance. */
-  line: 'speaking' | 'listening' | 'hearing' | 'waiting';
-  state: string;
-  stage: string;
-  /** The keys that mean something now. */
-  keys: { key: string; name: string }[];
-  /** Keys, typed lines and utterances dealt with on this socket, ignored ones included. */
-  heard: number;
-  /** Timers that have run out on this socket. */
-  timeouts: number;
-}
+export type ClientMessage = z.input<typeof clientMessage>;
 
 export type ServerMessage =
   /** Always first. After a drop, open a socket to `resume`: the current prompt is played again. */
@@ -73,3 +53,25 @@ export function microphoneFrame(position: number, mulaw: Uint8Array): Uint8Array
   frame.set(mulaw, AUDIO_HEADER_BYTES);
   return frame;
 }
+
+/** `resume` is the address that the page is told to come back to after a drop. */
+export const browserTranslator = (identity: { call: string; resume: string }): Translator => ({
+  transport: 'browser',
+  codec: 'PCMU',
+  displays: true,
+  read(message) {
+    if (typeof message === 'string') return readJson(message, clientMessage, (parsed) => parsed);
+    if (message.length > MAX_MESSAGE_BYTES) return TOO_LARGE;
+    if (message.length <= AUDIO_HEADER_BYTES) {
+      return { type: 'malformed', message: 'An audio frame needs a four-byte position, then mu-law samples.' };
+    }
+    const position = new DataView(message.buffer, message.byteOffset).getUint32(0);
+    return { type: 'audio', audio: message.subarray(AUDIO_HEADER_BYTES), codec: 'PCMU', position };
+  },
+  write(message) {
+    if (message.type === 'audio') return message.audio;
+    const json: ServerMessage =
+      message.type === 'ready' ? { type: 'ready', protocol: BROWSER_PROTOCOL, ...identity } : message;
+    return JSON.stringify(json);
+  },
+});

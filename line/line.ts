@@ -4,16 +4,14 @@ import type { Heard, Understand } from '../engine/call/listening.js';
 import type { Stage } from '../engine/call/stage.js';
 import { hearsUrgent, urgentIn } from '../engine/call/urgent.js';
 import { MASK } from '../engine/sealed.js';
-import type { Status } from './browser.js';
 import { EchoDetector } from './listening/echo.js';
-import { Keypad } from './listening/keypad.js';
 import { Listener } from './listening/listener.js';
 import { earliest, type Output } from './output.js';
 import type { Recorder } from './recorder.js';
 import type { Voice } from './speaking/clip-queue.js';
 import { Playout } from './speaking/playout.js';
 import { StageTimers } from './timers.js';
-import type { KeyPress } from './transport.js';
+import type { KeyPress, Status } from './transport.js';
 
 /** A key's tone is in the audio before the carrier reports the key, and a long press goes on after. */
 const TONE_BEFORE_MS = 1_500;
@@ -22,6 +20,12 @@ const TONE_AFTER_MS = 1_000;
 const LAST_WORDS_MS = 5_000;
 /** More than anyone says during one verdict. */
 const MAX_HELD = 16;
+/** A dialler's stored string comes in one burst. No finger keeps up 15 a second. */
+const KEY_BURST = 64;
+const KEYS_PER_SECOND = 15;
+const REMEMBERED_KEYS = 256;
+/** How long a key waits for one that it overtook. */
+const REORDER_MS = 60;
 
 export interface LineOptions extends Omit<Voice, 'codec'> {
   output: Omit<Output, 'report'>;
@@ -44,8 +48,8 @@ export class Line {
   /** The stage that was last started. */
   private followed: string | undefined;
   private readonly output: Output;
-  private readonly keypad: Keypad;
-  private readonly timers = new StageTimers();
+  readonly keypad: Keypad;
+  readonly timers = new StageTimers();
   private readonly events: LineEvent[] = [];
   /** Inputs that wait for a later stage, oldest first. */
   private held: CallerEvent[] = [];
@@ -123,10 +127,6 @@ export class Line {
     this.recorder = undefined;
   }
 
-  key(press: KeyPress, now: number): void {
-    this.keypad.press(press, now);
-  }
-
   typed(text: string, id: string | undefined, now: number): void {
     if (!this.keypad.admits(id, now)) return;
     const began = this.stage.visit;
@@ -134,10 +134,6 @@ export class Line {
     this.heard(
       text.trim() ? { type: 'transcript', began, text, source: 'typed', startedAt: now, endedAt: now } : undefined,
     );
-  }
-
-  typing(now: number): void {
-    this.timers.typing(now);
   }
 
   report(event: LineEvent): void {
@@ -272,5 +268,52 @@ export class Line {
 
   private redactStage(now: number): void {
     if (this.sensitiveSince !== undefined) this.recorder?.redact(this.sensitiveSince, now + TONE_AFTER_MS);
+  }
+}
+
+/** Lets each key and typed line through once, in order, and at a rate that a person could make. */
+export class Keypad {
+  deadline: number | undefined;
+  private readonly seen = new Set<string>();
+  private waiting: KeyPress[] = [];
+  private allowance = { left: KEY_BURST, at: 0 };
+
+  constructor(
+    private readonly output: Output,
+    private readonly pressed: (key: string, now: number) => void,
+  ) {}
+
+  press(press: KeyPress, now: number): void {
+    if (!this.admits(press.id, now)) return;
+    this.waiting.push(press);
+    if (press.order?.early) this.deadline ??= now + REORDER_MS;
+    else this.release(now);
+  }
+
+  tick(now: number): void {
+    if (now >= (this.deadline ?? Infinity)) this.release(now);
+  }
+
+  release(now: number): void {
+    const presses = this.waiting.sort(({ order: a }, { order: b }) =>
+      a && b ? a.at - b.at || a.sequence - b.sequence : 0,
+    );
+    this.waiting = [];
+    this.deadline = undefined;
+    for (const { key } of presses) this.pressed(key, now);
+  }
+
+  admits(id: string | undefined, now: number): boolean {
+    if (id !== undefined && this.seen.has(id)) return false;
+    const left = Math.min(KEY_BURST, this.allowance.left + ((now - this.allowance.at) * KEYS_PER_SECOND) / 1000);
+    this.allowance = { left: left < 1 ? left : left - 1, at: now };
+    if (left < 1) {
+      this.output.warn('key_rate', `Keys and typed lines past ${KEYS_PER_SECOND} a second were dropped.`);
+      return false;
+    }
+    if (id !== undefined) this.seen.add(id);
+    const [oldest] = this.seen;
+    if (oldest !== undefined && this.seen.size > REMEMBERED_KEYS) this.seen.delete(oldest);
+    return true;
   }
 }

@@ -27,7 +27,7 @@ export interface Words extends Utterance {
 
 /** All that can happen to a session. */
 export type SessionEvent =
-  /** A socket opened. It replaces any earlier one, whose messages and close must no longer be passed on. */
+  /** A socket has shown whose line it is. It replaces any earlier one, whose messages and close must no longer be passed on. */
   | { type: 'connected'; translator: Translator }
   | { type: 'message'; data: WireMessage }
   | { type: 'disconnected' }
@@ -56,7 +56,6 @@ export type SessionEvent =
 
 /** What a session asks of its shell, to be carried out in order. Audio is 8 kHz. */
 export type Effect =
-  | { type: 'send'; data: WireMessage }
   /** Answer with `rendered` or `render_failed`. Without `cache` the text is a secret: store and log none of it. */
   | { type: 'render'; id: number; sentence: Sentence; codec: Codec; cache: boolean }
   /** Answer with any number of `talker_text`, then `talker_done` or `talker_failed`. */
@@ -82,10 +81,6 @@ export type Effect =
   /** End the carrier's leg: closing its socket does not. */
   | { type: 'hang_up' }
   /** Close the current socket. The call's last `record` comes before it. */
-  | { type: 'close'; reason: 'ended' | 'refused' | 'stopped' }
-  /**
-   * The last effect: drop the session. After `fenced` the socket is left open, since a line that connected later than
-   * `connectedAt` may claim the call again and go on in a new session with the same translator. Otherwise close it.
-   */
-  | { type: 'finished'; why: 'over' | 'abandoned' }
-  | { type: 'finished'; why: 'fenced'; connectedAt: number | null };
+  | { type: 'close'; reason: 'ended' | 'refused' }
+  /** The last effect: drop the session. Close its socket too, unless the half says that it `mayReclaim` the call. */
+  | { type: 'finished'; why: 'over' | 'abandoned' | 'fenced' };

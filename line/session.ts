@@ -7,20 +7,23 @@ import type { TraceEvent } from '../engine/call/trace.js';
 import type { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { PollReply } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
-import type { Status } from './browser.js';
+import { Display } from './display.js';
 import { Line } from './line.js';
 import type { Effect, SessionEvent } from './messages.js';
 import { earliest } from './output.js';
 import { Recorder } from './recorder.js';
-import { Socket } from './socket.js';
-import type { FromFarEnd, Translator, WireMessage } from './transport.js';
-import { WorkflowLink } from './uplink.js';
+import type { FromFarEnd, Status, ToFarEnd, Translator, WireMessage } from './transport.js';
 
 /** With no socket and no workflow to hand the call to for this long, its memory is given back. */
 const ABANDON_MS = 15 * 60_000;
 /** Each warning is an input in the call's history, and a far end can cause these as fast as it can send. */
 const FLOODING = new Set(['malformed_message', 'key_rate', 'audio_flood', 'carrier_error', 'unsupported_codec']);
 const MAX_WARNINGS = { flooding: 5, other: 100 };
+/** A few are a client's slip. This many are a client that will never work. */
+const MAX_MALFORMED = 25;
+/** Retries start quickly, as a caller may be waiting for a job, and slow to what a recovering server can take. */
+const FIRST_RETRY_MS = 100;
+const LAST_RETRY_MS = 2_000;
 
 export interface SessionOptions {
   /** From `GatewayHalf.begin` or `.resume`. The session feeds it, `attach` included. */
@@ -30,25 +33,27 @@ export interface SessionOptions {
   /** A clip that is in memory now, as bare G.711. It must not block. */
   peekClip(sentence: Sentence, codec: Codec): Uint8Array | undefined;
   record: boolean;
-  /** Takes each message for the far end as it is made, in place of `send` effects, so that audio waits for no bookkeeping. */
-  send?(data: WireMessage): void;
+  /** Takes each message for the far end as it is made, so that audio waits for no bookkeeping. It must not call back. */
+  send(data: WireMessage): void;
   /** How long inputs that start no job may gather into one signal. Default 0. */
   lingerMs?(): number;
 }
 
-/** One call on one gateway, with no socket, clock or promise. */
+/**
+ * One call on one gateway, with no socket, clock or promise. A message is read by its translator and given to the line.
+ * What the line reports goes to the gateway's half, which steps the call, and the link signals it to the workflow.
+ */
 export class Session {
   private readonly half: GatewayHalf;
   private readonly line: Line;
   private readonly link: WorkflowLink;
-  private socket: Socket | undefined;
-  /** Kept apart, so that no other work comes between a key and its audio. */
-  private sends: Effect[] = [];
-  private effects: Effect[] = [];
-  private trace: TraceEvent[] = [];
+  private socket: { translator: Translator; display?: Display; malformed: number } | undefined;
+  /** False with no socket, and with one that came when the call was already ending. */
+  private attached = false;
+  private readonly effects: Effect[] = [];
+  private readonly trace: TraceEvent[] = [];
   private readonly warnings = new Map<string, number>();
   private lastId = 0;
-  private everAttached = false;
   private aloneSince: number | undefined;
   /** A hang-up that waits for the caller's last words, so that a message left just before it is kept. */
   private ending: Hangup | PollReply | undefined;
@@ -67,7 +72,7 @@ export class Session {
       holdsSecrets: Object.values(half.plan.slots).some(({ sensitive }) => sensitive),
       output: {
         request: (effect) => this.effects.push(effect),
-        send: (message) => this.socket?.send(message),
+        send: (message) => this.send(message),
         warn: (code, message) => this.warn(code, message),
         nextId: () => ++this.lastId,
       },
@@ -85,21 +90,26 @@ export class Session {
   /** When to send the next `tick`, in epoch milliseconds. */
   get deadline(): number | undefined {
     if (this.finished) return undefined;
-    if (!this.everAttached) return this.socket?.deadline;
     const line = this.state.phase === 'over' ? undefined : this.line.deadline;
     const abandonAt = this.aloneSince === undefined ? undefined : this.aloneSince + ABANDON_MS;
-    return earliest(line, this.link.deadline(this.attached), this.socket?.deadline, abandonAt);
+    return earliest(line, this.link.deadline(this.attached), abandonAt);
   }
 
-  /** Never throws. Carry out the effects in order, then set one timer for `deadline`. */
+  /** The first event is `connected`. Never throws. Carry out the effects in order, then set one timer for `deadline`. */
   handle(event: SessionEvent, now: number): Effect[] {
     if (this.finished) return [];
     this.guarded(now, () => this.dispatch(event, now));
-    return this.sends.splice(0).concat(this.effects.splice(0));
+    return this.effects.splice(0);
   }
 
-  private get attached(): boolean {
-    return this.socket?.attached === true;
+  private send(message: ToFarEnd): void {
+    if (message.type === 'caption') this.socket?.display?.captions.push(message);
+    else this.write(message);
+  }
+
+  private write(message: ToFarEnd): void {
+    const data = this.socket?.translator.write(message);
+    if (data !== undefined) this.options.send(data);
   }
 
   /** A bug ends this call with an apology, or without one if the apology fails too. */
@@ -122,7 +132,7 @@ export class Session {
   private dispatch(event: SessionEvent, now: number): void {
     const { type } = event;
     const { line, link } = this;
-    if (type === 'message') this.received(this.socket?.read(event.data), now);
+    if (type === 'message') this.received(this.socket?.translator.read(event.data), now);
     else if (type === 'voice' || type === 'words' || type === 'recognition_failed') line.listener.handle(event, now);
     else if (type === 'connected') this.connected(event.translator, now);
     else if (type === 'disconnected') this.dropSocket(now);
@@ -135,55 +145,43 @@ export class Session {
     else if (type === 'poll_replied') this.polled(event.reply, now);
     else if (type === 'poll_failed') link.pollEnded(false, now);
     else if (type !== 'tick') line.playout.handle(event, now);
-    else if (now >= (this.socket?.deadline ?? Infinity)) this.close('refused', now);
   }
 
   private connected(translator: Translator, now: number): void {
     this.dropSocket(now);
-    const { send = (data: WireMessage) => void this.sends.push({ type: 'send', data }) } = this.options;
-    this.socket = new Socket(translator, send, now);
-    if (translator.started) this.attach(now);
-  }
-
-  private attach(now: number): void {
-    const { socket } = this;
-    if (!socket || socket.attached || this.ending || this.state.phase === 'over') return;
-    // What the last socket left unsaid comes before the new one's arrival.
-    this.drain(now);
-    socket.attach();
-    this.everAttached = true;
+    this.socket = { translator, display: translator.displays ? new Display() : undefined, malformed: 0 };
+    if (this.ending || this.state.phase === 'over') return;
+    // What an earlier socket left unsaid comes before the new one's arrival.
+    if (this.half.connectedAt > 0) this.drain(now);
+    this.attached = true;
     this.aloneSince = undefined;
+    this.send({ type: 'ready' });
     const request = (effect: Effect) => this.effects.push(effect);
     const recorder = this.options.record ? new Recorder(this.state.startedAt, now, request) : undefined;
-    this.line.attach(socket.translator.codec, recorder);
-    this.hear({ type: 'attach', transport: socket.translator.transport }, now);
+    this.line.attach(translator.codec, recorder);
+    this.hear({ type: 'attach', transport: translator.transport }, now);
+    if (translator.noAudio) this.warn('unsupported_codec', translator.noAudio);
   }
 
   private received(message: FromFarEnd | undefined, now: number): void {
-    if (message?.type === 'malformed') this.refuse(message, now);
-    else if (message?.type === 'stopped') this.close('stopped', now);
-    else if (message?.type === 'started') {
-      this.attach(now);
-      if (message.noAudio) this.warn('unsupported_codec', message.noAudio);
-    } else if (message && this.attached && !this.ending) this.fromCaller(message, now);
-  }
-
-  private fromCaller(message: FromFarEnd, now: number): void {
     const { line } = this;
-    if (message.type === 'audio') line.listener.audio(message.position, message.audio, message.codec, now);
-    else if (message.type === 'key') line.key(message, now);
+    if (message?.type === 'malformed') this.refuse(message, now);
+    else if (message?.type === 'stopped') this.close('ended', now);
+    else if (!message || this.ending || !this.attached) return;
+    else if (message.type === 'audio') line.listener.audio(message.position, message.audio, message.codec, now);
+    else if (message.type === 'key') line.keypad.press(message, now);
     else if (message.type === 'mark') line.playout.acknowledged(message.name, now);
     else if (message.type === 'text') line.typed(message.text, message.id, now);
-    else if (message.type === 'typing') line.typing(now);
+    else if (message.type === 'typing') line.timers.typing(now);
     else if (message.type === 'hangup') this.beginEnding({ type: 'hangup', by: 'caller' }, now);
-    else if (message.type === 'carrier_error') this.warn('carrier_error', message.message);
+    else this.warn('carrier_error', message.message);
   }
 
   private refuse({ message, fatal }: Extract<FromFarEnd, { type: 'malformed' }>, now: number): void {
-    this.socket?.send({ type: 'error', message });
-    if (this.everAttached) this.warn('malformed_message', message);
+    this.send({ type: 'error', message });
+    this.warn('malformed_message', message);
     if (fatal) this.close('refused', now);
-    else if (this.socket?.countMalformed() && this.attached) {
+    else if (this.socket && ++this.socket.malformed === MAX_MALFORMED && this.attached) {
       this.line.report({ type: 'fault', message: 'The far end kept sending messages that make no sense.' });
     }
   }
@@ -194,17 +192,21 @@ export class Session {
       this.beginEnding(reply, now);
       return;
     }
-    this.link.pollEnded(true, now);
-    this.trace.push(...this.half.receive(reply, now));
+    this.receive(reply, now);
     if (!this.half.fenced) return;
     this.line.detach(now);
     if (reply.status === 'fenced') {
-      this.finish({ type: 'finished', why: 'fenced', connectedAt: reply.connectedAt }, now);
+      this.finish('fenced', now);
       return;
     }
     // The workflow was ended from outside, so nothing else will take the caller off a silent line.
     if (this.attached && this.state.stage.after !== 'leave') this.effects.push({ type: 'hang_up' });
     this.endLine(now);
+  }
+
+  private receive(reply: PollReply, now: number): void {
+    this.link.pollEnded(true, now);
+    this.trace.push(...this.half.receive(reply, now));
   }
 
   private beginEnding(ending: Hangup | PollReply, now: number): void {
@@ -221,7 +223,7 @@ export class Session {
   }
 
   private drain(now: number): void {
-    while (this.everAttached && this.state.phase !== 'over' && !this.half.fenced) {
+    while (this.state.phase !== 'over' && !this.half.fenced) {
       this.line.follow(this.state.stage, now);
       const event = this.line.next(now);
       if (!event) return;
@@ -233,29 +235,24 @@ export class Session {
     if (this.finished) return;
     this.drain(now);
     const { ending, half } = this;
-    if (ending && this.everAttached && this.line.listener.busySince === undefined) {
+    if (ending && this.line.listener.busySince === undefined) {
       this.ending = undefined;
       if ('type' in ending) this.hear(ending, now);
-      else {
-        this.link.pollEnded(true, now);
-        this.trace.push(...half.receive(ending, now));
-      }
+      else this.receive(ending, now);
     }
     if (this.state.phase === 'over') this.endLine(now);
-    else this.socket?.show(this.line, this.state);
+    else if (this.attached)
+      for (const one of this.socket?.display?.changes(this.line, this.state) ?? []) this.write(one);
     if (this.trace.length > 0) this.effects.push({ type: 'trace', events: this.trace.splice(0) });
-    if (this.everAttached) this.link.pump(this.attached, now, this.effects);
-
-    const neverCame = !this.everAttached && (!this.socket || ending !== undefined);
-    if (half.finished) this.finish({ type: 'finished', why: 'over' }, now);
-    else if (neverCame || now >= (this.aloneSince ?? Infinity) + ABANDON_MS) {
-      this.finish({ type: 'finished', why: 'abandoned' }, now);
-    }
+    this.link.pump(this.attached, now, this.effects);
+    if (half.finished) this.finish('over', now);
+    else if (now >= (this.aloneSince ?? Infinity) + ABANDON_MS) this.finish('abandoned', now);
   }
 
   private endLine(now: number): void {
     this.line.finishRecording(now);
-    this.socket?.end(this.state.outcome ?? 'lost');
+    for (const caption of this.socket?.display?.captions ?? []) this.write(caption);
+    this.write({ type: 'end', outcome: this.state.outcome ?? 'lost' });
     this.close('ended', now);
   }
 
@@ -266,18 +263,18 @@ export class Session {
   }
 
   private dropSocket(now: number): void {
-    const { attached } = this;
     this.socket = undefined;
     this.aloneSince ??= now;
-    if (!attached) return;
+    if (!this.attached) return;
+    this.attached = false;
     this.line.detach(now);
     this.line.finishRecording(now);
   }
 
-  private finish(effect: Extract<Effect, { type: 'finished' }>, now: number): void {
+  private finish(why: Extract<Effect, { type: 'finished' }>['why'], now: number): void {
     this.line.finishRecording(now);
     this.finished = true;
-    this.effects.push(effect);
+    this.effects.push({ type: 'finished', why });
   }
 
   private warn(code: string, message: string): void {
@@ -285,5 +282,76 @@ export class Session {
     this.warnings.set(code, count);
     if (count > MAX_WARNINGS[FLOODING.has(code) ? 'flooding' : 'other']) return;
     this.line.report({ type: 'notice', about: 'warning', code, message });
+  }
+}
+
+class Backoff {
+  until = -Infinity;
+  private delayMs = FIRST_RETRY_MS;
+
+  failed(now: number): void {
+    this.until = now + this.delayMs;
+    this.delayMs = Math.min(LAST_RETRY_MS, this.delayMs * 2);
+  }
+
+  succeeded(): void {
+    this.until = -Infinity;
+    this.delayMs = FIRST_RETRY_MS;
+  }
+}
+
+/** Keeps one signal and one poll going to the workflow. */
+class WorkflowLink {
+  private readonly signals = new Backoff();
+  private readonly polls = new Backoff();
+  private polling = false;
+  private workflowExists: boolean;
+
+  constructor(
+    private readonly half: GatewayHalf,
+    private readonly lingerMs: () => number,
+  ) {
+    this.workflowExists = half.state.seq > 0 || half.epoch > 1;
+  }
+
+  deadline(connected: boolean): number | undefined {
+    return earliest(this.signalAt(connected), this.pollAt);
+  }
+
+  pump(connected: boolean, now: number, effects: Effect[]): void {
+    const batch = now >= (this.signalAt(connected) ?? Infinity) && this.half.nextBatch(now);
+    if (batch) effects.push({ type: 'signal', batch });
+    if (now < (this.pollAt ?? Infinity)) return;
+    this.polling = true;
+    effects.push({ type: 'poll', poll: this.half.poll() });
+  }
+
+  signalDelivered(): void {
+    this.half.batchDelivered();
+    this.signals.succeeded();
+    this.workflowExists = true;
+  }
+
+  signalFailed(now: number): void {
+    this.half.batchFailed();
+    this.signals.failed(now);
+  }
+
+  pollEnded(replied: boolean, now: number): void {
+    this.polling = false;
+    if (replied) this.polls.succeeded();
+    else this.polls.failed(now);
+  }
+
+  /** A gateway with no socket sends no heartbeat, so that the watchdog restarts the stream or ends the call. */
+  private signalAt(connected: boolean): number | undefined {
+    if (!connected && this.half.pending === 0) return undefined;
+    const dueAt = this.half.batchDueAt(connected ? this.lingerMs() : undefined);
+    return dueAt === undefined ? undefined : Math.max(dueAt, this.signals.until);
+  }
+
+  private get pollAt(): number | undefined {
+    const wanted = this.workflowExists && !this.polling && !this.half.finished;
+    return wanted ? this.polls.until : undefined;
   }
 }

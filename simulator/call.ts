@@ -12,7 +12,7 @@ import { Phone } from './phone.js';
 import type { Spoken } from './recogniser.js';
 import type { Caller, World } from './types.js';
 import { SimulatedVoice, speakingMs } from './voice.js';
-import { openWire, type WireName } from './wires.js';
+import { openWire, type WireKind } from './wires.js';
 import { SimulatedWorkflow, type WorkflowDependencies } from './workflow.js';
 
 /** Past the call's own limit, this is time enough for its goodbye, the watchdog and the last job. */
@@ -22,7 +22,7 @@ const ECHO_WORDS = 4;
 export interface CallOptions {
   start: CallStart;
   caller: Caller;
-  wire: WireName;
+  wire: WireKind;
   inject: FaultInjector;
   vault: Vault;
   talk: World['talk'];
@@ -83,7 +83,7 @@ export class SimulatedCall implements Handset {
       onEvents: () => {},
       onWatchdog: (verdict) => {
         if (verdict === 'hang_up') this.lineDown();
-        else if (options.wire === 'telnyx') this.connect();
+        else if (options.wire !== 'browser') this.connect();
       },
     });
     this.gateway = this.newGateway();
@@ -115,7 +115,7 @@ export class SimulatedCall implements Handset {
     const { latencyMs } = this.network;
     const heard = { ...utterance, from: utterance.from + latencyMs, to: utterance.to + latencyMs, echo };
     const { phone, gateway } = this;
-    if (phone?.open && gateway.session && phone.wire.translator.started) {
+    if (phone?.open && gateway.session) {
       this.witness.utterances.push(heard);
       gateway.recogniser?.hear(heard);
     }
@@ -124,7 +124,7 @@ export class SimulatedCall implements Handset {
 
   hangUp(): void {
     this.phone?.send(this.phone.wire.hangup());
-    if (this.options.wire === 'telnyx') {
+    if (this.options.wire !== 'browser') {
       this.clock.at(this.phone?.deliveredAt ?? 0, () => this.workflow.offer({ type: 'hangup', by: 'caller' }));
     }
     this.lineDown();
@@ -182,7 +182,6 @@ export class SimulatedCall implements Handset {
     this.phone = phone;
     this.witness.sockets.push({ phone, takenAt: undefined, to: Infinity });
     this.gateway.accept(phone, first);
-    for (const message of phone.wire.opening()) phone.send(message);
   }
 
   private dropSocket(): void {

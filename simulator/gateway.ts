@@ -44,9 +44,6 @@ function disguised(real: Translator): Translator {
     transport: 'simulator',
     codec: real.codec,
     displays: real.displays,
-    get started() {
-      return real.started;
-    },
     read: (message) => real.read(message),
     write: (message) => real.write(message),
   };
@@ -108,6 +105,7 @@ export class SimulatedGateway {
       half,
       ...this.interpreters,
       peekClip: ({ text }) => voice.peek(text),
+      send: (data) => this.phone?.deliver(data),
       record: recording !== undefined,
       lingerMs: () => LINGER_MS,
     });
@@ -140,9 +138,6 @@ export class SimulatedGateway {
     const { workflow } = this.deps;
     const tell = (event: SessionEvent) => this.tell(event, session);
     switch (effect.type) {
-      case 'send':
-        this.phone?.deliver(effect.data);
-        break;
       case 'trace':
         this.deps.onEvents(effect.events);
         break;

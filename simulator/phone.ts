@@ -1,8 +1,7 @@
 import { lengthMs } from '../engine/audio/g711.js';
-import type { WireMessage } from '../line/transport.js';
+import type { ToFarEnd, Wire, WireMessage } from '../line/transport.js';
 import type { Task, VirtualClock } from './clock.js';
 import type { FaultInjector } from './faults/injector.js';
-import type { Received, Wire } from './wires.js';
 
 export interface Sound {
   at: number;
@@ -24,7 +23,7 @@ export class Phone {
   open = true;
   near: NearEnd | undefined;
   /** Told of everything that arrives. */
-  onReceived: ((message: Received) => void) | undefined;
+  onReceived: ((message: ToFarEnd) => void) | undefined;
   private playsUntil = 0;
   private marks: { name: string; task: Task }[] = [];
   private readonly arrives = { near: 0, far: 0 };

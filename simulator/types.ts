@@ -10,7 +10,7 @@ import type { summarise } from '../engine/protocol/fold.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Step } from './steps.js';
-import type { WireName } from './wires.js';
+import type { WireKind } from './wires.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -68,7 +68,9 @@ export interface SimulateOptions {
   /** Default: `simulationVault`. */
   vault?: Vault;
   /** Whose messages cross the simulated socket. Default `browser`. */
-  wire?: WireName;
+  wire?: WireKind;
+  /** The wires that a run of many calls takes besides the browser's. */
+  carriers?: WireKind[];
   /** Also run what the call promised, and its `after_call`. Default false. */
   actions?: boolean;
   /** Keep the recording, in which a tone stands for each sentence. Default false. */

@@ -5,6 +5,7 @@ import type { Ending } from '../engine/call/outcomes.js';
 import type { CallStart, CallState } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Command } from '../engine/machine/commands.js';
+import type { CarrierEvent, EndCause } from '../engine/protocol/carrier-event.js';
 import {
   type Batch,
   type CallRecord,
@@ -48,23 +49,16 @@ export interface FromGateway {
   startedAt: number;
 }
 
-/** What the carrier said about one leg. `job` is set on the second leg of a transfer. */
-export type CarrierEvent = { id: string; at: number; leg: string; job?: string } & (
-  | { type: 'ringing' | 'answered' | 'beep' | 'announced' | 'stream_started' | 'stream_lost' }
-  | { type: 'answered_by'; by: 'human' | 'machine' | 'unknown' }
-  | { type: 'gathered'; digits: string }
-  | { type: 'ended'; cause: 'hung_up' | 'busy' | 'no_answer' | 'failed' }
-);
-
 /** What is known of one leg. Events come in any order, so each only adds to it. */
 export interface Leg {
   id?: string;
+  carrier?: string;
   answered?: boolean;
   announced?: boolean;
   digits?: string;
   /** It was to be hung up before the carrier had named it. */
   unwanted?: boolean;
-  ended?: Extract<CarrierEvent, { type: 'ended' }>['cause'];
+  ended?: EndCause;
 }
 
 export interface PhoneCheckpoint {

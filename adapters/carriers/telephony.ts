@@ -1,32 +1,139 @@
 import { parsePhoneNumberFromString } from 'libphonenumber-js';
-import type { TelephonySettings } from './telnyx/config.js';
+import type { Vault } from '../../engine/sealed.js';
+import type { Probe } from '../models/types.js';
+import { messageOf } from '../user-error.js';
+import { type Carrier, type CarrierDefinition, type CarrierSetup, required } from './carrier.js';
+import type { CarrierSettings } from './config.js';
+import { socketPath, type Ticket } from './tickets.js';
 
-export const callerId = (settings: TelephonySettings): string | undefined =>
-  settings.telnyx.from ?? Object.keys(settings.numbers)[0];
+const REACH_MS = 5000;
 
 export const isE164 = (text: string): boolean => /^\+[1-9]\d{5,14}$/.test(text);
 
-/** The keys that riff.yaml still needs before the carrier can place a call. */
-export function missingForDialling(settings: TelephonySettings): string[] {
-  const wanted = { 'telnyx.connection_id': settings.telnyx.connection_id, 'telnyx.from': callerId(settings) };
-  return Object.entries(wanted).flatMap(([key, value]) => (value ? [] : [key]));
+type Project = Omit<CarrierSetup<unknown>, 'settings'> & { numbers: Record<string, string> };
+
+/** One of the listed carriers, as this project has set it up. */
+export class Account {
+  readonly callerId: string | undefined;
+
+  constructor(
+    readonly definition: CarrierDefinition,
+    readonly settings: CarrierSettings,
+    private readonly project: Project,
+    /** Undefined while its variable is not set. */
+    readonly carrier: Carrier | undefined,
+  ) {
+    this.callerId = settings.from ?? Object.keys(project.numbers)[0];
+  }
+
+  /** The carrier, for a command that cannot do without it. */
+  get api(): Carrier {
+    return required(
+      this.carrier,
+      `Set ${this.definition.variables[0]} for every worker and gateway: this one has none.`,
+    );
+  }
+
+  /** The keys that riff.yaml still needs before the carrier can place a call. */
+  get missingForDialling(): string[] {
+    const missing = this.carrier ? [...this.carrier.missingForDialling, ...(this.callerId ? [] : ['from'])] : [];
+    return missing.map((key) => `${this.definition.name}.${key}`);
+  }
+
+  from(preferred: string | null): string {
+    const { name, label } = this.definition;
+    return required(preferred ?? this.callerId, `Set ${name}.from in riff.yaml to one of your ${label} numbers.`);
+  }
+
+  streamUrl(vault: Vault, ticket: Pick<Ticket, 'call' | 'begin'>, issuedAt?: number): string {
+    const { name, label } = this.definition;
+    const base = required(this.project.publicUrl, `Set RIFF_PUBLIC_URL to the address at which ${label} reaches Riff.`);
+    return base.replace(/^http/i, 'ws') + socketPath(vault, { ...ticket, transport: name }, issuedAt);
+  }
+
+  /** Every call, transfer and text passes here, since a caller's words can end up in `to`. A reason never repeats the number. */
+  checkDestination(to: string): { allowed: true; number: string } | { allowed: false; reason: string } {
+    const home = parsePhoneNumberFromString(this.callerId ?? '')?.country;
+    const number = parsePhoneNumberFromString(to, { defaultCountry: home, extract: false });
+    if (!number?.isPossible()) {
+      return {
+        allowed: false,
+        reason: 'That is not a phone number. Write it with its country code, like +12025550100.',
+      };
+    }
+    const { countries } = this.settings;
+    const allowed = countries ?? (home ? [home] : []);
+    // With no carrier nothing leaves the machine, so there is nothing to limit unless a list was written.
+    const unlimited = !countries && !this.carrier;
+    if (unlimited || (number.country && allowed.includes(number.country)))
+      return { allowed: true, number: number.number };
+    const where = number.country ? `is in ${number.country}` : 'belongs to no country';
+    const list = allowed.join(', ') || 'none';
+    const reason = `That number ${where}, and ${this.definition.name}.countries in riff.yaml allows ${list}.`;
+    return { allowed: false, reason };
+  }
+
+  async probe(): Promise<Probe[]> {
+    const { label, variables } = this.definition;
+    const missing = this.missingForDialling.join(' and ');
+    if (!this.carrier) {
+      const detail = `No ${variables[0]}, so calls and texts go to the browser phone.`;
+      return [{ name: `${label} API key`, status: 'off', detail }];
+    }
+    const detail = missing ? `Dialling and warm transfers need ${missing} in riff.yaml.` : `From ${this.callerId}.`;
+    return [...(await this.carrier.probe()), { name: 'Outbound calls', status: missing ? 'off' : 'ok', detail }];
+  }
 }
 
-export type Destination = { allowed: true; number: string } | { allowed: false; reason: string };
+export type Telephony = Awaited<ReturnType<typeof openTelephony>>;
 
-/** Every call, transfer and text passes here, since a caller's words can end up in `to`. A reason never repeats the number. */
-export function checkDestination(settings: TelephonySettings, to: string): Destination {
-  const home = parsePhoneNumberFromString(callerId(settings) ?? '')?.country;
-  const number = parsePhoneNumberFromString(to, { defaultCountry: home, extract: false });
-  if (!number?.isPossible()) {
-    return { allowed: false, reason: 'That is not a phone number. Write it with its country code, like +12025550100.' };
+/** The carriers of one project, and the choice between them. */
+export async function openTelephony<Name extends string>(
+  definitions: readonly CarrierDefinition<Name>[],
+  project: Project & Record<NoInfer<Name>, CarrierSettings>,
+) {
+  const { env, publicUrl } = project;
+  const accounts = await Promise.all(
+    definitions.map(async (definition) => {
+      const settings = project[definition.name];
+      const carrier = env[definition.variables[0]] ? await definition.open({ settings, env, publicUrl }) : undefined;
+      return new Account(definition, settings, project, carrier);
+    }),
+  );
+  const hasCarrier = accounts.some(({ carrier }) => carrier);
+  // With none in use, their keys still say where the browser phone may ring.
+  const inUse = accounts.filter(({ carrier }) => carrier || !hasCarrier);
+  const first = required(inUse[0], 'No carrier is listed.');
+  const webhooks = inUse.map(({ definition }) => ({ ...definition, url: publicUrl + definition.webhookPaths[0] }));
+
+  async function probeAddress(): Promise<Omit<Probe, 'name'>> {
+    const fix =
+      'Start Riff, point a tunnel or proxy that passes WebSockets at its port, and put that address in RIFF_PUBLIC_URL.';
+    const failed = (detail: string) => ({ status: 'failed' as const, detail, fix });
+    if (!publicUrl) return hasCarrier ? failed('It is not set.') : { status: 'off', detail: 'No RIFF_PUBLIC_URL.' };
+    try {
+      const response = await fetch(`${publicUrl}/healthz`, { signal: AbortSignal.timeout(REACH_MS) });
+      const isRiff = response.ok && (await response.text()) === '{"status":"ok"}';
+      if (!isRiff) return failed(`${publicUrl}/healthz answered ${response.status}, and not as Riff does.`);
+      return { status: 'ok', detail: `Riff answers. Webhooks go to ${webhooks.map(({ url }) => url).join(' and ')}.` };
+    } catch (error) {
+      return failed(`${publicUrl}: ${messageOf(error instanceof Error && error.cause ? error.cause : error)}`);
+    }
   }
-  const { countries } = settings.telnyx;
-  // With no carrier nothing leaves the machine, so there is nothing to limit unless a list was written.
-  if (!countries && !settings.apiKey) return { allowed: true, number: number.number };
-  const allowed = countries ?? (home ? [home] : []);
-  if (number.country && allowed.includes(number.country)) return { allowed: true, number: number.number };
-  const where = number.country ? `is in ${number.country}` : 'belongs to no country';
-  const list = allowed.join(', ') || 'none';
-  return { allowed: false, reason: `That number ${where}, and telnyx.countries in riff.yaml allows ${list}.` };
+
+  return {
+    accounts,
+    hasCarrier,
+    /** The addresses that users give their carriers. */
+    webhooks: publicUrl ? webhooks : [],
+    /** The one that holds a call. An event from a gateway of an earlier build names none. */
+    named: (name: string | undefined): Account => accounts.find(({ definition }) => definition.name === name) ?? first,
+    /** The one that a new call or text from this number goes through. */
+    sender: (from: string | null): Account => inUse.find(({ settings }) => settings.from === from) ?? first,
+    /** The lines of `riff doctor` about phone calls. */
+    async probe(): Promise<Probe[]> {
+      const [address, ...own] = await Promise.all([probeAddress(), ...inUse.map((account) => account.probe())]);
+      return [...own.flat(), { name: 'Public address', ...address }];
+    },
+  };
 }

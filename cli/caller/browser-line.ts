@@ -1,6 +1,7 @@
 import { WebSocket } from 'ws';
 import { encodeG711, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
-import { type ClientMessage, microphoneFrame, type ServerMessage, type Status } from '../../line/browser.js';
+import { type ClientMessage, microphoneFrame, type ServerMessage } from '../../line/browser.js';
+import type { Status } from '../../line/transport.js';
 
 const FRAME_MS = 20;
 const FRAME_SAMPLES = FRAME_MS * SAMPLES_PER_MS;

@@ -23,7 +23,7 @@ export function register(program: Command): void {
       const id = call.replace(/^call-/, '');
       const [{ withContext }, { sendCommand }] = await Promise.all([
         import('../context.js'),
-        import('../../gateway/commands.js'),
+        import('../../gateway/control.js'),
       ]);
       await withContext(command, async (context) => {
         const reply = await sendCommand((await context.temporal()).client, id, order);

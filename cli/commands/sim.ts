@@ -1,5 +1,8 @@
 import { type Command, Option } from 'commander';
+import { CARRIERS } from '../carriers.js';
 import type { SimOptions } from '../sim/options.js';
+
+const WIRES = ['browser', ...CARRIERS.map(({ name }) => name)];
 
 const another = (value: string, earlier: string[] = []) => [...earlier, value];
 
@@ -20,7 +23,7 @@ export function register(program: Command): void {
     )
     .option('--staff <choice>', 'the next answer to ask_staff (repeatable)', another)
     .option('--no-actions', 'stop at the hang-up, without running deferred work')
-    .addOption(new Option('--wire <name>', 'whose messages cross the socket').choices(['browser', 'telnyx']))
+    .addOption(new Option('--wire <name>', 'whose messages cross the socket').choices(WIRES))
     .addOption(new Option('--all', 'take every option, and check what is heard on both transports').conflicts('faults'))
     .option('--faults', 'make many calls with random callers and faults, checking every invariant')
     .option('--seed <number>', 'with --faults: the first call (default: random)')

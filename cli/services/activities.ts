@@ -42,7 +42,7 @@ export async function createActivities(context: Context) {
     ...createPrepareActivities({ ...prepared, releases, uses: blobUses(database), runner }),
     ...createPruneActivities({ ...prepared, client, blobs, database, logger: context.logger }),
     ...createRetentionActivities({ client, blobs, database, days: config.retention.days }),
-    ...createTelephonyActivities({ settings: config.telephony, vault, database }),
+    ...createTelephonyActivities({ telephony: await context.telephony(), vault, database }),
     ...createDreamActivities({
       database,
       blobs,

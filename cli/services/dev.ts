@@ -58,12 +58,12 @@ async function printLinks(context: Context, url: string): Promise<void> {
     await context.catalog(),
     await context.speech(),
   ];
-  const { publicUrl } = config.telephony;
+  const { webhooks } = await context.telephony();
   const rows = [
     ['Console', `${url}/#token=${encodeURIComponent(tokens.operator)}`],
     uiUrl ? ['Temporal UI', uiUrl] : ['Temporal', settings.address],
     ...(config.payloadKeys.length > 0 ? [['Its codec', `${url}${codecPathForUi(tokens)}`]] : []),
-    ...(publicUrl ? [['Telnyx webhook', `${publicUrl}/telnyx/webhook`]] : []),
+    ...webhooks.map(({ label, url }) => [`${label} webhook`, url]),
     [
       'Flows',
       catalog

@@ -22,13 +22,14 @@ export interface RunningGateway {
 export async function startGateway(context: Context, listening: Listening): Promise<RunningGateway> {
   const { config, logger, vault } = context;
   const tokens = context.tokens();
-  const [temporal, catalog, speech, models, blobs, database] = await Promise.all([
+  const [temporal, catalog, speech, models, blobs, database, telephony] = await Promise.all([
     context.temporal(),
     context.catalog(),
     context.speech(),
     context.models(),
     context.blobs(),
     context.database(),
+    context.telephony(),
   ]);
   const { client, queues, version } = temporal;
   const peers = await openPeers(context, 'gateway');
@@ -36,7 +37,7 @@ export async function startGateway(context: Context, listening: Listening): Prom
   let isReady = false;
   const gateway = createGateway({
     ...{ config, client, catalog, speech, models, blobs, database, vault, logger },
-    telephony: config.telephony,
+    telephony,
     ...{ queues, version, peers },
     isOperator,
     isReady: () => isReady,
@@ -57,7 +58,7 @@ export async function startGateway(context: Context, listening: Listening): Prom
       improvements: openImprovements(context),
       queue: createActionQueue({ database, temporal: context.temporal }),
       backlog: watchBacklog(context, gateway.registry),
-      hasCarrier: Boolean(config.telephony.apiKey),
+      hasCarrier: telephony.hasCarrier,
       temporal: { uiUrl: temporal.uiUrl, namespace: temporal.settings.namespace },
     }),
   );

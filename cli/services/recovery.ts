@@ -1,4 +1,3 @@
-import { openCarrier } from '../../adapters/carriers/telnyx/carrier.js';
 import type { RecoveryDependencies } from '../../postflow/recovery/dependencies.js';
 import { createSweeper } from '../../postflow/recovery/sweep.js';
 import type { Context } from '../context.js';
@@ -16,7 +15,7 @@ export async function recoveryDependencies(context: Context): Promise<RecoveryDe
     context.database(),
     context.blobs(),
   ]);
-  return { client, queues, database, blobs, carrier: openCarrier(context.config.telephony), logger: context.logger };
+  return { client, queues, database, blobs, telephony: await context.telephony(), logger: context.logger };
 }
 
 /** Finishes the calls and actions whose workflows are stopped from outside, until the context closes. */

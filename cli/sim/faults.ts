@@ -65,7 +65,7 @@ export async function replayScenario(setup: SimulateOptions, file: string, optio
   const text = await readFile(file, 'utf8').catch((error: unknown) => {
     throw new UsageError(`The scenario cannot be read: ${messageOf(error)}`);
   });
-  const { scenario, problems } = readScenario(text, file, setup.now);
+  const { scenario, problems } = readScenario(text, file, setup);
   if (!scenario) throw new UserError(problems.map(formatProblem).join('\n'));
   const narrator = new Narrator(scenario.now, (line) => process.stdout.write(line));
   const { call, violation } = await replay(

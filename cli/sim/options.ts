@@ -3,7 +3,6 @@ import type { Json, JsonObject } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import { normalNumber } from '../../engine/tools/phone-number.js';
 import type { Callee, World } from '../../simulator/types.js';
-import type { WireName } from '../../simulator/wires.js';
 import { parseSteps } from '../steps.js';
 
 export interface SimOptions {
@@ -14,7 +13,7 @@ export interface SimOptions {
   callee?: string[];
   staff?: string[];
   actions: boolean;
-  wire?: WireName;
+  wire?: string;
   all?: boolean;
   faults?: boolean;
   seed?: string;

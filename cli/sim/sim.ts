@@ -8,6 +8,7 @@ import { realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import type { SimulateOptions } from '../../simulator/types.js';
+import { CARRIERS } from '../carriers.js';
 import { type Context, withContext } from '../context.js';
 import { parseNow } from '../instant-option.js';
 import { note, printJson } from '../output.js';
@@ -34,7 +35,8 @@ async function setUp(context: Context, flow: string, options: SimOptions): Promi
   const { content, problems } = await fetchAllContent({ runner, plan, folder, config, now });
   for (const problem of problems) note(problem);
   const world = { ...realTools(runner, folder), ...modelsOnDemand(context), ...people };
-  return { plan, now, call, slots, config, content, world, wire: options.wire, actions: options.actions };
+  const wire = options.wire === 'browser' ? options.wire : CARRIERS.find(({ name }) => name === options.wire);
+  return { plan, now, call, slots, config, content, world, wire, carriers: CARRIERS, actions: options.actions };
 }
 
 async function simulateOne(setup: SimulateOptions, steps: Step[], json: boolean): Promise<void> {

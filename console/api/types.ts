@@ -17,7 +17,8 @@ import type { PreparedFlow } from '../../preflow/option-table.js';
 import type { FlowListing } from '../../preflow/types.js';
 
 export type { BrowserCall as PhoneTicket } from '../../gateway/browser-calls.js';
-export type { Caption, ClientMessage, ServerMessage, Status } from '../../line/browser.js';
+export type { ClientMessage, ServerMessage } from '../../line/browser.js';
+export type { Caption, Status } from '../../line/transport.js';
 export type { Action, ActionView } from '../../postflow/actions/types.js';
 export type { Channel } from '../../postflow/archive/types.js';
 export type { Clip, Diagnosis, Fact, Row, VisitView } from '../../postflow/debugger/types.js';

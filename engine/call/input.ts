@@ -3,7 +3,10 @@ import type { Ahead, Meaning, Utterance } from './listening.js';
 import type { ModelUse } from './models.js';
 import type { TimerName } from './stage.js';
 
-export type Transport = 'browser' | 'telnyx' | 'simulator' | 'none';
+/** `browser`, `simulator`, `none`, or on a phone call the name of its carrier. */
+export type Transport = string;
+
+export const isPhoneCall = (transport: Transport): boolean => !['browser', 'simulator', 'none'].includes(transport);
 
 /** A clip as the line played it. Times are epoch milliseconds. */
 export interface Played {

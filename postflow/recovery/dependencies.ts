@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
-import type { Carrier } from '../../adapters/carriers/telnyx/carrier.js';
+import type { Telephony } from '../../adapters/carriers/telephony.js';
 import type { Database } from '../../adapters/database/topic.js';
 import type { Logger } from '../../adapters/logger.js';
 import type { TaskQueues } from '../../workflows/names.js';
@@ -10,6 +10,6 @@ export interface RecoveryDependencies {
   queues: TaskQueues;
   database: Database;
   blobs: Blobs;
-  carrier: Pick<Carrier, 'hangUp' | 'stopStream'> | undefined;
+  telephony?: Telephony;
   logger: Logger;
 }

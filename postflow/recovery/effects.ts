@@ -2,6 +2,7 @@ import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import type { JobResult } from '../../engine/call/job.js';
 import type { JsonObject } from '../../engine/json.js';
+import type { CarrierEvent } from '../../engine/protocol/carrier-event.js';
 import { type Attempt, failed, notStarted } from '../../engine/tools/attempts.js';
 import type { ToolRequest } from '../../engine/tools/request.js';
 import { ACTION_WORKFLOW, AFTER_CALL_WORKFLOW } from '../../workflows/names.js';
@@ -66,6 +67,8 @@ export interface Legs {
   bridgedBy: string | undefined;
   /** Legs of transfers that were never joined, and have not ended. */
   strays: string[];
+  /** The carrier that has them. */
+  transport: string | undefined;
 }
 
 /** The call as the carrier has it. */
@@ -76,10 +79,15 @@ export function legsOf(events: HistoryEvent[]): Legs {
   const name = (job: string, leg: unknown) => typeof leg === 'string' && !legs.has(job) && legs.set(job, leg);
   let transfer: { job: string; warm: boolean } | undefined;
   let bridgedBy: string | undefined;
+  let transport: string | undefined;
   for (const event of events) {
-    if (event.kind === 'start') name(OWN, (event.argument as { leg?: string }).leg);
-    else if (event.kind === 'signal' && event.name === 'carrier') {
-      const { type, leg, job = OWN } = event.value as { type: string; leg: string; job?: string };
+    if (event.kind === 'start') {
+      const { leg, start } = event.argument as { leg?: string; start: { call: { transport: string } } };
+      name(OWN, leg);
+      transport ??= leg && start.call.transport;
+    } else if (event.kind === 'signal' && event.name === 'carrier') {
+      const { type, leg, job = OWN, carrier } = event.value as CarrierEvent;
+      transport ??= carrier;
       name(job, leg);
       if (type === 'ended') ended.add(job);
       if (type === 'answered' && job === transfer?.job && !transfer.warm) bridgedBy = job;
@@ -87,7 +95,11 @@ export function legsOf(events: HistoryEvent[]): Legs {
       if (event.name === 'ringSecondLeg') transfer = event.argument as typeof transfer;
       if (event.name === 'hangUpLeg' && !bridgedBy) transfer = undefined;
     } else if (event.kind === 'activity_closed' && !event.fault) {
-      if (event.name === 'ringOut') name(OWN, (event.result as { leg?: string }).leg);
+      if (event.name === 'ringOut') {
+        const { via, leg } = event.result as { via: string; leg?: string };
+        name(OWN, leg);
+        transport = via;
+      }
       if (event.name === 'ringSecondLeg') name((event.argument as { job: string }).job, event.result);
       if (event.name === 'bridgeLegs') bridgedBy = transfer?.job;
     }
@@ -96,6 +108,7 @@ export function legsOf(events: HistoryEvent[]): Legs {
   return {
     own: open.find(([job]) => job === OWN)?.[1],
     bridgedBy,
+    transport,
     strays: open.filter(([job]) => job !== OWN && job !== bridgedBy).map(([, leg]) => leg),
   };
 }

@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { CarrierError } from '../../adapters/carriers/telnyx/errors.js';
+import { CarrierError } from '../../adapters/carriers/carrier.js';
 import { actionStore } from '../../adapters/database/actions.js';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { callStore } from '../../adapters/database/calls.js';
@@ -24,8 +24,9 @@ export async function readStoppedCall(client: Client, { workflowId, runId, close
 }
 
 /** A gateway that holds the call has hung up already, but there may be none. A transferred call is left to go on. */
-async function clearLine({ carrier }: RecoveryDependencies, events: HistoryEvent[]): Promise<void> {
-  const { own, bridgedBy, strays } = legsOf(events);
+async function clearLine({ telephony }: RecoveryDependencies, events: HistoryEvent[]): Promise<void> {
+  const { own, bridgedBy, strays, transport } = legsOf(events);
+  const carrier = telephony?.named(transport).carrier;
   const requests = strays.map((leg) => carrier?.hangUp(leg));
   if (own !== undefined) requests.push(bridgedBy ? carrier?.stopStream(own) : carrier?.hangUp(own));
   await Promise.all(requests).catch((error: unknown) => {

@@ -46,7 +46,7 @@ export async function restoreQueue(
     // A stopped workflow never told the queue of its end, so its history alone would leave it waiting.
     const request = events.find((event) => event.kind === 'start')?.argument as Partial<ActionRequest> | undefined;
     if (request?.origin && !isErased(request.origin.call.id))
-      await finishAction({ client, queues, database, blobs, carrier: undefined, logger: silentLogger }, workflowId);
+      await finishAction({ client, queues, database, blobs, logger: silentLogger }, workflowId);
   }
   return (await actions.count('all', 0)) - before;
 }

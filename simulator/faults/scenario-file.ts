@@ -4,7 +4,7 @@ import { MAX_CALL_MS } from '../../engine/call/limits.js';
 import type { Problem } from '../../engine/compile/problem.js';
 import { readDocument } from '../../engine/compile/source/document.js';
 import { formatStep, parseStep, StepError } from '../steps.js';
-import { WIRE_NAMES } from '../wires.js';
+import { type WireKind, wireName } from '../wires.js';
 import { FAULT_KINDS } from './injector.js';
 import type { FaultScenario } from './trial.js';
 
@@ -33,7 +33,6 @@ const fault = z
 
 const scenarioFile = z.strictObject({
   schema: z.literal(SCHEMA),
-  wire: z.enum(WIRE_NAMES).default('browser'),
   now: z.iso.datetime({ offset: true, error: 'Write it like 2026-03-02T09:30:00Z.' }).transform(Date.parse).optional(),
   steps: z.array(step).default([]),
   mishaps: z.array(fault).default([]),
@@ -43,18 +42,20 @@ const scenarioFile = z.strictObject({
 export function readScenario(
   text: string,
   file: string,
-  now: number,
+  { now, carriers = [] }: { now: number; carriers?: WireKind[] },
 ): { scenario?: FaultScenario; problems: Problem[] } {
-  const { data, problems } = readDocument(scenarioFile, { text, file });
+  const names = z.enum(['browser', ...carriers.map(wireName)]).default('browser');
+  const { data, problems } = readDocument(scenarioFile.extend({ wire: names }), { text, file });
   if (!data || problems.length > 0) return { problems };
-  const { wire, steps, mishaps: faults } = data;
+  const { steps, mishaps: faults } = data;
+  const wire = carriers.find((kind) => wireName(kind) === data.wire) ?? 'browser';
   return { scenario: { wire, steps, faults, now: data.now ?? now }, problems };
 }
 
 export function writeScenario({ wire, now, steps, faults }: FaultScenario, comment: string): string {
   const document = new Document({
     schema: SCHEMA,
-    wire,
+    wire: wireName(wire),
     now: new Date(now).toISOString(),
     steps: steps.map(formatStep),
     mishaps: faults.map(({ kind, nth, ms, forMs }) => ({ kind, nth, ms: ms || undefined, for_ms: forMs })),

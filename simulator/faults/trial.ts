@@ -3,14 +3,14 @@ import { Random } from '../random.js';
 import { prepareRun } from '../simulate.js';
 import type { Step } from '../steps.js';
 import type { Caller, SimulateOptions } from '../types.js';
-import type { WireName } from '../wires.js';
+import type { WireKind } from '../wires.js';
 import { type Fault, type FaultInjector, scriptedFaults } from './injector.js';
 import { type Violation, violationOf } from './invariants.js';
 import { interruption, randomCaller, randomFaults } from './random-call.js';
 
 /** All that decides how a call with faults goes, given the flow and its world. */
 export interface FaultScenario {
-  wire: WireName;
+  wire: WireKind;
   now: number;
   steps: Step[];
   faults: Fault[];
@@ -48,7 +48,8 @@ export const replay = (setup: SimulateOptions, scenario: FaultScenario): Promise
 /** One call whose caller, transport and faults all follow from `seed`. */
 export function seededTrial(setup: SimulateOptions, seed: number): Promise<Trial> {
   const random = new Random(seed);
-  const wire = setup.wire ?? (random.chance(0.5) ? 'browser' : 'telnyx');
+  const { carriers = [] } = setup;
+  const wire = setup.wire ?? (random.chance(0.5) ? undefined : carriers[seed % carriers.length]) ?? 'browser';
   const steps = random.chance(0.3) ? [interruption(random, undefined)] : [];
   const faults: Fault[] = [];
   return attempt(setup, { wire, now: setup.now, steps, faults }, randomCaller(random), randomFaults(random, faults));

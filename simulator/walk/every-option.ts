@@ -10,7 +10,7 @@ import { onceEach } from '../faults/stand-ins.js';
 import { replay } from '../faults/trial.js';
 import { formatStep, type Step } from '../steps.js';
 import type { SimulateOptions } from '../types.js';
-import { WIRE_NAMES, type WireName } from '../wires.js';
+import type { WireKind } from '../wires.js';
 import { directionsAt, ScriptedDirector } from './director.js';
 import { type Spot, spotsOf, spotsStartingAt, tryUrgentAt } from './every-urgent.js';
 
@@ -49,7 +49,7 @@ interface Sequel {
   call: SimulatedCall;
 }
 
-async function sequelOf(setup: SimulateOptions, steps: Step[], wire: WireName): Promise<Sequel> {
+async function sequelOf(setup: SimulateOptions, steps: Step[], wire: WireKind): Promise<Sequel> {
   const { call, violation } = await replay(setup, { wire, now: setup.now, steps, faults: [] });
   const since = call.caller.takenAt[steps.length - 1] ?? (steps.length === 0 ? setup.now : Infinity);
   const heard = heardSentences(call).filter(({ at }) => at >= since);
@@ -209,7 +209,11 @@ class Walker {
       // A state that two options share must not play the first one's audio for the second.
       const repeats = pathOf(sequel).length === 0 && !options.includes(option);
       if (previous && !twin && !repeats) {
-        const after = await sequelOf(this.setup, [...steps, previous.step, step], 'telnyx');
+        const after = await sequelOf(
+          this.setup,
+          [...steps, previous.step, step],
+          this.setup.carriers?.[0] ?? 'browser',
+        );
         if (after.broken) report.problems.push(after.broken);
         if (wasChosen(after, option.name) && sameWords(after.spoken, previous.spoken)) {
           report.problems.push(`After ${formatStep(previous.step)} it plays that option's audio again, not its own.`);
@@ -226,7 +230,7 @@ class Walker {
     const ways = waysToPick(option);
     for (const way of ways) {
       const sequels = [];
-      for (const wire of WIRE_NAMES) {
+      for (const wire of ['browser' as const, ...(this.setup.carriers ?? [])]) {
         sequels.push(way === ways[0] && wire === 'browser' ? first : await sequelOf(this.setup, [...steps, way], wire));
       }
       for (const sequel of sequels) {
@@ -234,13 +238,8 @@ class Walker {
         if (!wasChosen(sequel, option.name)) problems.add(`${formatStep(way)} does not choose it.`);
         for (const failure of templateFailures(sequel)) problems.add(failure);
       }
-      const [browser, telnyx] = sequels;
-      if (
-        browser &&
-        telnyx &&
-        !first.events.some(({ type }) => type === 'model_called') &&
-        !sameWords(browser.spoken, telnyx.spoken)
-      ) {
+      const differ = sequels.some(({ spoken }, _, [browser]) => browser && !sameWords(browser.spoken, spoken));
+      if (differ && !first.events.some(({ type }) => type === 'model_called')) {
         problems.add('The two transports play different audio.');
       }
     }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { actionStore } from '../../adapters/database/actions.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { loadConfig } from '../../cli/config.js';

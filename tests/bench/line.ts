@@ -5,8 +5,9 @@ import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { Session } from '../../line/session.js';
 import { SimulatedVoice } from '../../simulator/voice.js';
-import { openWire, WIRE_NAMES } from '../../simulator/wires.js';
+import { openWire } from '../../simulator/wires.js';
 import { spaceChannel } from '../simulator/space-channel.js';
+import { WIRE_NAMES, WIRES } from '../support/wires.js';
 
 const CALLS = 200;
 const SECONDS = 24;
@@ -23,11 +24,19 @@ function load(wireName, { plan, now: startedAt, content }) {
     const start = { engine: ENGINE_VERSION, plan, call, startedAt, config: {}, content, slots: {} };
     const voice = new SimulatedVoice(start);
     const half = GatewayHalf.begin(start, { understand, vault });
-    const session = new Session({ half, understand, vault, record: true, peekClip: ({ text }) => voice.render(text) });
-    const wire = openWire(wireName, call.id);
+    const sent = [];
+    const send = (data) => sent.push(data);
+    const session = new Session({
+      half,
+      understand,
+      vault,
+      send,
+      record: true,
+      peekClip: ({ text }) => voice.render(text),
+    });
+    const wire = openWire(WIRES[wireName], call.id);
     session.handle({ type: 'connected', translator: wire.translator }, startedAt);
-    for (const data of wire.opening()) session.handle({ type: 'message', data }, startedAt);
-    return { session, wire };
+    return { session, wire, sent };
   });
   for (let frame = 0; frame < SECONDS * 50; frame++) {
     const now = startedAt + 20 * (frame + 1);
@@ -41,10 +50,11 @@ function load(wireName, { plan, now: startedAt, content }) {
     const caller = calls[(frame % KEY_EVERY_FRAMES) / (KEY_EVERY_FRAMES / CALLS)];
     if (!caller) continue;
     const data = caller.wire.key(String(1 + (frame % 7)), frame, now);
+    caller.sent.length = 0;
     const pressed = performance.now();
-    const sent = caller.session.handle({ type: 'message', data }, now).filter(({ type }) => type === 'send');
+    caller.session.handle({ type: 'message', data }, now);
     keyMs.push(performance.now() - pressed);
-    if (!sent.some((effect) => caller.wire.parse(effect.data).type === 'audio')) throw new Error('A key got no audio.');
+    if (!caller.sent.some((one) => caller.wire.parse(one).type === 'audio')) throw new Error('A key got no audio.');
   }
   keyMs.sort((a, b) => a - b);
   return { keyMs, share: keyMs.reduce((sum, ms) => sum + ms, busyMs) / (SECONDS * 1000) };

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { abandonedCalls } from '../../adapters/temporal/abandoned-calls.js';
 import { buildOf, currentBuild } from '../../adapters/temporal/builds.js';
 import { readRun } from '../../adapters/temporal/call-runs.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
 import { startBackend } from '../support/backend.js';
 import { eventually, finishedCall } from '../support/calls.js';

@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
-import { checkDestination } from '../../adapters/carriers/telephony.js';
+import { openTelephony } from '../../adapters/carriers/telephony.js';
 import { readTicket, socketPath } from '../../adapters/carriers/tickets.js';
 import { createVault } from '../../adapters/vault.js';
+import { CARRIERS } from '../../cli/carriers.js';
 import { parseProjectFile } from '../../cli/project-file.js';
 
 const read = (yaml: string) => parseProjectFile(yaml, 'riff.yaml');
-const withCarrier = (yaml: string) => ({ ...read(yaml).settings, apiKey: 'key' });
+const withCarrier = async (yaml: string) =>
+  (await openTelephony(CARRIERS, { ...read(yaml).settings, env: { TELNYX_API_KEY: 'key' } })).sender(null);
 
 test.for(['"+12025550100"', '+12025550100', '+1 (202) 555-0100', '+1-202-555-0100'])(
   'the number %s is read',
@@ -29,11 +31,11 @@ test.for([
   ).toContain(fix);
 });
 
-test("with no list of countries, only the caller id's own may be dialled", () => {
-  const settings = withCarrier('telnyx: { from: "+12025550100" }');
-  expect(checkDestination(settings, '(202) 555-0142')).toEqual({ allowed: true, number: '+12025550142' });
-  expect(checkDestination(settings, '+14165550142')).toMatchObject({ reason: expect.stringContaining('is in CA') });
-  expect(checkDestination(withCarrier(''), '+12025550142').allowed).toBe(false);
+test("with no list of countries, only the caller id's own may be dialled", async () => {
+  const account = await withCarrier('telnyx: { from: "+12025550100" }');
+  expect(account.checkDestination('(202) 555-0142')).toEqual({ allowed: true, number: '+12025550142' });
+  expect(account.checkDestination('+14165550142')).toMatchObject({ reason: expect.stringContaining('is in CA') });
+  expect((await withCarrier('')).checkDestination('+12025550142').allowed).toBe(false);
 });
 
 test('a ticket hides its numbers, expires, and opens only with its own key', () => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { speakAsCaller } from '../../cli/caller/voice.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { startGemini } from '../stand-ins/gemini.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { freePort } from '../../adapters/ports.js';
 import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { callStart } from '../../gateway/call-start.js';

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
-import { probeTelephony } from '../../adapters/carriers/telnyx/probe.js';
+import { inboundCallId } from '../../adapters/carriers/carrier.js';
+import { openTelephony } from '../../adapters/carriers/telephony.js';
 import { speakAsCaller } from '../../cli/caller/voice.js';
+import { CARRIERS } from '../../cli/carriers.js';
 import { OUR_NUMBER, startTelnyx } from '../stand-ins/telnyx.js';
 import { eventually, finishedCall } from '../support/calls.js';
 import { riff } from '../support/riff.js';
@@ -298,14 +299,11 @@ describe('when the carrier misbehaves', () => {
 });
 
 test("the probe for riff doctor prints the carrier's own error", async () => {
-  const settings = { ...stack.context.config.telephony, publicUrl: stack.url };
-  expect((await probeTelephony(settings)).map(({ status }) => status)).toEqual(['ok', 'ok', 'ok', 'ok']);
-  const wrong = await probeTelephony({
-    ...settings,
-    apiKey: 'wrong',
-    publicKey: 'x',
-    publicUrl: telnyx.env.RIFF_PUBLIC_URL,
-  });
+  const { config } = stack.context;
+  const probe = async (publicUrl, env) =>
+    (await openTelephony(CARRIERS, { ...config, publicUrl, env: { ...config.env, ...env } })).probe();
+  expect((await probe(stack.url, {})).map(({ status }) => status)).toEqual(['ok', 'ok', 'ok', 'ok']);
+  const wrong = await probe(telnyx.env.RIFF_PUBLIC_URL, { TELNYX_API_KEY: 'wrong', TELNYX_PUBLIC_KEY: 'x' });
   expect(wrong.map(({ status }) => status)).toEqual(['failed', 'failed', 'ok', 'failed']);
   expect(wrong[0]).toMatchObject({
     detail: expect.stringContaining('10009'),

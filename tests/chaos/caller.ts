@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { BrowserLine } from '../../cli/caller/browser-line.js';
 import { requestBrowserCall } from '../../cli/caller/requests.js';
 import { decodeG711 } from '../../engine/audio/g711.js';

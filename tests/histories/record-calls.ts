@@ -5,7 +5,7 @@
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { untilClosed } from '../../adapters/temporal/workflows.js';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { inboundCallId } from '../../adapters/carriers/telnyx/legs.js';
+import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { readRun } from '../../adapters/temporal/call-runs.js';
 import { toJsonLines } from '../../postflow/archive/files.js';
 import { DESK, NUMBERS, pressAtMenu, reachedMenu, startBackend } from '../calls/desk.js';

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { telnyx } from '../../adapters/carriers/telnyx/telnyx.js';
 import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { MAX_MESSAGE_BYTES } from '../../line/transport.js';
-import { openWire, WIRE_NAMES } from '../../simulator/wires.js';
+import { openWire } from '../../simulator/wires.js';
+import { WIRE_NAMES, WIRES } from '../support/wires.js';
 import { asking, MENU } from './flows.js';
 import { Rig } from './rig.js';
 
@@ -13,11 +15,13 @@ const scraps = fc.oneof(
 
 /** Well-formed messages with one field changed, since pure noise never gets past the first check. */
 function damaged(wireName) {
-  const wire = openWire(wireName, 'rig');
-  const texts = [...wire.opening(), wire.key('1', 1, 0), wire.mark('m'), wire.audio(0, new Uint8Array(160))];
+  const wire = openWire(WIRES[wireName], 'rig');
+  const texts = [wire.key('1', 1, 0), wire.mark('m'), wire.audio(0, new Uint8Array(160))];
   const samples = [
     ...texts.filter((text) => typeof text === 'string'),
     '{"type":"text","text":"hi"}',
+    '{"event":"connected","version":"1.0.0"}',
+    '{"event":"start","sequence_number":"1","start":{"call_control_id":"rig","media_format":{"encoding":"PCMU"}}}',
     '{"event":"error","payload":{"code":1}}',
   ];
   const paths = (value) =>
@@ -39,10 +43,13 @@ function damaged(wireName) {
 
 describe.each(WIRE_NAMES)('bad input on the %s transport', (wire) => {
   it('never makes the translator throw', () => {
-    const { translator } = openWire(wire, 'rig');
+    const { translator } = openWire(WIRES[wire], 'rig');
     const kinds = new Set();
     fc.assert(
-      fc.property(damaged(wire), (message) => void kinds.add(translator.read(message)?.type)),
+      fc.property(damaged(wire), (message) => {
+        kinds.add(translator.read(message)?.type);
+        WIRES[wire].openStream?.(message);
+      }),
       { seed: 1, numRuns: 3000 },
     );
     expect([...kinds]).toEqual(expect.arrayContaining(['malformed', 'audio', 'key', 'mark']));
@@ -96,22 +103,18 @@ describe.each(WIRE_NAMES)('bad input on the %s transport', (wire) => {
 
 describe('a Telnyx stream', () => {
   const start = (start) => JSON.stringify({ event: 'start', sequence_number: '1', start });
-  function secondSocket(rig) {
-    rig.tell({ type: 'connected', translator: openWire('telnyx', 'rig').translator });
-    return rig;
-  }
 
-  it("is refused when it is another call's, and when it never starts", async () => {
-    const rig = secondSocket(new Rig('telnyx', MENU, { microphone: false }));
+  it("is refused when it turns out to be another call's", () => {
+    const rig = new Rig('telnyx', MENU, { microphone: false });
     rig.send(start({ call_control_id: 'other' }));
-    await secondSocket(rig).wait(11_000);
-    expect(rig.of('close').map(({ reason }) => reason)).toEqual(['refused', 'refused']);
-    expect(rig.of('line_attached')).toHaveLength(1);
+    expect(rig.of('close')).toMatchObject([{ reason: 'refused' }]);
   });
 
   it('in a codec that Riff cannot read leaves the keypad working, and says why', () => {
-    const rig = secondSocket(new Rig('telnyx', MENU, { microphone: false }));
-    rig.send(start({ call_control_id: 'rig', media_format: { encoding: 'OPUS', sample_rate: 16_000 } }));
+    const rig = new Rig('telnyx', MENU, { microphone: false });
+    const media_format = { encoding: 'OPUS', sample_rate: 16_000 };
+    const { translator } = telnyx.openStream(start({ call_control_id: 'rig', media_format }));
+    rig.tell({ type: 'connected', translator });
     rig.send(rig.phone.wire.audio(0, new Uint8Array(160).fill(0x10)));
     rig.press('2');
     expect(rig.of('warning')[0].message).toContain('OPUS at 16000 Hz');

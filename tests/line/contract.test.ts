@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { readWav, writeWav } from '../../adapters/audio/wav.js';
 import { decodeG711 } from '../../engine/audio/g711.js';
 import { MAX_LEAD_MS } from '../../line/speaking/playout.js';
-import { WIRE_NAMES } from '../../simulator/wires.js';
+import { WIRE_NAMES } from '../support/wires.js';
 import { asking, MENU, saying } from './flows.js';
 import { babble, isSilent, Rig, START, shareAt, tone } from './rig.js';
 
@@ -46,9 +46,9 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
 
     it('sends the first frame in answer to the key itself, before anything else is asked for', async () => {
       const rig = await new Rig(wire, MENU).until(7000);
-      const [first] = rig.session.handle({ type: 'message', data: rig.phone.wire.key('2', 1, 0) }, rig.clock.now);
-      expect(first.type).toBe('send');
-      expect(rig.phone.wire.parse(first.data).type).toBe('audio');
+      const before = rig.received.length;
+      rig.session.handle({ type: 'message', data: rig.phone.wire.key('2', 1, 0) }, rig.clock.now);
+      expect(rig.received[before].type).toBe('audio');
     });
 
     it.each([

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { speakAsCaller } from '../../cli/caller/voice.js';
 import { decodeG711 } from '../../engine/audio/g711.js';
-import { WIRE_NAMES } from '../../simulator/wires.js';
 import { openSpeech } from '../support/speech.js';
+import { WIRE_NAMES } from '../support/wires.js';
 import { MENU } from './flows.js';
 import { Rig } from './rig.js';
 

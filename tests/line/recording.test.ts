@@ -3,7 +3,7 @@ import { decodeG711 } from '../../engine/audio/g711.js';
 import { chunkName, decodeChunk, encodeChunk } from '../../engine/audio/recording.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import { understand } from '../../engine/understanding/understand.js';
-import { WIRE_NAMES } from '../../simulator/wires.js';
+import { WIRE_NAMES } from '../support/wires.js';
 import { asking, MENU, saying } from './flows.js';
 import { babble, isSilent, Rig, shareAt, tone } from './rig.js';
 

@@ -10,6 +10,7 @@ import { Phone } from '../../simulator/phone.js';
 import { openWire } from '../../simulator/wires.js';
 import { SimulatedWorkflow } from '../../simulator/workflow.js';
 import { planFrom } from '../support/plans.js';
+import { WIRES } from '../support/wires.js';
 
 export const START = Date.UTC(2026, 2, 2, 15);
 const FRAME = 160;
@@ -49,7 +50,7 @@ export class Rig {
   events = [];
   received = [];
   phones = [];
-  /** Gives the words of a turn when the line pauses or ends it. Unset, the recogniser is mute. */
+  /** Gives the words of an utterance when the line pauses or ends it. Unset, the recogniser is mute. */
   words;
   /** While set, frames are captured and not delivered. */
   stalled = false;
@@ -77,6 +78,7 @@ export class Rig {
       understand,
       vault: this.vault,
       peekClip: ({ text }, codec) => (this.options.live?.test(text) ? undefined : this.clip(text, codec)),
+      send: (data) => this.phone.deliver(data),
       record: true,
     });
     this.connect();
@@ -89,7 +91,7 @@ export class Rig {
   }
 
   connect() {
-    const wire = openWire(this.wireName, 'rig', this.options.codec);
+    const wire = openWire(WIRES[this.wireName], 'rig', this.options.codec);
     const phone = new Phone(wire, this.clock, this.inject, { latencyMs: 0, jitterMs: 0 });
     this.phones.push(phone);
     this.phone = phone;
@@ -101,7 +103,6 @@ export class Rig {
       closed: () => current({ type: 'disconnected' }),
     };
     this.tell({ type: 'connected', translator: wire.translator });
-    for (const data of wire.opening()) this.tell({ type: 'message', data });
     if (this.options.microphone !== false) this.stream(phone, this.now, 0, []);
   }
 
@@ -130,7 +131,6 @@ export class Rig {
 
   carryOut(effect, session) {
     const later = (event, ms = 0) => this.clock.after(ms, () => session === this.session && this.tell(event));
-    if (effect.type === 'send') return this.phone.deliver(effect.data);
     this.effects.push({ ...effect, when: this.now });
     if (effect.type === 'trace') this.events.push(...effect.events.map((event) => ({ ...event, when: this.now })));
     if (effect.type === 'signal') {
@@ -185,7 +185,7 @@ export class Rig {
 
   hangUp() {
     this.send(this.phone.wire.hangup());
-    if (this.wireName === 'telnyx') this.workflow.offer({ type: 'hangup', by: 'caller' });
+    if (this.wireName !== 'browser') this.workflow.offer({ type: 'hangup', by: 'caller' });
   }
 
   of(type) {

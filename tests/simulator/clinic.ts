@@ -2,6 +2,7 @@ import { STAND_INS } from '../../simulator/faults/stand-ins.js';
 import { simulate } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';
 import { planFrom } from '../support/plans.js';
+import { WIRES } from '../support/wires.js';
 
 export const CLINIC = `
 riff: 1
@@ -83,7 +84,7 @@ export const WORLD = {
 export async function callClinic(steps: string, { plan = clinic, world = {}, wire = 'browser' } = {}) {
   const caller = steps.split(';').map(parseStep);
   const now = Date.UTC(2027, 2, 2, 15);
-  const call = await simulate({ plan, caller, now, wire, world: { ...WORLD, ...world } });
+  const call = await simulate({ plan, caller, now, wire: WIRES[wire], world: { ...WORLD, ...world } });
   const eventsOf = (type) => call.events.filter((event) => event.type === type);
   return {
     ...call,

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { CARRIERS } from '../../cli/carriers.js';
 import { requireFlow } from '../../preflow/flow-files.js';
 import { walkEveryOption } from '../../simulator/walk/every-option.js';
 import { MODELS, playbookOf } from '../support/conversations.js';
@@ -6,7 +7,7 @@ import { scratchFolder } from '../support/folders.js';
 
 async function walk(flow) {
   const { plan } = await requireFlow(scratchFolder({ 'flow.yaml': flow }), { models: MODELS });
-  return walkEveryOption({ plan, now: Date.UTC(2026, 5, 1, 15) });
+  return walkEveryOption({ plan, carriers: CARRIERS, now: Date.UTC(2026, 5, 1, 15) });
 }
 
 test('a Playbook is walked by its conditions, exits and interrupts, with no model', async () => {

@@ -50,7 +50,7 @@ describe('calls with faults', () => {
   });
 
   it('keep every invariant on a flow with models, secrets and tools, which meets every kind of fault', async () => {
-    const rich = { plan: planFrom(EVERYTHING), now: setup.now, world: STAND_INS };
+    const rich = { plan: planFrom(EVERYTHING), now: setup.now, world: STAND_INS, carriers: setup.carriers };
     const met = new Set();
     for (let seed = 1; seed <= 200; seed++) {
       const { violation, scenario } = await seededTrial(rich, seed);
@@ -63,7 +63,7 @@ describe('calls with faults', () => {
   it('go the same way again from their saved scenario', async () => {
     for (let seed = 1; seed <= 25; seed++) {
       const first = await seededTrial(setup, seed);
-      const { scenario } = readScenario(writeScenario(first.scenario, 'Saved.'), 'saved.yaml', 0);
+      const { scenario } = readScenario(writeScenario(first.scenario, 'Saved.'), 'saved.yaml', setup);
       const second = await replay(setup, scenario);
       expect(second.call.workflow.half.journal).toEqual(first.call.workflow.half.journal);
     }
@@ -97,7 +97,7 @@ describe('calls with faults', () => {
 
 it('a scenario file is refused with the line and the likely fix', () => {
   const text = 'schema: riff_fault_scenario_v1\nsteps: [pres:1]\nmishaps:\n  - { kind: ack_lots }\n';
-  expect(readScenario(text, 'bad.yaml', 0).problems).toMatchObject([
+  expect(readScenario(text, 'bad.yaml', setup).problems).toMatchObject([
     { line: 2, message: expect.stringContaining('not a step') },
     { line: 4, message: expect.stringContaining('ack_lost') },
   ]);

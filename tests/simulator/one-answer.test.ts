@@ -2,9 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openValues } from '../../engine/sealed.js';
 import { simulationVault } from '../../simulator/simulate.js';
+import { WIRE_NAMES } from '../support/wires.js';
 import { CLINIC, callClinic, clinicOf } from './clinic.js';
 
-describe.each(['browser', 'telnyx'])('on %s', (wire) => {
+describe.each(WIRE_NAMES)('on %s', (wire) => {
   test.each([
     // A word and its key.
     ['say:seven; press@0.05s:7', 'menu more'],

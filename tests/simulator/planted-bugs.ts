@@ -1,14 +1,14 @@
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
-import { Keypad } from '../../line/listening/keypad.js';
+import { Keypad } from '../../line/line.js';
 import { PendingUtterance } from '../../line/listening/utterance.js';
-import { Socket } from '../../line/socket.js';
+import { Session } from '../../line/session.js';
 import { Playout } from '../../line/speaking/playout.js';
 
 /** Each replaces one method of the product, and is handed the real one. */
 export const PLANTED_BUGS = [
   {
     fault: 'Carrier buffer not cleared',
-    at: [Socket, 'send'],
+    at: [Session, 'send'],
     bug(real, message) {
       if (message.type !== 'clear') real(message);
     },

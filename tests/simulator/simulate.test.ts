@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { CARRIERS } from '../../cli/carriers.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { simulate } from '../../simulator/simulate.js';
 import { formatStep, parseStep } from '../../simulator/steps.js';
@@ -56,7 +57,7 @@ describe('a simulated call', () => {
   it('has a record that folds to its events, and is the same on either transport', async () => {
     const caller = steps('say:launches', 'press@1s:8', 'say:it is broken', 'hangup@3s');
     const [browser, telnyx] = await Promise.all(
-      ['browser', 'telnyx'].map((wire) => simulate({ ...setup, caller, wire })),
+      ['browser', ...CARRIERS].map((wire) => simulate({ ...setup, caller, wire })),
     );
     expect(fold(browser.record)).toEqual({ state: browser.state, events: browser.events });
     expect(telnyx.events).toEqual(browser.events);
@@ -208,6 +209,7 @@ states:
 `;
   const walk = (flow, ageMs) =>
     walkEveryOption({
+      carriers: CARRIERS,
       plan: planFrom(flow),
       now: setup.now,
       content: { sale: { text: 'Half price.', fetchedAt: setup.now - ageMs } },

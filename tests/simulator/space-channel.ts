@@ -1,4 +1,5 @@
 import { packagePath } from '../../adapters/package-paths.js';
+import { CARRIERS } from '../../cli/carriers.js';
 import { requireFlow } from '../../preflow/flow-files.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
 
@@ -10,5 +11,11 @@ export async function spaceChannel() {
     topic,
     { text: `This is a sample briefing. It tells what is new in ${topic} today.`, fetchedAt: now },
   ];
-  return { plan, now, content: Object.fromEntries(Object.keys(plan.content).map(briefing)), world: STAND_INS };
+  return {
+    plan,
+    now,
+    content: Object.fromEntries(Object.keys(plan.content).map(briefing)),
+    world: STAND_INS,
+    carriers: CARRIERS,
+  };
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { CARRIERS } from '../../cli/carriers.js';
 import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openValues } from '../../engine/sealed.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
@@ -6,6 +7,7 @@ import { fuzz } from '../../simulator/faults/trial.js';
 import { simulationVault } from '../../simulator/simulate.js';
 import { walkEveryOption } from '../../simulator/walk/every-option.js';
 import { planFrom } from '../support/plans.js';
+import { WIRE_NAMES } from '../support/wires.js';
 import { CLINIC, callClinic, clinicOf, WORLD } from './clinic.js';
 
 const ADVICE = 'Hang up and dial 9 1 1. Do not drive yourself to the hospital.';
@@ -30,7 +32,7 @@ const PLACES = [
 ];
 
 describe.each(PLACES)('in %s', (_, before, state, world) => {
-  test.each(['browser', 'telnyx'])('urgent words are acted on, and the advice is heard whole, on %s', async (wire) => {
+  test.each(WIRE_NAMES)('urgent words are acted on, and the advice is heard whole, on %s', async (wire) => {
     const call = await callClinic(`${before}:help I can't breathe`, { world, wire });
     expect([call.path.slice(-3), call.outcome]).toEqual([[state, 'emergency', 'advised'], 'emergency']);
     expect(call.said).toContain(ADVICE);
@@ -144,7 +146,7 @@ test('an urgent interrupt that resumes reads back the dictation that it cut shor
 });
 
 describe('the walk through every option', () => {
-  const walk = (flow: string) => walkEveryOption({ plan: clinicOf(flow), now: 0, world: WORLD });
+  const walk = (flow: string) => walkEveryOption({ carriers: CARRIERS, plan: clinicOf(flow), now: 0, world: WORLD });
 
   test('tries urgent words in every state that speaks or waits, even one that only a failure leads to', async () => {
     const deferring = CLINIC.replace('next: tell,', 'next: note,').replace(
@@ -178,7 +180,7 @@ states:
 });
 
 test('calls with urgent and denied words keep every invariant under faults', async () => {
-  const { failure } = await fuzz({ plan: clinicOf(), now: 0, world: STAND_INS }, 1, 60);
+  const { failure } = await fuzz({ carriers: CARRIERS, plan: clinicOf(), now: 0, world: STAND_INS }, 1, 60);
   expect(failure).toBeUndefined();
 });
 
@@ -270,7 +272,12 @@ states:
     ['answered', []],
     ['not answered', 'no_answer'],
   ])('the walk through every option passes when transfers are %s', async (_, callee) => {
-    const { options } = await walkEveryOption({ plan, now: 0, world: { ...WORLD, callee: () => callee } });
+    const { options } = await walkEveryOption({
+      carriers: CARRIERS,
+      plan,
+      now: 0,
+      world: { ...WORLD, callee: () => callee },
+    });
     expect(options.filter(({ problems }) => problems.length > 0)).toEqual([]);
     expect(options.map(({ state, option }) => `${state} ${option}`)).toEqual(
       expect.arrayContaining(['leak cold', 'cold leak', 'meter.done meter.sparks']),

@@ -32,6 +32,7 @@ export async function placeCall(callRun: CallRun, phone: Phone): Promise<void> {
       return;
     }
     phone.own.id ??= ringing.leg;
+    phone.own.carrier = ringing.via;
   } catch (error) {
     const { status, message } = carrierFailure(error);
     // A request that got no answer may have placed the call all the same, and then a webhook names its leg.

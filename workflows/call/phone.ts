@@ -1,6 +1,7 @@
 import { condition, setHandler } from '@temporalio/workflow';
 import type { JobResult } from '../../engine/call/job.js';
-import { type CarrierEvent, carrierSignal, type Leg, type PhoneCheckpoint } from '../messages.js';
+import type { CarrierEvent } from '../../engine/protocol/carrier-event.js';
+import { carrierSignal, type Leg, type PhoneCheckpoint } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
 import type { CallRun } from './call-run.js';
 
@@ -24,7 +25,8 @@ export class Phone {
 
   constructor(private readonly callRun: CallRun) {
     const before = callRun.args.continued?.phone;
-    this.own = before?.own ?? { id: callRun.args.leg };
+    const { leg, start } = callRun.args;
+    this.own = before?.own ?? { id: leg, carrier: leg && start.call.transport };
     this.bridged = before?.bridged ?? false;
     this.secondLegs = new Map(before?.secondLegs);
     this.seen = new Set(before?.seen);
@@ -43,6 +45,11 @@ export class Phone {
     return this.own.id === undefined ? null : direction === 'inbound' ? to : from;
   }
 
+  /** Names one of the call's legs in a command. They are all at one carrier. */
+  on(leg: string) {
+    return { carrier: this.own.carrier, leg };
+  }
+
   secondLeg(job: string): Leg {
     const leg = this.secondLegs.get(job) ?? {};
     this.secondLegs.set(job, leg);
@@ -54,6 +61,7 @@ export class Phone {
     this.seen.add(event.id);
     const leg = event.job === undefined ? this.own : this.secondLeg(event.job);
     leg.id ??= event.leg;
+    leg.carrier ??= event.carrier;
     if (event.type === 'answered') leg.answered = true;
     if (event.type === 'announced') leg.announced = true;
     if (event.type === 'gathered') leg.digits = event.digits;
@@ -93,7 +101,10 @@ export class Phone {
     const { id, ended } = this.own;
     if (id === undefined || ended || this.bridged || ++this.restarts > MAX_STREAM_RESTARTS) return;
     try {
-      await carrier('Restart the media stream').restartStream(id, this.callRun.args.start.call.id);
+      await carrier('Restart the media stream').restartStream({
+        ...this.on(id),
+        call: this.callRun.args.start.call.id,
+      });
     } catch (error) {
       const { code, message } = carrierFailure(error);
       if (code !== 'ended') return this.callRun.warn('stream_not_restarted', message);
@@ -106,13 +117,13 @@ export class Phone {
     leg.unwanted = leg.id === undefined;
     if (leg.id === undefined || leg.ended) return;
     // The failure is in the history, and the carrier's own time limit ends the leg at last.
-    await carrier(summary).hangUpLeg(leg.id).catch(carrierFailure);
+    await carrier(summary).hangUpLeg(this.on(leg.id)).catch(carrierFailure);
   }
 
   /** Makes sure that nobody is left on a silent line. A gateway has usually hung up already, but may have died first. */
   async release(): Promise<void> {
     if (!this.bridged) return this.hangUp(this.own, 'Hang up');
     if (this.own.id === undefined || this.own.ended) return;
-    await carrier('Stop listening to the transferred call').stopStream(this.own.id).catch(carrierFailure);
+    await carrier('Stop listening to the transferred call').stopStream(this.on(this.own.id)).catch(carrierFailure);
   }
 }

@@ -62,20 +62,24 @@ export async function runTransfer(callRun: CallRun, phone: Phone, job: ToolJob):
   async function connect({ to, ringForMs, announcement, acceptKey }: Transfer, leg: string): Promise<JobResult> {
     const warm = announcement !== undefined;
     const call = callRun.args.start.call.id;
-    const ring = { call, job: job.id, leg, warm, to, from: phone.number, ringForMs: Math.min(ringForMs, leftMs()) };
+    const ring = { call, job: job.id, warm, to, from: phone.number, ringForMs: Math.min(ringForMs, leftMs()) };
     // A caller who left one transfer for another is on one leg, so the first must be hung up before the next rings.
     if (before) await before;
     if (abandoned() || phone.bridged) return failed('abandoned');
-    const dialled = await carrier(`${warm ? 'Warm' : 'Cold'} transfer, for ${job.visit}`).ringSecondLeg(ring);
+    const dialled = await carrier(`${warm ? 'Warm' : 'Cold'} transfer, for ${job.visit}`).ringSecondLeg({
+      ...phone.on(leg),
+      ...ring,
+    });
     other.id ??= dialled;
     await wait('Ring the transfer', () => other.answered);
     if (!other.answered || other.id === undefined) return failed(abandoned() ? 'abandoned' : whyUnanswered(other));
     if (warm) {
-      await carrier('Announce the caller').announce(other.id, announcement, acceptKey ? KEY_WAIT_MS : undefined);
+      const waitForKeyMs = acceptKey ? KEY_WAIT_MS : undefined;
+      await carrier('Announce the caller').announce({ ...phone.on(other.id), text: announcement, waitForKeyMs });
       await wait('Wait for the announcement', () => (acceptKey ? other.digits !== undefined : other.announced));
       if (abandoned()) return failed('abandoned');
       if (other.ended || (acceptKey ? other.digits !== acceptKey : !other.announced)) return failed('not_accepted');
-      await carrier('Bridge the two calls').bridgeLegs(leg, other.id);
+      await carrier('Bridge the two calls').bridgeLegs({ ...phone.on(leg), other: other.id });
     }
     phone.bridged = true;
     return { status: 'ok', value: null };

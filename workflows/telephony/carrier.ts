@@ -4,7 +4,7 @@ import type { FailureKind } from '../../engine/call/job.js';
 import { NO_SLOT } from '../../engine/tools/attempts.js';
 import { reasonOf } from '../jobs/reason.js';
 
-/** Telnyx drops a repeated command for 60 s only, so every attempt must fall inside that. */
+/** A carrier may drop a repeated command for 60 s only, so every attempt must fall inside that. */
 const RETRY_FOR_MS = 45_000;
 /** Just over the adapter's own limit on a request. */
 export const ATTEMPT_MS = 12_000;

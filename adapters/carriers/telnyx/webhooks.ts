@@ -1,6 +1,17 @@
-import type { IncomingHttpHeaders } from 'node:http';
-import Telnyx from 'telnyx';
+import type Telnyx from 'telnyx';
 import { z } from 'zod';
+import type { CarrierEvent, EndCause } from '../../../engine/protocol/carrier-event.js';
+import type { Probe } from '../../models/types.js';
+import type { Carrier, Webhook } from '../carrier.js';
+import { ownerOf } from './client-state.js';
+
+const PUBLIC_KEY_BYTES = 32;
+
+const REFUSALS = {
+  not_configured: 'Set TELNYX_PUBLIC_KEY to take phone calls.',
+  forged: "Its signature does not match TELNYX_PUBLIC_KEY, or is over five minutes from this machine's clock.",
+  malformed: "It is not a version 2 event. Check the Telnyx application's webhook API version.",
+};
 
 // Lenient on purpose: real events carry nulls and fields that the SDK's types do not.
 const text = z.string().nullish();
@@ -26,28 +37,89 @@ const envelopeSchema = z.object({
   }),
 });
 
-export type Webhook = z.infer<typeof envelopeSchema>['data'];
+type TelnyxEvent = z.infer<typeof envelopeSchema>['data'];
 
-export type Verdict =
-  | { ok: true; webhook: Webhook }
-  /** `forged` covers a stale timestamp too. */
-  | { ok: false; fault: 'forged' | 'malformed' };
+const ENDINGS = new Map<string, EndCause>([
+  ['normal_clearing', 'hung_up'],
+  ['originator_cancel', 'hung_up'],
+  ['user_busy', 'busy'],
+  ['call_rejected', 'busy'],
+  ['timeout', 'no_answer'],
+  ['no_answer', 'no_answer'],
+]);
 
-export type VerifyWebhook = (body: Buffer, headers: IncomingHttpHeaders) => Promise<Verdict>;
+function whoAnswered(result: string): 'human' | 'machine' | 'unknown' {
+  if (result.startsWith('human')) return 'human';
+  return result === 'machine' || result === 'fax_detected' ? 'machine' : 'unknown';
+}
 
-export function webhookVerifier(publicKey: string): VerifyWebhook {
-  // The SDK refuses a key with the newline that a pasted or mounted secret usually has.
-  const { webhooks } = new Telnyx({ apiKey: 'unused', publicKey: publicKey.trim() });
-  return async (body, given) => {
+/** Keys are left out: they come on the socket too, with no id in common, so they are taken from there alone. */
+function eventOf(
+  { id, event_type, occurred_at, payload }: TelnyxEvent,
+  leg: string,
+  job?: string,
+): CarrierEvent | undefined {
+  const base = { id, leg, job, at: Date.parse(occurred_at ?? '') || Date.now() };
+  switch (event_type) {
+    case 'call.initiated':
+      return { ...base, type: 'ringing' };
+    case 'call.answered':
+      return { ...base, type: 'answered' };
+    case 'call.hangup':
+      return { ...base, type: 'ended', cause: ENDINGS.get(payload.hangup_cause ?? '') ?? 'failed' };
+    case 'call.machine.detection.ended':
+    case 'call.machine.premium.detection.ended':
+      return { ...base, type: 'answered_by', by: whoAnswered(payload.result ?? '') };
+    case 'call.machine.greeting.ended':
+    case 'call.machine.premium.greeting.ended':
+      return { ...base, type: 'beep' };
+    case 'call.speak.ended':
+      return payload.status === 'call_hangup' ? undefined : { ...base, type: 'announced' };
+    case 'call.gather.ended':
+      return { ...base, type: 'gathered', digits: payload.digits ?? '' };
+    case 'streaming.started':
+      return { ...base, type: 'stream_started' };
+    case 'streaming.stopped':
+    case 'streaming.failed':
+      return { ...base, type: 'stream_lost' };
+    default:
+      return undefined;
+  }
+}
+
+function meaningOf(given: TelnyxEvent): Webhook {
+  const { id, event_type, payload } = given;
+  const { call_control_id: leg, from, to } = payload;
+  if (!leg) return { id };
+  if (event_type === 'call.initiated' && payload.direction === 'incoming') return { id, incoming: { leg, from, to } };
+  const { call, job } = ownerOf(leg, payload.client_state);
+  const event = eventOf(given, leg, job);
+  const streamUrl = payload.stream_url ?? payload.stream_params?.stream_url;
+  return { id, report: event && { call, event, streamUrl, neverOpened: event_type === 'streaming.failed' } };
+}
+
+export function webhookReader({ webhooks }: Telnyx, key: string | undefined): Carrier['readWebhook'] {
+  const refuse = (refused: keyof typeof REFUSALS) => ({ refused, message: REFUSALS[refused] });
+  return async ({ body, headers: given }) => {
+    if (!key) return refuse('not_configured');
     const headers = {
       'telnyx-signature-ed25519': String(given['telnyx-signature-ed25519'] ?? ''),
       'telnyx-timestamp': String(given['telnyx-timestamp'] ?? ''),
     };
     try {
-      const envelope = envelopeSchema.safeParse(await webhooks.unwrap(body.toString(), { headers }));
-      return envelope.success ? { ok: true, webhook: envelope.data.data } : { ok: false, fault: 'malformed' };
+      const envelope = envelopeSchema.safeParse(await webhooks.unwrap(body.toString(), { headers, key }));
+      return envelope.success ? meaningOf(envelope.data.data) : refuse('malformed');
     } catch (error) {
-      return { ok: false, fault: error instanceof SyntaxError ? 'malformed' : 'forged' };
+      return refuse(error instanceof SyntaxError ? 'malformed' : 'forged');
     }
+  };
+}
+
+export function probePublicKey(key: string | undefined): Omit<Probe, 'name'> {
+  if (key && Buffer.from(key, 'base64').length === PUBLIC_KEY_BYTES) return { status: 'ok', detail: 'Well formed.' };
+  return {
+    status: 'failed',
+    detail: `${key ? 'It is not 32 bytes of base64' : 'It is not set'}, so every webhook is refused.`,
+    fix: "Put the account's public key, from the Telnyx portal, in TELNYX_PUBLIC_KEY.",
   };
 }

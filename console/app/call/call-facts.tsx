@@ -1,3 +1,4 @@
+import { isPhoneCall } from '../../../engine/call/input.js';
 import type { CallDetail } from '../../api/types.js';
 import { clock, dateTime, shortVersion } from '../ui/format.js';
 import { Badge, Outcome } from '../ui/layout.js';
@@ -6,7 +7,7 @@ type Parties = Pick<CallDetail['call'], 'from' | 'to'> & { direction: string; tr
 
 export function otherParty({ direction, transport, from, to }: Parties): string {
   if (direction === 'outbound') return `to ${to}`;
-  return from ?? (transport === 'telnyx' ? 'withheld' : transport);
+  return from ?? (isPhoneCall(transport) ? 'withheld' : transport);
 }
 
 export function CallFacts({ call: { call, explanation, model_cost_usd } }: { call: CallDetail }) {

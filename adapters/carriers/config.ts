@@ -1,5 +1,6 @@
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js';
 import { z } from 'zod';
+import { UserError } from '../user-error.js';
 
 /**
  * A number in E.164, however it was punctuated. YAML reads an unquoted `+12025550100` as an integer, so the plus may
@@ -20,6 +21,7 @@ const phoneNumber = z.union([z.string(), z.number()]).transform((written, contex
   return number ?? z.NEVER;
 });
 
+/** Which flow answers which number. */
 const numbers = z.record(z.string(), z.string().min(1)).transform((written, context) => {
   const flows: Record<string, string> = {};
   for (const [key, flow] of Object.entries(written)) {
@@ -38,30 +40,28 @@ const country = z
     error: (issue) => `"${issue.input}" is not a two-letter country code, such as US or GB.`,
   });
 
-/** The keys of `riff.yaml` that concern phone numbers. */
-export const telephonyConfigShape = {
-  /** Which flow answers which number. */
-  numbers: numbers.default({}),
-  telnyx: z
-    .strictObject({
-      /** The Call Control application that places calls. */
-      connection_id: z.string({ error: 'Put the id in quotes: as a number it would lose digits.' }).optional(),
-      /** The caller id of calls and texts. Default: the first of `numbers`. */
-      from: phoneNumber.optional(),
-      /** Where calls and texts may go. Default: the country of `from`. */
-      countries: z.array(country).optional(),
-    })
-    .prefault({}),
-};
-
-export type TelephonyConfig = z.output<z.ZodObject<typeof telephonyConfigShape>>;
-
-/** From `TELNYX_API_KEY`, `TELNYX_PUBLIC_KEY`, `TELNYX_BASE_URL` and `RIFF_PUBLIC_URL`. */
-export interface TelephonyEnvironment {
-  apiKey?: string;
-  publicKey?: string;
-  baseUrl?: string;
-  publicUrl?: string;
+export interface CarrierSettings {
+  /** The caller id of calls and texts. Default: the first of `numbers`. */
+  from?: string;
+  /** Where calls and texts may go. Default: the country of `from`. */
+  countries?: string[];
 }
 
-export type TelephonySettings = TelephonyConfig & TelephonyEnvironment;
+/** A carrier's section of riff.yaml: its own keys, and those that every carrier has. */
+export const carrierSection = <Shape extends z.ZodRawShape>(own: Shape) =>
+  z.strictObject({ ...own, from: phoneNumber.optional(), countries: z.array(country).optional() });
+
+/** The keys of riff.yaml that concern phone numbers: `numbers`, and a section for each carrier. */
+export function telephonyConfigShape<Name extends string>(
+  carriers: { name: Name; settings: z.ZodType<CarrierSettings> }[],
+) {
+  const sections = Object.fromEntries(carriers.map(({ name, settings }) => [name, settings]));
+  return { numbers: numbers.default({}), ...(sections as Record<Name, z.ZodType<CarrierSettings>>) };
+}
+
+export function webAddressFrom(env: Readonly<Record<string, string | undefined>>, name: string): string | undefined {
+  const address = env[name]?.trim().replace(/\/+$/, '');
+  if (!address) return undefined;
+  if (/^https?:\/\//i.test(address) && URL.canParse(address)) return address;
+  throw new UserError(`${name} must be a whole web address, such as https://example.com, not "${address}".`);
+}

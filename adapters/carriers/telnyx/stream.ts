@@ -1,22 +1,32 @@
 import { z } from 'zod';
-import { type Codec, LINE_RATE } from '../../engine/audio/g711.js';
-import type { FromFarEnd, ToFarEnd, Translator, WireMessage } from '../transport.js';
-import { readJson } from './json-message.js';
+import { type Codec, LINE_RATE } from '../../../engine/audio/g711.js';
+import {
+  type FromFarEnd,
+  readJson,
+  type ToFarEnd,
+  type Translator,
+  type Wire,
+  type WireMessage,
+} from '../../../line/transport.js';
+import { ownerOf } from './client-state.js';
 
 /** Telnyx writes its counters as decimal strings. */
 const counter = z.union([z.string().regex(/^\d{1,12}$/), z.int().nonnegative()]).nullish();
 const label = z.string().max(200);
 const EVENTS = ['start', 'media', 'dtmf', 'mark', 'stop', 'error'];
 
-const known = z.discriminatedUnion('event', [
-  z.object({
-    event: z.literal('start'),
-    sequence_number: counter,
-    start: z.object({
-      call_control_id: z.string().nullish(),
-      media_format: z.object({ encoding: label, sample_rate: z.coerce.number().optional() }).nullish(),
-    }),
+const startMessage = z.object({
+  event: z.literal('start'),
+  sequence_number: counter,
+  start: z.object({
+    call_control_id: z.string(),
+    client_state: z.string().nullish(),
+    media_format: z.object({ encoding: label, sample_rate: z.coerce.number().optional() }).nullish(),
   }),
+});
+
+const known = z.discriminatedUnion('event', [
+  startMessage,
   z.object({
     event: z.literal('media'),
     sequence_number: counter,
@@ -48,29 +58,29 @@ const streamMessage = envelope
 
 type Message = z.infer<typeof known>;
 
-const CODECS = new Map<string, Codec>([
-  ['PCMU', 'PCMU'],
-  ['PCMA', 'PCMA'],
-]);
-
 /** A message that this many later ones have passed is taken as lost. */
 const MAX_OVERTAKEN = 10;
 
-export class TelnyxTranslator implements Translator {
+class TelnyxTranslator implements Translator {
   readonly transport = 'telnyx';
   readonly displays = false;
-  readonly codec: Codec;
-  started = false;
-  private readonly callControlId: string;
+  /** As `stream_bidirectional_codec` asks. */
+  readonly codec = 'PCMU';
+  readonly noAudio?: string;
+  private readonly leg: string;
   /** Read from the stream: Telnyx falls back to the call's own codec when it cannot give the one asked for. */
-  private inbound: Codec | undefined;
+  private readonly inbound: Codec | undefined;
   private next = { chunk: 0, position: 0 };
-  private sequence = { highest: 0, missing: 0, since: 0 };
+  private readonly sequence = { highest: 0, missing: 0, since: 0 };
 
-  /** `codec` is the stream's `stream_bidirectional_codec`. */
-  constructor(options: { callControlId: string; codec?: Codec }) {
-    this.callControlId = options.callControlId;
-    this.codec = options.codec ?? 'PCMU';
+  constructor({ start, sequence_number }: z.infer<typeof startMessage>) {
+    const { encoding = 'PCMU', sample_rate = LINE_RATE } = start.media_format ?? {};
+    const codec = encoding.toUpperCase();
+    this.leg = start.call_control_id;
+    this.sequence.highest = Number(sequence_number ?? 0);
+    if (sample_rate === LINE_RATE && (codec === 'PCMU' || codec === 'PCMA')) this.inbound = codec;
+    else
+      this.noAudio = `The caller's audio is ${encoding} at ${sample_rate} Hz, so only keys work. Allow only PCMU and PCMA on the Telnyx application.`;
   }
 
   read(message: WireMessage): FromFarEnd | undefined {
@@ -98,7 +108,8 @@ export class TelnyxTranslator implements Translator {
     const early = sequence > 0 && this.overtook(sequence);
     switch (message.event) {
       case 'start':
-        return this.start(message.start);
+        if (message.start.call_control_id === this.leg) return undefined;
+        return { type: 'malformed', message: 'The stream belongs to another call.', fatal: true };
       case 'media':
         return this.media(message.media);
       case 'dtmf': {
@@ -116,20 +127,6 @@ export class TelnyxTranslator implements Translator {
         return { type: 'carrier_error', message: `Telnyx: ${[code, title, detail].join(' ').trim().slice(0, 300)}` };
       }
     }
-  }
-
-  private start({ call_control_id, media_format }: Extract<Message, { event: 'start' }>['start']): FromFarEnd {
-    if (call_control_id !== this.callControlId) {
-      return { type: 'malformed', message: 'The stream belongs to another call.', fatal: true };
-    }
-    const { encoding = 'PCMU', sample_rate = LINE_RATE } = media_format ?? {};
-    this.inbound = sample_rate === LINE_RATE ? CODECS.get(encoding.toUpperCase()) : undefined;
-    this.started = true;
-    if (this.inbound) return { type: 'started' };
-    return {
-      type: 'started',
-      noAudio: `The caller's audio is ${encoding} at ${sample_rate} Hz, so only keys work. Allow only PCMU and PCMA on the Telnyx application.`,
-    };
   }
 
   private media({ track, chunk, payload }: Extract<Message, { event: 'media' }>['media']): FromFarEnd | undefined {
@@ -156,4 +153,38 @@ export class TelnyxTranslator implements Translator {
     if (seen.highest > seen.since + MAX_OVERTAKEN) seen.missing = 0;
     return seen.missing > 0;
   }
+}
+
+export function openStream(message: WireMessage) {
+  try {
+    const first = startMessage.parse(JSON.parse(String(message)));
+    const { call_control_id: leg, client_state } = first.start;
+    return { ...ownerOf(leg, client_state), leg, translator: new TelnyxTranslator(first) };
+  } catch {
+    return undefined;
+  }
+}
+
+export function wire(call: string, codec: Codec): Wire {
+  let sequence = 1;
+  const json = (event: string, body: object) =>
+    JSON.stringify({ event, sequence_number: String(++sequence), stream_id: call, ...body });
+  const start = { call_control_id: call, media_format: { encoding: codec } };
+  return {
+    translator: new TelnyxTranslator({ event: 'start', sequence_number: sequence, start }),
+    codec,
+    returnsClearedMarks: true,
+    audio: (index, audio) =>
+      json('media', {
+        media: { track: 'inbound', chunk: String(index + 1), payload: Buffer.from(audio).toString('base64') },
+      }),
+    key: (digit, _press, now) => json('dtmf', { occurred_at: new Date(now).toISOString(), dtmf: { digit } }),
+    mark: (name) => json('mark', { mark: { name } }),
+    hangup: () => json('stop', { stop: { call_control_id: call } }),
+    parse(data) {
+      const { event, media, mark } = JSON.parse(String(data));
+      if (event === 'media') return { type: 'audio', audio: Buffer.from(media.payload, 'base64') };
+      return event === 'mark' ? { type: 'mark', name: mark.name } : { type: event };
+    },
+  };
 }
