@@ -10,6 +10,8 @@ export interface HeardSentence {
   at: number;
   /** How far into the sentence it got. */
   ms: number;
+  /** Its first moments were cleared on their way here, so the gateway began it before `at`. */
+  resumed: boolean;
 }
 
 export function heardSentences({ witness, voice }: SimulatedCall): HeardSentence[] {
@@ -21,7 +23,7 @@ export function heardSentences({ witness, voice }: SimulatedCall): HeardSentence
       const goesOn =
         last && last.text === text && (text === undefined || (fromMs > 0 && Math.abs(fromMs - last.ms) <= REJOIN_MS));
       if (goesOn) last.ms = text === undefined ? last.ms + ms : fromMs + ms;
-      else heard.push({ text, at, ms });
+      else heard.push({ text, at, ms, resumed: fromMs > 0 && fromMs <= REJOIN_MS });
     }
     return heard;
   });

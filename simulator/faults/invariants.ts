@@ -134,7 +134,7 @@ const traceIsPlayed: Check = ({ call }) => {
     const index = traced.findIndex(
       ({ text, started_at, played_ms }) =>
         isSame(heard, text) &&
-        Math.abs(started_at - heard.at) <= toleranceMs &&
+        (heard.resumed ? started_at - heard.at : Math.abs(started_at - heard.at)) <= toleranceMs &&
         Math.abs(played_ms - heard.ms) <= toleranceMs,
     );
     if (index >= 0) traced.splice(index, 1);

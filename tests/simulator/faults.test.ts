@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
+import { heardSentences } from '../../simulator/faults/heard.js';
 import { FAULT_KINDS } from '../../simulator/faults/injector.js';
 import { readScenario, writeScenario } from '../../simulator/faults/scenario-file.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
@@ -47,6 +48,18 @@ describe('calls with faults', () => {
       virtualMs: expect.any(Number),
       faults: expect.any(Number),
     });
+  });
+
+  it('are not blamed for a sentence whose first moments were cleared before they arrived', async () => {
+    const steps = [
+      { kind: 'say', text: 'main menu' },
+      { kind: 'say', text: 'UFO reports', atMs: 912 },
+      { kind: 'press', keys: '3', atMs: 7 },
+    ];
+    const faults = [{ kind: 'jitter', nth: 1, ms: 110 }];
+    const { call, violation } = await replay(setup, { wire: setup.carriers[0], now: setup.now, steps, faults });
+    expect(heardSentences(call).some(({ resumed }) => resumed)).toBe(true);
+    expect(violation).toBeUndefined();
   });
 
   it('keep every invariant on a flow with models, secrets and tools, which meets every kind of fault', async () => {
