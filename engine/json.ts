@@ -33,3 +33,11 @@ export function valueAt(root: Json | undefined, path: string[]): Json | undefine
     return isJsonObject(owner) && Object.hasOwn(owner, key) ? owner[key] : undefined;
   }, root);
 }
+
+/** 32-bit FNV-1a. It guards against a bug, not a forger, and the workflow's sandbox has no `crypto`. */
+export function hashOf(value: unknown): string {
+  const text = canonicalJson(value);
+  let sum = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) sum = Math.imul(sum ^ text.charCodeAt(at), 0x01000193);
+  return (sum >>> 0).toString(36);
+}

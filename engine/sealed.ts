@@ -1,5 +1,5 @@
 import { type Json, mapStrings } from './json.js';
-import { speakAmounts } from './languages/english/speaking/money.js';
+import { DEFAULT_TAG, speakingOf } from './languages/speaking.js';
 import { addressOf, isAddress, writeAddress } from './values/address.js';
 
 /**
@@ -46,12 +46,12 @@ export function openValues(vault: Vault, data: Json): Json {
 /** The same tokens, to be spoken as a read-back says them. */
 export const forReadBack = (text: string): string => text.replace(TOKEN, '⟦sealed:$1:back⟧');
 
-export function openSpeech(vault: Vault, text: string): string {
+export function openSpeech(vault: Vault, text: string, language = DEFAULT_TAG): string {
   const opened = text.replace(TOKEN, (_token, ciphertext: string, back: string | undefined) => {
     const { spoken, readBack = spoken } = open(vault, ciphertext);
     return back ? readBack : spoken;
   });
-  return speakAmounts(opened);
+  return speakingOf(language).amountsIn(opened);
 }
 
 export const maskText = (text: string): string => (hasSealed(text) ? text.replace(TOKEN, MASK) : text);

@@ -2,13 +2,12 @@ import type { Input } from './call/input.js';
 import { MAX_CALL_MS, MAX_INPUTS } from './call/limits.js';
 import type { Cause } from './call/outcomes.js';
 import type { CallStart, CallState } from './call/state.js';
-import type { TraceEvent } from './call/trace.js';
+import type { StepEvent } from './call/trace.js';
 import { holdsTooMuch } from './held-size.js';
-import { PHRASES } from './languages/english/speaking/sentences.js';
 import { apply } from './machine/apply.js';
 import { apologise } from './machine/ending.js';
 import { follow } from './machine/routes.js';
-import { type Move, maskedSpeech, newVisit, Transition } from './machine/transition.js';
+import { type Move, newVisit, Transition } from './machine/transition.js';
 import { travel } from './machine/travel.js';
 import type { Plan } from './plan/plan.js';
 import { upgradePlan } from './plan/upgrade.js';
@@ -64,7 +63,7 @@ export function initialState(start: CallStart): CallState {
 }
 
 /** The one function that decides where a call goes. It has no clock, randomness or I/O, and never throws. */
-export function step(plan: Plan, before: CallState, input: Input): { state: CallState; events: TraceEvent[] } {
+export function step(plan: Plan, before: CallState, input: Input): { state: CallState; events: StepEvent[] } {
   const transition = new Transition(plan, before);
   const { state } = transition;
   state.seq = input.seq;
@@ -76,16 +75,18 @@ export function step(plan: Plan, before: CallState, input: Input): { state: Call
   // A job begun by this input is seen through first, so that the caller hears its result.
   const busy = state.jobCount > before.jobCount;
   if (limit && !busy && state.phase === 'live' && state.outcome === null)
-    apologise(transition, limit, PHRASES.mustEnd, limit === 'time_limit' ? allowedLength(state) : undefined);
+    apologise(transition, limit, 'mustEnd', limit === 'time_limit' ? allowedLength(state) : undefined);
 
   const { id, speech, talk, after } = state.stage;
   if (id !== before.stage.id && state.phase !== 'over') {
-    transition.emit({
+    const stamp = { seq: state.seq, at: state.now, visit_id: state.visit.id };
+    transition.events.push({
       type: 'stage_started',
       stage_id: id,
-      sentences: maskedSpeech(speech),
+      speech,
       talker: talk !== undefined,
       after,
+      ...stamp,
     });
   }
   return { state, events: transition.events };
@@ -114,6 +115,6 @@ function attempt(transition: Transition, firstMove: () => Move | undefined): voi
     if (state.phase === 'over') return;
     if (onError && state.outcome === null && ++state.errorsInARow === 1)
       attempt(transition, () => follow(transition, onError, 'on_error'));
-    else apologise(transition, 'flow_error', state.outcome === null ? PHRASES.trouble : '', message);
+    else apologise(transition, 'flow_error', state.outcome === null ? 'trouble' : undefined, message);
   }
 }

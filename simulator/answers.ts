@@ -1,8 +1,8 @@
 import type { Listen } from '../engine/call/listening.js';
-import { speakName } from '../engine/languages/english/speaking/values.js';
 import type { Phrasing, SlotType } from '../engine/plan/plan.js';
 import { sampleAddress, writeAddress } from '../engine/values/address.js';
 import { sampleCode, sayCode } from '../engine/values/code.js';
+import { speakName } from '../engine/wording/values.js';
 import type { Step } from './steps.js';
 
 const say = (text: string): Step => ({ kind: 'say', text });

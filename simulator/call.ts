@@ -3,6 +3,7 @@ import type { Stage } from '../engine/call/stage.js';
 import type { CallStart, CallState } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import type { Vault } from '../engine/sealed.js';
+import { sentencesOf } from '../engine/wording/sentences.js';
 import type { Session } from '../line/session.js';
 import { type Handset, ScriptedCaller } from './caller.js';
 import { VirtualClock } from './clock.js';
@@ -163,8 +164,8 @@ export class SimulatedCall implements Handset {
     this.caller.watch(this.phone?.open ? session : undefined);
   }
 
-  private maybeEcho({ speech: [first] }: Stage): void {
-    const words = first?.text.split(' ') ?? [];
+  private maybeEcho({ speech, listen }: Stage): void {
+    const words = sentencesOf(speech, listen.language)[0]?.text.split(' ') ?? [];
     const echo = words.length > ECHO_WORDS && this.options.inject('echo');
     if (!echo) return;
     const text = words.slice(0, ECHO_WORDS).join(' ');

@@ -1,7 +1,7 @@
 import type { Offered } from '../engine/call/input.js';
 import type { Job, JobResult } from '../engine/call/job.js';
 import type { CallStart } from '../engine/call/state.js';
-import type { TraceEvent } from '../engine/call/trace.js';
+import type { StepEvent, TraceEvent } from '../engine/call/trace.js';
 import { isTransfer } from '../engine/machine/jobs.js';
 import { fold } from '../engine/protocol/fold.js';
 import {
@@ -14,6 +14,7 @@ import {
 } from '../engine/protocol/messages.js';
 import { WorkflowHalf } from '../engine/protocol/workflow-half.js';
 import { failed } from '../engine/tools/attempts.js';
+import { traceOf } from '../engine/wording/sentences.js';
 import type { VirtualClock } from './clock.js';
 import type { FaultInjector } from './faults/injector.js';
 import type { Awaitable, Timed } from './types.js';
@@ -123,7 +124,8 @@ export class SimulatedWorkflow {
     );
   }
 
-  private changed(events: TraceEvent[]): void {
+  private changed(stepped: StepEvent[]): void {
+    const events = traceOf(stepped, this.half.plan.language);
     this.seen.push(...events);
     this.deps.onEvents(events);
     this.dropAbandonedTransfer();

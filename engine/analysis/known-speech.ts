@@ -1,16 +1,17 @@
 import type { Sentence } from '../call/stage.js';
 import { isJsonObject, type Json, type JsonObject } from '../json.js';
-import { askFor, closed, didYouMean, howToChoose, PHRASES } from '../languages/english/speaking/sentences.js';
-import { speakValue } from '../languages/english/speaking/values.js';
-import { capitalised, keypadHelp } from '../machine/form.js';
-import { labelOf, MORE } from '../machine/menu.js';
-import { fixedQuestion } from '../machine/talk/stages.js';
-import type { CollectState, Phrasing, Plan, PlanState, Prompt, Route } from '../plan/plan.js';
+import { speakingOf } from '../languages/speaking.js';
+import { keypadHelp } from '../machine/form.js';
+import { howToChoose, labelOf, MORE } from '../machine/menu.js';
+import { isAskable } from '../machine/talk/stages.js';
+import type { CollectState, Field, Phrasing, Plan, PlanState, Prompt, Route } from '../plan/plan.js';
 import { isTalking, talkRoutes } from '../plan/talk.js';
 import { isTemplate } from '../templates/render.js';
 import { type KnownValues, UNKNOWN, wordingsOf } from '../templates/wordings.js';
 import { fixedReplies } from '../understanding/fixed-replies.js';
-import { splitSentences } from '../wording/sentences.js';
+import { inWords, splitSentences } from '../wording/sentences.js';
+import { builtIn, type Speakable } from '../wording/speakable.js';
+import { speakValue } from '../wording/values.js';
 
 export interface KnownSpeech {
   /** Everything that pre-flow can render, with no repeats. Content sources render their own. */
@@ -21,28 +22,35 @@ export interface KnownSpeech {
 
 const spokenText = (text: string | boolean | undefined): Prompt[] => (typeof text === 'string' ? [{ text }] : []);
 
-const choiceLines = (choices: Phrasing[]): string[] =>
-  choices.flatMap((choice) => [didYouMean(labelOf(choice)), howToChoose(labelOf(choice), choice.key)]);
+const choiceLines = (choices: Phrasing[]): Speakable[] =>
+  choices.flatMap((choice) => [builtIn('didYouMean', { label: labelOf(choice) }), howToChoose(choice)]);
 
-function formLines({ fields, review }: CollectState, language: string): (Prompt | string)[] {
+function formLines({ fields, review }: CollectState, language: string): (Speakable | string)[] {
   return fields.flatMap(({ slot, ask, label, confirm, valid, offer, shape }, index) => {
-    const value = `{{ slots[${JSON.stringify(slot)}] }}`;
-    const reviewed = review === false ? [] : [howToChoose(label, index < 9 ? String(index + 1) : undefined)];
+    const value = { value: `{{ slots[${JSON.stringify(slot)}] }}` };
+    const reviewed =
+      review === false ? [] : [builtIn('howToChoose', { label, key: index < 9 ? String(index + 1) : undefined })];
     return [
-      ask ?? askFor(label),
+      ask ?? builtIn('askFor', { label }),
       ...keypadHelp(shape),
       ...fixedReplies(shape, language),
       ...reviewed,
-      ...[confirm === true ? closed(`I heard ${value}`) : confirm, valid?.otherwise, offer?.ask].flatMap(spokenText),
-      ...spokenText(review === true ? closed(`${capitalised(label)}: ${value}`) : review),
+      ...[
+        confirm === true ? inWords(builtIn('readBack', { value }), language) : confirm,
+        valid?.otherwise,
+        offer?.ask,
+      ].flatMap(spokenText),
+      ...spokenText(review === true ? inWords(builtIn('reviewLine', { label, value }), language) : review),
     ];
   });
 }
 
-/** A state's templates, and (as plain strings) the lines that Riff words for it. */
-function linesOf(state: PlanState, language: string): (Prompt | string)[] {
+/** A state's templates, its built-in sentences, and (as plain strings) the matcher's replies. */
+function linesOf(state: PlanState, language: string): (Speakable | string)[] {
   if (isTalking(state)) {
-    const asked = state.kind === 'collect' ? [...state.reprompts, ...state.fields.map(fixedQuestion)] : [];
+    const question = (field: Field) =>
+      field.ask ?? (isAskable(field, language) ? builtIn('askFor', { label: field.label }) : undefined);
+    const asked = state.kind === 'collect' ? [...state.reprompts, ...state.fields.map(question)] : [];
     return [state.talk.verbatim, ...asked].filter((line) => line !== undefined);
   }
   switch (state.kind) {
@@ -54,7 +62,15 @@ function linesOf(state: PlanState, language: string): (Prompt | string)[] {
     case 'collect':
       return [...state.reprompts, ...formLines(state, language)];
     case 'choose': {
-      const items = state.list ? [{ text: state.list.itemPrompt ?? howToChoose('{{ item }}', '{{ key }}') }] : [];
+      const items = state.list
+        ? [
+            {
+              text:
+                state.list.itemPrompt ??
+                inWords(builtIn('howToChoose', { label: '{{ item }}', key: '{{ key }}' }), language),
+            },
+          ]
+        : [];
       return [
         state.prompt,
         ...state.reprompts,
@@ -126,24 +142,33 @@ function knownValues(plan: Plan, config: JsonObject): KnownValues {
 export function knownSpeech(root: Plan, config: JsonObject = {}): KnownSpeech {
   const sentences = new Map<string, Sentence>();
   const live = new Map<string, KnownSpeech['live'][number]>();
-  const add = (text: string, state = '') => {
-    for (const sentence of splitSentences(text)) {
+  const add = (line: Speakable | string, language: string, state = '') => {
+    for (const sentence of splitSentences(typeof line === 'string' ? line : inWords(line, language), language)) {
       if (sentence.includes(UNKNOWN))
         live.set(state + sentence, { state, template: sentence.replaceAll(UNKNOWN, '…') });
       else sentences.set(sentence, { text: sentence });
     }
   };
   for (const plan of [root, ...Object.values(root.flows)].filter(({ needsCaller }) => needsCaller)) {
+    const { language, talk } = plan;
     const known = knownValues(plan, config);
     const unavailable = Object.values(plan.content).map((source) => source.unavailable);
-    for (const text of [...Object.values(PHRASES), ...choiceLines(plan.interrupts), ...unavailable]) add(text);
-    for (const text of plan.talk ? [plan.talk.filler, plan.talk.holdLine] : []) add(text);
+    const fixed = Object.values(speakingOf(language).fixed);
+    for (const line of [
+      ...fixed,
+      ...choiceLines(plan.interrupts),
+      ...unavailable,
+      talk?.filler ?? '',
+      talk?.holdLine ?? '',
+    ])
+      add(line, language);
     for (const state of Object.values(plan.states)) {
-      for (const line of linesOf(state, plan.language)) {
-        if (typeof line === 'string') add(line, state.name);
+      for (const line of linesOf(state, language)) {
+        if (typeof line === 'string' || 'name' in line) add(line, language, state.name);
         else if (line.file !== undefined) sentences.set(`file:${line.file}`, line);
         else
-          for (const text of isTemplate(line.text) ? wordingsOf(line.text, known) : [line.text]) add(text, state.name);
+          for (const text of isTemplate(line.text) ? wordingsOf(line.text, known) : [line.text])
+            add(text, language, state.name);
       }
     }
   }

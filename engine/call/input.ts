@@ -11,6 +11,8 @@ export const isPhoneCall = (transport: Transport): boolean => !['browser', 'simu
 /** A clip as the line played it. Times are epoch milliseconds. */
 export interface Played {
   text: string;
+  /** The `idOf` what the stage asked for. Absent for the Talker's words, and in histories from before there were ids. */
+  partOf?: string;
   startedAt: number;
   /** Less than `lengthMs` if it was cut. */
   playedMs: number;

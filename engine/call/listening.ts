@@ -1,5 +1,6 @@
 import type { Json } from '../json.js';
 import type { Phrasing, SlotType, Thresholds } from '../plan/plan.js';
+import type { Speakable } from '../wording/speakable.js';
 
 /** Everything needed to turn words or a key into a meaning, with no look at the plan. */
 export interface Listen {
@@ -41,7 +42,7 @@ export type Expectation =
    * A yes or no question. An answer to `otherwise` counts too ("no, the weather"). Keys 1 and 2 mean yes and no,
    * unless an option of `otherwise` has a key, in which case keys keep their meaning there. An answer may echo `question`.
    */
-  | { kind: 'yes_no'; otherwise: Expectation; question?: string; form?: FormSlot[] }
+  | { kind: 'yes_no'; otherwise: Expectation; question?: Speakable[]; form?: FormSlot[] }
   /** Any words will do: a model reads them. */
   | { kind: 'open' };
 

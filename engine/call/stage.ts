@@ -1,3 +1,4 @@
+import type { Speakable } from '../wording/speakable.js';
 import type { Listen } from './listening.js';
 import type { ChatMessage } from './models.js';
 
@@ -16,7 +17,7 @@ export interface Stage {
   /** Such as `menu#2`. */
   visit: string;
   /** A new stage cuts whatever still plays. A stage that says anything gets one `audio_done`, whole or cut. */
-  speech: Sentence[];
+  speech: Speakable[];
   /** Words to stream from the Talker, after `speech`. */
   talk?: TalkerRequest;
   /** When false, keys and words that begin during the speech are reported as `ignored`. */
@@ -45,8 +46,8 @@ export interface TalkerRequest {
   /** Cut from each sentence before it is spoken, ignoring case. */
   neverSay: string[];
   /** Said if the first sentence takes longer than `afterMs`. */
-  filler?: { afterMs: number; speech: Sentence[] };
+  filler?: { afterMs: number; speech: Speakable[] };
   /** Said if the Talker fails, yields no audio, or has no next sentence for `timeoutMs`. */
-  fallback: Sentence[];
+  fallback: Speakable[];
   timeoutMs: number;
 }

@@ -2,10 +2,11 @@ import type { Json, JsonObject } from '../json.js';
 import type { Reply } from '../machine/asking.js';
 import type { Conversation, Exchange } from '../machine/talk/conversation.js';
 import type { Plan } from '../plan/plan.js';
+import type { Speakable } from '../wording/speakable.js';
 import type { Transport } from './input.js';
 import type { FailureKind, Job, JobResult } from './job.js';
 import type { Target } from './listening.js';
-import type { Sentence, Stage } from './stage.js';
+import type { Stage } from './stage.js';
 
 /** Of what a `CallStart` means. Raise it when an earlier release would misread one: that release then refuses the call. */
 export const ENGINE_VERSION = 2;
@@ -81,7 +82,7 @@ export interface Visit {
   skipped: string[];
   awaitedJob?: string;
   /** What is being said ahead of the wait for it, which its result must not cut off. */
-  lead?: Sentence[];
+  lead?: Speakable[];
   corrections: number;
   holds: number;
   exchange?: Exchange;

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../json.js';
 import type { PlanState } from '../plan/plan.js';
+import type { Speakable } from '../wording/speakable.js';
 import type { AudioDone, Hangup, Transport } from './input.js';
 import type { JobResult } from './job.js';
 import type { Meaning } from './listening.js';
@@ -18,6 +19,8 @@ export interface Candidate {
 
 /** Who wrote a slot. */
 export type Writer = 'caller' | 'set' | 'clear' | 'fresh' | 'offer' | 'list' | 'director' | 'tool';
+
+type StageStarted = { type: 'stage_started'; stage_id: string; talker: boolean; after: Stage['after'] };
 
 export type TraceBody =
   | { type: 'line_attached'; transport: Transport; resumed: boolean; slots: JsonObject }
@@ -40,7 +43,6 @@ export type TraceBody =
     }
   | { type: 'input_ignored'; reason: string; heard: string }
   | { type: 'slot_write'; slot: string; old: Json; new: Json; writer: Writer }
-  | { type: 'stage_started'; stage_id: string; sentences: string[]; talker: boolean; after: Stage['after'] }
   | {
       type: 'audio_done';
       stage_id: string;
@@ -91,5 +93,11 @@ export type TraceBody =
   /** `explanation` says why, unless the flow chose the outcome itself. */
   | { type: 'call_ended'; outcome: string; by: Hangup['by']; explanation?: string };
 
-/** `seq` and `at` are those of the input that caused it. Sealed values are masked. */
-export type TraceEvent = TraceBody & { seq: number; at: number; visit_id: string };
+/** `seq` and `at` are those of the input that caused it. */
+type Stamp = { seq: number; at: number; visit_id: string };
+
+/** As `step` gives it. `traceOf` puts a stage's speech into words. */
+export type StepEvent = (TraceBody | (StageStarted & { speech: Speakable[] })) & Stamp;
+
+/** Sealed values are masked. `part_of` has the `idOf` what each sentence words, except in traces from before there were ids. */
+export type TraceEvent = (TraceBody | (StageStarted & { sentences: string[]; part_of?: string[] })) & Stamp;

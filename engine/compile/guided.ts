@@ -1,4 +1,3 @@
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { Asking, CollectState, Field, Route, TalkSettings } from '../plan/plan.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { checkKnowledge } from './lint/conversation.js';
@@ -11,8 +10,7 @@ type Written = Read<typeof stateSchemas.collect>;
 
 export const STOCK_TALK: TalkSettings = {
   persona: '',
-  filler: PHRASES.hold,
-  holdLine: PHRASES.stillWorking,
+
   holdAfterMs: 2500,
   // Several times what a small hosted model takes, and about as long as a caller will sit through.
   verdictDeadlineMs: 6000,

@@ -1,5 +1,4 @@
 import type { AudioDone, Input, Notice } from '../call/input.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import { isTalking } from '../plan/talk.js';
 import { maskText } from '../sealed.js';
 import { obey } from './commands.js';
@@ -41,7 +40,7 @@ export function apply(transition: Transition, input: Input): Move | undefined {
       return obey(transition, input.command);
     case 'fault':
       transition.emit({ type: 'error', message: input.message });
-      return isUnderWay(transition) ? apologise(transition, 'fault', PHRASES.trouble, input.message) : undefined;
+      return isUnderWay(transition) ? apologise(transition, 'fault', 'trouble', input.message) : undefined;
     case 'hangup':
       // A message that said "no chest pain" must not be lost because its caller did not stay to be asked.
       if (transition.visit.doubt?.reply && transition.state.phase === 'live')

@@ -1,12 +1,12 @@
 import { MAX_ASKS } from '../call/limits.js';
 import type { Expectation, Meaning } from '../call/listening.js';
-import type { Sentence, Stage } from '../call/stage.js';
+import type { Stage } from '../call/stage.js';
 import type { Question, Visit } from '../call/state.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { ChooseState, CollectState } from '../plan/plan.js';
+import { builtIn, givenText, type Speakable } from '../wording/speakable.js';
 import { apologise } from './ending.js';
 import { follow } from './routes.js';
-import { type Move, sentencesOf, type Transition } from './transition.js';
+import type { Move, Transition } from './transition.js';
 
 export type AskingState = ChooseState | CollectState;
 
@@ -23,9 +23,9 @@ export interface Reply {
 export interface Asked {
   question: Question;
   expect: Expectation;
-  prompt: Sentence[];
+  prompt: Speakable[];
   /** Words for a caller who has failed twice, leaning toward the keypad. */
-  help: Sentence[];
+  help: Speakable[];
   /** How the author's `reprompts` apply: in place of the prompt, ahead of it, or not at all. */
   reprompts: 'replace' | 'lead' | 'none';
 }
@@ -70,17 +70,17 @@ export function progress(transition: Transition): void {
 export function giveUp(transition: Transition, state: AskingState, reason: string): Move | undefined {
   transition.emit({ type: 'gave_up', reason });
   if (!state.onGiveUp || ++transition.state.giveUpsInARow > 1)
-    return apologise(transition, reason === 'no_input' ? reason : 'no_usable_answer', PHRASES.gaveUp);
+    return apologise(transition, reason === 'no_input' ? reason : 'no_usable_answer', 'gaveUp');
   return follow(transition, state.onGiveUp, 'on_give_up');
 }
 
-export type Failure = { reason: 'no_input' | 'no_match' | 'invalid' | 'refused'; apology: string };
+export type Failure = { reason: 'no_input' | 'no_match' | 'invalid' | 'refused'; apology: Speakable[] };
 
-export const SILENCE: Failure = { reason: 'no_input', apology: PHRASES.noInput };
-export const REFUSAL: Failure = { reason: 'refused', apology: PHRASES.refused };
+export const SILENCE: Failure = { reason: 'no_input', apology: [builtIn('noInput')] };
+export const REFUSAL: Failure = { reason: 'refused', apology: [builtIn('refused')] };
 export const missOf = ({ text }: Reply): Failure => ({
   reason: 'no_match',
-  apology: text === undefined ? PHRASES.wrongKey : PHRASES.noMatch,
+  apology: [builtIn(text === undefined ? 'wrongKey' : 'noMatch')],
 });
 
 export const isLastAttempt = ({ visit }: Transition, state: AskingState): boolean =>
@@ -106,7 +106,7 @@ export function fail(
       ...transition.speak(authored),
       ...(asked.reprompts === 'lead' ? asked.prompt : []),
     ]);
-  return put(transition, state, asked, [...sentencesOf(apology), ...(attempt > 1 ? asked.help : asked.prompt)]);
+  return put(transition, state, asked, [...apology, ...(attempt > 1 ? asked.help : asked.prompt)]);
 }
 
 /** Replies to words that were understood and are no answer. Only the first at a question is free. */
@@ -115,17 +115,18 @@ export function clarify(
   state: AskingState,
   inForce: Asked,
   { reply, asks, mentioned }: Extract<Meaning, { kind: 'clarify' }>,
+  apology = reply ? givenText(reply) : [builtIn('invalid')],
 ): Move | undefined {
   const { visit } = transition;
   const { expect } = inForce;
   const asked = mentioned && expect.kind === 'slot' ? { ...inForce, expect: { ...expect, mentioned } } : inForce;
   if (mentioned?.from && expect.kind === 'slot') visit.countedFrom = { slot: expect.asked.slot, from: mentioned.from };
-  const apology = reply || PHRASES.invalid;
+
   const again = asks ? { ...asked, prompt: [] } : asked;
   if (visit.clarified || visit.asks >= MAX_ASKS) return fail(transition, state, again, { reason: 'invalid', apology });
   Object.assign(visit, { clarified: true, silences: 0, asks: visit.asks + 1 });
   transition.emit({ type: 'reprompt', reason: 'clarify', attempt: visit.misses });
-  return put(transition, state, asked, [...sentencesOf(apology), ...again.prompt]);
+  return put(transition, state, asked, [...apology, ...again.prompt]);
 }
 
 /** Puts the question again at the caller's wish, which is no failure. */
@@ -138,8 +139,5 @@ export function askAgain(
   if (++transition.visit.asks > MAX_ASKS) return giveUp(transition, state, reason);
   transition.visit.silences = 0;
   transition.emit({ type: 'reprompt', reason, attempt: transition.visit.misses });
-  return put(transition, state, asked, [
-    ...(reason === 'check_in' ? sentencesOf(PHRASES.checkIn) : []),
-    ...asked.prompt,
-  ]);
+  return put(transition, state, asked, [...(reason === 'check_in' ? [builtIn('checkIn')] : []), ...asked.prompt]);
 }

@@ -4,8 +4,8 @@ import type { Meaning, Target, Why } from '../call/listening.js';
 import type { VerdictRequest } from '../call/models.js';
 import type { Candidate } from '../call/trace.js';
 import { isJsonObject } from '../json.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { ChooseState } from '../plan/plan.js';
+import { builtIn } from '../wording/speakable.js';
 import { type Asked, fail, missOf, progress, put, REFUSAL, type Reply } from './asking.js';
 import { apologise } from './ending.js';
 import { takeInterrupt } from './interrupts.js';
@@ -46,7 +46,7 @@ export function enterChoose(transition: Transition, state: ChooseState): Move | 
   if (menu.options.length + menu.items.length === 0) {
     return state.onGiveUp && ++transition.state.giveUpsInARow === 1
       ? follow(transition, state.onGiveUp, 'on_give_up')
-      : apologise(transition, 'empty_menu', PHRASES.nothingToList);
+      : apologise(transition, 'empty_menu', 'nothingToList');
   }
   return put(transition, state, menuQuestion(transition, state, menu, { about: 'option', page: 0 }));
 }
@@ -176,8 +176,13 @@ export function settleChoose(transition: Transition, state: ChooseState, result:
     return pick(transition, state, menu, { kind: 'option', name }, { rung: 'model' });
   }
   const asked = menuQuestion(transition, state, menu, { about: 'option', page });
-  if (name === NONE) return fail(transition, state, asked, { reason: 'no_match', apology: PHRASES.noMatch });
+  if (name === NONE) return fail(transition, state, asked, { reason: 'no_match', apology: [builtIn('noMatch')] });
   const message = result.status === 'ok' ? 'The classifier named no option of this menu.' : result.message;
   transition.emit({ type: 'warning', code: 'model_degraded', message });
-  return fail(transition, state, { ...asked, prompt: asked.help }, { reason: 'no_match', apology: PHRASES.noMatch });
+  return fail(
+    transition,
+    state,
+    { ...asked, prompt: asked.help },
+    { reason: 'no_match', apology: [builtIn('noMatch')] },
+  );
 }

@@ -1,8 +1,8 @@
 import { MAX_ASKS } from '../call/limits.js';
 import type { Meaning } from '../call/listening.js';
 import { canonicalJson, type Json } from '../json.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { CollectState, Field } from '../plan/plan.js';
+import { builtIn, givenText, type Speakable } from '../wording/speakable.js';
 import {
   type Asked,
   clarify,
@@ -18,7 +18,7 @@ import {
 import { dateOvertaken, type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
 import { takeInterrupt } from './interrupts.js';
 import { follow } from './routes.js';
-import { type Move, sentencesOf, type Transition } from './transition.js';
+import type { Move, Transition } from './transition.js';
 
 /** How long a caller may pause between keys, or between the parts of a number. */
 const ENTRY_PAUSE_MS = 3000;
@@ -86,22 +86,23 @@ export const failInCollect = (transition: Transition, state: CollectState, failu
   retry(transition, state, currentQuestion(transition), failure);
 
 /** Why the author's `valid` refuses a value, if it does. A sealed value was tried by the gateway. */
-function objection(transition: Transition, { slot, valid, sensitive }: Field, value: Json): string | undefined {
+function objection(transition: Transition, { slot, valid, sensitive }: Field, value: Json): Speakable[] | undefined {
   const tried = { value, slots: { ...transition.state.slots, [slot]: value } };
   return !valid || sensitive || transition.guard(valid.if, tried)
     ? undefined
-    : transition.words(valid.otherwise, tried);
+    : transition.speak(valid.otherwise, tried);
 }
 
 function reject(
   transition: Transition,
   state: CollectState,
   field: Field,
-  reason: string,
+  reason: Speakable[],
   again?: FormQuestion,
 ): Move | undefined {
   forget(transition, field.slot);
-  const apology = reason || (field.valid ? transition.words(field.valid.otherwise) : PHRASES.invalid);
+  const apology =
+    reason.length > 0 ? reason : field.valid ? transition.speak(field.valid.otherwise) : [builtIn('invalid')];
   return retry(transition, state, again ?? { about: 'slot', slot: field.slot }, { reason: 'invalid', apology });
 }
 
@@ -135,7 +136,7 @@ function takeValues(
     // The caller no longer wants the old value, even if the new one will not do.
     else if (replaces) {
       forget(transition, field.slot);
-      transition.lead = sentencesOf(reason);
+      transition.lead = reason;
     }
     return reason === undefined;
   });
@@ -146,12 +147,14 @@ function takeValues(
   // "I heard yes" would not say to what, so the question itself is put again.
   if (meaning.unsure && asked.shape.type === 'yes_no' && !rereading && typeof asked.confirm !== 'string')
     return transition.visit.clarified
-      ? failInCollect(transition, state, { reason: 'invalid', apology: PHRASES.toBeSure })
-      : clarify(transition, state, collectQuestion(transition, state), {
-          kind: 'clarify',
-          reply: PHRASES.toBeSure,
-          why: meaning.why,
-        });
+      ? failInCollect(transition, state, { reason: 'invalid', apology: [builtIn('toBeSure')] })
+      : clarify(
+          transition,
+          state,
+          collectQuestion(transition, state),
+          { kind: 'clarify', reply: '', why: meaning.why },
+          [builtIn('toBeSure')],
+        );
   const reason = objection(transition, asked, value);
   if (reason !== undefined) {
     const interrupt = meaning.orInterrupt && takeInterrupt(transition, meaning.orInterrupt, meaning.why);
@@ -165,8 +168,8 @@ function takeValues(
   return advance(transition, state);
 }
 
-const MISS: Failure = { reason: 'no_match', apology: PHRASES.noMatch };
-const CORRECTED: Failure = { reason: 'refused', apology: '' };
+const MISS: Failure = { reason: 'no_match', apology: [builtIn('noMatch')] };
+const CORRECTED: Failure = { reason: 'refused', apology: [] };
 
 /** A correction uses up an attempt, but is read back even if it was the last. An address has many parts to correct. */
 function readCorrection(transition: Transition, state: CollectState, { shape }: Field): Move | undefined {
@@ -192,7 +195,7 @@ function takePartial(
     const question: FormQuestion = { about: 'slot', slot, part: { held, ask } };
     const nothingNew = canonicalJson(held) === canonicalJson(before?.part?.held);
     if (nothingNew || ++visit.asks > MAX_ASKS)
-      return retry(transition, state, question, { reason: 'invalid', apology: '' });
+      return retry(transition, state, question, { reason: 'invalid', apology: [] });
     Object.assign(visit, { misses: 0, silences: 0 });
     return put(transition, state, formQuestion(transition, state, question));
   }
@@ -232,7 +235,7 @@ function takeChanges(transition: Transition, state: CollectState, values: Record
     if (reason === undefined) store(transition, field, value, state.review !== true);
     else {
       forget(transition, field.slot);
-      transition.lead = sentencesOf(reason);
+      transition.lead = reason;
     }
   }
   progress(transition);
@@ -256,7 +259,7 @@ function answer(transition: Transition, state: CollectState, yes: boolean): Move
   if (question.about === 'offer') {
     transition.visit.declinedOffers = [...transition.visit.declinedOffers, field.slot];
     const reason = yes ? objection(transition, field, question.value) : undefined;
-    if (reason !== undefined) transition.lead = sentencesOf(reason);
+    if (reason !== undefined) transition.lead = reason;
     else if (yes) transition.write(field.slot, question.value, 'offer');
   } else if (yes) {
     transition.visit.unconfirmed = transition.visit.unconfirmed.filter((slot) => slot !== field.slot);
@@ -283,7 +286,13 @@ export function hearCollect(transition: Transition, state: CollectState, { meani
     return field ? takeValues(transition, state, field, meaning) : takeChanges(transition, state, meaning.values);
   if (field && meaning.kind === 'invalid') {
     const question = currentQuestion(transition);
-    return reject(transition, state, field, meaning.reason, question.about === 'slot' ? question : undefined);
+    return reject(
+      transition,
+      state,
+      field,
+      givenText(meaning.reason),
+      question.about === 'slot' ? question : undefined,
+    );
   }
   if (field && meaning.kind === 'partial') return takePartial(transition, state, field, meaning);
   if (!field && currentQuestion(transition).about === 'review' && meaning.kind === 'unsure')

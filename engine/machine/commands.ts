@@ -2,11 +2,11 @@ import { missingValue } from '../analysis/missing-values.js';
 import type { Offered } from '../call/input.js';
 import { stockEnding } from '../call/outcomes.js';
 import type { CallState } from '../call/state.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { Plan } from '../plan/plan.js';
+import { builtIn } from '../wording/speakable.js';
 import { endCall } from './ending.js';
 import { takeEvent } from './talk/inputs.js';
-import { type Move, sentencesOf, type Transition } from './transition.js';
+import type { Move, Transition } from './transition.js';
 
 const MAX_WAITING_EVENTS = 10;
 
@@ -59,7 +59,7 @@ export function obey(transition: Transition, command: Command): Move | undefined
   transition.emit({ type: 'operator_command', to: null, ...command });
   if (action === 'event') return takeEvent(transition, command.name);
   if (action === 'end')
-    return endCall(transition, stockEnding('ended_by_operator'), sentencesOf(PHRASES.mustEnd, PHRASES.goodbye));
+    return endCall(transition, stockEnding('ended_by_operator'), [builtIn('mustEnd'), builtIn('goodbye')]);
   transition.state.detours = [];
   return { to: command.to, cause: 'operator' };
 }

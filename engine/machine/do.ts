@@ -1,6 +1,5 @@
 import type { DeferredAction, JobResult, JobWork } from '../call/job.js';
 import type { JsonObject } from '../json.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { DoState, Work } from '../plan/plan.js';
 import { inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
 import type { Scope } from '../templates/render.js';
@@ -58,7 +57,7 @@ export function enterDo(transition: Transition, state: DoState): Move | undefine
   const callerWaits = transition.state.call.transport !== 'none' || plan.needsCaller;
   const deadlineMs = job.kind === 'defer' ? queueingMs(callerWaits) : deadlineMsOf(work, callerWaits);
   const response = request(transition, { work: job, deadlineMs, windowMs });
-  if (!response) return apologise(transition, 'job_limit', PHRASES.mustEnd);
+  if (!response) return apologise(transition, 'job_limit', 'mustEnd');
   return response.result ? settleDo(transition, state, response.result) : waitForJob(transition, response.job);
 }
 
@@ -74,8 +73,8 @@ export function settleDo(transition: Transition, state: DoState, result: JobResu
     ...transition.state.errors,
     [name]: { kind: result.status, message: result.message, code: result.code ?? null },
   };
-  if (result.status === 'unknown' && !transferring) transition.sayFirst(PHRASES.unconfirmed);
+  if (result.status === 'unknown' && !transferring) transition.sayFirst('unconfirmed');
   return state.onFailure
     ? follow(transition, state.onFailure, 'on_failure')
-    : apologise(transition, 'tool_failed', PHRASES.trouble, result.message);
+    : apologise(transition, 'tool_failed', 'trouble', result.message);
 }

@@ -1,10 +1,9 @@
 import type { Hangup } from '../call/input.js';
 import { type Cause, type Ending, endingBy, stockEnding } from '../call/outcomes.js';
-import type { Sentence } from '../call/stage.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import { maskText } from '../sealed.js';
+import { builtIn, type FixedName, type Speakable } from '../wording/speakable.js';
 import { reportWaitingEvents } from './talk/handlers.js';
-import { sentencesOf, type Transition } from './transition.js';
+import type { Transition } from './transition.js';
 
 /** A call that was stopped from outside its flow cannot be opened again. */
 const FINAL_OUTCOMES = ['limit_reached', 'ended_by_operator'];
@@ -13,7 +12,7 @@ const FINAL_OUTCOMES = ['limit_reached', 'ended_by_operator'];
 export function endCall(
   transition: Transition,
   ending: string | Ending,
-  speech: Sentence[],
+  speech: Speakable[],
   after: 'hang_up' | 'leave' = 'hang_up',
 ): undefined {
   const { outcome, explanation } = typeof ending === 'string' ? { outcome: ending } : ending;
@@ -30,9 +29,14 @@ export function endCall(
     lineGone(transition, { type: 'hangup', by: 'riff' });
 }
 
-export function apologise(transition: Transition, cause: Cause, reason: string, detail?: string): undefined {
+export function apologise(
+  transition: Transition,
+  cause: Cause,
+  reason: FixedName | undefined,
+  detail?: string,
+): undefined {
   const ending = endingBy(cause, transition.visit.state, detail && maskText(detail));
-  return endCall(transition, ending, sentencesOf(reason, PHRASES.callAgain, PHRASES.goodbye));
+  return endCall(transition, ending, [...(reason ? [builtIn(reason)] : []), builtIn('callAgain'), builtIn('goodbye')]);
 }
 
 /** A transfer was answered just as the call moved on. The caller is with a person now, and must not be cut off. */

@@ -1,14 +1,12 @@
 import type { Expectation, FormSlot, SlotQuestion } from '../call/listening.js';
-import type { Sentence } from '../call/stage.js';
 import type { FormProgress, Question } from '../call/state.js';
-import { speakReadBack } from '../languages/english/speaking/read-back.js';
-import { askFor, closed, howToChoose, PHRASES } from '../languages/english/speaking/sentences.js';
-import { speakName, speakValue } from '../languages/english/speaking/values.js';
 import { withKeys } from '../plan/enum-keys.js';
 import type { CollectState, Field, Phrasing, SlotType } from '../plan/plan.js';
 import { renderValue } from '../templates/render.js';
+import { builtIn, givenText, type Speakable } from '../wording/speakable.js';
+import { speakName } from '../wording/values.js';
 import type { Asked } from './asking.js';
-import { maskedSpeech, sentencesOf, type Transition } from './transition.js';
+import type { Transition } from './transition.js';
 
 export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' | 'open' }>;
 
@@ -82,7 +80,7 @@ function slotQuestion(transition: Transition, state: CollectState, field: Field)
 }
 
 /** How to answer on the keypad, for a caller who has failed twice. */
-export function keypadHelp(shape: SlotType): string[] {
+export function keypadHelp(shape: SlotType): Speakable[] {
   switch (shape.type) {
     case 'text':
     case 'name':
@@ -90,17 +88,17 @@ export function keypadHelp(shape: SlotType): string[] {
     case 'address':
       return [];
     case 'code':
-      return [/^9+$/.test(shape.pattern ?? '') ? PHRASES.keyThenPound : PHRASES.spellWithWords];
+      return [builtIn(/^9+$/.test(shape.pattern ?? '') ? 'keyThenPound' : 'spellWithWords')];
     case 'money':
-      return [PHRASES.keyMoney];
+      return [builtIn('keyMoney')];
     case 'yes_no':
-      return [PHRASES.yesOrNoKeys];
+      return [builtIn('yesOrNoKeys')];
     case 'enum':
       return withKeys(shape.values).flatMap(({ name, key }) =>
-        key === undefined ? [] : howToChoose(speakName(name), key),
+        key === undefined ? [] : builtIn('howToChoose', { label: speakName(name), key }),
       );
     default:
-      return [PHRASES.keyThenPound];
+      return [builtIn('keyThenPound')];
   }
 }
 
@@ -118,11 +116,11 @@ const formSlots = (transition: Transition, state: CollectState): FormSlot[] =>
     held: field.sensitive ? null : transition.slot(field.slot),
   }));
 
-function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectation, form?: FormSlot[]): Asked {
-  const help = [...prompt, ...sentencesOf(PHRASES.yesOrNoKeys)];
+function yesOrNo(question: FormQuestion, prompt: Speakable[], otherwise: Expectation, form?: FormSlot[]): Asked {
+  const help = [...prompt, builtIn('yesOrNoKeys')];
   return {
     question,
-    expect: { kind: 'yes_no', otherwise, question: maskedSpeech(prompt).join(' '), ...(form && { form }) },
+    expect: { kind: 'yes_no', otherwise, question: prompt, ...(form && { form }) },
     prompt,
     help,
     reprompts: 'none',
@@ -132,10 +130,10 @@ function yesOrNo(question: FormQuestion, prompt: Sentence[], otherwise: Expectat
 function wholeFormQuestion(transition: Transition, state: CollectState, question: FormQuestion): Asked {
   if (question.about === 'correction') {
     const options = correctionChoices(state, true);
-    const prompt = sentencesOf(
-      PHRASES.whichToChange,
-      ...options.map(({ aliases, key }) => howToChoose(aliases.join(), key)),
-    );
+    const prompt = [
+      builtIn('whichToChange'),
+      ...options.map(({ aliases, key }) => builtIn('howToChoose', { label: aliases.join(), key })),
+    ];
     return {
       question,
       expect: { kind: 'option', options, form: formSlots(transition, state) },
@@ -146,26 +144,20 @@ function wholeFormQuestion(transition: Transition, state: CollectState, question
   }
   const lines = state.fields
     .filter((field) => !isEmpty(transition, field))
-    .map((field) =>
-      closed(
-        `${capitalised(field.label)}: ${spoken(transition, field, field.confirm === false ? speakReadBack : speakValue)}`,
-      ),
+    .map(({ label, shape, slot, confirm }) =>
+      builtIn('reviewLine', { label, value: { shape, value: transition.slot(slot), spelled: confirm === false } }),
     );
   const prompt =
     typeof state.review === 'string'
-      ? [transition.words(state.review)]
-      : [PHRASES.review, ...lines, PHRASES.isThatRight];
+      ? transition.speak(state.review)
+      : [builtIn('review'), ...lines, builtIn('isThatRight')];
   return yesOrNo(
     question,
-    sentencesOf(...prompt),
+    prompt,
     { kind: 'option', options: correctionChoices(state, false) },
     formSlots(transition, state),
   );
 }
-
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-const spoken = (transition: Transition, { shape, slot }: Field, speak = speakReadBack): string =>
-  speak(shape, transition.slot(slot), transition.plan.language);
 
 export function formQuestion(transition: Transition, state: CollectState, question: FormQuestion): Asked {
   const field = 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
@@ -174,17 +166,16 @@ export function formQuestion(transition: Transition, state: CollectState, questi
   const held = question.about === 'offer' ? question.value : transition.slot(field.slot);
   const thisSlot = { kind: 'slot', asked, others: [], held } satisfies Expectation;
   if (question.about === 'offer') {
-    return yesOrNo(
-      question,
-      sentencesOf(transition.words(field.offer?.ask ?? '', { value: question.value })),
-      thisSlot,
-    );
+    return yesOrNo(question, transition.speak(field.offer?.ask, { value: question.value }), thisSlot);
   }
   if (question.about === 'read_back') {
-    const stock = [closed(`I heard ${spoken(transition, field)}`), PHRASES.isThatRight];
+    const stock = [
+      builtIn('readBack', { value: { shape: field.shape, value: held, spelled: true } }),
+      builtIn('isThatRight'),
+    ];
     return yesOrNo(
       question,
-      sentencesOf(...(typeof field.confirm === 'string' ? [transition.words(field.confirm)] : stock)),
+      typeof field.confirm === 'string' ? transition.speak(field.confirm) : stock,
       thisSlot,
       state.fields.length > 1 ? formSlots(transition, state) : undefined,
     );
@@ -196,15 +187,15 @@ export function formQuestion(transition: Transition, state: CollectState, questi
   const { entry, part } = question.about === 'slot' ? question : {};
   const begun = entry === undefined ? {} : { entry };
   if (part) {
-    const prompt = sentencesOf(part.ask);
+    const prompt = givenText(part.ask);
     return { question, expect: { ...thisSlot, ...begun, held: part.held }, prompt, help: prompt, reprompts: 'none' };
   }
-  const prompt = field.ask ? transition.speak(field.ask) : sentencesOf(askFor(field.label));
+  const prompt = field.ask ? transition.speak(field.ask) : [builtIn('askFor', { label: field.label })];
   return {
     question,
     expect: { kind: 'slot', asked, others, ...begun, ...(partner && { partner }) },
     prompt,
-    help: [...prompt, ...sentencesOf(...keypadHelp(field.shape))],
+    help: [...prompt, ...keypadHelp(field.shape)],
     reprompts: state.fields.length > 1 ? 'lead' : 'replace',
   };
 }

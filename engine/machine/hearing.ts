@@ -3,7 +3,16 @@ import type { Meaning } from '../call/listening.js';
 import { urgentIn } from '../call/urgent.js';
 import { isTalking } from '../plan/talk.js';
 import { maskText, maskValues } from '../sealed.js';
-import { type AskingState, askAgain, clarify, fail, isLastAttempt, type Reply, SILENCE } from './asking.js';
+import {
+  type AskingState,
+  askAgain,
+  clarify,
+  type Failure,
+  fail,
+  isLastAttempt,
+  type Reply,
+  SILENCE,
+} from './asking.js';
 import { chooseQuestion, hearChoose } from './choose.js';
 import { failInCollect, hearCollect } from './collect.js';
 import { takeInterrupt } from './interrupts.js';
@@ -104,7 +113,7 @@ export function silence(transition: Transition, state: AskingState): Move | unde
 
 /** What the caller could not hear is not theirs to confirm. It is said again, and must be heard out. */
 export function unheard(transition: Transition, state: AskingState): Move | undefined {
-  const failure = { reason: 'no_input', apology: '' } as const;
+  const failure = { reason: 'no_input', apology: [] } satisfies Failure;
   const move =
     state.kind === 'collect' && !isTalking(state)
       ? failInCollect(transition, state, failure)

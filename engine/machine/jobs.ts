@@ -1,11 +1,10 @@
 import { type Job, type JobResult, type JobWork, keyIdOf } from '../call/job.js';
 import type { Expectation } from '../call/listening.js';
-import type { Sentence } from '../call/stage.js';
 import type { SettledJob } from '../call/state.js';
 import type { JsonObject } from '../json.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import { maskText, maskValues } from '../sealed.js';
-import { sentencesOf, type Transition } from './transition.js';
+import { builtIn, type Speakable } from '../wording/speakable.js';
+import type { Transition } from './transition.js';
 
 const FIRST_HOLD_AFTER_MS = 1000;
 const NEXT_HOLD_AFTER_MS = 3000;
@@ -49,7 +48,12 @@ export function startJob(transition: Transition, work: JobWork, deadlineMs: numb
 }
 
 /** Sets the stage on which the caller waits for `job`. With an expectation, it is a model's verdict that is pending. */
-export function waitForJob(transition: Transition, job: Job, speech: Sentence[] = [], expect?: Expectation): undefined {
+export function waitForJob(
+  transition: Transition,
+  job: Job,
+  speech: Speakable[] = [],
+  expect?: Expectation,
+): undefined {
   transition.visit.awaitedJob = job.id;
   transition.visit.lead = isTransfer(job) ? undefined : transition.lead;
   const afterMs = transition.visit.holds === 0 ? FIRST_HOLD_AFTER_MS : NEXT_HOLD_AFTER_MS;
@@ -68,8 +72,8 @@ export function sayHold(transition: Transition): undefined {
   const { here, state, visit } = transition;
   const job = state.jobs.find(({ id }) => id === visit.awaitedJob);
   if (!job) return;
-  const first = here?.kind === 'do' && here.hold ? transition.speak(here.hold) : sentencesOf(PHRASES.hold);
-  const later = sentencesOf(visit.holds % 2 === 1 ? PHRASES.stillWorking : PHRASES.thanksForWaiting);
+  const first = here?.kind === 'do' && here.hold ? transition.speak(here.hold) : [builtIn('hold')];
+  const later = [builtIn(visit.holds % 2 === 1 ? 'stillWorking' : 'thanksForWaiting')];
   const speech = visit.holds++ === 0 ? first : later;
   return waitForJob(transition, job, speech, state.stage.holdsWords ? state.stage.listen.expect : undefined);
 }

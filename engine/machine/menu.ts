@@ -2,13 +2,14 @@ import { MAX_LIST_ITEMS } from '../call/limits.js';
 import type { Choice, Expectation, Target } from '../call/listening.js';
 import type { MenuView, Question } from '../call/state.js';
 import { isJsonObject, type Json } from '../json.js';
-import { didYouMean, howToChoose, offerOf, PHRASES } from '../languages/english/speaking/sentences.js';
-import { speakName } from '../languages/english/speaking/values.js';
+import { speakingOf } from '../languages/speaking.js';
 import type { ChooseState, Option, Phrasing, RuntimeList } from '../plan/plan.js';
 import { TemplateError } from '../templates/render.js';
 import { readWallTime } from '../time/written-time.js';
+import { builtIn, MORE_LABEL, type Speakable } from '../wording/speakable.js';
+import { speakName } from '../wording/values.js';
 import type { Asked } from './asking.js';
-import { sentencesOf, type Transition } from './transition.js';
+import type { Transition } from './transition.js';
 
 export type MenuQuestion = Extract<Question, { about: 'option' | 'guess' }>;
 
@@ -24,12 +25,7 @@ export interface Menu {
 }
 
 /** `#` cannot start an author's name, so this and the items' names never clash with one. */
-export const MORE: Phrasing = {
-  name: '#more',
-  key: '#',
-  aliases: ['more', 'next', 'hear more', 'next page'],
-  examples: [],
-};
+export const MORE: Phrasing = { name: MORE_LABEL, key: '#', aliases: [], examples: [] };
 /** A longer list of keys is no help to someone who is already lost. */
 export const MAX_KEYS_LISTED = 10;
 
@@ -84,26 +80,32 @@ export const pagesAmong = ({ list }: ChooseState, { among = [], narrowed }: Menu
   list && narrowed ? Math.ceil(among.length / list.pageSize) : 1;
 
 export const labelOf = ({ name, aliases }: Phrasing): string =>
-  name.startsWith('#') ? (aliases[0] ?? '') : speakName(name);
+  name === MORE.name ? MORE_LABEL : name.startsWith('#') ? (aliases[0] ?? '') : speakName(name);
 
-function choicesOf({ options, items, pages }: Menu): Choice[] {
+export const howToChoose = (choice: Phrasing): Speakable =>
+  builtIn('howToChoose', { label: labelOf(choice), key: choice.key });
+
+function choicesOf({ plan }: Transition, { options, items, pages }: Menu): Choice[] {
+  const more = pages > 1 ? [{ ...MORE, aliases: speakingOf(plan.language).more }] : [];
   if (items.length === 0) return options;
-  return [...options, ...items.map(({ value: _value, ...phrasing }) => phrasing), ...(pages > 1 ? [MORE] : [])];
+  return [...options, ...items.map(({ value: _value, ...phrasing }) => phrasing), ...more];
 }
 
 export function findTarget(transition: Transition, menu: Menu, { kind, name }: Target): Phrasing | undefined {
-  return (kind === 'option' ? choicesOf(menu) : transition.plan.interrupts).find((choice) => choice.name === name);
+  return (kind === 'option' ? choicesOf(transition, menu) : transition.plan.interrupts).find(
+    (choice) => choice.name === name,
+  );
 }
 
-function listing(transition: Transition, { list }: ChooseState, menu: Menu, pages: number): string[] {
+function listing(transition: Transition, { list }: ChooseState, menu: Menu, pages: number): Speakable[] {
   const lines = menu.items
     .filter(({ position }) => position !== undefined)
-    .map((item) =>
+    .flatMap((item) =>
       list?.itemPrompt
-        ? transition.words(list.itemPrompt, { item: item.value, key: Number(item.key) })
-        : howToChoose(labelOf(item), item.key),
+        ? transition.speak(list.itemPrompt, { item: item.value, key: Number(item.key) })
+        : howToChoose(item),
     );
-  return pages > 1 ? [...lines, PHRASES.more] : lines;
+  return pages > 1 ? [...lines, builtIn('more')] : lines;
 }
 
 /** After "which one?", "the first one" is the first of those named. */
@@ -116,7 +118,7 @@ function placed(choices: Choice[], { among, narrowed }: MenuView): Choice[] {
 }
 
 export function menuQuestion(transition: Transition, state: ChooseState, menu: Menu, question: MenuQuestion): Asked {
-  const choices = choicesOf(menu);
+  const choices = choicesOf(transition, menu);
   const among = question.about === 'guess' ? [question.guess] : question.among;
   const expect: Expectation = {
     kind: 'option',
@@ -125,15 +127,15 @@ export function menuQuestion(transition: Transition, state: ChooseState, menu: M
     ...(among && { among: among.map(({ name }) => name) }),
   };
   const named = (among ?? []).flatMap((target) => findTarget(transition, menu, target) ?? []);
-  const directions = (phrasings: Phrasing[]) => phrasings.map((choice) => howToChoose(labelOf(choice), choice.key));
 
   if (question.about === 'guess') {
-    const words = named.map((choice) => (question.narrowed ? offerOf : didYouMean)(labelOf(choice))).join(' ');
-    const prompt = sentencesOf(words);
-    const help = [...prompt, ...sentencesOf(PHRASES.yesOrNo)];
+    const prompt = named.map((choice) =>
+      builtIn(question.narrowed ? 'offerItem' : 'didYouMean', { label: labelOf(choice) }),
+    );
+    const help = [...prompt, builtIn('yesOrNo')];
     return {
       question,
-      expect: { kind: 'yes_no', otherwise: expect, question: words },
+      expect: { kind: 'yes_no', otherwise: expect, question: prompt },
       prompt,
       help,
       reprompts: 'none',
@@ -141,17 +143,17 @@ export function menuQuestion(transition: Transition, state: ChooseState, menu: M
   }
   if (among) {
     const prompt = question.narrowed
-      ? sentencesOf(PHRASES.review, ...listing(transition, state, menu, pagesAmong(state, question)))
-      : sentencesOf(PHRASES.whichOne, ...directions(named));
+      ? [builtIn('review'), ...listing(transition, state, menu, pagesAmong(state, question))]
+      : [builtIn('whichOne'), ...named.map(howToChoose)];
     return { question, expect, prompt, help: prompt, reprompts: 'none' };
   }
   const prompt = [
     ...(question.page === 0 ? transition.speak(state.prompt) : []),
-    ...sentencesOf(...listing(transition, state, menu, menu.pages)),
+    ...listing(transition, state, menu, menu.pages),
   ];
   const keyed = choices.filter(({ key }) => key !== undefined);
-  const keypad = keyed.length > 0 ? sentencesOf(PHRASES.useKeypad) : [];
+  const keypad = keyed.length > 0 ? [builtIn('useKeypad')] : [];
   const listsKeys = keyed.length > 0 && keyed.length <= MAX_KEYS_LISTED;
-  const help = listsKeys ? [...keypad, ...sentencesOf(...directions(keyed))] : [...prompt, ...keypad];
+  const help = listsKeys ? [...keypad, ...keyed.map(howToChoose)] : [...prompt, ...keypad];
   return { question, expect, prompt, help, reprompts: 'replace' };
 }

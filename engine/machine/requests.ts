@@ -3,7 +3,6 @@ import { MAX_JOBS } from '../call/limits.js';
 import type { SettledJob } from '../call/state.js';
 import { holdsTooMuch } from '../held-size.js';
 import { canonicalJson } from '../json.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { ToolSpec } from '../plan/plan.js';
 import { isTransfer, recordRequest, requestOf, startJob } from './jobs.js';
 import type { Transition } from './transition.js';
@@ -92,7 +91,7 @@ export function request(transition: Transition, asked: Request): Response | unde
     return start(transition, asked, onlyReads(specOf(transition, work)) ? undefined : keyIdOf(earlier.job));
   }
   const justAsked = open && state.now - open.startedAt <= asked.windowMs;
-  if (!asked.retry && !justAsked) transition.sayFirst(PHRASES.earlierResult);
+  if (!asked.retry && !justAsked) transition.sayFirst('earlierResult');
   if (earlier === untold && untold.result.status === 'ok') state.settled = state.settled.filter((s) => s !== untold);
   return reuse(transition, earlier);
 }

@@ -1,14 +1,16 @@
 import type { CallState } from '../call/state.js';
 import { type Json, type JsonObject, valueAt } from '../json.js';
-import { speakAge, speakValue } from '../languages/english/speaking/values.js';
+import { speakingOf } from '../languages/speaking.js';
 import type { Expression, Plan, SlotType } from '../plan/plan.js';
 import { parsePython } from '../python/parse.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { evaluate, type RenderOptions, type Scope } from '../templates/render.js';
-import { dateInWords, hasWordsToSay, timeInWords } from '../templates/spoken-filters.js';
+import { dateIn, hasWordsToSay, timeIn } from '../templates/spoken-filters.js';
 import { printPlain } from '../templates/text-filters.js';
 import { isOpen, localTime } from '../time/local-time.js';
 import { addressOf, isAddress, writeAddress } from '../values/address.js';
+import type { SpokenValue } from '../wording/speakable.js';
+import { speakValue } from '../wording/values.js';
 
 function eachSource(
   plan: Plan,
@@ -42,7 +44,7 @@ export function scopeOf(plan: Plan, state: CallState, extra: Scope = {}): Scope 
       return eachSource(plan, state, (fresh, unavailable) => fresh?.text ?? unavailable);
     },
     get content_age() {
-      return eachSource(plan, state, (fresh) => (fresh ? speakAge(fresh.ageMs) : null));
+      return eachSource(plan, state, (fresh) => (fresh ? speakingOf(plan.language).age(fresh.ageMs) : null));
     },
     get views() {
       return viewsOf(plan, state);
@@ -127,16 +129,19 @@ export const localeOf = (plan: Plan): RenderOptions => ({
 });
 
 /** A date or time slot that `set` or a call's inputs filled may hold an instant, or no date at all. */
-function speakAt(plan: Plan, value: Json, path: string[] | undefined): string {
+export function spokenValueAt(plan: Plan, value: Json, path: string[] | undefined): SpokenValue {
   const shape = shapeAt(plan, path);
   const text = typeof value !== 'object' && hasWordsToSay(value) && String(value);
-  if (text && shape?.type === 'date') return dateInWords(text, plan, shape.range === 'future');
-  if (text && shape?.type === 'time') return timeInWords(text, plan);
-  return speakValue(shape, value, plan.language);
+  if (text && shape?.type === 'date') return { shape, value: dateIn(text, plan) };
+  if (text && shape?.type === 'time') return { shape, value: timeIn(text, plan) };
+  return { value, ...(shape && { shape }) };
 }
 
 /** Prints each value as a person would say it. */
 export const asSpeech = (plan: Plan): RenderOptions => ({
   ...localeOf(plan),
-  print: (value, path) => speakAt(plan, value, path),
+  print(written, path) {
+    const { shape, value } = spokenValueAt(plan, written, path);
+    return speakValue(shape, value, plan.language);
+  },
 });

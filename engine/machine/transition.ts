@@ -1,14 +1,28 @@
 import type { Expectation, Listen } from '../call/listening.js';
-import type { Sentence, Stage } from '../call/stage.js';
+import type { Stage } from '../call/stage.js';
 import type { CallState, FormProgress, Visit } from '../call/state.js';
-import type { TraceBody, TraceEvent, Writer } from '../call/trace.js';
+import type { StepEvent, TraceBody, Writer } from '../call/trace.js';
 import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
 import type { Expression, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan/plan.js';
 import { printAsPython } from '../python/values.js';
 import { maskText, maskValues } from '../sealed.js';
-import { evaluate, renderText, renderValues, type Scope, TemplateError } from '../templates/render.js';
-import { splitSentences } from '../wording/sentences.js';
-import { asSpeech, localeOf, scopeOf, textScopeOf, tryCondition } from './scope.js';
+import {
+  evaluate,
+  type RenderOptions,
+  renderText,
+  renderValues,
+  type Scope,
+  TemplateError,
+} from '../templates/render.js';
+import {
+  builtIn,
+  type FixedName,
+  hasWords,
+  type Speakable,
+  type SpokenValue,
+  VALUE_MARK,
+} from '../wording/speakable.js';
+import { asSpeech, localeOf, scopeOf, spokenValueAt, textScopeOf, tryCondition } from './scope.js';
 
 /** Where to go next. A handler that returns none has set the stage, or left it as it was. */
 export interface Move {
@@ -19,11 +33,8 @@ export interface Move {
   handling?: string[];
 }
 
-export function sentencesOf(...texts: string[]): Sentence[] {
-  const sentences: Sentence[] = [];
-  for (const whole of texts) for (const text of splitSentences(whole)) sentences.push({ text });
-  return sentences;
-}
+/** Blocks whose printed text a template can work on, so that their values must be in words at once. */
+const REUSES_TEXT = /\{%[-+]?\s*(?:macro|call|filter|endset)\b/;
 
 export const newVisit = (id: string, state: string): Visit => ({
   id,
@@ -45,9 +56,9 @@ export const newVisit = (id: string, state: string): Visit => ({
  */
 export class Transition {
   readonly state: CallState;
-  readonly events: TraceEvent[] = [];
+  readonly events: StepEvent[] = [];
   /** Said ahead of whatever the next stage says. */
-  lead: Sentence[] = [];
+  lead: Speakable[] = [];
   /** The caller has cut in, so Says are passed over up to the next state that listens. */
   skipping = false;
   /** The job that the call was waiting for when the input came. */
@@ -112,10 +123,19 @@ export class Transition {
     return maskText(this.words(template, {}, options)).trim();
   }
 
-  speak(prompt: Prompt | undefined): Sentence[] {
+  /** A prompt, with its values left for the language pack to word. */
+  speak(prompt: Prompt | Template | undefined, extra?: Scope): Speakable[] {
     if (!prompt) return [];
-    const text = this.words(prompt.text);
-    return prompt.file === undefined ? sentencesOf(text) : [{ text, file: prompt.file }];
+    const { text: template, file } = typeof prompt === 'string' ? { text: prompt, file: undefined } : prompt;
+    const values: SpokenValue[] = [];
+    const print: RenderOptions['print'] = (value, path) => {
+      values.push(spokenValueAt(this.plan, value, path));
+      return VALUE_MARK;
+    };
+    const text = this.words(template, extra, { ...asSpeech(this.plan), ...(!REUSES_TEXT.test(template) && { print }) });
+    const given = { text, ...(values.length > 0 && { values }) };
+    if (file !== undefined) return [{ ...given, file }];
+    return hasWords(text) || values.some(({ value }) => hasSomethingToSay(value)) ? [given] : [];
   }
 
   guard(condition: Expression, extra?: Scope): boolean {
@@ -161,8 +181,8 @@ export class Transition {
   }
 
   /** Adds one of Riff's own sentences to the lead, once. */
-  sayFirst(text: string): void {
-    if (!this.lead.some((sentence) => sentence.text === text)) this.lead = [...this.lead, { text }];
+  sayFirst(name: FixedName): void {
+    if (!this.lead.some((one) => 'name' in one && one.name === name)) this.lead = [...this.lead, builtIn(name)];
   }
 
   setStage(stage: Omit<Stage, 'id' | 'visit'>): undefined {
@@ -174,4 +194,7 @@ export class Transition {
   }
 }
 
-export const maskedSpeech = (speech: Sentence[]): string[] => speech.map(({ text }) => maskText(text));
+function hasSomethingToSay(value: Json): boolean {
+  if (value === null) return false;
+  return typeof value === 'object' ? Object.values(value).some(hasSomethingToSay) : hasWords(String(value));
+}

@@ -1,6 +1,5 @@
 import { MAX_ASKS, MAX_HOPS, MAX_UNATTENDED_VISITS } from '../call/limits.js';
 import type { Expectation } from '../call/listening.js';
-import { PHRASES } from '../languages/english/speaking/sentences.js';
 import type { PlanState, SayState } from '../plan/plan.js';
 import { isTalking } from '../plan/talk.js';
 import { TemplateError } from '../templates/render.js';
@@ -45,7 +44,7 @@ function stuck(transition: Transition): undefined {
     type: 'error',
     message: `The call went round in a loop through "${transition.visit.state}" without hearing from the caller.`,
   });
-  return apologise(transition, 'loop', PHRASES.trouble);
+  return apologise(transition, 'loop', 'trouble');
 }
 
 /** A detour lasts until it would ask a question beyond its first state, or would end a call in which it asked nothing. */

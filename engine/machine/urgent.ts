@@ -1,14 +1,13 @@
 import type { Meaning, Why } from '../call/listening.js';
-import type { Sentence } from '../call/stage.js';
 import type { Doubt } from '../call/state.js';
 import { hearsUrgent, urgentIn } from '../call/urgent.js';
-import { didYouMean, PHRASES } from '../languages/english/speaking/sentences.js';
+import { builtIn, type Speakable } from '../wording/speakable.js';
 import type { Reply } from './asking.js';
 import { respond } from './hearing.js';
 import { takeInterrupt } from './interrupts.js';
 import { labelOf } from './menu.js';
 import { settle } from './results.js';
-import { type Move, sentencesOf, type Transition } from './transition.js';
+import type { Move, Transition } from './transition.js';
 import { isAsking, questionInForce } from './travel.js';
 import { isOutranked } from './urgent-handling.js';
 
@@ -96,7 +95,10 @@ function ask(transition: Transition, doubt: Doubt): undefined {
   const { listen, sensitive } = doubt.stage;
   const interrupt = listen.interrupts.find(({ name }) => name === doubt.name);
   transition.setStage({
-    speech: sentencesOf(interrupt ? didYouMean(labelOf(interrupt)) : '', doubt.asked > 0 ? PHRASES.yesOrNoKeys : ''),
+    speech: [
+      ...(interrupt ? [builtIn('didYouMean', { label: labelOf(interrupt) })] : []),
+      ...(doubt.asked > 0 ? [builtIn('yesOrNoKeys')] : []),
+    ],
     bargeIn: true,
     listen: { ...listen, expect: { kind: 'yes_no', otherwise: { kind: 'nothing' } } },
     after: 'listen',
@@ -132,11 +134,11 @@ export const unanswered = (transition: Transition, doubt: Doubt): Move | undefin
   doubt.asked < 2 ? ask(transition, doubt) : resume(transition, doubt);
 
 /** What tells the caller where they were, once the stage's own speech has been heard. */
-function reminder(transition: Transition, { stage }: Doubt): Sentence[] {
+function reminder(transition: Transition, { stage }: Doubt): Speakable[] {
   const { here } = transition;
   if (stage.after === 'wait') return [];
   if (stage.after !== 'listen' || !isAsking(here)) return stage.speech;
-  return stage.timer?.name === 'entry' ? sentencesOf(PHRASES.goOn) : questionInForce(transition, here).prompt;
+  return stage.timer?.name === 'entry' ? [builtIn('goOn')] : questionInForce(transition, here).prompt;
 }
 
 /** Puts the stage back, then deals with what had to wait: a job's result, and the words that raised the doubt. */

@@ -270,8 +270,9 @@ export interface TalkSettings {
   persona: string;
   /** For the states whose `knowledge` is true. */
   knowledge?: Template;
-  filler: string;
-  holdLine: string;
+  /** Absent: the built-in sentences `hold` and `stillWorking`. */
+  filler?: string;
+  holdLine?: string;
   /** The silence between one line of waiting and the next. */
   holdAfterMs: number;
   verdictDeadlineMs: number;

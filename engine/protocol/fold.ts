@@ -3,17 +3,22 @@ import type { TraceEvent } from '../call/trace.js';
 import type { JsonObject } from '../json.js';
 import { maskValues } from '../sealed.js';
 import { initialState, planOf, step } from '../step.js';
+import { traceOf } from '../wording/sentences.js';
+import type { BuiltInWords } from '../wording/speaking.js';
 import type { CallRecord } from './messages.js';
 
 /** A call's state and whole trace, worked out from its record. */
-export function fold({ start, journal }: CallRecord): { state: CallState; events: TraceEvent[] } {
+export function fold(
+  { start, journal }: CallRecord,
+  builtIns?: BuiltInWords,
+): { state: CallState; events: TraceEvent[] } {
   const plan = planOf(start);
   let state = initialState(start);
   const events: TraceEvent[] = [];
   for (const input of journal) {
     const result = step(plan, state, input);
     state = result.state;
-    events.push(...result.events);
+    events.push(...traceOf(result.events, plan.language, builtIns));
   }
   return { state, events };
 }

@@ -4,6 +4,7 @@ import type { CallStart, CallState } from '../call/state.js';
 import type { TraceEvent } from '../call/trace.js';
 import type { Plan } from '../plan/plan.js';
 import { initialState, planOf, step } from '../step.js';
+import { traceOf } from '../wording/sentences.js';
 import { digestOf } from './digest.js';
 import { type Interpreters, toInput } from './interpreting.js';
 import type { Batch, ClaimReply, JournalEntry, Poll, PollReply } from './messages.js';
@@ -103,7 +104,7 @@ export class GatewayHalf {
     if (heardOut || (body.type === 'timeout' && body.timer === 'hold')) this.minor.add(entry);
     this.state = state;
     this.unsent.push(entry);
-    return events;
+    return traceOf(events, this.plan.language);
   }
 
   /**

@@ -3,12 +3,11 @@ import type { Expectation, Heard, Meaning, SlotQuestion, Understand } from '../c
 import type { CallState } from '../call/state.js';
 import { listenSince, urgentIn, withoutUrgent } from '../call/urgent.js';
 import { isTruthy, type Json, type JsonObject } from '../json.js';
-import { speakReadBack } from '../languages/english/speaking/read-back.js';
-import { speakValue } from '../languages/english/speaking/values.js';
 import { scopeOf } from '../machine/scope.js';
 import type { Plan } from '../plan/plan.js';
 import { MASK, openValues, seal, type Vault } from '../sealed.js';
 import { evaluate } from '../templates/render.js';
+import { speakReadBack, speakValue } from '../wording/values.js';
 
 export interface Interpreters {
   understand: Understand;

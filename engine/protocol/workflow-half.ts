@@ -1,7 +1,7 @@
 import type { InputBody, Offered } from '../call/input.js';
 import type { Job } from '../call/job.js';
 import type { CallStart, CallState } from '../call/state.js';
-import type { TraceEvent } from '../call/trace.js';
+import type { StepEvent } from '../call/trace.js';
 import { type Command, type CommandRefusal, refusalOf } from '../machine/commands.js';
 import type { Plan } from '../plan/plan.js';
 import { initialState, planOf, step } from '../step.js';
@@ -111,10 +111,10 @@ export class WorkflowHalf {
     return this.ordered.splice(0);
   }
 
-  receive({ epoch, connectedAt, entries }: Batch<Reported>, now: number): TraceEvent[] {
+  receive({ epoch, connectedAt, entries }: Batch<Reported>, now: number): StepEvent[] {
     const { link } = this;
     if (epoch !== link.epoch) return [];
-    const events: TraceEvent[] = [];
+    const events: StepEvent[] = [];
     if (link.attached) {
       link.watchdog = heardFrom(now, this.options.watchdogMs);
       link.connectedAt = Math.max(link.connectedAt, connectedAt);
@@ -128,7 +128,7 @@ export class WorkflowHalf {
     return [...events, ...this.declineJobs(now)];
   }
 
-  private accept(reported: Reported, now: number): TraceEvent[] {
+  private accept(reported: Reported, now: number): StepEvent[] {
     const { seq } = reported;
     const entry = withResult(reported, this.link.offers);
     if (seq > this.state.seq + 1) return this.diverge(`Input ${seq} came after input ${this.state.seq}.`, now);
@@ -146,12 +146,12 @@ export class WorkflowHalf {
   }
 
   /** Ends the call from the last state that both halves had. The fenced gateway claims it back, and so says the goodbye. */
-  private diverge(message: string, now: number): TraceEvent[] {
+  private diverge(message: string, now: number): StepEvent[] {
     this.mismatches.push(message);
     return [...this.order({ type: 'fault', message }, now), ...this.displace('The gateway had gone another way.', now)];
   }
 
-  private declineJobs(now: number): TraceEvent[] {
+  private declineJobs(now: number): StepEvent[] {
     if (this.mismatches.length === 0) return [];
     const result = { status: 'not_started', message: 'The call was being ended for a fault.' } as const;
     return this.takeJobs().flatMap(({ id }) => this.offer({ type: 'result', job: id, result }, now));
@@ -181,7 +181,7 @@ export class WorkflowHalf {
   }
 
   /** Hands something to the gateway to be numbered, or applies it here if no gateway is attached. */
-  offer(body: Offered | Extract<InputBody, { type: 'attach' }>, now: number): TraceEvent[] {
+  offer(body: Offered | Extract<InputBody, { type: 'attach' }>, now: number): StepEvent[] {
     const { link } = this;
     if (body.type === 'attach') return link.attached ? [] : this.order(body, now);
     const id = ++link.lastOfferId;
@@ -191,7 +191,7 @@ export class WorkflowHalf {
   }
 
   /** Offers a command. `applied` is called when it gets its number, with the reason if it then did nothing. */
-  command(command: Command, now: number, applied: (refusal: CommandRefusal | undefined) => void): TraceEvent[] {
+  command(command: Command, now: number, applied: (refusal: CommandRefusal | undefined) => void): StepEvent[] {
     this.awaited.set(this.link.lastOfferId + 1, (state) => applied(refusalOf(this.plan, state, command)));
     // Nobody is there yet to hear a goodbye.
     const hangsUp = command.action === 'end' && this.state.phase === 'new';
@@ -216,17 +216,17 @@ export class WorkflowHalf {
   }
 
   /** Takes the call from its gateway, which may have run ahead on inputs that will now never arrive. */
-  displace(reason: string, now: number): TraceEvent[] {
+  displace(reason: string, now: number): StepEvent[] {
     const gap = this.order({ type: 'notice', about: 'gap', reason }, now);
     return [...gap, ...this.takeOver(now), ...this.declineJobs(now)];
   }
 
-  private takeOver(now: number): TraceEvent[] {
+  private takeOver(now: number): StepEvent[] {
     this.link.attached = false;
     return this.link.offers.splice(0).flatMap(({ id, body }) => this.order(body, now, id));
   }
 
-  private order(body: InputBody, at: number, offer?: number): TraceEvent[] {
+  private order(body: InputBody, at: number, offer?: number): StepEvent[] {
     const input = { ...body, seq: this.state.seq + 1, at };
     const { state, events } = step(this.plan, this.state, input);
     const entry = { ...input, reached: digestOf(state), ...(offer !== undefined && { offer }) };

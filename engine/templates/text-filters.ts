@@ -1,5 +1,5 @@
 import type { Json } from '../json.js';
-import { grouped } from '../languages/english/speaking/money.js';
+import { grouped } from '../values/figures.js';
 import type { Filter } from './list-filters.js';
 
 export const printPlain = (value: Json): string =>

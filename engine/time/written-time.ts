@@ -80,3 +80,12 @@ export function readWallTime(written: string, { timezone, monthFirst }: Locale):
   const { minutes, offsetMinutes } = clock;
   return localTime(day + (minutes - (offsetMinutes ?? 0)) * MINUTE_MS, offsetMinutes === undefined ? 'UTC' : timezone);
 }
+
+export const ordinalOf = (number: number): string =>
+  number + ((Math.floor(number / 10) % 10 !== 1 && ['th', 'st', 'nd', 'rd'][number % 10]) || 'th');
+
+/** YYYY-MM-DD for a model's prompt, which is English whatever the caller speaks, and is part of a call's digest. */
+export function longDate(date: string): string {
+  const day = new Date(`${date}T00:00:00Z`);
+  return `${DAYS[day.getUTCDay()]}, ${MONTHS[day.getUTCMonth()]} ${ordinalOf(day.getUTCDate())}, ${day.getUTCFullYear()}`;
+}

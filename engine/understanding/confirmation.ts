@@ -1,11 +1,13 @@
 import type { Expectation, Meaning } from '../call/listening.js';
 import { canonicalJson } from '../json.js';
+
 import { type Answer, readAnswer } from './answer.js';
 import { termsOf } from './menu.js';
 import { type Said, saidOf, wordsOf } from './said.js';
 import { isWord } from './tokens.js';
 
-type Confirmation = Extract<Expectation, { kind: 'yes_no' }>;
+/** `question` is in the words that the caller heard. */
+type Confirmation = { otherwise: Expectation; question?: string };
 
 interface Readers {
   /** What the whole utterance means if it is just an option's name, an interrupt or a check-in. */

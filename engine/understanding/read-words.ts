@@ -1,4 +1,6 @@
 import type { Listen, Meaning } from '../call/listening.js';
+import { maskText } from '../sealed.js';
+import { inWords } from '../wording/sentences.js';
 import { readAnswer } from './answer.js';
 import { pickExact } from './choose.js';
 import { readEntry, type SlotExpectation } from './collect.js';
@@ -82,11 +84,15 @@ function readExpected(listen: Listen, text: string, now: number): Meaning {
       return readSlot(hearing, expect);
     case 'yes_no': {
       const options = expect.otherwise.kind === 'option' ? expect.otherwise.options : [];
-      return readConfirmation(said, expect, {
-        whole: () => exactly('option', hearing.terms, menuOf(options, said.language)) ?? aside(hearing),
-        read: (otherwise, words) =>
-          asItStands(listen, otherwise, readWords({ ...listen, expect: otherwise }, words, now), now),
-      });
+      return readConfirmation(
+        said,
+        { ...expect, question: expect.question?.map((one) => maskText(inWords(one, listen.language))).join(' ') },
+        {
+          whole: () => exactly('option', hearing.terms, menuOf(options, said.language)) ?? aside(hearing),
+          read: (otherwise, words) =>
+            asItStands(listen, otherwise, readWords({ ...listen, expect: otherwise }, words, now), now),
+        },
+      );
     }
   }
 }

@@ -44,3 +44,29 @@ const COUNTRIES: Record<string, Country> = {
 export const regionOf = (language: string): string => language.split('-')[1]?.toUpperCase() ?? 'US';
 
 export const countryOf = (language: string): Country => COUNTRIES[regionOf(language)] ?? {};
+
+export const putsMonthFirst = (language: string): boolean => ['US', 'CA'].includes(regionOf(language));
+
+const REGION_CURRENCIES: Record<string, string> = {
+  CA: 'CAD',
+  GB: 'GBP',
+  IE: 'EUR',
+  MT: 'EUR',
+  AU: 'AUD',
+  NZ: 'NZD',
+  IN: 'INR',
+  ZA: 'ZAR',
+  SG: 'SGD',
+  HK: 'HKD',
+  PH: 'PHP',
+  NG: 'NGN',
+  MX: 'MXN',
+  US: 'USD',
+};
+
+/** The ISO 4217 code of the money that is used in the language's region. */
+export const currencyOf = (language: string): string => REGION_CURRENCIES[regionOf(language)] ?? 'USD';
+
+/** The pack for a language tag, or else the English one. */
+export const packFor = <Pack>(packs: { en: Pack } & Record<string, Pack>, language: string): Pack =>
+  packs[language.replace(/-.*/, '').toLowerCase()] ?? packs.en;

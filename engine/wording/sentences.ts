@@ -1,29 +1,84 @@
-import { speakAmounts } from '../languages/english/speaking/money.js';
+import type { Sentence } from '../call/stage.js';
+import type { StepEvent, TraceEvent } from '../call/trace.js';
+import { DEFAULT_TAG, speakingOf } from '../languages/speaking.js';
+import { maskText } from '../sealed.js';
+import {
+  type FixedName,
+  hasWords,
+  idOf,
+  MORE_LABEL,
+  type Speakable,
+  type SpokenValue,
+  VALUE_MARK,
+} from './speakable.js';
+import type { BuiltInWords } from './speaking.js';
+import { speakReadBack, speakValue } from './values.js';
 
 /** Longer runs are cut between words, so that no single render keeps a caller waiting. */
 const MAX_SENTENCE_CHARS = 400;
-
-const TITLES = 'Mr|Mrs|Ms|Mx|Dr|Prof|Rev|Jr|Sr';
-const ADDRESSES = 'St|Ave|Rd|Blvd|Ln|Ct|Pl|Hwy|Pkwy|Mt|Ft|[Aa]pt|[Ss]te|[Bb]ldg|[Rr]m|[Ff]l|[Dd]ept|[Ee]xt';
-const CALENDAR = 'Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Mon|Tues?|Wed|Thur?s?|Fri|Sat|Sun';
-const ABBREVIATION = String.raw`(?:^|[ (])(?:${TITLES}|${ADDRESSES}|${CALENDAR}|[Aa]pprox|vs|e\.g|i\.e|(?:[A-Z]\.){0,5}[A-HJ-Z])\.`;
-/** These are also words that end a sentence, so they are short for something only before a number. */
-const BEFORE_NUMBER = String.raw`(?<=(?:^|[ (])(?:Nos?|NO|[Rr]ef|[Aa]cct|[Tt]el|no)\. )[#A-Z]{0,3}-?\d`;
-const BETWEEN_SENTENCES = new RegExp(` (?<=[.!?…]["'”’)]{0,4} )(?<!${ABBREVIATION} )(?![a-z]|${BEFORE_NUMBER})`);
 const PIECE = new RegExp(`\\S.{0,${MAX_SENTENCE_CHARS - 1}}(?= |$)|\\S+`, 'g');
 /** A lone space is left alone, since this runs between every key and its audio. */
 const ODD_SPACE = /\s{2,}|[^\S ]/g;
-const SPEAKABLE = /[\p{L}\p{N}\uFFFC]/u;
-
-/** Cuts speech into the pieces that are rendered, cached and played one by one, with amounts of money in words. */
-export const splitSentences = (text: string): string[] => splitAtStops(speakAmounts(text));
 
 /** Changes no word, so it suits a text that is still arriving. */
-export function splitAtStops(text: string): string[] {
-  const sentences: string[] = [];
-  for (const sentence of text.trim().replace(ODD_SPACE, ' ').split(BETWEEN_SENTENCES)) {
-    const pieces = sentence.length > MAX_SENTENCE_CHARS ? (sentence.match(PIECE) ?? []) : [sentence];
-    for (const piece of pieces) if (SPEAKABLE.test(piece)) sentences.push(piece);
+export const splitAtStops = (text: string, language = DEFAULT_TAG): string[] =>
+  text
+    .trim()
+    .replace(ODD_SPACE, ' ')
+    .split(speakingOf(language).betweenSentences)
+    .flatMap((sentence) => (sentence.length > MAX_SENTENCE_CHARS ? (sentence.match(PIECE) ?? []) : sentence))
+    .filter(hasWords);
+
+/** Cuts speech into the pieces that are rendered, cached and played one by one, with amounts of money in words. */
+export const splitSentences = (text: string, language = DEFAULT_TAG): string[] =>
+  splitAtStops(speakingOf(language).amountsIn(text), language);
+
+/** One thing that `step` asked to be said, in a language's words. */
+export function inWords(
+  speakable: Speakable,
+  language: string,
+  { fixed, filled }: BuiltInWords = speakingOf(language),
+): string {
+  const speak = (spoken: SpokenValue | undefined) =>
+    spoken ? (spoken.spelled ? speakReadBack : speakValue)(spoken.shape, spoken.value, language) : '';
+  if ('text' in speakable) {
+    const { text, values } = speakable;
+    return values
+      ? text
+          .split(VALUE_MARK)
+          .map((part, at) => part + speak(values[at]))
+          .join('')
+      : text;
   }
-  return sentences;
+  const { more } = speakingOf(language);
+  const { name, label = '', key, value } = speakable;
+  const isFixed = (one: string): one is FixedName => Object.hasOwn(fixed, one);
+  return isFixed(name)
+    ? fixed[name]
+    : filled[name]({ label: label === MORE_LABEL ? more[0] : label, key, value: speak(value) });
 }
+
+/** The clips that say it, each with the id of what it is part of. */
+export const sentencesOf = (
+  speech: Speakable[],
+  language: string,
+  builtIns?: BuiltInWords,
+): (Sentence & { partOf: string })[] =>
+  speech.flatMap((speakable) => {
+    const [words, partOf] = [inWords(speakable, language, builtIns), idOf(speakable)];
+    if ('file' in speakable && speakable.file !== undefined) return { text: words, file: speakable.file, partOf };
+    return splitSentences(words, language).map((text) => ({ text, partOf }));
+  });
+
+/** Words the stages among `step`'s events, for people to read and archives to keep. */
+export const traceOf = (events: StepEvent[], language: string, builtIns?: BuiltInWords): TraceEvent[] =>
+  events.map((event) => {
+    if (event.type !== 'stage_started') return event;
+    const { speech, ...stage } = event;
+    const sentences = sentencesOf(speech, language, builtIns);
+    return {
+      ...stage,
+      sentences: sentences.map(({ text }) => maskText(text)),
+      part_of: sentences.map(({ partOf }) => partOf),
+    };
+  });

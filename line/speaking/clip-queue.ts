@@ -1,8 +1,9 @@
 import { type Codec, encodeG711, LINE_RATE } from '../../engine/audio/g711.js';
 import type { Played } from '../../engine/call/input.js';
 import type { Sentence, Stage } from '../../engine/call/stage.js';
-import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { hasSealed, maskText, openSpeech, type Vault } from '../../engine/sealed.js';
+import { sentencesOf } from '../../engine/wording/sentences.js';
+import { builtIn, type Speakable } from '../../engine/wording/speakable.js';
 import type { SessionEvent } from '../messages.js';
 import { earliest, type Output } from '../output.js';
 import { TalkerStream } from './talker.js';
@@ -24,6 +25,7 @@ export interface Clip {
   secret: boolean;
   audio: Uint8Array;
   source: Played['source'];
+  partOf?: string;
 }
 
 export interface Voice {
@@ -36,6 +38,7 @@ export type ClipEvent = Extract<SessionEvent, { type: `render${string}` | `talke
 
 interface Entry {
   sentence: Sentence;
+  partOf?: string;
   /** When it cannot be made: `filler` is dropped, `talker` gives way to the fallback, `fixed` to an apology, and that to a tone. */
   role: 'fixed' | 'filler' | 'talker' | 'apology';
   render?: number;
@@ -61,7 +64,7 @@ export class ClipQueue {
     private readonly output: Output,
     now: number,
   ) {
-    this.entries = stage.speech.map((sentence) => ({ sentence, role: 'fixed' }));
+    this.entries = this.entriesOf(stage.speech, 'fixed');
     this.fillerDue = stage.talk?.filler !== undefined;
     if (!stage.talk) return;
     this.talker = new TalkerStream(output.nextId(), stage.talk, now);
@@ -126,13 +129,13 @@ export class ClipQueue {
     }
     if (now >= (this.holdAt ?? Infinity)) {
       this.holdDue = false;
-      const sentence = { text: PHRASES.hold };
-      if (this.voice.peekClip(sentence, this.voice.codec)) this.entries.unshift({ sentence, role: 'filler' });
+      const hold = this.entriesOf([builtIn('hold')], 'filler');
+      if (hold.every(({ sentence }) => this.voice.peekClip(sentence, this.voice.codec))) this.entries.unshift(...hold);
     }
     if (now >= (this.fillerAt ?? Infinity)) {
       this.fillerDue = false;
       const filler = this.stage.talk?.filler?.speech ?? [];
-      if (!next?.clip) this.entries.unshift(...filler.map((sentence): Entry => ({ sentence, role: 'filler' })));
+      if (!next?.clip) this.entries.unshift(...this.entriesOf(filler, 'filler'));
     }
   }
 
@@ -163,6 +166,14 @@ export class ClipQueue {
     return this.waitingSince + (next.role === 'apology' ? APOLOGY_WAIT_MS : RENDER_WAIT_MS);
   }
 
+  private entriesOf(speech: Speakable[], role: Entry['role']): Entry[] {
+    return sentencesOf(speech, this.stage.listen.language).map(({ partOf, ...sentence }) => ({
+      sentence,
+      partOf,
+      role,
+    }));
+  }
+
   private fetch(): void {
     for (const entry of this.entries.slice(0, RENDER_AHEAD)) {
       if (entry.clip || entry.render || entry.problem) continue;
@@ -180,13 +191,20 @@ export class ClipQueue {
   }
 
   private spoken({ sentence: { text } }: Entry): string {
-    return hasSealed(text) ? openSpeech(this.voice.vault, text) : text;
+    return hasSealed(text) ? openSpeech(this.voice.vault, text, this.stage.listen.language) : text;
   }
 
   private clip(entry: Entry, audio: Uint8Array, live: boolean): Clip {
     const { text } = entry.sentence;
     const source = entry.role === 'talker' ? 'talker' : live ? 'live' : 'prerendered';
-    return { text: maskText(text), spoken: this.spoken(entry), secret: hasSealed(text), audio, source };
+    return {
+      text: maskText(text),
+      spoken: this.spoken(entry),
+      secret: hasSealed(text),
+      audio,
+      source,
+      partOf: entry.partOf,
+    };
   }
 
   private say(sentences: string[]): void {
@@ -206,7 +224,7 @@ export class ClipQueue {
 
   private fallBack(problem: string): void {
     this.output.warn('talker_failed', `The fallback line was said in the Talker's place: ${problem}`);
-    this.entries.push(...(this.stage.talk?.fallback ?? []).map((sentence): Entry => ({ sentence, role: 'fixed' })));
+    this.entries.push(...this.entriesOf(this.stage.talk?.fallback ?? [], 'fixed'));
     this.fillerDue = false;
     this.waitingSince = undefined;
   }
@@ -229,7 +247,7 @@ export class ClipQueue {
     }
     this.failed = true;
     this.output.warn('render_failed', `No audio could be made for "${maskText(entry.sentence.text)}": ${reason}`);
-    this.entries = [{ sentence: { text: PHRASES.trouble }, role: 'apology' }];
+    this.entries = this.entriesOf([builtIn('trouble')], 'apology');
   }
 }
 

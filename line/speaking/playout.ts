@@ -205,6 +205,7 @@ export class Playout {
           playedMs: sent / SAMPLES_PER_MS,
           lengthMs: wholeFrames(clip.audio.length) / SAMPLES_PER_MS,
           source: clip.source,
+          ...(clip.partOf && { partOf: clip.partOf }),
         }),
       );
     const failed = speech.queue.failed && how !== 'cut';

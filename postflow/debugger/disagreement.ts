@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
-import { speakName } from '../../engine/languages/english/speaking/values.js';
 import { hasSealed, MASK } from '../../engine/sealed.js';
 import { planOf } from '../../engine/step.js';
+import { speakName } from '../../engine/wording/values.js';
 import type { Evidence } from '../archive/types.js';
 import { clockOf, type EventOf, ofType } from './timeline.js';
 

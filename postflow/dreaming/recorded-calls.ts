@@ -6,7 +6,7 @@ import type { Database } from '../../adapters/database/database.js';
 import { UserError } from '../../adapters/user-error.js';
 import type { Input } from '../../engine/call/input.js';
 import type { CallState } from '../../engine/call/state.js';
-import type { TraceEvent } from '../../engine/call/trace.js';
+import type { StepEvent, TraceEvent } from '../../engine/call/trace.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { initialState, planOf, step } from '../../engine/step.js';
@@ -38,7 +38,7 @@ export interface RecordedCall {
 }
 
 /** What fixes the state that the next input meets. Wording may differ. */
-const routeOf = (events: TraceEvent[]): string =>
+const routeOf = (events: (TraceEvent | StepEvent)[]): string =>
   String(
     events.flatMap((event) => {
       if (event.type === 'transition_committed') return event.visit_id;

@@ -1,8 +1,10 @@
 import type { Meaning } from '../../engine/call/listening.js';
 import type { CallState } from '../../engine/call/state.js';
+import type { StepEvent } from '../../engine/call/trace.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import { initialState, step } from '../../engine/step.js';
-import { effectsOf, heardAgain } from '../replay/rehear.js';
+import { traceOf } from '../../engine/wording/sentences.js';
+import { hasSameEffects, heardAgain } from '../replay/rehear.js';
 import { costOf } from './costs.js';
 import type { RecordedCall } from './recorded-calls.js';
 import type { CallEffect } from './types.js';
@@ -17,7 +19,7 @@ export type Replayed =
 interface Frame {
   before: CallState;
   meaning?: Meaning;
-  effects: string;
+  events: StepEvent[];
 }
 
 /** The recorded words and keys heard again under `plan`. Lazy, as only the start of a replay is evidence. */
@@ -31,7 +33,7 @@ function* frames({ record: { start, journal } }: RecordedCall, plan: Plan): Gene
     yield {
       before,
       meaning: 'meaning' in input ? input.meaning : undefined,
-      effects: JSON.stringify(effectsOf(result.events)),
+      events: result.events,
     };
   }
 }
@@ -52,7 +54,7 @@ export function replayPair(call: RecordedCall, baseline: Plan, candidate: Plan):
     );
     const waitMatters = (wait: number) => input.type === 'timeout' || (found?.attempt.thinkMs ?? 0) > wait;
     if (oldWait !== newWait && waitMatters(Math.min(oldWait, newWait))) return { kind: 'departs', departs, gain: null };
-    if (a.effects !== b.effects) {
+    if (!hasSameEffects(traceOf(a.events, baseline.language), b.events, candidate.language)) {
       const state = found && baseline.states[found.goal.state];
       const hasFallback = state?.kind === 'choose' && state.fallback !== undefined;
       const [was, now] = [a, b].map(
@@ -61,7 +63,7 @@ export function replayPair(call: RecordedCall, baseline: Plan, candidate: Plan):
       return { kind: 'departs', departs, gain: was === undefined || now === undefined ? null : was - now };
     }
     const drifted = (recordedWait ?? 0) !== oldWait && waitMatters(oldWait);
-    if (drifted || a.effects !== JSON.stringify(effectsOf(events))) return { kind: 'outdated' };
+    if (drifted || !hasSameEffects(events, a.events, baseline.language)) return { kind: 'outdated' };
   }
   return { kind: 'same' };
 }

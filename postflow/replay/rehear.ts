@@ -1,13 +1,16 @@
-import type { Input } from '../../engine/call/input.js';
+import type { Input, Played } from '../../engine/call/input.js';
 import type { Heard, Listen } from '../../engine/call/listening.js';
 import type { CallStart } from '../../engine/call/state.js';
-import type { TraceEvent } from '../../engine/call/trace.js';
+import type { StepEvent, TraceEvent } from '../../engine/call/trace.js';
 import { canonicalJson } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
+import { fold } from '../../engine/protocol/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
-import { MASK } from '../../engine/sealed.js';
+import { MASK, maskText } from '../../engine/sealed.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import { understand } from '../../engine/understanding/understand.js';
+import { traceOf } from '../../engine/wording/sentences.js';
+import { STORED_WORDS } from '../../engine/wording/stored-words.js';
 import { groupBy, ofType } from '../debugger/timeline.js';
 import { triggerOf } from '../debugger/wording.js';
 
@@ -22,16 +25,31 @@ export interface Difference {
   now: string[];
 }
 
+type StageStarted = Extract<TraceEvent, { type: 'stage_started' }>;
+
+const inQuotes = ({ sentences }: StageStarted): string[] => sentences.map((text) => `say “${text}”`);
+/** A rewording may have more sentences, or fewer. */
+const byId = ({ part_of: ids = [] }: StageStarted): string[] => ids.filter((id, at) => id !== ids[at - 1]);
+
 /** What a caller or a backend can tell. How it was decided is left out. */
-export function effectsOf(events: TraceEvent[]): string[] {
+function effectsOf(events: TraceEvent[], speechOf = inQuotes): string[] {
   return events.flatMap((event) => {
     if (event.type === 'transition_committed') return [`go to ${event.to}`];
     if (event.type === 'slot_write') return [`set ${event.slot} to ${canonicalJson(event.new)}`];
     if (event.type === 'tool_called') return [`call ${event.tool} with ${canonicalJson(event.args)}`];
-    if (event.type === 'stage_started')
-      return [...event.sentences.map((text) => `say “${text}”`), `then ${event.after.replace('_', ' ')}`];
+    if (event.type === 'stage_started') return [...speechOf(event), `then ${event.after.replace('_', ' ')}`];
     return event.type === 'call_ended' ? [`end as ${event.outcome}`] : [];
   });
+}
+
+/** Whether `step` did what a trace says. A built-in sentence is the same one however it is worded today. */
+export function hasSameEffects(recorded: TraceEvent[], events: StepEvent[], language: string): boolean {
+  const same = (today: TraceEvent[], speechOf = inQuotes) =>
+    canonicalJson(effectsOf(recorded, speechOf)) === canonicalJson(effectsOf(today, speechOf));
+  if (ofType(recorded, 'stage_started').some(({ part_of }) => !part_of))
+    return same(traceOf(events, language, STORED_WORDS));
+  const today = traceOf(events, language);
+  return same(today) || same(today, byId);
 }
 
 function heardIn(input: Input): Heard | undefined {
@@ -58,16 +76,15 @@ function firstDifference(
   for (const input of record.journal) {
     const result = step(plan, state, hear(input, state.stage.listen, state.stage.sensitive));
     const then = before.get(input.seq) ?? [];
-    const [was, now] = [effectsOf(then), effectsOf(result.events)];
-    if (canonicalJson(was) !== canonicalJson(now)) {
+    if (!hasSameEffects(then, result.events, plan.language)) {
       const after = then[0] ? triggerOf(then[0]).label : input.type;
       return {
         seq: input.seq,
         at_ms: Math.round(input.at - start.startedAt),
         visit_id: state.visit.id,
         after,
-        was,
-        now,
+        was: effectsOf(then),
+        now: effectsOf(traceOf(result.events, plan.language)),
       };
     }
     state = result.state;
@@ -81,12 +98,16 @@ function firstDifference(
  */
 export function differenceInSpeech({ start, journal }: CallRecord, events: TraceEvent[]): Difference | undefined {
   const bySeq = groupBy(events, ({ seq }) => seq);
-  const stages = new Map(ofType(events, 'stage_started').map((stage) => [stage.stage_id, stage]));
-  for (const { stage_id, played, how } of ofType(events, 'audio_done')) {
+  // Clips that have no id are in the words of their day.
+  const stored = ofType(fold({ start, journal }, STORED_WORDS).events, 'stage_started');
+  const stages = new Map(stored.map((stage) => [stage.stage_id, stage]));
+  for (const { stage: stage_id, played, how } of journal.filter((input) => input.type === 'audio_done')) {
     const stage = stages.get(stage_id);
-    const said = played.map(({ text }) => text);
+    const said = played.map(({ text }) => maskText(text));
+    const isAsked = ({ text, partOf }: Played) =>
+      (partOf && stage?.part_of?.includes(partOf)) || stage?.sentences.includes(maskText(text));
     // A Talker's words, and what the line plays in place of a clip that failed, are not the engine's.
-    if (stage?.talker || how === 'failed' || said.every((text) => stage?.sentences.includes(text))) continue;
+    if (stage?.talker || how === 'failed' || played.every(isAsked)) continue;
     // A stage is named after the input that began it.
     const seq = Number(stage_id.slice(1));
     const today = bySeq.get(seq) ?? [];

@@ -1,6 +1,6 @@
 import type { CallState } from '../../engine/call/state.js';
-import { speakName } from '../../engine/languages/english/speaking/values.js';
 import type { Interrupt } from '../../engine/plan/plan.js';
+import { speakName } from '../../engine/wording/values.js';
 import type { SimulatedCall } from '../call.js';
 import { heardSentences } from '../faults/heard.js';
 import type { Fault } from '../faults/injector.js';

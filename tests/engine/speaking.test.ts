@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { speakValue } from '../../engine/languages/english/speaking/values.js';
 import { parseDuration } from '../../engine/time/duration.js';
 import { instantOf, isOpen, localTime, nextOpen } from '../../engine/time/local-time.js';
 import { splitSentences } from '../../engine/wording/sentences.js';
+import { speakValue } from '../../engine/wording/values.js';
 
 test.each([
   ['digits', '4111222233334444', 'en-US', '4 1 1 1, 2 2 2 2, 3 3 3 3, 4 4 4 4'],

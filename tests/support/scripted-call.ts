@@ -7,6 +7,7 @@ import { summarise } from '../../engine/protocol/fold.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { understand } from '../../engine/understanding/understand.js';
+import { sentencesOf } from '../../engine/wording/sentences.js';
 import { planFrom } from './plans.js';
 
 /** A Tuesday, at noon UTC. */
@@ -51,8 +52,11 @@ export class ScriptedCall {
   get stage() {
     return this.state.stage;
   }
+  get sentences() {
+    return sentencesOf(this.stage.speech, this.stage.listen.language);
+  }
   get saying(): string {
-    return this.stage.speech.map(({ text }) => text).join(' ');
+    return this.sentences.map(({ text }) => text).join(' ');
   }
   get summary() {
     return summarise('c1', this.state, this.events);
@@ -83,9 +87,10 @@ export class ScriptedCall {
   /** Plays this one stage to its end. */
   played(how: AudioDone['how'] = 'acknowledged'): this {
     const from = Math.max(this.now, this.stageAt);
-    const played = (how === 'failed' ? [] : this.stage.speech).map(({ text }, index) => {
+    const played = (how === 'failed' ? [] : this.sentences).map(({ text, partOf }, index) => {
       return {
         text,
+        partOf,
         startedAt: from + index * SENTENCE_MS,
         playedMs: SENTENCE_MS,
         lengthMs: SENTENCE_MS,

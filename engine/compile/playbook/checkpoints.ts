@@ -1,6 +1,6 @@
-import { speakName } from '../../languages/english/speaking/values.js';
 import type { Asking, Extraction, Field, Models, PlanState, Route, SlotType, Talk, ToolStep } from '../../plan/plan.js';
 import { asLiteral } from '../../templates/literal.js';
+import { speakName } from '../../wording/values.js';
 import { defaultTurnBudget } from '../guided.js';
 import { declareSlot, phrasingOf } from '../slots.js';
 import type { Read } from '../source/read.js';

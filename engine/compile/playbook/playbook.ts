@@ -3,7 +3,6 @@ import type { Asking, Interrupt, Models, Plan, TalkSettings, ToolStep } from '..
 import { parsePython } from '../../python/parse.js';
 import { STOCK_ASKING } from '../asking.js';
 import { Draft, emptyPlan, NOWHERE, type Project } from '../draft.js';
-import { STOCK_TALK } from '../guided.js';
 import { checkTimezone } from '../hours.js';
 import { MAX_STATES } from '../limits.js';
 import { declareSlot, phrasingOf } from '../slots.js';
@@ -165,8 +164,8 @@ function settingsOf({ persona = '', knowledge_base, policies, guidelines }: Play
   return {
     persona: `${persona.trim()}\n\n${manner.filter(Boolean).join(' ')}`.trim(),
     knowledge: knowledge_base || undefined,
-    filler: policies?.filler || STOCK_TALK.filler,
-    holdLine: policies?.hold_line || STOCK_TALK.holdLine,
+    filler: policies?.filler || undefined,
+    holdLine: policies?.hold_line || undefined,
     holdAfterMs: Math.min(Math.ceil(holdSeconds * 1000), LONGEST_QUIET_MS),
     verdictDeadlineMs: Math.ceil((BARRIER_SECONDS + holdSeconds + (policies?.extended_timeout ?? 0)) * 1000),
     talkerSeesAllSlots: true,

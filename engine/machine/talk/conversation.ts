@@ -2,10 +2,12 @@ import type { Played } from '../../call/input.js';
 import type { JobResult } from '../../call/job.js';
 import type { ChatMessage } from '../../call/models.js';
 import type { Json, JsonObject } from '../../json.js';
-import { didYouMean, PHRASES } from '../../languages/english/speaking/sentences.js';
-import type { ToolStep } from '../../plan/plan.js';
+import { DEFAULT_TAG } from '../../languages/speaking.js';
+import type { Plan, ToolStep } from '../../plan/plan.js';
 import { maskText } from '../../sealed.js';
-import { splitSentences } from '../../wording/sentences.js';
+import { sentencesOf } from '../../wording/sentences.js';
+import { builtIn, givenText, hasWords, idOf, type Speakable } from '../../wording/speakable.js';
+import { STORED_WORDS } from '../../wording/stored-words.js';
 import { labelOf } from '../menu.js';
 import type { Move, Transition } from '../transition.js';
 
@@ -13,6 +15,8 @@ import type { Move, Transition } from '../transition.js';
 export interface Conversation {
   /** What was really heard on the line, oldest first. */
   messages: (ChatMessage & { at: number })[];
+  /** The last thing said that can be put again as a question. */
+  lastReply?: { sentences: string[]; at: number };
   /** The number of the input whose words the Director has not been given yet. */
   unjudged?: number;
   /** Verdicts that have failed in a row. */
@@ -78,6 +82,8 @@ export interface Exchange {
 
 /** Ten minutes of talk. It bounds the call's state and every prompt. */
 const MAX_MESSAGES = 40;
+const WAITING = [builtIn('hold'), builtIn('stillWorking'), builtIn('thanksForWaiting')];
+const APOLOGIES = [builtIn('noInput'), builtIn('noMatch'), builtIn('checkIn'), builtIn('missedThat')];
 
 export const conversationOf = ({ state }: Transition): Conversation =>
   state.conversation ?? {
@@ -133,15 +139,35 @@ export function rememberWords(transition: Transition, text: string): void {
   updateConversation(transition, { moves: [] });
 }
 
-/** Lines said while waiting, or about an urgent interrupt, are left out, or the Talker would learn to say them. */
-export function rememberSpeech(transition: Transition, played: Played[]): void {
-  const { talk } = transition.plan;
-  if (!talk || !played[0]) return;
-  const waiting = [talk.filler, talk.holdLine, PHRASES.hold, PHRASES.stillWorking, PHRASES.thanksForWaiting];
-  const doubts = transition.plan.interrupts.flatMap((each) =>
-    each.urgent ? [didYouMean(labelOf(each)), PHRASES.yesOrNoKeys] : [],
+/** Whether a clip that was played is a sentence of one of these. The Talker's clips, and old histories', have no id. */
+const isPartOf = ({ text, partOf }: Played, speech: Speakable[]): boolean =>
+  speech.some(
+    (one) =>
+      partOf === idOf(one) || sentencesOf([one], DEFAULT_TAG, STORED_WORDS).some((sentence) => sentence.text === text),
   );
-  const skipped = new Set([...waiting, ...doubts].flatMap(splitSentences));
-  const said = played.filter(({ text, source }) => source === 'talker' || !skipped.has(text));
-  remember(transition, 'assistant', maskText(said.map(({ text }) => text).join(' ')), played[0].startedAt);
+
+export const waitingLines = ({ talk }: Plan): Record<'filler' | 'holdLine', Speakable[]> => ({
+  filler: talk?.filler === undefined ? [builtIn('hold')] : givenText(talk.filler),
+  holdLine: talk?.holdLine === undefined ? [builtIn('stillWorking')] : givenText(talk.holdLine),
+});
+
+/**
+ * Lines said while waiting, or about an urgent interrupt, are left out, or the Talker would learn to say them.
+ * Apologies and reprompts are remembered, but are no part of the reply that is put again.
+ */
+export function rememberSpeech(transition: Transition, played: Played[]): void {
+  const { plan, here } = transition;
+  if (!plan.talk || !played[0]) return;
+  const at = played[0].startedAt;
+  const doubts = plan.interrupts.flatMap((each) =>
+    each.urgent ? [builtIn('didYouMean', { label: labelOf(each) }), builtIn('yesOrNoKeys')] : [],
+  );
+  const skipped = [...Object.values(waitingLines(plan)).flat(), ...WAITING, ...doubts];
+  const said = played.filter((clip) => clip.source === 'talker' || !isPartOf(clip, skipped));
+  remember(transition, 'assistant', maskText(said.map(({ text }) => text).join(' ')), at);
+
+  const reprompts = [...APOLOGIES, ...(here?.kind === 'collect' ? here.reprompts : [])];
+  const sentences = said.flatMap((clip) => (isPartOf(clip, reprompts) ? [] : maskText(clip.text))).filter(hasWords);
+  if (sentences.length > 0 && at >= (conversationOf(transition).lastReply?.at ?? 0))
+    updateConversation(transition, { lastReply: { sentences, at } });
 }

@@ -1,6 +1,5 @@
 import type { JobResult } from '../../call/job.js';
 import { MAX_JOBS } from '../../call/limits.js';
-import { PHRASES } from '../../languages/english/speaking/sentences.js';
 import type { TalkingCollect, TalkState } from '../../plan/talk.js';
 import { put } from '../asking.js';
 import { apologise } from '../ending.js';
@@ -83,7 +82,7 @@ function judge(transition: Transition, state: TalkingCollect): Move | undefined 
     inAnswer && toReadBack.length === 0 && transition.state.detours.length === 0 && exitOnYes(transition, state, words);
   if (agreed) return leave(transition, state, agreed, 'director');
   if (turns >= state.talk.maxTurns) return takeFailurePath(transition, state, 'turn_budget');
-  if (transition.state.jobCount >= MAX_JOBS) return apologise(transition, 'job_limit', PHRASES.mustEnd);
+  if (transition.state.jobCount >= MAX_JOBS) return apologise(transition, 'job_limit', 'mustEnd');
   const { director } = state.models;
   if (!director || !transition.plan.talk) return settleVerdict(transition, state, NO_DIRECTOR);
   const request = directorRequest(transition, state, director);

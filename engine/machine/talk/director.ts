@@ -1,11 +1,11 @@
 import type { JobResult } from '../../call/job.js';
 import type { VerdictRequest } from '../../call/models.js';
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../../json.js';
-import { speakList, speakName } from '../../languages/english/speaking/values.js';
 import type { Field, Interrupt, Plan, SlotType } from '../../plan/plan.js';
 import type { TalkingCollect } from '../../plan/talk.js';
 import { maskValues } from '../../sealed.js';
 import { ADDRESS_PARTS, addressOf, missingParts } from '../../values/address.js';
+import { speakName } from '../../wording/values.js';
 import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf, tellTalker, updateExchange } from './conversation.js';
 import { judgedExits } from './exits.js';
@@ -202,7 +202,10 @@ export function takeValues(transition: Transition, state: TalkingCollect, values
       tellTalker(
         transition,
         missing.length > 0
-          ? `The ${label} is not complete. Ask for its ${speakList(missing.map(speakName))}.`
+          ? `The ${label} is not complete. Ask for its ${missing
+              .map(speakName)
+              .join(', ')
+              .replace(/, (?!.*, )/, ' and ')}.`
           : `The ${label} that the caller gave cannot be used. Ask for it again.`,
       );
       continue;

@@ -1,8 +1,7 @@
 import type { Candidate } from '../../call/trace.js';
-import { PHRASES } from '../../languages/english/speaking/sentences.js';
-import { speakName } from '../../languages/english/speaking/values.js';
 import type { Route } from '../../plan/plan.js';
 import type { TalkingCollect } from '../../plan/talk.js';
+import { speakName } from '../../wording/values.js';
 import { apologise } from '../ending.js';
 import { follow, take } from '../routes.js';
 import type { Move, Transition } from '../transition.js';
@@ -111,7 +110,7 @@ export function takeFailurePath(
   const { onFailure, onward } = talk;
   const ends = onFailure?.every(({ to }) => transition.stateNamed(to)?.kind === 'end');
   if (onFailure && (++transition.state.giveUpsInARow === 1 || ends)) return follow(transition, onFailure, reason);
-  if (reason === 'director_failed') return apologise(transition, reason, PHRASES.trouble);
+  if (reason === 'director_failed') return apologise(transition, reason, 'trouble');
   const goesOn = !onFailure && onward && missingFor(transition, onward).length === 0;
-  return goesOn ? take(transition, onward, reason) : apologise(transition, reason, PHRASES.gaveUp);
+  return goesOn ? take(transition, onward, reason) : apologise(transition, reason, 'gaveUp');
 }

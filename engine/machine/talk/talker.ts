@@ -1,9 +1,9 @@
 import type { ChatMessage } from '../../call/models.js';
 import { isTruthy } from '../../json.js';
-import { speakDate } from '../../languages/english/speaking/values.js';
 import type { TalkState } from '../../plan/talk.js';
 import { maskValues } from '../../sealed.js';
 import { localTime } from '../../time/local-time.js';
+import { longDate } from '../../time/written-time.js';
 import { filled, viewsOf } from '../scope.js';
 import type { Transition } from '../transition.js';
 import { conversationOf, exchangeOf } from './conversation.js';
@@ -21,7 +21,7 @@ const CUES = { opening: '(The call is connected.)', goOn: '(The caller is listen
 
 export function todayLine({ plan, state }: Transition): string {
   const { date, iso } = localTime(state.now, plan.timezone);
-  return `Today is ${speakDate(date, 'en-US', true)} (${date}). The time is ${iso.slice(11, 16)} in ${plan.timezone}.`;
+  return `Today is ${longDate(date)} (${date}). The time is ${iso.slice(11, 16)} in ${plan.timezone}.`;
 }
 
 const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : '');

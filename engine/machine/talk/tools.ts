@@ -1,6 +1,5 @@
 import type { JobResult, JobWork } from '../../call/job.js';
 import { canonicalJson, isJsonObject, type Json, type JsonObject, valueAt } from '../../json.js';
-import { PHRASES } from '../../languages/english/speaking/sentences.js';
 import type { StepTool, ToolStep } from '../../plan/plan.js';
 import type { TalkState } from '../../plan/talk.js';
 import { printAsPython } from '../../python/values.js';
@@ -60,7 +59,7 @@ export function runSteps(transition: Transition, state: TalkState): Stop | undef
 
 function start(transition: Transition, state: TalkState, work: JobWork, { deadlineMs }: StepTool): Stop | undefined {
   const response = request(transition, { work, deadlineMs, windowMs: 0, retry: exchangeOf(transition).tries > 0 });
-  if (!response) return { move: apologise(transition, 'job_limit', PHRASES.mustEnd) };
+  if (!response) return { move: apologise(transition, 'job_limit', 'mustEnd') };
   if (response.result) return settleStep(transition, state, response.result);
   updateExchange(transition, { awaits: 'tool' });
   return { move: awaitJob(transition, response.job) };

@@ -1,6 +1,6 @@
-import { speakName } from '../../languages/english/speaking/values.js';
 import { withKeys } from '../../plan/enum-keys.js';
 import type { Phrasing } from '../../plan/plan.js';
+import { speakName } from '../../wording/values.js';
 import { readAnswer } from '../answer.js';
 import { pickExact, pickLoosely } from '../choose.js';
 import { menuOf, termsIn, termsOf } from '../menu.js';

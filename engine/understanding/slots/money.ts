@@ -1,5 +1,5 @@
 import { speakMoney } from '../../languages/english/speaking/money.js';
-import { currencyOf } from '../../languages/english/speaking/values.js';
+import { currencyOf } from '../../values/countries.js';
 import { asKeyed, isWithin, type Limits, MAX_DIGITS, type Quantity, quantitiesIn } from './number.js';
 import { meant, type Reading, type Said, type Setting } from './reading.js';
 

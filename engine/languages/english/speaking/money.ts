@@ -1,3 +1,5 @@
+import { grouped, parseAmount } from '../../../values/figures.js';
+
 /** Amounts of money in words, so that captions, traces and every voice agree on what is said. */
 
 type Noun = [one: string, many: string];
@@ -41,9 +43,6 @@ const KINDS_OF_DOLLAR: Record<string, string> = {
 };
 const SCALES: Record<string, string> = { k: 'thousand', m: 'million', b: 'billion', bn: 'billion' };
 
-/** Commas keep a voice from reading 1984 as a year. */
-export const grouped = (number: string): string =>
-  number.replace(/\d{1,30}/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 const counted = (count: number, [one, many]: Noun): string => `${grouped(String(count))} ${count === 1 ? one : many}`;
 /** Without the tail that binary fractions leave, which would round 1.005 down. */
 const hundredths = (amount: number): number => Number((amount * 100).toPrecision(15));
@@ -64,14 +63,6 @@ function inWords(amount: number, { major, minor }: Currency): string {
 export function speakMoney(amount: number, currency: string): string {
   const letters = [...currency].join(' ');
   return inWords(amount, CURRENCIES.get(currency) ?? { major: [letters, letters] });
-}
-
-/** "1,234.50", "1,00,000" and "1.234,50". Undefined if the marks fit no way of writing a number. */
-export function parseAmount(written: string): number | undefined {
-  if (/^(\d+\.?\d*|\.\d+)(e[+-]\d+)?$/.test(written)) return Number(written);
-  if (/^\d{1,3}(,\d{2,3})*,\d{3}(\.\d+)?$/.test(written)) return Number(written.replaceAll(',', ''));
-  if (/^(\d+|\d{1,3}(\.\d{3})+),\d{1,2}$/.test(written)) return Number(written.replaceAll('.', '').replace(',', '.'));
-  return undefined;
 }
 
 const SIGN = `[${Object.keys(SIGNS).join('')}]`;

@@ -1,5 +1,6 @@
-/** What Riff says in its own words. Pre-flow renders them all, so each is there when something has gone wrong. */
-export const PHRASES = {
+import type { Speaking } from '../../../wording/speaking.js';
+
+export const PHRASES: Speaking['fixed'] = {
   noMatch: "Sorry, I didn't catch that.",
   noInput: "Sorry, I didn't hear anything.",
   wrongKey: "Sorry, that isn't one of the choices.",
@@ -33,18 +34,28 @@ export const PHRASES = {
   mustEnd: 'Sorry, I have to end this call now.',
   callAgain: 'Please call again later.',
   goodbye: 'Goodbye.',
-} as const;
+};
 
 const KEY_NAMES: Record<string, string> = { '*': 'star', '#': 'pound' };
 
-export const didYouMean = (label: string): string => `Did you mean ${label}?`;
-
-export const offerOf = (label: string): string => `${closed(`I have ${label}`)} Would you like that?`;
-
-export const howToChoose = (label: string, key: string | undefined): string =>
-  key === undefined ? `You can say ${label}.` : `For ${label}, press ${KEY_NAMES[key] ?? key}.`;
-
-export const askFor = (label: string): string => `What is your ${label}?`;
-
 /** Ends a sentence that closes on a value, which may bring its own full stop. */
-export const closed = (text: string): string => (/[.!?]$/.test(text) ? text : `${text}.`);
+const closed = (text: string): string => (/[.!?]$/.test(text) ? text : `${text}.`);
+
+export const FILLED: Speaking['filled'] = {
+  didYouMean: ({ label }) => `Did you mean ${label}?`,
+  offerItem: ({ label }) => `${closed(`I have ${label}`)} Would you like that?`,
+  howToChoose: ({ label, key }) =>
+    key === undefined ? `You can say ${label}.` : `For ${label}, press ${KEY_NAMES[key] ?? key}.`,
+  askFor: ({ label }) => `What is your ${label}?`,
+  readBack: ({ value }) => closed(`I heard ${value}`),
+  labelledReadBack: ({ label, value }) => closed(`For the ${label}, I have ${value}`),
+  reviewLine: ({ label, value }) => closed(`${label.charAt(0).toUpperCase()}${label.slice(1)}: ${value}`),
+};
+
+const TITLES = 'Mr|Mrs|Ms|Mx|Dr|Prof|Rev|Jr|Sr';
+const ADDRESSES = 'St|Ave|Rd|Blvd|Ln|Ct|Pl|Hwy|Pkwy|Mt|Ft|[Aa]pt|[Ss]te|[Bb]ldg|[Rr]m|[Ff]l|[Dd]ept|[Ee]xt';
+const CALENDAR = 'Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Mon|Tues?|Wed|Thur?s?|Fri|Sat|Sun';
+const ABBREVIATION = String.raw`(?:^|[ (])(?:${TITLES}|${ADDRESSES}|${CALENDAR}|[Aa]pprox|vs|e\.g|i\.e|(?:[A-Z]\.){0,5}[A-HJ-Z])\.`;
+/** These are also words that end a sentence, so they are short for something only before a number. */
+const BEFORE_NUMBER = String.raw`(?<=(?:^|[ (])(?:Nos?|NO|[Rr]ef|[Aa]cct|[Tt]el|no)\. )[#A-Z]{0,3}-?\d`;
+export const BETWEEN_SENTENCES = new RegExp(` (?<=[.!?…]["'”’)]{0,4} )(?<!${ABBREVIATION} )(?![a-z]|${BEFORE_NUMBER})`);

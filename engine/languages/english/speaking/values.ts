@@ -1,38 +1,8 @@
 import { parsePhoneNumberFromString } from 'libphonenumber-js/min';
-import { isJsonObject, type Json } from '../../../json.js';
 import type { SlotType } from '../../../plan/plan.js';
-import { hasSealed } from '../../../sealed.js';
-import { DAYS, MONTHS } from '../../../time/written-time.js';
-import { type Address, addressOf } from '../../../values/address.js';
-import { countryOf, regionOf } from '../../../values/countries.js';
-import { speakMoney } from './money.js';
-
-const EMAIL_MARKS: Record<string, string> = { '@': 'at', '.': 'dot', _: 'underscore', '-': 'dash', '+': 'plus' };
-
-export const putsMonthFirst = (language: string): boolean => ['US', 'CA'].includes(regionOf(language));
-
-const REGION_CURRENCIES: Record<string, string> = {
-  CA: 'CAD',
-  GB: 'GBP',
-  IE: 'EUR',
-  MT: 'EUR',
-  AU: 'AUD',
-  NZ: 'NZD',
-  IN: 'INR',
-  ZA: 'ZAR',
-  SG: 'SGD',
-  HK: 'HKD',
-  PH: 'PHP',
-  NG: 'NGN',
-  MX: 'MXN',
-  US: 'USD',
-};
-
-/** The ISO 4217 code of the money that is used in the language's region. */
-export const currencyOf = (language: string): string => REGION_CURRENCIES[regionOf(language)] ?? 'USD';
-
-/** `pay_bill` as "pay bill". */
-export const speakName = (name: string): string => name.replace(/[_-]+/g, ' ').trim();
+import { DAYS, MONTHS, ordinalOf } from '../../../time/written-time.js';
+import type { Address } from '../../../values/address.js';
+import { countryOf, putsMonthFirst, regionOf } from '../../../values/countries.js';
 
 export function speakList(items: string[], joiner = 'and'): string {
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${joiner} ${items.at(-1)}`;
@@ -54,16 +24,12 @@ export function speakPhone(text: string, language: string): string {
   return domestic ? speakDigits(phone.formatNational()) : `plus ${speakDigits(phone.formatInternational())}`;
 }
 
-function speakAddress({ street, unit, city, region, postal_code }: Address, language: string): string {
+export function speakAddress({ street, unit, city, region, postal_code }: Address, language: string): string {
   const state = countryOf(language).regions?.get(region ?? '') ?? region;
   const lines = [street, unit].map((line) => line?.replace(/\b(\d+)([A-Z])\b/g, '$1 $2').replace(/^PO\b/, 'P O'));
   return [...lines, city, state, postal_code && speakDigits(postal_code)].filter(Boolean).join(', ');
 }
 
-export const ordinalOf = (number: number): string =>
-  number + ((Math.floor(number / 10) % 10 !== 1 && ['th', 'st', 'nd', 'rd'][number % 10]) || 'th');
-
-/** `date` is YYYY-MM-DD. Other text is said as it stands. */
 export function speakDate(date: string, language: string, withWeekday = false): string {
   const day = new Date(`${date}T00:00:00Z`);
   if (Number.isNaN(day.getTime()) || !day.toISOString().startsWith(date)) return date;
@@ -73,20 +39,12 @@ export function speakDate(date: string, language: string, withWeekday = false): 
   return `${withWeekday ? `${DAYS[day.getUTCDay()]}, ` : ''}${spoken}, ${day.getUTCFullYear()}`;
 }
 
-/** `minutes` after midnight. */
 export function speakClock(minutes: number): string {
   const [hour, minute] = [Math.floor(minutes / 60) % 24, minutes % 60];
   if (hour === 0 && minute === 0) return 'midnight';
   return `${hour % 12 || 12}${minute === 0 ? '' : `:${String(minute).padStart(2, '0')}`} ${hour < 12 ? 'AM' : 'PM'}`;
 }
 
-/** `time` is HH:MM. Other text is said as it stands. */
-export function speakTime(time: string): string {
-  const [, hours, minutes] = /^(\d\d):(\d\d)$/.exec(time) ?? [];
-  return hours === undefined ? time : speakClock(Number(hours) * 60 + Number(minutes));
-}
-
-/** Rounded down to one unit, so that there are few different sentences to render. */
 export function speakAge(ms: number): string {
   const units = [
     ['day', 86_400_000],
@@ -99,37 +57,44 @@ export function speakAge(ms: number): string {
   return `${count} ${unit}${count === 1 ? '' : 's'}`;
 }
 
-/** A value as a person would say it. A sealed one carries its own spoken form. */
-export function speakValue(shape: SlotType | undefined, value: Json, language: string): string {
-  if (value === null) return '';
-  if (typeof value === 'boolean') return value ? 'yes' : 'no';
-  if (Array.isArray(value)) return speakList(value.map((item) => speakValue(shape, item, language)));
-  if (isJsonObject(value) && shape?.type === 'address') return speakAddress(addressOf(value), language);
-  if (isJsonObject(value)) return speakValue(undefined, Object.values(value), language);
-  // Binary fractions leave a tail, as in 0.1 + 0.2, that nobody should hear.
-  const text = String(
-    typeof value === 'number' && !Number.isInteger(value) ? Number(Number(value.toFixed(12)).toPrecision(14)) : value,
+const MARKS: Record<string, string> = { "'": 'apostrophe', '’': 'apostrophe', '-': 'hyphen' };
+const EMAIL_MARKS: Record<string, string> = {
+  ...MARKS,
+  '@': 'at',
+  '-': 'dash',
+  '.': 'dot',
+  _: 'underscore',
+  '+': 'plus',
+};
+const ALPHABET =
+  'Alpha Bravo Charlie Delta Echo Foxtrot Golf Hotel India Juliet Kilo Lima Mike November Oscar Papa Quebec Romeo Sierra Tango Uniform Victor Whiskey X-ray Yankee Zulu'.split(
+    ' ',
   );
-  if (hasSealed(text)) return text;
-  switch (shape?.type) {
-    case 'digits':
-    case 'code':
-      return speakDigits(text);
-    case 'phone':
-      return speakPhone(text, language);
-    case 'date':
-      return speakDate(text, language, shape.range === 'future');
-    case 'time':
-      return speakTime(text);
-    case 'money':
-      return Number.isFinite(Number(text)) && text.trim()
-        ? speakMoney(Number(text), shape.currency ?? currencyOf(language))
-        : text;
-    case 'email':
-      return text.replace(/[@._+-]/g, (mark) => ` ${EMAIL_MARKS[mark]} `).replace(/ +/g, ' ');
-    case 'enum':
-      return speakName(text);
+
+const spell = (word: string, marks: Record<string, string>): string =>
+  [...word].map((character) => marks[character] ?? character.toUpperCase()).join(' ');
+
+export const speakEmail = (text: string): string =>
+  text.replace(/[@._+-]/g, (mark) => ` ${EMAIL_MARKS[mark]} `).replace(/ +/g, ' ');
+
+export function speakSpelled(type: SlotType['type'] | undefined, value: string, spoken: string): string {
+  switch (type) {
+    case 'name': {
+      const words = value.normalize().match(/[\p{L}\p{M}'’-]+/gu) ?? [];
+      return `${spoken}, spelled ${words.map((word) => spell(word, MARKS)).join(', ')}`;
+    }
+    case 'email': {
+      const [local = '', domain = ''] = value.split('@');
+      return `${spell(local, EMAIL_MARKS)}, ${speakEmail(`@${domain}`).trim()}`;
+    }
+    case 'code': {
+      // On a phone line B, D and P are all but the same.
+      const words = [...value.toUpperCase()].map(
+        (character) => ALPHABET.find((word) => word[0] === character) ?? character,
+      );
+      return /[a-z]/i.test(value) ? `${spoken}, that's ${words.join(', ')}` : spoken;
+    }
     default:
-      return text;
+      return spoken;
   }
 }

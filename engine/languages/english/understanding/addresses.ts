@@ -1,6 +1,6 @@
+import { ordinalOf } from '../../../time/written-time.js';
 import type { AddressWords } from '../../../understanding/language/dictation.js';
 import { wordSet } from '../../../understanding/tokens.js';
-import { ordinalOf } from '../speaking/values.js';
 
 /** From `Street/st Road/rd`: each full form, under itself and its short forms. */
 const forms = (written: string): Map<string, string> =>

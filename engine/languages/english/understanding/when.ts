@@ -1,9 +1,8 @@
-import { MONTHS } from '../../../time/written-time.js';
+import { MONTHS, ordinalOf } from '../../../time/written-time.js';
 import type { Said } from '../../../understanding/said.js';
 import { search, without } from '../../../understanding/slots/reading.js';
 import type { Span } from '../../../understanding/tokens.js';
 import { type Bound, isTime, type Limit, type WhenGrammar, type Wish } from '../../../understanding/when.js';
-import { ordinalOf } from '../speaking/values.js';
 import { MONTH, MONTH_NAMES, monthOf, TOMORROW, WEEKDAY, weekdayNamed } from './calendar-words.js';
 import { isFiller } from './common-words.js';
 import { GREETING, PART_OF_DAY } from './nouns.js';
