@@ -81,9 +81,11 @@ export function createPrepareActivities({ versions, releases, clips, uses, runne
     async fetchContent({ version, name }: ContentOfVersion): Promise<Fetched> {
       const [plan, folder] = [await versions.planOf(version), await versions.folderOf(version)];
       // The tool has had its own retries.
-      return fetchContent({ runner, plan, folder, config }, name).catch((error: unknown) => {
-        throw ApplicationFailure.nonRetryable(messageOf(error), 'ContentUnavailable');
-      });
+      return fetchContent({ run: (request) => runner.run(request, folder), plan, config }, name).catch(
+        (error: unknown) => {
+          throw ApplicationFailure.nonRetryable(messageOf(error), 'ContentUnavailable');
+        },
+      );
     },
 
     renderContent: ({ version, text, attempts }: { version: string; text: string; attempts: number }) =>

@@ -22,7 +22,7 @@ export function createToolActivities({ runner, folderOf }: ToolActivityDependenc
 
   async function begin(request: ToolRequest, attempt: ToolAttempt): Promise<Attempt> {
     try {
-      const needsFiles = request.spec?.kind === 'module' || request.spec?.playbook !== undefined;
+      const needsFiles = request.spec?.kind === 'module' || request.spec?.envFile !== undefined;
       const folder = needsFiles ? await folderOf(request.version) : '';
       return await runner.attempt(request, { ...attempt, folder });
     } catch (error) {

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { ReleaseStore } from '../adapters/database/releases.js';
-import type { ToolRunner } from '../adapters/tools/runner.js';
-import { messageOf } from '../adapters/user-error.js';
+import type { JobResult } from '../engine/call/job.js';
 import type { ContentSnapshot } from '../engine/call/state.js';
 import { canonicalJson, type JsonObject } from '../engine/json.js';
 import { localeOf } from '../engine/machine/scope.js';
 import type { ContentSource, Plan } from '../engine/plan/plan.js';
 import { renderText, renderValues } from '../engine/templates/render.js';
+import type { ToolRequest } from '../engine/tools/request.js';
 
 /** No caller waits for this, but the first start of a flow does. */
 export const FETCH_DEADLINE_MS = 30_000;
@@ -14,10 +14,8 @@ export const FETCH_DEADLINE_MS = 30_000;
 export const MAX_CONTENT_CHARS = 10_000;
 
 export interface ContentFetcher {
-  runner: ToolRunner;
+  run(request: ToolRequest): Promise<JobResult>;
   plan: Plan;
-  /** Holds the plan's files. */
-  folder: string;
   config: JsonObject;
   /** A simulation's time. */
   now?: number;
@@ -33,7 +31,7 @@ export function contentSources(plan: Plan): Map<string, { source: ContentSource;
 
 /** Runs a source's tool and words the result. It rejects rather than give a text that is not fit to replace the last. */
 export async function fetchContent(fetcher: ContentFetcher, name: string): Promise<ContentSnapshot[string]> {
-  const { runner, plan, folder, config, now } = fetcher;
+  const { run, plan, config, now } = fetcher;
   const found = contentSources(plan).get(name);
   if (!found) throw new Error(`${plan.name} has no content named "${name}".`);
   const { source, owner } = found;
@@ -49,7 +47,7 @@ export async function fetchContent(fetcher: ContentFetcher, name: string): Promi
     config,
     timezone: owner.timezone,
   };
-  const result = await runner.run(request, { folder, now });
+  const result = await run(request);
   if (result.status !== 'ok') throw new Error(`The tool ${source.tool} failed: ${result.message}`);
   const text = renderText(source.text, { result: result.value, config }, localeOf(owner)).replace(/\s+/g, ' ').trim();
   if (!/[\p{L}\p{N}]/u.test(text)) throw new Error('Its text came out with no words in it.');
@@ -57,22 +55,6 @@ export async function fetchContent(fetcher: ContentFetcher, name: string): Promi
     throw new Error(`Its text is ${text.length} characters long, and the limit is ${MAX_CONTENT_CHARS}.`);
   }
   return { text, fetchedAt };
-}
-
-/** Every source at once with no server or store, for a simulation. One that fails is left out, so it is `unavailable`. */
-export async function fetchAllContent(
-  fetcher: ContentFetcher,
-): Promise<{ content: ContentSnapshot; problems: string[] }> {
-  const names = [...contentSources(fetcher.plan).keys()];
-  const results = await Promise.allSettled(names.map((name) => fetchContent(fetcher, name)));
-  const content: ContentSnapshot = {};
-  const problems: string[] = [];
-  for (const [index, name] of names.entries()) {
-    const result = results[index];
-    if (result?.status === 'fulfilled') content[name] = result.value;
-    else problems.push(`Content "${name}" is unavailable. ${messageOf(result?.reason)}`);
-  }
-  return { content, problems };
 }
 
 /** Each version has content of its own, so that a draft or a failed publish cannot change what live callers hear. */

@@ -36,7 +36,8 @@ export function findAssets(folder: string, needs: Needs, top: Place): Assets {
   const report = (rule: string, message: string, place: Place) =>
     problems.push({ severity: 'error', rule, message, ...place });
   const modules = modulesOf(folder, needs);
-  const found = new Set([...modules.keys(), ...namedData(modules, needs)]);
+  const found = new Set([...modules.keys(), ...namedData(folder, modules, needs)]);
+  problems.push(...misplacedData(folder, modules, needs));
   for (const { file, place } of [...needs.recordings, ...needs.files]) {
     if (statOf(join(folder, file))) found.add(posix.normalize(file));
     else report('missing-file', `There is no file ${quote(file)}. A path starts at the file that holds it.`, place);
@@ -86,15 +87,36 @@ function modulesOf(folder: string, { tools }: Needs): Map<string, string> {
   return modules;
 }
 
-/** Strings in modules and in `with` that may name data inside the flow's folder. Those that name nothing drop out later. */
-function namedData(modules: Map<string, string>, { tools }: Needs): string[] {
+const pathsIn = (text: string): string[] =>
+  [...text.matchAll(QUOTED_PATH)].flatMap(([, path = '']) => (path.startsWith('/') ? [] : path));
+
+/** Strings in modules and in `with` that may name data inside a flow's folder. Those that name nothing drop out later. */
+function namedData(root: string, modules: Map<string, string>, { tools }: Needs): string[] {
   const given = tools.flatMap(({ spec, uses }) => (spec.kind === 'module' ? uses.map((use) => use.with) : []));
-  return [...modules, ['.', JSON.stringify(given)]]
-    .flatMap(([module = '', text = '']) =>
-      [...text.matchAll(QUOTED_PATH)].flatMap(([, path = '']) =>
-        path.startsWith('/') ? [] : [path, posix.join(posix.dirname(module), path)],
-      ),
-    )
-    .map((path) => posix.normalize(path).replace(/\/$/, ''))
-    .filter((path) => !path.split('/').some(isHidden));
+  const folders = new Set(['.', ...tools.flatMap(({ spec }) => (spec.kind === 'module' && spec.folder) || [])]);
+  return [...folders].flatMap((folder) => {
+    const besideModules = [...modules].flatMap(([module, text]) => {
+      const home = posix.relative(posix.join(root, folder), posix.join(root, module, '..'));
+      return pathsIn(text).flatMap((path) => [path, posix.join(home, path)]);
+    });
+    return [...besideModules, ...pathsIn(JSON.stringify(given))]
+      .map((path) => posix.normalize(path).replace(/\/$/, ''))
+      .filter((path) => !path.split('/').some(isHidden))
+      .map((path) => posix.join(folder, path));
+  });
+}
+
+/** A tool that a flow in another folder declares, and whose data lies beside the root flow, where it will not look. */
+function misplacedData(root: string, modules: Map<string, string>, { tools }: Needs): Problem[] {
+  return tools.flatMap(({ name, spec, place }): Problem[] => {
+    if (spec.kind !== 'module' || !spec.folder) return [];
+    const { folder } = spec;
+    const text = modules.get(posix.normalize(spec.module)) ?? '';
+    const isMisplaced = (path: string) =>
+      !/\.[cm]?[jt]s$/.test(path) && isFile(join(root, path)) && !isFile(join(root, folder, path));
+    const path = /\bfolder\b/.test(text) && pathsIn(text).find(isMisplaced);
+    const cause = `The context.folder of "${name}" is this file's folder, and ${quote(path || '')} is not in it.`;
+    const message = `${cause} If the tool reads that file, move it here or declare the tool in the main flow.`;
+    return path ? [{ severity: 'warning', rule: 'missing-file', message, ...place }] : [];
+  });
 }

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { ModuleSpec } from '../adapters/tools/load.js';
 import { UsageError, UserError } from '../adapters/user-error.js';
 import { compile, withVersion } from '../engine/compile/compile.js';
 import { MAX_FILE_BYTES } from '../engine/compile/limits.js';
@@ -8,7 +7,7 @@ import { checkToolInput } from '../engine/compile/lint/tool-input.js';
 import type { Needs } from '../engine/compile/needs.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../engine/compile/problem.js';
 import type { JsonObject } from '../engine/json.js';
-import type { Models, Plan } from '../engine/plan/plan.js';
+import type { Models, ModuleSpec, Plan } from '../engine/plan/plan.js';
 import { findAssets, isFile, isHidden, statOf } from './flow-assets.js';
 
 export interface LoadedFlow {

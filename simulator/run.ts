@@ -7,7 +7,7 @@ import type { TraceEvent } from '../engine/call/trace.js';
 import { afterCallActions } from '../engine/machine/after-call.js';
 import { summarise } from '../engine/protocol/fold.js';
 import type { Vault } from '../engine/sealed.js';
-import { failed } from '../engine/tools/attempts.js';
+import { DEFERRED_RETRY_POLICY, failed, LIVE_RETRY_POLICY } from '../engine/tools/attempts.js';
 import { shortfall } from '../engine/tools/callback.js';
 import { type Office, runOrder, sendText, type ToolJob, transfer } from './built-ins.js';
 import { type CallOptions, SimulatedCall } from './call.js';
@@ -114,7 +114,7 @@ export class Run {
         id,
         visit: action.promisedBy,
       };
-      const { tookMs: _tookMs, ...result } = await this.runTool({ ...job, startedAt: now, deadlineAt }, now);
+      const { tookMs: _tookMs, ...result } = await this.runTool({ ...job, startedAt: now, deadlineAt }, now, 'action');
       return { action, result: shortfall(action.tool, result) ?? result };
     }
     const flow = new Run(actionStart(start, action, now), story, `${id}-`);
@@ -141,7 +141,8 @@ export class Run {
     }
     if (job.kind === 'verdict') {
       return (
-        story.world?.verdict?.(job, { start, vault: story.vault, now }) ?? failed('No model is configured.', 'no_model')
+        story.world?.verdict?.(job, { start, vault: story.vault, now, retryPolicy: LIVE_RETRY_POLICY }) ??
+        failed('No model is configured.', 'no_model')
       );
     }
     const answer = this.runTool(
@@ -156,7 +157,11 @@ export class Run {
     return answer instanceof Promise ? answer.then(keep) : keep(answer);
   }
 
-  private runTool(job: ToolJob, now: number): Awaitable<Timed<JobResult>> {
+  private runTool(
+    job: ToolJob,
+    now: number,
+    place = this.start.call.transport === 'none' ? 'action' : 'call',
+  ): Awaitable<Timed<JobResult>> {
     const { start, story, log } = this;
     const { world = {}, vault } = story;
     const call: Office['call'] = (outbound, callee, answeredBy) =>
@@ -169,6 +174,10 @@ export class Run {
     if (tool === 'sms') return sendText(office, job, now);
     if (tool === 'transfer') return transfer(office, job, now);
     if (tool === 'callback' || tool === 'wait' || tool === 'ask_staff') return runOrder(office, tool, job, now);
-    return world.tool?.(job, { start, vault, now }) ?? failed(`The simulation was given no "${tool}".`, 'no_tool');
+    const retryPolicy = place === 'call' ? LIVE_RETRY_POLICY : DEFERRED_RETRY_POLICY;
+    return (
+      world.tool?.(job, { start, vault, now, retryPolicy }) ??
+      failed(`The simulation was given no "${tool}".`, 'no_tool')
+    );
   }
 }

@@ -9,6 +9,7 @@ import type { Plan } from '../engine/plan/plan.js';
 import type { summarise } from '../engine/protocol/fold.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
+import type { RetryPolicy } from '../engine/tools/attempts.js';
 import type { Step } from './steps.js';
 import type { WireKind } from './wires.js';
 
@@ -35,6 +36,7 @@ export interface JobContext {
   vault: Vault;
   /** Virtual time. */
   now: number;
+  retryPolicy: RetryPolicy;
 }
 
 /** How a dialled number behaves. With a caller's steps, a person answers; for a transfer they press the accept key. */

@@ -24,7 +24,7 @@ export interface ToolContext {
   /** `config` from riff.yaml. */
   config: JsonObject;
   env: Readonly<Record<string, string | undefined>>;
-  /** The folder of the flow's version that is running, with its data files. */
+  /** The folder of the flow file that declares the tool, with its data files, in the version that is running. */
   folder: string;
   /** The flow's time zone. */
   timezone: string;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import type { ModuleSpec } from '../../engine/plan/plan.js';
 import { messageOf } from '../user-error.js';
-import { importUserModule, loadTool, type ModuleSpec } from './load.js';
+import { importUserModule, loadTool } from './load.js';
 
 export type ToolDescription =
   /** `input` is absent if the tool declares none. */

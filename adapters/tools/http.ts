@@ -1,12 +1,14 @@
-import type { Json, JsonObject } from '../../engine/json.js';
-import type { ToolSpec } from '../../engine/plan/plan.js';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { envOfPlaybook, looksSecret } from '../../engine/compile/playbook/env.js';
+import { isJsonObject, type Json, type JsonObject, valueAt } from '../../engine/json.js';
+import type { HttpSpec } from '../../engine/plan/plan.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
-import { type HttpScope, renderHeader, renderUrl } from '../../engine/tools/http-target.js';
+import { type HttpScope, renderBody, renderHeader, renderUrl } from '../../engine/tools/http-target.js';
 import { messageOf } from '../user-error.js';
+import type { Callable, ToolAttempt } from './callable.js';
 import { ToolError } from './define.js';
-import { BusyBackend, codeOf, MAX_RESULT_BYTES, unusableResult, wasNeverSent } from './failures.js';
-
-export type HttpSpec = Extract<ToolSpec, { kind: 'http' }>;
+import { BusyBackend, codeOf, MAX_RESULT_BYTES, tooLarge, unusableResult, wasNeverSent } from './failures.js';
 
 const MOST_REDIRECTS = 3;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -15,16 +17,6 @@ const TURNED_AWAY = [408, 425, 429, 503];
 /** A proxy gave up on a server that may have acted. */
 const LOST_BEHIND_PROXY = [502, 504];
 
-const onlyReads = (method: string) => ['GET', 'HEAD'].includes(method.toUpperCase());
-
-export const isIdempotent = (spec: HttpSpec): boolean => spec.idempotent ?? onlyReads(spec.method);
-
-/** The environment variables that the tool's templates name. */
-export const envNames = ({ url, headers }: HttpSpec): string[] =>
-  [url, ...Object.values(headers)]
-    .flatMap((template) => inspectTemplate(template).paths)
-    .flatMap(([root, name]) => (root === 'env' && name ? [name] : []));
-
 interface Outgoing {
   url: URL;
   method: string;
@@ -32,45 +24,83 @@ interface Outgoing {
   body?: string;
 }
 
-function prepare(spec: HttpSpec, { args, scope, key, timezone }: HttpCall): Outgoing {
-  const method = spec.method.toUpperCase();
-  const url = renderUrl(spec.url, scope, { timezone });
-  const headers = new Headers({ accept: 'application/json', 'idempotency-key': key });
+type Reply = Awaited<ReturnType<typeof exchange>>;
+
+const onlyReads = (method: string) => ['GET', 'HEAD'].includes(method);
+const mapOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
+
+/** The members of `root` that the tool's templates name. */
+const namesRead = ({ url, headers, body = {} }: HttpSpec, root: string): string[] =>
+  [url, ...Object.values(headers), ...Object.values(body)]
+    .flatMap((template) => (typeof template === 'string' ? inspectTemplate(template).paths : []))
+    .flatMap(([first, name]) => (first === root && name ? name : []));
+
+/** What earlier tools wrote wins over the process's environment, which wins over the tool's file. */
+async function envOf(spec: HttpSpec, written: JsonObject, { folder, env, secrets }: ToolAttempt): Promise<JsonObject> {
+  const inFile = spec.envFile ? envOfPlaybook(await readFile(join(folder, spec.envFile), 'utf8')) : undefined;
+  const seen: JsonObject = {};
+  for (const name of namesRead(spec, 'env')) {
+    const value = valueAt(written, [name]) ?? (inFile ? env[name] || inFile.get(name) : env[name]);
+    if (typeof value !== 'string') continue;
+    seen[name] = value;
+    // A plain setting, such as a branch's name, may well come back in a reply that the caller should hear.
+    if (looksSecret(name) || !(inFile?.has(name) || Object.hasOwn(written, name))) secrets.addEnv(value);
+  }
+  return seen;
+}
+
+async function scopeOf(spec: HttpSpec, attempt: ToolAttempt): Promise<HttpScope> {
+  const { request, secrets } = attempt;
+  const args = secrets.open(request.args);
+  const seen: JsonObject & Pick<HttpScope, 'config'> = spec.body
+    ? { slots: mapOf(args.slots), results: mapOf(args.results), config: {} }
+    : { ...secrets.open(request.scope ?? {}), args, config: request.config };
+  return { ...seen, env: await envOf(spec, spec.body ? mapOf(args.env) : {}, attempt) };
+}
+
+function prepare(spec: HttpSpec, scope: HttpScope, { request, env }: ToolAttempt): Outgoing {
+  const { method, dialect, originEnv = '' } = spec;
+  const rendering = { dialect, timezone: request.timezone };
+  const written = renderUrl(spec.url, scope, rendering);
+  const origin = env[originEnv];
+  const url = origin ? new URL(new URL(origin).origin + written.pathname + written.search) : written;
+  const headers = new Headers({ accept: 'application/json', 'idempotency-key': request.key });
   if (url.username || url.password) {
     const credentials = decodeURIComponent(`${url.username}:${url.password}`);
     headers.set('authorization', `Basic ${Buffer.from(credentials).toString('base64')}`);
     url.username = url.password = '';
   }
-  if (!onlyReads(method)) headers.set('content-type', 'application/json');
+  let body: string | undefined;
+  if (onlyReads(method)) appendQuery(url, mapOf(scope.args), namesRead(spec, 'args'));
+  else body = spec.body ? renderBody(spec.body, scope) : JSON.stringify(scope.args);
+  if (body !== undefined) headers.set('content-type', 'application/json');
   for (const [name, template] of Object.entries(spec.headers))
-    headers.set(name, renderHeader(template, scope, timezone));
-  if (!onlyReads(method)) return { url, method, headers, body: JSON.stringify(args) };
+    headers.set(name, renderHeader(template, scope, rendering));
+  return { url, method, headers, body };
+}
 
-  const inTemplates = [spec.url, ...Object.values(spec.headers)].flatMap((template) => inspectTemplate(template).paths);
+function appendQuery({ searchParams }: URL, args: JsonObject, inTemplates: string[]): void {
   for (const [name, value] of Object.entries(args)) {
-    if (inTemplates.some(([root, member]) => root === 'args' && member === name)) continue;
-    for (const item of [value].flat()) {
-      if (item !== null) url.searchParams.append(name, typeof item === 'object' ? JSON.stringify(item) : String(item));
+    for (const item of inTemplates.includes(name) ? [] : [value].flat()) {
+      if (item !== null) searchParams.append(name, typeof item === 'object' ? JSON.stringify(item) : String(item));
     }
   }
-  return { url, method, headers };
 }
 
 /** Undefined if it is longer than a result may be. */
-async function readText(response: Response): Promise<string | undefined> {
-  const reader = response.body?.getReader();
+async function readText({ body }: Response): Promise<string | undefined> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
-  for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {
-    bytes += next.value.length;
-    if (bytes > MAX_RESULT_BYTES) return void (await reader?.cancel());
-    chunks.push(next.value);
+  for await (const chunk of body ?? []) {
+    bytes += chunk.length;
+    if (bytes > MAX_RESULT_BYTES) return undefined;
+    chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /** The error names no address, since that may come from `env`. */
-export async function exchange({ url, ...init }: Outgoing, signal: AbortSignal) {
+async function exchange({ url, ...init }: Outgoing, signal: AbortSignal) {
   try {
     const response = await fetch(url, { ...init, redirect: 'manual', signal });
     return { response, text: await readText(response) };
@@ -85,7 +115,7 @@ export async function exchange({ url, ...init }: Outgoing, signal: AbortSignal) 
   }
 }
 
-function refusal({ status, headers }: Response, text: string | undefined, idempotent: boolean): ToolError {
+function refusal({ response: { status, headers }, text }: Reply, idempotent: boolean): ToolError {
   const code = String(status);
   const message = `HTTP ${status}${text?.trim() ? `: ${text.trim()}` : ''}`;
   if (TURNED_AWAY.includes(status))
@@ -94,24 +124,47 @@ function refusal({ status, headers }: Response, text: string | undefined, idempo
   return new ToolError(message, { code, retry: status >= 500 && idempotent });
 }
 
-function resultOf({ headers }: Response, text: string | undefined, idempotent: boolean): Json {
-  if (text === undefined) {
-    throw unusableResult(`The reply is larger than ${MAX_RESULT_BYTES / 1024} KB.`, 'too_large', idempotent);
-  }
-  if (text.trim() === '') return null;
+function parseJson(text: string): Json | undefined {
   try {
     return JSON.parse(text);
   } catch {
-    if (!headers.get('content-type')?.includes('json')) return text;
-    throw unusableResult('The reply claims to be JSON and is not.', 'bad_output', idempotent);
+    return undefined;
   }
 }
 
-async function send(request: Outgoing, idempotent: boolean, signal: AbortSignal, redirects: number): Promise<Json> {
-  const { response, text } = await exchange(request, signal);
-  if (response.ok) return resultOf(response, text, idempotent);
+function resultOf({ response, text }: Reply, idempotent: boolean): Json {
+  if (text === undefined) throw tooLarge('reply', idempotent);
+  const value = text.trim() === '' ? null : parseJson(text);
+  if (value !== undefined) return value;
+  if (!response.headers.get('content-type')?.includes('json')) return text;
+  throw unusableResult('The reply claims to be JSON and is not.', 'bad_output', idempotent);
+}
+
+/** The flow decides what follows each status, so it is given them all and none is tried again here. */
+function rawResultOf({ response: { ok, status }, text }: Reply, idempotent: boolean, seal: (data: Json) => void): Json {
+  if (text === undefined && ok) throw tooLarge('reply', idempotent);
+  const parsed = parseJson(text ?? '');
+  const value = { status, data: parsed === undefined ? { text: text ?? '' } : parsed };
+  seal(value.data);
+  if (!ok) throw new ToolError(`HTTP ${status}`, { code: String(status), value });
+  return value;
+}
+
+/** A token that a reply carries would otherwise lie in the call's history for anyone to read. */
+function sealSecrets(data: Json, { sealed = [] }: HttpSpec, { secrets, request }: ToolAttempt): void {
+  for (const path of sealed.map((dotted) => dotted.split('.'))) {
+    const [owner, value] = [valueAt(data, path.slice(0, -1)), valueAt(data, path)];
+    if (typeof value !== 'string' || !owner || typeof owner !== 'object') continue;
+    Object.assign(owner, { [path.at(-1) ?? '']: secrets.seal(value, request.callId) });
+  }
+}
+
+async function send(request: Outgoing, idempotent: boolean, signal: AbortSignal, redirects = 0): Promise<Json> {
+  const reply = await exchange(request, signal);
+  const { response } = reply;
+  if (response.ok) return resultOf(reply, idempotent);
   const location = response.headers.get('location');
-  if (!REDIRECTS.includes(response.status) || location === null) throw refusal(response, text, idempotent);
+  if (!REDIRECTS.includes(response.status) || location === null) throw refusal(reply, idempotent);
 
   // These two answer a write with "done, now look there"; the others mean "ask there instead".
   const acted = !onlyReads(request.method) && [302, 303].includes(response.status);
@@ -126,21 +179,18 @@ async function send(request: Outgoing, idempotent: boolean, signal: AbortSignal,
   });
 }
 
-export interface HttpCall {
-  args: JsonObject;
-  scope: HttpScope;
-  key: string;
-  timezone: string;
-  signal: AbortSignal;
-}
-
-/** One request. It rejects with a `ToolError` that says what is known of its effect, or with the signal's reason. */
-export async function callHttp(spec: HttpSpec, call: HttpCall): Promise<Json> {
-  let request: Outgoing;
-  try {
-    request = prepare(spec, call);
-  } catch (error) {
-    throw new ToolError(messageOf(error), { code: 'bad_request' });
-  }
-  return send(request, isIdempotent(spec), call.signal, 0);
+export async function httpTool(spec: HttpSpec, attempt: ToolAttempt): Promise<Callable> {
+  const scope = await scopeOf(spec, attempt);
+  const idempotent = spec.idempotent ?? onlyReads(spec.method);
+  const call: Callable['call'] = async ({ abandoned }) => {
+    let request: Outgoing;
+    try {
+      request = prepare(spec, scope, attempt);
+    } catch (error) {
+      throw new ToolError(messageOf(error), { code: 'bad_request' });
+    }
+    if (!spec.rawReply) return send(request, idempotent, abandoned);
+    return rawResultOf(await exchange(request, abandoned), idempotent, (data) => sealSecrets(data, spec, attempt));
+  };
+  return { idempotent, call };
 }

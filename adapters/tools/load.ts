@@ -3,11 +3,10 @@ import { resolve } from 'node:path';
 import { createJiti } from 'jiti';
 import * as kysely from 'kysely';
 import * as zod from 'zod';
-import type { ToolSpec } from '../../engine/plan/plan.js';
+import type { ModuleSpec, ToolSpec } from '../../engine/plan/plan.js';
 import { messageOf } from '../user-error.js';
 import type { Tool } from './define.js';
 
-export type ModuleSpec = Extract<ToolSpec, { kind: 'module' }>;
 type Exports = Record<string, unknown>;
 
 /** A module whose top level waits for ever must not hang a check or a call. */
@@ -18,7 +17,7 @@ const LOAD_TIMEOUT_MS = 60_000;
  * package's own, so they need no install. With `fresh`, edits since the last import are seen.
  */
 export async function importUserModule(path: string, { fresh = false } = {}): Promise<Exports> {
-  const virtualModules = { 'riff-voice': await import('../../index.js'), zod, 'zod/v4': zod, kysely };
+  const virtualModules = { 'riff-voice': await import('./public-api.js'), zod, 'zod/v4': zod, kysely };
   const jiti = createJiti(import.meta.url, { virtualModules, moduleCache: !fresh });
   let timer: NodeJS.Timeout | undefined;
   const tooSlow = new Promise<never>((_, reject) => {
@@ -66,4 +65,9 @@ export async function loadTool(folder: string, spec: ModuleSpec, importModule = 
   const tools = Object.keys(exports).filter((name) => asTool(exports[name]));
   const hint = tools.length > 0 ? ` It exports ${tools.join(', ')}.` : '';
   throw new Error(`${spec.module} has no export named "${spec.export}".${hint}`);
+}
+
+/** A module that cannot load is reported by the attempt that needs it. */
+export async function preloadTool(folder: string, spec: ToolSpec | undefined): Promise<void> {
+  if (spec?.kind === 'module') await loadTool(folder, spec).catch(() => {});
 }

@@ -1,9 +1,13 @@
+import { resolve } from 'node:path';
 import type { z } from 'zod';
 import type { Json, JsonObject } from '../../engine/json.js';
+import type { ModuleSpec } from '../../engine/plan/plan.js';
 import type { Logger } from '../logger.js';
 import { messageOf } from '../user-error.js';
-import { type Tool, type ToolContext, ToolError, type ToolLogger } from './define.js';
-import { MAX_RESULT_BYTES, unusableResult } from './failures.js';
+import type { Callable, ToolAttempt } from './callable.js';
+import { type Backend, type ToolContext, ToolError, type ToolLogger } from './define.js';
+import { MAX_RESULT_BYTES, tooLarge, unusableResult } from './failures.js';
+import { loadTool } from './load.js';
 import type { Secrets } from './secrets.js';
 
 const listIssues = ({ issues }: z.ZodError): string =>
@@ -28,30 +32,59 @@ function toJson(output: unknown, idempotent: boolean): Json {
     throw unusableResult(`The result is not JSON: ${messageOf(error)}`, 'bad_output', idempotent);
   }
   if (Buffer.byteLength(text) <= MAX_RESULT_BYTES) return JSON.parse(text);
-  throw unusableResult(`The result is larger than ${MAX_RESULT_BYTES / 1024} KB.`, 'too_large', idempotent);
+  throw tooLarge('result', idempotent);
 }
 
-export async function callModule(
-  tool: Tool,
-  args: JsonObject,
-  context: ToolContext,
-  idempotent: boolean,
-): Promise<Json> {
-  const input = tool.input ? await parseInput(tool.input, args) : args;
-  const output = await tool.run(input, context);
-  const checked = await tool.output?.safeParseAsync(output);
-  if (checked?.error) {
-    throw unusableResult(
-      `The result does not fit the tool's output: ${listIssues(checked.error)}`,
-      'bad_output',
-      idempotent,
-    );
-  }
-  return toJson(checked ? checked.data : output, idempotent);
+export interface ModuleAttempt extends ToolAttempt, Pick<ToolContext, 'database' | 'now'> {
+  number: number;
+  logger: Logger;
+  /** Clients that stand in for backends, by the name given to `defineBackend`. */
+  backends?: Record<string, unknown>;
+}
+
+function contextOf(spec: ModuleSpec, attempt: ModuleAttempt, signal: AbortSignal): ToolContext {
+  const { request, secrets, database, backends } = attempt;
+  const context: ToolContext = {
+    idempotencyKey: request.key,
+    signal,
+    callId: request.callId,
+    attempt: attempt.number,
+    log: maskingLogger(attempt.logger.child({ call: request.callId, tool: request.name }), secrets),
+    database: { ...database, tables: (topic) => database.tables({ ...topic, ofFlow: true }) },
+    config: request.config,
+    env: new Proxy(attempt.env, {
+      get(target, name: string) {
+        if (typeof target[name] === 'string') secrets.addEnv(target[name], { mayBeReturned: true });
+        return target[name];
+      },
+    }),
+    folder: resolve(attempt.folder, spec.folder ?? '.'),
+    timezone: request.timezone,
+    now: attempt.now,
+    // A stand-in comes from a user's module, where alone its type can be checked.
+    use: <Client>(backend: Backend<Client>) =>
+      (backends?.[backend.name] as Client | undefined) ?? backend.connect(context),
+  };
+  return context;
+}
+
+export async function moduleTool(spec: ModuleSpec, attempt: ModuleAttempt): Promise<Callable> {
+  const tool = await loadTool(attempt.folder, spec);
+  const idempotent = spec.idempotent ?? tool.idempotent ?? false;
+  const args = attempt.secrets.open(attempt.request.args);
+  const call: Callable['call'] = async ({ due }) => {
+    const input = tool.input ? await parseInput(tool.input, args) : args;
+    const output = await tool.run(input, contextOf(spec, attempt, due));
+    const checked = await tool.output?.safeParseAsync(output);
+    if (!checked?.error) return toJson(checked ? checked.data : output, idempotent);
+    const message = `The result does not fit the tool's output: ${listIssues(checked.error)}`;
+    throw unusableResult(message, 'bad_output', idempotent);
+  };
+  return { idempotent, call };
 }
 
 /** A logger from which the attempt's secrets are masked. */
-export function maskingLogger(logger: Logger, secrets: Secrets): ToolLogger {
+function maskingLogger(logger: Logger, secrets: Secrets): ToolLogger {
   function mask(_key: string, value: unknown): unknown {
     const shown = value instanceof Error ? value.message : value;
     if (typeof shown !== 'string' && typeof shown !== 'number' && typeof shown !== 'bigint') return shown;

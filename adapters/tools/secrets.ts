@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../../engine/json.js';
-import { MASK, openValues, type Vault } from '../../engine/sealed.js';
+import { MASK, openValues, seal, type Vault } from '../../engine/sealed.js';
 
 /** Shorter values turn up inside other text by chance, so they are hidden only where they stand alone. */
 const SHORTEST_SEALED_CHARS = 3;
@@ -36,6 +36,10 @@ export class Secrets {
   /** What an author's own code returns, it returns on purpose: a number to transfer to, say. */
   addEnv(value: string | undefined, { mayBeReturned = false } = {}): void {
     if (value !== undefined && value.length >= SHORTEST_ENV_CHARS) this.add(value, mayBeReturned ? undefined : MASK);
+  }
+
+  seal(value: string, callId: string | null): string {
+    return seal(this.vault, callId ?? '', { value, spoken: '' });
   }
 
   /** For an error or a log line. */

@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { UsageError } from '../../adapters/user-error.js';
-import { fetchAllContent } from '../../preflow/content.js';
+
 import { requireFlow } from '../../preflow/flow-files.js';
-import { realTools } from '../../simulator/real-world.js';
+import { realContent, realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import type { SimulateOptions } from '../../simulator/types.js';
@@ -32,7 +32,7 @@ async function setUp(context: Context, flow: string, options: SimOptions): Promi
   context.defer(() => database.close());
   const runner = createToolRunner({ database, vault: simulationVault, logger: context.logger, env });
   await runner.warm(folder, plan);
-  const { content, problems } = await fetchAllContent({ runner, plan, folder, config, now });
+  const { content, problems } = await realContent(runner, folder, { plan, config, now });
   for (const problem of problems) note(problem);
   const world = { ...realTools(runner, folder), ...modelsOnDemand(context), ...people };
   const wire = options.wire === 'browser' ? options.wire : CARRIERS.find(({ name }) => name === options.wire);

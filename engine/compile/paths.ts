@@ -8,6 +8,9 @@ export function resolvePath(from: string, reference: string): string {
   return (parts[0] === '..' ? '' : './') + parts.join('/');
 }
 
+/** The folder that holds a flow file, unless that is the root flow's. */
+export const folderOf = (file: string): string | undefined => (file.includes('/') ? resolvePath(file, '.') : undefined);
+
 export const withoutDot = (path: string): string => path.replace(/^\.\//, '');
 
 export const isAbsolutePath = (reference: string): boolean => /^([/\\]|[A-Za-z]:)/.test(reference);

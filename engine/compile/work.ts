@@ -1,8 +1,9 @@
 import { canonicalJson, isJsonObject, type Json } from '../json.js';
 import { BUILT_IN_TOOLS, type ToolSpec, type Work } from '../plan/plan.js';
+import { hostProblem } from '../tools/http-target.js';
 import type { ToolUse } from './draft.js';
 import { checkBuiltInUse, isBuiltIn } from './lint/built-ins.js';
-import { checkToolAddress, TOOL_ROOTS } from './lint/http-tools.js';
+import { folderOf } from './paths.js';
 import { quote, suggest } from './problem.js';
 import type { toolSchema } from './schema.js';
 import { milliseconds, type Scope } from './scope.js';
@@ -14,6 +15,8 @@ const DEFAULT_REFRESH_MS = 15 * 60_000;
 const DEFAULT_REFRESHES_KEPT = 12;
 /** A source is fetched before any call exists. */
 const CONTENT_ROOTS = ['config'];
+/** What the url and headers of an HTTP tool see. `args` is the `with` of the state that uses it. */
+const TOOL_ROOTS = ['env', 'config', 'args', 'call', 'slots', 'results'];
 
 interface WrittenWork {
   $: Spot;
@@ -47,11 +50,13 @@ function buildTool(scope: Scope, name: string, written: Read<typeof toolSchema>)
   if ($.has('module') === $.has('http')) $.error('missing-key', `${$.name} needs one of "module" and "http".`);
   const common = { idempotent, repeatWindowMs: milliseconds(written.repeat_window) };
   if (module) {
-    return { ...common, kind: 'module', module: scope.path(module, $.at('module')), export: written.export ?? name };
+    const paths = { module: scope.path(module, $.at('module')), folder: folderOf($.file) };
+    return { ...common, kind: 'module', ...paths, export: written.export ?? name };
   }
   if (!http?.url) return undefined;
   if ($.has('export')) $.at('export').error('unknown-key', '"export" goes with "module". Remove it.');
-  checkToolAddress(http.url, http.$.at('url'));
+  const problem = hostProblem(http.url);
+  if (problem) http.$.at('url').error('tool-host', problem);
   const sight = { roots: TOOL_ROOTS };
   const headers = [...(http.headers ?? [])].map(([header, value = '']) => [
     header,

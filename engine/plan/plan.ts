@@ -360,23 +360,41 @@ export interface StepTool {
 
 export type AfterCall = Work & { if?: Expression; place: Place };
 
-export type ToolSpec = {
+export type ToolSpec = ModuleSpec | HttpSpec;
+
+interface ToolBase {
   /** On a module tool it is what `defineTool` says, unless the flow says otherwise. Older plans have only the flow's word. */
   idempotent?: boolean;
   /** The same request made again within this time is one request. */
   repeatWindowMs?: number;
-} & (
-  | { kind: 'module' /** From the root flow's folder. */; module: string; export: string }
-  | { kind: 'http'; method: string; url: Template; headers: Record<string, Template>; playbook?: PlaybookRequest }
-);
+}
 
-/** What a Playbook's HTTP tool adds. */
-export interface PlaybookRequest {
-  /** The file whose `env` the tool reads, from the root flow's folder. */
-  file: string;
-  body: JsonObject;
-  /** Dotted paths into the reply that hold secrets. */
-  sealed: string[];
+/** Its paths start at the root flow's folder. */
+export interface ModuleSpec extends ToolBase {
+  kind: 'module';
+  module: string;
+  export: string;
+  /** That of the flow file which declares the tool, and so of its data. Absent: the root flow's. */
+  folder?: string;
+}
+
+export interface HttpSpec extends ToolBase {
+  kind: 'http';
+  method: string;
+  url: Template;
+  headers: Record<string, Template>;
+  /** Templates for the body. The arguments are then not sent, but are what templates see: `{ slots, results, env }`. */
+  body?: JsonObject;
+  /** A file, from the root flow's folder, whose `env` holds defaults for the environment. */
+  envFile?: string;
+  /** An environment variable that, if set, replaces the url's origin. */
+  originEnv?: string;
+  /** Values print as Python prints them, and an unset variable as nothing unless it would choose the host or path. */
+  dialect?: 'python';
+  /** The value is `{ status, data }`, on a failure too. No redirect is followed, and no status is tried again. */
+  rawReply?: true;
+  /** Dotted paths into a raw reply's data that hold secrets. */
+  sealed?: string[];
 }
 
 export interface ContentSource {

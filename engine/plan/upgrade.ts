@@ -1,3 +1,4 @@
+import type { JsonObject } from '../json.js';
 import { asLiteral } from '../templates/literal.js';
 import type { Field, Plan, PlanState, Route, ToolSpec } from './plan.js';
 
@@ -58,6 +59,9 @@ function upgradeCheckpoint(state: PlanState): PlanState {
   return { ...state, talk, next: state.next.map(upgradeRule), fields: state.fields.map(upgradeField) };
 }
 
-function upgradeTool(spec: ToolSpec): ToolSpec {
-  return spec;
+function upgradeTool(stored: ToolSpec & { playbook?: { file: string; body: JsonObject; sealed: string[] } }): ToolSpec {
+  const { playbook, ...spec } = stored;
+  if (!playbook || spec.kind !== 'http') return spec;
+  const { file: envFile, body, sealed } = playbook;
+  return { ...spec, body, envFile, originEnv: 'RIFF_PLAYBOOK_ORIGIN', dialect: 'python', rawReply: true, sealed };
 }

@@ -1,16 +1,19 @@
 import type { Json, JsonObject } from '../json.js';
-import type { Template } from '../plan/plan.js';
+import type { HttpSpec, Template } from '../plan/plan.js';
+import { printAsPython } from '../python/values.js';
 import { inspectTemplate } from '../templates/inspect.js';
-import { renderText, TemplateError } from '../templates/render.js';
+import { renderText, type Scope, TemplateError } from '../templates/render.js';
 import { printPlain } from '../templates/text-filters.js';
 
 /** What an HTTP tool's templates see. Only `env` and `config` are beyond a caller's reach. */
 export type HttpScope = JsonObject & { env: JsonObject; config: JsonObject };
 
+type Rendering = Pick<HttpSpec, 'dialect'> & { timezone: string };
+
 const OPERATOR_ROOTS = ['env', 'config'];
 const HOST_IS_FIXED = /^https?:\/\/[^/?#\\]+[/?#]/i;
 const HOST_RULE = 'Only env and config may choose the host: put a "/" after it, before any value from the call.';
-/** Stands for a value from the call while a URL's shape is checked. A printed value can never hold it unencoded. */
+/** Stands for a value from the call while the shape of a URL or body is checked. A printed value can never hold it unencoded. */
 const MARK = '\uE000';
 
 /** Through UTF-8 first, because `encodeURIComponent` throws on half a surrogate pair. */
@@ -38,11 +41,8 @@ function operatorTexts(template: Template, { env, config }: HttpScope): Set<stri
   return texts;
 }
 
-/**
- * Throws `TemplateError` if a value from the call would choose the host, or another path than the author's.
- * With `blankInQuery`, an unset variable after the `?` prints nothing, as the Playbook format has it.
- */
-export function renderUrl(template: Template, scope: HttpScope, { blankInQuery = false, timezone = 'UTC' } = {}): URL {
+/** Throws `TemplateError` if a value from the call would choose the host, or another path than the author's. */
+export function renderUrl(template: Template, scope: HttpScope, { dialect, timezone }: Rendering): URL {
   const operators = operatorTexts(template, scope);
   const printed: { text: string; trusted: boolean; path: string[] | undefined }[] = [];
   const setAside = (text: string, path: string[] | undefined) => {
@@ -54,7 +54,7 @@ export function renderUrl(template: Template, scope: HttpScope, { blankInQuery =
   for (const [index, part] of parts.entries()) {
     const value = index % 2 === 1 ? printed[Number(part)] : undefined;
     const isUnset = value?.path?.[0] === 'env' && value.text === '';
-    if (isUnset && !(blankInQuery && url.includes('?'))) throw unsetVariable(value.path ?? []);
+    if (isUnset && !(dialect && url.includes('?'))) throw unsetVariable(value.path ?? []);
     // A base address is often saved with a closing slash.
     if (!value) url += index === 2 && url.endsWith('/') ? part.replace(/^\//, '') : part;
     else if (value.trusted) url += url.includes('?') ? percentEncode(value.text) : value.text;
@@ -72,8 +72,37 @@ export function renderUrl(template: Template, scope: HttpScope, { blankInQuery =
 }
 
 /** Line breaks, and all else that a header cannot carry, are percent-encoded. */
-export const renderHeader = (template: Template, scope: HttpScope, timezone: string): string =>
-  renderText(template, scope, { print: printSet, timezone }).replace(/[^\x20-\x7e]+/g, percentEncode);
+export function renderHeader(template: Template, scope: HttpScope, { dialect, timezone }: Rendering): string {
+  const text = renderText(template, scope, { print: dialect ? printAsPython : printSet, timezone });
+  return (dialect ? text.trim() : text).replace(/[^\x20-\x7e]+/g, percentEncode);
+}
+
+/** Each printed value stays one value, so a caller's quotation marks cannot add fields. */
+function renderJson(template: string, scope: Scope): string {
+  const printed: string[] = [];
+  const print = (value: Json) =>
+    `${MARK}${printed.push(typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? '')) - 1}${MARK}`;
+  const fill = (text: string, encode: (value: string) => string) =>
+    text.replace(/\uE000(\d+)\uE000/g, (_mark, index) => encode(printed[Number(index)] ?? ''));
+  const json = renderText(template, scope, { print }).replace(/"(?:[^"\\]|\\.)*"|[^"]+/gs, (part) =>
+    part.startsWith('"')
+      ? fill(part, (value) => JSON.stringify(value).slice(1, -1))
+      : fill(part, (value) => JSON.stringify(JSON.parse(value || 'null'))),
+  );
+  return JSON.stringify(JSON.parse(json));
+}
+
+/** Only top-level strings are templates, and they stay strings. A lone `_template` gives the whole body. */
+export function renderBody(body: JsonObject, scope: Scope): string | undefined {
+  const { _template: whole } = body;
+  const keys = Object.keys(body);
+  if (typeof whole === 'string' && keys.length === 1) return renderJson(whole, scope);
+  const render = (value: Json) =>
+    typeof value === 'string' ? renderText(value, scope, { print: printAsPython }) : value;
+  return keys.length === 0
+    ? undefined
+    : JSON.stringify(Object.fromEntries(Object.entries(body).map(([key, value]) => [key, render(value)])));
+}
 
 /** For `riff check`: why `renderUrl` would refuse this template whatever the call holds. */
 export function hostProblem(template: Template): string | undefined {

@@ -1,8 +1,8 @@
 import type { ToolRunner } from '../../adapters/tools/runner.js';
-import type { JobResult } from '../../engine/call/job.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
 import { renderText, type Scope } from '../../engine/templates/render.js';
 import { toolRequest } from '../../engine/tools/request.js';
+import { runRealTool, timedOut } from '../real-world.js';
 import { parseStep, type Step } from '../steps.js';
 import type { Callee, Caller, World } from '../types.js';
 import type { Moment } from './backend.js';
@@ -38,18 +38,15 @@ export function worldFor(step: ScenarioStep, runner: ToolRunner, folder: string,
   return {
     callee: () => calleeOf(callees.shift()),
     staff: () => staff.splice(0, 1).map((choice) => ({ choice }))[0],
-    async tool(job, { start, now }) {
+    async tool(job, { start, now, retryPolicy }) {
       const answer = Object.hasOwn(fixed, job.tool) ? fixed[job.tool]?.shift() : undefined;
       if (answer && 'value' in answer) return { status: 'ok', value: answer.value };
       if (answer) return { status: answer.fails, message: 'The scenario made it fail.', code: answer.code };
       const request = toolRequest(start, job);
       Object.assign(moment, { now, callId: request.callId, requestKey: request.key });
-      const result: JobResult = await runner.run(request, { folder, now });
+      const result = await runRealTool(runner, request, { folder, now, retryPolicy });
       // Only a timeout takes time, so a busy machine cannot change what a scenario hears.
-      return {
-        ...result,
-        tookMs: result.status === 'unknown' && result.code === 'deadline' ? job.deadlineAt - now : 0,
-      };
+      return { ...result, tookMs: timedOut(result) ? job.deadlineAt - now : 0 };
     },
   };
 }

@@ -9,8 +9,8 @@ import type { Models, Plan } from '../../engine/plan/plan.js';
 import { evaluate, renderValues, type Scope } from '../../engine/templates/render.js';
 import { parseDuration } from '../../engine/time/duration.js';
 import { readOrder } from '../../engine/tools/orders.js';
-import { fetchAllContent } from '../../preflow/content.js';
 import { requireFlow } from '../../preflow/flow-files.js';
+import { realContent } from '../real-world.js';
 import { simulate, simulationVault } from '../simulate.js';
 import { formatStep } from '../steps.js';
 import type { Simulation, World } from '../types.js';
@@ -119,7 +119,7 @@ class ScenarioRun {
       slots,
       call: { id: `call-${result.number}`, from, to },
       caller: await callerFor(written, () => this.scope(), result.taken),
-      content: (await fetchAllContent({ runner, plan, folder, config, now })).content,
+      content: (await realContent(runner, folder, { plan, config, now })).content,
       world: { ...this.options.modelWorld, ...worldFor(step, runner, folder, moment) },
       actions: step.actions,
       onEvent: (event) => this.events.push(event),

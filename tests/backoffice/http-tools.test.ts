@@ -5,6 +5,7 @@ import { createToolRunner } from '../../adapters/tools/runner.js';
 import { createVault } from '../../adapters/vault.js';
 import { maskValues, openValues, seal } from '../../engine/sealed.js';
 import { hostProblem } from '../../engine/tools/http-target.js';
+import { runRealTool } from '../../simulator/real-world.js';
 import { startBackend } from '../support/backend.js';
 
 const [backend, elsewhere] = [await startBackend(), await startBackend()];
@@ -15,7 +16,7 @@ const runner = createToolRunner({ database: openMemoryDatabase(), vault, logger:
 function run({ args = {}, scope = {}, deadlineMs = 60_000, ...tool }) {
   const spec = { kind: 'http', method: 'POST', url: '{{ env.BASE }}/things', headers: {}, ...tool };
   const request = { name: 'tool', spec, args, scope, callId: 'c1', key: 'c1-j1', config: {}, deadlineAt: deadlineMs };
-  return runner.run(request, { folder: '', now: 0 });
+  return runRealTool(runner, request, { folder: '', now: 0 });
 }
 const inTurn = (...answers) => {
   backend.answer = () => (answers.length > 1 ? answers.shift() : answers[0]);

@@ -10,6 +10,7 @@ import { describeTool } from '../../adapters/tools/describe.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { createVault } from '../../adapters/vault.js';
 import { seal } from '../../engine/sealed.js';
+import { runRealTool } from '../../simulator/real-world.js';
 
 // No node_modules is anywhere above this folder.
 const folder = mkdtempSync(join(tmpdir(), 'riff-tools-'));
@@ -63,7 +64,8 @@ const requestFor = (name, args = {}, more = {}) => ({
   deadlineAt: 60_000,
   ...more,
 });
-const run = (name, args, more, runner = runnerWith()) => runner.run(requestFor(name, args, more), { folder, now: 0 });
+const run = (name, args, more, runner = runnerWith()) =>
+  runRealTool(runner, requestFor(name, args, more), { folder, now: 0 });
 
 test('TypeScript runs with nothing installed, and an empty slot suits an optional field', async () => {
   const { value } = await run('hello', { name: 'Sam', title: null });

@@ -5,9 +5,9 @@ import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { bugReports } from '../../flows/space-channel/bug-reports.js';
-import { fetchAllContent } from '../../preflow/content.js';
+
 import { requireFlow } from '../../preflow/flow-files.js';
-import { realTools } from '../../simulator/real-world.js';
+import { realContent, realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';
 
@@ -35,7 +35,7 @@ async function call(steps: string[], launches?: string) {
   const config = launches
     ? { space_channel: { live_feeds: true, launches_url: at + launches, space_weather_url: `${at}/weather` } }
     : {};
-  const { content } = await fetchAllContent({ runner, plan, folder, config, now });
+  const { content } = await realContent(runner, folder, { plan, config, now });
   const { summary } = await simulate({
     plan,
     now: now + 300_000,

@@ -5,7 +5,7 @@ import { inspectTemplate } from '../../templates/inspect.js';
 import { hostProblem } from '../../tools/http-target.js';
 import type { Project } from '../draft.js';
 import { isBuiltIn } from '../lint/built-ins.js';
-import { resolvePath } from '../paths.js';
+import { folderOf, resolvePath } from '../paths.js';
 import { quote } from '../problem.js';
 import { declareSlot } from '../slots.js';
 import type { Spot } from '../source/spot.js';
@@ -66,7 +66,7 @@ export function buildTools(book: Book, project: Project): Record<string, StepToo
 
 function functionSpec(id: string, spot: Spot, project: Project): ToolSpec | undefined {
   const module = resolvePath(spot.file, FUNCTIONS_FILE);
-  if (project.exists(module)) return { kind: 'module', module, export: id };
+  if (project.exists(module)) return { kind: 'module', module, export: id, folder: folderOf(spot.file) };
   const fix = `Export a function "${id}" from a ${FUNCTIONS_FILE} beside this file: it is given { slots, results }.`;
   spot.at('type').warn('ignored-field', `Riff runs no Python, so the tool "${id}" will fail when it is used. ${fix}`);
   return undefined;
@@ -88,7 +88,12 @@ function httpSpec({ $, method = 'GET', url = '', headers, body, env_updates }: T
     idempotent: /^(GET|HEAD)$/i.test(method),
     url,
     headers: Object.fromEntries([...(headers ?? [])].map(([name, value]) => [name, printAsPython(value ?? null)])),
-    playbook: { file: $.file, body: data, sealed },
+    body: data,
+    envFile: $.file,
+    originEnv: 'RIFF_PLAYBOOK_ORIGIN',
+    dialect: 'python',
+    rawReply: true,
+    sealed,
   };
 }
 
