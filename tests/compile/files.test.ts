@@ -138,9 +138,12 @@ describe('riff check', () => {
   });
 });
 
-test.each(['flow-language', 'writing-playbooks'])('the whole examples in docs/%s.md have no problem', (page) => {
-  const blocks = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
-  const whole = blocks.filter((text) => /^(states|journeys):/m.test(text));
-  expect(whole.length).toBeGreaterThan(0);
-  expect(whole.flatMap((text) => problemsOf(text))).toEqual([]);
-});
+test.each(['flow-language', 'after-call', 'dictation', 'writing-playbooks'])(
+  'the whole examples in docs/%s.md have no problem',
+  (page) => {
+    const blocks = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
+    const whole = blocks.filter((text) => /^(riff|journeys):/m.test(text));
+    expect(whole.length).toBeGreaterThan(0);
+    expect(whole.flatMap((text) => problemsOf(text))).toEqual([]);
+  },
+);
