@@ -34,6 +34,6 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 180_000,
     // More than two cores can run, since the longest tests mostly wait for audio to play.
-    maxWorkers: 3,
+    maxWorkers: 4,
   },
 });
