@@ -4,12 +4,12 @@ import type { Database } from '../adapters/database/database.js';
 import { dialLines } from '../adapters/database/dial-lines.js';
 import { doNotCallList } from '../adapters/database/do-not-call.js';
 import { leftNumbers } from '../adapters/database/left-numbers.js';
-import type { ActionUpdate, WebhookEvent, WebhookTarget } from '../engine/actions/messages.js';
+import type { ActionUpdate, WebhookEvent } from '../engine/actions/messages.js';
 import { openValues, type Vault } from '../engine/sealed.js';
 import { readOrder } from '../engine/tools/orders.js';
 import { normalNumber } from '../engine/tools/phone-number.js';
 import type { ActionsConfig } from '../postflow/actions/config.js';
-import { DeliveryFailure, openWebhooks } from '../postflow/actions/webhooks.js';
+import { openWebhooks } from '../postflow/actions/webhooks.js';
 
 export interface ActionActivityDependencies {
   database: Database;
@@ -42,10 +42,8 @@ export function createActionActivities({ database, vault, config, env = process.
         return 'do_not_call';
       }
       if (await lines.take(callId, vault.encrypt(number ?? to, 'dial line'))) return 'taken';
-      throw ApplicationFailure.create({
-        message: 'No line is free, or this number is being called.',
-        category: 'BENIGN',
-      });
+      const message = 'No line is free, or this number is being called.';
+      throw ApplicationFailure.create({ message, category: 'BENIGN' });
     },
 
     releaseLine: (callId: string) => lines.release(callId),
@@ -64,11 +62,7 @@ export function createActionActivities({ database, vault, config, env = process.
 
     webhookTargets: async (type: WebhookEvent['type']) => webhooks.targets(type),
 
-    deliverWebhook: (target: WebhookTarget, event: WebhookEvent): Promise<void> =>
-      webhooks.deliver(target, event).catch((error: unknown) => {
-        if (!(error instanceof DeliveryFailure)) throw error;
-        throw ApplicationFailure.create({ message: error.message, nonRetryable: error.final });
-      }),
+    deliverWebhook: webhooks.deliver,
   };
 }
 

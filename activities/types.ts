@@ -2,10 +2,9 @@
 
 export type { ActionActivities } from './actions.js';
 export type { ArchiveActivities } from './archive.js';
+export type { CleanupActivities } from './cleanup.js';
 export type { DreamActivities, DreamRequest } from './dream.js';
 export type { ContentOfVersion, PrepareActivities, Rendered } from './prepare.js';
-export type { PruneActivities } from './prune.js';
-export type { RetentionActivities } from './retention.js';
 export type { TelephonyActivities } from './telephony.js';
 export type { ToolActivities } from './tools.js';
 export type { VerdictActivities } from './verdict.js';

@@ -1,5 +1,6 @@
+import type { ActionView } from '../engine/actions/messages.js';
 import { inWords } from '../postflow/actions/csv.js';
-import type { Action, ActionDetail, ActionView } from '../postflow/actions/types.js';
+import type { Action, ActionDetail } from '../postflow/actions/types.js';
 import { formatTable } from './output.js';
 
 const time = (ms: number | null) => (ms === null ? '' : `${new Date(ms).toISOString().slice(0, 19)}Z`);

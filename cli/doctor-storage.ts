@@ -4,7 +4,7 @@ import { corruptionIn, damagedDatabase } from '../adapters/database/sqlite-damag
 import { isClipKey, unpackClip } from '../adapters/speech/clip.js';
 import { inspectArchive } from '../postflow/archive/inspect.js';
 import { unlistedCalls } from '../postflow/archive/unlisted.js';
-import { readErased } from '../postflow/privacy/erased.js';
+import { readErased } from '../postflow/privacy/stores.js';
 import { publishedWithoutAudio } from '../postflow/storage/in-use.js';
 import { UnknownVersionError } from '../preflow/versions.js';
 import type { Context } from './context.js';

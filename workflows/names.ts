@@ -14,6 +14,9 @@ type ActionRun = Pick<ActionRequest, 'id' | 'run'>;
 
 export const callWorkflowId = (callId: string): string => `call-${callId}`;
 
+/** What follows the kind in a workflow's id: the id of its call or action. */
+export const idIn = (workflowId: string): string => workflowId.slice(workflowId.indexOf('-') + 1);
+
 export const afterWorkflowId = (callId: string, parent?: ActionRun): string =>
   parent ? `after-${parent.id}-run${parent.run}` : `after-${callId}`;
 

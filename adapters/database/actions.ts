@@ -64,6 +64,7 @@ export interface ActionQuery {
   parentId?: string;
   callId?: string | undefined;
   flow?: string | undefined;
+  /** Part of a title, a caller's number or an id. */
   search?: string | undefined;
 }
 
@@ -71,7 +72,7 @@ export interface ActionQuery {
 export type ListedRow = Row<typeof LISTED> & { retriable: SqlBool };
 
 const UNFINISHED: ActionStatus[] = ['waiting', 'running', 'needs_staff'];
-const CLOSED: ActionStatus[] = ['done', 'cancelled', 'resolved'];
+export const CLOSED: ActionStatus[] = ['done', 'cancelled', 'resolved'];
 
 /** A question that ran out of time is overdue too, until someone deals with it. */
 export const isOverdue = ({ kind, status, deadline_at }: ListedRow, now: number): boolean =>

@@ -1,38 +1,49 @@
 import type { Client } from '@temporalio/client';
 import proto from '@temporalio/proto';
-import type { QueueKind, TaskQueues } from '../../workflows/names.js';
+import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../workflows/names.js';
 
 const { TASK_QUEUE_TYPE_WORKFLOW, TASK_QUEUE_TYPE_ACTIVITY } = proto.temporal.api.enums.v1.TaskQueueType;
 const REQUEST_TIMEOUT_MS = 10_000;
 
-export type BacklogQueue = Exclude<QueueKind, 'live'>;
+type BacklogQueue = Exclude<QueueKind, 'live'>;
+export type BacklogLimits = Record<BacklogQueue, number>;
+
+/** How long a task may wait for a worker before that is worth a warning. */
+const BEHIND_AFTER_MS: BacklogLimits = { background: 10_000, promises: 10_000, archives: 60_000, analysis: 300_000 };
+
+const WORK: Record<BacklogQueue, string> = {
+  background: 'Promises and other work after calls',
+  promises: 'Promises',
+  archives: 'Archives',
+  analysis: 'Backup transcripts and dreaming',
+};
 
 /** Tasks that are ready, and that no worker has taken. An action that waits for a time or an answer is not one. */
-export interface Backlog {
+export interface BacklogReport {
   queue: BacklogQueue;
   tasks: number;
   oldestMs: number;
+  /** A sentence for operators, if the queue is behind. */
+  warning: string | null;
 }
 
 /** The server's own estimate, so it is true of all workers, and also when there is none. */
-export function readBacklog(client: Client, queues: TaskQueues): Promise<Backlog[]> {
-  async function read(queue: BacklogQueue, types = [TASK_QUEUE_TYPE_ACTIVITY]): Promise<Backlog> {
-    const backlog = { queue, tasks: 0, oldestMs: 0 };
-    for (const taskQueueType of types) {
+export function readBacklog(client: Client, queues: TaskQueues, limits = BEHIND_AFTER_MS): Promise<BacklogReport[]> {
+  async function read(queue: BacklogQueue): Promise<BacklogReport> {
+    let [tasks, oldestMs] = [0, 0];
+    for (const taskQueueType of [
+      TASK_QUEUE_TYPE_ACTIVITY,
+      ...(queue === 'background' ? [TASK_QUEUE_TYPE_WORKFLOW] : []),
+    ]) {
       const request = { namespace: client.options.namespace, taskQueue: { name: queues[queue] }, taskQueueType };
       const { stats } = await client.workflowService.describeTaskQueue({ ...request, reportStats: true });
       const age = stats?.approximateBacklogAge;
-      backlog.tasks += Number(stats?.approximateBacklogCount ?? 0);
-      backlog.oldestMs = Math.max(backlog.oldestMs, Number(age?.seconds ?? 0) * 1000 + (age?.nanos ?? 0) / 1e6);
+      tasks += Number(stats?.approximateBacklogCount ?? 0);
+      oldestMs = Math.max(oldestMs, Number(age?.seconds ?? 0) * 1000 + (age?.nanos ?? 0) / 1e6);
     }
-    return backlog;
+    const warning = `${WORK[queue]} are waiting for a worker. Check that a background worker is running, or add one.`;
+    return { queue, tasks, oldestMs, warning: tasks > 0 && oldestMs >= limits[queue] ? warning : null };
   }
-  return client.withDeadline(Date.now() + REQUEST_TIMEOUT_MS, () =>
-    Promise.all([
-      read('background', [TASK_QUEUE_TYPE_WORKFLOW, TASK_QUEUE_TYPE_ACTIVITY]),
-      read('promises'),
-      read('archives'),
-      read('analysis'),
-    ]),
-  );
+  const kinds = QUEUE_KINDS.filter((kind) => kind !== 'live');
+  return client.withDeadline(Date.now() + REQUEST_TIMEOUT_MS, () => Promise.all(kinds.map(read)));
 }

@@ -1,8 +1,10 @@
 import { userInfo } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UserError } from '../../adapters/user-error.js';
+import type { ActionView } from '../../engine/actions/messages.js';
 import { ACTION_VIEWS } from '../../engine/actions/messages.js';
-import type { ActionDetail, ActionQueue, ActionView } from '../../postflow/actions/types.js';
+import type { ActionQueue } from '../../postflow/actions/queue.js';
+import type { ActionDetail } from '../../postflow/actions/types.js';
 import { describeAction, describeActions } from '../actions-report.js';
 import { withContext } from '../context.js';
 import { formatTable, note, printJson } from '../output.js';

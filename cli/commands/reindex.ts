@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Salvage } from '../../adapters/database/sqlite-damage.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
-import type { Storage } from '../../postflow/privacy/stores.js';
+import type { Storage } from '../../postflow/archive/files.js';
 import type { Reindexed } from '../../postflow/storage/reindex.js';
 import { type Context, withContext } from '../context.js';
 import { countOf, printJson, someOf } from '../output.js';

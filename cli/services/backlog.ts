@@ -1,7 +1,6 @@
 import { Gauge, type Registry } from 'prom-client';
 import { actionStore } from '../../adapters/database/actions.js';
-import { readBacklog } from '../../adapters/temporal/backlog.js';
-import { type BacklogLimits, type BacklogReport, judgeBacklog } from '../../postflow/actions/backlog.js';
+import { type BacklogLimits, type BacklogReport, readBacklog } from '../../adapters/temporal/backlog.js';
 import type { Context } from '../context.js';
 import { repeat } from './repeat.js';
 
@@ -29,7 +28,7 @@ export function watchBacklog(
 
   async function checkQueues(): Promise<void> {
     const { client, queues } = await context.temporal();
-    latest = (await readBacklog(client, queues)).map((backlog) => judgeBacklog(backlog, limits));
+    latest = await readBacklog(client, queues, limits);
     for (const { queue, warning, ...backlog } of latest) {
       tasks.set({ queue }, backlog.tasks);
       age.set({ queue }, backlog.oldestMs / 1000);

@@ -4,7 +4,7 @@ import { DamageError, saysDiskIsFull } from '../../adapters/damage.js';
 import type { Logger } from '../../adapters/logger.js';
 import { UsageError, UserError } from '../../adapters/user-error.js';
 import { Refusal } from '../../gateway/refusal.js';
-import { ActionRefusal } from '../../postflow/actions/refusal.js';
+import { ActionRefusal } from '../../postflow/actions/types.js';
 import type { ErrorReply } from './types.js';
 
 export const MAX_BODY_KB = 100;

@@ -4,22 +4,24 @@ import type { RingingCall, ShownText } from '../../adapters/database/browser-pho
 import type { CallRow } from '../../adapters/database/calls.js';
 import type { DoNotCallEntry } from '../../adapters/database/do-not-call.js';
 import type { Release } from '../../adapters/database/releases.js';
+import type { BacklogReport } from '../../adapters/temporal/backlog.js';
+import type { ActionView } from '../../engine/actions/messages.js';
 import type { Json } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import type { CallSummary } from '../../engine/protocol/fold.js';
 import type { AUDIO_HEADER_BYTES, MAX_TYPED_CHARS } from '../../line/browser.js';
-import type { BacklogReport } from '../../postflow/actions/backlog.js';
-import type { Action, ActionDetail, ActionView } from '../../postflow/actions/types.js';
+import type { Action, ActionDetail } from '../../postflow/actions/types.js';
 import type { Channel } from '../../postflow/archive/types.js';
 import type { Projection } from '../../postflow/debugger/types.js';
 import type { Candidate } from '../../postflow/dreaming/types.js';
 import type { PreparedFlow } from '../../preflow/option-table.js';
 import type { FlowListing } from '../../preflow/types.js';
 
+export type { ActionView } from '../../engine/actions/messages.js';
 export type { BrowserCall as PhoneTicket } from '../../gateway/browser-calls.js';
 export type { ClientMessage, ServerMessage } from '../../line/browser.js';
 export type { Caption, Status } from '../../line/transport.js';
-export type { Action, ActionView } from '../../postflow/actions/types.js';
+export type { Action } from '../../postflow/actions/types.js';
 export type { Channel } from '../../postflow/archive/types.js';
 export type { Clip, Diagnosis, Fact, Row, VisitView } from '../../postflow/debugger/types.js';
 export type { CanaryComparison, Candidate, Estimate, Review, Trial, Verdict } from '../../postflow/dreaming/types.js';

@@ -27,6 +27,15 @@ export function openingFor(
   return { ...origin, parentId: null, args: {}, details: null, choices: [], ...entry };
 }
 
+/** For a problem with a call whose start is not at hand. */
+export function problemOpening(
+  title: string,
+  known: Pick<ActionOpening, 'callId' | 'flow' | 'promisedBy'> & Partial<ActionOpening>,
+): ActionOpening {
+  const blank = { caller: null, parentId: null, args: {}, slots: {}, details: null, choices: [] };
+  return { kind: 'problem', title, ...blank, ...known };
+}
+
 /** An action's first record. Its call and its own workflow both write it, so the queue shows it whichever comes first. */
 export function queuedUpdate(request: ActionRequest, workflowId: string, at: number): Required<ActionUpdate> {
   const { id, run, action, origin, heldUntil, parentId = null } = request;
@@ -38,6 +47,13 @@ export function queuedUpdate(request: ActionRequest, workflowId: string, at: num
     opening: openingFor(origin, slots, { kind: 'action', title: actionName(request), promisedBy, args, parentId }),
     change: { status: 'waiting', deadlineAt: (heldUntil ?? at) + deadlineMs, workflowId },
   };
+}
+
+/** What an action's result does to its entry. `retry` is what staff may start again. */
+export function closingChange(result: JobResult, retry?: ActionRequest) {
+  const closed = { error: errorOf(result), nextAt: null };
+  if (result.status === 'ok') return { ...closed, status: 'done', result: result.value, request: null } as const;
+  return { ...closed, status: 'failed', result: null, request: retry ?? null } as const;
 }
 
 export function endedEvent(

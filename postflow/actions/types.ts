@@ -1,35 +1,12 @@
-import type {
-  ActionError,
-  ActionEvent,
-  ActionOpening,
-  ActionStatus,
-  ActionView,
-  Staff,
-} from '../../engine/actions/messages.js';
+import { isOverdue, type ListedRow } from '../../adapters/database/actions.js';
+import { UserError } from '../../adapters/user-error.js';
+import type { ActionError, ActionEvent, ActionOpening } from '../../engine/actions/messages.js';
 import type { Json } from '../../engine/json.js';
 
 export type StaffVerb = 'retry' | 'cancel' | 'answer' | 'resolve';
 
-export type { ActionView };
-
-/** An entry in the queue. Sensitive values are masked. */
-export interface Action extends ActionOpening {
-  id: string;
-  status: ActionStatus;
-  /** Unfinished, and past its deadline. */
-  overdue: boolean;
-  /** What staff may do to it now. */
-  can: StaffVerb[];
-  attempts: number;
-  result: Json;
-  error: ActionError | null;
-  createdAt: number;
-  updatedAt: number;
-  deadlineAt: number | null;
-  nextAt: number | null;
-  /** Its run in Temporal. */
-  workflowId: string | null;
-}
+/** An entry in the staff queue. Sensitive values are masked. */
+export type Action = ReturnType<typeof toAction>;
 
 export interface ActionDetail extends Action {
   events: ActionEvent[];
@@ -37,27 +14,58 @@ export interface ActionDetail extends Action {
   children: Action[];
 }
 
-export interface ActionFilter {
-  view?: ActionView | undefined;
-  callId?: string | undefined;
-  flow?: string | undefined;
-  /** Part of a title, a caller's number or an id. */
-  search?: string | undefined;
-  /** Default 100, at most 1,000. */
-  limit?: number | undefined;
-  offset?: number | undefined;
+function verbsFor({ kind, status, error, retriable, next_at }: ListedRow, overdue: boolean): StaffVerb[] {
+  if (status === 'failed') return retriable ? ['retry', 'resolve'] : ['resolve'];
+  if (status !== 'waiting' && status !== 'running' && status !== 'needs_staff') return [];
+  if (kind === 'result' || kind === 'problem') return ['resolve'];
+  const backingOff = status === 'waiting' && error !== null && next_at !== null;
+  const first: StaffVerb[] = status === 'needs_staff' ? ['answer'] : backingOff ? ['retry'] : [];
+  // Nothing may be left to end an overdue entry, if no worker is running.
+  return [...first, 'cancel', ...(overdue ? (['resolve'] as const) : [])];
 }
 
-/** A command that cannot be carried out rejects with `ActionRefusal`. */
-export interface ActionQueue {
-  /** Newest first. */
-  list(filter?: ActionFilter): Promise<Action[]>;
-  counts(): Promise<Record<ActionView, number>>;
-  get(id: string): Promise<ActionDetail | undefined>;
-  retry(id: string, staff: Staff): Promise<ActionDetail>;
-  cancel(id: string, staff: Staff): Promise<ActionDetail>;
-  answer(id: string, answer: Staff & { choice: string }): Promise<ActionDetail>;
-  resolve(id: string, staff: Staff & { note: string }): Promise<ActionDetail>;
-  /** Every match, whatever the filter's limit, as a spreadsheet opens it. */
-  csv(filter?: ActionFilter): Promise<string>;
+/** Why a verb is not among an action's `can`. */
+export function whyNot({ kind, status, error }: Action, verb: StaffVerb): string {
+  if (verb !== 'retry' || status !== 'failed') return `its status is ${status}`;
+  if (kind === 'question') return 'the flow that asked has ended';
+  if (error?.code === 'loop') return 'too many actions led up to it, so it would fail again';
+  return 'it took a step, or may have, which a retry would repeat';
+}
+
+export function toAction(row: ListedRow, now: number) {
+  const about: Pick<ActionOpening, 'promisedBy' | 'args' | 'slots' | 'details' | 'choices'> = JSON.parse(row.about);
+  const overdue = isOverdue(row, now);
+  return {
+    id: row.id,
+    kind: row.kind,
+    status: row.status,
+    /** Unfinished, and past its deadline. */
+    overdue,
+    /** What staff may do to it now. */
+    can: verbsFor(row, overdue),
+    title: row.title,
+    callId: row.call_id,
+    flow: row.flow,
+    caller: row.caller,
+    parentId: row.parent_id,
+    ...about,
+    attempts: row.attempts,
+    result: JSON.parse(row.result ?? 'null') as Json,
+    error: JSON.parse(row.error ?? 'null') as ActionError | null,
+    createdAt: row.created_at,
+    updatedAt: row.updated_at,
+    deadlineAt: row.deadline_at,
+    nextAt: row.next_at,
+    workflowId: row.workflow_id,
+  };
+}
+
+/** Its message is for the person who asked, and `status` is the HTTP status that says the same. */
+export class ActionRefusal extends UserError {
+  constructor(
+    readonly status: 400 | 404 | 409 | 503,
+    message: string,
+  ) {
+    super(message);
+  }
 }

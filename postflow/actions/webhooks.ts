@@ -1,4 +1,6 @@
 import { createHash, createHmac } from 'node:crypto';
+import querystring from 'node:querystring';
+import { ApplicationFailure } from '@temporalio/common';
 import { codeOf } from '../../adapters/tools/failures.js';
 import { UserError } from '../../adapters/user-error.js';
 import type { WebhookEvent, WebhookTarget } from '../../engine/actions/messages.js';
@@ -8,14 +10,7 @@ const REQUEST_TIMEOUT_MS = 15_000;
 /** The receiver's way to say "stop sending". */
 const GONE = 410;
 
-export class DeliveryFailure extends Error {
-  constructor(
-    message: string,
-    readonly final = false,
-  ) {
-    super(message);
-  }
-}
+const failure = (message: string, nonRetryable = false) => ApplicationFailure.create({ message, nonRetryable });
 
 /** The Standard Webhooks scheme, so that receivers can verify with a library. */
 function signedHeaders(secret: string, id: string, body: string): Record<string, string> {
@@ -23,6 +18,14 @@ function signedHeaders(secret: string, id: string, body: string): Record<string,
   const timestamp = String(Math.floor(Date.now() / 1000));
   const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
   return { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` };
+}
+
+/** `fetch` refuses an address that has a user or a password in it. */
+function withBasicAuth(address: string) {
+  const url = new URL(address);
+  const login = Buffer.from(querystring.unescape(`${url.username}:${url.password}`)).toString('base64');
+  const headers = url.username || url.password ? { authorization: `Basic ${login}` } : undefined;
+  return { url: Object.assign(url, { username: '', password: '' }), headers };
 }
 
 /** Throws at once if a secret is missing, since nothing is ever sent unsigned. */
@@ -41,20 +44,20 @@ export function openWebhooks(settings: ActionsConfig['webhooks'], env: Record<st
 
     async deliver(target: WebhookTarget, { id, type, at, data }: WebhookEvent): Promise<void> {
       const endpoint = endpoints.find((candidate) => candidate.target.id === target.id);
-      if (!endpoint) throw new DeliveryFailure(`The webhook to ${target.host} is no longer in riff.yaml.`, true);
+      if (!endpoint) throw failure(`The webhook to ${target.host} is no longer in riff.yaml.`, true);
       const body = JSON.stringify({ version: 1, id, type, timestamp: new Date(at).toISOString(), data });
-      const response = await fetch(endpoint.url, {
+      const { url, headers } = withBasicAuth(endpoint.url);
+      const response = await fetch(url, {
         method: 'POST',
-        headers: { 'content-type': 'application/json', ...signedHeaders(endpoint.secret, id, body) },
+        headers: { ...headers, 'content-type': 'application/json', ...signedHeaders(endpoint.secret, id, body) },
         body,
         redirect: 'manual',
         signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
       }).catch((error: unknown) => {
-        throw new DeliveryFailure(`${target.host} did not answer (${codeOf(error) ?? 'no reply'}).`);
+        throw failure(`${target.host} did not answer (${codeOf(error) ?? 'no reply'}).`);
       });
       await response.body?.cancel();
-      if (!response.ok)
-        throw new DeliveryFailure(`${target.host} answered HTTP ${response.status}.`, response.status === GONE);
+      if (!response.ok) throw failure(`${target.host} answered HTTP ${response.status}.`, response.status === GONE);
     },
   };
 }

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { type CallRow, callStore } from '../../adapters/database/calls.js';
 import { leftNumbers } from '../../adapters/database/left-numbers.js';
 import { qualityStore } from '../../adapters/database/quality.js';
-import type { Database } from '../../adapters/database/topic.js';
 import type { Speech, Watch } from '../../adapters/speech/types.js';
 import { withItsValues } from '../../adapters/temporal/large-values.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
@@ -11,9 +9,8 @@ import { diagnose } from '../debugger/diagnose.js';
 import { measure } from '../quality/measure.js';
 import { assembleAudio, readChannel } from './audio.js';
 import { evidenceOf } from './evidence.js';
-import { archiveKey, toJsonLines } from './files.js';
+import { archiveKey, readAnnotations, readEvidence, readManifest, type Storage, toJsonLines } from './files.js';
 import { numbersLeftIn } from './numbers.js';
-import { readAnnotations, readEvidence, readManifest } from './reading.js';
 import type { Annotation, BackupSpan, Evidence, Manifest } from './types.js';
 
 export interface FinishedCall {
@@ -43,7 +40,7 @@ export function rowOf(manifest: Manifest): CallRow {
 }
 
 /** Finished calls. Every write can be repeated, since each is an activity that may be retried. */
-export function openArchive({ blobs, database }: { blobs: Blobs; database: Database }) {
+export function openArchive({ blobs, database }: Storage) {
   const calls = callStore(database);
   const putManifest = (manifest: Manifest) =>
     blobs.put(archiveKey(manifest.call_id, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
@@ -60,14 +57,8 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
     await calls.save({ ...row, diagnoses, last_state: states.at(-1) ?? null }, [...states, ...said]);
   }
 
-  async function store({
-    record,
-    history,
-    outcome,
-    recordingOn = false,
-    transcribes = true,
-    simulated,
-  }: FinishedCall): Promise<Evidence> {
+  async function store(call: FinishedCall): Promise<Evidence> {
+    const { record, history, outcome, recordingOn = false, transcribes = true, simulated } = call;
     const { manifest: bare, ...rest } = evidenceOf(record, { simulated });
     const id = bare.call_id;
     const tracks = simulated ? null : await assembleAudio(blobs, id, bare.duration_sec * 1000);
@@ -79,12 +70,8 @@ export function openArchive({ blobs, database }: { blobs: Blobs; database: Datab
       history === undefined || blobs.put(archiveKey(id, 'history.json'), withItsValues(history, blobs, id)),
     ]);
     const recording = { on: recordingOn || tracks !== null, tracks };
-    const manifest: Manifest = {
-      ...bare,
-      outcome: outcome ?? bare.outcome,
-      recording,
-      backup_transcript: tracks && transcribes ? { status: 'pending' } : null,
-    };
+    const backup_transcript = tracks && transcribes ? ({ status: 'pending' } as const) : null;
+    const manifest = { ...bare, outcome: outcome ?? bare.outcome, recording, backup_transcript };
     await putManifest(manifest);
     return { manifest, ...rest };
   }

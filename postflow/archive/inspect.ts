@@ -2,8 +2,7 @@ import { z } from 'zod';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
-import { archiveKey } from './files.js';
-import { readEvidence, readManifest } from './reading.js';
+import { archiveKey, readEvidence, readJson, readManifest } from './files.js';
 import type { Evidence, Manifest } from './types.js';
 
 /** As much of an archive as can be read. With no manifest and no problem, the call has not been archived. */
@@ -37,15 +36,16 @@ const manifestShape = call.omit({ id: true }).extend({
 /** A file that the disk cannot give is damage. A store that is away is not, and says nothing of any archive. */
 const isOfOneFile = (error: unknown) => error instanceof UserError || (error instanceof Error && 'path' in error);
 
-async function recordAlone(blobs: Blobs, id: string): Promise<Evidence['record'] | undefined> {
-  try {
-    const record = JSON.parse(String(await blobs.get(archiveKey(id, 'record.json'))));
-    return recordShape.safeParse(record).success ? record : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError || isOfOneFile(error)) return undefined;
-    throw error;
-  }
+/** A file that is missing, damaged or of another shape gives undefined. */
+export async function readIfWhole<T>(blobs: Blobs, key: string, shape: z.ZodType): Promise<T | undefined> {
+  const value = await readJson<T>(blobs, key).catch((error) =>
+    isOfOneFile(error) ? undefined : Promise.reject(error),
+  );
+  return shape.safeParse(value).success ? value : undefined;
 }
+
+const recordAlone = (blobs: Blobs, id: string) =>
+  readIfWhole<Evidence['record']>(blobs, archiveKey(id, 'record.json'), recordShape);
 
 function checkWhole({ manifest: { call_id: id, outcome }, record, events }: Evidence): void {
   if (!recordShape.safeParse(record).success) throw new UserError(`${archiveKey(id, 'record.json')} is not a record.`);

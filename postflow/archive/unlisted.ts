@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { callStore } from '../../adapters/database/calls.js';
-import type { Database } from '../../adapters/database/topic.js';
 import type { RecordingLabel } from '../../engine/audio/recording.js';
-import { archiveKey, callFolders } from './files.js';
-import { inspectArchive } from './inspect.js';
+import { allCallFolders, archiveKey, folderOfCall, type Storage } from './files.js';
+import { inspectArchive, readIfWhole } from './inspect.js';
 import { numbersOf } from './numbers.js';
 
 /** A call's folder that the list of calls does not account for, and what its files say of it. */
@@ -25,30 +24,17 @@ const IDS_PER_QUERY = 500;
 const OF_A_CALL =
   /^(recording\/.+\.chunk|(values|model-replies|annotations)\/.+|(label|manifest|record|history)\.json|(bus_events|backup_transcript|annotations)\.jsonl|audio_replay\.wav)$/;
 
-const labelSchema: z.ZodType<RecordingLabel> = z.object({
-  version: z.string(),
-  startedAt: z.number(),
-  numbers: z.array(z.string()),
-});
-
-async function readLabel(blobs: Blobs, id: string): Promise<RecordingLabel | undefined> {
-  const bytes = await blobs.get(archiveKey(id, 'label.json'));
-  try {
-    return labelSchema.parse(JSON.parse(String(bytes)));
-  } catch {
-    return undefined;
-  }
-}
+const labelShape = z.object({ version: z.string(), startedAt: z.number(), numbers: z.array(z.string()) });
 
 async function describe(blobs: Blobs, id: string, hasRow: boolean): Promise<UnlistedCall | undefined> {
-  const files = await blobs.list(`calls/${id}`);
-  const names = files.map(({ key }) => key.slice(`calls/${id}/`.length));
+  const files = await blobs.list(folderOfCall(id));
+  const names = files.map(({ key }) => key.slice(folderOfCall(id).length + 1));
   if (names.length > 0 && !names.some((name) => OF_A_CALL.test(name))) return undefined;
   const isArchived = names.includes('manifest.json');
   if (isArchived && hasRow) return undefined;
   const { manifest, record, evidence } = await inspectArchive(blobs, id);
   const facts = manifest ?? record?.start.call;
-  const label = await readLabel(blobs, id);
+  const label = await readIfWhole<RecordingLabel>(blobs, archiveKey(id, 'label.json'), labelShape);
   // A chunk's name begins with the time of its session, which a restored backup keeps and a file's time does not.
   const times = files.map(({ key, modifiedAt }) => Number(/\/(\d{14})-\d+\.chunk$/.exec(key)?.[1] ?? modifiedAt));
   const firstWritten = times.length > 0 ? Math.min(...times) : 0;
@@ -61,15 +47,8 @@ async function describe(blobs: Blobs, id: string, hasRow: boolean): Promise<Unli
 }
 
 /** What only the blob store knows of: a call made while Temporal was away, or archives beside a lost database. */
-export async function unlistedCalls({
-  blobs,
-  database,
-}: {
-  blobs: Blobs;
-  database: Database;
-}): Promise<UnlistedCall[]> {
-  const ids: string[] = [];
-  for await (const id of callFolders(blobs)) ids.push(id);
+export async function unlistedCalls({ blobs, database }: Storage): Promise<UnlistedCall[]> {
+  const ids = await allCallFolders(blobs);
   const found: UnlistedCall[] = [];
   while (ids.length > 0) {
     const batch = ids.splice(0, IDS_PER_QUERY);

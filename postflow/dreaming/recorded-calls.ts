@@ -10,7 +10,7 @@ import type { StepEvent, TraceEvent } from '../../engine/call/trace.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { initialState, planOf, step } from '../../engine/step.js';
-import { readEvidence } from '../archive/reading.js';
+import { readEvidence } from '../archive/files.js';
 import { groupBy } from '../debugger/timeline.js';
 import { type Goal, goalsOf } from './goals.js';
 

@@ -1,4 +1,4 @@
-import { actionStore } from '../../adapters/database/actions.js';
+import { actionStore, CLOSED } from '../../adapters/database/actions.js';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { callRows } from '../../adapters/database/call-rows.js';
 import { everyCall } from '../../adapters/database/calls.js';
@@ -7,10 +7,10 @@ import { leftNumbers } from '../../adapters/database/left-numbers.js';
 import { references } from '../../adapters/database/references.js';
 import { awaitRuns, deleteRuns, type Run, runsOfCall } from '../../adapters/temporal/forget.js';
 import { UserError } from '../../adapters/user-error.js';
-import { callFolders } from '../archive/files.js';
+import { idIn } from '../../workflows/names.js';
+import { callFolders, folderOfCall } from '../archive/files.js';
 import { type UnlistedCall, unlistedCalls } from '../archive/unlisted.js';
-import { markErased, readErased } from './erased.js';
-import { deleteCallFiles, deleteCallRows, folderOfCall, type Stores } from './stores.js';
+import { deleteCallFiles, deleteCallRows, markErased, readErased, type Stores } from './stores.js';
 
 export interface Erasure {
   calls: string[];
@@ -18,7 +18,7 @@ export interface Erasure {
   /** By table. */
   rows: Record<string, number>;
   workflows: number;
-  /** Unfinished promises, which will now never be kept. */
+  /** Unfinished actions, which will now never be done. */
   actionsStopped: string[];
   /** Workflows whose deletion Temporal has accepted and not yet carried out. */
   workflowsPending: number;
@@ -56,20 +56,14 @@ async function survey(stores: Stores, roots: string[], unlisted: UnlistedCall[])
   const waiting = new Set(roots);
   for (const id of waiting) {
     const actions = await actionStore(stores.database).find({ callId: id }, 0, { limit: MOST_ACTIONS });
-    const found = await runsOfCall(
-      stores.client,
-      id,
-      actions.flatMap((action) => action.workflow_id ?? []),
-    );
+    const workflowIds = actions.flatMap((action) => action.workflow_id ?? []);
+    const found = await runsOfCall(stores.client, id, workflowIds);
     for (const run of found) runs.set(run.runId, run);
-    for (const action of actions)
-      if (!['done', 'cancelled', 'resolved'].includes(action.status)) unfinished.add(action.id);
+    for (const action of actions) if (!CLOSED.includes(action.status)) unfinished.add(action.id);
     const named = unlisted.map((call) => call.id);
     for await (const call of everyCall(stores.database, { search: id })) named.push(call.id);
     const family = named.filter((other) => other === id || other.startsWith(`${id}-`));
-    const dialled = found
-      .filter(({ kind }) => kind === 'call')
-      .map(({ workflowId }) => workflowId.slice('call-'.length));
+    const dialled = found.filter(({ kind }) => kind === 'call').map(({ workflowId }) => idIn(workflowId));
     for (const other of [...family, ...dialled]) waiting.add(other);
     if (
       family.includes(id) ||
@@ -87,9 +81,7 @@ class LiveCallError extends UserError {}
 function refuseIfLive(runs: Run[]): void {
   const live = runs.find(({ kind, running }) => kind === 'call' && running);
   if (live)
-    throw new LiveCallError(
-      `Call ${live.workflowId.slice('call-'.length)} is still going on. Run this again when it has ended.`,
-    );
+    throw new LiveCallError(`Call ${idIn(live.workflowId)} is still going on. Run this again when it has ended.`);
 }
 
 /** Deletes all that Riff holds of one caller, or of one call. It can be run again after any failure. */

@@ -29,12 +29,7 @@ async function hasUnfinishedActions({ database }: Stores, callId: string): Promi
 }
 
 /** Deletes the calls that began more than `days` ago, except those for which something is still owed. */
-export async function deleteExpired(
-  stores: Stores,
-  days: number,
-  now: number,
-  onProgress = () => {},
-): Promise<{ deleted: number; kept: number }> {
+export async function deleteExpired(stores: Stores, days: number, now: number) {
   const { database, blobs, client } = stores;
   const tally = { deleted: 0, kept: 0 };
   for await (const { id, simulated } of expiredCalls(stores, now - days * DAY_MS)) {
@@ -46,7 +41,6 @@ export async function deleteExpired(
       await deleteCallRows(database, id);
     }
     tally[owed ? 'kept' : 'deleted']++;
-    onProgress();
   }
   if (tally.deleted > 0) await callRows(database).flush();
   return tally;

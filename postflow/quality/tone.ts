@@ -6,7 +6,7 @@ import type { Verdict } from '../../adapters/models/types.js';
 import type { VerdictRequest } from '../../engine/call/models.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import { isJsonObject } from '../../engine/json.js';
-import { readEvidence } from '../archive/reading.js';
+import { readEvidence } from '../archive/files.js';
 import type { QualityQuery } from './types.js';
 
 /** Scores the tone of a call from 1 to 10. Each use is a fresh request: a cached score would hide the judge's noise. */

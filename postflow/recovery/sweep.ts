@@ -5,7 +5,7 @@ import { unlessMissing } from '../../adapters/temporal/workflows.js';
 import { messageOf } from '../../adapters/user-error.js';
 import { ACTION_WORKFLOW, AFTER_CALL_WORKFLOW } from '../../workflows/names.js';
 import { openArchive } from '../archive/archive.js';
-import { readManifest } from '../archive/reading.js';
+import { readManifest } from '../archive/files.js';
 import type { RecoveryDependencies } from './dependencies.js';
 import { finishAction, readWorkflow } from './finish-action.js';
 import { finishCall } from './finish-call.js';

@@ -1,15 +1,14 @@
-import type { Client } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
+import pMap from 'p-map';
 import { callStore } from '../../adapters/database/calls.js';
 import { references } from '../../adapters/database/references.js';
 import { keyIdOf } from '../../adapters/keyring.js';
 import { createPayloadCodec } from '../../adapters/temporal/codec.js';
 import { holdsCallData } from '../../adapters/temporal/forget.js';
-import { fetchListedHistory, openWorkflows } from '../../adapters/temporal/workflows.js';
+import { fetchListedHistory, openWorkflows, type Temporal } from '../../adapters/temporal/workflows.js';
 import { sealingKeysIn } from '../../adapters/vault.js';
-import type { TaskQueues } from '../../workflows/names.js';
+import type { Storage } from '../archive/files.js';
 import { archiveKey } from '../archive/files.js';
-import type { Storage } from '../privacy/stores.js';
 
 /** One stored thing that cannot be read without a key. */
 export interface KeyNeed {
@@ -33,9 +32,9 @@ function payloadsIn(value: unknown): Payload[] {
   return 'data' in value && 'metadata' in value ? [value as Payload] : Object.values(value).flatMap(payloadsIn);
 }
 
-/** Of the calls and promises that are still going on. It stops after `limit` of them. */
+/** Of the calls and actions that are still going on. It stops after `limit` of them. */
 export async function neededByWorkflows(
-  { client, queues }: { client: Client; queues: TaskQueues },
+  { client, queues }: Temporal,
   payloadKeys: readonly string[],
   limit: number,
 ): Promise<KeyNeed[]> {
@@ -53,9 +52,7 @@ export async function neededByWorkflows(
   for await (const { workflowId } of openWorkflows(client, 'TaskQueue', Object.values(queues))) {
     if (holdsCallData(workflowId) && ids.push(workflowId) >= limit) break;
   }
-  const needs: KeyNeed[] = [];
-  while (ids.length > 0) needs.push(...(await Promise.all(ids.splice(0, HISTORIES_AT_ONCE).map(neededBy))).flat());
-  return needs;
+  return (await pMap(ids, neededBy, { concurrency: HISTORIES_AT_ONCE })).flat();
 }
 
 export async function neededByRetries({ database }: Storage): Promise<KeyNeed[]> {

@@ -6,9 +6,10 @@ import { isClipKey, textDigest, unpackClip } from '../../adapters/speech/clip.js
 import { scheduleHourly, type Temporal } from '../../adapters/temporal/workflows.js';
 import { pruneUnpacked } from '../../preflow/unpacked.js';
 import { folderOfVersion, manifestKey } from '../../preflow/versions.js';
+import type { Storage } from '../archive/files.js';
 import { unlistedCalls } from '../archive/unlisted.js';
 import { finishErasures } from '../privacy/erase.js';
-import type { Storage, Stores } from '../privacy/stores.js';
+import type { Stores } from '../privacy/stores.js';
 import { type Prepared, publishedWithoutAudio, sentencesInUse, versionsInUse } from './in-use.js';
 
 export interface PruneOptions {
@@ -113,19 +114,14 @@ export async function prune(parts: Stores & Prepared, asked: PruneOptions = {}):
   const stored: string[] = [];
   for await (const name of blobs.folders('versions')) if (isVersion(name)) stored.push(name);
   const inUse = await versionsInUse(parts, unlisted, options.now);
-  const { tally, gone } = await pruneVersions(
-    parts,
-    stored.filter((version) => !inUse.versions.has(version)),
-    options,
-  );
+  const unused = stored.filter((version) => !inUse.versions.has(version));
+  const { tally, gone } = await pruneVersions(parts, unused, options);
   result.versions = tally;
 
   const [silent] = await publishedWithoutAudio(parts);
-  if (silent) {
-    return holdBack(
-      `Every clip was kept, as ${silent.flow} lacks audio with this riff.yaml and voice. If they are the right ones, publish it again.`,
-    );
-  }
+  const advice = 'If they are the right ones, publish it again.';
+  if (silent)
+    return holdBack(`Every clip was kept, as ${silent.flow} lacks audio with this riff.yaml and voice. ${advice}`);
   const mustWait = options.immediately && inUse.hasLiveCalls;
   if (mustWait) result.heldBack.push('Clips wait their day, as a live call may still play replaced content.');
   const kept = stored.filter((version) => !gone.includes(version));

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { callStore, everyCall } from '../../adapters/database/calls.js';
 import { doNotCallList } from '../../adapters/database/do-not-call.js';
 import { findings } from '../../adapters/database/findings.js';
@@ -5,11 +6,10 @@ import { qualityStore } from '../../adapters/database/quality.js';
 import { messageOf } from '../../adapters/user-error.js';
 import { DO_NOT_CALL } from '../../engine/tools/callback.js';
 import { openArchive, rowOf } from '../archive/archive.js';
-import { archiveKey, callFolders } from '../archive/files.js';
+import { allCallFolders, archiveKey, type Storage } from '../archive/files.js';
 import { type Inspection, inspectArchive } from '../archive/inspect.js';
 import { numbersOf } from '../archive/numbers.js';
-import { readErased } from '../privacy/erased.js';
-import { deleteCallRows, type Storage } from '../privacy/stores.js';
+import { deleteCallRows, readErased } from '../privacy/stores.js';
 import { isCallListLost } from './call-list.js';
 
 export interface Reindexed {
@@ -43,10 +43,10 @@ const ARCHIVES_AT_ONCE = 8;
 async function list(storage: Storage, { manifest, evidence, problem }: Inspection): Promise<string | undefined> {
   let failure = problem;
   try {
-    if (evidence)
-      return await openArchive(storage)
-        .index(evidence)
-        .then(() => problem);
+    if (evidence) {
+      await openArchive(storage).index(evidence);
+      return problem;
+    }
   } catch (error) {
     // Events that are JSON and still not a trace. A database that fails ends the run.
     if (!(error instanceof TypeError)) throw error;
@@ -96,13 +96,12 @@ export async function reindex(storage: Storage, options: ReindexOptions = {}): P
     if (isOwed && manifest.outcome === DO_NOT_CALL && !manifest.simulated) await restoreDoNotCall(id, found);
   }
 
-  const ids: string[] = [];
-  for await (const id of callFolders(blobs)) ids.push(id);
-  ids.sort();
-  for (let done = 0; done < ids.length; done += ARCHIVES_AT_ONCE) {
-    options.onProgress?.(done, ids.length);
-    await Promise.all(ids.slice(done, done + ARCHIVES_AT_ONCE).map(reindexCall));
-  }
+  const ids = await allCallFolders(blobs);
+  const withProgress = (id: string, index: number) => {
+    options.onProgress?.(index, ids.length);
+    return reindexCall(id);
+  };
+  await pMap(ids, withProgress, { concurrency: ARCHIVES_AT_ONCE });
   for await (const { id, outcome } of everyCall(database, { live: false })) {
     if (outcome !== 'terminated' && !(await hasManifest(id))) report.withoutArchive.push(id);
   }

@@ -7,8 +7,8 @@ import { fetchListedHistory } from '../../adapters/temporal/workflows.js';
 import type { ActionRequest, ActionUpdate } from '../../engine/actions/messages.js';
 import type { TaskQueues } from '../../workflows/names.js';
 import { ACTION_WORKFLOW } from '../../workflows/names.js';
-import { readErased } from '../privacy/erased.js';
-import type { Storage } from '../privacy/stores.js';
+import type { Storage } from '../archive/files.js';
+import { readErased } from '../privacy/stores.js';
 import { finishAction } from '../recovery/finish-action.js';
 
 /**

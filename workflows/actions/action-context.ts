@@ -9,23 +9,28 @@ import {
 import type {
   ActionChange,
   ActionEvent,
-  ActionOpening,
   ActionRequest,
   ActionUpdate,
   StaffCommand,
 } from '../../engine/actions/messages.js';
+import type { Job } from '../../engine/call/job.js';
+import type { CallStart } from '../../engine/call/state.js';
+import type { JsonObject } from '../../engine/json.js';
 import type { Clock } from '../../engine/tools/attempts.js';
 import { STAFF_UPDATE } from '../names.js';
-import { actionActivities } from './action-activities.js';
+import { actionActivities } from './children.js';
 
 const staffUpdate = defineUpdate<void, [StaffCommand]>(STAFF_UPDATE);
 
+type Entry = Partial<Pick<ActionUpdate, 'id' | 'opening'>>;
 type Answer = Extract<StaffCommand, { type: 'answer' }>;
 
-interface Entry {
-  /** Default: the action's own. */
-  id?: string;
-  opening?: ActionOpening;
+/** One step of an action, with the flow that it belongs to and the slots as they are. */
+export interface Step {
+  context: ActionContext;
+  start: CallStart;
+  slots: JsonObject;
+  job: Extract<Job, { kind: 'tool' }>;
 }
 
 /** Where a running action meets staff: it writes what happens to the queue, and takes their commands. */
@@ -52,25 +57,19 @@ export class ActionContext {
     });
   }
 
-  /** Records are written in order, and each once. */
-  record(
-    event: Omit<ActionEvent, 'at'>,
-    change: ActionChange = {},
-    { id = this.request.id, opening }: Entry = {},
-  ): Promise<void> {
+  /** Updates are written in order, and each once. `entry` may open an entry, or name one that is not the action's. */
+  record(event: Omit<ActionEvent, 'at'>, change: ActionChange = {}, entry: Entry = {}): Promise<void> {
     setCurrentDetails(`Last recorded: \`${event.type}\`. See \`riff actions show ${this.request.id}\`.`);
     const key = `${this.request.run}.${++this.recorded}`;
     // What was in flight at a cancel may still report, but it must not look as if the action went on.
     const kept = this.cancelled && (change.status === 'running' || change.status === 'waiting') ? {} : change;
-    return this.write(`Record: ${event.type}`, [
-      { id, key, event: { ...event, at: Date.now() }, opening, change: kept },
-    ]);
+    const update = { id: this.request.id, key, event: { ...event, at: Date.now() }, ...entry, change: kept };
+    return this.write(`Record: ${event.type}`, [update]);
   }
 
   write(summary: string, updates: ActionUpdate[]): Promise<void> {
-    this.writing = this.writing.then(() =>
-      CancellationScope.nonCancellable(() => actionActivities(summary).recordActions(updates)),
-    );
+    const write = () => actionActivities(summary).recordActions(updates);
+    this.writing = this.writing.then(() => CancellationScope.nonCancellable(write));
     return this.writing;
   }
 

@@ -1,5 +1,5 @@
 import { allHandlersFinished, CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
-import { endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
+import { closingChange, endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
 import { type ActionRequest, retriedUpdate } from '../../engine/actions/messages.js';
 import type { DeferredAction } from '../../engine/call/job.js';
 import { failed } from '../../engine/tools/attempts.js';
@@ -12,16 +12,15 @@ import { perform } from './perform.js';
 import { type Ending, runFlow } from './run-flow.js';
 import { announce } from './webhook.js';
 
-/** Each promise made by a promise has a longer id, so this ends a chain of callbacks that call for more callbacks. */
+/** Each action deferred by an action has a longer id, so this ends a chain of callbacks that call for more callbacks. */
 const MOST_ID_CHARS = 150;
 
 function enqueue(context: ActionContext): Promise<void> {
   const { request } = context;
+  const [workflowId, now] = [actionWorkflowId(request), Date.now()];
   if (request.retriedBy)
-    return context.write('Record: retried', [
-      retriedUpdate(request, actionWorkflowId(request), request.retriedBy, Date.now()),
-    ]);
-  const { event, change, opening } = queuedUpdate(request, actionWorkflowId(request), Date.now());
+    return context.write('Record: retried', [retriedUpdate(request, workflowId, request.retriedBy, now)]);
+  const { event, change, opening } = queuedUpdate(request, workflowId, now);
   return context.record(event, change, { opening });
 }
 
@@ -43,11 +42,8 @@ async function work(context: ActionContext): Promise<Ending> {
   setHandler(releaseSignal, () => {
     released = true;
   });
-  if (heldUntil) {
-    await condition(() => released || context.cancelled, Math.max(1, heldUntil - Date.now()), {
-      summary: 'Wait for the call to end',
-    });
-  }
+  const summary = 'Wait for the call to end';
+  if (heldUntil) await condition(() => released || context.cancelled, Math.max(1, heldUntil - Date.now()), { summary });
   if (context.cancelled) return { result: failed('It was cancelled before it began.', 'cancelled') };
   if (id.length > MOST_ID_CHARS)
     return { result: failed('Too many actions led one to another, so this one was not run.', 'loop') };
@@ -64,23 +60,19 @@ function endingAfter(error: unknown): Ending {
 
 async function finish(context: ActionContext, { result, retry }: Ending): Promise<string> {
   const error = errorOf(result);
-  const value = result.status === 'ok' ? result.value : null;
   // A cancel stands unless the work was already done, or may have been.
   const status = !error ? 'done' : context.cancelled && error.kind !== 'unknown' ? 'cancelled' : 'failed';
   context.closed = true;
   if (status !== 'cancelled') {
     const message = error?.message ?? (context.cancelled ? 'Done, before the cancel could stop it.' : 'Done.');
-    await context.record(
-      { type: status, message },
-      { status, result: value, error, nextAt: null, request: (error && retry) ?? null },
-    );
+    await context.record({ type: status, message }, closingChange(result, retry));
   }
   await announce(endedEvent(context.request, status, result, Date.now()));
   await condition(allHandlersFinished);
   return status;
 }
 
-/** One promise, from the moment it is made until it is done or in front of a person. */
+/** One deferred action, from the moment it is promised until it is done or in front of a person. */
 export async function action(request: ActionRequest): Promise<string> {
   const context = new ActionContext(request);
   const queued = enqueue(context);

@@ -3,21 +3,18 @@ import type { AfterCall } from '../../engine/actions/afterwards.js';
 import { problemEntry } from '../../engine/actions/entries.js';
 import { ACTION_FORMAT } from '../../engine/actions/messages.js';
 import { actionWorkflowId } from '../names.js';
-import { actionActivities } from './action-activities.js';
-import { releaseSignal, startAction } from './children.js';
+import { actionActivities, releaseSignal, startAction } from './children.js';
 import { announce } from './webhook.js';
 
 /** Runs once for each call, however it ended. */
 export async function afterCall({ held, actions, origin, entries, doNotCall, left, ended }: AfterCall): Promise<void> {
-  // First, so that it also stops the callbacks that this very call promised.
+  // First, so that it also stops the callbacks that this very call deferred.
   if (doNotCall) {
     const { id, number, opening } = doNotCall;
-    const joined =
-      number !== null && (await actionActivities('Join the do-not-call list').joinDoNotCall(number, opening.callId));
-    if (!joined)
-      entries.push(
-        problemEntry(id, opening, 'The call has no phone number to put on the do-not-call list.', Date.now()),
-      );
+    const { joinDoNotCall } = actionActivities('Join the do-not-call list');
+    const joined = number !== null && (await joinDoNotCall(number, opening.callId));
+    const problem = 'The call has no phone number to put on the do-not-call list.';
+    if (!joined) entries.push(problemEntry(id, opening, problem, Date.now()));
   }
   await Promise.all([
     ...held.map((id) =>

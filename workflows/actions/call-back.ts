@@ -14,8 +14,8 @@ import { type CallbackOrder, type Dialler, runCallback } from '../../engine/tool
 import { type CallArguments, type CallResult, callStartOptions } from '../messages.js';
 import { CALL_WORKFLOW, PRIORITY } from '../names.js';
 import { taskQueues } from '../task-queues.js';
-import { actionActivities } from './action-activities.js';
-import type { Step } from './perform.js';
+import type { Step } from './action-context.js';
+import { actionActivities } from './children.js';
 
 /** The server retries for this long at no cost in history. Then the hours, the deadline and a cancel are looked at. */
 const LINE_WAIT_MS = 5 * 60_000;
@@ -57,15 +57,10 @@ export function callBack({ context, start, job }: Step, order: CallbackOrder): P
     },
     async dial(outbound, { attempt, ringForMs }) {
       const callId = outbound.call.id;
+      const message = `Calling, attempt ${attempt} of ${order.attempts}.`;
+      const event = { type: attempt === 1 ? 'dialled' : 'attempt', message, callId } as const;
       // Not awaited: the call must not drift out of the allowed hours while the database is slow.
-      void context.record(
-        {
-          type: attempt === 1 ? 'dialled' : 'attempt',
-          message: `Calling, attempt ${attempt} of ${order.attempts}.`,
-          callId,
-        },
-        { status: 'running', nextAt: null },
-      );
+      void context.record(event, { status: 'running', nextAt: null });
       const result = await executeChild<(args: CallArguments) => Promise<CallResult>>(CALL_WORKFLOW, {
         ...callStartOptions({ start: outbound, ringForMs }),
         taskQueue: taskQueues().live,

@@ -1,8 +1,18 @@
-import { defineSignal, startChild } from '@temporalio/workflow';
+import { defineSignal, proxyActivities, startChild } from '@temporalio/workflow';
+import type { ActionActivities } from '../../activities/types.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import { originFor } from '../../engine/actions/origin.js';
 import { ACTION_WORKFLOW, actionSummary, actionWorkflowId, PRIORITY, RELEASE_SIGNAL } from '../names.js';
 import { taskQueues } from '../task-queues.js';
+
+/** The staff queue's bookkeeping, labelled for the Temporal UI. Each is safe to repeat, and is retried until it works. */
+export const actionActivities = (summary: string) =>
+  proxyActivities<ActionActivities>({
+    summary,
+    taskQueue: taskQueues().promises,
+    startToCloseTimeout: '10s',
+    retry: { initialInterval: '1s', maximumInterval: '30s' },
+  });
 
 export const releaseSignal = defineSignal(RELEASE_SIGNAL);
 

@@ -15,7 +15,7 @@ const HOLD_MS = 5 * 3_600_000;
 
 const LISTING_MS = 1000;
 
-/** On the call's own queue, so that no backlog hides a promise. If the database is away, the action lists itself later. */
+/** On the call's own queue, so that no backlog hides an action. If the database is away, the action lists itself later. */
 function listAction(request: ActionRequest): Promise<void> {
   return proxyActivities<ActionActivities>({
     summary: 'Put the promise in the staff queue',
@@ -41,7 +41,7 @@ export class DeferredActions {
     const { start: origin, parent } = this;
     const id = idempotencyKey(origin.call.id, job);
     const heldUntil = parent?.deadlineAt ?? origin.startedAt + Math.max(HOLD_MS, origin.maxDurationMs ?? 0);
-    const request: ActionRequest = {
+    const request = {
       format: ACTION_FORMAT,
       id,
       run: 1,
@@ -49,10 +49,10 @@ export class DeferredActions {
       origin,
       parentId: parent?.id,
       heldUntil,
-    };
+    } as const;
     this.held.push(id);
     await startAction(request);
-    // Listing it must not make a promise that stands miss the deadline for saying so.
+    // Listing it must not make an action that stands miss the deadline for saying so.
     if (!parent && job.deadlineAt - Date.now() > 3 * LISTING_MS) await listAction(request);
     return { status: 'ok', value: { id } };
   }

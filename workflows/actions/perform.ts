@@ -1,9 +1,7 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
 import { errorOf, openingFor } from '../../engine/actions/entries.js';
 import { orderSetting } from '../../engine/actions/starts.js';
-import { idempotencyKey, type Job, type JobResult } from '../../engine/call/job.js';
-import type { CallStart } from '../../engine/call/state.js';
-import type { JsonObject } from '../../engine/json.js';
+import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
 import { maskValues } from '../../engine/sealed.js';
 import {
   attemptUntilSettled,
@@ -18,18 +16,10 @@ import { toolRequest } from '../../engine/tools/request.js';
 import { runTool, type ToolTiming } from '../jobs/run-tool.js';
 import { taskQueues } from '../task-queues.js';
 import { runSms } from '../telephony/sms.js';
-import { actionActivities } from './action-activities.js';
-import type { ActionContext } from './action-context.js';
+import type { Step } from './action-context.js';
 import { callBack } from './call-back.js';
+import { actionActivities } from './children.js';
 import { announce } from './webhook.js';
-
-/** One step of an action, with the flow that it belongs to and the slots as they are. */
-export interface Step {
-  context: ActionContext;
-  start: CallStart;
-  slots: JsonObject;
-  job: Extract<Job, { kind: 'tool' }>;
-}
 
 const DEFERRED_TIMING: ToolTiming = {
   retryPolicy: DEFERRED_RETRY_POLICY,

@@ -85,7 +85,7 @@ export async function runFlow(
     const ownId = `${id.slice(origin.call.id.length + 1)}-${wanted.id}`;
     const job = { ...wanted, id: ownId, deadlineAt: Math.min(wanted.deadlineAt + renewed, deadlineAt) };
     const result = await doStep(context, run, deferred, job).catch(async (error: unknown) => {
-      // Or what it has promised so far would wait for its deadline.
+      // Or what it has deferred so far would wait for its deadline.
       if (patched('release-when-broken-off')) await deferred.release(run.state);
       throw error;
     });

@@ -1,13 +1,29 @@
 import { CancellationScope, log, upsertMemo, workflowInfo } from '@temporalio/workflow';
+import type { AfterCall } from '../../engine/actions/afterwards.js';
+import { openingFor, problemEntry } from '../../engine/actions/entries.js';
 import type { Offered } from '../../engine/call/input.js';
 import type { Job, JobResult } from '../../engine/call/job.js';
 import { OVERDUE_RUN, RUN_LIMIT } from '../../engine/call/limits.js';
 import type { CallState } from '../../engine/call/state.js';
 import { BUILT_IN_TOOLS } from '../../engine/plan/plan.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
+import { startAbandoned } from '../actions/children.js';
 import type { CallArguments } from '../messages.js';
-import { reportMismatch } from './mismatch.js';
+import { AFTER_CALL_WORKFLOW } from '../names.js';
 import { showDetails } from './visibility.js';
+
+/** Puts the call in the staff queue at once, by a workflow that outlives the call's own. */
+function reportMismatch({ start, state }: WorkflowHalf, mismatch: string): Promise<void> {
+  const id = `${start.call.id}-mismatch`;
+  const opening = openingFor(start, state.slots, {
+    kind: 'problem',
+    title: 'A call was cut short by a fault in Riff',
+    promisedBy: state.visit.state,
+  });
+  const message = `${mismatch} No further work was started, so what the caller last asked for was not done.`;
+  const work: AfterCall = { held: [], actions: [], entries: [problemEntry(id, opening, message, Date.now())] };
+  return startAbandoned(AFTER_CALL_WORKFLOW, `after-${id}`, 'Tell staff of a mismatch', work);
+}
 
 /** By then a worker has taken the job. One that is moved sooner might never run, and yet be in doubt. */
 const TAKEN_MS = 1000;

@@ -1,25 +1,33 @@
-import { allHandlersFinished, CancellationScope, condition, continueAsNew } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  continueAsNew,
+} from '@temporalio/workflow';
 import type { Job, JobResult } from '../../engine/call/job.js';
+import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { DeferredActions } from '../actions/deferred-actions.js';
 import { recordCallStarted, startArchive } from '../archive.js';
 import { runJob } from '../jobs/run-job.js';
 import type { CallArguments, CallResult } from '../messages.js';
 import { runSms } from '../telephony/sms.js';
-import { requireKnownEngine } from './build.js';
 import { CallRun } from './call-run.js';
 import { serveOperators } from './commands.js';
 import { awaitFirstStream, placeCall } from './connecting.js';
-import { serveGateways } from './gateway-handlers.js';
+import { serveGateways, watchUntilOver } from './gateway-handlers.js';
 import { Phone } from './phone.js';
-import { serveRecord } from './record.js';
 import { runTransfer } from './transfer.js';
-import { indexState } from './visibility.js';
-import { watchUntilOver } from './watchdog.js';
+import { indexState, serveRecord } from './visibility.js';
 
 /** One call, from its first input to the start of its post-flow. A long one is several runs. */
 export async function call(args: CallArguments): Promise<CallResult> {
   const { start, continued } = args;
-  requireKnownEngine(start);
+  // A callback can be ordered by a later release than the one that gets its call.
+  if (start.engine > ENGINE_VERSION)
+    throw ApplicationFailure.nonRetryable(
+      `The call needs engine ${start.engine}, and this release has ${ENGINE_VERSION}.`,
+    );
   const deferred = new DeferredActions(start);
   deferred.held.push(...(continued?.held ?? []));
   const callRun = new CallRun(args, run);

@@ -1,8 +1,9 @@
-import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
+import { CancellationScope, condition, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { Poll, PollReply } from '../../engine/protocol/messages.js';
 import { claimUpdate, inputsSignal, pollUpdate } from '../messages.js';
-import { isOwnBuild } from './build.js';
 import type { CallRun } from './call-run.js';
+import type { Phone } from './phone.js';
+import { indexState } from './visibility.js';
 
 /** The three messages of a gateway: its inputs, its long poll, and its claim on a call that another began. */
 export function serveGateways(callRun: CallRun): void {
@@ -32,9 +33,24 @@ export function serveGateways(callRun: CallRun): void {
   );
 
   setHandler(claimUpdate, (claim) => {
-    if (!isOwnBuild(claim)) return { granted: false };
+    // Only a gateway of the build that the call is pinned to may step it.
+    if (claim.build !== workflowInfo().currentDeploymentVersion?.buildId) return { granted: false };
     const reply = callRun.change((half) => half.claim(claim, Date.now()));
     if (reply.granted) callRun.lineConnected(claim.connectedAt);
     return reply;
   });
+}
+
+/**
+ * Returns when the line is gone, and makes sure that it goes if its gateway has died and no other takes the call.
+ * Temporal Cloud bills each timer, so a signal does not restart this one: it wakes, and sleeps for what is left.
+ */
+export async function watchUntilOver(callRun: CallRun, phone: Phone): Promise<void> {
+  const { half } = callRun;
+  while (!callRun.over) {
+    if (await condition(() => callRun.over, Math.max(1, half.watchAt - Date.now()), { summary: 'Watchdog' })) return;
+    if (callRun.change(() => half.watch(Date.now())) === 'restart_stream')
+      await callRun.during(() => phone.restartStream());
+    indexState(callRun.state);
+  }
 }

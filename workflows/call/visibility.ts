@@ -1,7 +1,7 @@
-import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
+import { setCurrentDetails, setHandler, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
 import type { CallState } from '../../engine/call/state.js';
 import type { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
-import { SEARCH_ATTRIBUTES } from '../messages.js';
+import { recordQuery, SEARCH_ATTRIBUTES } from '../messages.js';
 
 const DOING = {
   continue: 'speaking',
@@ -35,4 +35,20 @@ export function indexState({ phase, visit, outcome }: CallState): void {
   ];
   const changed = wanted.filter(({ key, value }) => value && indexed.get(key) !== value);
   if (changed.length > 0) upsertSearchAttributes(changed);
+}
+
+/** A query's answer is one payload, and a much larger one would reach the Temporal UI as a reference. */
+const PAGE_CHARS = 128 * 1024;
+
+/** The inputs of this run, for people in the Temporal UI. Riff itself reads a call's whole journal from its history. */
+export function serveRecord({ start, journal }: WorkflowHalf): void {
+  setHandler(recordQuery, (page) => {
+    const wanted = journal.filter(({ seq }) => seq > (page?.from ?? 0)).slice(0, page?.limit);
+    let chars = 0;
+    const end = wanted.findIndex((entry, index) => {
+      chars += JSON.stringify(entry).length;
+      return index > 0 && chars > PAGE_CHARS;
+    });
+    return { start, journal: end < 0 ? wanted : wanted.slice(0, end) };
+  });
 }

@@ -1,0 +1,30 @@
+// Workflows that Schedules start. Whatever one run leaves, the next one finds.
+
+import { proxyActivities } from '@temporalio/workflow';
+import type { CleanupActivities, DreamActivities, DreamRequest } from '../activities/types.js';
+import { PRIORITY } from './names.js';
+import { taskQueues } from './task-queues.js';
+
+const cleanup = (summary: string, maximumAttempts: number) =>
+  proxyActivities<CleanupActivities>({
+    summary,
+    startToCloseTimeout: '6h',
+    heartbeatTimeout: '2m',
+    retry: { maximumAttempts },
+  });
+
+export const prune = () => cleanup('Delete unused clips and versions', 1).pruneUnused();
+
+export const retention = () => cleanup('Delete calls past their retention', 3).deleteExpiredCalls();
+
+/** It stores candidates, and publishes nothing. */
+export const dream = (request: DreamRequest) =>
+  proxyActivities<DreamActivities>({
+    taskQueue: taskQueues().analysis,
+    priority: PRIORITY.dream,
+    summary: 'Propose changes, and test them on recorded calls',
+    startToCloseTimeout: '2h',
+    heartbeatTimeout: '15m',
+    // A retry would spend the cap again, and the Schedule's next run is retry enough.
+    retry: { maximumAttempts: 1 },
+  }).dreamOfFlow(request);
