@@ -48,6 +48,8 @@ function fromRow({ canary_version, canary_share, previous, ...row }: Row<typeof 
   };
 }
 
+export const versionsOf = ({ version, canary }: Release): string[] => (canary ? [version, canary.version] : [version]);
+
 export type ReleaseStore = ReturnType<typeof releaseStore>;
 
 export function releaseStore(database: Database) {

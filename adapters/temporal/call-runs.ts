@@ -1,7 +1,9 @@
 import type { Client } from '@temporalio/client';
 import type { History } from '@temporalio/common/proto-utils';
 import type { CallRecord } from '../../engine/protocol/messages.js';
+import { readEvents } from './history/events.js';
 import { recordInHistory } from './history/record.js';
+import { fetchListedHistory } from './workflows.js';
 
 /** The console reads a live call every second, and the runs that it has left behind never change. */
 const recentlyRead = new Map<string, { history: History; expiry: NodeJS.Timeout }>();
@@ -27,6 +29,15 @@ export async function readRun(client: Client, workflowId: string, runId?: string
   const record = await recordInHistory(history, client.options.loadedDataConverter.payloadCodecs);
   if (!record) throw new Error(`The workflow ${workflowId} is not a call.`);
   return { record, history };
+}
+
+export const eventsOf = (client: Client, history: History) =>
+  readEvents(history, client.options.loadedDataConverter.payloadCodecs);
+
+/** The one argument of a run, and all that it did. A run that has been deleted has neither. */
+export async function readWorkflow(client: Client, { workflowId, runId }: { workflowId: string; runId: string }) {
+  const events = await eventsOf(client, await fetchListedHistory(client, workflowId, runId));
+  return { argument: events.find((event) => event.kind === 'start')?.argument, events };
 }
 
 export const queryRecord = async (client: Client, workflowId: string): Promise<CallRecord> =>

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DamageError } from '../damage.js';
 import { isLocked, tryLock, type Unlock, waitForLock } from '../file-lock.js';
 import type { Logger } from '../logger.js';
 import { freePort } from '../ports.js';
@@ -37,20 +38,16 @@ export interface EmbeddedOptions {
   progress: Progress;
 }
 
-export interface EmbeddedServer {
-  address: string;
-  uiUrl: string;
-  /** Takes what Temporal has deleted off the disk. False if that could not be done now. */
-  clearDeleted(): boolean;
-  /** The last process to leave stops the server. */
-  leave(): Promise<void>;
-}
-
 const folderIn = (dataDir: string) => join(dataDir, 'temporal');
 
 function readRecord(folder: string): ServerRecord | undefined {
   const path = join(folder, 'server.json');
-  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
+  try {
+    return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
+  } catch (error) {
+    const fix = 'It holds only ports and a process id. Stop any Temporal server of this data folder, and delete it.';
+    throw new DamageError(`${path} cannot be read: ${messageOf(error)}`, fix);
+  }
 }
 
 function writeRecord(folder: string, record: ServerRecord): void {
@@ -101,12 +98,13 @@ async function ensureServer(options: EmbeddedOptions): Promise<ServerRecord> {
 }
 
 /** Every process that uses a data folder shares one Temporal server, and any of them restarts it if it dies. */
-export async function joinEmbedded(options: EmbeddedOptions): Promise<EmbeddedServer> {
+export async function joinEmbedded(options: EmbeddedOptions) {
   const folder = folderIn(options.dataDir);
   const [turnLock, usersLock] = [join(folder, 'turn.lock'), join(folder, 'users.lock')];
   let stopUsing: Unlock = () => {};
   let watch: NodeJS.Timeout | undefined;
   let hasLeft = false;
+  /** Takes what Temporal has deleted off the disk. False if that could not be done now. */
   const clearDeleted = () => tryClearing(options.logger, () => emptyLog(folder));
 
   async function inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -125,6 +123,7 @@ export async function joinEmbedded(options: EmbeddedOptions): Promise<EmbeddedSe
     if (pid) killServer(pid, folder);
   }
 
+  /** The last process to leave stops the server. */
   async function leave(): Promise<void> {
     hasLeft = true;
     clearTimeout(watch);

@@ -38,13 +38,7 @@ export interface WorkersOptions {
   logger: Logger;
 }
 
-export interface RunningWorkers {
-  /** Settles when they have stopped: by `stop`, or with the error that broke one. */
-  done: Promise<void>;
-  stop(): Promise<void>;
-  /** Stops the workers of every other queue. */
-  keepOnly(taskQueue: string): void;
-}
+export type RunningWorkers = Awaited<ReturnType<typeof startWorkers>>;
 
 /** Once the grace is over, an activity that pays no heed to cancellation is failed, so that another worker retries it. */
 const abandonAtShutdown: ActivityInterceptorsFactory = (activity) => ({
@@ -109,7 +103,7 @@ export function workflowCode(payloadKeys: readonly string[], values?: ValueStore
   return { workflowBundle: { codePath }, dataConverter: dataConverterFor(payloadKeys, values) };
 }
 
-export async function startWorkers(options: WorkersOptions): Promise<RunningWorkers> {
+export async function startWorkers(options: WorkersOptions) {
   const { namespace, ...connectOptions } = options.settings;
   installRuntime(options.logger);
   const connection = await NativeConnection.connect(connectOptions);
@@ -121,28 +115,27 @@ export async function startWorkers(options: WorkersOptions): Promise<RunningWork
     ...workflowCode(options.payloadKeys, options.values),
   };
   const workers = await Promise.all(options.queues.map((queue) => Worker.create({ ...shared, ...queue })));
-  const shutDown = () => {
-    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
-  };
+  const shutDown = (worker: Worker | undefined) => worker?.getState() === 'RUNNING' && worker.shutdown();
   // A process with one queue dead would look healthy and do half its job, so the first to stop takes the rest along.
   const dismissed = new Set<Worker>();
-  const runs = workers.map((worker) => worker.run().finally(() => dismissed.has(worker) || shutDown()));
+  const runs = workers.map((worker) => worker.run().finally(() => dismissed.has(worker) || workers.forEach(shutDown)));
   const done = Promise.allSettled(runs).then(async () => {
     await Promise.all(runs);
     await connection.close();
   });
   done.catch(() => {});
   return {
+    /** Settles when they have stopped: by `stop`, or with the error that broke one. */
     done,
-    keepOnly(taskQueue) {
+    /** Stops the workers of every other queue. */
+    keepOnly(taskQueue: string) {
       for (const worker of workers.filter(({ options }) => options.taskQueue !== taskQueue)) {
         dismissed.add(worker);
-        if (worker.getState() === 'RUNNING') worker.shutdown();
+        shutDown(worker);
       }
     },
     async stop() {
-      const last = workers.findLast((worker) => !dismissed.has(worker));
-      if (last?.getState() === 'RUNNING') last.shutdown();
+      shutDown(workers.findLast((worker) => !dismissed.has(worker)));
       await done.catch((err: unknown) => options.logger.warn({ err }, 'The worker did not stop cleanly'));
     },
   };

@@ -29,7 +29,7 @@ async function work(context: Context, { port, host, only }: Options): Promise<vo
   const { done, drain, queues } = await startWorker(context, only);
   await checkDatabase(context);
   storage.watchLocalDisk(context);
-  await storage.keepPruning(context);
+  storage.keepPruning(context);
   health?.serve(healthRoutes(() => true));
   lifetime.started();
   if (context.config.env.RIFF_SUPERVISED) process.send?.('ready');

@@ -1,6 +1,6 @@
-import { openParts } from './parts.js';
 import { createActionActivities } from '../../activities/actions.js';
 import { createArchiveActivities } from '../../activities/archive.js';
+import { createCleanupActivities } from '../../activities/cleanup.js';
 import { createDreamActivities } from '../../activities/dream.js';
 import { createPrepareActivities } from '../../activities/prepare.js';
 import { createTelephonyActivities } from '../../activities/telephony.js';
@@ -10,7 +10,7 @@ import { blobUses } from '../../adapters/database/blob-uses.js';
 import { isRecorded } from '../../gateway/config.js';
 import type { Context } from '../context.js';
 import { projectModels } from '../preflow.js';
-import { createCleanupActivities } from '../../activities/cleanup.js';
+import { openParts } from './parts.js';
 
 /** Every activity, with its dependencies. */
 export async function createActivities(context: Context) {

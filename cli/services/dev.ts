@@ -11,6 +11,7 @@ import { codecPathForUi } from './codec-endpoint.js';
 import { startGateway } from './gateway.js';
 import { type Address, listen } from './http.js';
 import type { Lifetime } from './lifetime.js';
+import { openParts } from './parts.js';
 import { checkDatabase, warnOfUnservedNumbers } from './readiness.js';
 import { superviseWorker } from './worker-process.js';
 
@@ -26,10 +27,9 @@ function flowFiles(roots: string[]): string[] {
 
 /** With no FLOW: the project's own flow and its `flows` folder, else whatever flows lie in or under its folder. */
 function defaultRoots(projectDir: string): string[] {
-  const here = findFlows(projectDir, 0).length > 0 ? [projectDir] : [];
-  const inFlows = findFlows(`${projectDir}/flows`).length > 0 ? [`${projectDir}/flows`] : [];
-  const roots = [...here, ...inFlows];
-  return roots.length > 0 ? roots : [projectDir];
+  const hasOwn = findFlows(projectDir, 0).length > 0;
+  const flowsDir = `${projectDir}/flows`;
+  return findFlows(flowsDir).length === 0 ? [projectDir] : hasOwn ? [projectDir, flowsDir] : [flowsDir];
 }
 
 async function compileAll(context: Context, roots: string[]): Promise<LoadedFlow[]> {
@@ -53,24 +53,21 @@ async function noteMissingModels(context: Context): Promise<void> {
 async function printLinks(context: Context, url: string): Promise<void> {
   const { config } = context;
   const tokens = context.tokens();
-  const [{ uiUrl, settings }, catalog, { engines }] = [
-    await context.temporal(),
-    await context.catalog(),
-    await context.speech(),
-  ];
-  const { webhooks } = await context.telephony();
+  const { temporal, catalog, speech, telephony } = await openParts(
+    context,
+    'temporal',
+    'catalog',
+    'speech',
+    'telephony',
+  );
+  const [{ uiUrl, settings }, { engines }] = [temporal, speech];
+  const flows = catalog.flows().map(({ name }) => name);
   const rows = [
     ['Console', `${url}/#token=${encodeURIComponent(tokens.operator)}`],
     uiUrl ? ['Temporal UI', uiUrl] : ['Temporal', settings.address],
     ...(config.payloadKeys.length > 0 ? [['Its codec', `${url}${codecPathForUi(tokens)}`]] : []),
-    ...webhooks.map(({ label, url }) => [`${label} webhook`, url]),
-    [
-      'Flows',
-      catalog
-        .flows()
-        .map(({ name }) => name)
-        .join(', '),
-    ],
+    ...telephony.webhooks.map(({ label, url }) => [`${label} webhook`, url]),
+    ['Flows', flows.join(', ')],
     ['Speech', `${engines.voice} speaks, ${engines.recogniser} listens`],
   ];
   const table = formatTable(rows).replace(/^/gm, '  ');

@@ -1,7 +1,7 @@
 import express from 'express';
 import { roleOf } from '../../console/api/access.js';
 import { createConsole } from '../../console/api/console.js';
-import { createGateway, type Gateway } from '../../gateway/gateway.js';
+import { createGateway } from '../../gateway/gateway.js';
 import { createActionQueue } from '../../postflow/actions/queue.js';
 import type { Context } from '../context.js';
 import { openImprovements } from '../improvements.js';
@@ -9,39 +9,21 @@ import { announce, type Running } from '../running.js';
 import { watchBacklog } from './backlog.js';
 import { codecEndpoint } from './codec-endpoint.js';
 import type { Listening } from './http.js';
+import { openParts } from './parts.js';
 import { REFRESH_PATH } from './readiness.js';
 import { attractCallbacks, keepReporting, openPeers } from './upgrades.js';
 
-export interface RunningGateway {
-  gateway: Gateway;
-  /** From now on it takes calls. With `command`, other commands find it through the data folder. */
-  open(command?: Running['command']): Promise<void>;
-}
-
 /** The gateway, the console and the codec endpoint on one port, until the context closes. */
-export async function startGateway(context: Context, listening: Listening): Promise<RunningGateway> {
+export async function startGateway(context: Context, listening: Listening) {
   const { config, logger, vault } = context;
   const tokens = context.tokens();
-  const [temporal, catalog, speech, models, blobs, database, telephony] = await Promise.all([
-    context.temporal(),
-    context.catalog(),
-    context.speech(),
-    context.models(),
-    context.blobs(),
-    context.database(),
-    context.telephony(),
-  ]);
-  const { client, queues, version } = temporal;
+  const parts = await openParts(context, 'temporal', 'catalog', 'speech', 'models', 'blobs', 'database', 'telephony');
+  const { temporal, catalog, speech, blobs, database, telephony } = parts;
   const peers = await openPeers(context, 'gateway');
   const isOperator = (authorization: string | undefined) => roleOf(tokens, authorization) === 'operator';
   let isReady = false;
-  const gateway = createGateway({
-    ...{ config, client, catalog, speech, models, blobs, database, vault, logger },
-    telephony,
-    ...{ queues, version, peers },
-    isOperator,
-    isReady: () => isReady,
-  });
+  const shared = { ...parts, config, vault, logger };
+  const gateway = createGateway({ ...shared, ...temporal, peers, isOperator, isReady: () => isReady });
   context.defer(gateway.close);
 
   const app = express().disable('x-powered-by').set('trust proxy', config.gateway.proxies).use(gateway.routes);
@@ -53,7 +35,7 @@ export async function startGateway(context: Context, listening: Listening): Prom
   });
   app.use(
     createConsole({
-      ...{ tokens, gateway, catalog, models, database, blobs, logger },
+      ...{ ...shared, tokens, gateway },
       clips: speech.clips,
       improvements: openImprovements(context),
       queue: createActionQueue({ database, temporal: context.temporal }),
@@ -67,6 +49,7 @@ export async function startGateway(context: Context, listening: Listening): Prom
     if (!gateway.upgrade(request, socket, head)) socket.on('error', () => {}).end('HTTP/1.1 404 Not Found\r\n\r\n');
   });
 
+  /** From now on it takes calls. With `command`, other commands find it through the data folder. */
   async function open(command?: Running['command']): Promise<void> {
     await speech.warm();
     if (command) {
@@ -76,7 +59,7 @@ export async function startGateway(context: Context, listening: Listening): Prom
         url: listening.url,
         token: tokens.operator,
         temporal: temporal.isEmbedded ? undefined : { address, namespace },
-        taskQueue: queues.name,
+        taskQueue: temporal.queues.name,
       };
       context.defer(await announce(config.dataDir, running));
     }

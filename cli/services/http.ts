@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { portOf } from '../../adapters/ports.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
@@ -9,14 +9,7 @@ export interface Address {
   host: string;
 }
 
-export interface Listening {
-  server: Server;
-  /** As seen from this machine. */
-  url: string;
-  /** Until this is called, the process says that it is alive and not ready. */
-  serve(handler: RequestListener): void;
-  close(): void;
-}
+export type Listening = Awaited<ReturnType<typeof listen>>;
 
 function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -39,7 +32,7 @@ export function healthRoutes(isReady: () => boolean): RequestListener {
 }
 
 /** Takes the port before anything slow is started, so that a clash is reported at once. */
-export async function listen({ port, host }: Address): Promise<Listening> {
+export async function listen({ port, host }: Address) {
   let handler = healthRoutes(() => false);
   const server = createServer((request, response) => handler(request, response));
   // Longer than a load balancer's usual 60 s, or it would reuse a connection just as this side closes it.
@@ -51,12 +44,12 @@ export async function listen({ port, host }: Address): Promise<Listening> {
   const localHost = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
   return {
     server,
+    /** As seen from this machine. */
     url: `http://${localHost}:${portOf(server)}`,
-    serve(next) {
+    /** Until this is called, the process says that it is alive and not ready. */
+    serve(next: RequestListener) {
       handler = next;
     },
-    close() {
-      server.close().closeAllConnections();
-    },
+    close: () => server.close().closeAllConnections(),
   };
 }

@@ -6,12 +6,7 @@ const SAME_SIGNAL_MS = 500;
 
 export type StopReason = 'SIGINT' | 'SIGTERM' | 'SIGHUP' | 'disconnect';
 
-export interface Lifetime {
-  /** Resolves when the process is asked to stop. */
-  stopped: Promise<StopReason>;
-  /** Until this is called there is nothing to drain, and a signal ends the process at once. */
-  started(): void;
-}
+export type Lifetime = ReturnType<typeof serviceLifetime>;
 
 const WATCH_PARENT_EVERY_MS = 500;
 
@@ -23,7 +18,7 @@ function onNpmGone(stop: () => void): void {
 }
 
 /** How a long-running command ends: in order at the first signal, at once at the second. */
-export function serviceLifetime(logger: Logger): Lifetime {
+export function serviceLifetime(logger: Logger) {
   // A user's tool that throws from a timer, or leaves a promise rejected, must not end every call.
   process.on('uncaughtException', (err) => logger.error({ err }, 'An error was not caught'));
   process.on('unhandledRejection', (err) => logger.error({ err }, 'A rejection was not handled'));
@@ -51,7 +46,9 @@ export function serviceLifetime(logger: Logger): Lifetime {
     if (isSupervised && !process.connected) ask('disconnect');
   });
   return {
+    /** Resolves when the process is asked to stop. */
     stopped,
+    /** Until this is called there is nothing to drain, and a signal ends the process at once. */
     started() {
       isStarted = true;
     },

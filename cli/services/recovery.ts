@@ -1,6 +1,7 @@
-import type { RecoveryDependencies } from '../../postflow/recovery/dependencies.js';
+import type { RecoveryDependencies } from '../../postflow/recovery/starts.js';
 import { createSweeper } from '../../postflow/recovery/sweep.js';
 import type { Context } from '../context.js';
+import { openParts } from './parts.js';
 import { repeat } from './repeat.js';
 
 /** A caller whose gateway has gone too hears nothing for this long. */
@@ -10,12 +11,8 @@ const CHECK_CALLS_EVERY_MS = 60_000;
 const CHECK_ACTIONS_EVERY_MS = 10 * 60_000;
 
 export async function recoveryDependencies(context: Context): Promise<RecoveryDependencies> {
-  const [{ client, queues }, database, blobs] = await Promise.all([
-    context.temporal(),
-    context.database(),
-    context.blobs(),
-  ]);
-  return { client, queues, database, blobs, telephony: await context.telephony(), logger: context.logger };
+  const { temporal, ...parts } = await openParts(context, 'temporal', 'database', 'blobs', 'telephony');
+  return { ...parts, ...temporal, logger: context.logger };
 }
 
 /** Finishes the calls and actions whose workflows are stopped from outside, until the context closes. */

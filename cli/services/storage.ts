@@ -18,17 +18,15 @@ export function watchLocalDisk(context: Context): void {
 }
 
 /** Made again from time to time, in case someone deleted the Schedule. */
-export async function keepPruning({ temporal, logger, defer }: Context): Promise<void> {
-  const { client, queues } = await temporal();
-  defer(repeat(() => schedulePruning({ client, queues }), HOUR_MS, logger, 'Could not schedule pruning'));
+export function keepPruning({ temporal, logger, defer }: Context): void {
+  defer(repeat(async () => schedulePruning(await temporal()), HOUR_MS, logger, 'Could not schedule pruning'));
 }
 
-/** A lost `folder.id` changes the task queue, and would leave the waiting promises with no worker. */
+/** A lost `folder.id` changes the task queue, and would leave the waiting actions with no worker. */
 export async function checkWaitingActions(context: Context): Promise<void> {
+  const [database, temporal] = [await context.database(), await context.temporal()];
   // A database that is away has been warned of.
-  const stranded = await strandedActions(await context.database(), await context.temporal(), ACTIONS_TRIED).catch(
-    () => undefined,
-  );
+  const stranded = await strandedActions(database, temporal, ACTIONS_TRIED).catch(() => undefined);
   if (stranded?.elsewhere && !context.config.env.RIFF_TASK_QUEUE) throw stranded.elsewhere;
   const err = stranded?.elsewhere || stranded?.gone;
   if (err) context.logger.warn({ err }, 'Some promises will not be kept');

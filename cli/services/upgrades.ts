@@ -4,6 +4,7 @@ import { Peers } from '../../adapters/peers.js';
 import { abandonedCalls } from '../../adapters/temporal/abandoned-calls.js';
 import { currentBuild, makeCurrent, runsOf, untilRegistered } from '../../adapters/temporal/builds.js';
 import type { RunningWorkers } from '../../adapters/temporal/worker.js';
+import { idIn } from '../../workflows/names.js';
 import type { Context } from '../context.js';
 import { repeat } from './repeat.js';
 
@@ -61,7 +62,7 @@ async function hasUnfinishedCalls(context: Context): Promise<boolean> {
   const [{ client, version }, database] = await Promise.all([context.temporal(), context.database()]);
   for await (const { status, workflowId } of runsOf(client, version, new Date(Date.now() - ARCHIVE_WAIT_MS))) {
     if (status.name === 'RUNNING') return true;
-    if ((await callStore(database).get(workflowId.replace(/^call-/, '')))?.outcome === null) return true;
+    if ((await callStore(database).get(idIn(workflowId)))?.outcome === null) return true;
   }
   return false;
 }

@@ -1,10 +1,12 @@
 import { withSlotShares } from '../../activities/slot-shares.js';
+import { versionsOf } from '../../adapters/database/releases.js';
 import { type RunningWorkers, startWorkers } from '../../adapters/temporal/worker.js';
 import { scheduleRetention } from '../../postflow/privacy/retention.js';
 import { contentSchedules } from '../../preflow/schedules.js';
 import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../workflows/names.js';
 import type { Context } from '../context.js';
 import { createActivities } from './activities.js';
+import { openParts } from './parts.js';
 import { watchForStoppedWorkflows } from './recovery.js';
 import { repeat } from './repeat.js';
 import { endAbandonedCalls, serveBuild } from './upgrades.js';
@@ -67,26 +69,21 @@ export async function runWorkers(context: Context, queues: Partial<TaskQueues>):
  * So a publish or a rollback is one row in the database, and cannot be left half done.
  */
 async function followReleases(context: Context): Promise<void> {
-  const [{ client, queues }, releases, versions, runner] = await Promise.all([
-    context.temporal(),
-    context.releases(),
-    context.versions(),
-    context.tools(),
-  ]);
+  const { temporal, releases, versions, tools } = await openParts(context, 'temporal', 'releases', 'versions', 'tools');
+  const { client, queues } = temporal;
+  const schedules = contentSchedules({ client, releases, taskQueue: queues.background, group: 'published' });
   let done = '';
   async function follow(): Promise<void> {
-    const inUse = (await releases.current()).flatMap(({ version, canary }) =>
-      canary ? [version, canary.version] : [version],
-    );
+    const inUse = (await releases.current()).flatMap(versionsOf);
     const goal = `${inUse} ${Math.floor(Date.now() / RECHECK_SCHEDULES_MS)}`;
     if (goal === done) return;
+    // First, so that a version which cannot be loaded does not keep old calls from being deleted.
+    if (context.config.retention.days) await scheduleRetention(temporal);
     const plans = await Promise.all(inUse.map(versions.planOf));
-    for (const plan of plans) await runner.warm(await versions.folderOf(plan.version), plan);
+    for (const plan of plans) await tools.warm(await versions.folderOf(plan.version), plan);
     await schedules.keepOnly(plans);
-    if (context.config.retention.days) await scheduleRetention({ client, queues });
     done = goal;
   }
-  const schedules = contentSchedules({ client, releases, taskQueue: queues.background, group: 'published' });
   context.defer(repeat(follow, FOLLOW_RELEASES_EVERY_MS, context.logger, 'Could not follow the published flows'));
 }
 

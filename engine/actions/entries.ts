@@ -49,7 +49,13 @@ export function queuedUpdate(request: ActionRequest, workflowId: string, at: num
   };
 }
 
-/** What an action's result does to its entry. `retry` is what staff may start again. */
+export interface Ending {
+  result: JobResult;
+  /** What staff may start again. Absent when no step can safely be repeated. */
+  retry?: ActionRequest;
+}
+
+/** What an action's result does to its entry. */
 export function closingChange(result: JobResult, retry?: ActionRequest) {
   const closed = { error: errorOf(result), nextAt: null };
   if (result.status === 'ok') return { ...closed, status: 'done', result: result.value, request: null } as const;

@@ -36,11 +36,11 @@ export interface ClosedCall {
 /** What the history shows that the call did, by idempotency key. No `step` has a part in it. */
 interface Done {
   sent: Map<string, Sent>;
-  promised: Map<string, ActionRequest>;
+  deferred: Map<string, ActionRequest>;
 }
 
-function isAsDone(job: Job, key: string, { sent, promised }: Done): boolean {
-  const [request, action] = [sent.get(key), promised.get(key)?.action];
+function isAsDone(job: Job, key: string, { sent, deferred }: Done): boolean {
+  const [request, action] = [sent.get(key), deferred.get(key)?.action];
   if (action) return job.kind === 'defer' && canonicalJson(job.action) === canonicalJson(action);
   if (!request) return true;
   if (job.kind !== 'tool' || job.tool !== request.tool) return false;
@@ -53,7 +53,7 @@ function foldWhileTrue({ start, journal }: CallRecord, done: Done): { state: Cal
   if (start.engine > ENGINE_VERSION) return { state, isWhole: false };
   const visits = new Set([state.visit.id]);
   const keyOf = (job: Job) => idempotencyKey(start.call.id, job);
-  const unexplained = new Set([...done.sent.keys(), ...done.promised.keys()]);
+  const unexplained = new Set([...done.sent.keys(), ...done.deferred.keys()]);
   for (const entry of journal) {
     const next = step(planOf(start), state, entry).state;
     // Earlier releases noted only the stage, or nothing, so the inputs' own evidence is checked as well.
@@ -69,21 +69,21 @@ function foldWhileTrue({ start, journal }: CallRecord, done: Done): { state: Cal
   return { state, isWhole: unexplained.size === 0 };
 }
 
-function resultOf(job: Job, key: string, { sent, promised }: Done, bridgedBy: string | undefined): JobResult {
-  if (promised.has(key)) return { status: 'ok', value: { id: key } };
+function resultOf(job: Job, key: string, { sent, deferred }: Done, bridgedBy: string | undefined): JobResult {
+  if (deferred.has(key)) return { status: 'ok', value: { id: key } };
   if (job.id === bridgedBy) return { status: 'ok', value: null };
   return sent.get(key)?.result ?? notStarted("The call's workflow was stopped before the work began.", TERMINATED);
 }
 
 /** In place of all that would have been worked out from a state that cannot be trusted. */
-function handToStaff(start: CallStart, state: CallState, { sent, promised }: Done, at: number) {
+function handToStaff(start: CallStart, state: CallState, { sent, deferred }: Done, at: number) {
   const afterCall = planOf(start).afterCall.map((work) => ('tool' in work ? work.tool : work.flow));
   const requests = [...sent].map(([key, { tool, args, result }]) => ({ tool, args, status: result.status, key }));
   const opening = openingFor(start, state.slots, {
     kind: 'problem',
     title: 'Check a call that could not be followed to its end',
     promisedBy: state.visit.state || 'after_call',
-    details: { requests, actions_begun: [...promised.keys()], after_call_not_run: afterCall },
+    details: { requests, actions_begun: [...deferred.keys()], after_call_not_run: afterCall },
   });
   const message =
     'Its workflow was stopped, and this release of Riff takes its inputs another way than the call went. ' +
@@ -94,8 +94,8 @@ function handToStaff(start: CallStart, state: CallState, { sent, promised }: Don
 /** Ends a stopped call on paper: each open job gets the result that the history shows, and the rest is as after any call. */
 export function closeCall({ record, events, closedAt, fate }: StoppedCall): ClosedCall {
   const { start, journal } = record;
-  const promised = new Map(actionsDeferred(events).map((request) => [request.id, request]));
-  const done = { sent: toolsSent(events), promised };
+  const deferred = new Map(actionsDeferred(events).map((request) => [request.id, request]));
+  const done = { sent: toolsSent(events), deferred };
   const known = foldWhileTrue(record, done);
   const heardAt = events.findLast(({ kind }) => kind === 'signal')?.at ?? start.startedAt;
   const at = Math.min(closedAt, heardAt + SILENCE_MS);
@@ -113,7 +113,7 @@ export function closeCall({ record, events, closedAt, fate }: StoppedCall): Clos
   const before = known.isWhole ? known.state : { ...known.state, outcome: null, phase: 'live' as const };
   const state = closing.reduce((current, entry) => step(planOf(start), current, entry).state, before);
 
-  const work = afterwards(start, state, [...promised.keys()], closedAt);
+  const work = afterwards(start, state, [...deferred.keys()], closedAt);
   const closed = { record: { start, journal: [...journal, ...closing] }, outcome: state.outcome ?? TERMINATED };
   if (known.isWhole) return { ...closed, work };
   // Calling someone who may have asked not to be called is the worse mistake.

@@ -1,13 +1,11 @@
-import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
+import type { EventOf, HistoryEvent } from '../../adapters/temporal/history/events.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import type { JobResult } from '../../engine/call/job.js';
 import type { JsonObject } from '../../engine/json.js';
 import type { CarrierEvent } from '../../engine/protocol/carrier-event.js';
-import { type Attempt, failed, notStarted } from '../../engine/tools/attempts.js';
+import { type Attempt, failed, NO_SLOT, notStarted } from '../../engine/tools/attempts.js';
 import type { ToolRequest } from '../../engine/tools/request.js';
 import { ACTION_WORKFLOW, AFTER_CALL_WORKFLOW } from '../../workflows/names.js';
-
-type Of<Kind> = Extract<HistoryEvent, { kind: Kind }>;
 
 /** A tool that a workflow asked a worker to run, and what is known of how it went. */
 export interface Sent {
@@ -21,10 +19,10 @@ const IN_FLIGHT: JobResult = {
   message: 'Its workflow was stopped while the request was in flight. The request may have taken effect.',
 };
 
-function resultOf({ name, result, fault }: Of<'activity_closed'>): JobResult {
+function resultOf({ name, result, fault }: EventOf<'activity_closed'>): JobResult {
   if (!fault)
     return name === 'runTool' ? (result as Attempt).result : { status: 'ok', value: { id: result as string } };
-  if (fault.type === 'not_started') return notStarted(fault.message);
+  if (fault.type === 'not_started' || fault.type === NO_SLOT) return notStarted(fault.message);
   return fault.type === 'refused' ? failed(fault.message, fault.type) : { status: 'unknown', message: fault.message };
 }
 
@@ -39,22 +37,20 @@ export function toolsSent(events: HistoryEvent[]): Map<string, Sent> {
     const latest = event.kind === 'activity_closed' ? resultOf(event) : IN_FLIGHT;
     if (event.kind === 'activity_closed' && latest.status === 'unknown') inDoubt.set(key, latest);
     const result = latest.status === 'ok' ? latest : (inDoubt.get(key) ?? latest);
-    sent.set(
-      key,
-      event.name === 'runTool' ? { tool: name, args, result } : { tool: 'sms', args: { to, text }, result },
-    );
+    const request = event.name === 'runTool' ? { tool: name, args } : { tool: 'sms', args: { to, text } };
+    sent.set(key, { ...request, result });
   }
   return sent;
 }
 
-export const childrenOf = (events: HistoryEvent[], type: string): Of<'child_requested'>[] =>
+export const childrenOf = (events: HistoryEvent[], type: string): EventOf<'child_requested'>[] =>
   events.filter((event) => event.kind === 'child_requested').filter((child) => child.type === type);
 
 export const actionsDeferred = (events: HistoryEvent[]): ActionRequest[] =>
   childrenOf(events, ACTION_WORKFLOW).map(({ argument }) => argument as ActionRequest);
 
 /** Actions and after-call work that the workflow asked for, and was stopped before it saw begin. */
-export function childrenUnconfirmed(events: HistoryEvent[]): Of<'child_requested'>[] {
+export function childrenUnconfirmed(events: HistoryEvent[]): EventOf<'child_requested'>[] {
   const started = new Set(events.flatMap((event) => (event.kind === 'child_started' ? [event.workflowId] : [])));
   const asked = [ACTION_WORKFLOW, AFTER_CALL_WORKFLOW].flatMap((type) => childrenOf(events, type));
   return asked.filter(({ workflowId }) => !started.has(workflowId));

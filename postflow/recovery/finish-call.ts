@@ -3,22 +3,21 @@ import { CarrierError } from '../../adapters/carriers/carrier.js';
 import { actionStore } from '../../adapters/database/actions.js';
 import { browserPhoneStore } from '../../adapters/database/browser-phone.js';
 import { callStore } from '../../adapters/database/calls.js';
-import { readRun } from '../../adapters/temporal/call-runs.js';
-import { type HistoryEvent, readEvents } from '../../adapters/temporal/history/events.js';
+import { eventsOf, readRun } from '../../adapters/temporal/call-runs.js';
+import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
 import { type OriginalRun, originalRun } from '../../adapters/temporal/original-run.js';
-import { problemEntry } from '../../engine/actions/entries.js';
-import type { ActionOpening } from '../../engine/actions/messages.js';
+import { problemEntry, problemOpening } from '../../engine/actions/entries.js';
 import { MAX_CALL_MS, MAX_JOBS } from '../../engine/call/limits.js';
-import { afterWorkflowId } from '../../workflows/names.js';
+import { afterWorkflowId, callWorkflowId } from '../../workflows/names.js';
 import { closeCall, TERMINATED } from './close-call.js';
-import type { RecoveryDependencies } from './dependencies.js';
 import { legsOf } from './effects.js';
+import type { RecoveryDependencies } from './starts.js';
 import { startAfterCall, startInstead, startUnconfirmed } from './starts.js';
 
 /** A call whose run has closed without finishing it. The same history always gives the same ending. */
 export async function readStoppedCall(client: Client, { workflowId, runId, closeTime, fate }: OriginalRun) {
   const { record, history } = await readRun(client, workflowId, runId);
-  const events = await readEvents(history, client.options.loadedDataConverter.payloadCodecs);
+  const events = await eventsOf(client, history);
   const closedAt = closeTime?.getTime() ?? record.start.startedAt;
   return { ...closeCall({ record, events, closedAt, fate }), history, events, closedAt };
 }
@@ -41,11 +40,8 @@ async function finishWithoutHistory(deps: RecoveryDependencies, callId: string):
   if (!row || row.outcome !== null) return;
   const now = Date.now();
   const waiting = await actionStore(deps.database).find({ callId, view: 'waiting' }, now, { limit: MAX_JOBS });
-  const opening: ActionOpening = {
-    ...{ kind: 'problem', title: 'Check a call whose history is lost', promisedBy: 'after_call' },
-    ...{ callId, flow: row.flow, caller: row.direction === 'inbound' ? row.from : row.to },
-    ...{ parentId: null, args: {}, slots: {}, details: null, choices: [] },
-  };
+  const about = { callId, flow: row.flow, caller: row.direction === 'inbound' ? row.from : row.to };
+  const opening = problemOpening('Check a call whose history is lost', { ...about, promisedBy: 'after_call' });
   const message = 'Temporal no longer has its workflow, so it has no archive, and its after_call may not have run.';
   await startAfterCall(deps, `${afterWorkflowId(callId)}-lost`, {
     held: waiting.filter(({ parent_id }) => parent_id === null).map(({ id }) => id),
@@ -61,7 +57,7 @@ async function finishWithoutHistory(deps: RecoveryDependencies, callId: string):
  * It does nothing to any other call, and any number of processes may run it any number of times.
  */
 export async function finishCall(deps: RecoveryDependencies, callId: string): Promise<void> {
-  const workflowId = `call-${callId}`;
+  const workflowId = callWorkflowId(callId);
   const run = await originalRun(deps.client, workflowId);
   if (!run) return finishWithoutHistory(deps, callId);
   if (run.status === 'RUNNING' || run.status === 'COMPLETED') return;
@@ -73,7 +69,7 @@ export async function finishCall(deps: RecoveryDependencies, callId: string): Pr
     await startInstead(deps, { type: 'archive', workflowId: `archive-${callId}`, argument: { callId, workflowId } });
     await browserPhoneStore(deps.database).stopRinging(callId);
   }
-  // Side by side, so that a carrier that is away delays no promise.
+  // Side by side, so that a carrier that is away delays no action.
   await Promise.all([beginWork(), Date.now() < closedAt + MAX_CALL_MS && clearLine(deps, events)]);
   deps.logger.warn({ call: callId, fate: run.fate }, 'Finished a call whose workflow was stopped');
 }

@@ -1,11 +1,16 @@
+import type { Telephony } from '../../adapters/carriers/telephony.js';
+import type { Logger } from '../../adapters/logger.js';
 import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
-import { startOnce } from '../../adapters/temporal/workflows.js';
+import { startOnce, type Temporal } from '../../adapters/temporal/workflows.js';
 import type { AfterCall } from '../../engine/actions/afterwards.js';
 import { AFTER_CALL_WORKFLOW, PRIORITY } from '../../workflows/names.js';
-import type { RecoveryDependencies } from './dependencies.js';
+import type { Storage } from '../archive/files.js';
 import { childrenUnconfirmed } from './effects.js';
 
-type Temporal = Pick<RecoveryDependencies, 'client' | 'queues'>;
+export interface RecoveryDependencies extends Temporal, Storage {
+  telephony?: Telephony;
+  logger: Logger;
+}
 
 interface Start {
   type: string;

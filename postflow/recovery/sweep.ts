@@ -1,14 +1,16 @@
+import pMap from 'p-map';
 import { actionStore } from '../../adapters/database/actions.js';
-import { callStore } from '../../adapters/database/calls.js';
+import { callStore, everyCall } from '../../adapters/database/calls.js';
+import { readWorkflow } from '../../adapters/temporal/call-runs.js';
 import { wasErased } from '../../adapters/temporal/original-run.js';
-import { unlessMissing } from '../../adapters/temporal/workflows.js';
+import { describeRun, oneOf } from '../../adapters/temporal/workflows.js';
 import { messageOf } from '../../adapters/user-error.js';
-import { ACTION_WORKFLOW, AFTER_CALL_WORKFLOW } from '../../workflows/names.js';
+import { ACTION_WORKFLOW, AFTER_CALL_WORKFLOW, callWorkflowId, idIn } from '../../workflows/names.js';
 import { openArchive } from '../archive/archive.js';
 import { readManifest } from '../archive/files.js';
-import type { RecoveryDependencies } from './dependencies.js';
-import { finishAction, readWorkflow } from './finish-action.js';
+import { finishAction } from './finish-action.js';
 import { finishCall } from './finish-call.js';
+import type { RecoveryDependencies } from './starts.js';
 import { startInstead } from './starts.js';
 
 /** In the order in which they are dealt with: a caller may be waiting on a silent line. */
@@ -20,23 +22,23 @@ const AT_ONCE = 8;
 /** What is left then waits for the next sweep, so that thousands of stopped actions do not hold up a call. */
 const SWEEP_FOR_MS = 20_000;
 
-const oneOf = (values: string[]) => `(${values.map((value) => JSON.stringify(value)).join(', ')})`;
-const idIn = (workflowId: string) => workflowId.slice(workflowId.indexOf('-') + 1);
-
 interface Suspect {
   type: string;
   workflowId: string;
+  lastError?: string;
 }
 
 /** These do only what is safe to repeat, so they are started again. A transcript that someone stopped stays stopped. */
 async function restart(deps: RecoveryDependencies, { type, workflowId }: Suspect): Promise<void> {
   const { client, blobs } = deps;
-  const run = await unlessMissing(client.workflow.getHandle(workflowId).describe());
+  const run = await describeRun(client, workflowId);
   // One that failed by itself would fail again.
   if (!run || ['RUNNING', 'COMPLETED', 'FAILED'].includes(run.status.name) || (await wasErased(client, run))) return;
   const callId = idIn(workflowId);
   if (type === AFTER_CALL_WORKFLOW || !(await isArchived(deps, callId))) {
-    await startInstead(deps, { type, workflowId, argument: (await readWorkflow(client, run)).argument }, true);
+    const { argument } = await readWorkflow(client, run);
+    if (argument === undefined) return;
+    await startInstead(deps, { type, workflowId, argument }, true);
     deps.logger.warn({ workflow: type }, 'Started again the work after a call, whose workflow was stopped');
   } else if ((await readManifest(blobs, callId))?.backup_transcript?.status === 'pending') {
     await openArchive(deps).transcriptFailed(callId, 'Its workflow was stopped in Temporal.');
@@ -54,7 +56,7 @@ async function wasFinished(deps: RecoveryDependencies, { type, workflowId }: Sus
 }
 
 /**
- * Finds workflows that were stopped from outside, and keeps their promises. A stopped workflow can run no code, and a
+ * Finds workflows that were stopped from outside, and does what they still owed. A stopped workflow can run no code, and a
  * workflow to watch each call would cost Actions, so workers ask Temporal's list, which costs none.
  */
 export function createSweeper(deps: RecoveryDependencies) {
@@ -62,7 +64,7 @@ export function createSweeper(deps: RecoveryDependencies) {
   const ours = `TaskQueue IN ${oneOf([queues.name, queues.live, queues.background])}`;
   /** Run ids, with when each closed. */
   const seen = new Map<string, number>();
-  const pending = new Map<string, Suspect & { lastError?: string }>();
+  const pending = new Map<string, Suspect>();
   let closedSince = 0;
 
   /** False if there is more to do later. */
@@ -72,24 +74,16 @@ export function createSweeper(deps: RecoveryDependencies) {
     return true;
   }
 
-  async function recoverPending(): Promise<void> {
-    const line = [...pending.values()].sort((a, b) => TYPES.indexOf(a.type) - TYPES.indexOf(b.type)).values();
-    const stopAt = Date.now() + SWEEP_FOR_MS;
-    async function takeTurns(): Promise<void> {
-      for (const suspect of line) {
-        if (Date.now() > stopAt) return;
-        pending.delete(suspect.workflowId);
-        try {
-          if (await recover(suspect)) continue;
-        } catch (err) {
-          if (suspect.lastError !== messageOf(err))
-            logger.error({ err, workflowId: suspect.workflowId }, 'A stopped workflow could not be finished yet');
-          suspect.lastError = messageOf(err);
-        }
-        pending.set(suspect.workflowId, suspect);
-      }
+  async function tryToRecover(suspect: Suspect): Promise<void> {
+    pending.delete(suspect.workflowId);
+    try {
+      if (await recover(suspect)) return;
+    } catch (err) {
+      if (suspect.lastError !== messageOf(err))
+        logger.error({ err, workflowId: suspect.workflowId }, 'A stopped workflow could not be finished yet');
+      suspect.lastError = messageOf(err);
     }
-    await Promise.all(Array.from({ length: AT_ONCE }, takeTurns));
+    pending.set(suspect.workflowId, suspect);
   }
 
   function suspect(type: string, workflowId: string): void {
@@ -118,18 +112,15 @@ export function createSweeper(deps: RecoveryDependencies) {
       }
       closedSince = startedAt - OVERLAP_MS;
       for (const [runId, closedAt] of seen) if (closedAt < closedSince) seen.delete(runId);
-      await recoverPending();
+      const inOrder = [...pending.values()].sort((a, b) => TYPES.indexOf(a.type) - TYPES.indexOf(b.type));
+      const stopAt = Date.now() + SWEEP_FOR_MS;
+      await pMap(inOrder, (next) => (Date.now() > stopAt ? undefined : tryToRecover(next)), { concurrency: AT_ONCE });
     },
 
     /** A workflow that was deleted is on no list. This has the next sweep look at live calls that have none running. */
     async checkLiveCalls(): Promise<void> {
       const ids: string[] = [];
-      let after: string | undefined;
-      do {
-        const page = await callStore(database).list({ live: true, after, limit: 1000 });
-        ids.push(...page.calls.map(({ id }) => `call-${id}`));
-        after = page.next ?? undefined;
-      } while (after);
+      for await (const { id } of everyCall(database, { live: true })) ids.push(callWorkflowId(id));
       for (const workflowId of await notRunning('call', ids)) suspect('call', workflowId);
     },
 

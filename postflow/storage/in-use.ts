@@ -3,7 +3,7 @@ import { blobUses } from '../../adapters/database/blob-uses.js';
 import { callSentences } from '../../adapters/database/call-sentences.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { references } from '../../adapters/database/references.js';
-import { releaseStore } from '../../adapters/database/releases.js';
+import { releaseStore, versionsOf } from '../../adapters/database/releases.js';
 import { unpackClip } from '../../adapters/speech/clip.js';
 import type { ClipLibrary } from '../../adapters/speech/types.js';
 import { openWorkflows } from '../../adapters/temporal/workflows.js';
@@ -64,11 +64,12 @@ export async function publishedWithoutAudio({ database, blobs, versions, clips, 
     return Boolean(file && unpackClip(key, file));
   };
   const missing: { flow: string; text: string }[] = [];
-  for (const { flow, version, canary } of await releases.current()) {
-    for (const plan of await Promise.all([version, canary?.version ?? []].flat().map(versions.planOf))) {
+  for (const release of await releases.current()) {
+    for (const plan of await Promise.all(versionsOf(release).map(versions.planOf))) {
       for (const text of textsOf(sentencesOf({ plan, config, content: await storedContent(releases, plan) }))) {
         if (stock.has(text)) continue;
-        if (!(await Promise.all(clips.keysOf(text).map(isStored))).includes(true)) missing.push({ flow, text });
+        if (!(await Promise.all(clips.keysOf(text).map(isStored))).includes(true))
+          missing.push({ flow: release.flow, text });
       }
     }
   }

@@ -1,11 +1,9 @@
-import type { Client } from '@temporalio/client';
 import { actionStore } from '../../adapters/database/actions.js';
 import { references } from '../../adapters/database/references.js';
 import { silentLogger } from '../../adapters/logger.js';
-import { readEvents } from '../../adapters/temporal/history/events.js';
-import { fetchListedHistory } from '../../adapters/temporal/workflows.js';
+import { readWorkflow } from '../../adapters/temporal/call-runs.js';
+import type { Temporal } from '../../adapters/temporal/workflows.js';
 import type { ActionRequest, ActionUpdate } from '../../engine/actions/messages.js';
-import type { TaskQueues } from '../../workflows/names.js';
 import { ACTION_WORKFLOW } from '../../workflows/names.js';
 import type { Storage } from '../archive/files.js';
 import { readErased } from '../privacy/stores.js';
@@ -15,10 +13,7 @@ import { finishAction } from '../recovery/finish-action.js';
  * Records again all that workflows have told the staff queue, from the histories that Temporal still has. What is
  * recorded already changes nothing. Gives the number of entries that came back.
  */
-export async function restoreQueue(
-  { database, blobs }: Storage,
-  { client, queues }: { client: Client; queues: TaskQueues },
-): Promise<number> {
+export async function restoreQueue({ database, blobs }: Storage, { client, queues }: Temporal): Promise<number> {
   const [actions, isErased] = [actionStore(database), await readErased(blobs)];
   // Left by a damaged database, they would pass for updates that have been recorded.
   await references(database).deleteEventsOfLostActions();
@@ -34,8 +29,7 @@ export async function restoreQueue(
   const lastRuns = new Map(runs.map(({ workflowId, runId }) => [workflowId, runId]));
   const stopped = new Set(runs.filter(({ wasStopped }) => wasStopped).map(({ workflowId }) => workflowId));
   for (const { workflowId, runId } of runs) {
-    const history = await fetchListedHistory(client, workflowId, runId);
-    const events = await readEvents(history, client.options.loadedDataConverter.payloadCodecs);
+    const { argument, events } = await readWorkflow(client, { workflowId, runId });
     for (const event of events) {
       if (event.kind !== 'activity_scheduled' || event.name !== 'recordActions') continue;
       for (const update of event.argument as ActionUpdate[]) {
@@ -44,7 +38,7 @@ export async function restoreQueue(
     }
     if (!stopped.has(workflowId) || lastRuns.get(workflowId) !== runId) continue;
     // A stopped workflow never told the queue of its end, so its history alone would leave it waiting.
-    const request = events.find((event) => event.kind === 'start')?.argument as Partial<ActionRequest> | undefined;
+    const request = argument as Partial<ActionRequest> | undefined;
     if (request?.origin && !isErased(request.origin.call.id))
       await finishAction({ client, queues, database, blobs, logger: silentLogger }, workflowId);
   }

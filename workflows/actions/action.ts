@@ -1,5 +1,5 @@
 import { allHandlersFinished, CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
-import { closingChange, endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
+import { closingChange, type Ending, endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
 import { type ActionRequest, retriedUpdate } from '../../engine/actions/messages.js';
 import type { DeferredAction } from '../../engine/call/job.js';
 import { failed } from '../../engine/tools/attempts.js';
@@ -9,7 +9,7 @@ import { actionWorkflowId } from '../names.js';
 import { ActionContext } from './action-context.js';
 import { releaseSignal } from './children.js';
 import { perform } from './perform.js';
-import { type Ending, runFlow } from './run-flow.js';
+import { runFlow } from './run-flow.js';
 import { announce } from './webhook.js';
 
 /** Each action deferred by an action has a longer id, so this ends a chain of callbacks that call for more callbacks. */

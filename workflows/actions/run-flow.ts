@@ -1,6 +1,5 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
-import { type Finished, resultEntries } from '../../engine/actions/entries.js';
-import type { ActionRequest } from '../../engine/actions/messages.js';
+import { type Ending, type Finished, resultEntries } from '../../engine/actions/entries.js';
 import { actionStart } from '../../engine/actions/starts.js';
 import type { Input, InputBody } from '../../engine/call/input.js';
 import type { DeferredAction, Job, JobResult } from '../../engine/call/job.js';
@@ -12,12 +11,6 @@ import { shortfall } from '../../engine/tools/callback.js';
 import type { ActionContext } from './action-context.js';
 import { DeferredActions } from './deferred-actions.js';
 import { perform } from './perform.js';
-
-export interface Ending {
-  result: JobResult;
-  /** What staff may start again. Absent when no step can safely be repeated. */
-  retry?: ActionRequest;
-}
 
 /** A fifth of the length at which Temporal ends a run, which leaves room for the longest single step. */
 const MOST_HISTORY_EVENTS = 10_000;

@@ -30,6 +30,8 @@ export type EventBody =
 /** A history event with its payloads opened, and joined to the event that began it. */
 export type HistoryEvent = EventBody & { at: number };
 
+export type EventOf<Kind> = Extract<HistoryEvent, { kind: Kind }>;
+
 const withValues = z.looseObject({ values: z.record(z.string(), z.string()).default({}) });
 
 /** A history as the Temporal UI and an archive give it: JSON text, or that text parsed. */
