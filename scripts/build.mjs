@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildCode, sourceFiles } from './build/code.mjs';
 import { digestOf, dist, filesUnder, root, whenChanged, writeIfChanged } from './build/files.mjs';
+import { buildModels } from './build/models.mjs';
 
 // Progress goes to standard error, because `npm pack --json` runs this too.
 const node = (...args) => execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', 2, 2] });
@@ -57,7 +58,7 @@ function buildTypes() {
 const STEPS = {
   code: buildCode,
   workflows: buildWorkflows,
-  models: () => node(join(root, 'scripts/copy-models.mjs')),
+  models: buildModels,
   console: buildConsole,
   types: buildTypes,
 };
