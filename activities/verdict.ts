@@ -7,7 +7,7 @@ export function createVerdictActivities({ models }: { models: LanguageModels }) 
   return {
     /**
      * One request, given up at `deadlineAt`. A failure's message is the provider's own, its type names the kind of
-     * trouble, and its one detail is the `ModelUse`.
+     * error, and its one detail is the `ModelUse`.
      */
     async askModel(request: VerdictRequest, deadlineAt: number): Promise<Verdict> {
       const leftMs = Math.ceil(deadlineAt - Date.now());
@@ -15,9 +15,9 @@ export function createVerdictActivities({ models }: { models: LanguageModels }) 
         return await models.verdict(request, leftMs > 0 ? AbortSignal.timeout(leftMs) : AbortSignal.abort());
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
-        const { message, trouble, retryable, use } = error;
-        const nonRetryable = !retryable || trouble === 'slow';
-        throw ApplicationFailure.create({ message, type: trouble, nonRetryable, details: [use] });
+        const { message, kind, retryable, use } = error;
+        const nonRetryable = !retryable || kind === 'slow';
+        throw ApplicationFailure.create({ message, type: kind, nonRetryable, details: [use] });
       }
     },
   };

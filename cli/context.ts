@@ -9,6 +9,7 @@ import type { Tokens } from '../console/api/access.js';
 import { CARRIERS } from './carriers.js';
 import { type Config, loadConfig } from './config.js';
 import { withCause } from './disk.js';
+import { modelSetup } from './model-apis.js';
 import { logProgressWith } from './progress.js';
 
 function once<T>(make: () => T): () => T {
@@ -67,8 +68,10 @@ export function createContext(config: Config, logger: Logger) {
   });
   const speech = once(async () => {
     const { createSpeech } = await import('../adapters/speech/speech.js');
+    const { loadHostedEngines } = await import('../adapters/speech/hosted.js');
+    const hosted = await loadHostedEngines(modelSetup(config, env));
     const { folderOf } = await versions();
-    return closing(createSpeech({ settings: config, env, blobs: await blobs(), folderOf, logger }));
+    return closing(createSpeech({ settings: config.speech, hosted, blobs: await blobs(), folderOf, logger }));
   });
   const catalog = once(async () => {
     const { openCatalog } = await import('../preflow/catalog.js');
@@ -100,7 +103,9 @@ export function createContext(config: Config, logger: Logger) {
     speech,
     catalog,
     telephony: once(async () => (await import('../adapters/carriers/telephony.js')).openTelephony(CARRIERS, config)),
-    models: once(async () => (await import('../adapters/models/language-models.js')).createLanguageModels(config, env)),
+    models: once(async () =>
+      (await import('../adapters/models/language-models.js')).createLanguageModels(modelSetup(config, env)),
+    ),
     /** Runs tools against the real database. */
     tools: once(async () => {
       const { createToolRunner } = await import('../adapters/tools/runner.js');

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
 import { DamageError, saysDiskIsFull } from '../adapters/damage.js';
 import type { Probe } from '../adapters/models/types.js';
-import { probeSpeech } from '../adapters/speech/probe.js';
+import { probeSpeech } from '../adapters/speech/hosted.js';
 import { installedTemporal } from '../adapters/temporal/binary.js';
 import { probeTemporal } from '../adapters/temporal/client.js';
 import { messageOf } from '../adapters/user-error.js';
@@ -12,6 +12,7 @@ import { modelsInUse } from '../preflow/models-in-use.js';
 import type { Context } from './context.js';
 import { checkFreeSpace, fullDisk } from './disk.js';
 import * as stored from './doctor-storage.js';
+import { modelSetup } from './model-apis.js';
 import { projectModels } from './preflow.js';
 import { damagedTemporal } from './storage-checks.js';
 import { externalTemporal } from './temporal.js';
@@ -146,7 +147,7 @@ export async function examine(context: Context, paths: string[], { acceptLostKey
   const { config } = context;
   const probes = await Promise.all([
     storage(context, acceptLostKeys),
-    probeSpeech(config, config.env),
+    probeSpeech(modelSetup(config, config.env)),
     languageModels(context, paths),
     context.telephony().then((telephony) => telephony.probe()),
   ]);

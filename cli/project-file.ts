@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { telephonyConfigShape } from '../adapters/carriers/config.js';
-import { modelSettings } from '../adapters/models/config.js';
-import { speechSettings } from '../adapters/speech/config.js';
 import type { Problem } from '../engine/compile/problem.js';
 import { readDocument } from '../engine/compile/source/document.js';
 import { gatewayConfigShape } from '../gateway/config.js';
 import { actionsConfigShape } from '../postflow/actions/config.js';
 import { dreamingConfigShape } from '../postflow/dreaming/config.js';
 import { CARRIERS } from './carriers.js';
+import { modelApisConfigShape } from './model-apis.js';
 
 const projectSchema = z.strictObject({
   riff: z.literal([1, '1'], 'This release of Riff reads version 1 of riff.yaml.').optional(),
@@ -18,8 +17,7 @@ const projectSchema = z.strictObject({
   ...gatewayConfigShape,
   ...actionsConfigShape,
   ...dreamingConfigShape,
-  ...modelSettings.shape,
-  speech: speechSettings,
+  ...modelApisConfigShape,
 });
 
 /** riff.yaml, with its defaults filled in. */

@@ -22,7 +22,7 @@ export class CallSpeech {
   ) {
     this.detector = engines.speech.detector((window) => tell({ type: 'voice', ...window }));
     this.recogniser = engines.speech.recogniser({
-      onWords: ({ turn, ...words }) => tell({ type: 'words', utterance: turn, ...words }),
+      onWords: (words) => tell({ type: 'words', ...words }),
       onFailed: (utterance, message) => tell({ type: 'recognition_failed', utterance, message }),
       onModelUse: (use) => tell({ type: 'model_used', use }),
     });

@@ -85,7 +85,7 @@ export const realModels = (models: LanguageModels): Required<Pick<World, 'verdic
       return { status: 'ok', value, model: use, tookMs: use.latency_ms };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      return { ...failed(error.message, error.trouble), model: error.use, tookMs: error.use?.latency_ms };
+      return { ...failed(error.message, error.kind), model: error.use, tookMs: error.use?.latency_ms };
     }
   },
   async talk(request) {

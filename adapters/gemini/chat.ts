@@ -5,8 +5,8 @@ import {
   ThinkingLevel,
 } from '@google/genai';
 import { isJsonObject, type Json, type JsonObject } from '../../engine/json.js';
-import type { Chat, ChatReply, ChatRequest } from '../models/chat.js';
 import type { Endpoint } from '../models/providers.js';
+import type { Chat, ChatReply, ChatRequest } from '../models/types.js';
 import { endingOf, GeminiClient, usageOf } from './client.js';
 
 const PLAIN_KEYWORDS = '$id $ref $anchor type format title description enum minItems maxItems minimum maximum required';

@@ -7,7 +7,7 @@ import {
 import { WebSocket } from 'ws';
 import { z } from 'zod';
 import { LINE_RATE } from '../../engine/audio/g711.js';
-import { ModelError, type Trouble } from '../models/model-error.js';
+import { ModelError, type ModelErrorKind } from '../models/model-error.js';
 import { messageOf } from '../user-error.js';
 import type { GeminiClient, SocketFactory } from './client.js';
 
@@ -22,16 +22,19 @@ export interface LiveSetup {
   vocabulary: string[];
 }
 
-export interface LiveEvents {
-  onReady(): void;
-  /** The whole turn so far. */
-  onInterim(text: string): void;
+export interface TranscriptEvents {
+  /** The whole utterance so far. */
+  onInterim?(text: string): void;
   /** The final text, or with older models a piece of it. */
-  onText(text: string): void;
-  onTurnComplete(): void;
-  onGoAway(): void;
+  onText?(text: string): void;
+  onComplete?(): void;
   /** At most once, and never after `close`. */
   onLost(error: ModelError): void;
+}
+
+interface LiveEvents extends TranscriptEvents {
+  onReady(): void;
+  onGoAway?(): void;
 }
 
 const words = z.object({ text: z.string().default(''), finished: z.boolean().optional() }).optional();
@@ -56,14 +59,14 @@ function parseFrame(frame: string): z.infer<typeof serverMessage> | undefined {
 }
 
 /** Every failure is a close frame, and one code covers several causes. */
-function troubleOf(code: number, reason: string): Trouble {
+function kindOf(code: number, reason: string): ModelErrorKind {
   if (/api.?key|credential|unauthenticated|permission|token/i.test(reason)) return 'bad_key';
   if (/quota|exhausted/i.test(reason)) return 'quota';
   if (/not found|not supported/i.test(reason)) return 'unknown_model';
   return code === 1007 ? 'refused' : 'unavailable';
 }
 
-/** One socket to the transcriber, on which Riff, not the model, says where each turn begins and ends. */
+/** One socket to the transcriber, on which Riff, not the model, says where each utterance begins and ends. */
 export class LiveConnection {
   private socket?: WebSocket;
   private session?: Session;
@@ -96,17 +99,16 @@ export class LiveConnection {
       .catch((error) => this.lose('unavailable', messageOf(error)));
   }
 
-  beginTurn(): void {
-    this.send({ activityStart: {} });
+  send(input: LiveSendRealtimeInputParameters): void {
+    if (this.closed) return;
+    if (!this.session) this.early.push(input);
+    else if ((this.socket?.bufferedAmount ?? 0) <= MAX_UNSENT_BYTES) this.session.sendRealtimeInput(input);
+    else this.lose('slow', 'The transcriber stopped taking audio.');
   }
 
   audio(samples: Int16Array): void {
     const data = Buffer.from(samples.buffer, samples.byteOffset, samples.byteLength).toString('base64');
     this.send({ audio: { data, mimeType: `audio/pcm;rate=${LINE_RATE}` } });
-  }
-
-  endTurn(): void {
-    this.send({ activityEnd: {} });
   }
 
   close(): void {
@@ -124,7 +126,7 @@ export class LiveConnection {
           socket.on('open', onopen);
           socket.on('error', (error) => this.lose('unavailable', error.message));
           socket.on('close', (code, reason) => {
-            this.lose(troubleOf(code, String(reason)), `Closed with code ${code}: ${String(reason) || 'no reason'}`);
+            this.lose(kindOf(code, String(reason)), `Closed with code ${code}: ${String(reason) || 'no reason'}`);
           });
           socket.on('message', (frame) => {
             const data = String(frame);
@@ -145,13 +147,6 @@ export class LiveConnection {
     this.events.onReady();
   }
 
-  private send(input: LiveSendRealtimeInputParameters): void {
-    if (this.closed) return;
-    if (!this.session) this.early.push(input);
-    else if ((this.socket?.bufferedAmount ?? 0) <= MAX_UNSENT_BYTES) this.session.sendRealtimeInput(input);
-    else this.lose('slow', 'The transcriber stopped taking audio.');
-  }
-
   /** True if the frame is fit to pass on to the SDK, which needs it to see that setup is complete. */
   private receive(frame: string): boolean {
     if (this.closed) return false;
@@ -163,17 +158,17 @@ export class LiveConnection {
     }
     const { goAway, serverContent = {} } = message;
     const { interimInputTranscription: interim, inputTranscription: final } = serverContent;
-    if (interim) this.events.onInterim(interim.text);
-    if (final) this.events.onText(final.text);
-    if (serverContent.generationComplete || serverContent.turnComplete || final?.finished) this.events.onTurnComplete();
-    if (goAway) this.events.onGoAway();
+    if (interim) this.events.onInterim?.(interim.text);
+    if (final) this.events.onText?.(final.text);
+    if (serverContent.generationComplete || serverContent.turnComplete || final?.finished) this.events.onComplete?.();
+    if (goAway) this.events.onGoAway?.();
     return true;
   }
 
-  private lose(trouble: Trouble, message: string): void {
+  private lose(kind: ModelErrorKind, message: string): void {
     if (this.closed) return;
     this.close();
     this.socket?.terminate();
-    this.events.onLost(new ModelError(trouble, message, this.client.endpoint));
+    this.events.onLost(new ModelError(kind, message, this.client.endpoint));
   }
 }

@@ -2,39 +2,31 @@ import type { Listen } from '../../engine/call/listening.js';
 import { vocabulary } from '../../engine/understanding/vocabulary.js';
 import type { ModelError } from '../models/model-error.js';
 import type { GeminiClient } from './client.js';
-import { LiveConnection, type LiveSetup } from './live-connection.js';
+import { LiveConnection, type LiveSetup, type TranscriptEvents } from './live-connection.js';
 
-/** The service drops a connection at about ten minutes. This leaves room for the longest turn. */
+/** The service drops a connection at about ten minutes. This leaves room for the longest utterance. */
 const RENEW_AFTER_MS = 8 * 60_000;
 /** After the service refuses a connection, or loses two in a row, the call stays offline for this long. */
-const REST_MS = 30_000;
+const COOLDOWN_MS = 30_000;
 /** The service takes a thousand phrases, and does best with no more than this. */
 const MAX_PHRASES = 100;
 
-/** What the turn that has a connection is told. */
-export interface Borrower {
-  onInterim(text: string): void;
-  onText(text: string): void;
-  onTurnComplete(): void;
-  onLost(error: ModelError): void;
-}
-
-export interface Loan {
+export interface Lease {
   connection: LiveConnection;
   /** The last final on this connection, which the service sometimes repeats. */
   previous: string;
-  /** With no final, one may still come and be taken for the next turn's, so the connection is not used again. */
-  giveBack(final?: string): void;
+  /** With no final, one may still come and be taken for the next utterance's, so the connection is not used again. */
+  release(final?: string): void;
 }
 
-interface Slot {
+interface Pooled {
   connection: LiveConnection;
   setup: string;
   previous: string;
   ready: boolean;
-  worn: boolean;
+  expiring: boolean;
   renewal: NodeJS.Timeout;
-  borrower?: Borrower | undefined;
+  holder?: TranscriptEvents | undefined;
 }
 
 function setupFor(listen: Listen): LiveSetup {
@@ -45,15 +37,15 @@ function setupFor(listen: Listen): LiveSetup {
 }
 
 /**
- * Keeps one connection ready for a call's next turn. A vocabulary is fixed at setup and a connection wears out, so it
- * is replaced for either reason, but only between turns: switching in mid-speech loses words.
+ * Keeps one connection ready for a call's next utterance. A vocabulary is fixed at setup and a connection expires, so it
+ * is replaced for either reason, but only between utterances: switching in mid-speech loses words.
  */
-export class LiveLink {
-  private spare: Slot | undefined;
-  private readonly lent = new Set<Slot>();
+export class LiveConnections {
+  private spare: Pooled | undefined;
+  private readonly leased = new Set<Pooled>();
   private wanted: LiveSetup | undefined;
   private lossesInARow = 0;
-  private restUntil = 0;
+  private cooldownUntil = 0;
   private closed = false;
 
   constructor(
@@ -64,73 +56,84 @@ export class LiveLink {
   expect(listen: Listen): void {
     this.wanted = setupFor(listen);
     const setup = JSON.stringify(this.wanted);
-    if (![...this.lent].some((slot) => slot.setup === setup && !slot.worn)) this.prepare();
+    if (![...this.leased].some((pooled) => pooled.setup === setup && !pooled.expiring)) this.prepare();
   }
 
   /** Undefined while the service is being left alone. */
-  lend(listen: Listen, borrower: Borrower): Loan | undefined {
+  lease(listen: Listen, holder: TranscriptEvents): Lease | undefined {
     this.wanted = setupFor(listen);
     this.prepare();
-    const slot = this.spare;
-    if (!slot) return undefined;
+    const pooled = this.spare;
+    if (!pooled) return undefined;
     this.spare = undefined;
-    this.lent.add(slot);
-    slot.borrower = borrower;
-    return { connection: slot.connection, previous: slot.previous, giveBack: (final) => this.takeBack(slot, final) };
+    this.leased.add(pooled);
+    pooled.holder = holder;
+    return {
+      connection: pooled.connection,
+      previous: pooled.previous,
+      release: (final) => this.release(pooled, final),
+    };
   }
 
   close(): void {
     this.closed = true;
-    for (const slot of [...this.lent, this.spare]) if (slot) this.drop(slot);
+    for (const pooled of [...this.leased, this.spare]) if (pooled) this.drop(pooled);
   }
 
-  private takeBack(slot: Slot, final: string | undefined): void {
-    if (!this.lent.delete(slot)) return;
-    slot.borrower = undefined;
+  private release(pooled: Pooled, final: string | undefined): void {
+    if (!this.leased.delete(pooled)) return;
+    pooled.holder = undefined;
     if (final !== undefined) this.lossesInARow = 0;
-    slot.previous = final || slot.previous;
-    if (final === undefined || this.spare) this.drop(slot);
-    else this.spare = slot;
+    pooled.previous = final || pooled.previous;
+    if (final === undefined || this.spare) this.drop(pooled);
+    else this.spare = pooled;
     this.prepare();
   }
 
   private prepare(): void {
-    if (this.spare && (this.spare.worn || this.spare.setup !== JSON.stringify(this.wanted))) this.drop(this.spare);
-    if (this.wanted && !this.closed && Date.now() >= this.restUntil) this.spare ??= this.connect(this.wanted);
+    if (this.spare && (this.spare.expiring || this.spare.setup !== JSON.stringify(this.wanted))) this.drop(this.spare);
+    if (this.wanted && !this.closed && Date.now() >= this.cooldownUntil) this.spare ??= this.connect(this.wanted);
   }
 
-  private connect(setup: LiveSetup): Slot {
-    const wearOut = () => {
-      slot.worn = true;
-      if (slot === this.spare) this.prepare();
+  private connect(setup: LiveSetup): Pooled {
+    const expire = () => {
+      pooled.expiring = true;
+      if (pooled === this.spare) this.prepare();
     };
     const connection = new LiveConnection(this.client, setup, {
       onReady: () => {
-        slot.ready = true;
+        pooled.ready = true;
       },
-      onInterim: (text) => slot.borrower?.onInterim(text),
-      onText: (text) => slot.borrower?.onText(text),
-      onTurnComplete: () => slot.borrower?.onTurnComplete(),
-      onGoAway: wearOut,
-      onLost: (error) => this.lost(slot, error),
+      onInterim: (text) => pooled.holder?.onInterim?.(text),
+      onText: (text) => pooled.holder?.onText?.(text),
+      onComplete: () => pooled.holder?.onComplete?.(),
+      onGoAway: expire,
+      onLost: (error) => this.lost(pooled, error),
     });
-    const renewal = setTimeout(wearOut, RENEW_AFTER_MS).unref();
-    const slot: Slot = { connection, setup: JSON.stringify(setup), previous: '', ready: false, worn: false, renewal };
-    return slot;
+    const renewal = setTimeout(expire, RENEW_AFTER_MS).unref();
+    const pooled: Pooled = {
+      connection,
+      setup: JSON.stringify(setup),
+      previous: '',
+      ready: false,
+      expiring: false,
+      renewal,
+    };
+    return pooled;
   }
 
-  private lost(slot: Slot, error: ModelError): void {
-    this.drop(slot);
-    if (++this.lossesInARow > 1 || !slot.ready) this.restUntil = Date.now() + REST_MS;
-    if (slot.borrower) slot.borrower.onLost(error);
+  private lost(pooled: Pooled, error: ModelError): void {
+    this.drop(pooled);
+    if (++this.lossesInARow > 1 || !pooled.ready) this.cooldownUntil = Date.now() + COOLDOWN_MS;
+    if (pooled.holder) pooled.holder.onLost(error);
     else this.onIdleLoss(error);
     this.prepare();
   }
 
-  private drop(slot: Slot): void {
-    clearTimeout(slot.renewal);
-    slot.connection.close();
-    this.lent.delete(slot);
-    if (slot === this.spare) this.spare = undefined;
+  private drop(pooled: Pooled): void {
+    clearTimeout(pooled.renewal);
+    pooled.connection.close();
+    this.leased.delete(pooled);
+    if (pooled === this.spare) this.spare = undefined;
   }
 }

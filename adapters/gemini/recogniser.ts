@@ -1,11 +1,13 @@
 import { lengthMs } from '../../engine/audio/g711.js';
 import type { Listen } from '../../engine/call/listening.js';
 import type { ModelUse } from '../../engine/call/models.js';
-import type { Price } from '../models/config.js';
 import { startMeter } from '../models/metering.js';
+import type { Endpoint } from '../models/providers.js';
+import type { HostedRecogniser } from '../speech/hosted.js';
 import type { Recogniser, RecogniserEvents } from '../speech/types.js';
-import type { GeminiClient } from './client.js';
-import { LiveLink, type Loan } from './live-connections.js';
+import { GeminiClient } from './client.js';
+import { LiveConnection } from './live-connection.js';
+import { type Lease, LiveConnections } from './live-connections.js';
 
 /** A final takes about 300 ms and sometimes never comes. The line waits twice this, which leaves time to hear it offline. */
 const FINAL_WAIT_MS = 2000;
@@ -14,161 +16,158 @@ const PIECE_WAIT_MS = 400;
 /** Past any transcript that the engine keeps. */
 const MAX_TEXT_LENGTH = 4000;
 
-/** A turn that the service is hearing. One that is not listed belongs to the offline recogniser. */
-interface Turn {
+/** An utterance that the service is hearing. */
+interface Hearing {
   id: number;
-  loan: Loan;
+  lease: Lease;
   audioMs: number;
   interim: string;
   final: string;
-  /** The pause that the offline recogniser must answer if it takes over. */
-  pause?: number;
   ended: boolean;
   /** The line has moved on, but the final is still awaited so that the connection can be used again. */
   cancelled: boolean;
   timer?: NodeJS.Timeout;
-  /** Started at the end of the turn, since that is when the caller begins to wait. */
+  /** Started again at the utterance's end, since that is when the caller begins to wait. */
   meter: ReturnType<typeof startMeter>;
 }
 
-export interface GeminiRecogniserParts {
-  client: GeminiClient;
-  prices: Record<string, Price>;
-  /** Given all the audio, and asked nothing unless the service fails. */
-  offline: Recogniser;
-  events: RecogniserEvents;
+export function geminiRecogniser(endpoint: Endpoint): HostedRecogniser {
+  const client = new GeminiClient(endpoint);
+  return {
+    open: (events) => new LiveRecogniser(client, events),
+    probe: () =>
+      new Promise((resolve, reject) => {
+        const events = { onReady: () => resolve(connection.close()), onLost: reject };
+        const connection: LiveConnection = new LiveConnection(client, { language: 'en-US', vocabulary: [] }, events);
+      }),
+  };
 }
 
-/** One call's turns, heard by Gemini. Whatever it fails to hear is heard offline, from the turn's first sample. */
-export class GeminiRecogniser implements Recogniser {
-  private readonly turns = new Map<number, Turn>();
-  private readonly link: LiveLink;
+/** One call's utterances, heard by Gemini Live. */
+class LiveRecogniser implements Recogniser {
+  private readonly hearings = new Map<number, Hearing>();
+  private readonly connections: LiveConnections;
   private lastError: string | undefined;
 
-  constructor(private readonly parts: GeminiRecogniserParts) {
-    this.link = new LiveLink(parts.client, ({ message }) => {
+  constructor(
+    private readonly client: GeminiClient,
+    private readonly events: RecogniserEvents,
+  ) {
+    this.connections = new LiveConnections(client, ({ message }) => {
       if (message !== this.lastError) this.report(this.startMeter()({}, message));
     });
   }
 
   expect(listen: Listen): void {
-    this.link.expect(listen);
+    this.connections.expect(listen);
   }
 
   begin(id: number, listen: Listen): void {
-    for (const turn of this.turns.values()) if (!turn.ended) this.cancel(turn.id);
-    this.parts.offline.begin(id, listen);
-    const loan = this.link.lend(listen, {
-      onInterim: (text) => this.hearInterim(turn, text),
-      onText: (text) => this.hearFinal(turn, text),
-      onTurnComplete: () => turn.ended && (turn.final ? this.finish(turn) : this.wait(turn, PIECE_WAIT_MS, true)),
-      onLost: ({ message }) => this.handOver(turn, message),
+    for (const earlier of this.hearings.values()) if (!earlier.ended) this.cancel(earlier.id);
+    const lease = this.connections.lease(listen, {
+      onInterim: (text) => this.hearInterim(hearing, text),
+      onText: (text) => this.hearFinal(hearing, text),
+      onComplete: () =>
+        hearing.ended && (hearing.final ? this.finish(hearing) : this.wait(hearing, PIECE_WAIT_MS, true)),
+      onLost: ({ message }) => this.fail(hearing, message),
     });
-    if (!loan) return;
+    if (!lease) {
+      this.events.onFailed(id, 'The transcriber failed a moment ago, and is not being asked yet.');
+      return;
+    }
     const meter = this.startMeter();
-    const turn: Turn = { id, loan, audioMs: 0, interim: '', final: '', ended: false, cancelled: false, meter };
-    this.turns.set(id, turn);
-    loan.connection.beginTurn();
+    const hearing: Hearing = { id, lease, audioMs: 0, interim: '', final: '', ended: false, cancelled: false, meter };
+    this.hearings.set(id, hearing);
+    lease.connection.send({ activityStart: {} });
   }
 
   audio(id: number, samples: Int16Array): void {
-    this.parts.offline.audio(id, samples);
-    const turn = this.turns.get(id);
-    if (!turn || turn.ended) return;
-    turn.audioMs += lengthMs(samples);
-    turn.loan.connection.audio(samples);
+    const hearing = this.hearings.get(id);
+    if (!hearing || hearing.ended) return;
+    hearing.audioMs += lengthMs(samples);
+    hearing.lease.connection.audio(samples);
   }
 
-  /** The service is not told: ending its turn at a short pause splits numbers, and loses words at the join. */
-  pause(id: number, pause: number): void {
-    const turn = this.turns.get(id);
-    if (turn) turn.pause = pause;
-    else this.parts.offline.pause(id, pause);
-  }
+  /** The service is not told: ending an utterance at a short pause splits numbers, and loses words at the join. */
+  pause(): void {}
 
   end(id: number): void {
-    const turn = this.turns.get(id);
-    if (!turn) this.parts.offline.end(id);
-    if (!turn || turn.ended) return;
-    turn.ended = true;
-    turn.meter = this.startMeter();
-    this.wait(turn, FINAL_WAIT_MS);
-    turn.loan.connection.endTurn();
+    const hearing = this.hearings.get(id);
+    if (!hearing || hearing.ended) return;
+    hearing.ended = true;
+    hearing.meter = this.startMeter();
+    this.wait(hearing, FINAL_WAIT_MS);
+    hearing.lease.connection.send({ activityEnd: {} });
   }
 
   cancel(id: number): void {
-    this.parts.offline.cancel(id);
-    const turn = this.turns.get(id);
-    if (!turn) return;
-    turn.cancelled = true;
+    const hearing = this.hearings.get(id);
+    if (hearing) hearing.cancelled = true;
     this.end(id);
   }
 
   close(): void {
-    for (const turn of this.turns.values()) clearTimeout(turn.timer);
-    this.turns.clear();
-    this.link.close();
-    this.parts.offline.close();
+    for (const { timer } of this.hearings.values()) clearTimeout(timer);
+    this.hearings.clear();
+    this.connections.close();
   }
 
-  private hearInterim(turn: Turn, heard: string): void {
-    const { previous } = turn.loan;
-    // The last turn's words are sometimes repeated in front, with no space after them.
+  private hearInterim(hearing: Hearing, heard: string): void {
+    const { previous } = hearing.lease;
+    // The last utterance's words are sometimes repeated in front, with no space after them.
     const repeats = previous && heard.startsWith(previous) && /^[\p{L}\d]/u.test(heard.slice(previous.length));
     const glued = repeats && (/[.?!]$/.test(previous) || /^\p{Lu}/u.test(heard.slice(previous.length)));
-    turn.interim = (glued ? heard.slice(previous.length) : heard).trim().slice(0, MAX_TEXT_LENGTH);
-    if (!turn.final) this.tell(turn, 'interim', turn.interim);
+    hearing.interim = (glued ? heard.slice(previous.length) : heard).trim().slice(0, MAX_TEXT_LENGTH);
+    if (!hearing.final) this.tell(hearing, 'interim', hearing.interim);
   }
 
-  private hearFinal(turn: Turn, piece: string): void {
-    // Before this turn has ended, the last turn's words can only be a late duplicate.
-    if (!turn.ended && piece.trim() === turn.loan.previous) return;
-    turn.final = (turn.final + piece).slice(0, MAX_TEXT_LENGTH);
-    if (turn.ended) this.wait(turn, PIECE_WAIT_MS);
-    else this.tell(turn, 'interim', turn.final.trim());
+  private hearFinal(hearing: Hearing, piece: string): void {
+    // Before this utterance has ended, the last one's words can only be a late duplicate.
+    if (!hearing.ended && piece.trim() === hearing.lease.previous) return;
+    hearing.final = (hearing.final + piece).slice(0, MAX_TEXT_LENGTH);
+    if (hearing.ended) this.wait(hearing, PIECE_WAIT_MS);
+    else this.tell(hearing, 'interim', hearing.final.trim());
   }
 
-  /** `answered`: the service has said that the turn is over, so no words means that it heard none. */
-  private wait(turn: Turn, ms: number, answered = false): void {
-    clearTimeout(turn.timer);
-    turn.timer = setTimeout(() => {
-      if (answered || turn.final || turn.interim || turn.cancelled) this.finish(turn, answered || turn.final !== '');
-      else this.handOver(turn, `The transcriber gave no words within ${FINAL_WAIT_MS} ms of the turn's end.`);
+  /** `answered`: the service has said that it is done, so no words means that it heard none. */
+  private wait(hearing: Hearing, ms: number, answered = false): void {
+    clearTimeout(hearing.timer);
+    hearing.timer = setTimeout(() => {
+      const settled = answered || hearing.final !== '';
+      if (settled || hearing.interim || hearing.cancelled) this.finish(hearing, settled);
+      else this.fail(hearing, `The transcriber gave no words within ${FINAL_WAIT_MS} ms of the utterance's end.`);
     }, ms);
   }
 
-  private finish(turn: Turn, settled = true): void {
-    const final = turn.final.trim();
-    this.release(turn, settled ? final : undefined);
-    this.parts.offline.cancel(turn.id);
-    this.report(turn.meter({ audioMs: turn.audioMs }));
-    this.tell(turn, 'final', final || turn.interim);
+  private finish(hearing: Hearing, settled = true): void {
+    const final = hearing.final.trim();
+    this.release(hearing, { final: settled ? final : undefined });
+    this.tell(hearing, 'final', final || hearing.interim);
   }
 
-  private handOver(turn: Turn, error: string): void {
-    this.release(turn);
-    this.report(turn.meter({ audioMs: turn.audioMs }, error));
-    if (turn.ended) this.parts.offline.end(turn.id);
-    else if (turn.pause !== undefined) this.parts.offline.pause(turn.id, turn.pause);
+  private fail(hearing: Hearing, error: string): void {
+    this.release(hearing, { error });
+    if (!hearing.cancelled) this.events.onFailed(hearing.id, error);
   }
 
-  private release(turn: Turn, final?: string): void {
-    clearTimeout(turn.timer);
-    this.turns.delete(turn.id);
-    turn.loan.giveBack(final);
+  private release({ id, timer, lease, meter, audioMs }: Hearing, outcome: { final?: string; error?: string }): void {
+    clearTimeout(timer);
+    this.hearings.delete(id);
+    lease.release(outcome.final);
+    this.report(meter({ audioMs }, outcome.error));
   }
 
-  private tell({ id, cancelled }: Turn, kind: 'interim' | 'final', text: string): void {
+  private tell({ id, cancelled }: Hearing, kind: 'interim' | 'final', text: string): void {
     if (cancelled || (kind === 'interim' && !text)) return;
-    this.parts.events.onWords({ turn: id, kind, text, source: this.parts.client.endpoint.model });
+    this.events.onWords({ utterance: id, kind, text, source: this.client.endpoint.model });
   }
 
   private report(use: ModelUse): void {
     this.lastError = use.error;
-    this.parts.events.onModelUse(use);
+    this.events.onModelUse(use);
   }
 
-  private startMeter(): Turn['meter'] {
-    return startMeter('transcriber', this.parts.client.endpoint, this.parts.prices);
+  private startMeter(): Hearing['meter'] {
+    return startMeter('transcriber', this.client.endpoint);
   }
 }

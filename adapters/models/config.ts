@@ -1,6 +1,5 @@
 import { z } from 'zod';
 
-const DEFAULT_LANGUAGE_MODEL = 'gemini-3.5-flash-lite';
 const address = z.string().trim().min(1);
 const dollars = z.number().nonnegative();
 
@@ -21,18 +20,19 @@ const provider = z.strictObject({
 export type ProviderSettings = z.infer<typeof provider>;
 
 /** Three top-level keys of riff.yaml. */
-export const modelSettings = z.object({
+export const modelsConfigShape = (defaultLanguageModel: string) => ({
   models: z
     .strictObject({
-      classifier: address.default(DEFAULT_LANGUAGE_MODEL),
-      director: address.default(DEFAULT_LANGUAGE_MODEL),
-      talker: address.default(DEFAULT_LANGUAGE_MODEL),
-      voice: address.default('gemini-3.8-flash-lite-tts'),
-      transcriber: address.default('gemini-3.5-transcribe-live'),
+      classifier: address.default(defaultLanguageModel),
+      director: address.default(defaultLanguageModel),
+      talker: address.default(defaultLanguageModel),
+      /** These two default to the models of the API that `speech` chooses. */
+      voice: address.optional(),
+      transcriber: address.optional(),
     })
     .prefault({}),
   providers: z.record(z.string(), provider).default({}),
   prices: z.record(z.string(), price).default({}),
 });
 
-export type ModelSettings = z.infer<typeof modelSettings>;
+export type ModelSettings = z.infer<z.ZodObject<ReturnType<typeof modelsConfigShape>>>;

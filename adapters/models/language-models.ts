@@ -1,21 +1,17 @@
 import type { ModelUse, VerdictRequest } from '../../engine/call/models.js';
 import { maskText } from '../../engine/sealed.js';
-import { geminiChat } from '../gemini/chat.js';
-import { openAiChat } from '../openai/chat.js';
-import type { Chat, ChatRequest } from './chat.js';
-import type { ModelSettings } from './config.js';
 import { startMeter, type Usage } from './metering.js';
 import { asModelError, ModelError } from './model-error.js';
 import { runProbe } from './probe.js';
-import { type Endpoint, findEndpoint } from './providers.js';
+import { type Endpoint, findEndpoint, type ModelSetup } from './providers.js';
 import { parseVerdict, withoutThoughts } from './replies.js';
-import type { LanguageModels, TalkRequest } from './types.js';
+import type { Chat, ChatRequest, LanguageModels, TalkRequest } from './types.js';
 
 /** Far more than a verdict or a spoken turn, because a model's thinking counts against it too. */
 const MAX_TOKENS = 2048;
 /** Several minutes of speech. A server that ignores the limit on tokens is cut off here. */
 const MAX_TALK_LENGTH = 16_000;
-/** Gemini refuses a conversation that is empty or ends with its own turn. */
+/** Some APIs refuse a conversation that is empty or ends with its own turn. */
 const NOTHING_NEW = '(The caller has said nothing more. Go on.)';
 
 const PROBE: Omit<VerdictRequest, 'model'> = {
@@ -31,7 +27,9 @@ function chatRequest({ system, messages }: TalkRequest, signal: AbortSignal): Ch
   return { system: maskText(system), messages: said, maxTokens: MAX_TOKENS, signal };
 }
 
-export function createLanguageModels(settings: ModelSettings, env: NodeJS.ProcessEnv): LanguageModels {
+export async function createLanguageModels(setup: ModelSetup): Promise<LanguageModels> {
+  // Loaded now, so that no caller's deadline is spent on an SDK.
+  const openers = new Map(await Promise.all(setup.apis.map(async (api) => [api, await api.loadChat?.()] as const)));
   const chats = new Map<string, Chat>();
 
   /** Runs `work`, which reports usage as it learns of it, so that a failed request is still priced. */
@@ -41,12 +39,12 @@ export function createLanguageModels(settings: ModelSettings, env: NodeJS.Proces
     signal: AbortSignal,
     work: (chat: Chat, count: (usage: Usage | undefined) => void) => Promise<T>,
   ): Promise<{ value: T; use: ModelUse }> {
-    const endpoint = findEndpoint(address, settings, env);
+    const endpoint = findEndpoint(address, setup);
     if (endpoint instanceof ModelError) {
       endpoint.use = { role, model: address, latency_ms: 0, error: endpoint.message };
       throw endpoint;
     }
-    const finish = startMeter(role, endpoint, settings.prices);
+    const finish = startMeter(role, endpoint);
     let usage: Usage | undefined;
     try {
       const value = await work(chatWith(endpoint), (counted) => {
@@ -61,7 +59,8 @@ export function createLanguageModels(settings: ModelSettings, env: NodeJS.Proces
   }
 
   function chatWith(endpoint: Endpoint): Chat {
-    const chat = chats.get(endpoint.address) ?? (endpoint.api === 'gemini' ? geminiChat : openAiChat)(endpoint);
+    const chat = chats.get(endpoint.address) ?? openers.get(endpoint.api)?.(endpoint);
+    if (!chat) throw new ModelError('unknown_model', `${endpoint.api.name} has no language models.`);
     chats.set(endpoint.address, chat);
     return chat;
   }
@@ -102,7 +101,7 @@ export function createLanguageModels(settings: ModelSettings, env: NodeJS.Proces
     verdict,
     talk,
     needs(address) {
-      const endpoint = findEndpoint(address, settings, env);
+      const endpoint = findEndpoint(address, setup);
       return endpoint instanceof ModelError ? endpoint.message : undefined;
     },
     probe: (model) => runProbe(model, (signal) => verdict({ ...PROBE, model }, signal)),

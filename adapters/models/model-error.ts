@@ -12,9 +12,9 @@ const FIXES = {
   slow: 'Check the network, or choose a faster model.',
 };
 
-export type Trouble = keyof typeof FIXES;
+export type ModelErrorKind = keyof typeof FIXES;
 
-const WORTH_RETRYING: Trouble[] = ['quota', 'unavailable', 'bad_reply', 'slow'];
+const WORTH_RETRYING: ModelErrorKind[] = ['quota', 'unavailable', 'bad_reply', 'slow'];
 /** Providers' errors go into histories, and a proxy may answer with a whole web page. */
 const MAX_MESSAGE_LENGTH = 1000;
 /** Anything shorter is a placeholder for a local server, and may well be an ordinary word. */
@@ -23,6 +23,7 @@ const LEAST_SECRET_LENGTH = 8;
 interface Credentials {
   apiKey: string | undefined;
   keyVariable: string;
+  api: { badKeyText?: string };
 }
 
 /** A model's failure. The message is the provider's own words wherever it gave any, with the key taken out. */
@@ -34,20 +35,19 @@ export class ModelError extends Error {
   use?: ModelUse;
 
   constructor(
-    readonly trouble: Trouble,
+    readonly kind: ModelErrorKind,
     message: string,
     { apiKey = '', keyVariable = 'the key' }: Partial<Credentials> = {},
   ) {
     const safe = apiKey.length < LEAST_SECRET_LENGTH ? message : message.replaceAll(apiKey, `[${keyVariable}]`);
     super(safe.slice(0, MAX_MESSAGE_LENGTH));
-    this.retryable = WORTH_RETRYING.includes(trouble);
-    this.fix = FIXES[trouble].replace('KEY', keyVariable);
+    this.retryable = WORTH_RETRYING.includes(kind);
+    this.fix = FIXES[kind].replace('KEY', keyVariable);
   }
 }
 
-function troubleOf(status: number, body: string): Trouble {
-  // Gemini answers a bad key with 400.
-  if (status === 401 || status === 403 || body.includes('API_KEY_INVALID')) return 'bad_key';
+function kindOf(status: number): ModelErrorKind {
+  if (status === 401 || status === 403) return 'bad_key';
   if (status === 402 || status === 429) return 'quota';
   if (status === 404) return 'unknown_model';
   return status === 408 || status >= 500 ? 'unavailable' : 'refused';
@@ -59,7 +59,9 @@ export function asModelError(error: unknown, credentials: Credentials, signal: A
   if (signal.aborted) return new ModelError('slow', 'The model gave no answer before the deadline.');
   const message = messageOf(error);
   if (error instanceof Error && 'status' in error && typeof error.status === 'number') {
-    return new ModelError(troubleOf(error.status, message), message, credentials);
+    const { badKeyText } = credentials.api;
+    const kind = badKeyText && message.includes(badKeyText) ? 'bad_key' : kindOf(error.status);
+    return new ModelError(kind, message, credentials);
   }
   // "fetch failed" says nothing: the reason is one or two causes down.
   const cause = error instanceof Error ? error.cause : undefined;

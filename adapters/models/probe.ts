@@ -12,7 +12,7 @@ export async function runProbe(name: string, attempt: (signal: AbortSignal) => P
     return { name, status: 'ok', detail: `Answered in ${Math.round(performance.now() - startedAt)} ms.` };
   } catch (error) {
     if (!(error instanceof ModelError)) return { name, status: 'failed', detail: messageOf(error) };
-    if (error.trouble === 'not_set_up') return { name, status: 'off', detail: error.message };
+    if (error.kind === 'not_set_up') return { name, status: 'off', detail: error.message };
     return { name, status: 'failed', detail: error.message, fix: error.fix };
   }
 }

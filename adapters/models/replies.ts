@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../../engine/json.js';
-import type { ChatReply } from './chat.js';
 import { ModelError } from './model-error.js';
+import type { ChatReply } from './types.js';
 
 const [OPEN, CLOSE] = ['<think>', '</think>'];
 const QUOTED_LENGTH = 300;

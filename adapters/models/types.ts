@@ -1,7 +1,8 @@
 import type { ChatMessage, ModelUse, VerdictRequest } from '../../engine/call/models.js';
-import type { Json } from '../../engine/json.js';
+import type { Json, JsonObject } from '../../engine/json.js';
+import type { Usage } from './metering.js';
 
-/** Every language model, by address: `provider/model`, or a bare Gemini name. Failures are `ModelError`s. */
+/** Every language model, by its address, such as `provider/model`. Failures are `ModelError`s. */
 export interface LanguageModels {
   /** What must be set before this model can be asked, as a sentence, or undefined if nothing. */
   needs(address: string): string | undefined;
@@ -32,4 +33,26 @@ export interface Probe {
   /** On failure, the provider's own words. */
   detail: string;
   fix?: string;
+}
+
+export interface ChatRequest {
+  system: string;
+  /** Never empty, and the last is the user's. */
+  messages: ChatMessage[];
+  maxTokens: number;
+  signal: AbortSignal;
+}
+
+/** A whole reply, or one piece of a streamed one. */
+export interface ChatReply {
+  text: string;
+  usage?: Usage | undefined;
+  /** On the last piece: `stop`, or the provider's reason for ending early. */
+  ended?: string | undefined;
+}
+
+/** One provider's API, reduced to the two requests that Riff makes. Errors are the SDK's own. */
+export interface Chat {
+  json(request: ChatRequest, schema: JsonObject): Promise<ChatReply>;
+  stream(request: ChatRequest): AsyncIterable<ChatReply>;
 }

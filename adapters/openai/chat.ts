@@ -1,7 +1,7 @@
 import OpenAI from 'openai';
-import type { Chat, ChatRequest } from '../models/chat.js';
 import type { Usage } from '../models/metering.js';
 import type { Endpoint } from '../models/providers.js';
+import type { Chat, ChatRequest } from '../models/types.js';
 
 const usageOf = (usage: OpenAI.CompletionUsage | null | undefined): Usage | undefined =>
   usage ? { inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens } : undefined;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { Sentence } from '../../engine/call/stage.js';
@@ -7,28 +8,20 @@ import type { Blobs } from '../blobs/types.js';
 import type { Logger } from '../logger.js';
 import { ModelError } from '../models/model-error.js';
 import { type Clip, clipKey, lengthMsOf, packClip, unpackClip } from './clip.js';
-import type { ClipLibrary, PreparedClip } from './types.js';
-
-export interface Voice {
-  /** Such as `flite/rms`. */
-  name: string;
-  /** All but the text that decides how a clip sounds: engine, its version, voice and style. */
-  identity: string[];
-  /** `live`: a caller is waiting. A hosted voice fails with a `ModelError`. */
-  speak(text: string, live: boolean): Promise<{ clip: Clip; use?: ModelUse }>;
-}
+import type { ClipLibrary, PreparedClip, Voice } from './types.js';
 
 export interface ClipLibraryParts {
   offline: Voice;
   hosted?: Voice | undefined;
   blobs: Blobs;
   readRecording(path: string, name: string): Promise<Clip>;
+  /** Where a version's files are, for authors' recordings. */
   folderOf(version: string): string | Promise<string>;
   memoryMb: number;
   logger: Logger;
 }
 
-interface Held {
+interface CachedClip {
   clip: Clip;
   voice: string;
 }
@@ -43,15 +36,8 @@ const LOAD_BATCH = 32;
 /** The text itself, so that a hit costs one lookup and no hashing. */
 const memoryKey = ({ text, file }: Sentence, version: string): string => (file ? `\0${version}/${file}` : text);
 
-function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(undefined), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
-}
-
 export class Clips implements ClipLibrary {
-  private readonly memory: LRUCache<string, Held>;
+  private readonly memory: LRUCache<string, CachedClip>;
   private readonly preparing = new Map<string, Promise<PreparedClip>>();
 
   constructor(private readonly parts: ClipLibraryParts) {
@@ -71,10 +57,10 @@ export class Clips implements ClipLibrary {
         this.parts.logger.warn({ err }, 'A prepared clip could not be read, so its words are rendered live');
         return undefined;
       });
-      const held = await (sentence.file ? finding : within(STORE_WAIT_MS, finding));
-      if (held) return { audio: held.clip[codec], live: false };
+      const cached = await (sentence.file ? finding : Promise.race([finding, sleep(STORE_WAIT_MS, undefined)]));
+      if (cached) return { audio: cached.clip[codec], live: false };
     }
-    const { clip, use } = await this.speak(sentence.text, { live: true, mayStandIn: () => true });
+    const { clip, use } = await this.speak(sentence.text, { live: true, mayFallBack: () => true });
     return { audio: clip[codec], live: true, ...(use && { use }) };
   };
 
@@ -103,10 +89,10 @@ export class Clips implements ClipLibrary {
     const { hosted, offline, blobs } = this.parts;
     const { text, file } = sentence;
     if (hasSealed(text)) throw new Error('A sentence that holds a sensitive value is never prepared.');
-    const held = file ? await this.find(sentence, version) : await this.read(hosted ?? offline, text);
-    if (held) return { rendered: false, lengthMs: lengthMsOf(held.clip), voice: held.voice };
-    const mayStandIn = (error: ModelError) => lastAttempt || !error.retryable;
-    const { clip, voice, use, problem } = await this.speak(text, { live: false, mayStandIn });
+    const cached = file ? await this.find(sentence, version) : await this.read(hosted ?? offline, text);
+    if (cached) return { rendered: false, lengthMs: lengthMsOf(cached.clip), voice: cached.voice };
+    const mayFallBack = (error: ModelError) => lastAttempt || !error.retryable;
+    const { clip, voice, use, problem } = await this.speak(text, { live: false, mayFallBack });
     const key = clipKey(voice.identity, text);
     await blobs.put(key, packClip(key, text, clip));
     this.memory.set(text, { clip, voice: voice.name });
@@ -115,21 +101,21 @@ export class Clips implements ClipLibrary {
   }
 
   /** In the voice that is wanted, else in the offline voice that stood in for it. */
-  private async find(sentence: Sentence, version: string): Promise<Held | undefined> {
+  private async find(sentence: Sentence, version: string): Promise<CachedClip | undefined> {
     const { hosted, offline, folderOf, readRecording } = this.parts;
     const key = memoryKey(sentence, version);
-    const held = this.memory.get(key);
+    const cached = this.memory.get(key);
     if (sentence.file) {
-      if (held) return held;
+      if (cached) return cached;
       const clip = await readRecording(join(await folderOf(version), sentence.file), sentence.file);
       this.memory.set(key, { clip, voice: 'recording' });
       return { clip, voice: 'recording' };
     }
-    if (held?.voice === (hosted ?? offline).name) return held;
-    return (hosted && (await this.read(hosted, sentence.text))) ?? held ?? this.read(offline, sentence.text);
+    if (cached?.voice === (hosted ?? offline).name) return cached;
+    return (hosted && (await this.read(hosted, sentence.text))) ?? cached ?? this.read(offline, sentence.text);
   }
 
-  private async read(voice: Voice, text: string): Promise<Held | undefined> {
+  private async read(voice: Voice, text: string): Promise<CachedClip | undefined> {
     const key = clipKey(voice.identity, text);
     const file = await this.parts.blobs.get(key);
     const clip = file && unpackClip(key, file)?.clip;
@@ -140,7 +126,7 @@ export class Clips implements ClipLibrary {
 
   private async speak(
     text: string,
-    { live, mayStandIn }: { live: boolean; mayStandIn(error: ModelError): boolean },
+    { live, mayFallBack }: { live: boolean; mayFallBack(error: ModelError): boolean },
   ): Promise<{ clip: Clip; voice: Voice; use?: ModelUse; problem?: string }> {
     const { hosted, offline } = this.parts;
     if (text.length > MAX_TEXT_LENGTH) {
@@ -150,7 +136,7 @@ export class Clips implements ClipLibrary {
     try {
       return { ...(await voice.speak(text, live)), voice };
     } catch (error) {
-      if (!(error instanceof ModelError) || !mayStandIn(error)) throw error;
+      if (!(error instanceof ModelError) || !mayFallBack(error)) throw error;
       const stored = live ? undefined : await this.read(offline, text);
       const { clip } = stored ?? (await offline.speak(text, live));
       const problem = `${voice.name} failed, so the offline voice speaks instead. ${error.message} ${error.fix}`;

@@ -37,7 +37,7 @@ export class Detectors {
   private busy = false;
 
   constructor(
-    private readonly judge: (streams: SileroStream[]) => Promise<SileroResult[]>,
+    private readonly detect: (streams: SileroStream[]) => Promise<SileroResult[]>,
     private readonly onError: (error: unknown) => void,
   ) {}
 
@@ -61,7 +61,7 @@ export class Detectors {
         }
         if (stream.waiting.length === 0) return;
         this.due.add(stream);
-        void this.pump();
+        void this.flush();
         if (stream.waiting.length * WINDOW_MS > MAX_BACKLOG_MS) this.shed(stream);
       },
       close: () => {
@@ -78,13 +78,13 @@ export class Detectors {
     queueMicrotask(() => this.report(stream, windows, byLoudness(windows)));
   }
 
-  private async pump(): Promise<void> {
+  private async flush(): Promise<void> {
     if (this.busy) return;
     this.busy = true;
     while (this.due.size > 0) {
       const streams = [...this.due];
       const request = streams.map((stream) => this.take(stream));
-      const results = await this.judge(request).catch(() => undefined);
+      const results = await this.detect(request).catch(() => undefined);
       for (const [index, stream] of streams.entries()) {
         const windows = stream.sent.splice(0);
         stream.memory = results?.[index]?.memory;

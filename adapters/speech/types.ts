@@ -3,7 +3,7 @@ import type { Listen, Utterance } from '../../engine/call/listening.js';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { Sentence } from '../../engine/call/stage.js';
 import type { Clip } from './clip.js';
-import type { OfflineVoice } from './config.js';
+import type { OfflineVoice } from './offline/flite.js';
 
 /** Speaking and hearing for a whole process. Threads start on first use. All samples are 8 kHz mono. */
 export interface Speech {
@@ -15,13 +15,16 @@ export interface Speech {
   /** One for each call. */
   detector(onVoice: (window: VoiceWindow) => void): Detector;
   /** One for each call. */
-  recogniser(events: RecogniserEvents): Recogniser;
+  recogniser: OpenRecogniser;
   /** Hears one whole utterance with the offline recogniser. */
   recognise(samples: Int16Array, listen: Listen): Promise<Utterance>;
   /** The same for a WAV file, sent through mu-law as a phone line would. */
   recogniseFile(path: string, listen: Listen): Promise<Utterance>;
   /** Dictates one channel of any length, given in pieces of any size, with the offline recogniser. */
-  transcribe(channel: Iterable<Int16Array> | AsyncIterable<Int16Array>, watch?: Watch): Promise<TranscriptSpan[]>;
+  transcribe(
+    channel: Iterable<Int16Array> | AsyncIterable<Int16Array>,
+    options?: TranscribeOptions,
+  ): Promise<TranscriptSpan[]>;
   /** Renders in any of the offline voices, and keeps nothing. */
   speakOffline(request: OfflineSpeech): Promise<Clip>;
   close(): Promise<void>;
@@ -34,7 +37,7 @@ export interface OfflineSpeech {
   speed?: number;
 }
 
-export interface Watch {
+export interface TranscribeOptions {
   signal?: AbortSignal;
   /** Called with how much of the audio is done, often enough for an activity's heartbeat. */
   onProgress?(doneMs: number): void;
@@ -46,6 +49,15 @@ export interface TranscriptSpan {
   endMs: number;
   text: string;
   confidence: number;
+}
+
+export interface Voice {
+  /** Such as `flite/rms`. */
+  name: string;
+  /** All but the text that decides how a clip sounds: engine, its version, voice and style. Clips are stored under it. */
+  identity: string[];
+  /** `live`: a caller is waiting. A hosted voice fails with a `ModelError`. */
+  speak(text: string, live: boolean): Promise<{ clip: Clip; use?: ModelUse }>;
 }
 
 /** In every method `version` is the plan's, which says where an author's recording is found. */
@@ -98,25 +110,27 @@ export interface Detector {
   close(): void;
 }
 
-/** A turn is one utterance, numbered by the line. Only the latest turn that began takes audio. */
+/** One call's listening. The line numbers its utterances, and beginning one cancels any that has not ended. */
 export interface Recogniser {
-  /** What the next turn will probably be heard against, so that a hosted model can connect ahead. */
+  /** What the next utterance will probably be heard against, so that a hosted model can connect ahead. */
   expect(listen: Listen): void;
-  begin(turn: number, listen: Listen): void;
-  audio(turn: number, samples: Int16Array): void;
+  begin(utterance: number, listen: Listen): void;
+  audio(utterance: number, samples: Int16Array): void;
   /**
    * Asks for a reading of the audio so far, which comes as an interim that names `pauseId`. More audio may follow.
    * A hosted model streams interims unasked, and they name no pause.
    */
-  pause(turn: number, pauseId: number): void;
+  pause(utterance: number, pauseId: number): void;
   /** Asks for the final. Exactly one final, or one failure, follows. */
-  end(turn: number): void;
-  cancel(turn: number): void;
+  end(utterance: number): void;
+  cancel(utterance: number): void;
   close(): void;
 }
 
+export type OpenRecogniser = (events: RecogniserEvents) => Recogniser;
+
 export interface Words extends Utterance {
-  turn: number;
+  utterance: number;
   /** An interim replaces all before it. An empty final means that nothing was said. */
   kind: 'interim' | 'final';
   /** `offline`, or a model's name. */
@@ -126,7 +140,7 @@ export interface Words extends Utterance {
 
 export interface RecogniserEvents {
   onWords(words: Words): void;
-  onFailed(turn: number, message: string): void;
-  /** A hosted model's cost for a turn, or its own error when the offline recogniser takes over. */
+  onFailed(utterance: number, message: string): void;
+  /** A hosted model's cost for an utterance, or its own error when the offline recogniser takes over. */
   onModelUse(use: ModelUse): void;
 }

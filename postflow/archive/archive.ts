@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type CallRow, callStore } from '../../adapters/database/calls.js';
 import { leftNumbers } from '../../adapters/database/left-numbers.js';
 import { qualityStore } from '../../adapters/database/quality.js';
-import type { Speech, Watch } from '../../adapters/speech/types.js';
+import type { Speech, TranscribeOptions } from '../../adapters/speech/types.js';
 import { withItsValues } from '../../adapters/temporal/large-values.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { diagnose } from '../debugger/diagnose.js';
@@ -94,7 +94,7 @@ export function openArchive({ blobs, database }: Storage) {
     },
 
     /** Hears both channels again. The live transcript, in the events, is left as it is. */
-    async transcribe(callId: string, speech: Pick<Speech, 'transcribe'>, watch?: Watch): Promise<void> {
+    async transcribe(callId: string, speech: Pick<Speech, 'transcribe'>, watch?: TranscribeOptions): Promise<void> {
       if ((await readManifest(blobs, callId))?.backup_transcript?.status !== 'pending') return;
       const backup: BackupSpan[] = [];
       for (const channel of ['caller', 'riff'] as const) {

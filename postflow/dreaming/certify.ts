@@ -67,7 +67,7 @@ async function runCase(
       return { right: agrees(value, expect), use };
     } catch (error) {
       // A caller would get no answer either. But a bad key or a wrong name says nothing about the model.
-      if (error instanceof ModelError && error.retryable && error.trouble !== 'quota')
+      if (error instanceof ModelError && error.retryable && error.kind !== 'quota')
         return { right: false, use: error.use };
       throw error;
     }

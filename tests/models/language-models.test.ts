@@ -1,10 +1,9 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { createVerdictActivities } from '../../activities/verdict.js';
-import { modelSettings } from '../../adapters/models/config.js';
 import { createLanguageModels } from '../../adapters/models/language-models.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { startOpenAi } from '../stand-ins/openai.js';
-import { settingsFrom } from '../support/speech.js';
+import { setupFrom } from '../support/speech.js';
 
 const forever = new AbortController().signal;
 const schema = { type: 'object', properties: { option: { enum: ['news', 'none'] } }, required: ['option'] };
@@ -32,7 +31,7 @@ describe.each([
   let models;
   beforeEach(async () => {
     provider = await start();
-    models = createLanguageModels(settingsFrom({ prices: { [model]: { input: 2, output: 10 } } }), provider.env);
+    models = await createLanguageModels(setupFrom({ prices: { [model]: { input: 2, output: 10 } } }, provider.env));
   });
   afterEach(() => expect(provider.refusals).toEqual([]));
 
@@ -62,7 +61,7 @@ describe.each([
   ])('refuses %s, and still prices it', async (_name, reply, message) => {
     provider.next('verdict', reply);
     const error = await models.verdict(asking(model), forever).catch((thrown) => thrown);
-    expect(error).toMatchObject({ trouble: 'bad_reply', message: expect.stringContaining(message) });
+    expect(error).toMatchObject({ kind: 'bad_reply', message: expect.stringContaining(message) });
     expect(error.use.cost_usd).toBeGreaterThan(0);
   });
 
@@ -71,9 +70,9 @@ describe.each([
     [{ status: 404 }, 'unknown_model'],
     [{ status: 503 }, 'unavailable'],
     [{ drop: true }, 'unavailable'],
-  ])('names the trouble behind %o after one request', async (reply, trouble) => {
+  ])('names the kind of error behind %o after one request', async (reply, kind) => {
     provider.next('verdict', reply);
-    await expect(models.verdict(asking(model), forever)).rejects.toMatchObject({ trouble });
+    await expect(models.verdict(asking(model), forever)).rejects.toMatchObject({ kind });
     expect(provider.requests).toHaveLength(1);
   });
 
@@ -98,7 +97,7 @@ describe.each([
   });
 
   test('says what it needs when it has no key, and asks nothing', async () => {
-    const keyless = createLanguageModels(settingsFrom(), { ...provider.env, [key]: ' ' });
+    const keyless = await createLanguageModels(setupFrom({}, { ...provider.env, [key]: ' ' }));
     const needs = `The model ${model} needs a key: set ${key}.`;
     expect([models.needs(model), keyless.needs(model)]).toEqual([undefined, needs]);
     expect(await keyless.talk(asking(model), () => {}, forever)).toMatchObject({ error: needs });
@@ -141,7 +140,7 @@ describe('Gemini', () => {
     vi.stubEnv('GOOGLE_GENAI_USE_VERTEXAI', 'true');
     const properties = { pattern: { type: 'string', pattern: '^a', minLength: 1 }, ok: { anyOf: [{ const: 'yes' }] } };
     const request = asking('gemini/gemini-2.5-flash', { schema: { type: 'object', properties } });
-    const models = createLanguageModels(settingsFrom(), provider.env);
+    const models = await createLanguageModels(setupFrom({}, provider.env));
     expect((await models.verdict(request, forever)).use.cost_usd).toBeUndefined();
     expect(provider.requests[0].schema.properties).toEqual({
       pattern: { type: 'string' },
@@ -160,7 +159,7 @@ describe('a local server', () => {
   test("is found through riff.yaml, and never sees another provider's account", async () => {
     vi.stubEnv('OPENAI_API_KEY', 'a-secret-for-openai');
     vi.stubEnv('OPENAI_ORG_ID', 'a-secret-organisation');
-    const models = createLanguageModels(settingsFrom({ providers: { office: { base_url: provider.url } } }), {});
+    const models = await createLanguageModels(setupFrom({ providers: { office: { base_url: provider.url } } }, {}));
     provider.next('verdict', '<think>Hmm.</think>\n```json\n{"option": "none"}\n```');
     expect((await models.verdict(asking('office/tiny:3b'), forever)).value).toEqual({ option: 'none' });
     expect(JSON.stringify(provider.requests[0].headers)).not.toContain('secret');
@@ -170,13 +169,12 @@ describe('a local server', () => {
   test("never has its model's thoughts spoken", async () => {
     provider.next('talk', { pieces: ['<th', 'ink>The caller', ' is rude.</thi', 'nk>\n\nHello', ' there.'] });
     const pieces = [];
-    const models = createLanguageModels(settingsFrom(), { OLLAMA_BASE_URL: provider.url });
+    const models = await createLanguageModels(setupFrom({}, { OLLAMA_BASE_URL: provider.url }));
     await models.talk(asking('ollama/tiny'), (piece) => pieces.push(piece), forever);
     expect(pieces).toEqual(['Hello', ' there.']);
   });
 
   test('cannot have its key written in riff.yaml', () => {
-    const { error } = modelSettings.safeParse({ providers: { office: { api_key_env: 'sk-12345' } } });
-    expect(error.message).toContain('not the key itself');
+    expect(() => setupFrom({ providers: { office: { api_key_env: 'sk-12345' } } })).toThrow('not the key itself');
   });
 });

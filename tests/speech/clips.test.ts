@@ -2,11 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { writeWav } from '../../adapters/audio/wav.js';
-import { probeSpeech } from '../../adapters/speech/probe.js';
+import { probeSpeech } from '../../adapters/speech/hosted.js';
 import { decodeG711 } from '../../engine/audio/g711.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { SPOKEN_MS_PER_CHARACTER, VOICE_HZ } from '../stand-ins/models/gemini-http.js';
-import { amplitudeAt, openSpeech, settingsFrom, tones } from '../support/speech.js';
+import { amplitudeAt, openChosenSpeech, openSpeech, setupFrom, tones } from '../support/speech.js';
+import { voiceContract } from './contract.js';
 
 const version = 'v1';
 const ahead = { version, lastAttempt: false };
@@ -18,34 +19,24 @@ function open(options) {
   return speech;
 }
 
+async function openChosen(options) {
+  const speech = await openChosenSpeech(options);
+  onTestFinished(speech.close);
+  return speech;
+}
+
+voiceContract();
+
 describe('the offline voice', () => {
-  const { clips, blobs, folder, close } = openSpeech();
+  const { clips, folder, close } = openSpeech();
   afterAll(close);
 
-  test('renders a sentence once, and another process finds it in both wire formats', async () => {
-    const sentence = { text: 'Welcome aboard.' };
-    expect(await clips.load([sentence], version)).toEqual([sentence]);
-    const first = await clips.prepare(sentence, ahead);
-    expect(first).toMatchObject({ rendered: true, voice: 'flite/rms' });
-    const other = open({ shared: folder }).clips;
-    expect(other.peek(sentence, 'PCMU', version)).toBeUndefined();
-    expect(await other.prepare(sentence, ahead)).toEqual({ ...first, rendered: false });
-    const [mu, a] = ['PCMU', 'PCMA'].map((codec) => decodeG711(other.peek(sentence, codec, version), codec));
-    expect(mu.length / 8).toBeCloseTo(first.lengthMs, -1);
-    expect(Math.max(...mu)).toBeGreaterThan(5000);
-    expect(Math.max(...mu.map((sample, index) => Math.abs(sample - a[index])))).toBeLessThanOrEqual(1024);
-    const anotherVoice = open({ shared: folder, settings: { speech: { offline_voice: 'slt' } } }).clips;
-    expect(await anotherVoice.load([sentence], version)).toEqual([sentence]);
-  });
-
-  test("keeps a sentence with a caller's value nowhere", async () => {
-    const before = await blobs.list('clips');
-    const sentence = { text: 'Your code is 4 7 1 1.' };
-    const { audio, live: wasLive } = await clips.render(sentence, 'PCMA', live);
-    expect([wasLive, audio.length > 8000]).toEqual([true, true]);
-    expect(clips.peek(sentence, 'PCMA', version)).toBeUndefined();
-    await expect(clips.prepare({ text: 'It is ⟦sealed:abc⟧.' }, ahead)).rejects.toThrow('sensitive');
-    expect(await blobs.list('clips')).toEqual(before);
+  test("stores a clip under the key that earlier releases gave it, which is its voice's alone", () => {
+    expect(clips.keysOf('Welcome aboard.')).toEqual([
+      'clips/a1/a1bdd4dd66bdd170d55ad7b7ed9fb584ab6411ce69210d1975598d4013f81734.clip',
+    ]);
+    const another = open({ settings: { speech: { offline_voice: 'slt' } } }).clips;
+    expect(another.keysOf('Welcome aboard.')).not.toContain(clips.keysOf('Welcome aboard.')[0]);
   });
 
   test('never plays a damaged clip, and prepares it again', async () => {
@@ -91,18 +82,6 @@ describe('the offline voice', () => {
     expect(await clips.render(sentences[0], 'PCMU', live)).toMatchObject({ live: false });
   });
 
-  test.each([
-    ['-o --help -voice', 500],
-    ['🎉', 0],
-    ['', 0],
-    ['one, two, three, four '.repeat(20), 20_000],
-  ])('takes "%.20s" as text', async (text, leastMs) => {
-    expect((await clips.render({ text }, 'PCMU', live)).audio.length / 8).toBeGreaterThan(leastMs);
-  });
-
-  test('refuses an endless sentence', () =>
-    expect(clips.render({ text: 'la '.repeat(2000) }, 'PCMU', live)).rejects.toThrow('limit of 5000'));
-
   test("plays an author's recording, and speaks its caption if the file is broken", async () => {
     writeFileSync(join(folder, 'jingle.wav'), writeWav([tones([880], 500, 44_100), tones([880], 500, 44_100)], 44_100));
     const jingle = { text: 'Welcome aboard.', file: 'jingle.wav' };
@@ -131,7 +110,7 @@ describe("Gemini's voice", () => {
     ['bare samples', { audio: 'pcm' }, { models: { voice: 'gemini-3.1-flash-tts-preview' } }],
   ])('turns %s into a clip, and is asked once', async (_name, reply, settings) => {
     gemini.next('speech', reply);
-    const { clips } = open({ env: gemini.env, settings });
+    const { clips } = await openChosen({ env: gemini.env, settings });
     const [first] = await Promise.all([clips.prepare(sentence, ahead), clips.prepare(sentence, ahead)]);
     expect(first).toMatchObject({ rendered: true, lengthMs: spokenMs + 200, use: { role: 'voice' } });
     const samples = decodeG711(clips.peek(sentence, 'PCMU', version), 'PCMU');
@@ -141,7 +120,7 @@ describe("Gemini's voice", () => {
   });
 
   test('retries an empty or cut render, and never caches one', async () => {
-    const { clips, blobs } = open({ env: gemini.env });
+    const { clips, blobs } = await openChosen({ env: gemini.env });
     gemini.next('speech', { audio: 'empty', ends: 'other' }, { audio: 'cut' }, { audio: 'short' });
     await expect(clips.prepare(sentence, ahead)).rejects.toThrow('too short');
     expect(await blobs.list('clips')).toEqual([]);
@@ -152,35 +131,35 @@ describe("Gemini's voice", () => {
 
   test('a bad key that looks like a weak model: the offline voice stands in until the key works', async () => {
     const env = { ...gemini.env, GEMINI_API_KEY: 'a-revoked-key' };
-    const broken = open({ env });
+    const broken = await openChosen({ env });
     const prepared = await broken.clips.prepare(sentence, ahead);
     expect(prepared).toMatchObject({
       voice: 'flite/rms',
       problem: expect.stringMatching(/API_KEY_INVALID.*GEMINI_API_KEY/),
     });
-    expect(await open({ env, shared: broken.folder }).clips.load([sentence], version)).toEqual([]);
+    expect(await (await openChosen({ env, shared: broken.folder })).clips.load([sentence], version)).toEqual([]);
     const failure = {
       status: 'failed',
       detail: expect.stringContaining('API key not valid'),
       fix: expect.stringContaining('GEMINI_API_KEY'),
     };
-    expect(await probeSpeech(settingsFrom(), env)).toMatchObject([failure, failure]);
+    expect(await probeSpeech(setupFrom({}, env))).toMatchObject([failure, failure]);
 
-    expect(await probeSpeech(settingsFrom(), gemini.env)).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
-    const mended = open({ env: gemini.env, shared: broken.folder });
+    expect(await probeSpeech(setupFrom({}, gemini.env))).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
+    const mended = await openChosen({ env: gemini.env, shared: broken.folder });
     expect(await mended.clips.prepare(sentence, ahead)).toMatchObject({ rendered: true, lengthMs: spokenMs + 200 });
   });
 
   test('made, but never played: a live sentence with no audio is spoken offline, with the reason', async () => {
     gemini.onSpeech = () => ({ audio: 'empty' });
-    const { audio, use } = await open({ env: gemini.env }).clips.render(sentence, 'PCMU', live);
+    const { audio, use } = await (await openChosen({ env: gemini.env })).clips.render(sentence, 'PCMU', live);
     expect(audio.length).toBeGreaterThan(8000);
     expect(use.error).toMatch(/empty|deadline/);
   });
 
   test('is left alone after it has kept one caller waiting', async () => {
     gemini.onSpeech = () => ({ hang: true });
-    const { clips } = open({ env: gemini.env });
+    const { clips } = await openChosen({ env: gemini.env });
     for (const text of ['First.', 'Second.']) {
       expect((await clips.render({ text }, 'PCMU', live)).use.error).toContain('deadline');
     }
@@ -188,7 +167,7 @@ describe("Gemini's voice", () => {
   });
 
   test("takes no command from a caller's words, and its style apart from them", async () => {
-    const { clips } = open({ env: gemini.env, settings: { speech: { style: 'calm' } } });
+    const { clips } = await openChosen({ env: gemini.env, settings: { speech: { style: 'calm' } } });
     const { use } = await clips.prepare({ text: 'Hello <laugh> there.' }, ahead);
     expect(gemini.requests[0].body.contents[0].parts).toEqual([
       { text: 'Hello  laugh  there.', speechMetadata: { style: 'calm' } },
@@ -197,9 +176,21 @@ describe("Gemini's voice", () => {
   });
 
   test('is used only with a key, and says so if demanded without one', async () => {
-    expect(open({}).engines).toEqual({ voice: 'flite/rms', recogniser: 'offline' });
-    expect(await probeSpeech(settingsFrom(), {})).toMatchObject([{ status: 'off' }, { status: 'off' }]);
-    const { folder } = open({});
-    expect(() => open({ shared: folder, settings: { speech: { voice: 'gemini' } } })).toThrow('set GEMINI_API_KEY');
+    expect((await openChosen({})).engines).toEqual({ voice: 'flite/rms', recogniser: 'offline' });
+    expect(await probeSpeech(setupFrom())).toMatchObject([{ status: 'off' }, { status: 'off' }]);
+    await expect(openChosen({ settings: { speech: { voice: 'gemini' } } })).rejects.toThrow('set GEMINI_API_KEY');
+    await expect(openChosen({ settings: { models: { voice: 'groq/tts' } } })).rejects.toThrow('must be a Gemini model');
+    const local = await openChosen({
+      env: gemini.env,
+      settings: { speech: { recogniser: 'offline', gemini_voice: 'Puck' } },
+    });
+    expect(local.engines).toEqual({ voice: 'gemini-3.8-flash-lite-tts/Puck', recogniser: 'offline' });
+  });
+
+  test('stores a clip under the key that earlier releases gave it', async () => {
+    const { clips } = await openChosen({ env: gemini.env, settings: { speech: { style: 'calm' } } });
+    expect(clips.keysOf('Welcome aboard.')[0]).toBe(
+      'clips/da/da570eb4df38c80fc09fe27c62d1eca8d51b2154634f7342d5a20aac05ec472c.clip',
+    );
   });
 });

@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { joinSamples } from '../../adapters/audio/samples.js';
 import { writeWav } from '../../adapters/audio/wav.js';
+import { withFallback } from '../../adapters/speech/fallback.js';
+import { loadHostedEngines } from '../../adapters/speech/hosted.js';
 import { speakAsCaller } from '../../cli/caller/voice.js';
 import { SURE_CONFIDENCE } from '../../engine/understanding/confidence.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { startGemini } from '../stand-ins/gemini.js';
-import { framesOf, listenFor, menuOf, openSpeech, tones } from '../support/speech.js';
+import { framesOf, listenFor, menuOf, openSpeech, setupFrom, tones } from '../support/speech.js';
+import { recogniserContract } from './contract.js';
 
 const menu = menuOf('launches', 'news', 'weather', 'missions', 'network', 'radio', 'stock news', 'stop');
 const silence = (ms) => new Int16Array(ms * 8);
@@ -17,7 +20,7 @@ let speech;
 
 beforeAll(async () => {
   gemini = await startGemini();
-  speech = openSpeech({ env: gemini.env });
+  speech = openSpeech();
   await speech.warm();
 });
 afterAll(() => Promise.all([speech.close(), gemini.close()]));
@@ -25,6 +28,8 @@ afterAll(() => Promise.all([speech.close(), gemini.close()]));
 async function meaningOf(samples, listen = menu) {
   return understand(listen, { kind: 'speech', ...(await speech.recognise(samples, listen)) }, 0);
 }
+
+recogniserContract(() => speech);
 
 describe('the offline recogniser', () => {
   test.each([
@@ -107,7 +112,11 @@ test('the detector finds speech and not a tone, on the clock that it is given', 
 test('call lifetime tied to a provider socket: when it closes in mid-word, the whole word is heard offline', async () => {
   gemini.live.hear({ fault: { at: 'middle', close: [1011, 'Internal error encountered.'] } });
   const [onWords, onModelUse] = [vi.fn(), vi.fn()];
-  const recogniser = speech.recogniser({ onWords, onModelUse, onFailed: vi.fn() });
+  const hosted = await loadHostedEngines(setupFrom({}, gemini.env));
+  const recogniser = withFallback(
+    hosted.recogniser.open,
+    speech.recogniser,
+  )({ onWords, onModelUse, onFailed: vi.fn() });
   const frames = framesOf(await speakAsCaller(speech, 'missions'));
   recogniser.begin(1, menu);
   for (const frame of frames.slice(0, 21)) recogniser.audio(1, frame);
@@ -116,6 +125,6 @@ test('call lifetime tied to a provider socket: when it closes in mid-word, the w
   recogniser.end(1);
   await vi.waitUntil(() => onWords.mock.calls.length, { timeout: 60_000 });
   recogniser.close();
-  expect(onWords.mock.calls).toMatchObject([[{ turn: 1, kind: 'final', text: 'missions', source: 'offline' }]]);
+  expect(onWords.mock.calls).toMatchObject([[{ utterance: 1, kind: 'final', text: 'missions', source: 'offline' }]]);
   expect(onModelUse.mock.calls).toMatchObject([[{ error: 'Closed with code 1011: Internal error encountered.' }]]);
 });

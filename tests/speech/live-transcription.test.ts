@@ -1,38 +1,34 @@
 import { EventEmitter, once } from 'node:events';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { GeminiClient } from '../../adapters/gemini/client.js';
-import { GeminiRecogniser } from '../../adapters/gemini/recogniser.js';
-import { hostedEngine } from '../../adapters/speech/engines.js';
+import { withFallback } from '../../adapters/speech/fallback.js';
+import { loadHostedEngines } from '../../adapters/speech/hosted.js';
 import { OfflineRecogniser } from '../../adapters/speech/offline/recogniser.js';
 import { startGemini } from '../stand-ins/gemini.js';
-import { framesOf, menuOf, settingsFrom, tones } from '../support/speech.js';
+import { framesOf, menuOf, setupFrom, tones } from '../support/speech.js';
 
 const menu = menuOf('billing', 'technical support');
 const model = 'gemini-3.5-transcribe-live';
 const offline = { source: 'offline', text: '500 ms of audio' };
 let gemini;
 let recogniser;
-let turn;
+let utterance;
 let told;
 let uses;
 const events = new EventEmitter();
 
 beforeEach(async () => {
   gemini = await startGemini();
+  const hosted = await loadHostedEngines(setupFrom({}, gemini.env));
   // The sockets are real, and the clock moves only when a test says so.
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
-  [turn, told, uses] = [0, [], []];
+  [utterance, told, uses] = [0, [], []];
   const listeners = {
     onWords: (words) => told.push(words) && events.emit(words.kind, words),
     onModelUse: (use) => uses.push(use) && events.emit('use'),
-    onFailed: (_turn, message) => events.emit('error', new Error(message)),
+    onFailed: (_id, message) => events.emit('error', new Error(message)),
   };
-  recogniser = new GeminiRecogniser({
-    client: new GeminiClient(hostedEngine('recogniser', settingsFrom(), gemini.env)),
-    prices: {},
-    offline: new OfflineRecogniser(async (samples) => ({ text: `${samples.length / 8} ms of audio` }), listeners),
-    events: listeners,
-  });
+  const hear = async (samples) => ({ text: `${samples.length / 8} ms of audio` });
+  recogniser = withFallback(hosted.recogniser.open, (events) => new OfflineRecogniser(hear, events))(listeners);
 });
 
 afterEach(async () => {
@@ -44,13 +40,13 @@ afterEach(async () => {
 
 function speak(hearing, listen = menu) {
   if (hearing) gemini.live.hear(hearing);
-  recogniser.begin(++turn, listen);
-  for (const frame of framesOf(tones([440], 500))) recogniser.audio(turn, frame);
+  recogniser.begin(++utterance, listen);
+  for (const frame of framesOf(tones([440], 500))) recogniser.audio(utterance, frame);
 }
 
 async function finish() {
   const final = once(events, 'final');
-  recogniser.end(turn);
+  recogniser.end(utterance);
   return (await final)[0];
 }
 
@@ -75,9 +71,9 @@ async function settle() {
 
 const errors = () => uses.flatMap(({ error }) => error ?? []);
 
-test("hears a turn against the stage's vocabulary, with the audio that came before setup", async () => {
+test("hears an utterance against the stage's vocabulary, with the audio that came before setup", async () => {
   speak({ interims: ['bill', 'billing'], final: ' Billing.' });
-  recogniser.pause(turn, 1);
+  recogniser.pause(utterance, 1);
   await finish();
   expect(told.map(({ kind, text }) => [kind, text])).toEqual([
     ['interim', 'bill'],
@@ -122,7 +118,7 @@ test('takes the last interim when the final never comes, and trusts that connect
   expect(gemini.live.sessions).toHaveLength(2);
 });
 
-test("late duplicate input: a final sent again, or glued to the next turn's interim, is dropped", async () => {
+test("late duplicate input: a final sent again, or glued to the next utterance's interim, is dropped", async () => {
   await say('Billing.');
   const again = { serverContent: { inputTranscription: { text: 'Billing.' }, generationComplete: true } };
   vi.advanceTimersByTime(55_000);
@@ -132,7 +128,7 @@ test("late duplicate input: a final sent again, or glued to the next turn's inte
   gemini.live.sessions[0].send(again);
   await settle();
   await finish();
-  expect(told.map(({ turn, text }) => `${turn} ${text}`)).toEqual([
+  expect(told.map(({ utterance, text }) => `${utterance} ${text}`)).toEqual([
     '1 Billing.',
     '1 Billing.',
     '2 Support',
@@ -140,28 +136,22 @@ test("late duplicate input: a final sent again, or glued to the next turn's inte
   ]);
 });
 
-test("a turn that was acted on early gives its final to nobody, even if the caller's next has begun", async () => {
-  speak('billing');
-  await once(events, 'interim');
-  recogniser.cancel(turn);
-  expect(await say('support')).toMatchObject({ turn: 2, text: 'support' });
-  await settle();
-  expect(told.filter(({ kind }) => kind === 'final')).toHaveLength(1);
-});
-
 test.each([
   ['closes before the final', { fault: { at: 'end', close: [1011, 'Internal error.'] } }, '1011: Internal error.'],
   ['sends a frame that is not JSON', { fault: { at: 'middle', frame: '<html>' } }, 'could not be read'],
   ['sends JSON of another shape', { fault: { at: 'middle', frame: 'null' } }, 'could not be read'],
-])('hears the turn offline when the service %s, and goes back to it for the next', async (_name, hearing, error) => {
-  expect(await say(hearing)).toMatchObject(offline);
-  expect(errors()).toEqual([expect.stringContaining(error)]);
-  expect(await say('billing')).toMatchObject({ text: 'billing', source: model });
-});
+])(
+  'hears the utterance offline when the service %s, and goes back to it for the next',
+  async (_name, hearing, error) => {
+    expect(await say(hearing)).toMatchObject(offline);
+    expect(errors()).toEqual([expect.stringContaining(error)]);
+    expect(await say('billing')).toMatchObject({ text: 'billing', source: model });
+  },
+);
 
 test('answers a pause offline if the service fails during it', async () => {
   speak({ fault: { at: 'middle', close: [1011, ''] } });
-  recogniser.pause(turn, 9);
+  recogniser.pause(utterance, 9);
   expect(await once(events, 'interim')).toMatchObject([{ ...offline, pause: 9 }]);
 });
 

@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { getPriority, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -37,13 +38,13 @@ describe('a pool of threads', () => {
   });
 
   test('replaces a thread that is stuck', async () => {
-    const pool = open({ stuckAfterMs: 500 });
-    await expect(pool.run('spin')).rejects.toThrow('no answer in 500 ms');
+    const pool = open({ stuckAfterMs: 300 });
+    await expect(pool.run('spin')).rejects.toThrow('no answer in 1200 ms');
     expect(await pool.run('echo', 1)).toBe(1);
   });
 
   test('says why it cannot start', async () => {
-    await expect(open({ file: '/no/such/thread.js' }).run('echo')).rejects.toThrow(/could not start.*thread\.js/);
+    await expect(open({ file: '/no/such/thread.js' }).run('echo')).rejects.toThrow(/The voice.*thread\.js/);
   });
 
   test('serves callers first, drops what is no longer wanted, and bounds its queue', async () => {
@@ -51,11 +52,41 @@ describe('a pool of threads', () => {
     const order = [];
     const run = (name, options) => pool.run('echo', name, options).then(() => order.push(name));
     const unwanted = new AbortController();
-    const runs = [run('later', { patient: true }), run('a'), run('b', { signal: unwanted.signal }), run('c')];
+    const runs = [
+      run('running'),
+      run('later', { live: false }),
+      run('a'),
+      run('b', { signal: unwanted.signal }),
+      run('c'),
+    ];
     await expect(run('one too many')).rejects.toThrow('overloaded');
     unwanted.abort();
-    await Promise.allSettled(runs);
-    expect(order).toEqual(['a', 'c', 'later']);
+    await Promise.allSettled([...runs, run('d')]);
+    expect(order).toEqual(['running', 'a', 'c', 'd', 'later']);
+  });
+
+  test('keeps the thread, and its models, when a task that has started is no longer wanted', async () => {
+    const pool = open();
+    const id = await pool.run('id');
+    const unwanted = new AbortController();
+    const running = pool.run('wait', 20, { signal: unwanted.signal });
+    unwanted.abort();
+    expect([await running, await pool.run('id')]).toEqual([id, id]);
+  });
+
+  test('runs background work at a low priority, and lets its thread go when idle', async () => {
+    const [pool, own] = [open({ background: { idleMs: 1 } }), getPriority()];
+    const released = once(pool.threads, 'workerDestroy');
+    expect(await pool.run('niceness')).toBe(process.platform === 'linux' ? Math.min(19, own + 10) : own);
+    await released;
+    expect([await pool.run('echo', 1), getPriority()]).toEqual([1, own]);
+  });
+
+  test('fails what is running or waiting when it closes', async () => {
+    const pool = open();
+    const runs = Promise.allSettled([pool.run('spin'), pool.run('id')]);
+    await pool.close();
+    expect((await runs).map(({ reason }) => reason.message)).toEqual(Array(2).fill('The voice has been closed.'));
   });
 });
 
@@ -65,10 +96,10 @@ describe('voice detection', () => {
   }
 
   test('asks about every waiting call in one request, and keeps each to its own clock', async () => {
-    const judge = vi.fn(async (streams) =>
+    const detect = vi.fn(async (streams) =>
       streams.map(({ samples }) => ({ chances: Array(samples.length / 256).fill(1) })),
     );
-    const detectors = new Detectors(judge, () => {});
+    const detectors = new Detectors(detect, () => {});
     const heard = [[], [], []];
     for (const [call, windows] of heard.entries()) {
       const detector = detectors.open(({ at }) => windows.push(at));
@@ -77,15 +108,15 @@ describe('voice detection', () => {
     }
     await settled();
     expect(heard).toEqual([0, 1000, 2000].map((from) => [from, from + 32, 5000]));
-    expect(judge.mock.calls.map(([streams]) => streams.length)).toEqual([1, 3, 3]);
+    expect(detect.mock.calls.map(([streams]) => streams.length)).toEqual([1, 3, 3]);
   });
 
   test.each([
     ['fails', () => Promise.reject(new Error('gone'))],
     ['never answers', () => new Promise(() => {})],
-  ])('goes by loudness when the model %s', async (_name, judge) => {
+  ])('goes by loudness when the model %s', async (_name, detect) => {
     const windows = [];
-    const detector = new Detectors(judge, () => {}).open((window) => windows.push(window));
+    const detector = new Detectors(detect, () => {}).open((window) => windows.push(window));
     feed(detector, tones([440], 960));
     feed(detector, new Int16Array(9600), 960);
     await settled();
@@ -95,7 +126,7 @@ describe('voice detection', () => {
   });
 });
 
-describe('a turn heard offline', () => {
+describe('an utterance heard offline', () => {
   const [speech, quiet] = [tones([440], 500), new Int16Array(1600)];
 
   function begin(answer = async (samples) => ({ text: `${samples.length / 8} ms` })) {

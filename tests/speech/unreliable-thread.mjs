@@ -1,8 +1,11 @@
 import { existsSync, writeFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { threadId } from 'node:worker_threads';
 import { serve } from '../../dist/adapters/speech/threads/serve.js';
 
-serve({
+export default serve(async () => ({
+  niceness: () => getPriority(),
+  wait: (ms) => new Promise((resolve) => setTimeout(resolve, ms, threadId)),
   echo: (value) => value,
   id: () => threadId,
   fail() {
@@ -17,4 +20,4 @@ serve({
   spin() {
     for (;;);
   },
-});
+}));

@@ -1,30 +1,33 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { z } from 'zod';
 import { openBlobs } from '../../adapters/blobs/blobs.js';
 import { silentLogger } from '../../adapters/logger.js';
-import { modelSettings } from '../../adapters/models/config.js';
-import { speechSettings } from '../../adapters/speech/config.js';
+import { loadHostedEngines } from '../../adapters/speech/hosted.js';
 import { createSpeech } from '../../adapters/speech/speech.js';
+import { modelApisConfigShape, modelSetup } from '../../cli/model-apis.js';
 import type { Expectation, Listen } from '../../engine/call/listening.js';
 
-export const settingsFrom = ({ speech = {}, ...models }: Record<string, unknown> = {}) => ({
-  ...modelSettings.parse(models),
-  speech: speechSettings.parse(speech),
-});
+/** `settings` is part of a riff.yaml. */
+export const setupFrom = (settings = {}, env = {}) => modelSetup(z.object(modelApisConfigShape).parse(settings), env);
 
 /** Real speech threads over a scratch folder, which is both the blob store and every flow's folder. */
-export function openSpeech({ env = {}, settings = {}, shared = '' } = {}) {
+export function openSpeech({ settings = {}, shared = '', hosted = {} } = {}) {
   const folder = shared || mkdtempSync(join(tmpdir(), 'riff-speech-'));
   const blobs = openBlobs({ dataDir: folder });
-  const parts = { settings: settingsFrom(settings), env, blobs, folderOf: () => folder, logger: silentLogger };
-  const speech = createSpeech(parts);
+  const parts = { hosted, blobs, folderOf: () => folder, logger: silentLogger };
+  const speech = createSpeech({ ...parts, settings: setupFrom(settings).settings.speech });
   async function close() {
     await speech.close();
     if (!shared) rmSync(folder, { recursive: true, force: true });
   }
   return { ...speech, folder, blobs, close };
 }
+
+/** The same, with the hosted engines that `env` and `settings` choose. */
+export const openChosenSpeech = async ({ env = {}, settings = {}, shared = '' } = {}) =>
+  openSpeech({ settings, shared, hosted: await loadHostedEngines(setupFrom(settings, env)) });
 
 export const listenFor = (expect: Expectation): Listen => ({
   language: 'en-US',

@@ -1,6 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import type { OfflineVoice } from '../config.js';
+
+/** The voices built into Flite that are clear enough for a phone line. */
+export const OFFLINE_VOICES = ['rms', 'awb', 'slt', 'kal16'] as const;
+export type OfflineVoice = (typeof OFFLINE_VOICES)[number];
 
 const ERRNO = { ok: 0, badFile: 8 };
 const FD = { folder: 3, output: 4 };

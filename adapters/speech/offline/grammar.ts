@@ -6,7 +6,7 @@ import { END, type Prefix, tokensOf } from './moonshine.js';
  * What callers say to any question, whatever it offers. Scored beside the stage's own phrases, these keep a "zero" or
  * an "uh huh" from being forced onto the nearest option.
  */
-const BYSTANDERS = [...DIGIT_WORDS, 'ten', 'yes', 'yeah', 'no', 'okay', 'hello', 'what', 'uh huh', 'um', 'thank you'];
+const DISTRACTORS = [...DIGIT_WORDS, 'ten', 'yes', 'yeah', 'no', 'okay', 'hello', 'what', 'uh huh', 'um', 'thank you'];
 /** The tokens of a full stop, question mark, exclamation mark and comma, any of which the model may close with. */
 const MARKS = [29889, 29973, 29991, 29892];
 /**
@@ -20,7 +20,7 @@ const BEAM = 3;
 export interface Phrase {
   text: string;
   label: string;
-  /** False for a bystander. */
+  /** False for a distractor. */
   expected: boolean;
 }
 
@@ -76,8 +76,8 @@ function insert(root: Spellings, text: string, phrase: Phrase): void {
 
 export function buildGrammar(entries: VocabularyEntry[], homophones: (word: string) => string[]): Grammar {
   const expected = entries.flatMap(({ label, phrases }) => phrases.map((text) => ({ text, label, expected: true })));
-  const bystanders = BYSTANDERS.filter((text) => !expected.some((phrase) => phrase.text === text));
-  const phrases = [...expected, ...bystanders.map((text) => ({ text, label: text, expected: false }))];
+  const distractors = DISTRACTORS.filter((text) => !expected.some((phrase) => phrase.text === text));
+  const phrases = [...expected, ...distractors.map((text) => ({ text, label: text, expected: false }))];
   const spellings: Spellings = { next: new Map() };
   // A spelling belongs to the first phrase that claims it, so every phrase's own comes before any homophone.
   for (const phrase of phrases) insert(spellings, phrase.text, phrase);

@@ -10,7 +10,7 @@ import { loadMoonshine, MOONSHINE_RATE } from './moonshine.js';
 import { secondOpinion } from './second-opinion.js';
 import { loadSphinx } from './sphinx.js';
 import { spotUrgent } from './spot.js';
-import { asDictated, type Evidence, type Latitude, weigh } from './weigh.js';
+import { asDictated, type Evidence, type Openness, weigh } from './weigh.js';
 
 /** 34 dB under the loudest part, which keeps soft consonants. */
 const QUIET_SHARE = 0.02;
@@ -39,7 +39,7 @@ function condition(speech: Int16Array): Float32Array {
   });
 }
 
-function latitudeOf({ open, entries }: Vocabulary): Latitude {
+function opennessOf({ open, entries }: Vocabulary): Openness {
   if (entries.every(({ label }) => label.startsWith('interrupt:'))) return 'free';
   return open ? 'mixed' : 'closed';
 }
@@ -72,9 +72,9 @@ export async function loadListener(): Promise<(samples: Int16Array, vocabulary: 
     const grammar = grammars.memo(JSON.stringify(vocabulary.entries), { context: vocabulary });
     const scored = await scoreGrammar(start, grammar);
     const words = (dictation.text.toLowerCase().match(/[a-z\d']+/g) ?? []).join(' ');
-    const [latitude, dictated] = [latitudeOf(vocabulary), kindOf(dictation, words, grammar)];
-    const evidence: Evidence = { latitude, dictation, dictated, scored, second: undefined };
-    if (latitude === 'free' || dictated === 'on_topic' || (scored[0]?.chance ?? 0) >= BEYOND_DOUBT) {
+    const [openness, dictated] = [opennessOf(vocabulary), kindOf(dictation, words, grammar)];
+    const evidence: Evidence = { openness, dictation, dictated, scored, second: undefined };
+    if (openness === 'free' || dictated === 'on_topic' || (scored[0]?.chance ?? 0) >= BEYOND_DOUBT) {
       return weigh(evidence);
     }
 

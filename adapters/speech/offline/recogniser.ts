@@ -1,7 +1,8 @@
+import { lengthMs } from '../../../engine/audio/g711.js';
 import type { Listen, Utterance } from '../../../engine/call/listening.js';
 import { hearsUrgent } from '../../../engine/call/urgent.js';
+import { joinSamples, loudness } from '../../audio/samples.js';
 import { messageOf } from '../../user-error.js';
-import { TurnAudio } from '../turn-audio.js';
 import type { Recogniser, RecogniserEvents } from '../types.js';
 
 /** `signal` drops the request if it has not started. */
@@ -12,9 +13,13 @@ export type Hear = (samples: Int16Array, listen: Listen, signal: AbortSignal) =>
  * cost the square of its length.
  */
 const SETTLE_AFTER_MS = 5000;
+/** Past the longest dictation that the line allows. It takes 1.5 MB. */
+const MAX_UTTERANCE_MS = 95_000;
+/** Sound 20 dB under the utterance's loudest is the room, not the caller. */
+const QUIET_SHARE = 0.1;
 
 interface Reading {
-  /** How many pieces of the turn's audio it covers. */
+  /** How many pieces of the utterance's audio it covers. */
   pieces: number;
   durationMs: number;
   /** It ends between words, so what follows can be heard apart from it. */
@@ -23,16 +28,22 @@ interface Reading {
   abort: AbortController;
 }
 
-interface Turn {
+interface Hearing {
   id: number;
   listen: Listen;
-  audio: TurnAudio;
+  audio: Int16Array[];
+  durationMs: number;
   latest?: Reading;
   settled?: Reading;
   pause?: number;
   /** The latest pause whose reading has been given out. */
   answered: number;
   ended: boolean;
+}
+
+function isQuietFrom(audio: Int16Array[], piece: number): boolean {
+  const levels = audio.map(loudness);
+  return Math.max(0, ...levels.slice(piece)) <= QUIET_SHARE * Math.max(0, ...levels);
 }
 
 function joined(before: Utterance, after: Utterance): Utterance {
@@ -43,9 +54,9 @@ function joined(before: Utterance, after: Utterance): Utterance {
   return { text, confidence, ...(other !== text && { alternatives: [other] }) };
 }
 
-/** One call's turns, heard by the offline models. It starts at the first pause, so the final is usually ready. */
+/** One call's utterances, heard by the offline models. It starts at the first pause, so the final is usually ready. */
 export class OfflineRecogniser implements Recogniser {
-  private readonly turns = new Map<number, Turn>();
+  private readonly hearings = new Map<number, Hearing>();
 
   constructor(
     private readonly hear: Hear,
@@ -55,76 +66,80 @@ export class OfflineRecogniser implements Recogniser {
   expect(): void {}
 
   begin(id: number, listen: Listen): void {
-    for (const turn of this.turns.values()) if (!turn.ended) this.cancel(turn.id);
-    this.turns.set(id, { id, listen, audio: new TurnAudio(), answered: -1, ended: false });
+    for (const hearing of this.hearings.values()) if (!hearing.ended) this.cancel(hearing.id);
+    this.hearings.set(id, { id, listen, audio: [], durationMs: 0, answered: -1, ended: false });
   }
 
   audio(id: number, samples: Int16Array): void {
-    this.open(id)?.audio.add(samples);
+    const hearing = this.open(id);
+    if (!hearing || hearing.durationMs + lengthMs(samples) > MAX_UTTERANCE_MS) return;
+    hearing.audio.push(samples.slice());
+    hearing.durationMs += lengthMs(samples);
   }
 
   pause(id: number, pause: number): void {
-    const turn = this.open(id);
-    if (!turn) return;
-    turn.pause = pause;
-    const reading = turn.latest?.pieces === turn.audio.pieces.length ? turn.latest : this.read(turn);
+    const hearing = this.open(id);
+    if (!hearing) return;
+    hearing.pause = pause;
+    const reading = hearing.latest?.pieces === hearing.audio.length ? hearing.latest : this.read(hearing);
     reading.words.then(
       (words) => {
         // On a busy machine each reading is overtaken by the next request, and urgent words cannot wait for the last.
-        const wanted = turn.pause === pause || (hearsUrgent(turn.listen) && pause > turn.answered);
+        const wanted = hearing.pause === pause || (hearsUrgent(hearing.listen) && pause > hearing.answered);
         if (!this.open(id) || !wanted) return;
-        turn.answered = pause;
-        this.events.onWords({ ...words, turn: id, kind: 'interim', source: 'offline', pause });
+        hearing.answered = pause;
+        this.events.onWords({ ...words, utterance: id, kind: 'interim', source: 'offline', pause });
       },
-      // The end of the turn tries again, and reports the failure if it lasts.
+      // The end of the utterance tries again, and reports the failure if it lasts.
       () => {},
     );
   }
 
   end(id: number): void {
-    const turn = this.open(id);
-    if (!turn) return;
-    turn.ended = true;
-    const { latest, audio } = turn;
-    const early = latest && audio.isQuietFrom(latest.pieces) ? latest.words : undefined;
-    const afresh = () => (this.turns.has(id) ? this.read(turn).words : { text: '' });
+    const hearing = this.open(id);
+    if (!hearing) return;
+    hearing.ended = true;
+    const { latest, audio } = hearing;
+    const early = latest && isQuietFrom(audio, latest.pieces) ? latest.words : undefined;
+    const afresh = () => (this.hearings.has(id) ? this.read(hearing).words : { text: '' });
     Promise.resolve(early?.catch(afresh) ?? afresh()).then(
-      (words) => this.turns.delete(id) && this.events.onWords({ ...words, turn: id, kind: 'final', source: 'offline' }),
-      (error) => this.turns.delete(id) && this.events.onFailed(id, messageOf(error)),
+      (words) =>
+        this.hearings.delete(id) && this.events.onWords({ ...words, utterance: id, kind: 'final', source: 'offline' }),
+      (error) => this.hearings.delete(id) && this.events.onFailed(id, messageOf(error)),
     );
   }
 
   cancel(id: number): void {
-    this.turns.get(id)?.latest?.abort.abort();
-    this.turns.get(id)?.settled?.abort.abort();
-    this.turns.delete(id);
+    this.hearings.get(id)?.latest?.abort.abort();
+    this.hearings.get(id)?.settled?.abort.abort();
+    this.hearings.delete(id);
   }
 
   close(): void {
-    for (const id of this.turns.keys()) this.cancel(id);
+    for (const id of this.hearings.keys()) this.cancel(id);
   }
 
-  private open(id: number): Turn | undefined {
-    const turn = this.turns.get(id);
-    return turn?.ended ? undefined : turn;
+  private open(id: number): Hearing | undefined {
+    const hearing = this.hearings.get(id);
+    return hearing?.ended ? undefined : hearing;
   }
 
-  private read(turn: Turn): Reading {
-    const { latest, audio, listen } = turn;
-    const unsettledMs = (latest?.durationMs ?? 0) - (turn.settled?.durationMs ?? 0);
-    if (latest?.endsQuietly && unsettledMs >= SETTLE_AFTER_MS) turn.settled = latest;
-    else if (latest !== turn.settled) latest?.abort.abort();
-    const { settled } = turn;
+  private read(hearing: Hearing): Reading {
+    const { latest, audio, durationMs, listen } = hearing;
+    const unsettledMs = (latest?.durationMs ?? 0) - (hearing.settled?.durationMs ?? 0);
+    if (latest?.endsQuietly && unsettledMs >= SETTLE_AFTER_MS) hearing.settled = latest;
+    else if (latest !== hearing.settled) latest?.abort.abort();
+    const { settled } = hearing;
     const abort = new AbortController();
-    const rest = this.hear(audio.samples(settled?.pieces), listen, abort.signal);
+    const rest = this.hear(joinSamples(audio.slice(settled?.pieces)), listen, abort.signal);
     const words = settled
       ? Promise.all([settled.words, rest]).then(
           ([before, after]) => joined(before, after),
-          () => this.hear(audio.samples(), listen, abort.signal),
+          () => this.hear(joinSamples(audio), listen, abort.signal),
         )
       : rest;
-    const pieces = audio.pieces.length;
-    turn.latest = { pieces, durationMs: audio.durationMs, endsQuietly: audio.isQuietFrom(pieces - 1), words, abort };
-    return turn.latest;
+    const pieces = audio.length;
+    hearing.latest = { pieces, durationMs, endsQuietly: isQuietFrom(audio, pieces - 1), words, abort };
+    return hearing.latest;
   }
 }

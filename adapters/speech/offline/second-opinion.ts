@@ -6,9 +6,9 @@ const MAX_PHRASES = 80;
 /** What callers put around an option. Allowed only in speech longer than a word, whose first sound they would swallow. */
 const OPENERS = ['i want', "i'd like", 'i need', 'give me', 'tell me about', 'number', 'option'];
 const CARRIED_FROM_MS = 900;
-const CARRIER = new RegExp(`^(?:(?:${OPENERS.join('|')}) )?(?:the )?(.+?)(?: please)?$`);
+const CARRIER_PHRASE = new RegExp(`^(?:(?:${OPENERS.join('|')}) )?(?:the )?(.+?)(?: please)?$`);
 
-interface Ballot {
+interface Candidates {
   /** The first recogniser's favourites come first. */
   phrases: Phrase[];
   /** The dictated words, where they are not a phrase. */
@@ -20,7 +20,7 @@ interface Ballot {
 export function secondOpinion(
   sphinx: Sphinx,
   audio: Float32Array,
-  { phrases, rival, speechMs }: Ballot,
+  { phrases, rival, speechMs }: Candidates,
 ): { phrase: Phrase; wording: string; overDictation: boolean } | 'dictation' | undefined {
   // If it cannot pronounce the favourite, whatever it picks instead is no evidence against it.
   if (!phrases[0] || !sphinx.knows(phrases[0].text)) return undefined;
@@ -30,7 +30,7 @@ export function secondOpinion(
   const overDictation = rival !== undefined && sphinx.knows(rival);
   const wording = sphinx.pick(audio, overDictation ? `${rule} | ${rival}` : rule);
   if (wording === rival) return 'dictation';
-  const bare = CARRIER.exec(wording)?.[1];
+  const bare = CARRIER_PHRASE.exec(wording)?.[1];
   const phrase = known.find(({ text }) => text === wording) ?? known.find(({ text }) => text === bare);
   return phrase && { phrase, wording, overDictation };
 }

@@ -34,7 +34,7 @@ export interface SileroResult {
   memory: SileroMemory;
 }
 
-interface Lane {
+interface BatchRow {
   window: Float32Array;
   result: SileroResult;
 }
@@ -50,27 +50,27 @@ export async function loadSilero(): Promise<(streams: SileroStream[]) => Promise
   const model = await loadModel('silero/vad.onnx');
   const sr = new Tensor('int64', [BigInt(LINE_RATE)], []);
 
-  async function judgeOneWindowEach(lanes: Lane[]): Promise<void> {
-    const input = new Float32Array(lanes.length * INPUT_SAMPLES);
-    const state = new Float32Array(LAYERS * lanes.length * LAYER_SIZE);
-    const offsetOf = (layer: number, lane: number) => (layer * lanes.length + lane) * LAYER_SIZE;
-    for (const [lane, { window, result }] of lanes.entries()) {
-      input.set(result.memory.context, lane * INPUT_SAMPLES);
-      input.set(window, lane * INPUT_SAMPLES + CONTEXT_SAMPLES);
-      for (const [layer, values] of result.memory.layers.entries()) state.set(values, offsetOf(layer, lane));
+  async function runBatch(rows: BatchRow[]): Promise<void> {
+    const input = new Float32Array(rows.length * INPUT_SAMPLES);
+    const state = new Float32Array(LAYERS * rows.length * LAYER_SIZE);
+    const offsetOf = (layer: number, row: number) => (layer * rows.length + row) * LAYER_SIZE;
+    for (const [row, { window, result }] of rows.entries()) {
+      input.set(result.memory.context, row * INPUT_SAMPLES);
+      input.set(window, row * INPUT_SAMPLES + CONTEXT_SAMPLES);
+      for (const [layer, values] of result.memory.layers.entries()) state.set(values, offsetOf(layer, row));
     }
     const { output, stateN } = await model.run({
-      input: floatTensor(input, lanes.length, INPUT_SAMPLES),
-      state: floatTensor(state, LAYERS, lanes.length, LAYER_SIZE),
+      input: floatTensor(input, rows.length, INPUT_SAMPLES),
+      state: floatTensor(state, LAYERS, rows.length, LAYER_SIZE),
       sr,
     });
-    for (const [lane, { window, result }] of lanes.entries()) {
-      result.chances.push(floatsOf(output)[lane] ?? 0);
+    for (const [row, { window, result }] of rows.entries()) {
+      result.chances.push(floatsOf(output)[row] ?? 0);
       result.memory = {
         peak: result.memory.peak,
         context: window.slice(-CONTEXT_SAMPLES),
         layers: result.memory.layers.map((_, layer) =>
-          floatsOf(stateN).slice(offsetOf(layer, lane), offsetOf(layer, lane) + LAYER_SIZE),
+          floatsOf(stateN).slice(offsetOf(layer, row), offsetOf(layer, row) + LAYER_SIZE),
         ),
       };
     }
@@ -83,7 +83,7 @@ export async function loadSilero(): Promise<(streams: SileroStream[]) => Promise
     }));
     const longest = Math.max(0, ...streams.map(({ samples }) => samples.length));
     for (let at = 0; at < longest; at += WINDOW_SAMPLES) {
-      const lanes: Lane[] = [];
+      const rows: BatchRow[] = [];
       for (const { samples, result } of work) {
         const window = samples.subarray(at, at + WINDOW_SAMPLES);
         if (window.length < WINDOW_SAMPLES) continue;
@@ -93,9 +93,9 @@ export async function loadSilero(): Promise<(streams: SileroStream[]) => Promise
         result.memory = { ...(silent ? freshMemory() : result.memory), peak };
         const gain = Math.min(GAIN.most, Math.max(1, GAIN.toward / peak));
         if (silent) result.chances.push(0);
-        else lanes.push({ window: toFloat(window).map((sample) => sample * gain), result });
+        else rows.push({ window: toFloat(window).map((sample) => sample * gain), result });
       }
-      if (lanes.length > 0) await judgeOneWindowEach(lanes);
+      if (rows.length > 0) await runBatch(rows);
     }
     return work.map(({ result }) => result);
   };

@@ -5,7 +5,7 @@ import { joinSamples } from '../../audio/samples.js';
 import { GAP_WINDOWS, MARGIN_WINDOWS, speechSpans, WINDOW_MS, WINDOW_SAMPLES } from '../speech-spans.js';
 import type { ThreadPool } from '../threads/pool.js';
 import type { RecogniserTasks } from '../threads/recogniser.js';
-import type { TranscriptSpan, Watch } from '../types.js';
+import type { TranscribeOptions, TranscriptSpan } from '../types.js';
 import type { SileroMemory } from './silero.js';
 
 type Pool = ThreadPool<RecogniserTasks>;
@@ -30,18 +30,22 @@ async function* blocksOf(channel: Channel): AsyncGenerator<Int16Array> {
 }
 
 /** Holds only the audio of the utterance in hand, so its memory does not grow with the channel's length. */
-export async function transcribe(pool: Pool, channel: Channel, watch: Watch = {}): Promise<TranscriptSpan[]> {
-  const { signal, onProgress } = watch;
+export async function transcribe(
+  pool: Pool,
+  channel: Channel,
+  options: TranscribeOptions = {},
+): Promise<TranscriptSpan[]> {
+  const { signal, onProgress } = options;
   const transcript: TranscriptSpan[] = [];
   let held: Int16Array = new Int16Array(0);
   let chances: number[] = [];
   let heldFromMs = 0;
   let memory: SileroMemory | undefined;
   for await (const block of blocksOf(channel)) {
-    const [judged] = await pool.run('judge', { samples: block, memory }, { signal });
-    memory = judged?.memory;
+    const [detected] = await pool.run('detect', [{ samples: block, memory }], { signal });
+    memory = detected?.memory;
     held = joinSamples([held, block]);
-    chances.push(...(judged?.chances ?? []));
+    chances.push(...(detected?.chances ?? []));
     let done = Math.max(0, chances.length - GAP_WINDOWS);
     for (const { from, to } of speechSpans(chances)) {
       if (to - MARGIN_WINDOWS + GAP_WINDOWS > chances.length) {
@@ -71,7 +75,7 @@ export async function hear(
   signal?: AbortSignal,
 ): Promise<Utterance> {
   if (samples.length <= WHOLE_LIMIT_MS * SAMPLES_PER_MS) return pool.run('hear', { samples, vocabulary }, { signal });
-  const spans = await transcribe(pool, [samples], signal && { signal });
+  const spans = await transcribe(pool, [samples], { signal });
   const confidence = spans.reduce((sum, span) => sum + span.confidence, 0) / (spans.length || 1);
   return { text: spans.map(({ text }) => text).join(' '), confidence };
 }
@@ -79,8 +83,8 @@ export async function hear(
 /** The recogniser makes words of tones and noise, so audio that no detector has passed is checked first. */
 export async function hearIfSpeech(pool: Pool, samples: Int16Array, vocabulary: Vocabulary): Promise<Utterance> {
   if (samples.length <= WHOLE_LIMIT_MS * SAMPLES_PER_MS) {
-    const [judged] = await pool.run('judge', { samples: joinSamples([samples, new Int16Array(WINDOW_SAMPLES)]) });
-    if (speechSpans(judged?.chances ?? []).length === 0) return { text: '' };
+    const [detected] = await pool.run('detect', [{ samples: joinSamples([samples, new Int16Array(WINDOW_SAMPLES)]) }]);
+    if (speechSpans(detected?.chances ?? []).length === 0) return { text: '' };
   }
   return hear(pool, samples, vocabulary);
 }

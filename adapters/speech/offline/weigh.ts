@@ -4,17 +4,17 @@ import type { Dictation } from './dictation.js';
 import type { Phrase, Scored } from './grammar.js';
 
 /** Whether a good answer is nearly always one of the stage's phrases, often one, or only when it is an interrupt. */
-export type Latitude = 'closed' | 'mixed' | 'free';
+export type Openness = 'closed' | 'mixed' | 'free';
 
 /** The belief from which a phrase is acted on. A wrong route costs far more than a question. */
 const ACT = 0.65;
 /** `otherWords`: how much rarer than a listed phrase any other words are. `ask`: the belief that is worth a question. */
-const PRIORS: Record<Latitude, { otherWords: number; ask: number }> = {
+const PRIORS: Record<Openness, { otherWords: number; ask: number }> = {
   closed: { otherWords: 0.05, ask: 0.02 },
   mixed: { otherWords: 0.1, ask: 0.15 },
   free: { otherWords: 1, ask: ACT },
 };
-const BYSTANDER_PRIOR = 0.1;
+const DISTRACTOR_PRIOR = 0.1;
 /** The second recogniser is right about nine times in ten, so its pick multiplies the odds about this much. */
 const SECOND_OPINION = 20;
 /** The weight of words that neither model came near. A longer phrase is far less likely to fit them by accident. */
@@ -23,7 +23,7 @@ const UNHEARD_OF = { weight: 0.02, perLetters: 5, mostPower: 2.5 };
 const ALTERNATIVE_SHARE = 0.2;
 
 export interface Evidence {
-  latitude: Latitude;
+  openness: Openness;
   dictation: Dictation;
   /** `phrase`: it spells one, so `scored` counts it. `on_topic`: it has one within it, or a number. */
   dictated: 'phrase' | 'on_topic' | 'other';
@@ -42,11 +42,11 @@ function confidenceOf(belief: number): number {
   return rounded(LEAST_CONFIDENCE + (belief / ACT) * (SURE_CONFIDENCE - LEAST_CONFIDENCE));
 }
 
-function dictationWeight({ latitude, dictation, dictated, second }: Evidence): number {
+function dictationWeight({ openness, dictation, dictated, second }: Evidence): number {
   if (dictated === 'phrase') return 0;
   // In a closed question, two votes for an unlisted word still leave its nearest option worth asking about.
-  const plausible = dictated === 'on_topic' || (second === 'dictation' && latitude !== 'closed');
-  return dictation.chance * (plausible ? 1 : PRIORS[latitude].otherWords);
+  const plausible = dictated === 'on_topic' || (second === 'dictation' && openness !== 'closed');
+  return dictation.chance * (plausible ? 1 : PRIORS[openness].otherWords);
 }
 
 /** Several words that fit the audio better than the dictation does are worth a question, on that evidence alone. */
@@ -58,11 +58,11 @@ function lastResort({ dictation, second }: Evidence): Utterance {
 
 /** Chooses between the stage's phrases and the dictation, by each one's chance times how often callers say such things. */
 export function weigh(evidence: Evidence): Utterance {
-  const { latitude, dictated, scored, second } = evidence;
+  const { openness, dictated, scored, second } = evidence;
   const weighed = scored
     .map(({ phrase, chance }) => {
       const support = typeof second === 'object' && phrase.label === second.phrase.label ? SECOND_OPINION : 1;
-      return { phrase, chance, weight: chance * support * (phrase.expected ? 1 : BYSTANDER_PRIOR) };
+      return { phrase, chance, weight: chance * support * (phrase.expected ? 1 : DISTRACTOR_PRIOR) };
     })
     .sort((a, b) => b.weight - a.weight);
   const [best, ...others] = weighed;
@@ -76,7 +76,7 @@ export function weigh(evidence: Evidence): Utterance {
   const overruled = others.some(({ phrase, chance }) => phrase.expected && chance > best.chance);
   const belief = Math.min(best.weight / total, overruled ? ACT / 2 : 1);
   const worthAsking = best.phrase.expected && dictated !== 'on_topic';
-  if (belief < (worthAsking ? PRIORS[latitude].ask : ACT)) return lastResort(evidence);
+  if (belief < (worthAsking ? PRIORS[openness].ask : ACT)) return lastResort(evidence);
   const alternatives = others
     .filter(({ phrase, weight }) => phrase.expected && weight >= ALTERNATIVE_SHARE * best.weight)
     .map(({ phrase }) => phrase.text);

@@ -1,41 +1,31 @@
-import { setPriority } from 'node:os';
-import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf, UserError } from '../../user-error.js';
 
 /** What a thread can be asked, by name. Arguments and results are copied between threads. */
 export type Tasks = Record<string, (input: never) => unknown>;
 
-export interface TaskMessage {
-  task: string;
-  input: never;
-}
+/** With no task, it only loads the models. */
+export type Request = { task?: string; input?: unknown };
 
-export type ThreadMessage = { ready: true } | { output: never } | { error: string; fromUser: boolean };
+/** A task's own error is a reply, so that the pool can tell it from the loss of the thread. */
+export type Reply = { output: never } | { error: string; fromUser: boolean; loading: boolean };
 
-/** Below every call's work, yet not starved on a busy machine. */
-const BACKGROUND_NICENESS = 10;
-
-// Only on Linux does a priority belong to one thread and not to the whole process.
-if (workerData?.background && process.platform === 'linux') {
-  try {
-    setPriority(BACKGROUND_NICENESS);
-  } catch {
-    // The process already runs at a lower priority than this.
-  }
-}
-
-/** A thread's last statement: says that its models are loaded, then answers one task at a time. */
-export function serve(tasks: Tasks): void {
-  const port = parentPort;
-  if (!port) throw new Error('This file runs only as a worker thread.');
-  port.on('message', async ({ task, input }: TaskMessage) => {
+/** A thread's default export. If `load` fails, the next request tries it again. */
+export function serve(load: () => Promise<Tasks>) {
+  let tasks: Tasks | undefined;
+  return async ({ task, input }: Request) => {
     try {
-      port.postMessage({ output: await tasks[task]?.(input) });
+      tasks ??= await load();
+      return { output: task && (await tasks[task]?.(input as never)) };
     } catch (error) {
-      // After a trap, a WebAssembly module's memory cannot be trusted: dying gets this thread replaced.
-      if (error instanceof WebAssembly.RuntimeError) throw error;
-      port.postMessage({ error: messageOf(error), fromUser: error instanceof UserError });
+      // After a trap, a WebAssembly module's memory cannot be trusted: an uncaught error gets this thread replaced.
+      if (error instanceof WebAssembly.RuntimeError) {
+        await new Promise(() =>
+          setImmediate(() => {
+            throw error;
+          }),
+        );
+      }
+      return { error: messageOf(error), fromUser: error instanceof UserError, loading: !tasks };
     }
-  });
-  port.postMessage({ ready: true });
+  };
 }

@@ -3,9 +3,9 @@ import { resample } from '../../audio/resample.js';
 import { joinSamples, toFloat, toInt16, trimQuiet } from '../../audio/samples.js';
 import { readWav, readWavFile } from '../../audio/wav.js';
 import { type Clip, clipOf } from '../clip.js';
-import type { OfflineVoice } from '../config.js';
 import { loadFlite } from '../offline/flite.js';
 import { speakable } from '../offline/speakable.js';
+import type { OfflineSpeech } from '../types.js';
 import { serve } from './serve.js';
 
 /** 40 dB under the loudest part. */
@@ -17,16 +17,13 @@ const TAIL_MS = 200;
 /** Flite's time and memory grow faster than its text, so a long sentence is rendered in parts. */
 const PART = /\S.{0,298}[,;:.?!](?= |$)|\S.{0,299}(?= |$)|\S{1,300}/g;
 
-const flite = await loadFlite();
-
 function evenlyPadded(samples: Int16Array): Clip {
   const spoken = trimQuiet(samples, QUIET_SHARE, LEAD_MS * SAMPLES_PER_MS);
   return clipOf(joinSamples([spoken, new Int16Array(TAIL_MS * SAMPLES_PER_MS)]));
 }
 
-const tasks = {
-  /** `speed` raises the pitch with the pace, as a tape would. */
-  async speak({ text, voice, speed = 1 }: { text: string; voice: OfflineVoice; speed?: number }): Promise<Clip> {
+const tasksWith = (flite: Awaited<ReturnType<typeof loadFlite>>) => ({
+  async speak({ text, voice, speed = 1 }: OfflineSpeech): Promise<Clip> {
     const plain = speakable(text);
     const parts = (plain.length <= 300 ? [plain] : (plain.match(PART) ?? [])).filter((part) => /[a-z\d]/i.test(part));
     const samples = joinSamples(await Promise.all(parts.map((part) => readWav(flite(part, voice)))));
@@ -44,7 +41,7 @@ const tasks = {
   async readRecording({ path, name }: { path: string; name: string }): Promise<Clip> {
     return clipOf(await readWavFile(path, name));
   },
-};
+});
 
-export type VoiceTasks = typeof tasks;
-serve(tasks);
+export type VoiceTasks = ReturnType<typeof tasksWith>;
+export default serve(async () => tasksWith(await loadFlite()));
