@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import type { DatabaseCheck } from '../adapters/database/database.js';
 import { createLogger, type Logger } from '../adapters/logger.js';
 import { secretFile } from '../adapters/secret-file.js';
+import type { SpeechThreads } from '../adapters/speech/threads/threads.js';
 import { messageOf, UserError } from '../adapters/user-error.js';
 import { openVault } from '../adapters/vault.js';
 import type { Tokens } from '../console/api/access.js';
@@ -30,7 +31,8 @@ function tokensOf({ env, dataDir }: Config): Tokens {
 /** What commands share. Each part is loaded and opened on first use, so a command pays only for what it touches. */
 export type Context = ReturnType<typeof createContext>;
 
-export function createContext(config: Config, logger: Logger) {
+/** What is given in `shared` outlives the context, which does not close it. */
+export function createContext(config: Config, logger: Logger, shared: { speechThreads?: SpeechThreads } = {}) {
   const { dataDir, projectDir, env } = config;
   const cleanUps: (() => unknown)[] = [];
   /** Runs when the context closes, before whatever was opened earlier. */
@@ -69,9 +71,12 @@ export function createContext(config: Config, logger: Logger) {
   const speech = once(async () => {
     const { createSpeech } = await import('../adapters/speech/speech.js');
     const { loadHostedEngines } = await import('../adapters/speech/hosted.js');
+    const { openSpeechThreads } = await import('../adapters/speech/threads/threads.js');
+    const threads =
+      shared.speechThreads ?? closing(openSpeechThreads({ recognisers: config.speech.recogniser_threads, logger }));
     const hosted = await loadHostedEngines(modelSetup(config, env));
     const { folderOf } = await versions();
-    return closing(createSpeech({ settings: config.speech, hosted, blobs: await blobs(), folderOf, logger }));
+    return createSpeech({ settings: config.speech, hosted, threads, blobs: await blobs(), folderOf, logger });
   });
   const catalog = once(async () => {
     const { openCatalog } = await import('../preflow/catalog.js');

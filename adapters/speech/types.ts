@@ -27,7 +27,6 @@ export interface Speech {
   ): Promise<TranscriptSpan[]>;
   /** Renders in any of the offline voices, and keeps nothing. */
   speakOffline(request: OfflineSpeech): Promise<Clip>;
-  close(): Promise<void>;
 }
 
 export interface OfflineSpeech {

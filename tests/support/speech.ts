@@ -6,6 +6,7 @@ import { openBlobs } from '../../adapters/blobs/blobs.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { loadHostedEngines } from '../../adapters/speech/hosted.js';
 import { createSpeech } from '../../adapters/speech/speech.js';
+import { openSpeechThreads } from '../../adapters/speech/threads/threads.js';
 import { modelApisConfigShape, modelSetup } from '../../cli/model-apis.js';
 import type { Expectation, Listen } from '../../engine/call/listening.js';
 
@@ -16,10 +17,11 @@ export const setupFrom = (settings = {}, env = {}) => modelSetup(z.object(modelA
 export function openSpeech({ settings = {}, shared = '', hosted = {} } = {}) {
   const folder = shared || mkdtempSync(join(tmpdir(), 'riff-speech-'));
   const blobs = openBlobs({ dataDir: folder });
-  const parts = { hosted, blobs, folderOf: () => folder, logger: silentLogger };
+  const threads = openSpeechThreads({ recognisers: 1, logger: silentLogger });
+  const parts = { hosted, threads, blobs, folderOf: () => folder, logger: silentLogger };
   const speech = createSpeech({ ...parts, settings: setupFrom(settings).settings.speech });
   async function close() {
-    await speech.close();
+    await threads.close();
     if (!shared) rmSync(folder, { recursive: true, force: true });
   }
   return { ...speech, folder, blobs, close };
