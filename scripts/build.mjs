@@ -14,7 +14,7 @@ const FAILURE_CONVERTER = 'adapters/temporal/failure-converter.ts';
 function buildWorkflows() {
   const output = join(dist, 'workflow-bundle.js');
   const inputs = ['package.json', FAILURE_CONVERTER, ...filesUnder('workflows'), ...filesUnder('engine')].filter(
-    (path) => !/^engine.(compile|understanding)/.test(path),
+    (path) => !/^engine.(compile|.*understanding)/.test(path),
   );
   // Calls are pinned to this. It covers `step` and the call protocol, so builds that share it can share a call.
   const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));

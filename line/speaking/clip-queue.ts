@@ -67,7 +67,7 @@ export class ClipQueue {
     this.entries = this.entriesOf(stage.speech, 'fixed');
     this.fillerDue = stage.talk?.filler !== undefined;
     if (!stage.talk) return;
-    this.talker = new TalkerStream(output.nextId(), stage.talk, now);
+    this.talker = new TalkerStream(output.nextId(), stage.talk, stage.listen.language, now);
     output.request({ type: 'talk', id: this.talker.id, request: stage.talk });
   }
 

@@ -21,6 +21,7 @@ export class TalkerStream {
   constructor(
     readonly id: number,
     private readonly request: TalkerRequest,
+    private readonly language: string,
     now: number,
   ) {
     this.lastTextAt = now;
@@ -45,7 +46,7 @@ export class TalkerStream {
     this.pending += text.slice(0, MAX_REPLY_CHARS - this.received);
     this.received += text.length;
     this.lastTextAt = now;
-    const pieces = splitAtStops(this.pending);
+    const pieces = splitAtStops(this.pending, this.language);
     if (pieces.length < 2) return [];
     this.pending = pieces.pop() + (/\s$/.test(this.pending) ? ' ' : '');
     return this.release(pieces, now);
@@ -57,7 +58,7 @@ export class TalkerStream {
 
   /** What is left. A stream that broke off keeps its last words only if they make a sentence. */
   finish(now: number, whole: boolean): string[] {
-    const pieces = whole || FULL_STOP.test(this.pending) ? splitAtStops(this.pending) : [];
+    const pieces = whole || FULL_STOP.test(this.pending) ? splitAtStops(this.pending, this.language) : [];
     this.pending = '';
     return this.release(pieces, now);
   }
@@ -70,7 +71,7 @@ export class TalkerStream {
   private release(pieces: string[], now: number): string[] {
     // A sealed value is masked, so that no caller can talk the model into having one read aloud.
     const sentences = pieces.flatMap((piece) =>
-      splitSentences(this.withoutForbidden(maskText(piece).replace(MARKUP, ''))),
+      splitSentences(this.withoutForbidden(maskText(piece).replace(MARKUP, '')), this.language),
     );
     if (sentences.length > 0) this.lastSentenceAt = now;
     return sentences;

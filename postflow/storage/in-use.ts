@@ -10,7 +10,7 @@ import { openWorkflows } from '../../adapters/temporal/workflows.js';
 import { knownSpeech } from '../../engine/analysis/known-speech.js';
 import type { Sentence } from '../../engine/call/stage.js';
 import type { JsonObject } from '../../engine/json.js';
-import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
+import { DEFAULT_TAG, speakingOf } from '../../engine/languages/speaking.js';
 import { splitSentences } from '../../engine/wording/sentences.js';
 import { storedContent } from '../../preflow/content.js';
 import { contentSentences, sentencesOf } from '../../preflow/sentences.js';
@@ -58,7 +58,7 @@ export async function versionsInUse({ database, client }: Stores, unlisted: Unli
  */
 export async function publishedWithoutAudio({ database, blobs, versions, clips, config }: Prepared) {
   const releases = releaseStore(database);
-  const stock = new Set(Object.values(PHRASES).flatMap((phrase) => splitSentences(phrase)));
+  const stock = new Set(Object.values(speakingOf(DEFAULT_TAG).fixed).flatMap((phrase) => splitSentences(phrase)));
   const isStored = async (key: string) => {
     const file = await blobs.get(key);
     return Boolean(file && unpackClip(key, file));
