@@ -1,6 +1,6 @@
 import type { CallStart, CallState } from '../call/state.js';
 import { afterCallActions } from '../machine/after-call.js';
-import { describeUnhandled } from '../machine/talk/handlers.js';
+import { describeUnhandled } from '../machine/kinds/talk/handlers.js';
 import { maskValues } from '../sealed.js';
 import { planOf } from '../step.js';
 import { DO_NOT_CALL } from '../tools/callback.js';

@@ -1,9 +1,9 @@
 import type { Sentence } from '../call/stage.js';
 import { isJsonObject, type Json, type JsonObject } from '../json.js';
 import { speakingOf } from '../languages/speaking.js';
-import { keypadHelp } from '../machine/form.js';
-import { howToChoose, labelOf, MORE } from '../machine/menu.js';
-import { isAskable } from '../machine/talk/stages.js';
+import { keypadHelp } from '../machine/kinds/form.js';
+import { howToChoose, labelOf, MORE } from '../machine/kinds/menu.js';
+import { isAskable } from '../machine/kinds/talk/stages.js';
 import type { CollectState, Field, Phrasing, Plan, PlanState, Prompt, Route } from '../plan/plan.js';
 import { isTalking, talkRoutes } from '../plan/talk.js';
 import { isTemplate } from '../templates/render.js';

@@ -1,7 +1,7 @@
 import type { Listen } from '../call/listening.js';
 import { ENGINE_VERSION } from '../call/state.js';
-import { formQuestion } from '../machine/form.js';
-import { menuQuestion } from '../machine/menu.js';
+import { formQuestion } from '../machine/kinds/form.js';
+import { menuQuestion } from '../machine/kinds/menu.js';
 import { newVisit, Transition } from '../machine/transition.js';
 import type { Plan } from '../plan/plan.js';
 import { initialState } from '../step.js';
@@ -15,7 +15,7 @@ const fixedWords = (template: string): string => template.replace(/\{\{.*?\}\}|\
 export function listenAt(plan: Plan, name: string): Listen | undefined {
   const call = { id: '', from: null, to: null, direction: 'inbound', transport: 'none' } as const;
   const state = initialState({ engine: ENGINE_VERSION, plan, call, startedAt: 0, config: {}, content: {}, slots: {} });
-  const transition = new Transition(plan, { ...state, slots: {}, visit: newVisit(`${name}#1`, name) });
+  const transition = new Transition(plan, { ...state, slots: {}, visit: newVisit(`${name}#1`, name, 0) });
   const { here } = transition;
   // Prompts may need values that only a call has, and play no part in listening.
   if (here?.kind === 'choose') {

@@ -1,3 +1,5 @@
+import type { CallState } from './state.js';
+
 /** A call that passes one of these is ended politely. They bound its record, and the work that one caller can cause. */
 export const MAX_INPUTS = 4000;
 export const MAX_JOBS = 500;
@@ -23,3 +25,18 @@ export const MAX_ASKS = 12;
 export const MAX_DETOURS = 5;
 /** Items of a run-time list that a caller can choose from. */
 export const MAX_LIST_ITEMS = 500;
+
+/** `step` replaces what it changes, so an object that it has kept need not be measured again. */
+const sizes = new WeakMap<object, number>();
+
+function charsOf(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return String(value).length;
+  const chars = sizes.get(value) ?? JSON.stringify(value).length;
+  sizes.set(value, chars);
+  return chars;
+}
+
+export function holdsTooMuch({ results, slots, settled }: CallState): boolean {
+  const held = [...Object.values(results), ...Object.values(slots), ...settled];
+  return held.reduce<number>((sum, value) => sum + charsOf(value), 0) > MAX_HELD_CHARS;
+}

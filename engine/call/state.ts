@@ -1,11 +1,10 @@
 import type { Json, JsonObject } from '../json.js';
-import type { Reply } from '../machine/asking.js';
-import type { Conversation, Exchange } from '../machine/talk/conversation.js';
 import type { Plan } from '../plan/plan.js';
 import type { Speakable } from '../wording/speakable.js';
+import type { Conversation, Exchange, Steps } from './conversation.js';
 import type { Transport } from './input.js';
 import type { FailureKind, Job, JobResult } from './job.js';
-import type { Target } from './listening.js';
+import type { Meaning, Target } from './listening.js';
 import type { Stage } from './stage.js';
 
 /** Of what a `CallStart` means. Raise it when an earlier release would misread one: that release then refuses the call. */
@@ -66,6 +65,9 @@ export type Question =
 export interface Visit {
   id: string;
   state: string;
+  enteredAt: number;
+  /** The call has come back from a detour. */
+  resumed: boolean;
   question?: Question;
   /** Misses and silences at this question. */
   misses: number;
@@ -83,11 +85,23 @@ export interface Visit {
   awaitedJob?: string;
   /** What is being said ahead of the wait for it, which its result must not cut off. */
   lead?: Speakable[];
+  /** Its result, in open conversation, if that came while something was being said. */
+  result?: JobResult;
   corrections: number;
   holds: number;
   exchange?: Exchange;
+  steps?: Steps;
   doubt?: Doubt;
   doubts: number;
+}
+
+/** A key or an utterance, and what it was taken to mean. `text` is absent for keys. */
+export interface Reply {
+  meaning: Meaning;
+  text?: string;
+  key?: string;
+  /** When the words began. */
+  startedAt?: number;
 }
 
 /** The caller is being asked whether they meant an urgent interrupt. The rest is what a "no" goes back to. */

@@ -2,7 +2,7 @@ import type { DeferredAction } from '../call/job.js';
 import type { CallState } from '../call/state.js';
 import type { Plan } from '../plan/plan.js';
 import { TemplateError } from '../templates/render.js';
-import { deferredAction } from './do.js';
+import { deferredAction } from './kinds/do.js';
 import { Transition } from './transition.js';
 
 /** The flow's `after_call` work for a call that is over. An entry whose template fails is a problem for staff, and the rest still run. */

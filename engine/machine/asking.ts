@@ -1,23 +1,17 @@
 import { MAX_ASKS } from '../call/limits.js';
-import type { Expectation, Meaning } from '../call/listening.js';
+import type { Expectation, Sense } from '../call/listening.js';
 import type { Stage } from '../call/stage.js';
-import type { Question, Visit } from '../call/state.js';
-import type { ChooseState, CollectState } from '../plan/plan.js';
+import type { Question, Reply, Visit } from '../call/state.js';
+import type { ChooseState, CollectState, PlanState } from '../plan/plan.js';
 import { builtIn, givenText, type Speakable } from '../wording/speakable.js';
 import { apologise } from './ending.js';
 import { follow } from './routes.js';
-import type { Move, Transition } from './transition.js';
+import type { Next, Transition } from './transition.js';
 
 export type AskingState = ChooseState | CollectState;
 
-/** A key or an utterance, and what it was taken to mean. `text` is absent for keys. */
-export interface Reply {
-  meaning: Meaning;
-  text?: string;
-  key?: string;
-  /** When the words began. */
-  startedAt?: number;
-}
+export const isAsking = (state: PlanState | undefined): state is AskingState =>
+  state !== undefined && 'attempts' in state;
 
 /** A question, ready to be put or put again. */
 export interface Asked {
@@ -61,13 +55,18 @@ export function put(
   });
 }
 
+export function resetAttempts({ visit }: Transition): void {
+  Object.assign(visit, { misses: 0, silences: 0, asks: 0 });
+}
+
 /** The caller has been understood, so the next question starts with a clean slate. */
 export function progress(transition: Transition): void {
-  Object.assign(transition.visit, { misses: 0, silences: 0, asks: 0, clarified: false, countedFrom: undefined });
+  resetAttempts(transition);
+  Object.assign(transition.visit, { clarified: false, countedFrom: undefined });
   transition.state.giveUpsInARow = 0;
 }
 
-export function giveUp(transition: Transition, state: AskingState, reason: string): Move | undefined {
+export function giveUp(transition: Transition, state: AskingState, reason: string): Next {
   transition.emit({ type: 'gave_up', reason });
   if (!state.onGiveUp || ++transition.state.giveUpsInARow > 1)
     return apologise(transition, reason === 'no_input' ? reason : 'no_usable_answer', 'gaveUp');
@@ -78,21 +77,16 @@ export type Failure = { reason: 'no_input' | 'no_match' | 'invalid' | 'refused';
 
 export const SILENCE: Failure = { reason: 'no_input', apology: [builtIn('noInput')] };
 export const REFUSAL: Failure = { reason: 'refused', apology: [builtIn('refused')] };
-export const missOf = ({ text }: Reply): Failure => ({
-  reason: 'no_match',
-  apology: [builtIn(text === undefined ? 'wrongKey' : 'noMatch')],
-});
+export const MISS: Failure = { reason: 'no_match', apology: [builtIn('noMatch')] };
+export const WRONG_KEY: Failure = { reason: 'no_match', apology: [builtIn('wrongKey')] };
+export const missOf = ({ text }: Reply): Failure => (text === undefined ? WRONG_KEY : MISS);
 
 export const isLastAttempt = ({ visit }: Transition, state: AskingState): boolean =>
   visit.misses + visit.silences + 1 >= state.attempts || visit.asks >= MAX_ASKS;
 
 /** Climbs the reprompt ladder, or gives up at its top. */
-export function fail(
-  transition: Transition,
-  state: AskingState,
-  asked: Asked,
-  { reason, apology }: Failure,
-): Move | undefined {
+export function fail(transition: Transition, state: AskingState, asked: Asked, failure: Failure): Next {
+  const { reason, apology } = failure;
   const { visit } = transition;
   if (isLastAttempt(transition, state)) return giveUp(transition, state, reason);
   visit[reason === 'no_input' ? 'silences' : 'misses']++;
@@ -101,12 +95,9 @@ export function fail(
   transition.emit({ type: 'reprompt', reason, attempt });
   const explained = reason === 'invalid' || reason === 'refused';
   const authored = explained || asked.reprompts === 'none' ? undefined : state.reprompts.slice(0, attempt).at(-1);
-  if (authored)
-    return put(transition, state, asked, [
-      ...transition.speak(authored),
-      ...(asked.reprompts === 'lead' ? asked.prompt : []),
-    ]);
-  return put(transition, state, asked, [...apology, ...(attempt > 1 ? asked.help : asked.prompt)]);
+  if (!authored) return put(transition, state, asked, [...apology, ...(attempt > 1 ? asked.help : asked.prompt)]);
+  const prompt = asked.reprompts === 'lead' ? asked.prompt : [];
+  return put(transition, state, asked, [...transition.speak(authored), ...prompt]);
 }
 
 /** Replies to words that were understood and are no answer. Only the first at a question is free. */
@@ -114,9 +105,9 @@ export function clarify(
   transition: Transition,
   state: AskingState,
   inForce: Asked,
-  { reply, asks, mentioned }: Extract<Meaning, { kind: 'clarify' }>,
+  { reply, asks, mentioned }: Omit<Extract<Sense, { kind: 'clarify' }>, 'kind'>,
   apology = reply ? givenText(reply) : [builtIn('invalid')],
-): Move | undefined {
+): Next {
   const { visit } = transition;
   const { expect } = inForce;
   const asked = mentioned && expect.kind === 'slot' ? { ...inForce, expect: { ...expect, mentioned } } : inForce;
@@ -135,7 +126,7 @@ export function askAgain(
   state: AskingState,
   asked: Asked,
   reason: 'check_in' | 'repeat',
-): Move | undefined {
+): Next {
   if (++transition.visit.asks > MAX_ASKS) return giveUp(transition, state, reason);
   transition.visit.silences = 0;
   transition.emit({ type: 'reprompt', reason, attempt: transition.visit.misses });

@@ -5,8 +5,8 @@ import type { CallState } from '../call/state.js';
 import type { Plan } from '../plan/plan.js';
 import { builtIn } from '../wording/speakable.js';
 import { endCall } from './ending.js';
-import { takeEvent } from './talk/inputs.js';
-import type { Move, Transition } from './transition.js';
+import { takeEvent } from './kinds/talk/talk.js';
+import type { Next, Transition } from './transition.js';
 
 const MAX_WAITING_EVENTS = 10;
 
@@ -52,10 +52,10 @@ export function refusalOf(plan: Plan, state: CallState, command: Command): Comma
 }
 
 /** The trace has an `operator_command` only for one that took effect. */
-export function obey(transition: Transition, command: Command): Move | undefined {
+export function obey(transition: Transition, command: Command): Next {
   const { action } = command;
   const refusal = refusalOf(transition.plan, transition.state, command);
-  if (refusal) return void transition.emit({ type: 'warning', code: `${action}_refused`, message: refusal.message });
+  if (refusal) return transition.warn(`${action}_refused`, refusal.message);
   transition.emit({ type: 'operator_command', to: null, ...command });
   if (action === 'event') return takeEvent(transition, command.name);
   if (action === 'end')

@@ -2,7 +2,6 @@ import type { Hangup } from '../call/input.js';
 import { type Cause, type Ending, endingBy, stockEnding } from '../call/outcomes.js';
 import { maskText } from '../sealed.js';
 import { builtIn, type FixedName, type Speakable } from '../wording/speakable.js';
-import { reportWaitingEvents } from './talk/handlers.js';
 import type { Transition } from './transition.js';
 
 /** A call that was stopped from outside its flow cannot be opened again. */
@@ -19,22 +18,13 @@ export function endCall(
   if (transition.state.outcome === null) Object.assign(transition.state, { outcome, explanation });
   transition.visit.awaitedJob = undefined;
   const final = after === 'leave' || FINAL_OUTCOMES.includes(outcome) || transition.state.call.answeredBy === 'machine';
-  transition.setStage({
-    speech,
-    bargeIn: false,
-    listen: transition.listenFor({ kind: 'nothing' }, final ? 'none' : 'urgent'),
-    after,
-  });
+  const listen = transition.listenFor({ kind: 'nothing' }, final ? 'none' : 'urgent');
+  transition.setStage({ speech, bargeIn: false, listen, after });
   if (!transition.plan.needsCaller && transition.state.call.transport === 'none')
     lineGone(transition, { type: 'hangup', by: 'riff' });
 }
 
-export function apologise(
-  transition: Transition,
-  cause: Cause,
-  reason: FixedName | undefined,
-  detail?: string,
-): undefined {
+export function apologise(transition: Transition, cause: Cause, reason?: FixedName, detail?: string): undefined {
   const ending = endingBy(cause, transition.visit.state, detail && maskText(detail));
   return endCall(transition, ending, [...(reason ? [builtIn(reason)] : []), builtIn('callAgain'), builtIn('goodbye')]);
 }
@@ -54,11 +44,6 @@ export function lineGone(transition: Transition, { by, outcome = 'caller_hung_up
   if (state.outcome === null)
     Object.assign(state, outcome === 'failed' ? endingBy('not_connected', '') : stockEnding(outcome));
   transition.visit.awaitedJob = undefined;
-  transition.emit({
-    type: 'call_ended',
-    outcome: state.outcome ?? outcome,
-    by,
-    ...(state.explanation && { explanation: state.explanation }),
-  });
-  reportWaitingEvents(transition);
+  const { explanation } = state;
+  transition.emit({ type: 'call_ended', outcome: state.outcome ?? outcome, by, ...(explanation && { explanation }) });
 }

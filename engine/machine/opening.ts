@@ -3,7 +3,7 @@ import { stockEnding } from '../call/outcomes.js';
 import { maskValues } from '../sealed.js';
 import { endCall } from './ending.js';
 import { follow } from './routes.js';
-import type { Move, Transition } from './transition.js';
+import type { Next, Transition } from './transition.js';
 
 /** A person who answered hears silence meanwhile, so a slow verdict is taken to mean a person. */
 const DETECTION_MS = 4000;
@@ -17,7 +17,7 @@ function waitSilently(transition: Transition, forMs: number): undefined {
 }
 
 /** Starts the flow, once it is known, or no longer worth waiting to know, who is there. */
-export function begin(transition: Transition): Move | undefined {
+export function begin(transition: Transition): Next {
   const { plan, state } = transition;
   state.phase = 'live';
   state.detectsMachine = false;
@@ -27,7 +27,7 @@ export function begin(transition: Transition): Move | undefined {
     : { to: plan.onMachine, cause: 'on_machine' };
 }
 
-function beginOrWait(transition: Transition): Move | undefined {
+function beginOrWait(transition: Transition): Next {
   const { call, detectsMachine } = transition.state;
   if (detectsMachine && call.answeredBy === null) return waitSilently(transition, DETECTION_MS);
   if (detectsMachine && call.answeredBy === 'machine' && transition.plan.onMachine)
@@ -35,7 +35,7 @@ function beginOrWait(transition: Transition): Move | undefined {
   return begin(transition);
 }
 
-export function attach(transition: Transition, transport: Transport): Move | undefined {
+export function attach(transition: Transition, transport: Transport): Next {
   const { state, here } = transition;
   const resumed = state.phase !== 'new';
   state.call = { ...state.call, transport };
@@ -48,7 +48,7 @@ export function attach(transition: Transition, transport: Transport): Move | und
   return greeting && state.outcome === null ? follow(transition, here.next, 'reconnected') : undefined;
 }
 
-export function answeredBy(transition: Transition, by: 'human' | 'machine' | 'unknown'): Move | undefined {
+export function answeredBy(transition: Transition, by: 'human' | 'machine' | 'unknown'): Next {
   const { state } = transition;
   if (state.call.answeredBy !== null) return undefined;
   state.call = { ...state.call, answeredBy: by };
@@ -58,7 +58,7 @@ export function answeredBy(transition: Transition, by: 'human' | 'machine' | 'un
   return state.phase === 'detecting' || spokeTooSoon ? beginOrWait(transition) : undefined;
 }
 
-export function beep(transition: Transition): Move | undefined {
+export function beep(transition: Transition): Next {
   const { state } = transition;
   if (!state.detectsMachine || state.call.answeredBy === 'human') return undefined;
   state.call = { ...state.call, answeredBy: 'machine' };

@@ -1,9 +1,11 @@
+import type { Conversation, Exchange, Steps } from '../call/conversation.js';
+import type { Job } from '../call/job.js';
 import type { Expectation, Listen } from '../call/listening.js';
 import type { Stage } from '../call/stage.js';
-import type { CallState, FormProgress, Visit } from '../call/state.js';
+import type { CallState, FormProgress, Reply, Visit } from '../call/state.js';
 import type { StepEvent, TraceBody, Writer } from '../call/trace.js';
 import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
-import type { Expression, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan/plan.js';
+import type { Expression, Field, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan/plan.js';
 import { printAsPython } from '../python/values.js';
 import { maskText, maskValues } from '../sealed.js';
 import {
@@ -24,7 +26,6 @@ import {
 } from '../wording/speakable.js';
 import { asSpeech, localeOf, scopeOf, spokenValueAt, textScopeOf, tryCondition } from './scope.js';
 
-/** Where to go next. A handler that returns none has set the stage, or left it as it was. */
 export interface Move {
   to: string;
   cause: string;
@@ -33,12 +34,17 @@ export interface Move {
   handling?: string[];
 }
 
+/** Where to go next. A handler that returns no move has set the stage, or left it as it was. */
+export type Next = Move | undefined;
+
 /** Blocks whose printed text a template can work on, so that their values must be in words at once. */
 const REUSES_TEXT = /\{%[-+]?\s*(?:macro|call|filter|endset)\b/;
 
-export const newVisit = (id: string, state: string): Visit => ({
+export const newVisit = (id: string, state: string, enteredAt: number, resumed = false): Visit => ({
   id,
   state,
+  enteredAt,
+  resumed,
   misses: 0,
   silences: 0,
   asks: 0,
@@ -51,8 +57,8 @@ export const newVisit = (id: string, state: string): Visit => ({
 });
 
 /**
- * The work of applying one input. It owns a shallow copy of the state and of the visit; everything deeper is
- * replaced, never changed, so the state that was passed in stays as it was.
+ * The work of applying one input. It owns shallow copies of the state, the visit and their records of conversation.
+ * Everything deeper is replaced, never changed, so the state that was passed in stays as it was.
  */
 export class Transition {
   readonly state: CallState;
@@ -70,12 +76,47 @@ export class Transition {
     /** A look ahead, whose result is thrown away. */
     readonly rehearsal = false,
   ) {
-    this.state = { ...state, visit: { ...state.visit } };
-    this.awaitedBefore = state.visit.awaitedJob;
+    const { visit, conversation } = state;
+    this.state = { ...state, visit: { ...visit } };
+    if (conversation) this.state.conversation = { ...conversation };
+    if (visit.exchange) this.visit.exchange = { ...visit.exchange };
+    if (visit.steps) this.visit.steps = { ...visit.steps };
+    this.awaitedBefore = visit.awaitedJob;
   }
 
   get visit(): Visit {
     return this.state.visit;
+  }
+
+  get conversation(): Conversation {
+    const { state } = this;
+    const quietSince = state.now;
+    state.conversation ??= {
+      messages: [],
+      failures: 0,
+      quietSince,
+      moves: [],
+      notes: [],
+      env: {},
+      tried: {},
+      events: [],
+    };
+    return state.conversation;
+  }
+
+  get exchange(): Exchange {
+    this.visit.exchange ??= { turns: 0, lingered: 0, replied: false, keys: '', toReadBack: [] };
+    return this.visit.exchange;
+  }
+
+  get steps(): Steps {
+    this.visit.steps ??= { due: [], tries: 0 };
+    return this.visit.steps;
+  }
+
+  /** The open job that the call is waiting for. */
+  get awaitedJob(): Job | undefined {
+    return this.state.jobs.find(({ id }) => id === this.visit.awaitedJob);
   }
 
   /** Undefined before the start state is entered. */
@@ -87,12 +128,16 @@ export class Transition {
     return Object.hasOwn(this.plan.states, name) ? this.plan.states[name] : undefined;
   }
 
-  emit(body: TraceBody): void {
+  emit(body: TraceBody): undefined {
     this.events.push({ ...body, seq: this.state.seq, at: this.state.now, visit_id: this.visit.id });
   }
 
   warn(code: string, message: string): undefined {
     this.emit({ type: 'warning', code, message });
+  }
+
+  ignore(reason: string, { key, text }: Partial<Reply>): undefined {
+    this.emit({ type: 'input_ignored', reason, heard: key ?? text ?? '' });
   }
 
   scope(extra?: Scope): Scope {
@@ -150,6 +195,15 @@ export class Transition {
     return this.state.slots[name] ?? null;
   }
 
+  emptyAmong(fields: Field[]): Field[] {
+    return fields.filter(({ slot }) => this.slot(slot) === null);
+  }
+
+  /** The names for trying a value that is not in its slot yet. */
+  trying(slot: string, value: Json): Scope {
+    return { value, slots: { ...this.state.slots, [slot]: value } };
+  }
+
   /** A new value empties the slots and results that depended on the old one. Those take nothing further with them. */
   write(slot: string, value: Json, writer: Writer): void {
     const old = this.slot(slot);
@@ -157,11 +211,8 @@ export class Transition {
     this.state.slots = { ...this.state.slots, [slot]: value };
     this.emit({ type: 'slot_write', slot, old: maskValues(old), new: maskValues(value), writer });
     const stale = writer === 'clear' ? undefined : this.plan.slots[slot]?.invalidates;
-    if (!stale) return;
-    for (const name of stale) this.write(name, null, 'clear');
-    this.state.results = Object.fromEntries(
-      Object.entries(this.state.results).filter(([name]) => !stale.includes(name)),
-    );
+    for (const name of stale ?? []) this.write(name, null, 'clear');
+    if (stale) this.state.results = without(this.state.results, stale);
   }
 
   listenFor(expect: Expectation, which: 'all' | 'urgent' | 'none' = 'all'): Listen {
@@ -198,3 +249,6 @@ function hasSomethingToSay(value: Json): boolean {
   if (value === null) return false;
   return typeof value === 'object' ? Object.values(value).some(hasSomethingToSay) : hasWords(String(value));
 }
+
+export const without = <T>(values: Record<string, T>, names: string[]): Record<string, T> =>
+  Object.fromEntries(Object.entries(values).filter(([name]) => !names.includes(name)));

@@ -1,8 +1,7 @@
 import type { CallState } from '../../engine/call/state.js';
 import type { Json, JsonObject } from '../../engine/json.js';
-import { isInDetour, type Verdict, writableFields } from '../../engine/machine/talk/director.js';
-import { judgedExits } from '../../engine/machine/talk/exits.js';
-import { choicesOf } from '../../engine/machine/talk/values.js';
+import { isInDetour, judgedExits, type Verdict } from '../../engine/machine/kinds/talk/director.js';
+import { choicesOf, writableFields } from '../../engine/machine/kinds/talk/values.js';
 import { Transition } from '../../engine/machine/transition.js';
 import type { Field, Plan } from '../../engine/plan/plan.js';
 import type { TalkingCollect } from '../../engine/plan/talk.js';

@@ -1,4 +1,4 @@
-import { LONGEST_QUIET_MS } from '../../machine/talk/stages.js';
+import { LONGEST_QUIET_MS } from '../../machine/kinds/talk/stages.js';
 import type { Asking, Interrupt, Models, Plan, TalkSettings, ToolStep } from '../../plan/plan.js';
 import { parsePython } from '../../python/parse.js';
 import { STOCK_ASKING } from '../asking.js';

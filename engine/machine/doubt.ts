@@ -1,71 +1,24 @@
 import type { Meaning, Why } from '../call/listening.js';
-import type { Doubt } from '../call/state.js';
-import { hearsUrgent, urgentIn } from '../call/urgent.js';
+import type { Doubt, Reply } from '../call/state.js';
+import { urgentIn } from '../call/urgent.js';
 import { builtIn, type Speakable } from '../wording/speakable.js';
-import type { Reply } from './asking.js';
-import { respond } from './hearing.js';
-import { takeInterrupt } from './interrupts.js';
-import { labelOf } from './menu.js';
-import { settle } from './results.js';
-import type { Move, Transition } from './transition.js';
-import { isAsking, questionInForce } from './travel.js';
-import { isOutranked } from './urgent-handling.js';
+import { isOutranked, takeUrgent } from './interrupts.js';
+import { labelOf } from './kinds/menu.js';
+import { questionInForce, respond, settle } from './states.js';
+import type { Next, Transition } from './transition.js';
 
 /** A prompt that says "no chest pain" on a line that echoes would otherwise be asked about for ever. */
 const MAX_DOUBTS = 3;
 const ANSWER_MS = 5000;
 
-/** The `text` slot that is being dictated, and the words for it. */
-function dictation({ here, visit: { question } }: Transition, meaning: Meaning | undefined) {
-  if (here?.kind !== 'collect' || question?.about !== 'slot' || meaning?.kind !== 'values') return undefined;
-  const field = here.fields.find(({ slot, shape }) => slot === question.slot && shape.type === 'text');
-  const words = field && meaning.values[field.slot];
-  return field && !field.sensitive && typeof words === 'string' ? { slot: field.slot, words } : undefined;
-}
-
-/** `otherwise` is what the same words would have meant with no urgent interrupt. */
-export function takeUrgent(
-  transition: Transition,
-  name: string,
-  why: Why,
-  otherwise: Meaning | undefined,
-): Move | undefined {
-  const dictated = dictation(transition, otherwise);
-  if (dictated) {
-    transition.write(dictated.slot, dictated.words, 'caller');
-    // The caller was cut short, so a call that comes back reads the words to them.
-    if (transition.plan.interrupts.some((interrupt) => interrupt.name === name && interrupt.resume))
-      transition.visit.unconfirmed = [dictated.slot, ...transition.visit.unconfirmed];
-  }
-  transition.state.outcome = null;
-  return takeInterrupt(transition, name, why);
-}
-
 /** Keeps an outranked interrupt for its turn. Words that answer the higher one's question still do. */
-export function keepForLater(
-  transition: Transition,
-  name: string,
-  heard: Reply,
-  otherwise?: Meaning,
-): Move | undefined {
+export function keepForLater(transition: Transition, name: string, heard: Reply, otherwise?: Meaning): Next {
   const { state, visit } = transition;
   if (!state.outranked.includes(name)) state.outranked = [...state.outranked, name];
-  transition.emit({ type: 'input_ignored', reason: 'outranked', heard: heard.key ?? heard.text ?? '' });
+  transition.ignore('outranked', heard);
   if (visit.doubt) return resume(transition, visit.doubt);
   return otherwise && isAnswer(transition, otherwise)
     ? respond(transition, { ...heard, meaning: otherwise })
-    : undefined;
-}
-
-/** Takes the highest interrupt that was kept for later, if its turn has come. */
-export function takeOutranked(transition: Transition): Move | undefined {
-  const { plan, state, visit } = transition;
-  const name = plan.interrupts.find((one) => state.outranked.includes(one.name))?.name;
-  if (name === undefined || state.phase !== 'live' || visit.doubt || transition.skipping || transition.rehearsal)
-    return undefined;
-  const open = state.stage.after !== 'leave' && hearsUrgent(state.stage.listen);
-  return open && !isOutranked(transition, name)
-    ? takeUrgent(transition, name, { rung: 'urgent' }, undefined)
     : undefined;
 }
 
@@ -77,12 +30,7 @@ function isAnswer({ state }: Transition, meaning: Meaning): boolean {
 }
 
 /** Sets the stage aside to ask whether the caller meant an urgent interrupt. */
-export function raiseDoubt(
-  transition: Transition,
-  name: string,
-  heard: Reply,
-  otherwise: Meaning | undefined,
-): Move | undefined {
+export function raiseDoubt(transition: Transition, name: string, heard: Reply, otherwise?: Meaning): Next {
   const { state, visit } = transition;
   const { stage, speaking } = state;
   const closed = state.outcome !== null || (speaking && !stage.bargeIn);
@@ -108,7 +56,7 @@ function ask(transition: Transition, doubt: Doubt): undefined {
   transition.visit.doubt = { ...doubt, asked: doubt.asked + 1 };
 }
 
-export function hearInDoubt(transition: Transition, doubt: Doubt, reply: Reply): Move | undefined {
+export function hearInDoubt(transition: Transition, doubt: Doubt, reply: Reply): Next {
   const { meaning } = reply;
   const urgent = urgentIn(doubt.stage.listen, meaning);
   const take = (name: string, why: Why) =>
@@ -130,19 +78,18 @@ export function hearInDoubt(transition: Transition, doubt: Doubt, reply: Reply):
 }
 
 /** The caller denied it or was hardly heard, so with no yes at the second asking the call goes on. */
-export const unanswered = (transition: Transition, doubt: Doubt): Move | undefined =>
+export const unanswered = (transition: Transition, doubt: Doubt): Next =>
   doubt.asked < 2 ? ask(transition, doubt) : resume(transition, doubt);
 
 /** What tells the caller where they were, once the stage's own speech has been heard. */
 function reminder(transition: Transition, { stage }: Doubt): Speakable[] {
-  const { here } = transition;
   if (stage.after === 'wait') return [];
-  if (stage.after !== 'listen' || !isAsking(here)) return stage.speech;
-  return stage.timer?.name === 'entry' ? [builtIn('goOn')] : questionInForce(transition, here).prompt;
+  if (stage.after !== 'listen') return stage.speech;
+  return stage.timer?.name === 'entry' ? [builtIn('goOn')] : (questionInForce(transition)?.prompt ?? stage.speech);
 }
 
 /** Puts the stage back, then deals with what had to wait: a job's result, and the words that raised the doubt. */
-export function resume(transition: Transition, doubt: Doubt): Move | undefined {
+export function resume(transition: Transition, doubt: Doubt): Next {
   const { stage, speaking, reply, result } = doubt;
   transition.setStage(speaking ? stage : { ...stage, talk: undefined, speech: reminder(transition, doubt) });
   const restored = transition.state.stage;

@@ -1,12 +1,15 @@
 import { distance } from 'fastest-levenshtein';
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
-
-import { canonicalJson, isJsonObject, type Json, mapStrings, valueAt } from '../../json.js';
-import type { Field } from '../../plan/plan.js';
-import { localTime } from '../../time/local-time.js';
-import { addressOf, missingParts } from '../../values/address.js';
-import { isCode } from '../../values/code.js';
-import type { Transition } from '../transition.js';
+import { canonicalJson, isJsonObject, type Json, type JsonObject, mapStrings, valueAt } from '../../../json.js';
+import type { Field, Plan } from '../../../plan/plan.js';
+import type { TalkingCollect } from '../../../plan/talk.js';
+import { maskText } from '../../../sealed.js';
+import { localTime } from '../../../time/local-time.js';
+import { addressOf, missingParts } from '../../../values/address.js';
+import { isCode } from '../../../values/code.js';
+import { speakName } from '../../../wording/values.js';
+import type { Transition } from '../../transition.js';
+import { tellTalker } from './memory.js';
 
 /** As much as a caller can say in one turn. */
 const MAX_VALUE_CHARS = 2000;
@@ -22,8 +25,65 @@ const DAY_MS = 86_400_000;
 /** A year below this is two digits that nobody expanded. */
 const FIRST_YEAR = 1900;
 
+const declaredFields = new WeakMap<Plan, Field[]>();
+
+const withoutEntity = (slot: string): string => slot.slice(slot.indexOf(':') + 1);
+
+/** The state's own slots. Where the plan allows, also those that its rules require, and filled ones, which may be corrected. */
+export function writableFields(transition: Transition, state: TalkingCollect): Field[] {
+  const { plan } = transition;
+  if (!plan.talk?.directorFillsOtherSlots) return state.fields;
+  const all =
+    declaredFields.get(plan) ??
+    Object.values(plan.states).flatMap((each) => (each.kind === 'collect' ? each.fields : []));
+  declaredFields.set(plan, all);
+  const required = state.next.flatMap(({ requires = [] }) => requires);
+  const fields = new Map(state.fields.map((field) => [field.slot, field]));
+  for (const field of all) {
+    // Asked for a child's name, a model must have no way to write it over the caller's.
+    if (state.fields.some(({ slot }) => withoutEntity(slot) === withoutEntity(field.slot))) continue;
+    const wanted = required.includes(field.slot) || transition.slot(field.slot) !== null;
+    if (wanted && !fields.has(field.slot)) fields.set(field.slot, field);
+  }
+  return [...fields.values()];
+}
+
+/** Stores each value that fits its slot. One that needs a read-back waits for the caller's yes. */
+export function takeValues(transition: Transition, state: TalkingCollect, values: JsonObject): void {
+  for (const field of writableFields(transition, state)) {
+    const { slot, label, valid, confirm } = field;
+    const given =
+      valueAt(values, [slot]) ?? (state.fields.includes(field) ? valueAt(values, [withoutEntity(slot)]) : undefined);
+    if (given === undefined || isBlank(given, field)) continue;
+    const value = coerce(transition, field, given);
+    const held = transition.slot(slot);
+    if (held !== null && (given === held || value === held)) continue;
+    if (value === undefined) {
+      transition.warn('verdict_refused', `The Director's value for "${slot}" does not fit its type.`);
+      tellTalker(transition, noteOnMisfit(field, given, transition.plan.language));
+      continue;
+    }
+    const tried = transition.trying(slot, value);
+    if (valid && !transition.guard(valid.if, tried)) {
+      const reason = maskText(transition.words(valid.otherwise, tried));
+      tellTalker(transition, `Ask for the ${label} again, and tell the caller: ${reason}`);
+    } else if (confirm === false) transition.write(slot, value, 'director');
+    else if (held === null || !isHeardAgain(held, value, field)) {
+      const others = transition.exchange.toReadBack.filter((each) => each.slot !== slot);
+      transition.exchange.toReadBack = [...others, { slot, value }];
+    }
+  }
+}
+
+function noteOnMisfit({ shape, label }: Field, given: Json, language: string): string {
+  const missing = shape.type === 'address' && isJsonObject(given) ? missingParts(addressOf(given), language) : [];
+  if (missing.length === 0) return `The ${label} that the caller gave cannot be used. Ask for it again.`;
+  const parts = missing.map(speakName).join(', ');
+  return `The ${label} is not complete. Ask for its ${parts.replace(/, (?!.*, )/, ' and ')}.`;
+}
+
 /** Whether a model's answer for a slot is no answer at all. */
-export function isBlank(given: Json | undefined, { shape, extraction }: Field): boolean {
+function isBlank(given: Json | undefined, { shape, extraction }: Field): boolean {
   if (typeof given !== 'string') return given === undefined || given === null;
   if (shape.type === 'enum' && shape.values.some(({ name }) => name === given)) return false;
   return given.trim() === '' ? !extraction?.allowEmpty : NOT_A_VALUE.test(given.trim());
@@ -124,18 +184,13 @@ function timeOf(text: string): string | undefined {
 function dateOf(text: string, today: string, dayFirst = false): string | undefined {
   const days = DAYS_FROM_TODAY.get(text);
   if (days !== undefined) return new Date(Date.parse(today) + days * DAY_MS).toISOString().slice(0, 10);
-  const {
-    year,
-    month = '',
-    day,
-  } = [
+  const forms = [
     /^(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)(?:$|[t ])/,
     /^(?<day>\d\d?)(?:st|nd|rd|th)? (?<month>[a-z]{3})[a-z]*,? (?<year>\d{4})$/,
     /^(?<month>[a-z]{3})[a-z]* (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})$/,
     ...(dayFirst ? [/^(?<day>\d\d?)\/(?<month>\d\d?)\/(?<year>\d{4})$/] : []),
-  ]
-    .map((form) => form.exec(text)?.groups)
-    .find(Boolean) ?? {};
+  ];
+  const { year, month = '', day } = forms.map((form) => form.exec(text)?.groups).find(Boolean) ?? {};
   const monthIndex = /\d/.test(month) ? Number(month) - 1 : MONTHS.indexOf(month);
   const date = new Date(Date.UTC(Number(year), monthIndex, Number(day)));
   const real = Number(year) >= FIRST_YEAR && date.getUTCMonth() === monthIndex && date.getUTCDate() === Number(day);
@@ -143,7 +198,7 @@ function dateOf(text: string, today: string, dayFirst = false): string | undefin
 }
 
 /** The same value, or words so close that a recogniser has merely heard them differently. One digit is a change. */
-export function isHeardAgain(held: Json, heard: Json, { shape }: Field): boolean {
+function isHeardAgain(held: Json, heard: Json, { shape }: Field): boolean {
   if (canonicalJson(held) === canonicalJson(heard)) return true;
   if (typeof held !== 'string' || typeof heard !== 'string' || /\d/.test(held + heard)) return false;
   const isWords = shape.type === 'text' || shape.type === 'name';

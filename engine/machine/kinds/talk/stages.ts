@@ -1,17 +1,16 @@
-import type { Job } from '../../call/job.js';
-import type { Stage, TalkerRequest } from '../../call/stage.js';
-import type { Json } from '../../json.js';
-import { speakingOf } from '../../languages/speaking.js';
-import type { Field } from '../../plan/plan.js';
-import type { TalkingCollect, TalkState } from '../../plan/talk.js';
-import { builtIn, type Speakable } from '../../wording/speakable.js';
-import { type Asked, put } from '../asking.js';
-import { endCall } from '../ending.js';
-import type { Transition } from '../transition.js';
-import { conversationOf, exchangeOf, updateConversation, updateExchange, waitingLines } from './conversation.js';
-import { writableFields } from './director.js';
+import type { Job } from '../../../call/job.js';
+import type { Stage, TalkerRequest } from '../../../call/stage.js';
+import type { Json } from '../../../json.js';
+import { speakingOf } from '../../../languages/speaking.js';
+import type { Field } from '../../../plan/plan.js';
+import type { TalkingCollect, TalkState } from '../../../plan/talk.js';
+import { builtIn, type Speakable } from '../../../wording/speakable.js';
+import { type Asked, put } from '../../asking.js';
+import { endCall } from '../../ending.js';
+import type { Transition } from '../../transition.js';
+import { waitingLines } from './memory.js';
 import { talkerPrompt } from './talker.js';
-import { choicesOf } from './values.js';
+import { choicesOf, writableFields } from './values.js';
 
 /** How long a caller waits for a verdict, or for the Talker's first words, before the filler is said. */
 const BARRIER_MS = 1500;
@@ -23,7 +22,7 @@ const TALKER_TIMEOUT_MS = 4500;
 const CUT_REPORT_MS = 250;
 
 const OPEN = { kind: 'open' } as const;
-const quietMs = (transition: Transition) => transition.state.now - conversationOf(transition).quietSince;
+const quietMs = (transition: Transition) => transition.state.now - transition.conversation.quietSince;
 
 function setStage(transition: Transition, stage: Pick<Stage, 'speech' | 'after'> & Partial<Stage>): undefined {
   return transition.setStage({ bargeIn: true, listen: transition.listenFor(OPEN), ...stage });
@@ -31,9 +30,9 @@ function setStage(transition: Transition, stage: Pick<Stage, 'speech' | 'after'>
 
 /** The state's fixed line, unless it would claim the success of work that failed or has not run. */
 export function verbatimOf(transition: Transition, { talk: { verbatim } }: TalkState): Speakable[] {
-  const { pipelineFailed, steps } = exchangeOf(transition);
+  const { failed, due } = transition.steps;
   const mindsTheResult = /\{%|\bresults\b/.test(verbatim?.text ?? '');
-  return (pipelineFailed || steps.length > 0) && !mindsTheResult ? [] : transition.speak(verbatim);
+  return (failed || due.length > 0) && !mindsTheResult ? [] : transition.speak(verbatim);
 }
 
 export const sayVerbatim = (transition: Transition, speech: Speakable[]): undefined =>
@@ -57,23 +56,17 @@ export function awaitJob(transition: Transition, job: Job, speech: Speakable[] =
   });
 }
 
-/** The filler, then the hold line, then that and a stock line by turns. */
-export function sayHoldLine(transition: Transition, job: Job): undefined {
-  const { filler, holdLine } = waitingLines(transition.plan);
-  const holds = transition.visit.holds++;
-  return awaitJob(transition, job, holds === 0 ? filler : holds % 2 === 1 ? holdLine : [builtIn('thanksForWaiting')]);
-}
-
 /** Whether the built-in question suits a field that has no `ask`. */
 export const isAskable = ({ label, required, shape }: Field, language: string): boolean =>
   required && shape.type !== 'yes_no' && speakingOf(language).canAskFor(label);
 
 /** What is said when the Talker cannot be: the first open question, else a line that invites the caller to go on. */
 function fixedReply(transition: Transition, state: TalkingCollect): Speakable[] {
-  const open = state.fields.filter(({ slot }) => transition.slot(slot) === null);
-  const field = open.find((each) => each.ask || isAskable(each, transition.plan.language));
+  const field = transition
+    .emptyAmong(state.fields)
+    .find((each) => each.ask || isAskable(each, transition.plan.language));
   if (field) return field.ask ? transition.speak(field.ask) : [builtIn('askFor', { label: field.label })];
-  if (exchangeOf(transition).turns > 0) return [builtIn('sayAgain')];
+  if (transition.exchange.turns > 0) return [builtIn('sayAgain')];
   return [builtIn(transition.state.lastHeardSeq === 0 ? 'howCanIHelp' : 'goOn')];
 }
 
@@ -82,44 +75,34 @@ function talkerRequest(transition: Transition, state: TalkState, fallback: Speak
   if (!model || state.talk.strict) return undefined;
   const afterMs = Math.max(0, Math.min(BARRIER_MS, LONGEST_QUIET_MS - quietMs(transition)));
   const filler = { afterMs, speech: waitingLines(transition.plan).filler };
-  return {
-    model,
-    ...talkerPrompt(transition, state),
-    neverSay: state.talk.neverSay,
-    filler,
-    fallback,
-    timeoutMs: TALKER_TIMEOUT_MS,
-  };
+  const { neverSay } = state.talk;
+  return { model, ...talkerPrompt(transition, state), neverSay, filler, fallback, timeoutMs: TALKER_TIMEOUT_MS };
 }
 
 /** The fixed line if there is one, else the Talker, else the fallback. Notes are for one reply, so they are used up. */
 function wording(transition: Transition, state: TalkState, fallback: Speakable[]): Pick<Stage, 'speech' | 'talk'> {
   const verbatim = verbatimOf(transition, state);
   const talk = verbatim.length > 0 ? undefined : talkerRequest(transition, state, fallback);
-  updateExchange(transition, { replied: true, askedAt: transition.state.now, saidVerbatim: verbatim.length > 0 });
-  updateConversation(transition, { notes: [] });
+  Object.assign(transition.exchange, {
+    replied: true,
+    askedAt: transition.state.now,
+    saidVerbatim: verbatim.length > 0,
+  });
+  transition.conversation.notes = [];
   transition.visit.holds = 0;
   return talk ? { speech: [], talk } : { speech: verbatim.length > 0 ? verbatim : fallback };
 }
 
-export function reply(
-  transition: Transition,
-  state: TalkingCollect,
-  after: 'listen' | 'continue' = 'listen',
-): undefined {
+export function sayReply(transition: Transition, state: TalkingCollect, after: 'listen' | 'continue'): undefined {
   transition.visit.question = { about: 'open' };
   const timer = after === 'listen' && { timer: { name: 'no_input' as const, afterMs: state.noInputAfterMs } };
-  return setStage(transition, {
-    ...wording(transition, state, fixedReply(transition, state)),
-    after,
-    bargeIn: state.bargeIn,
-    ...timer,
-  });
+  const words = wording(transition, state, fixedReply(transition, state));
+  return setStage(transition, { ...words, after, bargeIn: state.bargeIn, ...timer });
 }
 
 /** After a failed verdict the Talker is not asked at all, which is the one sure way to have it claim nothing. */
 export function replyDegraded(transition: Transition, state: TalkingCollect): undefined {
-  updateExchange(transition, { replied: true });
+  transition.exchange.replied = true;
   transition.visit.holds = 0;
   return put(transition, state, talkQuestion(transition, state), [builtIn('missedThat')]);
 }
@@ -135,7 +118,7 @@ function readBack(transition: Transition, field: Field, value: Json): Asked {
   const named = choicesOf(transition, field)?.find(({ id }) => String(id) === String(value))?.name ?? value;
   const prompt =
     typeof confirm === 'string'
-      ? transition.speak(confirm, { value, slots: { ...transition.state.slots, [slot]: value } })
+      ? transition.speak(confirm, transition.trying(slot, value))
       : [builtIn('labelledReadBack', { label, value: { shape, value: named, spelled: true } }), builtIn('isThatRight')];
   return {
     question: { about: 'read_back', slot },
@@ -148,14 +131,11 @@ function readBack(transition: Transition, field: Field, value: Json): Asked {
 
 /** The question in force, for putting it again: a read-back, or else the last reply as it was heard. */
 export function talkQuestion(transition: Transition, state: TalkingCollect): Asked {
-  const { toReadBack, enteredAt } = exchangeOf(transition);
-  const [unread] = toReadBack;
+  const [unread] = transition.exchange.toReadBack;
   const field = unread && writableFields(transition, state).find(({ slot }) => slot === unread.slot);
   if (field) return readBack(transition, field, unread.value);
-  const { lastReply } = conversationOf(transition);
-  const prompt =
-    lastReply && lastReply.at >= enteredAt
-      ? lastReply.sentences.map((text) => ({ text }))
-      : fixedReply(transition, state);
+  const { lastReply } = transition.conversation;
+  const saidHere = lastReply && lastReply.at >= transition.visit.enteredAt;
+  const prompt = saidHere ? lastReply.sentences.map((text) => ({ text })) : fixedReply(transition, state);
   return { question: { about: 'open' }, expect: OPEN, prompt, help: prompt.slice(-1), reprompts: 'replace' };
 }

@@ -1,16 +1,20 @@
-import type { Expectation, FormSlot, SlotQuestion } from '../call/listening.js';
-import type { FormProgress, Question } from '../call/state.js';
-import { withKeys } from '../plan/enum-keys.js';
-import type { CollectState, Field, Phrasing, SlotType } from '../plan/plan.js';
-import { renderValue } from '../templates/render.js';
-import { builtIn, givenText, type Speakable } from '../wording/speakable.js';
-import { speakName } from '../wording/values.js';
-import type { Asked } from './asking.js';
-import type { Transition } from './transition.js';
+import type { Expectation, FormSlot, SlotQuestion } from '../../call/listening.js';
+import type { FormProgress, Question } from '../../call/state.js';
+import { withKeys } from '../../plan/enum-keys.js';
+import type { CollectState, Field, Phrasing, SlotType } from '../../plan/plan.js';
+import { renderValue } from '../../templates/render.js';
+import { builtIn, givenText, type Speakable } from '../../wording/speakable.js';
+import { speakName } from '../../wording/values.js';
+import type { Asked } from '../asking.js';
+import type { Transition } from '../transition.js';
 
 export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' | 'open' }>;
 
 export const isEmpty = (transition: Transition, { slot }: Field): boolean => transition.slot(slot) === null;
+
+export function emptyIfFresh(transition: Transition, { fresh, fields }: CollectState): void {
+  if (fresh && !transition.visit.resumed) for (const { slot } of fields) transition.write(slot, null, 'fresh');
+}
 
 export function formProgress(transition: Transition): FormProgress {
   const { unconfirmed, skipped, declinedOffers } = transition.visit;
@@ -29,7 +33,7 @@ export function nextQuestion(transition: Transition, state: CollectState): FormQ
   const { unconfirmed, skipped, declinedOffers } = transition.visit;
   const [unread] = unconfirmed;
   if (unread !== undefined) return { about: 'read_back', slot: unread };
-  const field = state.fields.find((candidate) => isEmpty(transition, candidate) && !skipped.includes(candidate.slot));
+  const field = state.fields.find((one) => isEmpty(transition, one) && !skipped.includes(one.slot));
   if (!field)
     return state.review && !state.fields.every((each) => isEmpty(transition, each)) ? { about: 'review' } : undefined;
   const { slot, offer } = field;

@@ -1,15 +1,17 @@
-import type { JobResult } from '../call/job.js';
-import { MAX_ASKS } from '../call/limits.js';
-import type { Meaning, Target, Why } from '../call/listening.js';
-import type { VerdictRequest } from '../call/models.js';
-import type { Candidate } from '../call/trace.js';
-import { isJsonObject } from '../json.js';
-import type { ChooseState } from '../plan/plan.js';
-import { builtIn } from '../wording/speakable.js';
-import { type Asked, fail, missOf, progress, put, REFUSAL, type Reply } from './asking.js';
-import { apologise } from './ending.js';
-import { takeInterrupt } from './interrupts.js';
-import { startJob, waitForJob } from './jobs.js';
+import type { JobResult } from '../../call/job.js';
+import { MAX_ASKS } from '../../call/limits.js';
+import type { Meaning, Target, Why } from '../../call/listening.js';
+import type { VerdictRequest } from '../../call/models.js';
+import type { Reply } from '../../call/state.js';
+import { isJsonObject } from '../../json.js';
+import type { ChooseState } from '../../plan/plan.js';
+import { type Asked, askAgain, clarify, fail, MISS, missOf, progress, put, REFUSAL } from '../asking.js';
+import { apologise } from '../ending.js';
+import { takeInterrupt } from '../interrupts.js';
+import { startJob, stopWaiting, waitForJob } from '../jobs.js';
+import type { Kind } from '../kind.js';
+import { candidate, follow, take } from '../routes.js';
+import type { Next, Transition } from '../transition.js';
 import {
   findTarget,
   itemsOf,
@@ -21,26 +23,28 @@ import {
   menuQuestion,
   pagesAmong,
 } from './menu.js';
-import { follow, take } from './routes.js';
-import type { Move, Transition } from './transition.js';
 
 /** With the hold line that follows a second's silence, a caller waits no longer than for a reprompt. */
 const CLASSIFIER_DEADLINE_MS = 2500;
 const NONE = '#none';
 
+export const CHOOSE: Kind<ChooseState> = {
+  enter: enterChoose,
+  hear: hearChoose,
+  question: chooseQuestion,
+  fail: (transition, state, failure) => fail(transition, state, chooseQuestion(transition, state), failure),
+  settle: settleChoose,
+};
+
 function currentQuestion({ visit: { question } }: Transition): MenuQuestion {
   return question?.about === 'option' || question?.about === 'guess' ? question : { about: 'option', page: 0 };
 }
 
-export function chooseQuestion(
-  transition: Transition,
-  state: ChooseState,
-  question = currentQuestion(transition),
-): Asked {
+function chooseQuestion(transition: Transition, state: ChooseState, question = currentQuestion(transition)): Asked {
   return menuQuestion(transition, state, menuOf(transition, state, question), question);
 }
 
-export function enterChoose(transition: Transition, state: ChooseState): Move | undefined {
+function enterChoose(transition: Transition, state: ChooseState): Next {
   const menu = menuOf(transition, state, { page: 0 });
   if (state.list?.onEmpty && menu.items.length === 0) return follow(transition, state.list.onEmpty, 'on_empty');
   if (menu.options.length + menu.items.length === 0) {
@@ -52,20 +56,17 @@ export function enterChoose(transition: Transition, state: ChooseState): Move | 
 }
 
 function recordVerdict(transition: Transition, state: ChooseState, menu: Menu, winner: string | null, why: Why): void {
-  const offered = [
-    ...menu.options,
-    ...menu.items.filter(({ name, position }) => position || name === winner).map(({ name }) => ({ name, to: null })),
-  ];
-  const candidates = offered.map(({ name, to }): Candidate => {
-    const score = why.scores?.find((scored) => scored.name === name)?.score;
-    return { name, to, result: name === winner ? 'won' : 'lost', ...(score !== undefined && { score }) };
+  const offered = [...menu.options, ...menu.items.filter(({ name, position }) => position || name === winner)];
+  const candidates = offered.map((choice) => {
+    const score = why.scores?.find(({ name }) => name === choice.name)?.score;
+    return { ...candidate(choice, choice.name === winner ? 'won' : 'lost'), ...(score !== undefined && { score }) };
   });
-  const withheld = state.options.filter((option) => !menu.options.includes(option));
-  candidates.push(...withheld.map(({ name, to }): Candidate => ({ name, to, result: 'not_tried' })));
+  for (const option of state.options)
+    if (!menu.options.includes(option)) candidates.push(candidate(option, 'not_tried'));
   transition.emit({ type: 'transition_verdict', decided_by: why.rung, winner, candidates });
 }
 
-function pick(transition: Transition, state: ChooseState, menu: Menu, target: Target, why: Why): Move | undefined {
+function pick(transition: Transition, state: ChooseState, menu: Menu, target: Target, why: Why): Next {
   if (target.kind === 'interrupt') return takeInterrupt(transition, target.name, why);
   recordVerdict(transition, state, menu, target.name, why);
   progress(transition);
@@ -95,7 +96,11 @@ function atOffer(meaning: Meaning, question: MenuQuestion, { items }: Menu): Mea
   return doubtful ? { kind: 'unsure', candidates: [question.guess, { kind: 'option', name }], why } : meaning;
 }
 
-export function hearChoose(transition: Transition, state: ChooseState, reply: Reply): Move | undefined {
+function hearChoose(transition: Transition, state: ChooseState, reply: Reply): Next {
+  if (reply.meaning.kind === 'check_in')
+    return askAgain(transition, state, chooseQuestion(transition, state), 'check_in');
+  if (reply.meaning.kind === 'clarify')
+    return clarify(transition, state, chooseQuestion(transition, state), reply.meaning);
   const question = currentQuestion(transition);
   const { page } = question;
   const menu = menuOf(transition, state, question);
@@ -132,12 +137,8 @@ export function hearChoose(transition: Transition, state: ChooseState, reply: Re
   const model = state.fallback === 'model' && state.models.classifier;
   if (model && reply.text) {
     const request = classifierRequest(model, transition.words(state.prompt.text), menu, reply.text);
-    return waitForJob(
-      transition,
-      startJob(transition, { kind: 'verdict', request }, CLASSIFIER_DEADLINE_MS),
-      [],
-      asking(question).expect,
-    );
+    const job = startJob(transition, { kind: 'verdict', request }, CLASSIFIER_DEADLINE_MS);
+    return waitForJob(transition, job, [], asking(question).expect);
   }
   return fail(transition, state, asking({ about: 'option', page }), missOf(reply));
 }
@@ -168,7 +169,8 @@ function classifierRequest(model: string, question: string, menu: Menu, said: st
 }
 
 /** The classifier answered, failed or ran out of time. */
-export function settleChoose(transition: Transition, state: ChooseState, result: JobResult): Move | undefined {
+function settleChoose(transition: Transition, state: ChooseState, result: JobResult): Next {
+  stopWaiting(transition);
   const { page } = currentQuestion(transition);
   const menu = menuOf(transition, state, { page });
   const name = result.status === 'ok' && isJsonObject(result.value) ? result.value.option : undefined;
@@ -176,13 +178,10 @@ export function settleChoose(transition: Transition, state: ChooseState, result:
     return pick(transition, state, menu, { kind: 'option', name }, { rung: 'model' });
   }
   const asked = menuQuestion(transition, state, menu, { about: 'option', page });
-  if (name === NONE) return fail(transition, state, asked, { reason: 'no_match', apology: [builtIn('noMatch')] });
-  const message = result.status === 'ok' ? 'The classifier named no option of this menu.' : result.message;
-  transition.emit({ type: 'warning', code: 'model_degraded', message });
-  return fail(
-    transition,
-    state,
-    { ...asked, prompt: asked.help },
-    { reason: 'no_match', apology: [builtIn('noMatch')] },
+  if (name === NONE) return fail(transition, state, asked, MISS);
+  transition.warn(
+    'model_degraded',
+    result.status === 'ok' ? 'The classifier named no option of this menu.' : result.message,
   );
+  return fail(transition, state, { ...asked, prompt: asked.help }, MISS);
 }

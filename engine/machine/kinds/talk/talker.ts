@@ -1,12 +1,11 @@
-import type { ChatMessage } from '../../call/models.js';
-import { isTruthy } from '../../json.js';
-import type { TalkState } from '../../plan/talk.js';
-import { maskValues } from '../../sealed.js';
-import { localTime } from '../../time/local-time.js';
-import { longDate } from '../../time/written-time.js';
-import { filled, viewsOf } from '../scope.js';
-import type { Transition } from '../transition.js';
-import { conversationOf, exchangeOf } from './conversation.js';
+import type { ChatMessage } from '../../../call/models.js';
+import { isTruthy } from '../../../json.js';
+import type { TalkState } from '../../../plan/talk.js';
+import { maskValues } from '../../../sealed.js';
+import { localTime } from '../../../time/local-time.js';
+import { longDate } from '../../../time/written-time.js';
+import { filled, viewsOf } from '../../scope.js';
+import type { Transition } from '../../transition.js';
 
 const MANNER = [
   'You are speaking on a phone call. Reply only with the words to be said: short plain sentences, with no lists or markup.',
@@ -32,12 +31,12 @@ function knownSlots(transition: Transition, state: TalkState) {
 }
 
 function notesFor(transition: Transition, state: TalkState): string[] {
-  const { notes, failures } = conversationOf(transition);
-  const { turns, pipelineFailed } = exchangeOf(transition);
+  const { notes, failures } = transition.conversation;
+  const { turns } = transition.exchange;
   return [
     ...notes,
     ...(failures > 0 ? [DEGRADED] : []),
-    ...(pipelineFailed ? ["This step's action failed. Do not say that it worked."] : []),
+    ...(transition.steps.failed ? ["This step's action failed. Do not say that it worked."] : []),
     ...(state.kind === 'end' ? ['The call ends after this reply, so ask nothing.'] : []),
     ...(state.kind === 'collect' && turns >= state.talk.wrapUpAt
       ? ['This step has taken too long. Bring it to a close now.']
@@ -51,10 +50,7 @@ export function talkerPrompt(transition: Transition, state: TalkState): { system
   const knowledge = state.talk.knowledge === true ? transition.plan.talk?.knowledge : state.talk.knowledge;
   const views = Object.entries(viewsOf(transition.plan, transition.state)).filter(([, value]) => isTruthy(value));
   const known = { ...Object.fromEntries(views), ...knownSlots(transition, state) };
-  const needed =
-    state.kind === 'collect'
-      ? state.fields.filter(({ slot, required }) => required && transition.slot(slot) === null)
-      : [];
+  const needed = state.kind === 'collect' ? transition.emptyAmong(state.fields).filter(({ required }) => required) : [];
   const system = [
     transition.plan.talk?.persona,
     `${MANNER}\n${todayLine(transition)}`,
@@ -70,9 +66,9 @@ export function talkerPrompt(transition: Transition, state: TalkState): { system
 }
 
 function messagesFor(transition: Transition, { talk }: TalkState): ChatMessage[] {
-  const since = talk.forgets ? exchangeOf(transition).enteredAt : 0;
+  const since = talk.forgets ? transition.visit.enteredAt : 0;
   const messages: ChatMessage[] = [];
-  for (const { role, text, at } of conversationOf(transition).messages) {
+  for (const { role, text, at } of transition.conversation.messages) {
     const last = messages.at(-1);
     if (at < since) continue;
     if (last?.role === role) last.text += `\n${text}`;

@@ -1,15 +1,15 @@
-import { MAX_LIST_ITEMS } from '../call/limits.js';
-import type { Choice, Expectation, Target } from '../call/listening.js';
-import type { MenuView, Question } from '../call/state.js';
-import { isJsonObject, type Json } from '../json.js';
-import { speakingOf } from '../languages/speaking.js';
-import type { ChooseState, Option, Phrasing, RuntimeList } from '../plan/plan.js';
-import { TemplateError } from '../templates/render.js';
-import { readWallTime } from '../time/written-time.js';
-import { builtIn, MORE_LABEL, type Speakable } from '../wording/speakable.js';
-import { speakName } from '../wording/values.js';
-import type { Asked } from './asking.js';
-import type { Transition } from './transition.js';
+import { MAX_LIST_ITEMS } from '../../call/limits.js';
+import type { Choice, Expectation, Target } from '../../call/listening.js';
+import type { MenuView, Question } from '../../call/state.js';
+import { isJsonObject, type Json } from '../../json.js';
+import { speakingOf } from '../../languages/speaking.js';
+import type { ChooseState, Option, Phrasing, RuntimeList } from '../../plan/plan.js';
+import { TemplateError } from '../../templates/render.js';
+import { readWallTime } from '../../time/written-time.js';
+import { builtIn, MORE_LABEL, type Speakable } from '../../wording/speakable.js';
+import { speakName } from '../../wording/values.js';
+import type { Asked } from '../asking.js';
+import type { Transition } from '../transition.js';
 
 export type MenuQuestion = Extract<Question, { about: 'option' | 'guess' }>;
 

@@ -1,24 +1,28 @@
-import { MAX_ASKS } from '../call/limits.js';
-import type { Meaning } from '../call/listening.js';
-import { canonicalJson, type Json } from '../json.js';
-import type { CollectState, Field } from '../plan/plan.js';
-import { builtIn, givenText, type Speakable } from '../wording/speakable.js';
+import { MAX_ASKS } from '../../call/limits.js';
+import type { Meaning } from '../../call/listening.js';
+import type { Reply } from '../../call/state.js';
+import { canonicalJson, type Json } from '../../json.js';
+import type { CollectState, Field } from '../../plan/plan.js';
+import { builtIn, givenText, type Speakable } from '../../wording/speakable.js';
 import {
   type Asked,
+  askAgain,
   clarify,
   type Failure,
   fail,
   giveUp,
   isLastAttempt,
+  MISS,
   progress,
   put,
   REFUSAL,
-  type Reply,
-} from './asking.js';
-import { dateOvertaken, type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
-import { takeInterrupt } from './interrupts.js';
-import { follow } from './routes.js';
-import type { Move, Transition } from './transition.js';
+  resetAttempts,
+} from '../asking.js';
+import { takeInterrupt } from '../interrupts.js';
+import type { Kind } from '../kind.js';
+import { follow } from '../routes.js';
+import type { Next, Transition } from '../transition.js';
+import { dateOvertaken, emptyIfFresh, type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
 
 /** How long a caller may pause between keys, or between the parts of a number. */
 const ENTRY_PAUSE_MS = 3000;
@@ -26,6 +30,20 @@ const ENTRY_PAUSE_MS = 3000;
 const STALL_MS = 10_000;
 /** Changes in one visit. Each is asked for by the caller, so this only stops a line that says "no" for ever. */
 const MAX_CORRECTIONS = 8;
+
+const CORRECTED: Failure = { reason: 'refused', apology: [] };
+
+export const COLLECT: Kind<CollectState> = {
+  enter(transition, state) {
+    emptyIfFresh(transition, state);
+    return advance(transition, state);
+  },
+  hear: hearCollect,
+  question: collectQuestion,
+  fail: failInCollect,
+};
+
+type Sensed<Name> = Extract<Meaning, { kind: Name }>;
 
 /** The question in force, without any half-made entry. */
 function currentQuestion({ visit: { question } }: Transition): FormQuestion {
@@ -36,30 +54,26 @@ function currentQuestion({ visit: { question } }: Transition): FormQuestion {
     : question;
 }
 
-export const collectQuestion = (transition: Transition, state: CollectState): Asked =>
-  formQuestion(transition, state, currentQuestion(transition));
+function collectQuestion(transition: Transition, state: CollectState): Asked {
+  return formQuestion(transition, state, currentQuestion(transition));
+}
 
 function fieldAsked(transition: Transition, state: CollectState): Field | undefined {
   const question = currentQuestion(transition);
   return 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
 }
 
-function advance(transition: Transition, state: CollectState): Move | undefined {
+function advance(transition: Transition, state: CollectState): Next {
   const question = nextQuestion(transition, state);
   return question
     ? put(transition, state, formQuestion(transition, state, question))
     : follow(transition, state.next, 'next');
 }
 
-export function enterCollect(transition: Transition, state: CollectState, resuming: boolean): Move | undefined {
-  if (state.fresh && !resuming) for (const { slot } of state.fields) transition.write(slot, null, 'fresh');
-  return advance(transition, state);
-}
-
-function skip(transition: Transition, state: CollectState, { slot }: Field): Move | undefined {
+function skip(transition: Transition, state: CollectState, { slot }: Field): Next {
   forget(transition, slot);
   transition.visit.skipped = [...transition.visit.skipped, slot];
-  Object.assign(transition.visit, { misses: 0, silences: 0, asks: 0 });
+  resetAttempts(transition);
   return advance(transition, state);
 }
 
@@ -69,12 +83,7 @@ function forget(transition: Transition, slot: string): void {
 }
 
 /** An optional slot is passed over where a required one would end the attempt. */
-function retry(
-  transition: Transition,
-  state: CollectState,
-  question: FormQuestion,
-  failure: Failure,
-): Move | undefined {
+function retry(transition: Transition, state: CollectState, question: FormQuestion, failure: Failure): Next {
   const field = fieldAsked(transition, state);
   const unanswered = failure.reason === 'no_input' && question.about === 'slot' && !question.part;
   if (field && !field.required && (unanswered || isLastAttempt(transition, state)))
@@ -82,12 +91,13 @@ function retry(
   return fail(transition, state, formQuestion(transition, state, question), failure);
 }
 
-export const failInCollect = (transition: Transition, state: CollectState, failure: Failure): Move | undefined =>
-  retry(transition, state, currentQuestion(transition), failure);
+function failInCollect(transition: Transition, state: CollectState, failure: Failure): Next {
+  return retry(transition, state, currentQuestion(transition), failure);
+}
 
 /** Why the author's `valid` refuses a value, if it does. A sealed value was tried by the gateway. */
 function objection(transition: Transition, { slot, valid, sensitive }: Field, value: Json): Speakable[] | undefined {
-  const tried = { value, slots: { ...transition.state.slots, [slot]: value } };
+  const tried = transition.trying(slot, value);
   return !valid || sensitive || transition.guard(valid.if, tried)
     ? undefined
     : transition.speak(valid.otherwise, tried);
@@ -99,7 +109,7 @@ function reject(
   field: Field,
   reason: Speakable[],
   again?: FormQuestion,
-): Move | undefined {
+): Next {
   forget(transition, field.slot);
   const apology =
     reason.length > 0 ? reason : field.valid ? transition.speak(field.valid.otherwise) : [builtIn('invalid')];
@@ -112,12 +122,7 @@ function store(transition: Transition, field: Field, value: Json, unsure: boolea
   if (field.confirm !== false || unsure) transition.visit.unconfirmed = [field.slot, ...others];
 }
 
-function takeValues(
-  transition: Transition,
-  state: CollectState,
-  asked: Field,
-  meaning: Meaning & { kind: 'values' },
-): Move | undefined {
+function takeValues(transition: Transition, state: CollectState, asked: Field, meaning: Sensed<'values'>): Next {
   const given = (field: Field) => (Object.hasOwn(meaning.values, field.slot) ? meaning.values[field.slot] : undefined);
   const value = given(asked);
   const rereading = currentQuestion(transition).about === 'read_back';
@@ -142,19 +147,14 @@ function takeValues(
   });
   if (value === null && !asked.required) return skip(transition, state, asked);
   if (value === undefined || value === null) {
-    return stored.length > 0 ? advance(transition, state) : retry(transition, state, currentQuestion(transition), MISS);
+    return stored.length > 0 ? advance(transition, state) : failInCollect(transition, state, MISS);
   }
   // "I heard yes" would not say to what, so the question itself is put again.
-  if (meaning.unsure && asked.shape.type === 'yes_no' && !rereading && typeof asked.confirm !== 'string')
-    return transition.visit.clarified
-      ? failInCollect(transition, state, { reason: 'invalid', apology: [builtIn('toBeSure')] })
-      : clarify(
-          transition,
-          state,
-          collectQuestion(transition, state),
-          { kind: 'clarify', reply: '', why: meaning.why },
-          [builtIn('toBeSure')],
-        );
+  if (meaning.unsure && asked.shape.type === 'yes_no' && !rereading && typeof asked.confirm !== 'string') {
+    const apology = [builtIn('toBeSure')];
+    if (transition.visit.clarified) return failInCollect(transition, state, { reason: 'invalid', apology });
+    return clarify(transition, state, collectQuestion(transition, state), { reply: '' }, apology);
+  }
   const reason = objection(transition, asked, value);
   if (reason !== undefined) {
     const interrupt = meaning.orInterrupt && takeInterrupt(transition, meaning.orInterrupt, meaning.why);
@@ -168,11 +168,8 @@ function takeValues(
   return advance(transition, state);
 }
 
-const MISS: Failure = { reason: 'no_match', apology: [builtIn('noMatch')] };
-const CORRECTED: Failure = { reason: 'refused', apology: [] };
-
 /** A correction uses up an attempt, but is read back even if it was the last. An address has many parts to correct. */
-function readCorrection(transition: Transition, state: CollectState, { shape }: Field): Move | undefined {
+function readCorrection(transition: Transition, state: CollectState, { shape }: Field): Next {
   const { visit } = transition;
   const free = shape.type === 'address' || (isLastAttempt(transition, state) && visit.misses < state.attempts);
   if (!free || ++visit.corrections > MAX_CORRECTIONS) return failInCollect(transition, state, CORRECTED);
@@ -185,8 +182,8 @@ function takePartial(
   transition: Transition,
   state: CollectState,
   { slot, endSilenceMs = 0 }: Field,
-  { entry, stalled, held, ask }: Meaning & { kind: 'partial' },
-): Move | undefined {
+  { entry, stalled, held, ask }: Sensed<'partial'>,
+): Next {
   const { visit } = transition;
   const before = visit.question?.about === 'slot' ? visit.question : undefined;
   // Starting a new entry at a read-back replaces the value that was being read back.
@@ -211,7 +208,7 @@ function takePartial(
   return put(transition, state, asked, [], { name: 'entry', afterMs });
 }
 
-function correct(transition: Transition, state: CollectState, slot: string): Move | undefined {
+function correct(transition: Transition, state: CollectState, slot: string): Next {
   const { visit } = transition;
   if (++visit.corrections > MAX_CORRECTIONS) return giveUp(transition, state, 'refused');
   forget(transition, slot);
@@ -222,7 +219,7 @@ function correct(transition: Transition, state: CollectState, slot: string): Mov
 }
 
 /** New values, given at a review or at another slot's read-back. Each is heard again before it counts. */
-function takeChanges(transition: Transition, state: CollectState, values: Record<string, Json>): Move | undefined {
+function takeChanges(transition: Transition, state: CollectState, values: Record<string, Json>): Next {
   const { visit } = transition;
   const { about } = currentQuestion(transition);
   if (about === 'review') transition.emit({ type: 'confirmation', about, yes: false });
@@ -242,7 +239,7 @@ function takeChanges(transition: Transition, state: CollectState, values: Record
   return advance(transition, state);
 }
 
-function answer(transition: Transition, state: CollectState, yes: boolean): Move | undefined {
+function answer(transition: Transition, state: CollectState, yes: boolean): Next {
   const question = currentQuestion(transition);
   const field = fieldAsked(transition, state);
   if (question.about === 'slot' || question.about === 'correction') return retry(transition, state, question, MISS);
@@ -271,8 +268,12 @@ function answer(transition: Transition, state: CollectState, yes: boolean): Move
   return advance(transition, state);
 }
 
-export function hearCollect(transition: Transition, state: CollectState, { meaning }: Reply): Move | undefined {
+function hearCollect(transition: Transition, state: CollectState, { meaning }: Reply): Next {
   const field = fieldAsked(transition, state);
+  if (meaning.kind === 'check_in') return askAgain(transition, state, collectQuestion(transition, state), 'check_in');
+  // The last attempt is left to `retry`, since an optional slot is passed over.
+  if (meaning.kind === 'clarify' && !(transition.visit.clarified && isLastAttempt(transition, state)))
+    return clarify(transition, state, collectQuestion(transition, state), meaning);
   if (meaning.kind === 'answer') return answer(transition, state, meaning.yes);
   // A key pressed alone is known to be an interrupt's only when the entry's timer fires.
   const interrupt = meaning.kind === 'interrupt' && takeInterrupt(transition, meaning.name, meaning.why);
@@ -286,16 +287,11 @@ export function hearCollect(transition: Transition, state: CollectState, { meani
     return field ? takeValues(transition, state, field, meaning) : takeChanges(transition, state, meaning.values);
   if (field && meaning.kind === 'invalid') {
     const question = currentQuestion(transition);
-    return reject(
-      transition,
-      state,
-      field,
-      givenText(meaning.reason),
-      question.about === 'slot' ? question : undefined,
-    );
+    const again = question.about === 'slot' ? question : undefined;
+    return reject(transition, state, field, givenText(meaning.reason), again);
   }
   if (field && meaning.kind === 'partial') return takePartial(transition, state, field, meaning);
   if (!field && currentQuestion(transition).about === 'review' && meaning.kind === 'unsure')
     return answer(transition, state, false);
-  return retry(transition, state, currentQuestion(transition), MISS);
+  return failInCollect(transition, state, MISS);
 }

@@ -1,17 +1,25 @@
-import type { DeferredAction, JobResult, JobWork } from '../call/job.js';
-import type { JsonObject } from '../json.js';
-import type { DoState, Work } from '../plan/plan.js';
-import { inspectTemplate, TEMPLATE_ROOTS } from '../templates/inspect.js';
-import type { Scope } from '../templates/render.js';
-import { deadlineMsOf, queueingMs } from '../tools/built-ins.js';
-import { apologise, endCall } from './ending.js';
-import { waitForJob } from './jobs.js';
-import { request } from './requests.js';
-import { follow } from './routes.js';
-import type { Move, Transition } from './transition.js';
+import type { DeferredAction, JobResult, JobWork } from '../../call/job.js';
+import type { JsonObject } from '../../json.js';
+import type { DoState, Work } from '../../plan/plan.js';
+import { inspectTemplate, TEMPLATE_ROOTS } from '../../templates/inspect.js';
+import type { Scope } from '../../templates/render.js';
+import { deadlineMsOf, queueingMs } from '../../tools/built-ins.js';
+import { apologise, endCall } from '../ending.js';
+import { request, stopWaiting, waitForJob } from '../jobs.js';
+import type { Kind } from '../kind.js';
+import { follow } from '../routes.js';
+import { type Next, type Transition, without } from '../transition.js';
 
 /** Long enough for a double press, or for "send it" said twice. */
 const REPEAT_WINDOW_MS = 3000;
+
+export const DO: Kind<DoState> = {
+  enter: enterDo,
+  settle(transition, state, result) {
+    stopWaiting(transition);
+    return settleDo(transition, state, result);
+  },
+};
 
 export function deferredAction(transition: Transition, work: Work, promisedBy: string, extra?: Scope): DeferredAction {
   const target = 'tool' in work ? { tool: work.tool, ...scopeFor(transition, work.tool) } : { flow: work.flow };
@@ -38,16 +46,12 @@ function scopeFor(transition: Transition, tool: string): { scope?: JsonObject } 
   };
 }
 
-function without<T>(values: Record<string, T>, name: string): Record<string, T> {
-  const { [name]: _dropped, ...rest } = values;
-  return rest;
-}
-
-export function enterDo(transition: Transition, state: DoState): Move | undefined {
+function enterDo(transition: Transition, state: DoState): Next {
   const { plan } = transition;
   const { name, work } = state;
-  transition.state.results = without(transition.state.results, name);
-  transition.state.errors = without(transition.state.errors, name);
+  transition.state.results = without(transition.state.results, [name]);
+  transition.state.errors = without(transition.state.errors, [name]);
+  transition.skipping = false;
   const job: JobWork =
     'tool' in work && !state.defer
       ? { kind: 'tool', tool: work.tool, args: transition.values(work.with), ...scopeFor(transition, work.tool) }
@@ -61,18 +65,16 @@ export function enterDo(transition: Transition, state: DoState): Move | undefine
   return response.result ? settleDo(transition, state, response.result) : waitForJob(transition, response.job);
 }
 
-export function settleDo(transition: Transition, state: DoState, result: JobResult): Move | undefined {
+function settleDo(transition: Transition, state: DoState, result: JobResult): Next {
   const { name, work } = state;
   const transferring = 'tool' in work && work.tool === 'transfer';
-  transition.visit.awaitedJob = undefined;
+
   if (result.status === 'ok') {
     transition.state.results = { ...transition.state.results, [name]: result.value };
     return transferring ? endCall(transition, 'transferred', [], 'leave') : follow(transition, state.next, 'next');
   }
-  transition.state.errors = {
-    ...transition.state.errors,
-    [name]: { kind: result.status, message: result.message, code: result.code ?? null },
-  };
+  const error = { kind: result.status, message: result.message, code: result.code ?? null };
+  transition.state.errors = { ...transition.state.errors, [name]: error };
   if (result.status === 'unknown' && !transferring) transition.sayFirst('unconfirmed');
   return state.onFailure
     ? follow(transition, state.onFailure, 'on_failure')
