@@ -1,15 +1,17 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import { actionStore } from '../adapters/database/actions.js';
-import type { Database } from '../adapters/database/database.js';
+import { type Database } from '../adapters/database/database.js';
 import { dialLines } from '../adapters/database/dial-lines.js';
 import { doNotCallList } from '../adapters/database/do-not-call.js';
 import { leftNumbers } from '../adapters/database/left-numbers.js';
-import type { ActionUpdate, WebhookEvent } from '../engine/actions/messages.js';
+import { type ActionUpdate, type WebhookEvent } from '../engine/actions/messages.js';
 import { openValues, type Vault } from '../engine/sealed.js';
-import { readOrder } from '../engine/tools/orders.js';
 import { normalNumber } from '../engine/tools/phone-number.js';
-import type { ActionsConfig } from '../postflow/actions/config.js';
+import { type ActionsConfig } from '../postflow/actions/config.js';
 import { openWebhooks } from '../postflow/actions/webhooks.js';
+import { type JsonObject } from '../engine/json.js';
+import { type BuiltInName, readInvocation } from '../engine/tools/built-ins.js';
+import { type Setting } from '../engine/tools/parameters.js';
 
 export interface ActionActivityDependencies {
   database: Database;
@@ -32,7 +34,8 @@ export function createActionActivities({ database, vault, config, env = process.
       for (const update of updates) await actions.record(update);
     },
 
-    readOrder: async (...args: Parameters<typeof readOrder>) => readOrder(...args),
+    readOrder: async (tool: BuiltInName<'action'>, args: JsonObject, setting: Setting) =>
+      readInvocation(tool, args, { ...setting, readNumber: normalNumber }),
 
     /** Fails while no line is free, so that Temporal's retries do the waiting. */
     async takeLine(callId: string, to: string): Promise<'taken' | 'do_not_call'> {

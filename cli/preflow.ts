@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowFailedError, type WorkflowHandle } from '@temporalio/client';
 import { rootCause } from '@temporalio/common';
+import { dialPolicyOf } from '../adapters/carriers/config.js';
 import { UserError } from '../adapters/user-error.js';
 import { formatProblem } from '../engine/compile/problem.js';
 import type { Models, Plan } from '../engine/plan/plan.js';
 import { type LoadedFlow, type LoadOptions, loadFlow, requireFlow } from '../preflow/flow-files.js';
 import { type Prepared, type prepare, prepareProgressQuery } from '../workflows/prepare.js';
+import { CARRIERS } from './carriers.js';
 import type { Config } from './config.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
@@ -31,6 +33,7 @@ export function projectModels({ models: { classifier, director, talker } }: Conf
 export const forCallers = (project: Config): LoadOptions => ({
   models: projectModels(project),
   config: project.config,
+  dialPolicy: dialPolicyOf(CARRIERS, project),
 });
 
 /** The flow at a FLOW argument. Its warnings are printed, and an error ends the command. */

@@ -6,17 +6,12 @@ import { findScenarios } from '../simulator/scenarios/find.js';
 import { failuresOf, qualityOf } from '../simulator/scenarios/quality.js';
 import { runScenario, type ScenarioResult } from '../simulator/scenarios/run.js';
 import type { Context } from './context.js';
-import { projectModels } from './preflow.js';
+import { forCallers } from './preflow.js';
 import { modelsOnDemand } from './sim/models.js';
 
 export function runInProject(context: Context, scenario: Scenario): Promise<ScenarioResult> {
   const { logger, config } = context;
-  return runScenario(scenario, {
-    logger,
-    config: config.config,
-    models: projectModels(config),
-    modelWorld: modelsOnDemand(context),
-  });
+  return runScenario(scenario, { ...forCallers(config), logger, modelWorld: modelsOnDemand(context) });
 }
 
 /** Runs every scenario that names this flow, from the `scenarios` folder beside it and the project's. Gives their number. */

@@ -8,6 +8,7 @@ import type { Needs } from '../engine/compile/needs.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../engine/compile/problem.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Models, ModuleSpec, Plan } from '../engine/plan/plan.js';
+import type { DialPolicy } from '../engine/tools/phone-number.js';
 import { findAssets, isFile, isHidden, statOf } from './flow-assets.js';
 
 export interface LoadedFlow {
@@ -26,6 +27,8 @@ export interface LoadOptions {
   models?: Models;
   /** With it, a prompt that reads a key that it lacks is an error. */
   config?: JsonObject;
+  /** With it, a number that it would refuse is reported. */
+  dialPolicy?: DialPolicy;
   /** Default true: load each tool's module, to check its export and its input. */
   checkTools?: boolean;
 }
@@ -57,10 +60,7 @@ function looksLikeFlow(path: string): boolean {
 }
 
 /** Compiles the flow at a path, a file or its folder. Whatever is wrong with it comes back as problems. */
-export async function loadFlow(
-  path: string,
-  { models, config, checkTools = true }: LoadOptions = {},
-): Promise<LoadedFlow> {
+export async function loadFlow(path: string, { checkTools = true, ...project }: LoadOptions = {}): Promise<LoadedFlow> {
   const [found = statOf(path) ? join(path, 'flow.yaml') : path, ...others] = findFlows(path);
   const [file, folder] = [resolve(found), dirname(resolve(found))];
   if (others.length > 0) {
@@ -75,8 +75,7 @@ export async function loadFlow(
   const compiled = compile({
     file: basename(file),
     read: (name) => readText(join(folder, name)),
-    models,
-    config,
+    ...project,
     folderName: basename(folder),
   });
   const { needs } = compiled;

@@ -1,109 +1,118 @@
-import { orderSetting } from '../engine/actions/starts.js';
-import { idempotencyKey, type Job, type JobResult } from '../engine/call/job.js';
+import { idempotencyKey, type JobResult, type ToolJob } from '../engine/call/job.js';
 import type { CallStart } from '../engine/call/state.js';
 import { maskText, openValues, type Vault } from '../engine/sealed.js';
-import { parseDuration } from '../engine/time/duration.js';
 import { type Clock, failed } from '../engine/tools/attempts.js';
-import { type Dialled, runCallback } from '../engine/tools/callback.js';
-import { runWait } from '../engine/tools/effects.js';
-import { type Order, readOrder } from '../engine/tools/orders.js';
-import type { Callee, Caller, Simulation, Timed, World } from './types.js';
-
-export type ToolJob = Extract<Job, { kind: 'tool' }>;
+import type { BuiltInName, Effects, InputOf } from '../engine/tools/built-ins.js';
+import { type Dialler, runCallback } from '../engine/tools/callback.js';
+import {
+  NO_TIME_TO_RING,
+  runWait,
+  TRANSFER_MARGIN_MS,
+  transferFailed,
+  UNANSWERED_QUESTION,
+} from '../engine/tools/effects.js';
+import { checkDestination, type DialPolicy } from '../engine/tools/phone-number.js';
+import type { Awaitable, Caller, Simulation, Timed, World } from './types.js';
 
 /** How long a person takes to pick up, and a carrier to report a busy or bad number. */
 const ANSWER_MS = 3_000;
 const REFUSAL_MS = 500;
-const TRANSFER_RING_MS = 30_000;
 
-export interface Office {
+export interface EffectContext {
+  job: ToolJob;
+  now: number;
   start: CallStart;
   world: World;
   vault: Vault;
+  dialPolicy: DialPolicy;
+  /** The numbers whose owners have asked, in this simulation, not to be called. */
+  doNotCall: Set<string>;
   /** Where texts and callbacks are noted. */
   log: Pick<Simulation, 'texts' | 'callbacks'>;
   /** Simulates an outbound call that was answered. */
   call(start: CallStart, caller: Caller, answeredBy: 'human' | 'machine'): Promise<Simulation>;
 }
 
-const isMachine = (callee: Callee): callee is { machine: true } => typeof callee === 'object' && 'machine' in callee;
+const destinationOf = (to: string, { dialPolicy, vault }: EffectContext) =>
+  checkDestination(dialPolicy, String(openValues(vault, to)));
 
-export function sendText({ log }: Office, { args: { to, text }, id }: ToolJob, now: number): JobResult {
-  if (typeof to !== 'string' || !to) return { status: 'failed', message: 'sms has no number in "to".' };
-  const words = String(text ?? '').trim();
-  if (!words) return { status: 'failed', message: 'sms has no words in "text".' };
-  log.texts.push({ to: maskText(to), text: maskText(words), at: now });
-  return { status: 'ok', value: { id: `text-${id}` }, attempts: 1 };
-}
-
-export function transfer({ world, vault }: Office, job: ToolJob, now: number): Timed<JobResult> {
-  const { to, ring_for: ringFor, accept_key: acceptKey = null } = job.args;
-  if (typeof to !== 'string' || !to) return { status: 'failed', message: 'transfer has no number in "to".' };
-  const callee = world.callee?.({ tool: 'transfer', to: String(openValues(vault, to)), attempt: 1, now });
-  if (callee === 'no_answer') {
-    const ringMs = parseDuration(String(ringFor)) ?? TRANSFER_RING_MS;
-    return { ...failed('Nobody answered.', callee), tookMs: Math.min(ringMs, job.deadlineAt - now - REFUSAL_MS) };
-  }
-  if (typeof callee === 'string') return { ...failed(`The number was ${callee}.`, callee), tookMs: REFUSAL_MS };
-  const keys = Array.isArray(callee) ? callee.map((step) => (step.kind === 'press' ? step.keys : '')).join('') : '';
-  const accepted = acceptKey === null || !callee || typeof callee === 'function' || keys.startsWith(String(acceptKey));
-  const result: JobResult = accepted
-    ? { status: 'ok', value: null }
-    : failed('The call was not accepted.', 'not_accepted');
-  return { ...result, tookMs: REFUSAL_MS };
-}
-
-/** `callback`, `wait` and `ask_staff`, by the rules that their workflows follow. */
-export async function runOrder(
-  office: Office,
-  tool: Order['tool'],
-  job: ToolJob,
-  now: number,
-): Promise<Timed<JobResult>> {
-  const { start, world } = office;
-  const order = readOrder(tool, job.args, orderSetting(start, job.args, now));
-  if ('status' in order) return order;
-  if (order.tool === 'ask_staff') {
-    const { tool: _tool, ...question } = order;
-    const { choice, note = null, tookMs = 0 } = world.staff?.(question) ?? { tookMs: Infinity };
-    if (choice !== undefined && now + tookMs < job.deadlineAt) {
-      const chosen = order.choices.find((offered) => offered.toLowerCase() === choice.toLowerCase());
-      if (chosen) return { status: 'ok', value: { choice: chosen, note }, tookMs };
-      return failed(`Staff cannot answer "${choice}". The choices are ${order.choices.join(', ')}.`, 'bad_input');
-    }
-    return { ...failed('Nobody answered before the deadline.', 'deadline'), tookMs: job.deadlineAt - now };
-  }
-
+/** Runs work whose waits take no real time, and says how long they were. */
+async function timed(now: number, work: (clock: Clock) => Promise<JobResult>): Promise<Timed<JobResult>> {
   let time = now;
-  const clock: Clock = {
-    now: () => time,
-    async sleepUntil(at) {
-      time = Math.max(time, at);
-      return true;
-    },
-  };
-  async function dial(
-    outbound: CallStart,
-    { attempt, ringForMs }: { attempt: number; ringForMs: number },
-  ): Promise<Dialled> {
-    const to = String(openValues(office.vault, outbound.call.to));
-    const callee = world.callee?.({ tool: 'callback', to, attempt, now: time }) ?? 'no_answer';
-    if (typeof callee === 'string') {
-      time += callee === 'no_answer' ? ringForMs : REFUSAL_MS;
-      return { outcome: callee, slots: {}, answeredBy: null };
-    }
-    const answered = { ...outbound, startedAt: time + ANSWER_MS };
-    const call = await (isMachine(callee)
-      ? office.call(answered, [], 'machine')
-      : office.call(answered, callee, 'human'));
-    office.log.callbacks.push(call);
-    time = call.state.now;
-    const { outcome, explanation, slots } = call.state;
-    return { outcome: outcome ?? 'failed', explanation, slots, answeredBy: call.state.call.answeredBy };
+  async function sleepUntil(at: number) {
+    time = Math.max(time, at);
+    return true;
   }
-  const { deadlineAt } = job;
-  const result = await (order.tool === 'wait'
-    ? runWait(order.until, deadlineAt, clock)
-    : runCallback({ start, id: idempotencyKey(start.call.id, job), order, deadlineAt }, { ...clock, dial }));
+  const result = await work({ now: () => time, sleepUntil });
   return { ...result, tookMs: time - now };
 }
+
+function transfer({ to, ringForMs, acceptKey }: InputOf<'transfer'>, context: EffectContext): Timed<JobResult> {
+  const { job, now, world } = context;
+  const leftMs = job.deadlineAt - TRANSFER_MARGIN_MS - now;
+  if (leftMs <= 0) return NO_TIME_TO_RING;
+  const destination = destinationOf(to, context);
+  if (!destination.allowed) return failed(destination.reason, 'refused');
+  const callee = world.callee?.({ tool: 'transfer', to: destination.number, attempt: 1, now });
+  if (callee === 'no_answer') return { ...transferFailed(callee), tookMs: Math.min(ringForMs, leftMs) };
+  if (typeof callee === 'string') return { ...transferFailed(callee), tookMs: REFUSAL_MS };
+  const keys = Array.isArray(callee) ? callee.map((step) => (step.kind === 'press' ? step.keys : '')).join('') : '';
+  const accepted = acceptKey === undefined || !callee || typeof callee === 'function' || keys.startsWith(acceptKey);
+  return { ...(accepted ? { status: 'ok', value: null } : transferFailed('not_accepted')), tookMs: REFUSAL_MS };
+}
+
+function sms({ to, text }: InputOf<'sms'>, context: EffectContext): JobResult {
+  const destination = destinationOf(to, context);
+  if (!destination.allowed) return { ...failed(destination.reason, 'refused'), attempts: 1 };
+  context.log.texts.push({ to: maskText(to), text: maskText(text.trim()), at: context.now });
+  return { status: 'ok', value: { id: `text-${context.job.id}` }, attempts: 1 };
+}
+
+function diallerFor(to: string, context: EffectContext, clock: Clock): Dialler {
+  const destination = destinationOf(to, context);
+  return {
+    ...clock,
+    takeLine: async () => (destination.allowed && context.doNotCall.has(destination.number) ? 'do_not_call' : 'taken'),
+    async dial(outbound, { attempt, ringForMs }) {
+      const now = clock.now();
+      if (!destination.allowed)
+        return { outcome: 'failed', explanation: destination.reason, slots: {}, answeredBy: null };
+      const callee = context.world.callee?.({ tool: 'callback', to: destination.number, attempt, now }) ?? 'no_answer';
+      if (typeof callee === 'string') {
+        await clock.sleepUntil(now + (callee === 'no_answer' ? ringForMs : REFUSAL_MS));
+        return { outcome: callee, slots: {}, answeredBy: null };
+      }
+      const answered = { ...outbound, startedAt: now + ANSWER_MS };
+      const call = await ('machine' in callee
+        ? context.call(answered, [], 'machine')
+        : context.call(answered, callee, 'human'));
+      context.log.callbacks.push(call);
+      await clock.sleepUntil(call.state.now);
+      const { outcome, explanation, slots } = call.state;
+      return { outcome: outcome ?? 'failed', explanation, slots, answeredBy: call.state.call.answeredBy };
+    },
+  };
+}
+
+function callback(input: InputOf<'callback'>, context: EffectContext): Promise<Timed<JobResult>> {
+  const { start, job, now } = context;
+  const work = { start, id: idempotencyKey(start.call.id, job), input, deadlineAt: job.deadlineAt };
+  return timed(now, (clock) => runCallback(work, diallerFor(input.to, context, clock)));
+}
+
+function askStaff({ title, details, choices }: InputOf<'ask_staff'>, context: EffectContext): Timed<JobResult> {
+  const leftMs = context.job.deadlineAt - context.now;
+  const { choice, note = null, tookMs = 0 } = context.world.staff?.({ title, details, choices }) ?? {};
+  if (choice === undefined || tookMs >= leftMs) return { ...UNANSWERED_QUESTION, tookMs: leftMs };
+  const chosen = choices.find((offered) => offered.toLowerCase() === choice.toLowerCase());
+  if (chosen) return { status: 'ok', value: { choice: chosen, note }, tookMs };
+  return failed(`Staff cannot answer "${choice}". The choices are ${choices.join(', ')}.`, 'bad_input');
+}
+
+export const SIMULATED_EFFECTS: Effects<BuiltInName, EffectContext, Awaitable<Timed<JobResult>>> = {
+  transfer,
+  sms,
+  callback,
+  wait: ({ until }, { job, now }) => timed(now, (clock) => runWait(until, job.deadlineAt, clock)),
+  ask_staff: askStaff,
+};

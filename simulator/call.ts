@@ -81,7 +81,6 @@ export class SimulatedCall implements Handset {
       clock,
       inject,
       runJob,
-      onEvents: () => {},
       onWatchdog: (verdict) => {
         if (verdict === 'hang_up') this.lineDown();
         else if (options.wire !== 'browser') this.connect();

@@ -1,11 +1,158 @@
 import { createVault } from '../adapters/vault.js';
+import { actionStart, callerOf, flowResult, settingOf } from '../engine/actions/starts.js';
+import type { DeferredAction, Job, JobResult, ToolJob } from '../engine/call/job.js';
 import { type CallStart, ENGINE_VERSION } from '../engine/call/state.js';
+import type { TraceEvent } from '../engine/call/trace.js';
+import { afterCallActions } from '../engine/machine/after-call.js';
+import { summarise } from '../engine/protocol/fold.js';
 import { sealSlots } from '../engine/protocol/interpreting.js';
-import { Run } from './run.js';
-import type { SimulateOptions, Simulation } from './types.js';
+import { openValues } from '../engine/sealed.js';
+import { DEFERRED_RETRY_POLICY, failed, LIVE_RETRY_POLICY } from '../engine/tools/attempts.js';
+import { isBuiltIn, type Place, readInvocation, runEffect } from '../engine/tools/built-ins.js';
+import { DO_NOT_CALL, shortfall } from '../engine/tools/callback.js';
+import { normalNumber } from '../engine/tools/phone-number.js';
+import { type EffectContext, SIMULATED_EFFECTS } from './built-ins.js';
+import { type CallOptions, SimulatedCall } from './call.js';
+import { VirtualClock } from './clock.js';
+import { NO_FAULTS } from './faults/injector.js';
+import type { Awaitable, Caller, SimulatedAction, SimulateOptions, Simulation, Timed } from './types.js';
+import { SimulatedWorkflow } from './workflow.js';
+
+/** A flow that defers itself would go on for ever, at no cost in virtual time. */
+const MAX_ACTIONS = 200;
+/** The real workflow stops a flow with no caller at about this many steps. */
+const MAX_STEPS = 500;
 
 /** Seals every simulation's sensitive values. Its key lasts as long as the process. */
 export const simulationVault = createVault();
+
+/** What a call shares with all the work that follows from it. */
+type Shared = SimulateOptions &
+  Pick<EffectContext, 'world' | 'vault' | 'dialPolicy' | 'doNotCall'> & { actionsBegun: number };
+
+/** One call or one flow with no caller: its jobs, and then the actions that it deferred. */
+class Run {
+  /** The id of each job, each time that it is run. */
+  readonly jobsRun: string[] = [];
+  private readonly log: EffectContext['log'] = { texts: [], callbacks: [] };
+  private readonly deferred: { id: string; action: DeferredAction }[] = [];
+
+  /** `keyPrefix` keeps a deferred flow's idempotency keys apart from those of its call. */
+  constructor(
+    private readonly start: CallStart,
+    private readonly shared: Shared,
+    private readonly keyPrefix = '',
+  ) {}
+
+  /** Sets up a call, which has yet to be run. */
+  call(caller: Caller, inject = NO_FAULTS, answeredBy?: CallOptions['answeredBy']): SimulatedCall {
+    const { wire = 'browser', vault, world, record = false } = this.shared;
+    const call: SimulatedCall = new SimulatedCall({
+      start: this.start,
+      caller,
+      inject,
+      answeredBy,
+      wire,
+      vault,
+      record,
+      talk: world.talk,
+      runJob: (job) => this.runJob(job, call.clock.now, 'call'),
+      onEvents: (events) => this.tell(events),
+    });
+    return call;
+  }
+
+  async withCaller(caller: Caller, answeredBy?: CallOptions['answeredBy']): Promise<Simulation> {
+    const call = this.call(caller, NO_FAULTS, answeredBy);
+    const ended = await call.run();
+    const { visit, outcome, slots } = call.workflow.half.state;
+    if (!ended) throw new Error(`The simulated call is stuck in ${visit.id}.`);
+    const optedOut = outcome === DO_NOT_CALL && callerOf(this.start, slots);
+    if (optedOut) this.shared.doNotCall.add(String(openValues(this.shared.vault, optedOut)));
+    return { ...(await this.conclude(call.workflow)), unusedSteps: call.caller.steps, recording: call.recording };
+  }
+
+  async withoutCaller(deadlineAt = Infinity): Promise<Simulation> {
+    const clock = new VirtualClock(this.start.startedAt);
+    const workflow = new SimulatedWorkflow(this.start, {
+      clock,
+      inject: NO_FAULTS,
+      runJob: (job) => this.runJob({ ...job, deadlineAt: Math.min(job.deadlineAt, deadlineAt) }, clock.now, 'action'),
+      onEvents: (events) => this.tell(events),
+    });
+    await clock.run(() => workflow.half.finished || clock.now > deadlineAt || this.jobsRun.length > MAX_STEPS);
+    return { ...(await this.conclude(workflow)), unusedSteps: [], recording: [] };
+  }
+
+  private async conclude({ half: { state, journal, plan }, events }: SimulatedWorkflow) {
+    const { start, shared } = this;
+    // A flow that was stopped partway has not ended, so its `after_call` does not run.
+    const { actions: after = [], problems = [] } =
+      shared.actions && state.outcome !== null ? afterCallActions(plan, state) : {};
+    const due = [...this.deferred, ...after.map((action, index) => ({ id: `after${index + 1}`, action }))];
+    const actions: SimulatedAction[] = [];
+    for (const { id, action } of shared.actions ? due : []) {
+      actions.push({ action, ...(await this.act(this.keyPrefix + id, action, state.now)) });
+    }
+    const summary = summarise(start.call.id, state, events);
+    return { record: { start, journal }, state, events, summary, ...this.log, actions, problems };
+  }
+
+  private async act(id: string, action: DeferredAction, now: number): Promise<Omit<SimulatedAction, 'action'>> {
+    if (++this.shared.actionsBegun > MAX_ACTIONS) {
+      return { result: failed(`A simulation runs at most ${MAX_ACTIONS} actions.`, 'limit_reached') };
+    }
+    const deadlineAt = now + action.deadlineMs;
+    if ('tool' in action) {
+      const { tool, args, scope, promisedBy: visit } = action;
+      const job = { kind: 'tool', tool, args, scope, id, visit, startedAt: now, deadlineAt } as const;
+      const { tookMs: _tookMs, ...result } = await this.runTool(job, now, 'action');
+      return { result: shortfall(tool, result) ?? result };
+    }
+    const run = await new Run(actionStart(this.start, action, now), this.shared, `${id}-`).withoutCaller(deadlineAt);
+    const last = run.state.settled.at(-1);
+    const failure = last?.job.kind === 'tool' ? shortfall(last.job.tool, last.result) : undefined;
+    return { run, result: failure ?? flowResult(run.state) };
+  }
+
+  private tell(events: TraceEvent[]): void {
+    for (const event of events) this.shared.onEvent?.(event, this.start.call.id);
+  }
+
+  private runJob(job: Job, now: number, place: Place): Awaitable<Timed<JobResult>> {
+    const { start, shared, keyPrefix } = this;
+    this.jobsRun.push(job.id);
+    if (job.kind === 'defer') {
+      this.deferred.push(job);
+      return { status: 'ok', value: { id: `${start.call.id}-${keyPrefix}${job.id}` } };
+    }
+    if (job.kind === 'verdict') {
+      const verdict = shared.world.verdict?.(job, { start, vault: shared.vault, now });
+      return verdict ?? failed('No model is configured.', 'no_model');
+    }
+    return this.runTool(
+      { ...job, id: keyPrefix + job.id, repeats: job.repeats && keyPrefix + job.repeats },
+      now,
+      place,
+    );
+  }
+
+  private runTool(job: ToolJob, now: number, place: Place): Awaitable<Timed<JobResult>> {
+    const { start, shared, log } = this;
+    const { tool, args } = job;
+    if (!isBuiltIn(tool)) {
+      const retryPolicy = place === 'call' ? LIVE_RETRY_POLICY : DEFERRED_RETRY_POLICY;
+      const result = shared.world.tool?.(job, { start, vault: shared.vault, now, retryPolicy });
+      return result ?? failed(`The simulation was given no "${tool}".`, 'no_tool');
+    }
+    const call: EffectContext['call'] = (outbound, callee, answeredBy) => {
+      const answered = new Run({ ...outbound, call: { ...outbound.call, transport: 'simulator' } }, shared);
+      return answered.withCaller(callee, answeredBy);
+    };
+    const invocation = readInvocation(tool, args, { ...settingOf(start, args, now), readNumber: normalNumber });
+    return runEffect(SIMULATED_EFFECTS, invocation, { ...shared, job, now, start, log, call });
+  }
+}
 
 export function prepareRun(options: SimulateOptions): Run {
   const { plan, now, config = {}, content = {}, slots = {}, vault = simulationVault } = options;
@@ -19,7 +166,8 @@ export function prepareRun(options: SimulateOptions): Run {
     content,
     slots: sealSlots(plan, slots, vault, call.id),
   };
-  return new Run(start, { ...options, vault, actionsBegun: 0 });
+  const { world = {}, dialPolicy = {} } = options;
+  return new Run(start, { ...options, world, vault, dialPolicy, doNotCall: new Set(), actionsBegun: 0 });
 }
 
 /** One call, or one flow with no caller, on a virtual clock. The same options give the same result. */

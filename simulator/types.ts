@@ -10,6 +10,7 @@ import type { summarise } from '../engine/protocol/fold.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
 import type { RetryPolicy } from '../engine/tools/attempts.js';
+import type { DialPolicy } from '../engine/tools/phone-number.js';
 import type { Step } from './steps.js';
 import type { WireKind } from './wires.js';
 
@@ -36,7 +37,8 @@ export interface JobContext {
   vault: Vault;
   /** Virtual time. */
   now: number;
-  retryPolicy: RetryPolicy;
+  /** Default: that for a caller who waits. */
+  retryPolicy?: RetryPolicy;
 }
 
 /** How a dialled number behaves. With a caller's steps, a person answers; for a transfer they press the accept key. */
@@ -67,6 +69,8 @@ export interface SimulateOptions {
   content?: ContentSnapshot;
   slots?: JsonObject;
   world?: World;
+  /** Default: any phone number with its country code. */
+  dialPolicy?: DialPolicy;
   /** Default: `simulationVault`. */
   vault?: Vault;
   /** Whose messages cross the simulated socket. Default `browser`. */
@@ -99,5 +103,7 @@ export interface Simulation {
   texts: { to: string; text: string; at: number }[];
   callbacks: Simulation[];
   actions: SimulatedAction[];
+  /** Why an entry of `after_call` could not be queued. */
+  problems: string[];
   recording: RecordingChunk[];
 }

@@ -13,7 +13,8 @@ import {
   withoutResult,
 } from '../engine/protocol/messages.js';
 import { WorkflowHalf } from '../engine/protocol/workflow-half.js';
-import { failed } from '../engine/tools/attempts.js';
+import { TOO_LATE } from '../engine/tools/attempts.js';
+import { transferFailed } from '../engine/tools/effects.js';
 import { traceOf } from '../engine/wording/sentences.js';
 import type { VirtualClock } from './clock.js';
 import type { FaultInjector } from './faults/injector.js';
@@ -26,8 +27,8 @@ export interface WorkflowDependencies {
   clock: VirtualClock;
   inject: FaultInjector;
   runJob(job: Job): Awaitable<Timed<JobResult>>;
-  onEvents(events: TraceEvent[]): void;
-  onWatchdog(verdict: 'restart_stream' | 'hang_up'): void;
+  onEvents?(events: TraceEvent[]): void;
+  onWatchdog?(verdict: 'restart_stream' | 'hang_up'): void;
 }
 
 /** Stands in for Temporal around the real `WorkflowHalf`: its signals, polls, activities and watchdog. */
@@ -117,7 +118,7 @@ export class SimulatedWorkflow {
         if (this.half.state.phase === 'over') return;
         const verdict = this.half.watch(this.deps.clock.now);
         this.tookOver ||= this.half.holder === null;
-        if (verdict !== 'fine') this.deps.onWatchdog(verdict);
+        if (verdict !== 'fine') this.deps.onWatchdog?.(verdict);
         this.changed([]);
         this.watch();
       }),
@@ -127,7 +128,7 @@ export class SimulatedWorkflow {
   private changed(stepped: StepEvent[]): void {
     const events = traceOf(stepped, this.half.plan.language);
     this.seen.push(...events);
-    this.deps.onEvents(events);
+    this.deps.onEvents?.(events);
     this.dropAbandonedTransfer();
     for (const job of this.half.takeJobs()) this.startJob(job);
     this.polls = this.polls.filter(({ poll, reply }) => {
@@ -141,7 +142,7 @@ export class SimulatedWorkflow {
     const job = this.ringing;
     if (job === undefined || job === this.half.state.visit.awaitedJob) return;
     this.ringing = undefined;
-    this.offer({ type: 'result', job, result: failed('The caller did not wait.', 'abandoned') });
+    this.offer({ type: 'result', job, result: transferFailed('abandoned') });
   }
 
   private startJob(job: Job): void {
@@ -153,7 +154,7 @@ export class SimulatedWorkflow {
         if (isTransfer(job)) this.ringing = undefined;
         this.offer({ type: 'result', job: job.id, result });
       });
-    if (clock.now >= job.deadlineAt) settle({ status: 'not_started', message: 'Its deadline had passed.' });
+    if (clock.now >= job.deadlineAt) settle(TOO_LATE);
     else if (inject('job_fails')) settle({ status: 'failed', message: 'Simulated failure.' });
     else clock.with(runJob(job), settle);
   }

@@ -1,5 +1,6 @@
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js';
 import { z } from 'zod';
+import type { DialPolicy } from '../../engine/tools/phone-number.js';
 import { UserError } from '../user-error.js';
 
 /**
@@ -57,6 +58,18 @@ export function telephonyConfigShape<Name extends string>(
 ) {
   const sections = Object.fromEntries(carriers.map(({ name, settings }) => [name, settings]));
   return { numbers: numbers.default({}), ...(sections as Record<Name, z.ZodType<CarrierSettings>>) };
+}
+
+/** For `riff check` and the simulator: what the project's carrier will allow, whether or not its key is on this machine. */
+export function dialPolicyOf<Name extends string>(
+  carriers: { name: Name }[],
+  project: { numbers: Record<string, string> } & Record<NoInfer<Name>, CarrierSettings>,
+): DialPolicy {
+  const section = (carriers.find(({ name }) => project[name].from ?? project[name].countries) ?? carriers[0])?.name;
+  const { from: callerId = Object.keys(project.numbers)[0], countries }: CarrierSettings = section
+    ? project[section]
+    : {};
+  return { callerId, countries, section, hasCarrier: callerId !== undefined };
 }
 
 export function webAddressFrom(env: Readonly<Record<string, string | undefined>>, name: string): string | undefined {

@@ -1,5 +1,5 @@
-import { parsePhoneNumberFromString } from 'libphonenumber-js';
 import type { Vault } from '../../engine/sealed.js';
+import { checkDestination, type Destination } from '../../engine/tools/phone-number.js';
 import type { Probe } from '../models/types.js';
 import { messageOf } from '../user-error.js';
 import { type Carrier, type CarrierDefinition, type CarrierSetup, required } from './carrier.js';
@@ -51,26 +51,9 @@ export class Account {
     return base.replace(/^http/i, 'ws') + socketPath(vault, { ...ticket, transport: name }, issuedAt);
   }
 
-  /** Every call, transfer and text passes here, since a caller's words can end up in `to`. A reason never repeats the number. */
-  checkDestination(to: string): { allowed: true; number: string } | { allowed: false; reason: string } {
-    const home = parsePhoneNumberFromString(this.callerId ?? '')?.country;
-    const number = parsePhoneNumberFromString(to, { defaultCountry: home, extract: false });
-    if (!number?.isPossible()) {
-      return {
-        allowed: false,
-        reason: 'That is not a phone number. Write it with its country code, like +12025550100.',
-      };
-    }
-    const { countries } = this.settings;
-    const allowed = countries ?? (home ? [home] : []);
-    // With no carrier nothing leaves the machine, so there is nothing to limit unless a list was written.
-    const unlimited = !countries && !this.carrier;
-    if (unlimited || (number.country && allowed.includes(number.country)))
-      return { allowed: true, number: number.number };
-    const where = number.country ? `is in ${number.country}` : 'belongs to no country';
-    const list = allowed.join(', ') || 'none';
-    const reason = `That number ${where}, and ${this.definition.name}.countries in riff.yaml allows ${list}.`;
-    return { allowed: false, reason };
+  checkDestination(to: string): Destination {
+    const { callerId, settings, definition, carrier } = this;
+    return checkDestination({ ...settings, callerId, section: definition.name, hasCarrier: Boolean(carrier) }, to);
   }
 
   async probe(): Promise<Probe[]> {

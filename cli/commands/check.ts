@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Command } from 'commander';
+import { dialPolicyOf } from '../../adapters/carriers/config.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { formatProblem, hasErrors, type Problem, sortProblems } from '../../engine/compile/problem.js';
-import type { JsonObject } from '../../engine/json.js';
-import { findFlows, loadFlow } from '../../preflow/flow-files.js';
+import { findFlows, type LoadOptions, loadFlow } from '../../preflow/flow-files.js';
+import { CARRIERS } from '../carriers.js';
 import { findProjectFile } from '../config.js';
 import { printJson } from '../output.js';
 import { parseProjectFile } from '../project-file.js';
@@ -12,11 +13,11 @@ import { parseProjectFile } from '../project-file.js';
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The project file that governs a flow. `config` is absent if the file cannot be read, which is then the one problem. */
-function projectOf(flow: string, named: string | undefined): { config?: JsonObject; problems: Problem[] } {
+function projectOf(flow: string, named: string | undefined): LoadOptions & { problems: Problem[] } {
   const file = findProjectFile({ file: named, near: flow });
-  if (!file) return { config: {}, problems: [] };
+  if (!file) return { config: {}, dialPolicy: {}, problems: [] };
   const { settings, problems } = parseProjectFile(new TextDecoder().decode(readFileSync(file)), relative('.', file));
-  return { config: settings?.config, problems };
+  return { config: settings?.config, dialPolicy: settings && dialPolicyOf(CARRIERS, settings), problems };
 }
 
 async function check(paths: string[], projectFile?: string): Promise<{ flows: number; problems: Problem[] }> {
@@ -28,8 +29,8 @@ async function check(paths: string[], projectFile?: string): Promise<{ flows: nu
   });
   const problems: Problem[] = [];
   for (const file of files) {
-    const project = projectOf(file, projectFile);
-    problems.push(...(await loadFlow(file, { config: project.config })).problems, ...project.problems);
+    const { problems: inProject, ...project } = projectOf(file, projectFile);
+    problems.push(...(await loadFlow(file, project)).problems, ...inProject);
   }
   return { flows: files.length, problems: sortProblems(problems) };
 }

@@ -78,5 +78,5 @@ export async function replayScenario(setup: SimulateOptions, file: string, optio
   if (options.json) return printJson({ ...summary, ok: !violation, ...(violation && { failure: violation }) });
   narrator.flush();
   const verdict = violation ? `Broken: ${violation.invariant}. ${violation.message}` : 'Every invariant held.';
-  process.stdout.write(`${closingLines({ summary, actions: [] })}${verdict}\n`);
+  process.stdout.write(`${closingLines({ summary })}${verdict}\n`);
 }

@@ -75,7 +75,7 @@ export class Narrator {
 }
 
 /** What happened after the call, as JSON. Empty parts are left out, so a plain call has none. */
-export function aftermath({ texts, callbacks, actions }: Simulation): object {
+export function aftermath({ texts, callbacks, actions, problems }: Simulation): object {
   const story = (run: Simulation) => ({ ...run.summary, ...aftermath(run) });
   const done = actions.map(({ action, result, run }) => ({
     action: 'tool' in action ? action.tool : action.flow,
@@ -87,15 +87,26 @@ export function aftermath({ texts, callbacks, actions }: Simulation): object {
     ...(texts.length > 0 && { texts: texts.map(({ to, text }) => ({ to, text })) }),
     ...(callbacks.length > 0 && { callbacks: callbacks.map(story) }),
     ...(done.length > 0 && { actions: done }),
+    ...(problems.length > 0 && { problems }),
   };
 }
 
-export function closingLines({ summary, actions }: Pick<Simulation, 'summary' | 'actions'>): string {
+export function closingLines({
+  summary,
+  actions = [],
+  problems = [],
+}: Pick<Simulation, 'summary'> & Partial<Simulation>): string {
   const after = actions.map(({ action, result }) => {
     const name = 'tool' in action ? action.tool : action.flow;
     return `Action ${name}: ${result.status === 'ok' ? 'done' : `${result.status}. ${result.message}`}`;
   });
   const { path, slots, outcome } = summary;
-  const lines = [`Path: ${path.join(' > ')}`, `Slots: ${JSON.stringify(slots)}`, `Outcome: ${outcome}`, ...after];
+  const lines = [
+    `Path: ${path.join(' > ')}`,
+    `Slots: ${JSON.stringify(slots)}`,
+    `Outcome: ${outcome}`,
+    ...after,
+    ...problems,
+  ];
   return `\n${lines.map(printable).join('\n')}\n`;
 }

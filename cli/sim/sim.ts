@@ -22,7 +22,8 @@ import { phoneNumber, type SimOptions, scriptedPeople, startingSlots } from './o
 /** The flow with its real tools, content and models. Its database is in memory, so no live record is touched. */
 async function setUp(context: Context, flow: string, options: SimOptions): Promise<SimulateOptions> {
   const { config, env } = context.config;
-  const { plan, folder } = await requireFlow(flow, forCallers(context.config));
+  const project = forCallers(context.config);
+  const { plan, folder } = await requireFlow(flow, project);
   const now = parseNow(options.now, plan.timezone);
   const call = { from: phoneNumber('--from', options.from, plan), to: phoneNumber('--to', options.to, plan) };
   const slots = startingSlots(options.set ?? [], plan);
@@ -36,7 +37,8 @@ async function setUp(context: Context, flow: string, options: SimOptions): Promi
   for (const problem of problems) note(problem);
   const world = { ...realTools(runner, folder), ...modelsOnDemand(context), ...people };
   const wire = options.wire === 'browser' ? options.wire : CARRIERS.find(({ name }) => name === options.wire);
-  return { plan, now, call, slots, config, content, world, wire, carriers: CARRIERS, actions: options.actions };
+  const { actions } = options;
+  return { ...project, plan, now, call, slots, content, world, wire, carriers: CARRIERS, actions };
 }
 
 async function simulateOne(setup: SimulateOptions, steps: Step[], json: boolean): Promise<void> {

@@ -3,13 +3,14 @@ import type { DeferredAction } from '../call/job.js';
 import type { CallStart } from '../call/state.js';
 import type { JsonObject } from '../json.js';
 import type { Plan } from '../plan/plan.js';
+import { builtIn } from '../tools/built-ins.js';
 
 const only = <T>(all: Record<string, T>, keeps: (name: string, item: T) => boolean): Record<string, T> =>
   Object.fromEntries(Object.entries(all).filter(([name, item]) => keeps(name, item)));
 
 function flowStartedBy(work: { tool: string } | { flow: string }, args: JsonObject): string[] {
   if ('flow' in work) return [work.flow];
-  return work.tool === 'callback' ? [String(args.flow)] : [];
+  return builtIn(work.tool)?.startsFlow ? [String(args.flow)] : [];
 }
 
 function flowsStartedBy(plan: Plan | undefined): string[] {

@@ -1,8 +1,10 @@
-import type { DeferredAction } from '../call/job.js';
-import type { CallStart } from '../call/state.js';
+import type { DeferredAction, JobResult } from '../call/job.js';
+import { brokeOff, describeEnding } from '../call/outcomes.js';
+import type { CallStart, CallState } from '../call/state.js';
 import type { JsonObject } from '../json.js';
 import { planOf } from '../step.js';
-import type { OrderSetting } from '../tools/orders.js';
+import { failed } from '../tools/attempts.js';
+import type { Setting } from '../tools/parameters.js';
 
 /** A deferred flow is bounded by its action's deadline, which a retry renews, and not by a call's length. */
 const NO_LIMIT_MS = 100 * 365 * 86_400_000;
@@ -20,8 +22,16 @@ export function actionStart(origin: CallStart, action: DeferredAction & { flow: 
   };
 }
 
+/** The result of a deferred flow whose last step did not fail. */
+export function flowResult({ outcome, explanation, slots, visit }: CallState): JobResult {
+  if (outcome === null)
+    return failed(`The flow was stopped in ${visit.state}: it ran out of time or steps.`, 'deadline');
+  if (brokeOff(outcome)) return failed(`The flow ended as ${describeEnding({ outcome, explanation })}`, outcome);
+  return { status: 'ok', value: { outcome, slots } };
+}
+
 /** Hours come with their zone, from the first that has any: the flow that asks, the flow that it calls, the root. */
-export function orderSetting(start: CallStart, args: JsonObject, now: number): OrderSetting {
+export function settingOf(start: CallStart, args: JsonObject, now: number): Setting {
   const asking = planOf(start);
   const candidates = [asking, start.plan.flows[String(args.flow)], start.plan];
   const { hours, timezone } = candidates.find((plan) => plan?.hours) ?? asking;

@@ -32,6 +32,8 @@ export type Job = JobWork & {
   deadlineAt: number;
 };
 
+export type ToolJob = Extract<Job, { kind: 'tool' }>;
+
 export type FailureKind = 'failed' | 'not_started' | 'unknown';
 
 export type JobResult = (

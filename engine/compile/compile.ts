@@ -2,10 +2,12 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { JsonObject } from '../json.js';
 import type { Models, Plan } from '../plan/plan.js';
+import type { DialPolicy } from '../tools/phone-number.js';
 import type { Draft, Project } from './draft.js';
 import { buildFlow } from './flow.js';
 import { MAX_FLOW_FILES, MAX_PLAN_BYTES } from './limits.js';
 import { linkFlows } from './link.js';
+import { checkBuiltIns } from './lint/built-ins.js';
 import { checkConfig } from './lint/config.js';
 import { checkGraph } from './lint/graph.js';
 import { checkNames } from './lint/names.js';
@@ -24,6 +26,8 @@ export interface CompileInput {
   models?: Models;
   /** The project's `config`, if prompts are to be checked against it. It is no part of the plan. */
   config?: JsonObject;
+  /** The project's, if the numbers that the flow dials are to be checked against it. */
+  dialPolicy?: DialPolicy;
   /** The name of the root flow's folder. */
   folderName?: string;
 }
@@ -53,6 +57,7 @@ export function compile(input: CompileInput): Compiled {
     if (root) {
       drafts = linkFlows(project, root);
       for (const draft of drafts) {
+        checkBuiltIns(draft, input.dialPolicy);
         checkNames(draft, draft === root);
         checkGraph(draft);
         if (input.config) checkConfig(draft, input.config);

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json.js';
-import { type Models, PLAN_FORMAT, type Place, type Plan } from '../plan/plan.js';
+import { type Models, PLAN_FORMAT, type Place, type Plan, type PlanState } from '../plan/plan.js';
 import type { Spot } from './source/spot.js';
 
 /** Stands for a state that could not be worked out. Its problem is reported, so the lint draws nothing from it. */
@@ -24,6 +24,10 @@ export interface ToolUse {
   with: JsonObject;
   when: 'now' | 'after_call' | 'content';
 }
+
+/** The tool that a state runs while the flow waits, or '' if it runs none. */
+export const toolRunBy = (state: PlanState | undefined): string =>
+  state?.kind === 'do' && !state.defer && 'tool' in state.work ? state.work.tool : '';
 
 export interface FlowUse {
   spot: Spot;

@@ -1,36 +1,29 @@
-import type { Hours, Weekday } from '../plan/plan.js';
+import type { Hours } from '../plan/plan.js';
+import { WEEKDAYS } from '../time/local-time.js';
+import { readRange } from '../tools/parameters.js';
 import { quote, suggest } from './problem.js';
 import type { hoursSchema } from './schema.js';
 import type { Read } from './source/read.js';
 import type { Spot } from './source/spot.js';
 
-const WEEKDAYS: Weekday[] = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
-const RANGE = /^([01]?\d|2[0-3]):([0-5]\d) *[-–] *([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)$/;
-
 export function buildHours(written: Read<typeof hoursSchema>): Hours {
   const days: Hours['days'] = {};
   for (const day of WEEKDAYS) {
     const ranges = written[day];
-    if (ranges) days[day] = [ranges].flat().flatMap((text, index) => readRange(text, written.$.at(day).at(index)));
+    if (ranges) days[day] = [ranges].flat().flatMap((text, index) => checkRange(text, written.$.at(day).at(index)));
   }
   return { days, holidays: written.holidays ?? [] };
 }
 
-function readRange(text: string, spot: Spot): [number, number][] {
-  const [, fromHour, fromMinute, toHour, toMinute] = RANGE.exec(text.trim()) ?? [];
-  if (fromHour === undefined) {
-    spot.error(
-      'invalid-value',
-      `${quote(text)} is not a range of hours. Write it on the 24-hour clock: "08:00-17:00".`,
-    );
-    return [];
-  }
-  const [from, to] = [Number(fromHour) * 60 + Number(fromMinute), Number(toHour) * 60 + Number(toMinute)];
-  if (to <= from && toHour?.length === 1) {
-    const fix = `If it ends in the afternoon, write ${Number(toHour) + 12}:${toMinute}; if not, 0${toHour}:${toMinute}.`;
-    spot.error('invalid-value', `${quote(text)} would run through the night. ${fix}`);
-  }
-  return [[from, to]];
+function checkRange(text: string, spot: Spot): [number, number][] {
+  const range = readRange(text);
+  if (range) return [range];
+  const [, start, hour, minute] = /^(.*[-–] *)(\d):(\d\d) *$/.exec(text) ?? [];
+  const problem = readRange(`${start}0${hour}:${minute}`)
+    ? `would run through the night. If it ends in the afternoon, write ${Number(hour) + 12}:${minute}; if not, 0${hour}:${minute}.`
+    : 'is not a range of hours. Write it on the 24-hour clock: "08:00-17:00".';
+  spot.error('invalid-value', `${quote(text)} ${problem}`);
+  return [];
 }
 
 /** The zone if it is one, else UTC. */

@@ -1,7 +1,7 @@
 import type { PlanState } from '../plan/plan.js';
+import { onlyPlaceOf } from '../tools/built-ins.js';
 import type { Draft, FlowUse, Project } from './draft.js';
 import { buildFlow } from './flow.js';
-import { CALLERLESS_TOOLS } from './lint/built-ins.js';
 import { withoutDot } from './paths.js';
 import { quote, suggest } from './problem.js';
 import { declareSlot, slotOf } from './slots.js';
@@ -56,7 +56,7 @@ function inheritSlots(links: Link[]): void {
 }
 
 function talks(state: PlanState): boolean {
-  if (state.kind === 'do') return 'tool' in state.work && state.work.tool === 'transfer';
+  if (state.kind === 'do') return 'tool' in state.work && onlyPlaceOf(state.work.tool) === 'call';
   return state.kind === 'choose' || state.kind === 'collect' || (state.kind === 'say' && state.say !== undefined);
 }
 
@@ -64,7 +64,7 @@ function talks(state: PlanState): boolean {
 function decideCaller({ plan, toolUses, stateSpots }: Draft, isDeferred: boolean): void {
   const states = Object.values(plan.states);
   const talker = states.find(talks);
-  const callerless = toolUses.filter(({ tool, when }) => when === 'now' && CALLERLESS_TOOLS.includes(tool));
+  const callerless = toolUses.filter(({ tool, when }) => when === 'now' && onlyPlaceOf(tool) === 'action');
   const asides = states.filter((state) => (state.kind === 'end' && state.say) || (state.kind === 'do' && state.hold));
   plan.needsCaller =
     talker !== undefined || plan.talk !== undefined || (asides.length > 0 && !isDeferred && callerless.length === 0);

@@ -1,8 +1,8 @@
 import { canonicalJson, isJsonObject, type Json } from '../json.js';
-import { BUILT_IN_TOOLS, type ToolSpec, type Work } from '../plan/plan.js';
+import type { ToolSpec, Work } from '../plan/plan.js';
+import { BUILT_IN_NAMES, builtIn, isBuiltIn } from '../tools/built-ins.js';
 import { hostProblem } from '../tools/http-target.js';
 import type { ToolUse } from './draft.js';
-import { checkBuiltInUse, isBuiltIn } from './lint/built-ins.js';
 import { folderOf } from './paths.js';
 import { quote, suggest } from './problem.js';
 import type { toolSchema } from './schema.js';
@@ -105,7 +105,7 @@ export function buildWork(scope: Scope, written: WrittenWork, when: ToolUse['whe
     return { flow: flowKey(scope, written.flow, $.at('flow'), 'defer', Object.keys(args)), ...common };
   }
   const tool = toolName(scope, written.do, $.at('do'), { spot: $, with: args, when });
-  if (tool === 'callback' && typeof args.flow === 'string') {
+  if (builtIn(tool)?.startsFlow && typeof args.flow === 'string') {
     const gives = isJsonObject(args.inputs) ? Object.keys(args.inputs) : [];
     args.flow = flowKey(scope, args.flow, $.at('with').at('flow'), 'callback', gives);
   }
@@ -122,11 +122,10 @@ function toolName(scope: Scope, name: string | undefined, spot: Spot, use: Omit<
   if (name === undefined) return '';
   const tool = isBuiltIn(name) ? name : scope.tools.get(name);
   if (tool === undefined) {
-    const fix = suggest(name, [...scope.tools.keys(), ...BUILT_IN_TOOLS], 'Or declare it under "tools".');
+    const fix = suggest(name, [...scope.tools.keys(), ...BUILT_IN_NAMES], 'Or declare it under "tools".');
     spot.error('unknown-tool', `There is no tool ${quote(name)}. ${fix}`);
     return name;
   }
-  if (isBuiltIn(tool)) checkBuiltInUse(tool, { ...use, tool });
   scope.draft.toolUses.push({ ...use, tool });
   return tool;
 }

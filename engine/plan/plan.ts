@@ -234,9 +234,6 @@ export interface CollectState extends StateBase, Asking {
   talk?: Talk;
 }
 
-export const BUILT_IN_TOOLS = ['transfer', 'sms', 'callback', 'wait', 'ask_staff'] as const;
-export type BuiltInTool = (typeof BUILT_IN_TOOLS)[number];
-
 /** A tool (declared or built in) or a key of `Plan.flows`. `with` sets a flow's slots. */
 export type Work = ({ tool: string } | { flow: string }) & {
   with: ValueTemplates;

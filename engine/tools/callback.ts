@@ -2,22 +2,9 @@ import type { JobResult } from '../call/job.js';
 import { brokeOff, describeEnding, type Ending } from '../call/outcomes.js';
 import type { CallStart, CallState } from '../call/state.js';
 import { isJsonObject, type JsonObject } from '../json.js';
-import type { Hours } from '../plan/plan.js';
 import { nextOpen } from '../time/local-time.js';
 import { type Clock, notStarted, TOO_LATE } from './attempts.js';
-
-export interface CallbackOrder {
-  /** E.164, or sealed. */
-  to: string;
-  flow: string;
-  inputs: JsonObject;
-  attempts: number;
-  retryAfterMs: number;
-  ringForMs: number;
-  /** Absent: any time. */
-  hours?: Hours | undefined;
-  timezone: string;
-}
+import type { InputOf } from './built-ins.js';
 
 export interface Dialled extends Ending {
   slots: JsonObject;
@@ -38,7 +25,7 @@ export interface Callback {
   start: CallStart;
   /** Each call's id is this and the attempt's number. */
   id: string;
-  order: CallbackOrder;
+  input: InputOf<'callback'>;
   deadlineAt: number;
 }
 
@@ -48,18 +35,18 @@ export const DO_NOT_CALL = 'do_not_call';
 const OUTSIDE_HOURS = notStarted('The allowed hours do not begin before the deadline.', 'outside_hours');
 const CALLED_OFF = notStarted('It was called off before anyone was dialled.', 'cancelled');
 
-function outboundStart({ start, order }: Callback, id: string, now: number): CallStart {
+function outboundStart({ start, input }: Callback, id: string, now: number): CallStart {
   const { engine, plan, config, content } = start;
-  const call = { id, from: null, to: order.to, direction: 'outbound', transport: 'none' } as const;
+  const call = { id, from: null, to: input.to, direction: 'outbound', transport: 'none' } as const;
   return {
     engine,
     plan,
     config,
     content,
-    flow: order.flow,
+    flow: input.flow,
     call,
     startedAt: now,
-    slots: order.inputs,
+    slots: input.inputs,
     detectsMachine: true,
   };
 }
@@ -73,14 +60,14 @@ function judge({ outcome, explanation, slots, answeredBy }: Dialled, leavesMessa
 
 /** Dials until someone answers, within the allowed hours and never at or after the deadline. */
 export async function runCallback(callback: Callback, dialler: Dialler): Promise<JobResult> {
-  const { order, deadlineAt } = callback;
-  const opensAt = (at: number) => (order.hours ? (nextOpen(order.hours, order.timezone, at) ?? deadlineAt) : at);
-  const leavesMessage = callback.start.plan.flows[order.flow]?.onMachine !== undefined;
+  const { input, deadlineAt } = callback;
+  const opensAt = (at: number) => (input.hours ? (nextOpen(input.hours, input.timezone, at) ?? deadlineAt) : at);
+  const leavesMessage = callback.start.plan.flows[input.flow]?.onMachine !== undefined;
   let last: JobResult | undefined;
   let attempts = 0;
   let notBefore = 0;
 
-  while (attempts < order.attempts) {
+  while (attempts < input.attempts) {
     const earliest = Math.max(dialler.now(), notBefore);
     const at = opensAt(earliest);
     if (at >= deadlineAt) return last ?? (earliest >= deadlineAt ? TOO_LATE : OUTSIDE_HOURS);
@@ -101,13 +88,13 @@ export async function runCallback(callback: Callback, dialler: Dialler): Promise
       attempts++;
       const dialled = await dialler.dial(outboundStart(callback, id, now), {
         attempt: attempts,
-        ringForMs: order.ringForMs,
+        ringForMs: input.ringForMs,
       });
       const { again, ...value } = judge(dialled, leavesMessage);
       const reason = dialled.answeredBy === 'machine' ? 'voicemail' : null;
       last = { status: 'ok', value: { ...value, reason }, attempts };
       if (!again) break;
-      notBefore = dialler.now() + order.retryAfterMs;
+      notBefore = dialler.now() + input.retryAfterMs;
     } finally {
       await dialler.releaseLine?.(id);
     }

@@ -2,11 +2,12 @@ import type { Input } from '../../engine/call/input.js';
 import type { CallState } from '../../engine/call/state.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Json, JsonObject } from '../../engine/json.js';
-import { BUILT_IN_TOOLS, type Plan, type SlotType } from '../../engine/plan/plan.js';
+import type { Plan, SlotType } from '../../engine/plan/plan.js';
 import { summarise } from '../../engine/protocol/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { hasSealed, MASK } from '../../engine/sealed.js';
 import { initialState, planOf, step } from '../../engine/step.js';
+import { isBuiltIn } from '../../engine/tools/built-ins.js';
 import { SCENARIO_SCHEMA } from '../../simulator/scenarios/file.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import { ofType } from '../debugger/timeline.js';
@@ -101,7 +102,7 @@ export function toScenario(record: CallRecord, events: TraceEvent[], flow: strin
   const callees: Json[] = [];
   for (const { tool, job_id, status, value, late } of ofType(events, 'tool_result')) {
     if (tool === 'transfer') callees.push(status === 'ok' ? [] : 'no_answer');
-    if (deferred.has(job_id) || BUILT_IN_TOOLS.some((name) => name === tool)) continue;
+    if (deferred.has(job_id) || isBuiltIn(tool)) continue;
     tools[tool] = [
       ...(tools[tool] ?? []),
       status === 'ok' && !late

@@ -5,11 +5,11 @@ import { createToolRunner, type ToolRunner } from '../../adapters/tools/runner.j
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Json, JsonObject } from '../../engine/json.js';
-import type { Models, Plan } from '../../engine/plan/plan.js';
+import type { Plan } from '../../engine/plan/plan.js';
 import { evaluate, renderValues, type Scope } from '../../engine/templates/render.js';
 import { parseDuration } from '../../engine/time/duration.js';
-import { readOrder } from '../../engine/tools/orders.js';
-import { requireFlow } from '../../preflow/flow-files.js';
+import { readDateTime } from '../../engine/tools/parameters.js';
+import { type LoadOptions, requireFlow } from '../../preflow/flow-files.js';
 import { realContent } from '../real-world.js';
 import { simulate, simulationVault } from '../simulate.js';
 import { formatStep } from '../steps.js';
@@ -19,11 +19,9 @@ import { callerFor, worldFor } from './call.js';
 import { type Check, runChecks } from './checks.js';
 import type { Scenario, ScenarioStep } from './file.js';
 
-export interface ScenarioOptions {
+/** The scenario's own `config` is laid over the project's. */
+export interface ScenarioOptions extends LoadOptions {
   logger: Logger;
-  /** The project's. The scenario's own `config` is laid over it. */
-  config?: JsonObject;
-  models?: Models;
   /** Verdicts and the Talker. Without them a flow takes its paths for a failed model. */
   modelWorld?: Pick<World, 'verdict' | 'talk'>;
 }
@@ -60,9 +58,9 @@ const failure = (subject: string, expected: Json, actual: Json): Check => ({
   passed: false,
 });
 
-function startTime({ file, now }: Scenario, { timezone, language }: Plan): number {
-  const order = /^\d{4}-/.test(now) && readOrder('wait', { until: now }, { now: 0, timezone, language });
-  if (order && 'until' in order) return order.until;
+function startTime({ file, now }: Scenario, { timezone }: Plan): number {
+  const time = readDateTime(now, timezone);
+  if (time !== undefined) return time;
   throw new UserError(`${file}: now must be a date and time such as 2027-03-02T09:30, not "${now}".`);
 }
 
@@ -117,6 +115,7 @@ class ScenarioRun {
       now,
       config,
       slots,
+      dialPolicy: this.options.dialPolicy,
       call: { id: `call-${result.number}`, from, to },
       caller: await callerFor(written, () => this.scope(), result.taken),
       content: (await realContent(runner, folder, { plan, config, now })).content,
@@ -160,7 +159,7 @@ class ScenarioRun {
 /** Runs the production engine, matcher and tools on a virtual clock, against the adapter's backend. */
 export async function runScenario(scenario: Scenario, options: ScenarioOptions): Promise<ScenarioResult> {
   const config = { ...options.config, ...scenario.config };
-  const { plan, folder } = await requireFlow(scenario.flow, { models: options.models, config });
+  const { plan, folder } = await requireFlow(scenario.flow, { ...options, config });
   const database = openMemoryDatabase();
   try {
     const moment: Moment = { step: 0, now: startTime(scenario, plan), callId: null, requestKey: null };

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isOpen, localTime } from '../../engine/time/local-time.js';
+import { readInvocation } from '../../engine/tools/built-ins.js';
 import { runCallback, shortfall } from '../../engine/tools/callback.js';
-import { readOrder } from '../../engine/tools/orders.js';
+import { normalNumber } from '../../engine/tools/phone-number.js';
 
 const HOUR = 3_600_000;
 const zone = 'America/Chicago';
@@ -10,16 +11,22 @@ const officeHours = {
   days: Object.fromEntries(['mon', 'tue', 'wed', 'thu', 'fri'].map((day) => [day, [[540, 1020]]])),
   holidays: [],
 };
-const settingAt = (iso, hours = officeHours) => ({ language: 'en-US', timezone: zone, hours, now: Date.parse(iso) });
+const settingAt = (iso, hours = officeHours) => ({
+  language: 'en-US',
+  timezone: zone,
+  hours,
+  now: Date.parse(iso),
+  readNumber: normalNumber,
+});
 
 /** Runs a callback on a virtual clock. The callee's answers come in turn, and the last repeats. */
 async function callBack(at, args, answers, { deadlineMs = 7 * 24 * HOUR, flow = {}, takeLine } = {}) {
   let now = Date.parse(at);
-  const order = readOrder('callback', { to: '(202) 555-0142', flow: './call.yaml', ...args }, settingAt(at));
+  const input = readInvocation('callback', { to: '(202) 555-0142', flow: './call.yaml', ...args }, settingAt(at));
   const dialled = [];
   const start = { plan: { flows: { './call.yaml': flow } } };
   const result = await runCallback(
-    { start, id: 'c1-j1-call', order, deadlineAt: now + deadlineMs },
+    { start, id: 'c1-j1-call', input, deadlineAt: now + deadlineMs },
     {
       now: () => now,
       async sleepUntil(until) {
@@ -34,7 +41,7 @@ async function callBack(at, args, answers, { deadlineMs = 7 * 24 * HOUR, flow = 
       },
     },
   );
-  return { result, dialled, local: dialled.map((ms) => localTime(ms, order.timezone).iso) };
+  return { result, dialled, local: dialled.map((ms) => localTime(ms, input.timezone).iso) };
 }
 
 describe('a callback', () => {
@@ -107,7 +114,7 @@ test.each([
   [{ until: '2026-03-10T14:30:15Z' }, '2026-03-10T09:30:15-05:00'],
   [{ until: 'open' }, '2026-03-09T09:00:00-05:00'],
 ])('wait %j ends at %s', (args, end) => {
-  expect(localTime(readOrder('wait', args, settingAt('2026-03-07T10:00-06:00')).until, zone).iso).toBe(end);
+  expect(localTime(readInvocation('wait', args, settingAt('2026-03-07T10:00-06:00')).until, zone).iso).toBe(end);
 });
 
 test.each([
@@ -119,7 +126,7 @@ test.each([
   ['wait', { for: 5 }, '"for" must be a duration'],
   ['ask_staff', { title: ' ' }, '"title" must'],
 ])('%s refuses %j', (tool, args, message) => {
-  expect(readOrder(tool, args, settingAt('2026-03-07'))).toMatchObject({
+  expect(readInvocation(tool, args, settingAt('2026-03-07'))).toMatchObject({
     status: 'failed',
     message: expect.stringContaining(message),
   });

@@ -1,21 +1,14 @@
-import {
-  ActivityFailure,
-  CancellationScope,
-  ChildWorkflowFailure,
-  executeChild,
-  isCancellation,
-  patched,
-  proxyActivities,
-} from '@temporalio/workflow';
-import type { ActionActivities } from '../../activities/types.js';
+import { ActivityFailure, CancellationScope, ChildWorkflowFailure, executeChild, isCancellation, patched, proxyActivities } from '@temporalio/workflow';
+import { type ActionActivities } from '../../activities/types.js';
 import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
 import { describeEnding } from '../../engine/call/outcomes.js';
-import { type CallbackOrder, type Dialler, runCallback } from '../../engine/tools/callback.js';
+import { type Dialler, runCallback } from '../../engine/tools/callback.js';
 import { type CallArguments, type CallResult, callStartOptions } from '../messages.js';
 import { CALL_WORKFLOW, PRIORITY } from '../names.js';
 import { taskQueues } from '../task-queues.js';
-import type { Step } from './action-context.js';
+import { type Step } from './action-context.js';
 import { actionActivities } from './children.js';
+import { type InputOf } from '../../engine/tools/built-ins.js';
 
 /** The server retries for this long at no cost in history. Then the hours, the deadline and a cancel are looked at. */
 const LINE_WAIT_MS = 5 * 60_000;
@@ -38,13 +31,13 @@ function takeLine(callId: string, number: string, deadlineAt: number) {
 }
 
 /** The `callback` tool: the engine's rules, with real lines and real calls. */
-export function callBack({ context, start, job }: Step, order: CallbackOrder): Promise<JobResult> {
+export function callBack(input: InputOf<'callback'>, { context, start, job }: Step): Promise<JobResult> {
   const { run } = context.request;
   // A call's id is never used twice, so a retry by staff needs new ones.
   const id = `${idempotencyKey(start.call.id, job)}-${run === 1 ? '' : `retry${run - 1}-`}call`;
   const dialler: Dialler = {
     ...context.clock('Wait to call', { backsOff: true }),
-    takeLine: (callId) => takeLine(callId, order.to, job.deadlineAt),
+    takeLine: (callId) => takeLine(callId, input.to, job.deadlineAt),
     releaseLine: (callId) =>
       CancellationScope.nonCancellable(() => actionActivities('Free the line').releaseLine(callId)),
     waiting(why, nextAt) {
@@ -57,7 +50,7 @@ export function callBack({ context, start, job }: Step, order: CallbackOrder): P
     },
     async dial(outbound, { attempt, ringForMs }) {
       const callId = outbound.call.id;
-      const message = `Calling, attempt ${attempt} of ${order.attempts}.`;
+      const message = `Calling, attempt ${attempt} of ${input.attempts}.`;
       const event = { type: attempt === 1 ? 'dialled' : 'attempt', message, callId } as const;
       // Not awaited: the call must not drift out of the allowed hours while the database is slow.
       void context.record(event, { status: 'running', nextAt: null });
@@ -72,7 +65,7 @@ export function callBack({ context, start, job }: Step, order: CallbackOrder): P
       return result;
     },
   };
-  return runCallback({ start, id, order, deadlineAt: job.deadlineAt }, dialler).catch((error: unknown) => {
+  return runCallback({ start, id, input, deadlineAt: job.deadlineAt }, dialler).catch((error: unknown) => {
     if (!(error instanceof ChildWorkflowFailure) || isCancellation(error) || !patched('stopped-callback')) throw error;
     return { status: 'unknown', message: 'The workflow of its call was stopped in Temporal.', code: 'terminated' };
   });

@@ -1,25 +1,19 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
 import { errorOf, openingFor } from '../../engine/actions/entries.js';
-import { orderSetting } from '../../engine/actions/starts.js';
 import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
 import { maskValues } from '../../engine/sealed.js';
-import {
-  attemptUntilSettled,
-  DEFERRED_RETRY_POLICY,
-  failed,
-  notStarted,
-  TOO_LATE,
-} from '../../engine/tools/attempts.js';
-import { runWait } from '../../engine/tools/effects.js';
-import type { Order } from '../../engine/tools/orders.js';
+import { attemptUntilSettled, DEFERRED_RETRY_POLICY, failed, notStarted, TOO_LATE } from '../../engine/tools/attempts.js';
+import { runWait, UNANSWERED_QUESTION } from '../../engine/tools/effects.js';
 import { toolRequest } from '../../engine/tools/request.js';
 import { runTool, type ToolTiming } from '../jobs/run-tool.js';
 import { taskQueues } from '../task-queues.js';
 import { runSms } from '../telephony/sms.js';
-import type { Step } from './action-context.js';
+import { type Step } from './action-context.js';
 import { callBack } from './call-back.js';
 import { actionActivities } from './children.js';
 import { announce } from './webhook.js';
+import { settingOf } from '../../engine/actions/starts.js';
+import { type BuiltInName, builtIn, type Effects, type InputOf, readInvocation, runEffect, runsIn } from '../../engine/tools/built-ins.js';
 
 const DEFERRED_TIMING: ToolTiming = {
   retryPolicy: DEFERRED_RETRY_POLICY,
@@ -42,11 +36,11 @@ function turnWaiter({ context, job }: Step): () => Promise<boolean> {
   };
 }
 
-function sendSms(step: Step): Promise<JobResult> {
+function sendSms(input: InputOf<'sms'>, step: Step): Promise<JobResult> {
   const { context, start, job } = step;
   const { id: callId, direction, from, to } = start.call;
   const request = { callId, job, from: direction === 'inbound' ? to : from, taskQueue: taskQueues().promises };
-  const attempt = async () => ({ result: await runSms(request), retry: false });
+  const attempt = async () => ({ result: await runSms(input, request), retry: false });
   const world = { ...context.clock('Wait to send'), attempt, waitForTurn: turnWaiter(step) };
   return attemptUntilSettled(world, job.deadlineAt, DEFERRED_RETRY_POLICY);
 }
@@ -77,7 +71,7 @@ function ownTool(step: Step): Promise<JobResult> {
   });
 }
 
-async function wait({ context, job }: Step, until: number): Promise<JobResult> {
+async function wait({ until }: InputOf<'wait'>, { context, job }: Step): Promise<JobResult> {
   await context.record(
     { type: 'waiting', message: 'Waiting, as the flow asks.' },
     { status: 'waiting', nextAt: until },
@@ -87,8 +81,8 @@ async function wait({ context, job }: Step, until: number): Promise<JobResult> {
 
 /** A question is an entry of its own, unless asking it is the whole action. */
 async function askStaff(
+  { title, details, choices }: InputOf<'ask_staff'>,
   { context, start, slots, job }: Step,
-  { title, details, choices }: Extract<Order, { tool: 'ask_staff' }>,
 ): Promise<JobResult> {
   const id = idempotencyKey(start.call.id, job);
   const { request } = context;
@@ -123,31 +117,31 @@ async function askStaff(
   });
   if (answer) return { status: 'ok', value: { choice: answer.choice, note: answer.note ?? null } };
 
-  const result = context.cancelled
-    ? failed('The question was withdrawn.', 'cancelled')
-    : failed('Nobody answered before the deadline.', 'deadline');
+  const result = context.cancelled ? failed('The question was withdrawn.', 'cancelled') : UNANSWERED_QUESTION;
   const status = context.cancelled ? 'cancelled' : 'failed';
   const error = errorOf(result);
   if (isOwnEntry) await context.record({ type: status, message: error?.message ?? '' }, { status, error }, { id });
   return result;
 }
 
+const EFFECTS: Effects<BuiltInName<'action'>, Step, Promise<JobResult>> = {
+  sms: sendSms,
+  callback: callBack,
+  wait,
+  ask_staff: askStaff,
+};
+
 /** Does one tool's work with no caller waiting, and gives its one result. */
 export async function perform(step: Step): Promise<JobResult> {
   const { context, start, job } = step;
   const { tool, args } = job;
   if (context.cancelled) return notStarted('It was cancelled before it began.', 'cancelled');
-  // A question is put even then, as an overdue one, so that staff still read what was asked.
-  if (Date.now() >= job.deadlineAt && tool !== 'ask_staff') return TOO_LATE;
-  if (tool === 'sms') return sendSms(step);
-  if (tool !== 'callback' && tool !== 'wait' && tool !== 'ask_staff') return ownTool(step);
-
-  const order = await actionActivities(`Read the arguments of ${tool}`).readOrder(
-    tool,
-    args,
-    orderSetting(start, args, Date.now()),
-  );
-  if ('status' in order) return order;
-  if (order.tool === 'wait') return wait(step, order.until);
-  return order.tool === 'callback' ? callBack(step, order) : askStaff(step, order);
+  if (Date.now() >= job.deadlineAt && !builtIn(tool)?.runsOverdue) return TOO_LATE;
+  if (!runsIn('action', tool)) return ownTool(step);
+  const setting = settingOf(start, args, Date.now());
+  // A tool that may wait for days is read by an activity, so that no later release can read it another way.
+  const invocation = runsIn('call', tool)
+    ? readInvocation(tool, args, setting)
+    : await actionActivities(`Read the arguments of ${tool}`).readOrder(tool, args, setting);
+  return runEffect(EFFECTS, invocation, step);
 }

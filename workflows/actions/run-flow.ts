@@ -1,14 +1,13 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
 import { type Ending, type Finished, resultEntries } from '../../engine/actions/entries.js';
-import { actionStart } from '../../engine/actions/starts.js';
-import type { Input, InputBody } from '../../engine/call/input.js';
-import type { DeferredAction, Job, JobResult } from '../../engine/call/job.js';
-import { brokeOff, describeEnding } from '../../engine/call/outcomes.js';
-import type { CallStart, CallState } from '../../engine/call/state.js';
+import { actionStart, flowResult } from '../../engine/actions/starts.js';
+import { type Input, type InputBody } from '../../engine/call/input.js';
+import { type DeferredAction, type Job, type JobResult } from '../../engine/call/job.js';
+import { type CallStart, type CallState } from '../../engine/call/state.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import { failed } from '../../engine/tools/attempts.js';
 import { shortfall } from '../../engine/tools/callback.js';
-import type { ActionContext } from './action-context.js';
+import { type ActionContext } from './action-context.js';
 import { DeferredActions } from './deferred-actions.js';
 import { perform } from './perform.js';
 
@@ -45,17 +44,10 @@ async function doStep(context: ActionContext, run: FlowRun, deferred: DeferredAc
 
 /** A flow has failed if it broke off, or if the last thing that it did was to fail. */
 function endingOf({ request }: ActionContext, run: FlowRun, last: Finished | undefined): Ending {
-  const { outcome, explanation, slots } = run.state;
   const retryFrom = (inputs: Input[]) => ({ ...request, resume: { startedAt: run.start.startedAt, inputs } });
   const fault = last && shortfall(toolOf(last.job), last.result);
   if (fault) return { result: fault, retry: retryFrom(run.inputs.slice(0, -1)) };
-  if (outcome === null) {
-    const message = `The flow was stopped in ${run.state.visit.state}: it ran out of time or steps.`;
-    return { result: failed(message, 'deadline'), retry: retryFrom(run.inputs) };
-  }
-  if (brokeOff(outcome))
-    return { result: failed(`The flow ended as ${describeEnding({ outcome, explanation })}`, outcome) };
-  return { result: { status: 'ok', value: { outcome, slots } } };
+  return { result: flowResult(run.state), ...(run.state.outcome === null && { retry: retryFrom(run.inputs) }) };
 }
 
 /** A retry folds the results that the flow had, and so goes on from the step that failed, repeating no other. */

@@ -1,16 +1,16 @@
 import { CancellationScope, log, upsertMemo, workflowInfo } from '@temporalio/workflow';
-import type { AfterCall } from '../../engine/actions/afterwards.js';
+import { type AfterCall } from '../../engine/actions/afterwards.js';
 import { openingFor, problemEntry } from '../../engine/actions/entries.js';
-import type { Offered } from '../../engine/call/input.js';
-import type { Job, JobResult } from '../../engine/call/job.js';
+import { type Offered } from '../../engine/call/input.js';
+import { type Job, type JobResult } from '../../engine/call/job.js';
 import { OVERDUE_RUN, RUN_LIMIT } from '../../engine/call/limits.js';
-import type { CallState } from '../../engine/call/state.js';
-import { BUILT_IN_TOOLS } from '../../engine/plan/plan.js';
+import { type CallState } from '../../engine/call/state.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import { startAbandoned } from '../actions/children.js';
-import type { CallArguments } from '../messages.js';
+import { type CallArguments } from '../messages.js';
 import { AFTER_CALL_WORKFLOW } from '../names.js';
 import { showDetails } from './visibility.js';
+import { isBuiltIn } from '../../engine/tools/built-ins.js';
 
 /** Puts the call in the staff queue at once, by a workflow that outlives the call's own. */
 function reportMismatch({ start, state }: WorkflowHalf, mismatch: string): Promise<void> {
@@ -28,8 +28,7 @@ function reportMismatch({ start, state }: WorkflowHalf, mismatch: string): Promi
 /** By then a worker has taken the job. One that is moved sooner might never run, and yet be in doubt. */
 const TAKEN_MS = 1000;
 
-const canMove = (job: Job): boolean =>
-  job.kind === 'verdict' || (job.kind === 'tool' && !BUILT_IN_TOOLS.some((name) => name === job.tool));
+const canMove = (job: Job): boolean => job.kind === 'verdict' || (job.kind === 'tool' && !isBuiltIn(job.tool));
 
 /** The workflow's half of the protocol. Every change goes through `change`, which carries out what follows from it. */
 export class CallRun {

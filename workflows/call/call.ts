@@ -1,16 +1,10 @@
-import {
-  ApplicationFailure,
-  allHandlersFinished,
-  CancellationScope,
-  condition,
-  continueAsNew,
-} from '@temporalio/workflow';
-import type { Job, JobResult } from '../../engine/call/job.js';
+import { ApplicationFailure, allHandlersFinished, CancellationScope, condition, continueAsNew } from '@temporalio/workflow';
+import { type Job, type JobResult, type ToolJob } from '../../engine/call/job.js';
 import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { DeferredActions } from '../actions/deferred-actions.js';
 import { recordCallStarted, startArchive } from '../archive.js';
 import { runJob } from '../jobs/run-job.js';
-import type { CallArguments, CallResult } from '../messages.js';
+import { type CallArguments, type CallResult } from '../messages.js';
 import { runSms } from '../telephony/sms.js';
 import { CallRun } from './call-run.js';
 import { serveOperators } from './commands.js';
@@ -19,6 +13,8 @@ import { serveGateways, watchUntilOver } from './gateway-handlers.js';
 import { Phone } from './phone.js';
 import { runTransfer } from './transfer.js';
 import { indexState, serveRecord } from './visibility.js';
+import { settingOf } from '../../engine/actions/starts.js';
+import { type BuiltInName, type Effects, readInvocation, runEffect, runsIn } from '../../engine/tools/built-ins.js';
 
 /** One call, from its first input to the start of its post-flow. A long one is several runs. */
 export async function call(args: CallArguments): Promise<CallResult> {
@@ -33,10 +29,14 @@ export async function call(args: CallArguments): Promise<CallResult> {
   const callRun = new CallRun(args, run);
   const phone = new Phone(callRun);
 
-  function run(job: Job, moved: boolean): Promise<JobResult> {
-    if (job.kind === 'tool' && job.tool === 'transfer') return runTransfer(callRun, phone, job);
-    if (job.kind === 'tool' && job.tool === 'sms') return runSms({ callId: start.call.id, job, from: phone.number });
-    return runJob({ start, deferred }, job, moved);
+  const effects: Effects<BuiltInName<'call'>, ToolJob, Promise<JobResult>> = {
+    transfer: (input, job) => runTransfer(input, callRun, phone, job),
+    sms: (input, job) => runSms(input, { callId: start.call.id, job, from: phone.number }),
+  };
+
+  async function run(job: Job, moved: boolean): Promise<JobResult> {
+    if (job.kind !== 'tool' || !runsIn('call', job.tool)) return runJob({ start, deferred }, job, moved);
+    return runEffect(effects, readInvocation(job.tool, job.args, settingOf(start, job.args, Date.now())), job);
   }
 
   serveGateways(callRun);

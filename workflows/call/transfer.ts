@@ -1,58 +1,28 @@
 import { condition } from '@temporalio/workflow';
-import type { Job, JobResult } from '../../engine/call/job.js';
-import type { JsonObject } from '../../engine/json.js';
-import { parseDuration } from '../../engine/time/duration.js';
+import type { JobResult, ToolJob } from '../../engine/call/job.js';
+import type { InputOf } from '../../engine/tools/built-ins.js';
+import { transferFailed as failed, NO_TIME_TO_RING, TRANSFER_MARGIN_MS } from '../../engine/tools/effects.js';
 import type { Leg } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
 import type { CallRun } from './call-run.js';
 import type { Phone } from './phone.js';
 
-type ToolJob = Extract<Job, { kind: 'tool' }>;
-
-const DEFAULT_RING_MS = 30_000;
 /** After each of the two readings of the announcement. */
 const KEY_WAIT_MS = 6000;
-/** Give up this long before the deadline, so that the flow hears why, and a bridge is never made after it moved on. */
-const DEADLINE_MARGIN_MS = 1500;
 
-const REASONS = {
-  no_phone_line: 'Only a phone call can be transferred.',
-  busy: 'The line was busy.',
-  no_answer: 'Nobody answered.',
-  failed: 'The number could not be reached.',
-  not_accepted: 'The call was not accepted.',
-  abandoned: 'The caller did not wait.',
-};
-
-const failed = (code: keyof typeof REASONS): JobResult => ({ status: 'failed', code, message: REASONS[code] });
-
-interface Transfer {
-  to: string;
-  ringForMs: number;
-  /** Present on a warm transfer. */
-  announcement?: string;
-  acceptKey?: string;
-}
-
-/** The transfer that a Do's `with` describes, or what is wrong with it. */
-function readTransfer({ to, ring_for, announce, accept_key }: JsonObject): Transfer | string {
-  if (typeof to !== 'string' || !to) return 'transfer has no number in "to".';
-  const ringForMs = ring_for == null ? DEFAULT_RING_MS : parseDuration(String(ring_for));
-  if (ringForMs === undefined) return '"ring_for" is not a duration, such as 20s.';
-  const acceptKey = accept_key == null ? undefined : String(accept_key);
-  if (acceptKey !== undefined && !/^[0-9*#]$/.test(acceptKey)) return '"accept_key" must be one key: 0 to 9, * or #.';
-  const stock = acceptKey && `Press ${acceptKey} to take this call.`;
-  return { to, ringForMs, acceptKey, announcement: announce ? String(announce) : stock };
-}
+type Transfer = InputOf<'transfer'>;
 
 /** The `transfer` tool. It never throws, and after any failure the caller is still on the line. */
-export async function runTransfer(callRun: CallRun, phone: Phone, job: ToolJob): Promise<JobResult> {
-  const transfer = readTransfer(job.args);
-  if (typeof transfer === 'string') return { status: 'failed', message: transfer };
+export async function runTransfer(
+  transfer: Transfer,
+  callRun: CallRun,
+  phone: Phone,
+  job: ToolJob,
+): Promise<JobResult> {
   const callerLeg = phone.own.id;
   if (callerLeg === undefined) return failed('no_phone_line');
-  const leftMs = () => job.deadlineAt - DEADLINE_MARGIN_MS - Date.now();
-  if (leftMs() <= 0) return { status: 'not_started', message: 'Its deadline left no time to ring.' };
+  const leftMs = () => job.deadlineAt - TRANSFER_MARGIN_MS - Date.now();
+  if (leftMs() <= 0) return NO_TIME_TO_RING;
 
   const other = phone.secondLeg(job.id);
   const abandoned = () => callRun.over || callRun.state.visit.awaitedJob !== job.id;

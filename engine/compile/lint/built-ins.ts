@@ -1,81 +1,63 @@
-import { isJsonObject, type Json } from '../../json.js';
-import { BUILT_IN_TOOLS, type BuiltInTool } from '../../plan/plan.js';
+import { type Json, mapStrings } from '../../json.js';
+import type { Plan } from '../../plan/plan.js';
 import { isTemplate } from '../../templates/render.js';
-import { parseDuration } from '../../time/duration.js';
-import { withinHours } from '../../tools/orders.js';
-import type { ToolUse } from '../draft.js';
+import { builtIn, oneOfRule, onlyPlaceOf } from '../../tools/built-ins.js';
+import type { Parameter } from '../../tools/parameters.js';
+import { checkDestination, type DialPolicy, isNumberAnywhere, normalNumber } from '../../tools/phone-number.js';
+import type { Draft, ToolUse } from '../draft.js';
 import { quote, suggest } from '../problem.js';
+import type { Spot } from '../source/spot.js';
 
-export const CALLERLESS_TOOLS: readonly string[] = ['callback', 'wait', 'ask_staff'];
-export const isBuiltIn = (name: string): name is BuiltInTool => BUILT_IN_TOOLS.some((tool) => tool === name);
-
-/** What a value written in the file must be. One that comes from a template is checked when the tool runs. */
-interface Kind {
-  fits(value: Json): boolean;
-  wanted: string;
+/** Checks each use of a built-in tool as running it would. A value from a template is checked only when it runs. */
+export function checkBuiltIns({ plan, toolUses }: Draft, policy: DialPolicy | undefined): void {
+  for (const use of toolUses) checkUse(use, plan, policy);
 }
 
-const matching = (pattern: RegExp, wanted: string): Kind => ({ fits: (value) => pattern.test(`${value}`), wanted });
-const anything: Kind = { fits: () => true, wanted: '' };
-const text: Kind = { fits: (value) => typeof value !== 'object', wanted: 'text' };
-const phone = matching(/^(sips?:.+|\+?[\d ().-]{3,25})$/, 'a phone number, such as "+13125550100"');
-const duration: Kind = {
-  fits: (value) => parseDuration(`${value}`) !== undefined,
-  wanted: 'a duration, such as 30s, 10m or 2h',
-};
-
-const INPUTS: Record<BuiltInTool, { required: string[]; keys: Record<string, Kind> }> = {
-  transfer: {
-    required: ['to'],
-    keys: { to: phone, ring_for: duration, announce: text, accept_key: matching(/^[0-9*#]$/, 'one key') },
-  },
-  sms: { required: ['to', 'text'], keys: { to: phone, text } },
-  callback: {
-    required: ['to', 'flow'],
-    keys: {
-      to: phone,
-      flow: { fits: (value) => typeof value === 'string', wanted: 'the path of a flow' },
-      inputs: { fits: isJsonObject, wanted: 'a map of slots to values' },
-      attempts: matching(/^([1-9]|1\d|20)$/, 'a whole number from 1 to 20'),
-      retry_after: duration,
-      ring_for: duration,
-      timezone: text,
-      within_hours: {
-        fits: (value) => isTemplate(JSON.stringify(value)) || withinHours.safeParse(value).success,
-        wanted: 'true, false, a range such as "09:00-17:00", or a map like "hours"',
-      },
-    },
-  },
-  wait: { required: [], keys: { for: duration, until: text } },
-  ask_staff: {
-    required: ['title'],
-    keys: { title: text, details: anything, choices: { fits: Array.isArray, wanted: 'a list' } },
-  },
-};
-
-export function checkBuiltInUse(tool: BuiltInTool, { spot, with: args, when }: ToolUse): void {
-  const { required, keys } = INPUTS[tool];
+function checkUse({ spot, tool, with: args, when }: ToolUse, plan: Plan, policy: DialPolicy | undefined): void {
+  const { parameters, oneOf } = builtIn(tool) ?? {};
+  if (!parameters) return;
   const given = spot.at('with');
   for (const [key, value] of Object.entries(args)) {
-    const kind = Object.hasOwn(keys, key) ? keys[key] : undefined;
-    if (!kind) {
-      given.at(key).error('tool-input', `"${tool}" takes no ${quote(key)}. ${suggest(key, Object.keys(keys))}`);
-    } else if (!(typeof value === 'string' && isTemplate(value)) && !kind.fits(value)) {
+    const at = given.at(key);
+    const parameter = Object.hasOwn(parameters, key) ? parameters[key] : undefined;
+    if (!parameter)
+      at.error('tool-input', `"${tool}" takes no ${quote(key)}. ${suggest(key, Object.keys(parameters))}`);
+    if (!parameter || isUnknown(value, parameter)) continue;
+    const read = value === null ? undefined : parameter.read(value, { ...plan, now: 0, readNumber: normalNumber });
+    if (read === undefined && (value !== null || parameter.default?.value !== null)) {
       const fix = value === null ? ' If it is "#", put it in quotes.' : '';
-      given.at(key).error('tool-input', `"${key}" of "${tool}" must be ${kind.wanted}.${fix}`);
-    }
+      at.error('tool-input', `"${key}" of "${tool}" must be ${parameter.wanted}.${fix}`);
+    } else if (parameter.is === 'destination') checkNumber(String(read), at, tool, plan, policy);
   }
-  for (const key of required.filter((key) => !Object.hasOwn(args, key))) {
-    given.error('tool-input', `"${tool}" needs "${key}". Add it under "with".`);
+  for (const [key, parameter] of Object.entries(parameters)) {
+    if (!parameter.default && !Object.hasOwn(args, key))
+      given.error('tool-input', `"${tool}" needs "${key}". Add it under "with".`);
   }
-  if (tool === 'wait' && 'for' in args === 'until' in args) {
-    given.error('tool-input', '"wait" needs one of "for" and "until" under "with".');
-  }
+  if (oneOf && oneOf.filter((key) => key in args).length !== 1)
+    given.error('tool-input', `"${tool}" ${oneOfRule(oneOf)} under "with".`);
   if (when === 'content') spot.error('unknown-tool', `"${tool}" cannot fetch content. Name one of your own tools.`);
-  else if (tool === 'transfer' && when !== 'now') {
-    spot.error(
-      'needs-caller',
-      '"transfer" needs a caller on the line, so it cannot run after the call. Use "callback".',
-    );
+  else if (when !== 'now' && onlyPlaceOf(tool) === 'call') {
+    const cause = `"${tool}" needs a caller on the line, so it cannot run after the call.`;
+    spot.error('needs-caller', `${cause} Use "callback".`);
   }
+}
+
+function isUnknown(value: Json, { hasParts }: Parameter): boolean {
+  let templated = false;
+  if (hasParts || typeof value === 'string') mapStrings(value, (text) => (templated ||= isTemplate(text)));
+  return templated;
+}
+
+/** What no project could dial is an error. What only this project's riff.yaml refuses is a warning. */
+function checkNumber(to: string, spot: Spot, tool: string, { language }: Plan, policy: DialPolicy | undefined): void {
+  const checked = policy && checkDestination(policy, to);
+  if (checked?.allowed) return;
+  if (!(policy ? normalNumber(to, language) : isNumberAnywhere(to))) {
+    const fix =
+      'Write it with its country code, such as "+13125550100". SIP addresses and extensions cannot be dialled.';
+    spot.error(
+      'tool-input',
+      `"${spot.path.at(-1)}" of "${tool}" must be a phone number, and ${quote(to)} is not. ${fix}`,
+    );
+  } else if (checked) spot.warn('dial-policy', `"${tool}" will fail for ${quote(to)}. ${checked.reason}`);
 }

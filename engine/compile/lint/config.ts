@@ -1,14 +1,8 @@
 import { isJsonObject, type JsonObject, valueAt } from '../../json.js';
 import { pathsRead } from '../../templates/readings.js';
+import { builtIn } from '../../tools/built-ins.js';
 import type { Draft } from '../draft.js';
 import { suggest } from '../problem.js';
-
-/** The inputs of built-in tools that somebody is going to read, hear or be rung on. */
-const NEEDED_INPUTS = new Map([
-  ['transfer', ['to', 'announce']],
-  ['sms', ['to', 'text']],
-  ['callback', ['to']],
-]);
 
 /** Says which keys the template needs and `config` lacks. A key that is tested, or has a fallback, is not needed. */
 function lacking(template: string, config: JsonObject, conditions: string[][]): string[] {
@@ -37,7 +31,7 @@ export function checkConfig({ names, toolUses }: Draft, config: JsonObject): voi
       spot.error('missing-config', `${spot.name} ${complaint}`);
   }
   for (const { spot, tool, with: args } of toolUses) {
-    for (const key of NEEDED_INPUTS.get(tool) ?? []) {
+    for (const [key] of Object.entries(builtIn(tool)?.parameters ?? {}).filter(([, parameter]) => parameter.is)) {
       const at = spot.at('with').at(key);
       for (const complaint of lacking(String(args[key] ?? ''), config, conditions))
         at.warn('missing-config', `${at.name} ${complaint}`);

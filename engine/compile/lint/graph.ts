@@ -1,7 +1,7 @@
 import { cyclesAmong, type Edge, edgesOf, entriesOf, reachable, reversed } from '../../analysis/edges.js';
 import type { CollectState, PlanState } from '../../plan/plan.js';
-import { type Draft, NOWHERE } from '../draft.js';
-import { CALLERLESS_TOOLS } from './built-ins.js';
+import { builtIn, onlyPlaceOf } from '../../tools/built-ins.js';
+import { type Draft, NOWHERE, toolRunBy } from '../draft.js';
 
 interface Graph {
   draft: Draft;
@@ -10,8 +10,6 @@ interface Graph {
 }
 
 const NAMES_IN_A_MESSAGE = 8;
-const toolOf = (state?: PlanState) =>
-  state?.kind === 'do' && !state.defer && 'tool' in state.work ? state.work.tool : '';
 const targets = (edges: Edge[]) => edges.map(({ to }) => to);
 
 /** Checks where calls can go: that each state can be entered and left, and that no loop spins. */
@@ -26,7 +24,7 @@ export function checkGraph(draft: Draft): void {
 
 /** An End, a transfer, or a detour's last Say, which goes back to wherever the call was. */
 const isWayOut = (state: PlanState) =>
-  state.kind === 'end' || toolOf(state) === 'transfer' || (state.kind === 'say' && state.next.length === 0);
+  state.kind === 'end' || builtIn(toolRunBy(state))?.transfers || (state.kind === 'say' && state.next.length === 0);
 
 function checkReach({ draft, states, edges }: Graph, spinning: Set<string>): void {
   const { plan, stateSpots } = draft;
@@ -51,7 +49,7 @@ function checkReach({ draft, states, edges }: Graph, spinning: Set<string>): voi
 }
 
 function waits(state: PlanState): boolean {
-  return state.kind === 'collect' || CALLERLESS_TOOLS.includes(toolOf(state)) || toolOf(state) === 'transfer';
+  return state.kind === 'collect' || onlyPlaceOf(toolRunBy(state)) !== undefined;
 }
 
 /** Gives the states of the loops that it reported as errors. */
