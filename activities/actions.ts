@@ -1,17 +1,17 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import { actionStore } from '../adapters/database/actions.js';
-import { type Database } from '../adapters/database/database.js';
+import type { Database } from '../adapters/database/database.js';
 import { dialLines } from '../adapters/database/dial-lines.js';
 import { doNotCallList } from '../adapters/database/do-not-call.js';
 import { leftNumbers } from '../adapters/database/left-numbers.js';
-import { type ActionUpdate, type WebhookEvent } from '../engine/actions/messages.js';
+import type { ActionUpdate, WebhookEvent } from '../engine/actions/messages.js';
+import type { JsonObject } from '../engine/json.js';
 import { openValues, type Vault } from '../engine/sealed.js';
-import { normalNumber } from '../engine/tools/phone-number.js';
-import { type ActionsConfig } from '../postflow/actions/config.js';
-import { openWebhooks } from '../postflow/actions/webhooks.js';
-import { type JsonObject } from '../engine/json.js';
 import { type BuiltInName, readInvocation } from '../engine/tools/built-ins.js';
-import { type Setting } from '../engine/tools/parameters.js';
+import type { Setting } from '../engine/tools/parameters.js';
+import { normalNumber } from '../engine/tools/phone-number.js';
+import type { ActionsConfig } from '../postflow/actions/config.js';
+import { openWebhooks } from '../postflow/actions/webhooks.js';
 
 export interface ActionActivityDependencies {
   database: Database;

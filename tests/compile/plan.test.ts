@@ -138,7 +138,9 @@ describe('a subflow', () => {
       next: [{ to: 'b' }],
       place: { file: 'parts/verify.yaml' },
     });
-    expect(plan.tools).toEqual({ check: { kind: 'module', module: './parts/tools.ts', folder: './parts', export: 'check' } });
+    expect(plan.tools).toEqual({
+      check: { kind: 'module', module: './parts/tools.ts', folder: './parts', export: 'check' },
+    });
     expect(plan.states['a.ask'].fields[0].ask.file).toBe('./parts/code.wav');
   });
 

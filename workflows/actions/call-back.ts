@@ -1,14 +1,22 @@
-import { ActivityFailure, CancellationScope, ChildWorkflowFailure, executeChild, isCancellation, patched, proxyActivities } from '@temporalio/workflow';
-import { type ActionActivities } from '../../activities/types.js';
+import {
+  ActivityFailure,
+  CancellationScope,
+  ChildWorkflowFailure,
+  executeChild,
+  isCancellation,
+  patched,
+  proxyActivities,
+} from '@temporalio/workflow';
+import type { ActionActivities } from '../../activities/types.js';
 import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
 import { describeEnding } from '../../engine/call/outcomes.js';
+import type { InputOf } from '../../engine/tools/built-ins.js';
 import { type Dialler, runCallback } from '../../engine/tools/callback.js';
 import { type CallArguments, type CallResult, callStartOptions } from '../messages.js';
 import { CALL_WORKFLOW, PRIORITY } from '../names.js';
 import { taskQueues } from '../task-queues.js';
-import { type Step } from './action-context.js';
+import type { Step } from './action-context.js';
 import { actionActivities } from './children.js';
-import { type InputOf } from '../../engine/tools/built-ins.js';
 
 /** The server retries for this long at no cost in history. Then the hours, the deadline and a cancel are looked at. */
 const LINE_WAIT_MS = 5 * 60_000;

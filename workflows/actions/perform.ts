@@ -1,19 +1,33 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
 import { errorOf, openingFor } from '../../engine/actions/entries.js';
+import { settingOf } from '../../engine/actions/starts.js';
 import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
 import { maskValues } from '../../engine/sealed.js';
-import { attemptUntilSettled, DEFERRED_RETRY_POLICY, failed, notStarted, TOO_LATE } from '../../engine/tools/attempts.js';
+import {
+  attemptUntilSettled,
+  DEFERRED_RETRY_POLICY,
+  failed,
+  notStarted,
+  TOO_LATE,
+} from '../../engine/tools/attempts.js';
+import {
+  type BuiltInName,
+  builtIn,
+  type Effects,
+  type InputOf,
+  readInvocation,
+  runEffect,
+  runsIn,
+} from '../../engine/tools/built-ins.js';
 import { runWait, UNANSWERED_QUESTION } from '../../engine/tools/effects.js';
 import { toolRequest } from '../../engine/tools/request.js';
 import { runTool, type ToolTiming } from '../jobs/run-tool.js';
 import { taskQueues } from '../task-queues.js';
 import { runSms } from '../telephony/sms.js';
-import { type Step } from './action-context.js';
+import type { Step } from './action-context.js';
 import { callBack } from './call-back.js';
 import { actionActivities } from './children.js';
 import { announce } from './webhook.js';
-import { settingOf } from '../../engine/actions/starts.js';
-import { type BuiltInName, builtIn, type Effects, type InputOf, readInvocation, runEffect, runsIn } from '../../engine/tools/built-ins.js';
 
 const DEFERRED_TIMING: ToolTiming = {
   retryPolicy: DEFERRED_RETRY_POLICY,

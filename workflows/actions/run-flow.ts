@@ -1,13 +1,13 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
 import { type Ending, type Finished, resultEntries } from '../../engine/actions/entries.js';
 import { actionStart, flowResult } from '../../engine/actions/starts.js';
-import { type Input, type InputBody } from '../../engine/call/input.js';
-import { type DeferredAction, type Job, type JobResult } from '../../engine/call/job.js';
-import { type CallStart, type CallState } from '../../engine/call/state.js';
+import type { Input, InputBody } from '../../engine/call/input.js';
+import type { DeferredAction, Job, JobResult } from '../../engine/call/job.js';
+import type { CallStart, CallState } from '../../engine/call/state.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import { failed } from '../../engine/tools/attempts.js';
 import { shortfall } from '../../engine/tools/callback.js';
-import { type ActionContext } from './action-context.js';
+import type { ActionContext } from './action-context.js';
 import { DeferredActions } from './deferred-actions.js';
 import { perform } from './perform.js';
 

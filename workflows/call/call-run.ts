@@ -1,16 +1,16 @@
 import { CancellationScope, log, upsertMemo, workflowInfo } from '@temporalio/workflow';
-import { type AfterCall } from '../../engine/actions/afterwards.js';
+import type { AfterCall } from '../../engine/actions/afterwards.js';
 import { openingFor, problemEntry } from '../../engine/actions/entries.js';
-import { type Offered } from '../../engine/call/input.js';
-import { type Job, type JobResult } from '../../engine/call/job.js';
+import type { Offered } from '../../engine/call/input.js';
+import type { Job, JobResult } from '../../engine/call/job.js';
 import { OVERDUE_RUN, RUN_LIMIT } from '../../engine/call/limits.js';
-import { type CallState } from '../../engine/call/state.js';
+import type { CallState } from '../../engine/call/state.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
+import { isBuiltIn } from '../../engine/tools/built-ins.js';
 import { startAbandoned } from '../actions/children.js';
-import { type CallArguments } from '../messages.js';
+import type { CallArguments } from '../messages.js';
 import { AFTER_CALL_WORKFLOW } from '../names.js';
 import { showDetails } from './visibility.js';
-import { isBuiltIn } from '../../engine/tools/built-ins.js';
 
 /** Puts the call in the staff queue at once, by a workflow that outlives the call's own. */
 function reportMismatch({ start, state }: WorkflowHalf, mismatch: string): Promise<void> {

@@ -1,10 +1,18 @@
-import { ApplicationFailure, allHandlersFinished, CancellationScope, condition, continueAsNew } from '@temporalio/workflow';
-import { type Job, type JobResult, type ToolJob } from '../../engine/call/job.js';
+import {
+  ApplicationFailure,
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  continueAsNew,
+} from '@temporalio/workflow';
+import { settingOf } from '../../engine/actions/starts.js';
+import type { Job, JobResult, ToolJob } from '../../engine/call/job.js';
 import { ENGINE_VERSION } from '../../engine/call/state.js';
+import { type BuiltInName, type Effects, readInvocation, runEffect, runsIn } from '../../engine/tools/built-ins.js';
 import { DeferredActions } from '../actions/deferred-actions.js';
 import { recordCallStarted, startArchive } from '../archive.js';
 import { runJob } from '../jobs/run-job.js';
-import { type CallArguments, type CallResult } from '../messages.js';
+import type { CallArguments, CallResult } from '../messages.js';
 import { runSms } from '../telephony/sms.js';
 import { CallRun } from './call-run.js';
 import { serveOperators } from './commands.js';
@@ -13,8 +21,6 @@ import { serveGateways, watchUntilOver } from './gateway-handlers.js';
 import { Phone } from './phone.js';
 import { runTransfer } from './transfer.js';
 import { indexState, serveRecord } from './visibility.js';
-import { settingOf } from '../../engine/actions/starts.js';
-import { type BuiltInName, type Effects, readInvocation, runEffect, runsIn } from '../../engine/tools/built-ins.js';
 
 /** One call, from its first input to the start of its post-flow. A long one is several runs. */
 export async function call(args: CallArguments): Promise<CallResult> {
