@@ -1,9 +1,9 @@
 // Usage: node scripts/check-package.mjs [--git]. Installs Riff in an empty folder as a user would, from `npm pack`'s
-// tarball or from this repository's last commit, and takes a call there.
+// tarball or from this repository's last commit, and takes a call there. No package may need a newer Node than Riff.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -28,6 +28,16 @@ function run(command, args, cwd = project) {
   });
 }
 const riff = (...args) => run('npx', ['--no', 'riff', ...args]);
+
+/** What would make `npm install` in this folder warn on the oldest Node that Riff supports, whichever Node runs this. */
+function checkEngines(folder) {
+  const { engines } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const oldest = `${engines.node.replace('>=', '')}.0`;
+  const tooNew = `:attr(engines, [node]):not(:semver(${oldest}, :attr(engines, [node])))`;
+  const found = JSON.parse(run('npm', ['query', '--package-lock-only', tooNew], folder));
+  const names = found.map(({ pkgid, engines }) => `${pkgid} needs Node ${engines.node}`);
+  assert.equal(names.length, 0, `${names.join(', ')}. In package.json, bound the range that brings it in.`);
+}
 
 function packageSource() {
   if (process.argv.includes('--git')) return `git+${pathToFileURL(root).href.replace(/\/$/, '')}`;
@@ -65,10 +75,12 @@ async function checkRunning(dev) {
 }
 
 try {
+  checkEngines(root);
   const source = packageSource();
   mkdirSync(project);
   writeFileSync(join(project, 'package.json'), '{ "private": true }\n');
-  run('npm', ['install', '--no-audit', '--no-fund', '--allow-git=all', source]);
+  run('npm', ['install', '--no-audit', '--no-fund', '--engine-strict', '--allow-git=all', source]);
+  checkEngines(project);
   riff('init');
   assert.deepEqual(JSON.parse(riff('check', '.', '--json')), { problems: [] });
   riff('publish', '.');
