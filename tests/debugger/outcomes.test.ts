@@ -34,7 +34,7 @@ it('names the limit that was reached', async () => {
   const pressing = await run(MENU, Array(MAX_INPUTS).fill('press:1'));
   expect(endOf(pressing).explanation).toContain(`${MAX_INPUTS} inputs`);
   const busy = flow(`  first: { choose: Go on?, options: { more: { key: 1, to: work }, done: { to: bye } } }
-  work: { do: look, with: { n: "{{ now }}" }, next: first, on_failure: first }`);
+  work: { do: look, with: { n: "{{ visits.first }}" }, next: first, on_failure: first }`);
   const working = await run(busy, Array(MAX_JOBS + 1).fill('press:1'));
   expect(endOf(working)).toMatchObject({
     outcome: 'limit_reached',
