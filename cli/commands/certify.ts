@@ -1,13 +1,14 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { UsageError } from '../../adapters/user-error.js';
 import { suggest } from '../../engine/compile/problem.js';
+import type { ModelRole } from '../../engine/plan/plan.js';
 import { type Context, withContext } from '../context.js';
 import { type StudyOptions, withStudyOptions } from '../dreaming/options.js';
 import { describeFindings } from '../dreaming/wording.js';
 import { printJson } from '../output.js';
 import { withProgress } from '../progress.js';
 
-type Options = StudyOptions & { cases?: string; state?: string };
+type Options = StudyOptions & { cases?: string; state?: string; role?: ModelRole };
 
 async function run(context: Context, path: string, options: Options): Promise<void> {
   const [{ openStudy }, { certifyFlow }, { authoredCases }] = await Promise.all([
@@ -22,7 +23,7 @@ async function run(context: Context, path: string, options: Options): Promise<vo
     throw new UsageError(`There is no state "${state}". ${suggest(state, Object.keys(plan.states))}`);
   const authored = cases === undefined ? [] : authoredCases(cases, plan, state);
   const findings = await withProgress('Running cases', (onProgress) =>
-    certifyFlow({ ...study, onProgress }, authored, state),
+    certifyFlow({ ...study, onProgress }, authored, options),
   );
   if (study.settings.models.length === 0)
     findings.notes.push('Name the models to try with --models, or under "dreaming" in riff.yaml.');
@@ -37,6 +38,7 @@ export function register(program: Command): void {
   )
     .option('--cases <file>', 'your own cases, besides the recorded ones: JSON lines of { state, text, expect }')
     .option('--state <name>', 'only this state')
+    .addOption(new Option('--role <role>', 'only the model in this role').choices(['classifier', 'director', 'talker']))
     .action((path: string, options: Options, command: Command) =>
       withContext(command, (context) => run(context, path, options)),
     );

@@ -23,7 +23,7 @@ export async function openStudy(context: Context, path: string, options: StudyOp
     );
 
   const source = await openSource(path, projectModels(context.config));
-  let madeUp: Study['models'] | undefined;
+  let madeUp: ReturnType<typeof simulatedModels> | undefined;
   const verdict: Study['models']['verdict'] = async (request, signal) => {
     if (!request.model.startsWith(SIMULATED_MODEL)) return (await context.models()).verdict(request, signal);
     madeUp ??= simulatedModels(readCast(source.folder), 0);
@@ -33,7 +33,7 @@ export async function openStudy(context: Context, path: string, options: StudyOp
     source,
     settings,
     simulated,
-    models: { verdict },
+    models: { verdict, talk: async (...request) => (await context.models()).talk(...request) },
     database: await context.database(),
     blobs: await context.blobs(),
   };

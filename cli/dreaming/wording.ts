@@ -44,12 +44,17 @@ function describeCertification({ state, role, models, pick }: Findings['certific
         ],
   );
   const errors = new Set(models.flatMap(({ model, error }) => (error ? `${model}: ${error}` : [])));
+  const faults = models.flatMap(({ model, faults }) => {
+    const counts = Object.entries(faults).map(([fault, count]) => `${count} ${spaced(fault)}`);
+    return role === 'talker' && counts.length > 0 ? `${model}, replies with a fault: ${counts.join(', ')}` : [];
+  });
   const table = formatTable([
     [`${state} (${role})`, 'status', 'cases', 'right', 'against the present', 'p95', 'per 1,000 calls'],
     ...rows,
   ]);
   return [
     table,
+    ...faults,
     ...errors,
     pick ? `The cheapest that is no worse is ${pick}.` : 'No cheaper model was shown to be no worse.',
   ].join('\n');

@@ -1,31 +1,43 @@
 import { ModelError } from '../../adapters/models/model-error.js';
-import type { VerdictRequest } from '../../engine/call/models.js';
 import { canonicalJson } from '../../engine/json.js';
+import type { ModelRole, PlanState } from '../../engine/plan/plan.js';
 import { groupBy } from '../debugger/timeline.js';
-import { verdictsIn } from './acting.js';
-import { agrees, type Case } from './cases.js';
+import { type Case, type Fault, timesAsked } from './cases.js';
+import { modelEdits, sharesModels } from './places.js';
 import type { RecordedCall } from './recorded-calls.js';
-import { type FlowSource, placeOf } from './source.js';
+import type { FlowSource } from './source.js';
 import { type Spending, SpendingStopped } from './spending.js';
-import { estimate, LEAST_UNITS, mean, quantile } from './statistics.js';
+import { estimate, LEAST_UNITS, mean, quantile, sum } from './statistics.js';
+import { UNSAFE_FAULTS } from './talker-checks.js';
 import type { Estimate, Proposal, Trial } from './types.js';
 
-export interface CertifyRules {
-  models: string[];
-  /** How much lower a model's share of right answers may be, at the far end of its interval. */
-  margin: number;
-  /** For the 95th percentile. */
-  latencyMs: number;
-  runs: number;
+export interface Certifying {
+  source: FlowSource;
+  calls: RecordedCall[];
+  cases: Case[];
+  spending: Spending;
+  rules: {
+    models: string[];
+    /** How much lower a model's share of right answers may be, at the far end of its interval. */
+    margin: number;
+    /** For the 95th percentile. */
+    latencyMs: number;
+    runs: number;
+  };
+  onProgress?(done: number, total: number): void;
 }
 
 export interface ModelResult {
   model: string;
-  status: 'present' | 'certified' | 'worse' | 'not_enough_evidence' | 'too_slow' | 'dearer' | 'failed';
+  status: 'present' | 'certified' | 'worse' | 'unsafe' | 'not_enough_evidence' | 'too_slow' | 'dearer' | 'failed';
   cases: number;
+  /** The share of replies with no fault. */
   accuracy: number;
+  /** How many replies had each. */
+  faults: Partial<Record<Fault, number>>;
   /** Its accuracy less the present model's, on the same cases. */
   difference: Estimate;
+  /** For a Talker, to the end of its first sentence. */
   p95_ms: number;
   /** With no recorded calls, as if each call asked once. */
   cost_per_1000_calls_usd: number;
@@ -33,8 +45,9 @@ export interface ModelResult {
 }
 
 export interface Certification {
+  /** `EVERY_STATE` where one setting names the model for all of them. */
   state: string;
-  role: VerdictRequest['role'];
+  role: ModelRole;
   /** The present model first. */
   models: ModelResult[];
   /** The cheapest that is certified. */
@@ -42,191 +55,195 @@ export interface Certification {
   candidate?: { proposal: Proposal; evidence: Trial };
 }
 
+const EVERY_STATE = 'every checkpoint';
 /** Enough to show a margin of 0.03. More would only cost more. */
 const MAX_CASES = 400;
 const CALLS_SHOWN = 20;
+/** A model that has answered none of this many cases is not there to be measured. */
+const MAX_UNANSWERED_CASES = 5;
 
-interface Runs {
+const ROLE_NOTES: Record<ModelRole, string[]> = {
+  classifier: [],
+  director: ['A recorded case expects what the Director said then, so this measures agreement with it.'],
+  talker: [
+    'A reply is right if it passes the checks. They cannot tell whether it was helpful, or see an invented name or claim, so try it on a share of callers first.',
+  ],
+};
+
+/** The cases that one setting decides the model for. */
+interface Group extends Pick<Certification, 'state' | 'role'> {
+  planned: PlanState;
+  cases: Case[];
+  contenders: Contender[];
+}
+
+interface Reply {
+  faults: Fault[];
+  latencyMs?: number;
+  costUsd?: number;
+  error?: ModelError;
+}
+
+interface Contender {
   model: string;
-  /** For each case that was finished, the share of its runs that were right. */
-  scores: number[];
-  latencies: number[];
-  costs: number[];
+  /** Its replies to each case that was finished. */
+  replies: Reply[][];
   stopped?: Error;
 }
 
-async function runCase(
-  runs: Runs,
-  { request, expect, callId }: Case,
-  count: number,
-  spending: Spending,
-): Promise<void> {
-  const once = async (run: number) => {
-    try {
-      const { value, use } = await spending.askOnce({ ...request, model: runs.model }, run, callId);
-      return { right: agrees(value, expect), use };
-    } catch (error) {
-      // A caller would get no answer either. But a bad key or a wrong name says nothing about the model.
-      if (error instanceof ModelError && error.retryable && error.kind !== 'quota')
-        return { right: false, use: error.use };
-      throw error;
-    }
-  };
-  try {
-    const results = [];
-    for (let run = 0; run < count; run++) results.push(await once(run));
-    runs.scores.push(mean(results.map(({ right }) => Number(right))));
-    runs.latencies.push(...results.flatMap(({ use }) => use?.latency_ms ?? []));
-    runs.costs.push(...results.flatMap(({ use }) => use?.cost_usd ?? []));
-  } catch (error) {
-    if (!(error instanceof ModelError || error instanceof SpendingStopped)) throw error;
-    runs.stopped = error;
-  }
+function groupsOf({ source, cases, rules }: Certifying): Group[] {
+  const start = source.plan.states[source.plan.start];
+  const shared = start && sharesModels(source, start);
+  const known = cases.filter(({ state }) => Object.hasOwn(source.plan.states, state));
+  return [...groupBy(known, ({ state, request }) => `${request.role} ${shared || state}`).values()].flatMap((all) => {
+    const [role, planned] = [all[0]?.request.role, source.plan.states[all[0]?.state ?? '']];
+    const present = role && planned?.models[role];
+    if (!present) return [];
+    // The same words asked again are the same case, and would make a few lucky answers look like many.
+    const distinct = new Map(all.map((one) => [canonicalJson([one.state, one.request.messages]), one]));
+    const contenders = [...new Set([present, ...rules.models])].map((model) => ({ model, replies: [] }));
+    const state = shared ? EVERY_STATE : planned.name;
+    return { state, role, planned, contenders, cases: [...distinct.values()].slice(0, MAX_CASES) };
+  });
 }
 
+async function runCase(contender: Contender, { request, faultsOf, callId }: Case, { spending, rules }: Certifying) {
+  const replies: Reply[] = [];
+  for (let run = 0; run < rules.runs; run++) {
+    try {
+      const reply = await spending.askOnce({ ...request, model: contender.model }, run, callId);
+      replies.push({ faults: faultsOf(reply), latencyMs: reply.use.latency_ms, costUsd: reply.use.cost_usd });
+    } catch (error) {
+      if (!(error instanceof ModelError || error instanceof SpendingStopped)) throw error;
+      // A caller would get no answer either. But a bad key or a wrong name says nothing about the model.
+      if (error instanceof SpendingStopped || !error.retryable || error.kind === 'quota') {
+        contender.stopped = error;
+        return;
+      }
+      replies.push({ faults: ['no_reply'], latencyMs: error.use?.latency_ms, costUsd: error.use?.cost_usd, error });
+    }
+  }
+  if (contender.replies.push(replies) === MAX_UNANSWERED_CASES && contender.replies.flat().every(({ error }) => error))
+    contender.stopped = replies[0]?.error;
+}
+
+const scoreOf = (replies: Reply[] = []): number => mean(replies.map(({ faults }) => Number(faults.length === 0)));
+const costOf = ({ replies }: Contender): number => mean(replies.flat().flatMap(({ costUsd }) => costUsd ?? []));
+const p95Of = ({ replies }: Contender): number =>
+  quantile(
+    replies.flat().flatMap(({ latencyMs }) => latencyMs ?? []),
+    0.95,
+  );
+
+const unsafeIn = ({ replies }: Contender, cases: number): number =>
+  sum(
+    replies
+      .slice(0, cases)
+      .flat()
+      .map(({ faults }) => Number(UNSAFE_FAULTS.some((fault) => faults.includes(fault)))),
+  );
+
+/** On each case that both finished, how much better `own` did. */
+const gainsOf = (own: Contender, present: Contender, cases: Case[]) =>
+  cases
+    .slice(0, Math.min(own.replies.length, present.replies.length))
+    .map(({ callId, unit }, at) => ({ callId, unit, value: scoreOf(own.replies[at]) - scoreOf(present.replies[at]) }));
+
 function statusOf(
-  own: Runs,
-  present: Runs,
+  own: Contender,
+  present: Contender,
   difference: Estimate,
-  { margin, latencyMs }: CertifyRules,
+  { margin, latencyMs }: Certifying['rules'],
 ): ModelResult['status'] {
+  const paired = Math.min(own.replies.length, present.replies.length);
   if (own.stopped instanceof ModelError) return 'failed';
   if (own === present) return 'present';
+  if (unsafeIn(own, paired) > unsafeIn(present, paired)) return 'unsafe';
   if (difference.units < LEAST_UNITS || present.stopped instanceof ModelError) return 'not_enough_evidence';
   if (difference.high < 0 && difference.low < -margin) return 'worse';
-  if (quantile(own.latencies, 0.95) > latencyMs) return 'too_slow';
-  if (mean(own.costs) >= mean(present.costs)) return 'dearer';
+  if (p95Of(own) > latencyMs) return 'too_slow';
+  if (costOf(own) >= costOf(present)) return 'dearer';
   return difference.low >= -margin ? 'certified' : 'not_enough_evidence';
 }
 
-function candidateFor(
-  source: FlowSource,
-  { state, role, models }: Certification,
-  pick: ModelResult,
-  evidence: Pick<Trial, 'tried' | 'simulated_calls'> & { gains: { id?: string; gain: number }[] },
-  rules: CertifyRules,
-): Certification['candidate'] {
-  const [present] = models;
-  const planned = source.plan.states[state];
-  const place = planned && placeOf(source, planned, 'models', role);
-  if (!place || !present) return undefined;
-  const { gains, ...common } = evidence;
-  const changed = gains.filter(({ gain }) => gain !== 0).sort((a, b) => a.gain - b.gain);
-  const dollars = ({ cost_per_1000_calls_usd: cost }: ModelResult) => `$${cost.toPrecision(3)}`;
-  const reason = `It costs ${dollars(pick)} per 1,000 calls, against ${dollars(present)} for ${present.model}.`;
-  const notes = [
-    `"Better" here means cheaper and no worse: the interval stays above -${rules.margin}, and 95% of replies came within ${pick.p95_ms} ms.`,
-    `Each case was run ${rules.runs} times on each model.`,
-    ...(role === 'director'
-      ? ['A recorded case expects what the Director said then, so this measures agreement with it.']
-      : []),
-  ];
-  const worse = changed.filter(({ gain }) => gain < 0).length;
+function certificationOf(
+  group: Group,
+  present: Contender,
+  tried: number,
+  { source, calls, rules }: Certifying,
+): Certification {
+  const { state, role, planned, cases, contenders } = group;
+  const asked = timesAsked(calls, role, state === EVERY_STATE ? undefined : state);
+  const perCall = asked > 0 ? asked / calls.length : 1;
+  const results = contenders.map((own) => {
+    const gains = gainsOf(own, present, cases);
+    const difference = estimate(gains, tried, own === present ? 0 : 1);
+    const faults = groupBy(
+      own.replies.flat().flatMap((reply) => reply.faults),
+      (fault) => fault,
+    );
+    const result: ModelResult = {
+      model: own.model,
+      status: statusOf(own, present, difference, rules),
+      cases: own.replies.length,
+      accuracy: mean(own.replies.map(scoreOf)),
+      faults: Object.fromEntries([...faults].map(([fault, all]) => [fault, all.length])),
+      difference,
+      p95_ms: p95Of(own),
+      cost_per_1000_calls_usd: 1000 * costOf(own) * perCall,
+      ...(own.stopped && { error: own.stopped.message }),
+    };
+    return { result, gains, cost: costOf(own) };
+  });
+  const [best] = results.filter(({ result }) => result.status === 'certified').sort((a, b) => a.cost - b.cost);
+  const certification = { state, role, models: results.map(({ result }) => result), pick: best?.result.model ?? null };
+  const edits = best ? modelEdits(source, planned, role, best.result.model) : [];
+  if (!best || edits.length === 0) return certification;
+
+  const { model, difference, p95_ms } = best.result;
+  const dollars = (cost: number) => `$${(1000 * cost * perCall).toPrecision(3)}`;
+  const reason = `It costs ${dollars(best.cost)} per 1,000 calls, against ${dollars(costOf(present))} for ${present.model}.`;
+  const changed = best.gains.filter(({ value }) => value !== 0).sort((a, b) => a.value - b.value);
+  const worse = changed.filter(({ value }) => value < 0).length;
+  const evidence: Trial = {
+    verdict: 'better',
+    rests_on: 'model_runs',
+    unit: 'change in the share of cases right',
+    gain: difference,
+    tried,
+    simulated_calls: cases.some(({ callId }) => callId) && calls.some(({ simulated }) => simulated),
+    calls: { tested: best.gains.length, changed: changed.length, better: changed.length - worse, worse },
+    behind: changed.flatMap(({ callId: id, value: gain }) => (id ? { id, gain } : [])).slice(0, CALLS_SHOWN),
+    notes: [
+      `"Better" here means cheaper and no worse: the interval stays above -${rules.margin}, and 95% of replies came within ${p95_ms} ms.`,
+      `Each case was run ${rules.runs} times on each model.`,
+      ...ROLE_NOTES[role],
+    ],
+  };
+  const title = `${state}: use ${model} as the ${role}`;
   return {
-    proposal: {
-      kind: 'model',
-      title: `${state}: use ${pick.model} as the ${role}`,
-      reason,
-      edits: [{ ...place, op: 'set', value: pick.model }],
-      shadow: false,
-    },
-    evidence: {
-      ...{
-        verdict: 'better',
-        rests_on: 'model_runs',
-        unit: 'change in the share of cases right',
-        gain: pick.difference,
-        ...common,
-        notes,
-      },
-      calls: { tested: gains.length, changed: changed.length, better: changed.length - worse, worse },
-      behind: changed.flatMap(({ id, gain }) => (id ? [{ id, gain }] : [])).slice(0, CALLS_SHOWN),
-    },
+    ...certification,
+    candidate: { proposal: { kind: 'model', title, reason, edits, shadow: false }, evidence },
   };
 }
 
-/** The same words asked again are the same case, and would make a few lucky answers look like many. */
-const distinct = (cases: Case[]): Case[] => [
-  ...new Map(cases.map((one) => [canonicalJson(one.request.messages), one])).values(),
-];
-
-export interface Certifying {
-  source: FlowSource;
-  calls: RecordedCall[];
-  cases: Case[];
-  spending: Spending;
-  rules: CertifyRules;
-  onProgress?(done: number, total: number): void;
-}
-
 /** Runs each state's cases on its present model and on the others, side by side, so a cap cuts all of them alike. */
-export async function certify({
-  source,
-  calls,
-  cases,
-  spending,
-  rules,
-  onProgress,
-}: Certifying): Promise<Certification[]> {
-  const groups = [...groupBy(cases, ({ state }) => state)].flatMap(([state, all]) => {
-    const role = all[0]?.request.role;
-    const present = role && source.plan.states[state]?.models[role];
-    return present
-      ? [{ state, role, models: [...new Set([present, ...rules.models])], cases: distinct(all).slice(0, MAX_CASES) }]
-      : [];
-  });
-  const tried = groups.flatMap(({ models }) => models.slice(1)).length;
-  const total = groups.flatMap((group) => group.cases).length;
+export async function certify(certifying: Certifying): Promise<Certification[]> {
+  const groups = groupsOf(certifying);
+  const tried = sum(groups.map(({ contenders }) => contenders.length - 1));
+  const total = sum(groups.map(({ cases }) => cases.length));
   const certifications: Certification[] = [];
   let done = 0;
-  for (const { state, role, models, cases: own } of groups) {
-    const all = models.map((model): Runs => ({ model, scores: [], latencies: [], costs: [] }));
-    const [present] = all;
+  for (const group of groups) {
+    const [present] = group.contenders;
     if (!present) continue;
-    for (const one of own) {
+    for (const one of group.cases) {
       if (present.stopped) break;
-      await Promise.all(all.filter(({ stopped }) => !stopped).map((runs) => runCase(runs, one, rules.runs, spending)));
-      onProgress?.(++done, total);
+      const running = group.contenders.filter(({ stopped }) => !stopped);
+      await Promise.all(running.map((contender) => runCase(contender, one, certifying)));
+      certifying.onProgress?.(++done, total);
     }
-    const asked = calls.flatMap(verdictsIn).filter(({ job }) => job.visit.startsWith(`${state}#`)).length;
-    const gainsOf = ({ scores }: Runs) =>
-      scores.slice(0, present.scores.length).map((score, at) => ({
-        id: own[at]?.callId,
-        unit: own[at]?.unit ?? '',
-        gain: score - (present.scores[at] ?? 0),
-      }));
-    const results = all.map((runs): ModelResult => {
-      const difference = estimate(
-        gainsOf(runs).map(({ unit, gain }) => ({ unit, value: gain })),
-        tried,
-        runs === present ? 0 : 1,
-      );
-      const cost = 1000 * mean(runs.costs) * (asked > 0 ? asked / calls.length : 1);
-      const figures = {
-        cases: runs.scores.length,
-        accuracy: mean(runs.scores),
-        difference,
-        p95_ms: quantile(runs.latencies, 0.95),
-      };
-      const error = runs.stopped && { error: runs.stopped.message };
-      return {
-        model: runs.model,
-        status: statusOf(runs, present, difference, rules),
-        ...figures,
-        cost_per_1000_calls_usd: cost,
-        ...error,
-      };
-    });
-    const [pick] = results
-      .filter(({ status }) => status === 'certified')
-      .sort((a, b) => a.cost_per_1000_calls_usd - b.cost_per_1000_calls_usd);
-    const certification: Certification = { state, role, models: results, pick: pick?.model ?? null };
-    const gains = gainsOf(all.find(({ model }) => model === pick?.model) ?? present);
-    const simulated_calls = own.some(({ callId }) => callId) && calls.some(({ simulated }) => simulated);
-    certifications.push({
-      ...certification,
-      candidate: pick && candidateFor(source, certification, pick, { gains, tried, simulated_calls }, rules),
-    });
+    certifications.push(certificationOf(group, present, tried, certifying));
   }
   return certifications;
 }

@@ -1,6 +1,7 @@
 import { ModelError } from '../../adapters/models/model-error.js';
-import type { LanguageModels } from '../../adapters/models/types.js';
 import { UserError } from '../../adapters/user-error.js';
+import type { ModelRole } from '../../engine/plan/plan.js';
+import { isTalking } from '../../engine/plan/talk.js';
 import { parseDuration } from '../../engine/time/duration.js';
 import { toneJudge } from '../quality/tone.js';
 import { idOf, openCandidates, ranked } from './candidates.js';
@@ -8,6 +9,7 @@ import { type Case, recordedCases } from './cases.js';
 import { type Certification, certify } from './certify.js';
 import type { DreamingSettings } from './config.js';
 import { type Bench, experiment } from './experiment.js';
+import { proposeExitCondition, proposeTurnBudget } from './proposals/conversation.js';
 import { proposeOrder } from './proposals/order.js';
 import { proposePhrases } from './proposals/phrases.js';
 import { proposeThreshold, proposeTimeout } from './proposals/settings.js';
@@ -15,13 +17,13 @@ import { sightingsAt } from './proposals/sightings.js';
 import { proposeWording, type Writer } from './proposals/wording.js';
 import { loadCalls, type RecordedCall, type Stores, splitByCaller } from './recorded-calls.js';
 import { type FlowSource, type Patched, patch } from './source.js';
-import { Spending, SpendingStopped } from './spending.js';
+import { forTalker, type Models, Spending, SpendingStopped } from './spending.js';
 import type { Candidate, Proposal } from './types.js';
 
 /** All that dreaming may touch. It has no carrier, no tool runner and no way to publish. */
 export interface Study extends Stores {
   source: FlowSource;
-  models: Pick<LanguageModels, 'verdict'>;
+  models: Models;
   settings: DreamingSettings;
   /** Use the simulated calls even if there are real ones. */
   simulated?: boolean;
@@ -68,6 +70,8 @@ async function propose(
       proposals.push(
         ...[proposePhrases, proposeThreshold, proposeOrder].flatMap((find) => find(source, state, sightings)),
       );
+    else if (isTalking(state))
+      proposals.push(...[proposeTurnBudget, proposeExitCondition].flatMap((find) => find(source, state, sightings)));
     const reworded =
       writer &&
       (await unlessModelFails(notes, `${state.name} was not reworded`, () =>
@@ -126,6 +130,7 @@ async function certifyAndRecord(
   study: Study,
   { calls, spending, notes }: Awaited<ReturnType<typeof begin>>,
   cases: Case[],
+  oneState?: string,
 ) {
   const { source, settings, onProgress } = study;
   const rules = { ...settings, latencyMs: parseDuration(settings.latency) ?? 0 };
@@ -133,10 +138,14 @@ async function certifyAndRecord(
   const candidates: Candidate[] = [];
   for (const { state, pick, candidate } of certifications) {
     if (pick && !candidate)
-      notes.push(
-        `${pick} is certified for ${state}. That state is not written under "states", so set its model by hand.`,
-      );
+      notes.push(`${pick} is certified for ${state}, but Riff cannot edit its model. Set it by hand.`);
     if (!candidate) continue;
+    if (oneState && state !== oneState) {
+      notes.push(
+        `${pick} passed at ${oneState}. "llm" sets the model for every checkpoint, so run this without --state.`,
+      );
+      continue;
+    }
     for (const { proposal, patched } of checked(source, [candidate.proposal], notes)) {
       candidates.push(await openCandidates(study.database).record(source, proposal, patched.diff, candidate.evidence));
     }
@@ -145,14 +154,20 @@ async function certifyAndRecord(
 }
 
 /** Finds the cheapest model that is no worse, for each state with recorded or `authored` cases. */
-export async function certifyFlow(study: Study, authored: Case[], state?: string): Promise<Findings> {
+export async function certifyFlow(
+  study: Study,
+  authored: Case[],
+  { state, role }: { state?: string; role?: ModelRole } = {},
+): Promise<Findings> {
   const run = await begin(study);
-  const cases = [...authored, ...recordedCases(run.calls)].filter((one) => state === undefined || one.state === state);
+  const cases = [...authored, ...recordedCases(run.calls)].filter(
+    (one) => (state ?? one.state) === one.state && (role ?? one.request.role) === one.request.role,
+  );
   if (cases.length === 0)
     run.notes.push(
-      'No recorded call asked a classifier or a Director, so there is nothing to run. Write cases, and give them with --cases.',
+      `No recorded call asked a ${role ?? 'model'}${state ? ` in ${state}` : ''}, so there is nothing to run. Write cases, and give them with --cases.`,
     );
-  const { certifications, candidates } = await certifyAndRecord(study, run, cases);
+  const { certifications, candidates } = await certifyAndRecord(study, run, cases, state);
   return run.finish(candidates, certifications);
 }
 
@@ -184,6 +199,10 @@ export async function dream(study: Study, own: Proposal[] = []): Promise<Finding
     calls: testing,
     tried,
     judge: settings.judge ? toneJudge(ask, settings.judge) : undefined,
+    talk: (call) => async (request) => {
+      const { value, use } = await spending.askOnce(forTalker(request), 0, call.id);
+      return { text: String(value), use, tookMs: use.latency_ms };
+    },
   };
   const candidates: Candidate[] = [];
   for (const { proposal, patched } of entries) {

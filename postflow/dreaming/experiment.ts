@@ -1,7 +1,9 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Plan } from '../../engine/plan/plan.js';
+import type { World } from '../../simulator/types.js';
 import type { Judge } from '../quality/tone.js';
 import { type Acted, actOut } from './acting.js';
+import { isOpen } from './goals.js';
 import { secondsSooner } from './proposals/order.js';
 import type { RecordedCall } from './recorded-calls.js';
 import { replayPair } from './replay.js';
@@ -15,6 +17,8 @@ export interface Bench {
   calls: RecordedCall[];
   tried: number;
   judge?: Judge;
+  /** The real Talker, for the calls whose tone is judged. */
+  talk?(call: RecordedCall): World['talk'];
 }
 
 type Measure = 'decisions' | 'effort' | 'order' | 'tone' | 'models';
@@ -23,12 +27,16 @@ const CALLS_SHOWN = 20;
 /** Each costs three requests to the judge. */
 const MAX_JUDGED_CALLS = 60;
 const MATCHING = ['aliases', 'examples', 'thresholds'];
-const WORDING = ['prompt', 'reprompts', 'say', 'ask', 'hold', 'itemPrompt', 'guidance', 'persona'];
+const WORDING = ['prompt', 'reprompts', 'say', 'ask', 'hold', 'itemPrompt', 'verbatim', 'filler', 'holdLine'];
+const FOR_TALKER = ['guidance', 'persona', 'goal', 'knowledge', 'exitSay', 'neverSay'];
+const FOR_DIRECTOR = ['judge', 'hint'];
 
 const REPLAY_NOTE =
   'Replay is evidence only up to the first point where a caller would have heard something else. Only that one decision is scored, against what the caller went on to choose.';
 const ACTING_NOTE =
   'Replay is evidence only up to the first point where a caller would have heard something else. What follows rests on simulated callers, who repeat the recorded words, keys and thinking time, and do not react to wording.';
+const CONVERSATION_NOTE =
+  'The Director answers as it did then. A caller who ran out of turns while giving values is assumed to go on at the same pace.';
 
 /** Fixed by what the patch touches, before any call is looked at, so that no one picks the measure that flatters. */
 function measureFor(kind: Proposal['kind'], baseline: Plan, candidate: Plan): Measure {
@@ -39,8 +47,8 @@ function measureFor(kind: Proposal['kind'], baseline: Plan, candidate: Plan): Me
   };
   if (kind === 'order') return 'order';
   if (sameBut(MATCHING)) return 'decisions';
-  if (sameBut(['models'])) return 'models';
-  return sameBut(WORDING) ? 'tone' : 'effort';
+  if (sameBut(['models', ...FOR_DIRECTOR])) return 'models';
+  return sameBut([...WORDING, ...FOR_TALKER]) ? 'tone' : 'effort';
 }
 
 const acted = new WeakMap<Plan, WeakMap<RecordedCall, Acted>>();
@@ -79,14 +87,14 @@ async function compare(
 }
 
 /** Judges one changed call for each caller. The baseline is judged twice, which measures the judge's own noise. */
-async function judgeTone(findings: Finding[], { baseline, calls }: Bench, candidate: Plan, judge: Judge) {
+async function judgeTone(findings: Finding[], { baseline, calls, talk }: Bench, candidate: Plan, judge: Judge) {
   const changed = new Map(findings.filter(({ departs }) => departs).map((finding) => [finding.caller, finding]));
   const judged: Finding[] = [];
   const gaps: number[] = [];
   for (const finding of [...changed.values()].slice(0, MAX_JUDGED_CALLS)) {
     const call = calls.find(({ id }) => id === finding.id);
     if (!call) continue;
-    const [was, now] = [await actOnce(call, baseline), await actOnce(call, candidate)];
+    const [was, now] = [await actOut(call, baseline, talk?.(call)), await actOut(call, candidate, talk?.(call))];
     const [first, second, after] = [await judge(was.events), await judge(was.events), await judge(now.events)];
     gaps.push((first - second) ** 2 / 2);
     judged.push({ ...finding, gain: after - (first + second) / 2 });
@@ -110,7 +118,9 @@ const DESCRIPTIONS: Record<Measure, Pick<Trial, 'rests_on' | 'unit' | 'notes'>> 
   models: {
     rests_on: 'replay',
     unit: 'turns saved per call',
-    notes: ['Replay gives recorded answers in place of a model. Use riff certify to compare models.'],
+    notes: [
+      'Replay gives recorded answers in place of a model, so it cannot judge another model or new words for the Director. Use riff certify to compare models, and riff promote --share to try the words.',
+    ],
   },
 };
 
@@ -147,6 +157,7 @@ export async function experiment(bench: Bench, kind: Proposal['kind'], candidate
   );
   if (gain.units < LEAST_UNITS)
     notes.push(`A verdict needs at least ${LEAST_UNITS} callers, and there were ${gain.units}.`);
+  if (measure === 'effort' && calls.some(({ goals }) => goals.some(isOpen))) notes.push(CONVERSATION_NOTE);
   const changed = findings.filter(({ departs, gain }) => departs || gain).sort((a, b) => (b.gain ?? 0) - (a.gain ?? 0));
   const shown =
     changed.length > CALLS_SHOWN ? [...changed.slice(0, CALLS_SHOWN / 2), ...changed.slice(-CALLS_SHOWN / 2)] : changed;

@@ -1,12 +1,21 @@
 import type { Input } from '../../engine/call/input.js';
+import type { JobResult } from '../../engine/call/job.js';
 import type { Meaning, Target } from '../../engine/call/listening.js';
 import type { CallState } from '../../engine/call/state.js';
-import { canonicalJson } from '../../engine/json.js';
+import type { TraceEvent } from '../../engine/call/trace.js';
+import { canonicalJson, type JsonObject } from '../../engine/json.js';
 import { MASK } from '../../engine/sealed.js';
 import type { Action } from '../../simulator/steps.js';
+import type { Timed } from '../../simulator/types.js';
 import { ofType } from '../debugger/timeline.js';
 import { regrettedPicks, stateOf } from '../quality/measure.js';
-import type { Moment } from './recorded-calls.js';
+
+/** One input, with the state that it met and what came of it. */
+export interface Moment {
+  input: Input;
+  before: CallState;
+  events: TraceEvent[];
+}
 
 export interface Attempt {
   seq: number;
@@ -17,13 +26,19 @@ export interface Attempt {
   thinkMs: number;
   /** It began just after the timeout, over the reprompt: the caller was still thinking. */
   late: boolean;
+  /** What the slots held when it began. */
+  slots: JsonObject;
+  /** In open conversation: what the Director made of it, and whether that filled a slot. */
+  verdict?: Timed<JobResult>;
+  gaveValue?: boolean;
 }
 
 /** One question, and all that a caller did about it. */
 export interface Goal {
-  /** Such as `option:menu` or `slot:zip`. */
+  /** Such as `option:menu`, `slot:zip`, or `open:welcome` for a whole visit to an open conversation. */
   question: string;
   state: string;
+  visit: string;
   attempts: Attempt[];
   /** What they turned out to want, from what they went on to accept: `option:NAME`, or `value:JSON`. */
   wanted?: string;
@@ -31,10 +46,15 @@ export interface Goal {
   refused: string[];
   /** The state that their choice led to. */
   ledTo?: string;
+  /** In open conversation: the values that they gave, and whether their turns ran out. */
+  values: JsonObject;
+  cutOff?: boolean;
 }
 
 /** An answer that starts later than this after a reprompt began may be an answer to the reprompt. */
 const LATE_ANSWER_MS = 3000;
+/** A caller who has given no value in this many turns is getting nowhere. */
+const STALLED_TURNS = 3;
 
 export const labelOf = ({ kind, name }: Target): string => `${kind}:${name}`;
 
@@ -58,10 +78,13 @@ function askedOf({ before, events }: Moment): { visit: string; question: string 
   if (before.stage.after === 'listen') return { visit: before.visit.id, question: questionIn(before) };
   const reached = ofType(events, 'transition_committed').find(({ kind }) => kind === 'choose' || kind === 'collect');
   const { expect } = before.stage.listen;
-  if (!reached || ofType(events, 'transition_committed')[0]?.cause.startsWith('interrupt:')) return undefined;
+  if (!reached)
+    return expect.kind === 'open' ? { visit: before.visit.id, question: `open:${before.visit.state}` } : undefined;
+  if (ofType(events, 'transition_committed')[0]?.cause.startsWith('interrupt:')) return undefined;
+  const about = expect.kind === 'open' ? 'open' : 'option';
   return {
     visit: reached.visit_id,
-    question: expect.kind === 'slot' ? `slot:${expect.asked.slot}` : `option:${reached.to}`,
+    question: expect.kind === 'slot' ? `slot:${expect.asked.slot}` : `${about}:${reached.to}`,
   };
 }
 
@@ -80,6 +103,49 @@ function noteResults(goal: Goal, { before, events, input }: Moment, regretted: S
   }
 }
 
+/** The verdicts that a call asked for, each with the answer that it got and the input that led to it. */
+export function verdictsIn(moments: Moment[]) {
+  return moments.flatMap(({ input, before }) => {
+    const job = input.type === 'result' ? before.jobs.find(({ id }) => id === input.job) : undefined;
+    if (input.type !== 'result' || job?.kind !== 'verdict') return [];
+    const askedSeq = moments.find((moment) => moment.before.jobs.some(({ id }) => id === job.id))?.before.seq ?? 0;
+    return [{ job, askedSeq, result: { ...input.result, tookMs: input.at - job.startedAt } }];
+  });
+}
+
+/** In open conversation a turn's results come with later inputs, so they are matched to it afterwards. */
+function noteConversations(goals: Goal[], moments: Moment[]): void {
+  const attempts = goals.flatMap((goal) => goal.attempts).sort((a, b) => a.seq - b.seq);
+  for (const { job, askedSeq, result } of verdictsIn(moments)) {
+    const attempt = attempts.findLast(({ seq }) => seq <= askedSeq);
+    if (attempt && job.request.role === 'director') attempt.verdict = result;
+  }
+  const open = new Map(goals.filter(isOpen).map((goal) => [goal.visit, goal]));
+  for (const event of moments.flatMap(({ events }) => events)) {
+    const goal = open.get(event.type === 'transition_committed' ? (event.from_visit_id ?? '') : event.visit_id);
+    if (!goal) continue;
+    if (event.type === 'gave_up' && event.reason === 'turn_budget') goal.cutOff = true;
+    if (event.type === 'transition_committed' && isByRule(event)) goal.ledTo = event.to;
+    if (event.type !== 'slot_write' || !['director', 'caller'].includes(event.writer)) continue;
+    goal.values[event.slot] = event.new;
+    const attempt = goal.attempts.findLast(({ seq }) => seq <= event.seq);
+    if (attempt) attempt.gaveValue = true;
+  }
+}
+
+export const isOpen = ({ question }: { question: string }): boolean => question.startsWith('open:');
+export const isByRule = ({ cause }: { cause: string }): boolean => cause === 'next' || cause === 'director';
+export const turnsIn = ({ attempts }: Goal): Attempt[] => attempts.filter(({ action }) => action?.kind !== 'silence');
+
+/** A caller's pace in open conversation. Undefined if by the end they had stopped giving values. */
+export function turnsPerValue(goal: Goal): number | undefined {
+  const turns = turnsIn(goal);
+  const giving = turns.filter(({ gaveValue }) => gaveValue);
+  return turns.slice(-STALLED_TURNS).some(({ gaveValue }) => gaveValue)
+    ? Math.ceil(turns.length / giving.length)
+    : undefined;
+}
+
 /** What a caller tried at each question, in order. After a wrong route, the next try at that menu is the same goal. */
 export function goalsOf(moments: Moment[]): Goal[] {
   const regretted = regrettedPicks(moments.flatMap(({ events }) => events));
@@ -94,13 +160,18 @@ export function goalsOf(moments: Moment[]): Goal[] {
     const acted =
       (input.type === 'dtmf' || input.type === 'transcript') && ofType(events, 'input_ignored').length === 0;
     const asked = waited || acted ? askedOf(moment) : undefined;
-    let goal = goals.at(-1);
+    // A conversation goes on after a read-back.
+    const resumed =
+      asked && goals.find((one) => isOpen(one) && one.visit === asked.visit && one.question === asked.question);
+    let goal = resumed ?? goals.at(-1);
     if (asked) {
       const again =
         goal?.question === asked.question &&
-        (visit === asked.visit || (!goal.wanted && goal.attempts.some(({ seq }) => regretted.has(seq))));
+        (visit === asked.visit ||
+          goal === resumed ||
+          (!goal.wanted && goal.attempts.some(({ seq }) => regretted.has(seq))));
       if (!goal || !again) {
-        goal = { question: asked.question, state: stateOf(asked.visit), attempts: [], refused: [] };
+        goal = { ...asked, state: stateOf(asked.visit), attempts: [], refused: [], values: {} };
         goals.push(goal);
       }
       const began = input.type === 'transcript' ? input.startedAt : input.at;
@@ -115,12 +186,14 @@ export function goalsOf(moments: Moment[]): Goal[] {
       const meaning = 'meaning' in input ? input.meaning : undefined;
       // A yes or no to a guess follows from what was wanted, and a different flow may guess differently.
       if (before.visit.question?.about !== 'guess' || meaning?.kind !== 'answer') {
-        goal.attempts.push({ seq: input.seq, action: actionOf(input), meaning, thinkMs, late: missed !== undefined });
+        const late = missed !== undefined;
+        goal.attempts.push({ seq: input.seq, action: actionOf(input), meaning, thinkMs, late, slots: before.slots });
       }
       timedOut = waited && !meaning ? { at: input.at, since: listeningSince } : undefined;
       [visit, listeningSince] = [asked.visit, input.at];
     }
     if (goal) noteResults(goal, moment, regretted);
   }
+  noteConversations(goals, moments);
   return goals;
 }

@@ -10,7 +10,7 @@ import { statOf } from '../../preflow/flow-assets.js';
 import { FlowError } from '../../preflow/flow-files.js';
 import type { FlowSource } from './source.js';
 import type { Edit, Proposal } from './types.js';
-import { valueIn } from './yaml-edit.js';
+import { isListById, valueIn } from './yaml-edit.js';
 
 const patchSchema = z.strictObject({
   riff: z.literal(1, 'This release of Riff reads version 1 of a patch.').optional(),
@@ -18,14 +18,17 @@ const patchSchema = z.strictObject({
   shadow: z.boolean().default(false),
   /** A subflow's file, from the root flow's folder. */
   file: z.string().optional(),
-  /** Part of a flow, merged into it as in RFC 7386: maps merge, null removes, and all else replaces. */
+  /** Part of a flow, merged into it as in RFC 7386: maps merge, null removes, and all else replaces. A map merges into a list by its items' ids. */
   patch: z.record(z.string(), z.json()),
 });
 
 function editsOf(value: Json, text: string, file: string, path: string[]): Edit[] {
   if (value === null) return [{ op: 'remove', file, path }];
-  if (!isJsonObject(value) || !isJsonObject(valueIn(text, path))) return [{ op: 'set', file, path, value }];
-  return Object.entries(value).flatMap(([key, inner]) => editsOf(inner, text, file, [...path, key]));
+  const old = valueIn(text, path);
+  if (!isJsonObject(value) || !(isJsonObject(old) || isListById(old))) return [{ op: 'set', file, path, value }];
+  return Object.entries(value).flatMap(([id, inner]) =>
+    editsOf(Array.isArray(old) && isJsonObject(inner) ? { id, ...inner } : inner, text, file, [...path, id]),
+  );
 }
 
 /** A person's own candidate. */

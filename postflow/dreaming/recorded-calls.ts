@@ -4,26 +4,17 @@ import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { type CallQuery, type CallRow, callStore } from '../../adapters/database/calls.js';
 import type { Database } from '../../adapters/database/database.js';
 import { UserError } from '../../adapters/user-error.js';
-import type { Input } from '../../engine/call/input.js';
-import type { CallState } from '../../engine/call/state.js';
 import type { StepEvent, TraceEvent } from '../../engine/call/trace.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import { readEvidence } from '../archive/files.js';
 import { groupBy } from '../debugger/timeline.js';
-import { type Goal, goalsOf } from './goals.js';
+import { type Goal, goalsOf, type Moment } from './goals.js';
 
 export interface Stores {
   database: Database;
   blobs: Blobs;
-}
-
-/** One input, with the state that it met and what came of it. */
-export interface Moment {
-  input: Input;
-  before: CallState;
-  events: TraceEvent[];
 }
 
 export interface RecordedCall {
@@ -67,15 +58,7 @@ export function studyCall(record: CallRecord, events: TraceEvent[], simulated: b
   const moments = momentsOf(record, events);
   const { id, direction, from, to } = record.start.call;
   const caller = (direction === 'outbound' ? to : from) ?? id;
-  return {
-    id,
-    caller,
-    simulated,
-    record,
-    moments,
-    events,
-    goals: goalsOf(moments),
-  };
+  return { id, caller, simulated, record, moments, events, goals: goalsOf(moments) };
 }
 
 async function listFinished(database: Database, query: CallQuery, limit: number): Promise<CallRow[]> {

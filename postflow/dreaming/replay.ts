@@ -1,3 +1,4 @@
+import type { Job } from '../../engine/call/job.js';
 import type { Meaning } from '../../engine/call/listening.js';
 import type { CallState } from '../../engine/call/state.js';
 import type { StepEvent } from '../../engine/call/trace.js';
@@ -20,7 +21,11 @@ interface Frame {
   before: CallState;
   meaning?: Meaning;
   events: StepEvent[];
+  /** What the Talker and the Director would be asked. Asked something else, they might have said something else. */
+  prompts: string;
 }
+
+const isForDirector = (job: Job): boolean => job.kind === 'verdict' && job.request.role === 'director';
 
 /** The recorded words and keys heard again under `plan`. Lazy, as only the start of a replay is evidence. */
 function* frames({ record: { start, journal } }: RecordedCall, plan: Plan): Generator<Frame, undefined> {
@@ -34,6 +39,7 @@ function* frames({ record: { start, journal } }: RecordedCall, plan: Plan): Gene
       before,
       meaning: 'meaning' in input ? input.meaning : undefined,
       events: result.events,
+      prompts: JSON.stringify([state.stage.talk, state.jobs.filter(isForDirector)]),
     };
   }
 }
@@ -62,6 +68,7 @@ export function replayPair(call: RecordedCall, baseline: Plan, candidate: Plan):
       );
       return { kind: 'departs', departs, gain: was === undefined || now === undefined ? null : was - now };
     }
+    if (a.prompts !== b.prompts) return { kind: 'departs', departs, gain: null };
     const drifted = (recordedWait ?? 0) !== oldWait && waitMatters(oldWait);
     if (drifted || !hasSameEffects(events, a.events, baseline.language)) return { kind: 'outdated' };
   }

@@ -3,11 +3,11 @@ import { basename, join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { UserError } from '../../adapters/user-error.js';
 import { compile } from '../../engine/compile/compile.js';
-import type { Models, Plan, PlanState } from '../../engine/plan/plan.js';
+import type { Models, Plan } from '../../engine/plan/plan.js';
 import { isFile } from '../../preflow/flow-assets.js';
 import { FlowError, requireFlow } from '../../preflow/flow-files.js';
 import type { Edit } from './types.js';
-import { applyEdit, valueIn } from './yaml-edit.js';
+import { applyEdit } from './yaml-edit.js';
 
 /** A flow as it stands in its files. */
 export interface FlowSource {
@@ -35,16 +35,6 @@ export async function openSource(path: string, models: Models): Promise<FlowSour
       .map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
   );
   return { plan, file, folder, models, read: (name) => texts.get(name) };
-}
-
-/** Where a state is written, with `keys` below it. Undefined for a state that the compiler made, as from a Playbook. */
-export function placeOf(
-  source: FlowSource,
-  { name, place }: PlanState,
-  ...keys: string[]
-): Pick<Edit, 'file' | 'path'> | undefined {
-  const path = ['states', name.slice(name.lastIndexOf('.') + 1)];
-  return valueIn(source.read(place.file) ?? '', path) ? { file: place.file, path: [...path, ...keys] } : undefined;
 }
 
 /** Makes the edits in memory, and checks the result. Throws what `riff check` would say. */

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { ModelError } from '../../adapters/models/model-error.js';
-import type { LanguageModels, Verdict } from '../../adapters/models/types.js';
+import type { LanguageModels, TalkRequest, Verdict } from '../../adapters/models/types.js';
 import { UserError } from '../../adapters/user-error.js';
 import type { VerdictRequest } from '../../engine/call/models.js';
 import { canonicalJson } from '../../engine/json.js';
+import { splitAtStops } from '../../engine/wording/sentences.js';
 import { archiveKey } from '../archive/files.js';
 
 /** Part of each cached reply's key. */
@@ -14,6 +15,32 @@ const REQUEST_TIMEOUT_MS = 30_000;
 
 /** No more can be asked of this model, or of any. What was learned so far stands. */
 export class SpendingStopped extends UserError {}
+
+/** What dreaming may do with a model. */
+export type Models = Pick<LanguageModels, 'verdict' | 'talk'>;
+export type ModelRequest = VerdictRequest | (TalkRequest & { role: 'talker' });
+
+export const forTalker = ({ model, system, messages }: TalkRequest): ModelRequest => ({
+  role: 'talker',
+  model,
+  system,
+  messages,
+});
+
+/** The Talker's whole reply as a verdict's value. Its latency is to the end of its first sentence, as a caller feels it. */
+async function talk(models: Models, request: TalkRequest, signal: AbortSignal): Promise<Verdict> {
+  const began = performance.now();
+  let text = '';
+  let firstSentenceMs: number | undefined;
+  const onText = (delta: string) => {
+    text += delta;
+    if (splitAtStops(text).length > 1) firstSentenceMs ??= Math.round(performance.now() - began);
+  };
+  const use = await models.talk(request, onText, signal);
+  const failure = signal.aborted ? 'The model gave no answer before the deadline.' : use.error;
+  if (failure) throw Object.assign(new ModelError('bad_reply', failure), { use });
+  return { value: text, use: { ...use, latency_ms: firstSentenceMs ?? use.latency_ms } };
+}
 
 /** Every request that an experiment makes to a model, under one cap. */
 export class Spending {
@@ -25,13 +52,13 @@ export class Spending {
   private readonly dearest = new Map<string, number | undefined>();
 
   constructor(
-    private readonly models: Pick<LanguageModels, 'verdict'>,
+    private readonly models: Models,
     private readonly blobs: Blobs,
     readonly capUsd: number,
   ) {}
 
   /** A request's cost is known only afterwards, so each sets aside as much as the dearest so far. */
-  async ask(request: VerdictRequest): Promise<Verdict> {
+  async ask(request: ModelRequest): Promise<Verdict> {
     const { model } = request;
     const likely = this.dearest.has(model) ? this.dearest.get(model) : 0;
     if (likely === undefined)
@@ -44,7 +71,10 @@ export class Spending {
     this.reservedUsd += likely;
     this.requests++;
     try {
-      const verdict = await this.models.verdict(request, AbortSignal.timeout(REQUEST_TIMEOUT_MS));
+      const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+      const verdict = await (request.role === 'talker'
+        ? talk(this.models, request, signal)
+        : this.models.verdict(request, signal));
       const cost = verdict.use.cost_usd;
       this.spentUsd += cost ?? 0;
       this.dearest.set(model, cost === undefined ? undefined : Math.max(cost, this.dearest.get(model) ?? 0));
@@ -58,7 +88,7 @@ export class Spending {
   }
 
   /** Each `run` of a request is a sample of its own. A reply about a call is kept with that call, and erased with it. */
-  async askOnce(request: VerdictRequest, run: number, callId?: string): Promise<Verdict> {
+  async askOnce(request: ModelRequest, run: number, callId?: string): Promise<Verdict> {
     const hash = createHash('sha256')
       .update(canonicalJson([CACHE_FORMAT, request, run]))
       .digest('hex');

@@ -2,15 +2,26 @@ import type { Json } from '../../engine/json.js';
 
 export const CANDIDATE_FORMAT = 1;
 
-/** One change to a flow's YAML. `file` is from the root flow's folder. */
-export type Edit = { file: string; path: string[] } & (
-  | { op: 'set'; value: Json }
+/** One change to a flow's YAML or JSON. `file` is from the root flow's folder. In a list, a key is an item's `id`. */
+export type Edit = { file: string; path: string[] } /** `default` sets it only if it is absent. */ & (
+  | { op: 'set' | 'default'; value: Json }
   | { op: 'append'; values: Json[] }
   | { op: 'remove' }
 );
 
 export interface Proposal {
-  kind: 'alias' | 'example' | 'threshold' | 'timeout' | 'order' | 'option' | 'prompt' | 'model' | 'patch';
+  kind:
+    | 'alias'
+    | 'example'
+    | 'threshold'
+    | 'timeout'
+    | 'order'
+    | 'option'
+    | 'turn_budget'
+    | 'exit'
+    | 'prompt'
+    | 'model'
+    | 'patch';
   title: string;
   /** What suggested it, as a sentence. */
   reason: string;

@@ -22,14 +22,26 @@ import type { Edit } from './types.js';
 
 const parse = (text: string) => parseDocument(text, { merge: true });
 
-export function valueIn(text: string, path: string[]): Json | undefined {
-  let value: Json | undefined = parse(text).toJS();
-  for (const key of path) value = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
-  return value;
+const hasId = (item: Json, id: string): boolean => isJsonObject(item) && 'id' in item && String(item.id) === id;
+
+function childOf(value: Json | undefined, key: string): Json | undefined {
+  if (Array.isArray(value)) return value.find((item) => hasId(item, key));
+  return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
-/** On one line. Anything but plain words is quoted, so it means the same in a block and between brackets. */
-function inline(value: Json): string {
+export const valueIn = (text: string, path: string[]): Json | undefined => path.reduce(childOf, parse(text).toJS());
+
+/** A list such as a Playbook's checkpoints, whose items a path can name. */
+export const isListById = (value: Json | undefined): boolean =>
+  Array.isArray(value) && value.length > 0 && value.every((item) => isJsonObject(item) && 'id' in item);
+
+/** Writes a value on one line. */
+type Inline = (value: Json) => string;
+
+const inlineJson: Inline = (value) => JSON.stringify(value, null, 1).replace(/\n */g, ' ');
+
+/** Anything but plain words is quoted, so it means the same in a block and between brackets. */
+function inlineYaml(value: Json): string {
   const document = new Document(value, { flow: true });
   visit(document, {
     Scalar(_key, node) {
@@ -42,7 +54,7 @@ function inline(value: Json): string {
 
 const splice = (text: string, from: number, to: number, added: string): string =>
   text.slice(0, from) + added + text.slice(to);
-const startOf = (node: unknown): number => (isNode(node) && node.range?.[0]) || 0;
+const startOf = (node: unknown): number => (isPair(node) ? startOf(node.key) : (isNode(node) && node.range?.[0]) || 0);
 const lineStart = (text: string, at: number): number => text.lastIndexOf('\n', at - 1) + 1;
 const lineEnd = (text: string, at: number): number => at + text.slice(at).search(/\r?\n|$/);
 
@@ -58,7 +70,9 @@ function extend(text: string, collection: YAMLMap | YAMLSeq, items: string[]): s
   const last = collection.items.at(-1);
   if (collection.flow) {
     const at = last === undefined ? startOf(collection) + 1 : endOf(text, last);
-    return splice(text, at, at, `${last === undefined ? '' : ', '}${items.join(', ')}`);
+    // Where each item has a line of its own, as in most JSON, so do the new ones.
+    const gap = /\r?\n[ \t]*$/.exec(text.slice(0, startOf(last)))?.[0] ?? ' ';
+    return splice(text, at, at, `${last === undefined ? '' : `,${gap}`}${items.join(`,${gap}`)}`);
   }
   const start = startOf(collection);
   const indent = ' '.repeat(text.slice(lineStart(text, start), start).replace('\uFEFF', '').length);
@@ -67,27 +81,35 @@ function extend(text: string, collection: YAMLMap | YAMLSeq, items: string[]): s
   return splice(text, at, at, items.map((item) => lead + item).join(''));
 }
 
-function replaceValue(text: string, { key, value: old }: Pair, value: Json): string {
+function replaceValue(text: string, { key, value: old }: Pair, value: string): string {
   const oneLine =
     isNode(old) && !text.slice(endOf(text, key), startOf(old)).includes('\n') && startOf(old) < endOf(text, old);
   const from = oneLine ? startOf(old) : text.indexOf(':', endOf(text, key)) + 1;
-  return splice(text, from, Math.max(from, endOf(text, old)), `${oneLine ? '' : ' '}${inline(value)}`);
+  return splice(text, from, Math.max(from, endOf(text, old)), `${oneLine ? '' : ' '}${value}`);
 }
 
-function removePair(text: string, map: YAMLMap, pair: Pair): string {
-  const [from, to] = [startOf(pair.key), endOf(text, pair)];
-  if (map.flow) {
-    const before = map.items[map.items.indexOf(pair) - 1];
+function removeItem(text: string, collection: YAMLMap | YAMLSeq, item: unknown): string {
+  const items: unknown[] = collection.items;
+  const [from, to] = [startOf(item), endOf(text, item)];
+  if (collection.flow) {
+    const before = items[items.indexOf(item) - 1];
     return before
       ? splice(text, endOf(text, before), to, '')
       : splice(text, from, to + (/^\s*,\s*/.exec(text.slice(to))?.[0].length ?? 0), '');
   }
-  if (map.items.length === 1) return splice(text, from, to, '{}');
+  if (items.length === 1) return splice(text, startOf(collection), to, isMap(collection) ? '{}' : '[]');
+  // The first key of a list's item shares its line with the dash.
+  if (isMap(collection) && text.slice(lineStart(text, from), from).includes('-'))
+    return splice(text, from, startOf(items[1]), '');
   return splice(text, lineStart(text, from), text.indexOf('\n', to) + 1 || text.length, '');
 }
 
 function withValue(base: Json | undefined, [key, ...rest]: string[], value: Json | undefined): Json | undefined {
   if (key === undefined) return value;
+  if (Array.isArray(base)) {
+    const items = base.some((item) => hasId(item, key)) ? base : [...base, { id: key }];
+    return items.flatMap((item) => (hasId(item, key) ? (withValue(item, rest, value) ?? []) : [item]));
+  }
   const { [key]: old, ...others } = isJsonObject(base) ? base : {};
   const inner = withValue(old, rest, value);
   return inner === undefined ? others : { ...(isJsonObject(base) ? base : {}), [key]: inner };
@@ -95,29 +117,36 @@ function withValue(base: Json | undefined, [key, ...rest]: string[], value: Json
 
 /** What the edit leaves at its path. */
 function resultOf(edit: Edit, old: Json | undefined): Json | undefined {
-  if (edit.op !== 'append') return edit.op === 'set' ? edit.value : undefined;
+  if (edit.op === 'remove') return undefined;
+  if (edit.op !== 'append') return edit.op === 'default' ? (old ?? edit.value) : edit.value;
   const items = [old ?? []].flat();
-  return [...items, ...edit.values.filter((value) => !items.includes(value))];
+  return [...items, ...edit.values.filter((value) => !items.map(canonicalJson).includes(canonicalJson(value)))];
 }
 
 function spliced(text: string, edit: Edit, old: Json | undefined, wanted: Json | undefined): string {
-  let map: unknown = parse(text).contents;
+  const inline: Inline = /\.json$/i.test(edit.file) ? inlineJson : inlineYaml;
+  let node: unknown = parse(text).contents;
   for (const [depth, key] of edit.path.entries()) {
-    if (!isMap(map)) break;
-    const pair = map.items.find((item) => isScalar(item.key) && String(item.key.value) === key);
+    if (!isMap(node) && !isSeq(node)) break;
+    const pair = isMap(node)
+      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
+      : undefined;
+    const item = isSeq(node) ? node.items.find((each) => isMap(each) && String(each.get('id')) === key) : pair;
+    const inner = pair ? pair.value : item;
     const rest = edit.path.slice(depth + 1);
-    if (pair && rest.length > 0 && isMap(pair.value)) {
-      map = pair.value;
+    if (rest.length > 0 && isCollection(inner)) {
+      node = inner;
       continue;
     }
     // From here down nothing is written out: it is absent, an alias, or merged in with `<<`.
     const value = withValue(valueIn(text, edit.path.slice(0, depth + 1)), rest, wanted);
-    if (!pair) return value === undefined ? text : extend(text, map, [`${inline(key)}: ${inline(value)}`]);
-    if (value === undefined) return removePair(text, map, pair);
+    if (value === undefined) return item ? removeItem(text, node, item) : text;
+    if (!item) return extend(text, node, [isSeq(node) ? inline(value) : `${inline(key)}: ${inline(value)}`]);
+    if (!pair) return splice(text, startOf(item), endOf(text, item), inline(value));
     const grows = edit.op === 'append' && rest.length === 0;
-    if (grows && isSeq(pair.value) && Array.isArray(value) && Array.isArray(old))
-      return extend(text, pair.value, value.slice(old.length).map(inline));
-    return replaceValue(text, pair, value);
+    if (grows && isSeq(inner) && Array.isArray(value) && Array.isArray(old))
+      return extend(text, inner, value.slice(old.length).map(inline));
+    return replaceValue(text, pair, inline(value));
   }
   return text;
 }

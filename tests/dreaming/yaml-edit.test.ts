@@ -54,6 +54,26 @@ it.each(CASES)('keeps CRLF and a byte order mark around %s', (path, change, from
   expect(applyEdit(saved(TEXT), edit(path, change))).toBe(saved(TEXT.replace(from, to)));
 });
 
+it.each([
+  ['a.n', set(2), 'n: 1', 'n: 2'],
+  ['a.m', set(2), 'id: a', 'id: a\n    m: 2'],
+  ['a', remove, '  - n: 1\n    id: a\n', ''],
+  ['a.n', remove, 'n: 1\n    ', ''],
+  ['b', remove, '  - { id: b }\n', ''],
+  ['c', set({ id: 'c' }), '{ id: b }', '{ id: b }\n  - { id: c }'],
+  ['a.n', { op: 'default', value: 2 }, '', ''],
+])("names a list's item by its id: %s, %j", (path, change, from, to) => {
+  const text = 'menu:\n  - n: 1\n    id: a\n  - { id: b }\n';
+  expect(applyEdit(text, edit(path, change))).toBe(text.replace(from, to));
+});
+
+it('writes JSON into JSON', () => {
+  const text = '{\r\n\t"menu": {\r\n\t\t"a": 1\r\n\t}\r\n}';
+  expect(applyEdit(text, { ...edit('b.c', set('x\ny')), file: 'p.json' })).toBe(
+    text.replace('1', '1,\r\n\t\t"b": { "c": "x\\ny" }'),
+  );
+});
+
 it('adds to a file with no final newline', () => {
   expect(valueIn(applyEdit('\uFEFFa: 1', { file: 'f', path: ['b'], ...set('007') }), ['b'])).toBe('007');
 });

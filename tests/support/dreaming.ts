@@ -23,7 +23,7 @@ export const crowdOf = (plan, count: number, seed: number, cast = DEMO_CAST) =>
 export function openLab(files: Record<string, string>) {
   const folder = writeFiles(mkdtempSync(join(tmpdir(), 'riff-dream-')), files);
   const stores = { database: openMemoryDatabase(), blobs: openBlobs({ dataDir: join(folder, '.riff') }) };
-  const source = () => openSource(join(folder, 'flow.yaml'), {});
+  const source = () => openSource(folder, {});
   return {
     ...stores,
     folder,

@@ -1,8 +1,9 @@
 import type { ChooseState, Option, Plan } from '../../../engine/plan/plan.js';
 import { wordsOf } from '../../../engine/understanding/said.js';
 import { speakingMs } from '../../../simulator/voice.js';
+import { placeOf } from '../places.js';
 import type { RecordedCall } from '../recorded-calls.js';
-import { type FlowSource, placeOf } from '../source.js';
+import type { FlowSource } from '../source.js';
 import { mean, sum } from '../statistics.js';
 import type { Proposal } from '../types.js';
 import { callersIn, type Sighting } from './sightings.js';

@@ -3,7 +3,8 @@ import { isFiller } from '../../../engine/languages/english/understanding/common
 import type { ChooseState } from '../../../engine/plan/plan.js';
 import { wordsOf } from '../../../engine/understanding/said.js';
 import { groupBy } from '../../debugger/timeline.js';
-import { type FlowSource, placeOf } from '../source.js';
+import { placeOf } from '../places.js';
+import type { FlowSource } from '../source.js';
 import type { Edit, Proposal } from '../types.js';
 import { callersIn, heardToday, LEAST_CALLERS, type Sighting } from './sightings.js';
 

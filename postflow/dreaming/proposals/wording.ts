@@ -1,8 +1,10 @@
 import type { Verdict } from '../../../adapters/models/types.js';
 import type { VerdictRequest } from '../../../engine/call/models.js';
 import { isJsonObject } from '../../../engine/json.js';
-import type { ChooseState, CollectState } from '../../../engine/plan/plan.js';
-import { type FlowSource, placeOf } from '../source.js';
+import type { ChooseState, CollectState, Prompt } from '../../../engine/plan/plan.js';
+import { isOpen } from '../goals.js';
+import { guidancePlace, placeOf } from '../places.js';
+import type { FlowSource } from '../source.js';
 import type { Proposal } from '../types.js';
 import { callersIn, LEAST_CALLERS, type Sighting } from './sightings.js';
 
@@ -13,12 +15,32 @@ export interface Writer {
 
 /** A question is worth rewording when this share of its callers stumble on it. */
 const TROUBLED_SHARE = 0.15;
-const INSTRUCTIONS = [
-  'Callers stumble on this question of a phone line. Reword it so that it is plainer, and no longer than it must be.',
-  'Keep every fact, number and key in it, and promise nothing new.',
-].join('\n');
+const TASKS = {
+  ask: 'Callers stumble on this question of a phone line. Reword it so that it is plainer, and no longer than it must be.',
+  'tell the Talker':
+    'A model words the questions of a phone line from these instructions, and callers stumble on them. Reword the instructions so that it asks plainly, for one thing at a time.',
+};
+const LIMITS = 'Keep every fact, number and key in it, and promise nothing new.';
 
 const numbersIn = (text: string): string => (text.match(/\d+/g) ?? []).sort().join();
+
+function questionsOf(source: FlowSource, state: ChooseState | CollectState) {
+  const { name } = state;
+  if (state.kind === 'choose')
+    return [{ question: `option:${name}`, prompt: state.prompt, place: placeOf(source, state, 'choose') }];
+  const guidance: Prompt | undefined = state.talk && { text: state.talk.guidance.trim() };
+  return guidance
+    ? [{ question: `open:${name}`, prompt: guidance, place: guidancePlace(source, state) }]
+    : state.fields.map(({ slot, ask }) => ({
+        question: `slot:${slot}`,
+        prompt: ask,
+        place: placeOf(source, state, 'collect', slot, 'ask'),
+      }));
+}
+
+/** In open conversation all words are understood, so what shows is a visit that led nowhere. */
+const isStumble = ({ attempt: { meaning }, goal }: Sighting): boolean =>
+  !meaning || meaning.kind === 'no_match' || meaning.kind === 'invalid' || goal.cutOff === true;
 
 /** The writer sees only the flow's own words, never a caller's. */
 export async function proposeWording(
@@ -27,27 +49,17 @@ export async function proposeWording(
   sightings: Sighting[],
   writer: Writer,
 ): Promise<Proposal[]> {
-  const questions =
-    state.kind === 'choose'
-      ? [{ question: `option:${state.name}`, prompt: state.prompt, keys: ['choose'] }]
-      : state.fields.map(({ slot, ask }) => ({
-          question: `slot:${slot}`,
-          prompt: ask,
-          keys: ['collect', slot, 'ask'],
-        }));
   const proposals: Proposal[] = [];
-  for (const { question, prompt, keys } of questions) {
+  for (const { question, prompt, place } of questionsOf(source, state)) {
     const own = sightings.filter(({ goal }) => goal.question === question);
-    const stumbled = callersIn(
-      own.filter(({ attempt: { meaning } }) => !meaning || meaning.kind === 'no_match' || meaning.kind === 'invalid'),
-    );
+    const stumbled = callersIn(own.filter(isStumble));
     const troubled = stumbled >= Math.max(LEAST_CALLERS, TROUBLED_SHARE * callersIn(own));
-    const place = troubled && prompt && !prompt.file && !/\{[{%]/.test(prompt.text) && placeOf(source, state, ...keys);
-    if (!place) continue;
+    if (!troubled || !place || !prompt?.text || prompt.file || /\{[{%]/.test(prompt.text)) continue;
+    const task = isOpen({ question }) ? 'tell the Talker' : 'ask';
     const { value } = await writer.ask({
       role: 'director',
       model: writer.model,
-      system: INSTRUCTIONS,
+      system: `${TASKS[task]}\n${LIMITS}`,
       messages: [{ role: 'user', text: JSON.stringify({ question: prompt.text }) }],
       schema: {
         type: 'object',
@@ -59,10 +71,10 @@ export async function proposeWording(
     const text = isJsonObject(value) && typeof value.question === 'string' ? value.question.trim() : '';
     // Braces would make a model's words a template, and a changed number would send callers to the wrong key.
     if (!text || text === prompt.text || /[{}]/.test(text) || numbersIn(text) !== numbersIn(prompt.text)) continue;
-    const reason = `${stumbled} of ${callersIn(own)} callers were silent or not understood. ${writer.model} wrote the new words.`;
+    const reason = `${stumbled} of ${callersIn(own)} callers were silent, were not understood or ran out of turns. ${writer.model} wrote the new words.`;
     proposals.push({
       kind: 'prompt',
-      title: `${state.name}: ask "${text}"`,
+      title: `${state.name}: ${task} "${text}"`,
       reason,
       edits: [{ ...place, op: 'set', value: text }],
       shadow: false,
