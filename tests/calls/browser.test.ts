@@ -1,3 +1,4 @@
+import { rejects } from 'node:assert';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,6 +14,7 @@ import { startBackend as startBank } from '../support/backend.js';
 import { browserCaller, eventually, finishedCall, joinCall } from '../support/calls.js';
 import { riff } from '../support/riff.js';
 import { READ_TOKEN, startStack } from '../support/stack.js';
+import { callContract } from './contract.js';
 import { DESK, NUMBERS, startBackend } from './desk.js';
 
 const PAGE = 'https://www.example.com';
@@ -126,15 +128,6 @@ describe.concurrent('a browser call', () => {
     expect((await finishedCall(stack, printed.id)).eventsOf('transcription')).toMatchObject([{ source: 'offline' }]);
   });
 
-  test('post-call work only on the happy path: a hang-up mid-greeting gets exactly one run', async ({ expect }) => {
-    const caller = await call();
-    await caller.line.until(() => caller.line.status);
-    caller.hangUp();
-    expect((await finishedCall(stack, caller.id)).outcome).toBe('caller_hung_up');
-    await eventually(() => readFileSync(join(stack.dataDir, 'calls', caller.id, 'manifest.json')));
-    await eventually(() => expect(backend.requestsOf('closing', caller.id)).toHaveLength(1));
-  });
-
   test('completion races with queued input: the last keys and the hang-up are all recorded', async ({ expect }) => {
     const caller = await call();
     await caller.press('2');
@@ -150,18 +143,6 @@ describe.concurrent('a browser call', () => {
     const payloads = [...history.matchAll(/"data": *"([^"]+)"/g)].map(([, data]) => Buffer.from(data, 'base64')).join();
     expect(payloads).toContain('"key":"2"');
     expect(payloads).not.toMatch(/"7391"|"type":"dtmf"[^}]*"key":"[7391]"|"key":"[7391]","began"/);
-  });
-
-  test('resumes after a dropped socket, with no second greeting', async ({ expect }) => {
-    const caller = await call();
-    await caller.press('1');
-    await caller.listening();
-    caller.line.drop();
-    await caller.line.until(() => caller.line.connections === 2);
-    await caller.press('9');
-    const { path, eventsOf } = await finishedCall(stack, caller.id);
-    expect(path).toEqual(['greeting', 'menu', 'hours', 'menu', 'bye']);
-    expect(eventsOf('line_attached').map(({ resumed }) => resumed)).toEqual([false, true]);
   });
 
   test('cannot be begun again once it has ended', async ({ expect }) => {
@@ -286,32 +267,48 @@ describe.concurrent('an operator', () => {
   });
 });
 
-describe.concurrent('with no carrier', () => {
-  const store = async () => browserPhoneStore(await stack.context.database());
-  async function ring() {
-    const { id } = await stack.gateway.control.dial({ flow: 'desk', to: '+1 202 555 0142' });
-    await eventually(async () => {
-      if (!(await (await store()).ringing(Date.now())).some((ringing) => ringing.id === id))
-        throw new Error('Not yet.');
-    });
-    return id;
-  }
+const browserPhone = async () => browserPhoneStore(await stack.context.database());
 
-  test('an outbound call rings in the browser phone, and its texts are shown there', async ({ expect }) => {
-    const id = await ring();
-    const callee = joinCall([stack.url], (await stack.gateway.answer(id)).socket);
-    await expect(stack.gateway.answer(id)).rejects.toThrow('not ringing');
-    await callee.press('89');
-    expect((await finishedCall(stack, id)).result).toMatchObject({ outcome: 'completed', answeredBy: 'human' });
-    expect(await (await store()).texts(10)).toMatchObject([{ to: NUMBERS.staff, text: `Call ${id}` }]);
+/** With no carrier, an outbound call rings in the browser phone. */
+async function ring() {
+  const { id } = await stack.gateway.control.dial({ flow: 'desk', to: '+1 202 555 0142' });
+  await eventually(async () => {
+    const ringing = await (await browserPhone()).ringing(Date.now());
+    if (!ringing.some((one) => one.id === id)) throw new Error('Not yet.');
   });
+  return id;
+}
 
-  test('a declined call is busy', async ({ expect }) => {
+const partyOn = ({ line, hangUp }, id: string) => ({
+  id,
+  hangUp,
+  press: (key) => line.press(key),
+  speak: (samples) => line.speak(samples),
+  greeted: () => line.until(() => line.status),
+  isOver: () => line.outcome !== undefined,
+  dropSocket: () => line.drop(),
+});
+
+callContract('browser', () => ({
+  stack,
+  backend,
+  async callIn({ speaks = false }) {
+    const caller = await call('desk', { microphone: speaks });
+    return partyOn(caller, caller.id);
+  },
+  async pickUp() {
+    const id = await ring();
+    const { socket } = await stack.gateway.answer(id);
+    await rejects(stack.gateway.answer(id), /not ringing/);
+    return partyOn(joinCall([stack.url], socket), id);
+  },
+  async decline() {
     const id = await ring();
     await stack.gateway.control.decline(id);
-    expect((await finishedCall(stack, id)).outcome).toBe('busy');
-  });
-});
+    return id;
+  },
+  texts: async () => (await browserPhone()).texts(10),
+}));
 
 test('a page with no token may call only the listed flows, from the listed origins, and not too often', async ({
   expect,

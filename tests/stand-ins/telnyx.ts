@@ -4,7 +4,7 @@ import express from 'express';
 import { z } from 'zod';
 import { type Callee, Exchange } from './telnyx/exchange.js';
 import { CONNECTION_ID, type LegOptions } from './telnyx/leg.js';
-import { Network } from './telnyx/network.js';
+import { type Delivery, Network } from './telnyx/network.js';
 import { ApiError, REQUESTS, type RequestName } from './telnyx/requests.js';
 import { FRAME_MS } from './telnyx/stream.js';
 
@@ -106,6 +106,41 @@ export async function startTelnyx(defaults: Partial<LegOptions> = {}) {
     whenDialled: (number: string, ...script: Callee[]) => void exchange.callees.set(number, script),
 
     failNext: (name: RequestName, failure: Failure) => void failures.push({ name, ...failure }),
+
+    // The rest is what the carriers' contract needs in words that are not Telnyx's.
+    repeatWebhooks() {
+      network.repeats = true;
+    },
+
+    /** Delivers the webhook that begins a call, and resolves to its status. */
+    announceCall: (leg: string, how?: Delivery) =>
+      network.deliver(
+        network.event('call.initiated', { call_control_id: leg, direction: 'incoming', to: OUR_NUMBER }),
+        how,
+      ),
+
+    commandsTo: (leg: string) => requests.filter((request) => request.leg === leg).map(({ name }) => name),
+
+    wasAskedForStream: (leg: string) => requests.some((one) => one.leg === leg && one.name === 'streaming_start'),
+
+    loseNextReply: (to: 'dial' | 'text') =>
+      void failures.push({ name: to === 'text' ? 'messages' : to, status: 500, afterActing: true }),
+
+    /** Returns the carrier's own words for it. */
+    refuseNextDial() {
+      failures.push({ name: 'dial', status: 403, code: '90041' });
+      return '403, 90041';
+    },
+
+    failNextStream() {
+      const { nextGateway } = network;
+      network.nextGateway = (use) => {
+        if (use === 'webhook') return nextGateway.call(network, use);
+        network.nextGateway = nextGateway;
+        // The stand-in's own port takes no WebSockets.
+        return url;
+      };
+    },
 
     async stop() {
       network.closed = true;

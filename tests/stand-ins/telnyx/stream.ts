@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { WebSocket } from 'ws';
 import { decodeG711, encodeG711 } from '../../../engine/audio/g711.js';
-import type { Leg } from './leg.js';
 import type { StreamSettings } from './requests.js';
 
 export const FRAME_MS = 20;
@@ -19,7 +18,7 @@ export class MediaStream {
   private openedAt = 0;
 
   constructor(
-    private readonly leg: Leg,
+    private readonly leg,
     readonly settings: StreamSettings,
     address: string,
   ) {
