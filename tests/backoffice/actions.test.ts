@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { queryRecord } from '../../adapters/temporal/call-runs.js';
+import { PRIORITY } from '../../workflows/names.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
 import { startBackend } from '../support/backend.js';
 import { browserCaller, eventually, finishedCall } from '../support/calls.js';
@@ -22,10 +23,11 @@ beforeAll(async () => {
   });
   const refused = new Set();
   hooks = await startBackend(({ json }) => [refused.has(json.id) || !refused.add(json.id) ? 204 : 500]);
+  const webhooks = [{ url: hooks.url.replace('//', '//riff:p%40ss@') }];
   telnyx = await startTelnyx();
   stack = await startStack({
     keysOnly: true,
-    files: { ...ERRANDS, 'riff.yaml': JSON.stringify({ telnyx: telnyx.config, webhooks: [{ url: hooks.url }] }) },
+    files: { ...ERRANDS, 'riff.yaml': JSON.stringify({ telnyx: telnyx.config, webhooks }) },
     env: { ...telnyx.env, BACKEND: backend.url, RIFF_WEBHOOK_SECRET: SECRET },
   });
   telnyx.sendTo(stack.url);
@@ -121,7 +123,8 @@ describe.concurrent('a flow with no caller', () => {
     await queue.answer(question.id, { ...ADA, choice: 'approve', note: 'Fine.' });
     const failed = await entry(id, { status: 'failed', title: 'steps' });
     expect([failed.error.code, failed.children.map(({ status }) => status)]).toEqual(['400', ['done']]);
-    await queue.retry(failed.id, ADA);
+    const { workflowId } = await queue.retry(failed.id, ADA);
+    expect((await stack.client.workflow.getHandle(workflowId).describe()).priority).toMatchObject(PRIORITY.action);
     expect((await entry(id, { status: 'done', title: 'steps' })).result.outcome).toBe('finished');
     const requests = requestsOf(id);
     expect(requests.map(({ json }) => json)).toEqual([
@@ -222,6 +225,7 @@ test('webhooks tell of the call and its action, signed, until they are taken', a
   for (const { headers, body, json } of deliveries) {
     const signed = `${json.id}.${headers['webhook-timestamp']}.${body}`;
     expect(headers).toMatchObject({
+      authorization: `Basic ${btoa('riff:p@ss')}`,
       'webhook-id': json.id,
       'webhook-signature': `v1,${createHmac('sha256', SECRET).update(signed).digest('base64')}`,
     });

@@ -5,7 +5,7 @@ import { readEvents } from '../../adapters/temporal/history/events.js';
 import { recordInHistory } from '../../adapters/temporal/history/record.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { closeCall } from '../../postflow/recovery/close-call.js';
-import { legsOf } from '../../postflow/recovery/effects.js';
+import { legsOf, toolsSent } from '../../postflow/recovery/effects.js';
 
 /** A released history, as it would be had its workflow been terminated after each of its events in turn. */
 async function cutsOf(name: string) {
@@ -45,6 +45,15 @@ test('staff are told of a tool that had not begun, was in flight, or had answere
     'save succeeded after the call had moved on',
     '',
   ]);
+});
+
+test('a text that a busy worker turned away was not sent', () => {
+  const text = { name: 'sendText', argument: { key: 'c1-j2', to: '+12025550142', text: 'Hello' }, at: 0 };
+  const sent = toolsSent([
+    { ...text, kind: 'activity_scheduled' },
+    { ...text, kind: 'activity_closed', fault: { type: 'no_slot', message: 'Too many requests.' } },
+  ]);
+  expect(sent.get('c1-j2').result.status).toBe('not_started');
 });
 
 test("a transfer's second leg is hung up until it is bridged, and from then on nobody is", async () => {

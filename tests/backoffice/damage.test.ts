@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { openBlobs } from '../../adapters/blobs/blobs.js';
 import { openDatabase } from '../../adapters/database/database.js';
 import { releaseStore } from '../../adapters/database/releases.js';
+import { isEmbeddedRunning } from '../../adapters/temporal/embedded.js';
 import { release } from '../../preflow/releases.js';
 import { scratchFolder } from '../support/folders.js';
 import { riff } from '../support/riff.js';
@@ -25,6 +26,12 @@ async function dataFolder() {
   await stores.database.close();
   return { dataDir, file, run: (...args) => riff([...args, '--data', dataDir]) };
 }
+
+test('an empty record of the embedded server is named, with the way to mend it', () => {
+  expect(() => isEmbeddedRunning(scratchFolder({ 'temporal/server.json': '' }))).toThrow(
+    /server\.json cannot be read.*\n.*delete it/,
+  );
+});
 
 test('an empty riff.db beside an archive is named until riff reindex has mended it', async () => {
   const { file, run } = await dataFolder();
