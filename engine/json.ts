@@ -5,12 +5,20 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+export const mapValues = <A, B>(all: Record<string, A>, change: (item: A, name: string) => B): Record<string, B> =>
+  Object.fromEntries(Object.entries(all).map(([name, item]) => [name, change(item, name)]));
+
+export const pickBy = <T>(all: Record<string, T>, keeps: (item: T, name: string) => boolean): Record<string, T> =>
+  Object.fromEntries(Object.entries(all).filter(([name, item]) => keeps(item, name)));
+
+/** Only the entries that hold a value. */
+export const filled = (values: JsonObject): JsonObject => pickBy(values, (value) => value !== null);
+
 /** A copy of `value` with every string in it replaced. */
 export function mapStrings(value: Json, replace: (text: string) => Json): Json {
   if (typeof value === 'string') return replace(value);
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, replace));
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, replace)]));
+  return isJsonObject(value) ? mapValues(value, (item) => mapStrings(item, replace)) : value;
 }
 
 /** JSON text with sorted keys, so that equal values give equal text. */

@@ -6,6 +6,7 @@ import type { Cause } from './call/outcomes.js';
 import type { CallStart, CallState, Reply } from './call/state.js';
 import type { StepEvent } from './call/trace.js';
 import { urgentIn } from './call/urgent.js';
+import { mapValues, valueAt } from './json.js';
 import { obey } from './machine/commands.js';
 import { hearInDoubt, keepForLater, raiseDoubt, resume, unanswered } from './machine/doubt.js';
 import { apologise, leaveBridged, lineGone } from './machine/ending.js';
@@ -31,8 +32,7 @@ export function planOf({ plan, flow }: Pick<CallStart, 'plan' | 'flow'>): Plan {
 
 export function initialState(start: CallStart): CallState {
   const plan = planOf(start);
-  const given = (name: string) => (Object.hasOwn(start.slots, name) ? start.slots[name] : undefined);
-  const slots = Object.entries(plan.slots).map(([name, { initial }]) => [name, given(name) ?? initial ?? null]);
+
   const { language, timezone } = plan;
   const listen: Listen = { language, timezone, expect: { kind: 'nothing' }, interrupts: [] };
   return {
@@ -48,7 +48,7 @@ export function initialState(start: CallStart): CallState {
     visit: newVisit('', '', start.startedAt),
     stage: { id: 's0', visit: '', speech: [], bargeIn: false, listen, after: 'wait' },
     speaking: false,
-    slots: Object.fromEntries(slots),
+    slots: mapValues(plan.slots, ({ initial }, name) => valueAt(start.slots, [name]) ?? initial ?? null),
     results: {},
     errors: {},
     visits: {},

@@ -20,13 +20,11 @@ export function listenAt(plan: Plan, name: string): Listen | undefined {
   // Prompts may need values that only a call has, and play no part in listening.
   if (here?.kind === 'choose') {
     const menu = { options: here.options, items: [], pages: 0 };
-    return transition.listenFor(
-      menuQuestion(transition, { ...here, prompt: { text: '' } }, menu, { about: 'option', page: 0 }).expect,
-    );
+    const { expect } = menuQuestion(transition, { ...here, prompt: { text: '' } }, menu, { about: 'option', page: 0 });
+    return transition.listenFor(expect);
   }
   if (here?.kind !== 'collect' || !here.fields[0]) return undefined;
   const fields = here.fields.map((field) => ({ ...field, ask: field.ask && { text: fixedWords(field.ask.text) } }));
-  return transition.listenFor(
-    formQuestion(transition, { ...here, fields }, { about: 'slot', slot: here.fields[0].slot }).expect,
-  );
+  const { expect } = formQuestion(transition, { ...here, fields }, { about: 'slot', slot: here.fields[0].slot });
+  return transition.listenFor(expect);
 }

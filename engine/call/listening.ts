@@ -137,3 +137,9 @@ export type Meaning = Sense & { why: Why };
 
 /** `now` is epoch milliseconds, for "tomorrow". */
 export type Understand = (listen: Listen, heard: Heard, now: number) => Meaning;
+
+/** The slots that an answer may fill. */
+export function slotQuestions(expect: Expectation): SlotQuestion[] {
+  if (expect.kind === 'yes_no') return slotQuestions(expect.otherwise);
+  return expect.kind === 'slot' ? [expect.asked, ...expect.others] : [];
+}

@@ -1,8 +1,8 @@
 import { MAX_ASKS } from '../call/limits.js';
-import type { Expectation, Sense } from '../call/listening.js';
+import { type Expectation, type FormSlot, type Sense, slotQuestions } from '../call/listening.js';
 import type { Stage } from '../call/stage.js';
 import type { Question, Reply, Visit } from '../call/state.js';
-import type { ChooseState, CollectState, PlanState } from '../plan/plan.js';
+import type { ChooseState, CollectState, Field, PlanState } from '../plan/plan.js';
 import { builtIn, givenText, type Speakable } from '../wording/speakable.js';
 import { apologise } from './ending.js';
 import { follow } from './routes.js';
@@ -24,10 +24,22 @@ export interface Asked {
   reprompts: 'replace' | 'lead' | 'none';
 }
 
-export function isSensitive(expect: Expectation): boolean {
-  if (expect.kind === 'yes_no') return isSensitive(expect.otherwise);
-  return expect.kind === 'slot' && [expect.asked, ...expect.others].some(({ sensitive }) => sensitive);
+/** A question of Riff's own, which the author's reprompts would not suit. */
+export function followUp(question: Question, expect: Expectation, prompt: Speakable[], help: Speakable[] = []): Asked {
+  return { question, expect, prompt, help: [...prompt, ...help], reprompts: 'none' };
 }
+
+export function yesOrNo(question: Question, prompt: Speakable[], otherwise: Expectation, form?: FormSlot[]): Asked {
+  return followUp(question, { kind: 'yes_no', otherwise, question: prompt, ...(form && { form }) }, prompt, [
+    builtIn('yesOrNoKeys'),
+  ]);
+}
+
+/** A field's own question, or a stock one. */
+export const promptFor = (transition: Transition, { ask, label }: Field): Speakable[] =>
+  ask ? transition.speak(ask) : [builtIn('askFor', { label })];
+
+export const isSensitive = (expect: Expectation): boolean => slotQuestions(expect).some(({ sensitive }) => sensitive);
 
 /** A week or a month that the caller named holds through refusals, silences and read-backs. */
 function withPeriod(expect: Expectation, visit: Visit): Expectation {

@@ -9,25 +9,27 @@ import { takeEvent } from './kinds/talk/talk.js';
 import type { Next, Transition } from './transition.js';
 
 const MAX_WAITING_EVENTS = 10;
+const NAMES_LISTED = 12;
 
 /** What an operator may ask of a live call. */
 export type Command = Extract<Offered, { type: 'command' }>['command'];
 
+type RedirectRefused = 'not_connected' | 'unknown_state' | 'missing_value';
+
 export interface CommandRefusal {
-  code:
-    | 'bad_command'
-    | 'call_over'
-    | 'not_connected'
-    | 'unknown_state'
-    | 'missing_value'
-    | 'unknown_event'
-    | 'too_many_events';
+  code: 'bad_command' | 'call_over' | RedirectRefused | 'unknown_event' | 'too_many_events';
   message: string;
 }
 
+const listed = (names: string[]): string =>
+  `It has ${names.slice(0, NAMES_LISTED).join(', ') || 'none'}${names.length > NAMES_LISTED ? ' and more' : ''}.`;
+
 function refusalOfRedirect(plan: Plan, state: CallState, to: string): CommandRefusal | undefined {
   if (!Object.hasOwn(plan.states, to))
-    return { code: 'unknown_state', message: `The flow "${plan.name}" has no state "${to}".` };
+    return {
+      code: 'unknown_state',
+      message: `The flow "${plan.name}" has no state "${to}". ${listed(Object.keys(plan.states))}`,
+    };
   if (state.phase !== 'live')
     return { code: 'not_connected', message: 'The call is still being connected. Redirect it once it has begun.' };
   const missing = missingValue(plan, state, to);
@@ -37,10 +39,17 @@ function refusalOfRedirect(plan: Plan, state: CallState, to: string): CommandRef
 }
 
 function refusalOfEvent(plan: Plan, state: CallState, name: string): CommandRefusal | undefined {
-  if (!plan.handlers?.some(({ event }) => event === name))
-    return { code: 'unknown_event', message: `The flow "${plan.name}" has no handler for "${name}".` };
+  const events = (plan.handlers ?? []).map(({ event }) => event);
+  if (!events.includes(name))
+    return {
+      code: 'unknown_event',
+      message: `The flow "${plan.name}" has no handler for "${name}". ${listed(events)}`,
+    };
   if ((state.conversation?.events.length ?? 0) < MAX_WAITING_EVENTS) return undefined;
-  return { code: 'too_many_events', message: `${MAX_WAITING_EVENTS} events are waiting for their handlers already.` };
+  return {
+    code: 'too_many_events',
+    message: `${MAX_WAITING_EVENTS} events are waiting for their handlers. Send it later.`,
+  };
 }
 
 /** Why a command would do nothing, or do harm, in this state. */

@@ -5,6 +5,7 @@ import type { SettledJob } from '../call/state.js';
 import { canonicalJson, type JsonObject } from '../json.js';
 import type { ToolSpec } from '../plan/plan.js';
 import { maskText, maskValues } from '../sealed.js';
+import { builtIn as builtInTool } from '../tools/built-ins.js';
 import { builtIn, type Speakable } from '../wording/speakable.js';
 import type { Transition } from './transition.js';
 
@@ -23,7 +24,8 @@ function requestOf(work: JobWork): { name: string; args: JsonObject } {
   return { name: 'tool' in target ? target.tool : target.flow, args: target.args };
 }
 
-export const isTransfer = (work: JobWork): boolean => work.kind === 'tool' && work.tool === 'transfer';
+export const transfers = (tool: string): boolean => builtInTool(tool)?.transfers === true;
+export const isTransfer = (work: JobWork): boolean => work.kind === 'tool' && transfers(work.tool);
 
 function recordRequest(transition: Transition, job: Job, reused: boolean): void {
   const { name, args } = requestOf(job);
@@ -59,12 +61,10 @@ interface Request {
 /** A job to wait for, or a result to go on with. */
 type Response = { job: Job; result?: JobResult };
 
-const fingerprint = (work: JobWork): string =>
-  canonicalJson([
-    work.kind,
-    requestOf(work),
-    work.kind === 'defer' && 'flow' in work.action ? work.action.slots : null,
-  ]);
+function fingerprint(work: JobWork): string {
+  const slots = work.kind === 'defer' && 'flow' in work.action ? work.action.slots : null;
+  return canonicalJson([work.kind, requestOf(work), slots]);
+}
 
 const specOf = ({ plan }: Transition, work: JobWork): ToolSpec | undefined =>
   work.kind === 'tool' && Object.hasOwn(plan.tools, work.tool) ? plan.tools[work.tool] : undefined;

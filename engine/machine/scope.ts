@@ -1,7 +1,7 @@
 import type { CallState } from '../call/state.js';
-import { type Json, type JsonObject, valueAt } from '../json.js';
+import { filled, type Json, type JsonObject, mapValues, valueAt } from '../json.js';
 import { speakingOf } from '../languages/speaking.js';
-import type { Expression, Plan, SlotType } from '../plan/plan.js';
+import type { ContentSource, Expression, Plan, SlotType } from '../plan/plan.js';
 import { parsePython } from '../python/parse.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { evaluate, type RenderOptions, type Scope } from '../templates/render.js';
@@ -12,18 +12,10 @@ import { addressOf, isAddress, writeAddress } from '../values/address.js';
 import type { SpokenValue } from '../wording/speakable.js';
 import { speakValue } from '../wording/values.js';
 
-function eachSource(
-  plan: Plan,
-  state: CallState,
-  word: (fresh: { text: string; ageMs: number } | undefined, unavailable: string) => Json,
-) {
-  return Object.fromEntries(
-    Object.entries(plan.content).map(([name, { maxAgeMs, unavailable }]) => {
-      const held = Object.hasOwn(state.content, name) ? state.content[name] : undefined;
-      const aged = held && { text: held.text, ageMs: state.now - held.fetchedAt };
-      return [name, word(aged && aged.ageMs <= maxAgeMs ? aged : undefined, unavailable)];
-    }),
-  );
+/** A content source's text and age, unless it has none or that is too old. */
+function freshContent({ content, now }: CallState, name: string, { maxAgeMs }: ContentSource) {
+  const held = Object.hasOwn(content, name) ? content[name] : undefined;
+  return held && now - held.fetchedAt <= maxAgeMs ? { text: held.text, ageMs: now - held.fetchedAt } : undefined;
 }
 
 /** What conditions and templates see. `extra` adds names such as `item`, or replaces one. */
@@ -41,10 +33,11 @@ export function scopeOf(plan: Plan, state: CallState, extra: Scope = {}): Scope 
       return withDefaults(plan, state.visits, 0);
     },
     get content() {
-      return eachSource(plan, state, (fresh, unavailable) => fresh?.text ?? unavailable);
+      return mapValues(plan.content, (source, name) => freshContent(state, name, source)?.text ?? source.unavailable);
     },
     get content_age() {
-      return eachSource(plan, state, (fresh) => (fresh ? speakingOf(plan.language).age(fresh.ageMs) : null));
+      const fresh = mapValues(plan.content, (source, name) => freshContent(state, name, source));
+      return mapValues(fresh, (held) => (held ? speakingOf(plan.language).age(held.ageMs) : null));
     },
     get views() {
       return viewsOf(plan, state);
@@ -59,17 +52,8 @@ export function scopeOf(plan: Plan, state: CallState, extra: Scope = {}): Scope 
   };
 }
 
-/** Only those that hold a value. */
-export const filled = (values: JsonObject): JsonObject =>
-  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null));
-
-export function viewsOf({ views = {} }: Plan, { slots, results }: CallState): JsonObject {
-  const values = Object.entries(views).map(([name, view]) => [
-    name,
-    parsePython(view).run({ slots, results, env: null }),
-  ]);
-  return filled(Object.fromEntries(values));
-}
+export const viewsOf = ({ views = {} }: Plan, { slots, results }: CallState): JsonObject =>
+  filled(mapValues(views, (view) => parsePython(view).run({ slots, results, env: null })));
 
 /** What speech and guidance see. */
 export function textScopeOf(plan: Plan, state: CallState, extra: Scope = {}): Scope {

@@ -4,7 +4,7 @@ import type { Expectation, Listen } from '../call/listening.js';
 import type { Stage } from '../call/stage.js';
 import type { CallState, FormProgress, Reply, Visit } from '../call/state.js';
 import type { StepEvent, TraceBody, Writer } from '../call/trace.js';
-import { canonicalJson, isTruthy, type Json, type JsonObject } from '../json.js';
+import { canonicalJson, isTruthy, type Json, type JsonObject, pickBy } from '../json.js';
 import type { Expression, Field, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan/plan.js';
 import { printAsPython } from '../python/values.js';
 import { maskText, maskValues } from '../sealed.js';
@@ -212,7 +212,7 @@ export class Transition {
     this.emit({ type: 'slot_write', slot, old: maskValues(old), new: maskValues(value), writer });
     const stale = writer === 'clear' ? undefined : this.plan.slots[slot]?.invalidates;
     for (const name of stale ?? []) this.write(name, null, 'clear');
-    if (stale) this.state.results = without(this.state.results, stale);
+    if (stale) this.state.results = pickBy(this.state.results, (_result, name) => !stale.includes(name));
   }
 
   listenFor(expect: Expectation, which: 'all' | 'urgent' | 'none' = 'all'): Listen {
@@ -249,6 +249,3 @@ function hasSomethingToSay(value: Json): boolean {
   if (value === null) return false;
   return typeof value === 'object' ? Object.values(value).some(hasSomethingToSay) : hasWords(String(value));
 }
-
-export const without = <T>(values: Record<string, T>, names: string[]): Record<string, T> =>
-  Object.fromEntries(Object.entries(values).filter(([name]) => !names.includes(name)));

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../json.js';
 /** A plan is stored in every history. A change that old plans cannot follow needs a new number, and `upgradePlan`. */
 export const PLAN_FORMAT = 2;
 
-/** A Jinja expression, without braces. A condition or a view is in the plan's `conditionLanguage`. */
+/** A Jinja expression, without braces. A condition is in the plan's `conditionLanguage`. */
 export type Expression = string;
 /** Jinja text. */
 export type Template = string;
@@ -34,7 +34,7 @@ export interface Plan {
   /** Default: Jinja. In Python's subset, a condition that fails is false, where Jinja's is an error of the call. */
   conditionLanguage?: 'jinja' | 'python';
   templates?: TemplateRules;
-  /** Computed values, which templates read as `views.NAME`. The Talker is told those that are not empty. */
+  /** Values computed in Python's subset, which templates read as `views.NAME`. The Talker is told those that are not empty. */
   views?: Record<string, Expression>;
   /** The starting values of `env` that conditions read. Tools read the rest from the file, so it enters no history. */
   env?: Record<string, string>;

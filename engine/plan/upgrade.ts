@@ -1,6 +1,6 @@
-import type { JsonObject } from '../json.js';
+import { type JsonObject, mapValues } from '../json.js';
 import { asLiteral } from '../templates/literal.js';
-import type { Field, Plan, PlanState, Route, ToolSpec } from './plan.js';
+import type { Field, Plan, PlanState, Route, TalkSettings, ToolSpec } from './plan.js';
 
 /** Format 1 kept a Playbook's parts under one key, whose presence also changed how the rest was read. */
 interface Format1 extends Plan {
@@ -10,9 +10,6 @@ interface Format1 extends Plan {
     invalidates: Record<string, string[]>;
   };
 }
-
-const mapValues = <A, B>(all: Record<string, A>, change: (item: A, name: string) => B): Record<string, B> =>
-  Object.fromEntries(Object.entries(all).map(([name, item]) => [name, change(item, name)]));
 
 const upgraded = new WeakMap<Plan, Plan>();
 
@@ -26,7 +23,8 @@ export function upgradePlan(stored: Plan): Plan {
 
 function fromFormat1({ playbook, ...stored }: Format1): Plan {
   const tools = mapValues(stored.tools, upgradeTool);
-  const plan = { ...stored, format: 2, tools, flows: mapValues(stored.flows, upgradePlan) };
+  const talk = stored.talk && withoutStockLines(stored.talk);
+  const plan = { ...stored, format: 2, talk, tools, flows: mapValues(stored.flows, upgradePlan) };
   if (!playbook || !plan.talk) return plan;
   const { tools: stepTools, invalidates, ...parts } = playbook;
   return {
@@ -43,6 +41,13 @@ function fromFormat1({ playbook, ...stored }: Format1): Plan {
     states: mapValues(plan.states, upgradeCheckpoint),
   };
 }
+
+/** Format 1 wrote Riff's own English into the plan, where a language pack now words it. */
+const withoutStockLines = ({ filler, holdLine, ...settings }: TalkSettings): TalkSettings => ({
+  ...settings,
+  ...(filler !== 'One moment, please.' && { filler }),
+  ...(holdLine !== "I'm still working on it." && { holdLine }),
+});
 
 function upgradeCheckpoint(state: PlanState): PlanState {
   if ((state.kind !== 'collect' && state.kind !== 'end') || !state.talk) return state;

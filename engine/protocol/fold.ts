@@ -1,6 +1,6 @@
 import type { CallState } from '../call/state.js';
 import type { TraceEvent } from '../call/trace.js';
-import type { JsonObject } from '../json.js';
+import { filled, type JsonObject } from '../json.js';
 import { maskValues } from '../sealed.js';
 import { initialState, planOf, step } from '../step.js';
 import { traceOf } from '../wording/sentences.js';
@@ -38,7 +38,7 @@ export function summarise(id: string, state: Pick<CallState, 'slots' | 'outcome'
     id,
     path: events.flatMap((event) => (event.type === 'transition_committed' ? [event.to] : [])),
     spoken: events.flatMap((event) => (event.type === 'audio_done' ? event.played.map(({ text }) => text) : [])),
-    slots: maskValues(Object.fromEntries(Object.entries(state.slots).filter(([, value]) => value !== null))),
+    slots: maskValues(filled(state.slots)),
     outcome: state.outcome,
   };
 }

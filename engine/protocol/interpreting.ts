@@ -1,8 +1,15 @@
 import type { InputBody, LineEvent } from '../call/input.js';
-import type { Expectation, Heard, Meaning, SlotQuestion, Understand } from '../call/listening.js';
+import {
+  type Expectation,
+  type Heard,
+  type Listen,
+  type Meaning,
+  slotQuestions,
+  type Understand,
+} from '../call/listening.js';
 import type { CallState } from '../call/state.js';
 import { listenSince, urgentIn, withoutUrgent } from '../call/urgent.js';
-import { isTruthy, type Json, type JsonObject } from '../json.js';
+import { isTruthy, type Json, type JsonObject, mapValues } from '../json.js';
 import { scopeOf } from '../machine/scope.js';
 import type { Plan } from '../plan/plan.js';
 import { MASK, openValues, seal, type Vault } from '../sealed.js';
@@ -21,23 +28,17 @@ const MAX_ALTERNATIVES = 5;
 /** The brackets of a sealed token are dropped, so that a caller's words can never pass for one. */
 const tidy = (text: string): string => text.slice(0, MAX_TRANSCRIPT_CHARS).replace(/[⟦⟧]/g, '').toWellFormed();
 
-function slotQuestions(expect: Expectation): SlotQuestion[] {
-  if (expect.kind === 'yes_no') return slotQuestions(expect.otherwise);
-  return expect.kind === 'slot' ? [expect.asked, ...expect.others] : [];
-}
-
 const holdsSecrets = (plan: Plan): boolean => Object.values(plan.slots).some(({ sensitive }) => sensitive);
 
 /** Seals the sensitive ones among slot values that come from outside a call, such as an outbound call's inputs. */
 export function sealSlots(plan: Plan, slots: JsonObject, vault: Vault, callId: string): JsonObject {
-  const sealed = Object.entries(slots).map(([name, value]) => {
+  return mapValues(slots, (value, name) => {
     const spec = plan.slots[name];
-    if (!spec?.sensitive || value === null) return [name, value];
+    if (!spec?.sensitive || value === null) return value;
     const spoken = speakValue(spec.shape, value, plan.language);
     const readBack = speakReadBack(spec.shape, value, plan.language);
-    return [name, seal(vault, callId, { value, spoken, ...(readBack !== spoken && { readBack }) })];
+    return seal(vault, callId, { value, spoken, ...(readBack !== spoken && { readBack }) });
   });
-  return Object.fromEntries(sealed);
 }
 
 function protect(plan: Plan, state: CallState, meaning: Meaning, vault: Vault): Meaning {
@@ -77,14 +78,8 @@ function opened(expect: Expectation, vault: Vault): Expectation {
   };
 }
 
-function interpret(
-  plan: Plan,
-  state: CallState,
-  heard: Heard,
-  now: number,
-  { understand, vault }: Interpreters,
-  listen = state.stage.listen,
-) {
+function interpret(plan: Plan, state: CallState, heard: Heard, now: number, tools: Interpreters, listen: Listen) {
+  const { understand, vault } = tools;
   const { sensitive } = state.stage;
   const { expect } = listen;
   if (!sensitive) {
@@ -104,7 +99,14 @@ function interpret(
 export function toInput(plan: Plan, state: CallState, event: LineEvent, now: number, tools: Interpreters): InputBody {
   switch (event.type) {
     case 'dtmf': {
-      const { meaning, secret } = interpret(plan, state, { kind: 'key', key: event.key }, now, tools);
+      const { meaning, secret } = interpret(
+        plan,
+        state,
+        { kind: 'key', key: event.key },
+        now,
+        tools,
+        state.stage.listen,
+      );
       return { ...event, meaning, key: secret ? MASK : event.key };
     }
     case 'transcript': {
@@ -122,7 +124,7 @@ export function toInput(plan: Plan, state: CallState, event: LineEvent, now: num
     }
     case 'timeout':
       if (event.timer !== 'entry' || event.stage !== state.stage.id) return event;
-      return { ...event, meaning: interpret(plan, state, { kind: 'pause' }, now, tools).meaning };
+      return { ...event, meaning: interpret(plan, state, { kind: 'pause' }, now, tools, state.stage.listen).meaning };
     case 'notice':
       return event.about === 'ignored' ? { ...event, heard: holdsSecrets(plan) ? MASK : tidy(event.heard) } : event;
     default:

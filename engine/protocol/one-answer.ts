@@ -1,5 +1,5 @@
 import { type CallerEvent, type IgnoredReason, type InputBody, ignored, type LineEvent } from '../call/input.js';
-import type { Listen, Meaning } from '../call/listening.js';
+import type { Expectation, Listen, Meaning } from '../call/listening.js';
 import type { CallState } from '../call/state.js';
 import { canonicalJson } from '../json.js';
 import { openValues } from '../sealed.js';
@@ -28,6 +28,7 @@ const isSame = ({ why: _a, ...a }: Meaning, { why: _b, ...b }: Meaning): boolean
   !['partial', 'no_match'].includes(a.kind) &&
   canonicalJson({ ...a, unsure: false }) === canonicalJson({ ...b, unsure: false });
 
+type Ignoring = IgnoredReason | undefined;
 type Transcript = Extract<CallerEvent, { type: 'transcript' }>;
 
 const namesInterrupt = (meaning: Meaning): boolean =>
@@ -100,7 +101,10 @@ export class OneAnswer {
   private admit(state: CallState, event: LineEvent, now: number): InputBody {
     const input = this.toInput(state, event, now);
     if ((event.type !== 'dtmf' && event.type !== 'transcript') || input.type !== event.type) return input;
-    const reason = this.reasonToIgnore(state, event, input.meaning, now);
+    const reason =
+      event.type === 'dtmf'
+        ? this.keyBelongsToAnswer(state, event, input.meaning, now)
+        : this.wordsBelongToKeys(state, event, input.meaning, now);
     const late = event.type === 'transcript' && reason !== 'same_answer' && !namesInterrupt(input.meaning);
     const inOrder = late ? this.aheadOfKeys(state, event, now) : undefined;
     return inOrder ?? (reason ? this.toInput(state, ignored(event, reason), now) : input);
@@ -112,23 +116,14 @@ export class OneAnswer {
     const keys = this.keys.filter(({ at }) => at > event.startedAt);
     const [first] = keys;
     if (!first || listen.expect.kind !== 'slot' || !listen.expect.entry) return undefined;
-    if (
-      keys.some(({ meaning }) => meaning.kind !== 'partial') ||
-      this.keyed().digits.endsWith(this.digitsIn(event.text, listen, now) ?? '#')
-    )
-      return undefined;
+    if (keys.some(({ meaning }) => meaning.kind !== 'partial')) return undefined;
+    if (this.keyed().digits.endsWith(this.digitsIn(event.text, listen, now) ?? '#')) return undefined;
     const ahead = { keys: keys.length, overlaps: event.endedAt > first.at };
     const input = this.toInput(state, { ...event, ahead }, now);
     return input.type === 'transcript' && input.meaning.kind !== 'no_match' ? input : undefined;
   }
 
-  private reasonToIgnore(
-    state: CallState,
-    event: CallerEvent,
-    meaning: Meaning,
-    now: number,
-  ): IgnoredReason | undefined {
-    if (event.type === 'transcript') return this.wordsBelongToKeys(state, event, meaning, now);
+  private keyBelongsToAnswer(state: CallState, event: Press, meaning: Meaning, now: number): Ignoring {
     const { words, open } = this;
     this.words = this.open = undefined;
     if (this.continuesRepeat(state, event, now)) {
@@ -202,12 +197,7 @@ export class OneAnswer {
     return [entry, text].flatMap((words) => this.digitsIn(words, listen, now) ?? []);
   }
 
-  private wordsBelongToKeys(
-    state: CallState,
-    event: Transcript,
-    meaning: Meaning,
-    now: number,
-  ): IgnoredReason | undefined {
+  private wordsBelongToKeys(state: CallState, event: Transcript, meaning: Meaning, now: number): Ignoring {
     const last = this.keys.at(-1);
     if (!last) return undefined;
     const follows = this.follows(last.at, event.startedAt);
@@ -222,12 +212,8 @@ export class OneAnswer {
 
   /** The keys of the last entry, and the state in which it was still empty. */
   private keyed(): { digits: string; from: CallState | undefined } {
-    const keys = this.keys.slice(
-      Math.max(
-        0,
-        this.keys.findLastIndex(({ state }) => !isEntering(state)),
-      ),
-    );
+    const first = this.keys.findLastIndex(({ state }) => !isEntering(state));
+    const keys = this.keys.slice(Math.max(0, first));
     return { digits: keys.flatMap(({ key }) => (key === '#' ? [] : key)).join(''), from: keys[0]?.state };
   }
 
@@ -262,19 +248,15 @@ export class OneAnswer {
 
   private digitsIn(text: string, listen: Listen, now: number): string | undefined {
     const shape = { type: 'digits', minLength: 1, maxLength: KEYS_KEPT } as const;
-    const expect = {
-      kind: 'slot',
-      asked: { slot: 'keys', label: '', shape, sensitive: false },
-      others: [],
-    } satisfies Listen['expect'];
+    const asked = { slot: 'keys', label: '', shape, sensitive: false };
+    const expect: Expectation = { kind: 'slot', asked, others: [] };
     const asking = { ...listen, expect, interrupts: [] };
     const heard = this.tools.understand(asking, { kind: 'speech', text }, now);
     const read =
       heard.kind === 'partial'
         ? this.tools.understand({ ...asking, expect: { ...expect, entry: heard.entry } }, { kind: 'pause' }, now)
         : heard;
-    return read.kind === 'values' && !read.unsure && typeof read.values.keys === 'string'
-      ? read.values.keys
-      : undefined;
+    const keys = read.kind === 'values' && !read.unsure && read.values.keys;
+    return typeof keys === 'string' ? keys : undefined;
   }
 }

@@ -101,3 +101,10 @@ states:
   expect(refusalOf(plan, state, redirect('ask'))).toBeUndefined();
   expect(refusalOf(plan, state, redirect('tell')).code).toBe('missing_value');
 });
+
+test('a refused redirect or event says what the flow has', () => {
+  const plan = flowOf('start: hi\nstates: { hi: { say: Hello., next: bye }, bye: { end: done } }');
+  const { state } = new ScriptedCall(plan);
+  expect(refusalOf(plan, state, redirect('by')).message).toBe('The flow "test" has no state "by". It has hi, bye.');
+  expect(refusalOf(plan, state, { action: 'event', name: 'paid' }).message).toMatch(/for "paid". It has none.$/);
+});

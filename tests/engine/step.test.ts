@@ -4,6 +4,7 @@ import { MAX_INPUTS } from '../../engine/call/limits.js';
 import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { initialState, step } from '../../engine/step.js';
+import { planFrom } from '../support/plans.js';
 import { flowOf, NOON, ScriptedCall } from '../support/scripted-call.js';
 
 const LINE = `
@@ -115,4 +116,28 @@ test("pre-flow knows every sentence that holds none of a call's own values", () 
     .listen();
   expect(sentences.map(({ text }) => text)).toEqual(expect.arrayContaining(call.summary.spoken));
   expect(live).toContainEqual({ state: 'news', template: 'That is … old.' });
+});
+
+test("an urgent interrupt that reopens a call drops the first ending's explanation", () => {
+  const call = new ScriptedCall(`
+start: menu
+interrupts: { pain: { aliases: [chest pain], urgent: true, to: advice } }
+states:
+  menu: { choose: Press 1., attempts: 1, options: { on: { key: 1, to: advice } } }
+  advice: { end: advised, say: Call an ambulance. }`);
+  expect(call.listen().press('9').state).toMatchObject({ outcome: 'gave_up', explanation: expect.any(String) });
+  call.say('I have chest pain').input({ type: 'hangup', by: 'riff' });
+  expect(call.events.at(-1)).toMatchObject({ type: 'call_ended', outcome: 'advised' });
+  expect(call.events.at(-1)).not.toHaveProperty('explanation');
+});
+
+test('quick tools at the start of a conversation do not add up to dead air', () => {
+  const call = new ScriptedCall(
+    planFrom(`
+journeys: { main: { checkpoints: [{ id: hello, on_enter: [one, two] }] } }
+tools: [{ id: one, url: "http://127.0.0.1:9/1" }, { id: two, url: "http://127.0.0.1:9/2" }]`),
+  );
+  expect(call.stage.timer).toEqual({ name: 'hold', afterMs: 1500 });
+  call.wait(1400).offer({ type: 'result', job: call.state.jobs[0].id, result: { status: 'ok', value: {} } });
+  expect(call.stage.timer).toEqual({ name: 'hold', afterMs: 100 });
 });

@@ -179,9 +179,7 @@ function settleChoose(transition: Transition, state: ChooseState, result: JobRes
   }
   const asked = menuQuestion(transition, state, menu, { about: 'option', page });
   if (name === NONE) return fail(transition, state, asked, MISS);
-  transition.warn(
-    'model_degraded',
-    result.status === 'ok' ? 'The classifier named no option of this menu.' : result.message,
-  );
+  const message = result.status === 'ok' ? 'The classifier named no option of this menu.' : result.message;
+  transition.warn('model_degraded', message);
   return fail(transition, state, { ...asked, prompt: asked.help }, MISS);
 }

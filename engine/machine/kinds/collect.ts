@@ -49,9 +49,7 @@ type Sensed<Name> = Extract<Meaning, { kind: Name }>;
 function currentQuestion({ visit: { question } }: Transition): FormQuestion {
   if (!question || question.about === 'option' || question.about === 'guess' || question.about === 'open')
     return { about: 'review' };
-  return question.about === 'slot'
-    ? { about: 'slot', slot: question.slot, ...(question.part && { part: question.part }) }
-    : question;
+  return question.about === 'slot' ? { ...question, entry: undefined } : question;
 }
 
 function collectQuestion(transition: Transition, state: CollectState): Asked {
@@ -98,22 +96,14 @@ function failInCollect(transition: Transition, state: CollectState, failure: Fai
 /** Why the author's `valid` refuses a value, if it does. A sealed value was tried by the gateway. */
 function objection(transition: Transition, { slot, valid, sensitive }: Field, value: Json): Speakable[] | undefined {
   const tried = transition.trying(slot, value);
-  return !valid || sensitive || transition.guard(valid.if, tried)
-    ? undefined
-    : transition.speak(valid.otherwise, tried);
+  if (!valid || sensitive || transition.guard(valid.if, tried)) return undefined;
+  return transition.speak(valid.otherwise, tried);
 }
 
-function reject(
-  transition: Transition,
-  state: CollectState,
-  field: Field,
-  reason: Speakable[],
-  again?: FormQuestion,
-): Next {
-  forget(transition, field.slot);
-  const apology =
-    reason.length > 0 ? reason : field.valid ? transition.speak(field.valid.otherwise) : [builtIn('invalid')];
-  return retry(transition, state, again ?? { about: 'slot', slot: field.slot }, { reason: 'invalid', apology });
+function reject(transition: Transition, { slot, valid }: Field, reason: Speakable[]): Failure {
+  forget(transition, slot);
+  const apology = reason.length > 0 ? reason : valid ? transition.speak(valid.otherwise) : [builtIn('invalid')];
+  return { reason: 'invalid', apology };
 }
 
 function store(transition: Transition, field: Field, value: Json, unsure: boolean): void {
@@ -146,9 +136,8 @@ function takeValues(transition: Transition, state: CollectState, asked: Field, m
     return reason === undefined;
   });
   if (value === null && !asked.required) return skip(transition, state, asked);
-  if (value === undefined || value === null) {
+  if (value === undefined || value === null)
     return stored.length > 0 ? advance(transition, state) : failInCollect(transition, state, MISS);
-  }
   // "I heard yes" would not say to what, so the question itself is put again.
   if (meaning.unsure && asked.shape.type === 'yes_no' && !rereading && typeof asked.confirm !== 'string') {
     const apology = [builtIn('toBeSure')];
@@ -158,7 +147,9 @@ function takeValues(transition: Transition, state: CollectState, asked: Field, m
   const reason = objection(transition, asked, value);
   if (reason !== undefined) {
     const interrupt = meaning.orInterrupt && takeInterrupt(transition, meaning.orInterrupt, meaning.why);
-    return interrupt || reject(transition, state, asked, reason);
+    return (
+      interrupt || retry(transition, state, { about: 'slot', slot: asked.slot }, reject(transition, asked, reason))
+    );
   }
   store(transition, asked, value, rereading || meaning.unsure === true);
   const overtaken = dateOvertaken(transition, state, asked)?.slot;
@@ -178,12 +169,9 @@ function readCorrection(transition: Transition, state: CollectState, { shape }: 
 }
 
 /** Waits for the rest of an entry, or asks for the next part of a value. */
-function takePartial(
-  transition: Transition,
-  state: CollectState,
-  { slot, endSilenceMs = 0 }: Field,
-  { entry, stalled, held, ask }: Sensed<'partial'>,
-): Next {
+function takePartial(transition: Transition, state: CollectState, field: Field, partial: Sensed<'partial'>): Next {
+  const { slot, endSilenceMs = 0 } = field;
+  const { entry, stalled, held, ask } = partial;
   const { visit } = transition;
   const before = visit.question?.about === 'slot' ? visit.question : undefined;
   // Starting a new entry at a read-back replaces the value that was being read back.
@@ -198,12 +186,7 @@ function takePartial(
   }
   // Words that add nothing keep the entry, but a television must not keep it for ever.
   if (entry === before?.entry && ++visit.asks > MAX_ASKS) return failInCollect(transition, state, MISS);
-  const asked = formQuestion(transition, state, {
-    about: 'slot',
-    slot,
-    entry,
-    ...(before?.part && { part: before.part }),
-  });
+  const asked = formQuestion(transition, state, { about: 'slot', slot, entry, part: before?.part });
   const afterMs = Math.max(endSilenceMs, ENTRY_PAUSE_MS, stalled ? STALL_MS : 0);
   return put(transition, state, asked, [], { name: 'entry', afterMs });
 }
@@ -269,6 +252,7 @@ function answer(transition: Transition, state: CollectState, yes: boolean): Next
 }
 
 function hearCollect(transition: Transition, state: CollectState, { meaning }: Reply): Next {
+  const question = currentQuestion(transition);
   const field = fieldAsked(transition, state);
   if (meaning.kind === 'check_in') return askAgain(transition, state, collectQuestion(transition, state), 'check_in');
   // The last attempt is left to `retry`, since an optional slot is passed over.
@@ -279,19 +263,16 @@ function hearCollect(transition: Transition, state: CollectState, { meaning }: R
   const interrupt = meaning.kind === 'interrupt' && takeInterrupt(transition, meaning.name, meaning.why);
   if (interrupt) return interrupt;
   if (!field && meaning.kind === 'option' && state.fields.some(({ slot }) => slot === meaning.name)) {
-    if (currentQuestion(transition).about === 'review')
-      transition.emit({ type: 'confirmation', about: 'review', yes: false });
+    if (question.about === 'review') transition.emit({ type: 'confirmation', about: 'review', yes: false });
     return correct(transition, state, meaning.name);
   }
   if (meaning.kind === 'values')
     return field ? takeValues(transition, state, field, meaning) : takeChanges(transition, state, meaning.values);
   if (field && meaning.kind === 'invalid') {
-    const question = currentQuestion(transition);
-    const again = question.about === 'slot' ? question : undefined;
-    return reject(transition, state, field, givenText(meaning.reason), again);
+    const again = question.about === 'slot' ? question : ({ about: 'slot', slot: field.slot } as const);
+    return retry(transition, state, again, reject(transition, field, givenText(meaning.reason)));
   }
   if (field && meaning.kind === 'partial') return takePartial(transition, state, field, meaning);
-  if (!field && currentQuestion(transition).about === 'review' && meaning.kind === 'unsure')
-    return answer(transition, state, false);
+  if (question.about === 'review' && meaning.kind === 'unsure') return answer(transition, state, false);
   return failInCollect(transition, state, MISS);
 }

@@ -1,14 +1,14 @@
 import type { DeferredAction, JobResult, JobWork } from '../../call/job.js';
-import type { JsonObject } from '../../json.js';
+import { type JsonObject, pickBy } from '../../json.js';
 import type { DoState, Work } from '../../plan/plan.js';
 import { inspectTemplate, TEMPLATE_ROOTS } from '../../templates/inspect.js';
 import type { Scope } from '../../templates/render.js';
 import { deadlineMsOf, queueingMs } from '../../tools/built-ins.js';
 import { apologise, endCall } from '../ending.js';
-import { request, stopWaiting, waitForJob } from '../jobs.js';
+import { request, stopWaiting, transfers, waitForJob } from '../jobs.js';
 import type { Kind } from '../kind.js';
 import { follow } from '../routes.js';
-import { type Next, type Transition, without } from '../transition.js';
+import type { Next, Transition } from '../transition.js';
 
 /** Long enough for a double press, or for "send it" said twice. */
 const REPEAT_WINDOW_MS = 3000;
@@ -36,21 +36,16 @@ export function deferredAction(transition: Transition, work: Work, promisedBy: s
 function scopeFor(transition: Transition, tool: string): { scope?: JsonObject } {
   const spec = transition.plan.tools[tool];
   if (spec?.kind !== 'http') return {};
-  const roots = [spec.url, ...Object.values(spec.headers)].flatMap((template) =>
-    inspectTemplate(template).paths.map(([root]) => root),
-  );
-  return {
-    scope: Object.fromEntries(
-      TEMPLATE_ROOTS.filter((root) => roots.includes(root)).map((root) => [root, transition.evaluate(root)]),
-    ),
-  };
+  const paths = [spec.url, ...Object.values(spec.headers)].flatMap((template) => inspectTemplate(template).paths);
+  const read = TEMPLATE_ROOTS.filter((root) => paths.some(([first]) => first === root));
+  return { scope: Object.fromEntries(read.map((root) => [root, transition.evaluate(root)])) };
 }
 
 function enterDo(transition: Transition, state: DoState): Next {
   const { plan } = transition;
   const { name, work } = state;
-  transition.state.results = without(transition.state.results, [name]);
-  transition.state.errors = without(transition.state.errors, [name]);
+  transition.state.results = pickBy(transition.state.results, (_result, of) => of !== name);
+  transition.state.errors = pickBy(transition.state.errors, (_error, of) => of !== name);
   transition.skipping = false;
   const job: JobWork =
     'tool' in work && !state.defer
@@ -67,8 +62,7 @@ function enterDo(transition: Transition, state: DoState): Next {
 
 function settleDo(transition: Transition, state: DoState, result: JobResult): Next {
   const { name, work } = state;
-  const transferring = 'tool' in work && work.tool === 'transfer';
-
+  const transferring = 'tool' in work && transfers(work.tool);
   if (result.status === 'ok') {
     transition.state.results = { ...transition.state.results, [name]: result.value };
     return transferring ? endCall(transition, 'transferred', [], 'leave') : follow(transition, state.next, 'next');

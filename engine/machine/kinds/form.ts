@@ -5,7 +5,7 @@ import type { CollectState, Field, Phrasing, SlotType } from '../../plan/plan.js
 import { renderValue } from '../../templates/render.js';
 import { builtIn, givenText, type Speakable } from '../../wording/speakable.js';
 import { speakName } from '../../wording/values.js';
-import type { Asked } from '../asking.js';
+import { type Asked, followUp, promptFor, yesOrNo } from '../asking.js';
 import type { Transition } from '../transition.js';
 
 export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' | 'open' }>;
@@ -70,43 +70,22 @@ function partnerOf(transition: Transition, state: CollectState, field: Field): F
 function slotQuestion(transition: Transition, state: CollectState, field: Field): SlotQuestion {
   const { slot, label, ask, shape, sensitive, endSilenceMs, required, valid } = field;
   const after = dateBefore(transition, state, field);
-  return {
-    slot,
-    label,
-    ...(ask && { ask: ask.text }),
-    shape,
-    sensitive,
-    ...(after && { after }),
-    ...(endSilenceMs !== undefined && { endSilenceMs }),
-    ...(!required && { optional: true }),
-    ...(sensitive && valid && { validIf: valid.if }),
-  };
+  const validIf = sensitive ? valid?.if : undefined;
+  return { slot, label, ask: ask?.text, shape, sensitive, after, endSilenceMs, optional: !required, validIf };
 }
 
 /** How to answer on the keypad, for a caller who has failed twice. */
 export function keypadHelp(shape: SlotType): Speakable[] {
-  switch (shape.type) {
-    case 'text':
-    case 'name':
-    case 'email':
-    case 'address':
-      return [];
-    case 'code':
-      return [builtIn(/^9+$/.test(shape.pattern ?? '') ? 'keyThenPound' : 'spellWithWords')];
-    case 'money':
-      return [builtIn('keyMoney')];
-    case 'yes_no':
-      return [builtIn('yesOrNoKeys')];
-    case 'enum':
-      return withKeys(shape.values).flatMap(({ name, key }) =>
-        key === undefined ? [] : builtIn('howToChoose', { label: speakName(name), key }),
-      );
-    default:
-      return [builtIn('keyThenPound')];
+  if (['text', 'name', 'email', 'address'].includes(shape.type)) return [];
+  if (shape.type === 'enum') {
+    const keyed = withKeys(shape.values).filter(({ key }) => key !== undefined);
+    return keyed.map(({ name, key }) => builtIn('howToChoose', { label: speakName(name), key }));
   }
+  if (shape.type === 'code' && !/^9+$/.test(shape.pattern ?? '')) return [builtIn('spellWithWords')];
+  return [builtIn(shape.type === 'money' ? 'keyMoney' : shape.type === 'yes_no' ? 'yesOrNoKeys' : 'keyThenPound')];
 }
 
-export const correctionChoices = ({ fields }: CollectState, keyed: boolean): Phrasing[] =>
+const correctionChoices = ({ fields }: CollectState, keyed: boolean): Phrasing[] =>
   fields.map(({ slot, label }, index) => ({
     name: slot,
     aliases: [label],
@@ -120,47 +99,21 @@ const formSlots = (transition: Transition, state: CollectState): FormSlot[] =>
     held: field.sensitive ? null : transition.slot(field.slot),
   }));
 
-function yesOrNo(question: FormQuestion, prompt: Speakable[], otherwise: Expectation, form?: FormSlot[]): Asked {
-  const help = [...prompt, builtIn('yesOrNoKeys')];
-  return {
-    question,
-    expect: { kind: 'yes_no', otherwise, question: prompt, ...(form && { form }) },
-    prompt,
-    help,
-    reprompts: 'none',
-  };
-}
-
 function wholeFormQuestion(transition: Transition, state: CollectState, question: FormQuestion): Asked {
+  const form = formSlots(transition, state);
   if (question.about === 'correction') {
     const options = correctionChoices(state, true);
-    const prompt = [
-      builtIn('whichToChange'),
-      ...options.map(({ aliases, key }) => builtIn('howToChoose', { label: aliases.join(), key })),
-    ];
-    return {
-      question,
-      expect: { kind: 'option', options, form: formSlots(transition, state) },
-      prompt,
-      help: prompt,
-      reprompts: 'none',
-    };
+    const listed = options.map(({ aliases, key }) => builtIn('howToChoose', { label: aliases.join(), key }));
+    return followUp(question, { kind: 'option', options, form }, [builtIn('whichToChange'), ...listed]);
   }
   const lines = state.fields
     .filter((field) => !isEmpty(transition, field))
     .map(({ label, shape, slot, confirm }) =>
       builtIn('reviewLine', { label, value: { shape, value: transition.slot(slot), spelled: confirm === false } }),
     );
-  const prompt =
-    typeof state.review === 'string'
-      ? transition.speak(state.review)
-      : [builtIn('review'), ...lines, builtIn('isThatRight')];
-  return yesOrNo(
-    question,
-    prompt,
-    { kind: 'option', options: correctionChoices(state, false) },
-    formSlots(transition, state),
-  );
+  const stock = [builtIn('review'), ...lines, builtIn('isThatRight')];
+  const prompt = typeof state.review === 'string' ? transition.speak(state.review) : stock;
+  return yesOrNo(question, prompt, { kind: 'option', options: correctionChoices(state, false) }, form);
 }
 
 export function formQuestion(transition: Transition, state: CollectState, question: FormQuestion): Asked {
@@ -169,35 +122,23 @@ export function formQuestion(transition: Transition, state: CollectState, questi
   const asked = slotQuestion(transition, state, field);
   const held = question.about === 'offer' ? question.value : transition.slot(field.slot);
   const thisSlot = { kind: 'slot', asked, others: [], held } satisfies Expectation;
-  if (question.about === 'offer') {
-    return yesOrNo(question, transition.speak(field.offer?.ask, { value: question.value }), thisSlot);
-  }
+  if (question.about === 'offer')
+    return yesOrNo(question, transition.speak(field.offer?.ask, { value: held }), thisSlot);
   if (question.about === 'read_back') {
-    const stock = [
-      builtIn('readBack', { value: { shape: field.shape, value: held, spelled: true } }),
-      builtIn('isThatRight'),
-    ];
-    return yesOrNo(
-      question,
-      typeof field.confirm === 'string' ? transition.speak(field.confirm) : stock,
-      thisSlot,
-      state.fields.length > 1 ? formSlots(transition, state) : undefined,
-    );
+    const heard = builtIn('readBack', { value: { shape: field.shape, value: held, spelled: true } });
+    const prompt =
+      typeof field.confirm === 'string' ? transition.speak(field.confirm) : [heard, builtIn('isThatRight')];
+    return yesOrNo(question, prompt, thisSlot, state.fields.length > 1 ? formSlots(transition, state) : undefined);
   }
-  const others = state.fields
-    .filter((other) => other !== field && isEmpty(transition, other))
-    .map((other) => slotQuestion(transition, state, other));
+  const unasked = transition.emptyAmong(state.fields).filter((other) => other !== field);
+  const others = unasked.map((other) => slotQuestion(transition, state, other));
   const partner = partnerOf(transition, state, field);
   const { entry, part } = question.about === 'slot' ? question : {};
-  const begun = entry === undefined ? {} : { entry };
-  if (part) {
-    const prompt = givenText(part.ask);
-    return { question, expect: { ...thisSlot, ...begun, held: part.held }, prompt, help: prompt, reprompts: 'none' };
-  }
-  const prompt = field.ask ? transition.speak(field.ask) : [builtIn('askFor', { label: field.label })];
+  if (part) return followUp(question, { ...thisSlot, entry, held: part.held }, givenText(part.ask));
+  const prompt = promptFor(transition, field);
   return {
     question,
-    expect: { kind: 'slot', asked, others, ...begun, ...(partner && { partner }) },
+    expect: { kind: 'slot', asked, others, entry, partner },
     prompt,
     help: [...prompt, ...keypadHelp(field.shape)],
     reprompts: state.fields.length > 1 ? 'lead' : 'replace',

@@ -8,7 +8,7 @@ import { TemplateError } from '../../templates/render.js';
 import { readWallTime } from '../../time/written-time.js';
 import { builtIn, MORE_LABEL, type Speakable } from '../../wording/speakable.js';
 import { speakName } from '../../wording/values.js';
-import type { Asked } from '../asking.js';
+import { type Asked, followUp } from '../asking.js';
 import type { Transition } from '../transition.js';
 
 export type MenuQuestion = Extract<Question, { about: 'option' | 'guess' }>;
@@ -37,13 +37,11 @@ function dateOf(item: Json, timezone: string): string | undefined {
   return new Set(dates).size === 1 ? dates[0] : undefined;
 }
 
-export function itemsOf(
-  transition: Transition,
-  list: RuntimeList,
-  { page, among = [], amongPage = 0 }: MenuView,
-): Item[] {
+export function itemsOf(transition: Transition, list: RuntimeList, view: MenuView): Item[] {
+  const { page, among = [], amongPage = 0 } = view;
   const found = transition.evaluate(list.from) ?? [];
-  if (!Array.isArray(found)) throw new TemplateError(`"from: ${list.from}" is not a list`);
+  if (!Array.isArray(found))
+    throw new TemplateError(`"from: ${list.from}" is not a list. Name the part of the value that is one.`);
   const names = found.slice(0, MAX_LIST_ITEMS).map((_item, index) => `#${index + 1}`);
   const pageOf = (all: string[], number: number) => all.slice(number * list.pageSize, (number + 1) * list.pageSize);
   const onPage = pageOf(names, page);
@@ -92,19 +90,17 @@ function choicesOf({ plan }: Transition, { options, items, pages }: Menu): Choic
 }
 
 export function findTarget(transition: Transition, menu: Menu, { kind, name }: Target): Phrasing | undefined {
-  return (kind === 'option' ? choicesOf(transition, menu) : transition.plan.interrupts).find(
-    (choice) => choice.name === name,
-  );
+  const choices = kind === 'option' ? choicesOf(transition, menu) : transition.plan.interrupts;
+  return choices.find((choice) => choice.name === name);
 }
 
 function listing(transition: Transition, { list }: ChooseState, menu: Menu, pages: number): Speakable[] {
-  const lines = menu.items
-    .filter(({ position }) => position !== undefined)
-    .flatMap((item) =>
-      list?.itemPrompt
-        ? transition.speak(list.itemPrompt, { item: item.value, key: Number(item.key) })
-        : howToChoose(item),
-    );
+  const shown = menu.items.filter(({ position }) => position !== undefined);
+  const lines = shown.flatMap((item) =>
+    list?.itemPrompt
+      ? transition.speak(list.itemPrompt, { item: item.value, key: Number(item.key) })
+      : howToChoose(item),
+  );
   return pages > 1 ? [...lines, builtIn('more')] : lines;
 }
 
@@ -120,37 +116,24 @@ function placed(choices: Choice[], { among, narrowed }: MenuView): Choice[] {
 export function menuQuestion(transition: Transition, state: ChooseState, menu: Menu, question: MenuQuestion): Asked {
   const choices = choicesOf(transition, menu);
   const among = question.about === 'guess' ? [question.guess] : question.among;
-  const expect: Expectation = {
-    kind: 'option',
-    options: placed(choices, question),
-    ...(state.thresholds && { thresholds: state.thresholds }),
-    ...(among && { among: among.map(({ name }) => name) }),
-  };
+  const { thresholds } = state;
+  const options = placed(choices, question);
+  const expect: Expectation = { kind: 'option', options, thresholds, among: among?.map(({ name }) => name) };
   const named = (among ?? []).flatMap((target) => findTarget(transition, menu, target) ?? []);
 
   if (question.about === 'guess') {
-    const prompt = named.map((choice) =>
-      builtIn(question.narrowed ? 'offerItem' : 'didYouMean', { label: labelOf(choice) }),
-    );
-    const help = [...prompt, builtIn('yesOrNo')];
-    return {
-      question,
-      expect: { kind: 'yes_no', otherwise: expect, question: prompt },
-      prompt,
-      help,
-      reprompts: 'none',
-    };
+    const name = question.narrowed ? 'offerItem' : 'didYouMean';
+    const prompt = named.map((choice) => builtIn(name, { label: labelOf(choice) }));
+    return followUp(question, { kind: 'yes_no', otherwise: expect, question: prompt }, prompt, [builtIn('yesOrNo')]);
   }
   if (among) {
     const prompt = question.narrowed
       ? [builtIn('review'), ...listing(transition, state, menu, pagesAmong(state, question))]
       : [builtIn('whichOne'), ...named.map(howToChoose)];
-    return { question, expect, prompt, help: prompt, reprompts: 'none' };
+    return followUp(question, expect, prompt);
   }
-  const prompt = [
-    ...(question.page === 0 ? transition.speak(state.prompt) : []),
-    ...listing(transition, state, menu, menu.pages),
-  ];
+  const opening = question.page === 0 ? transition.speak(state.prompt) : [];
+  const prompt = [...opening, ...listing(transition, state, menu, menu.pages)];
   const keyed = choices.filter(({ key }) => key !== undefined);
   const keypad = keyed.length > 0 ? [builtIn('useKeypad')] : [];
   const listsKeys = keyed.length > 0 && keyed.length <= MAX_KEYS_LISTED;

@@ -1,6 +1,6 @@
 import type { JobResult } from '../../../call/job.js';
 import type { VerdictRequest } from '../../../call/models.js';
-import { isJsonObject, type Json, type JsonObject, valueAt } from '../../../json.js';
+import { isJsonObject, type Json, type JsonObject, mapValues, valueAt } from '../../../json.js';
 import type { Field, Interrupt, Route, SlotType } from '../../../plan/plan.js';
 import type { TalkingCollect } from '../../../plan/talk.js';
 import { maskValues } from '../../../sealed.js';
@@ -59,23 +59,18 @@ const ADDRESS_PROPERTIES = Object.fromEntries(
   ADDRESS_PARTS.map((part) => [part, { anyOf: [{ type: 'string' }, { type: 'null' }] }]),
 );
 
+const FORMATS: Partial<Record<SlotType['type'], string>> = {
+  date: 'As YYYY-MM-DD.',
+  time: 'As 24-hour HH:MM.',
+  digits: 'Digits only.',
+  code: 'Letters and digits only.',
+  address: 'The street includes the house number. A part that the caller has not given is null.',
+};
+
 function formatOf(shape: SlotType): string | undefined {
-  switch (shape.type) {
-    case 'date':
-      return 'As YYYY-MM-DD.';
-    case 'time':
-      return 'As 24-hour HH:MM.';
-    case 'digits':
-      return 'Digits only.';
-    case 'money':
-      return `In major units${shape.currency ? ` of ${shape.currency}` : ''}, such as 12.5.`;
-    case 'code':
-      return `Letters and digits only${shape.pattern ? `, in the form ${shape.pattern}, where A is a letter, 9 a digit and X either` : ''}.`;
-    case 'address':
-      return 'The street includes the house number. A part that the caller has not given is null.';
-    default:
-      return undefined;
-  }
+  if (shape.type === 'money') return `In major units${shape.currency ? ` of ${shape.currency}` : ''}, such as 12.5.`;
+  if (shape.type !== 'code' || !shape.pattern) return FORMATS[shape.type];
+  return `Letters and digits only, in the form ${shape.pattern}, where A is a letter, 9 a digit and X either.`;
 }
 
 /** Types are kept loose here, so that one bad value costs that slot and not the whole verdict. */
@@ -115,24 +110,19 @@ export function directorRequest(
   if (Object.keys(properties).length === 0) return undefined;
   const goal =
     state.talk.goal === undefined ? transition.wordsForModel(state.talk.guidance) : state.talk.goal || undefined;
-  const results = Object.entries(transition.plan.talk?.directorSeesResults ? transition.state.results : {});
+  const results = transition.plan.talk?.directorSeesResults ? transition.state.results : {};
   const record = {
     known: maskValues(Object.fromEntries(fields.map(({ slot }) => [slot, transition.slot(slot)]))),
-    tools: Object.fromEntries(
-      results.map(([name, r]) => [name, { ok: valueAt(r, ['ok']), status: valueAt(r, ['status']) }]),
-    ),
+    tools: mapValues(results, (result) => ({ ok: valueAt(result, ['ok']), status: valueAt(result, ['status']) })),
     conversation: transition.conversation.messages
       .slice(-MESSAGES_SEEN)
       .map(({ role, text }) => ({ [role === 'user' ? 'caller' : 'agent']: text })),
   };
+  const step = JSON.stringify({ step: state.name, goal, slots, exits, interrupts });
   return {
     role: 'director',
     model,
-    system: [
-      ...INSTRUCTIONS,
-      todayLine(transition),
-      JSON.stringify({ step: state.name, goal, slots, exits, interrupts }),
-    ].join('\n'),
+    system: [...INSTRUCTIONS, todayLine(transition), step].join('\n'),
     messages: [{ role: 'user', text: JSON.stringify(record) }],
     schema: { type: 'object', properties, required: Object.keys(properties) },
   };
@@ -144,7 +134,8 @@ export function readVerdict(transition: Transition, state: TalkingCollect, resul
   const { value } = result;
   const { slots = null, advance, interrupt } = isJsonObject(value) ? value : {};
   const answers = slots !== null || advance !== undefined || interrupt !== undefined;
-  if (!answers || !(slots === null || isJsonObject(slots))) return "The Director's reply is not a verdict.";
+  if (!answers || !(slots === null || isJsonObject(slots)))
+    return `The Director's reply is not a verdict: it has no usable "slots", "advance" or "interrupt".`;
   const legal = (kind: string, given: Json | undefined, names: string[]) => {
     const name = names.find((each) => each === given);
     if (name === undefined && given)

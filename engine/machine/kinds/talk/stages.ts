@@ -5,7 +5,7 @@ import { speakingOf } from '../../../languages/speaking.js';
 import type { Field } from '../../../plan/plan.js';
 import type { TalkingCollect, TalkState } from '../../../plan/talk.js';
 import { builtIn, type Speakable } from '../../../wording/speakable.js';
-import { type Asked, put } from '../../asking.js';
+import { type Asked, followUp, promptFor, put } from '../../asking.js';
 import { endCall } from '../../ending.js';
 import type { Transition } from '../../transition.js';
 import { waitingLines } from './memory.js';
@@ -65,7 +65,7 @@ function fixedReply(transition: Transition, state: TalkingCollect): Speakable[] 
   const field = transition
     .emptyAmong(state.fields)
     .find((each) => each.ask || isAskable(each, transition.plan.language));
-  if (field) return field.ask ? transition.speak(field.ask) : [builtIn('askFor', { label: field.label })];
+  if (field) return promptFor(transition, field);
   if (transition.exchange.turns > 0) return [builtIn('sayAgain')];
   return [builtIn(transition.state.lastHeardSeq === 0 ? 'howCanIHelp' : 'goOn')];
 }
@@ -120,13 +120,7 @@ function readBack(transition: Transition, field: Field, value: Json): Asked {
     typeof confirm === 'string'
       ? transition.speak(confirm, transition.trying(slot, value))
       : [builtIn('labelledReadBack', { label, value: { shape, value: named, spelled: true } }), builtIn('isThatRight')];
-  return {
-    question: { about: 'read_back', slot },
-    expect: { kind: 'yes_no', otherwise: OPEN },
-    prompt,
-    help: [...prompt, builtIn('yesOrNoKeys')],
-    reprompts: 'none',
-  };
+  return followUp({ about: 'read_back', slot }, { kind: 'yes_no', otherwise: OPEN }, prompt, [builtIn('yesOrNoKeys')]);
 }
 
 /** The question in force, for putting it again: a read-back, or else the last reply as it was heard. */

@@ -1,11 +1,19 @@
 import type { JobResult, JobWork } from '../../../call/job.js';
-import { canonicalJson, isJsonObject, type Json, valueAt } from '../../../json.js';
+import {
+  canonicalJson,
+  filled,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  pickBy,
+  valueAt,
+} from '../../../json.js';
 import type { StepTool, ToolStep } from '../../../plan/plan.js';
 import type { TalkState } from '../../../plan/talk.js';
 import { printAsPython } from '../../../python/values.js';
 import { apologise } from '../../ending.js';
 import { isIdempotent, onlyReads, request } from '../../jobs.js';
-import { filled } from '../../scope.js';
 import type { Next, Transition } from '../../transition.js';
 import { isNewMove, leave, recordMove } from './exits.js';
 import { beginHandler } from './handlers.js';
@@ -27,12 +35,11 @@ function toolDue({ plan, steps }: Transition): Due | undefined {
 
 function requestFor(transition: Transition, { name, tool: { reads } }: Due): JobWork {
   const { slots, results } = transition.state;
-  const roots = Object.entries({ slots: filled(slots), results, env: transition.conversation.env });
-  const args = roots.map(([root, values]) => {
-    const isRead = (key: string) => reads.some(([from, member = key]) => from === root && member === key);
-    return [root, Object.fromEntries(Object.entries(values).filter(([key]) => isRead(key)))];
-  });
-  return { kind: 'tool', tool: name, args: Object.fromEntries(args) };
+  const roots = { slots: filled(slots), results, env: transition.conversation.env };
+  const args = mapValues<JsonObject, Json>(roots, (values, root) =>
+    pickBy(values, (_value, key) => reads.some(([from, member = key]) => from === root && member === key)),
+  );
+  return { kind: 'tool', tool: name, args };
 }
 
 /** Runs the steps that are due, until one must be waited for, one routes the call, or none is left that can run. */
@@ -76,12 +83,9 @@ function keep(transition: Transition, due: Due, result: JobResult): Json {
   if (result.status !== 'unknown' || !isIdempotent(transition, work))
     conversation.tried = { ...conversation.tried, [name]: ok ? canonicalJson(work) : null };
   const found = (updates: Record<string, string>) =>
-    Object.entries(ok ? updates : {})
-      .map(([key, path]) => [key, valueAt(data, path.split('.')) ?? null] as const)
-      .filter(([, given]) => given !== null);
-  for (const [key, given] of found(tool.envUpdates))
-    conversation.env = { ...conversation.env, [key]: printAsPython(given) };
-  for (const [slot, given] of found(tool.slotUpdates)) transition.write(slot, given, 'tool');
+    filled(mapValues(ok ? updates : {}, (path) => valueAt(data, path.split('.')) ?? null));
+  conversation.env = { ...conversation.env, ...mapValues(found(tool.envUpdates), printAsPython) };
+  for (const [slot, given] of Object.entries(found(tool.slotUpdates))) transition.write(slot, given, 'tool');
   const stored = { ok, status, data, error: ok ? null : result.message };
   if (tool.storeAs) state.results = { ...state.results, [tool.storeAs]: stored };
   return status;

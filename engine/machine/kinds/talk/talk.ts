@@ -20,7 +20,7 @@ import { runSteps, settleStep } from './steps.js';
 import { coerce, takeValues } from './values.js';
 
 const FAILURES_ALLOWED = 2;
-const NO_DIRECTOR: JobResult = { status: 'not_started', message: 'No model is configured for the Director.' };
+const NO_DIRECTOR = 'No model is configured for the Director. Name one as "models.director" in riff.yaml.';
 /** How long a caller may pause between keys. */
 const KEY_PAUSE_MS = 2500;
 const MAX_KEYS = 32;
@@ -225,7 +225,7 @@ function judge(transition: Transition, state: TalkingCollect): Next {
   if (spent) return takeFailurePath(transition, state, 'turn_budget');
   if (transition.state.jobCount >= MAX_JOBS) return apologise(transition, 'job_limit', 'mustEnd');
   const { director } = state.models;
-  if (!director || !plan.talk) return settleVerdict(transition, state, NO_DIRECTOR);
+  if (!director || !plan.talk) return settleVerdict(transition, state, { status: 'not_started', message: NO_DIRECTOR });
   const request = directorRequest(transition, state, director);
   if (!request) return decide(transition, state);
   const job = startJob(transition, { kind: 'verdict', request }, plan.talk.verdictDeadlineMs);

@@ -1,10 +1,10 @@
 import type { ChatMessage } from '../../../call/models.js';
-import { isTruthy } from '../../../json.js';
+import { filled, isTruthy, pickBy } from '../../../json.js';
 import type { TalkState } from '../../../plan/talk.js';
 import { maskValues } from '../../../sealed.js';
 import { localTime } from '../../../time/local-time.js';
 import { longDate } from '../../../time/written-time.js';
-import { filled, viewsOf } from '../../scope.js';
+import { viewsOf } from '../../scope.js';
 import type { Transition } from '../../transition.js';
 
 const MANNER = [
@@ -48,8 +48,7 @@ function notesFor(transition: Transition, state: TalkState): string[] {
 export function talkerPrompt(transition: Transition, state: TalkState): { system: string; messages: ChatMessage[] } {
   const { goal, guidance, neverSay } = state.talk;
   const knowledge = state.talk.knowledge === true ? transition.plan.talk?.knowledge : state.talk.knowledge;
-  const views = Object.entries(viewsOf(transition.plan, transition.state)).filter(([, value]) => isTruthy(value));
-  const known = { ...Object.fromEntries(views), ...knownSlots(transition, state) };
+  const known = { ...pickBy(viewsOf(transition.plan, transition.state), isTruthy), ...knownSlots(transition, state) };
   const needed = state.kind === 'collect' ? transition.emptyAmong(state.fields).filter(({ required }) => required) : [];
   const system = [
     transition.plan.talk?.persona,

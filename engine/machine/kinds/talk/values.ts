@@ -16,11 +16,7 @@ const MAX_VALUE_CHARS = 2000;
 /** What models write when they mean that nothing was said. A real "no" is not among them. */
 const NOT_A_VALUE = /^(none|null|nil|undefined|unknown|n\/a|not (given|provided|specified|mentioned|stated))\.?$/i;
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
-const DAYS_FROM_TODAY = new Map([
-  ['yesterday', -1],
-  ['today', 0],
-  ['tomorrow', 1],
-]);
+const AROUND_TODAY = ['yesterday', 'today', 'tomorrow'];
 const DAY_MS = 86_400_000;
 /** A year below this is two digits that nobody expanded. */
 const FIRST_YEAR = 1900;
@@ -59,7 +55,10 @@ export function takeValues(transition: Transition, state: TalkingCollect, values
     const held = transition.slot(slot);
     if (held !== null && (given === held || value === held)) continue;
     if (value === undefined) {
-      transition.warn('verdict_refused', `The Director's value for "${slot}" does not fit its type.`);
+      transition.warn(
+        'verdict_refused',
+        `The Director's value for "${slot}" is no valid ${field.shape.type}. It was dropped.`,
+      );
       tellTalker(transition, noteOnMisfit(field, given, transition.plan.language));
       continue;
     }
@@ -83,8 +82,8 @@ function noteOnMisfit({ shape, label }: Field, given: Json, language: string): s
 }
 
 /** Whether a model's answer for a slot is no answer at all. */
-function isBlank(given: Json | undefined, { shape, extraction }: Field): boolean {
-  if (typeof given !== 'string') return given === undefined || given === null;
+function isBlank(given: Json, { shape, extraction }: Field): boolean {
+  if (typeof given !== 'string') return given === null;
   if (shape.type === 'enum' && shape.values.some(({ name }) => name === given)) return false;
   return given.trim() === '' ? !extraction?.allowEmpty : NOT_A_VALUE.test(given.trim());
 }
@@ -124,6 +123,7 @@ function addressIn(given: Json, language: string): Json | undefined {
 }
 
 function fromText({ plan, state }: Transition, { shape, extraction }: Field, text: string): Json | undefined {
+  const joined = text.replace(/[\s-]/g, '').toUpperCase();
   switch (shape.type) {
     case 'text':
     case 'name':
@@ -137,16 +137,12 @@ function fromText({ plan, state }: Transition, { shape, extraction }: Field, tex
       const fits = number >= (shape.min ?? -Number.MAX_VALUE) && number <= (shape.max ?? Number.MAX_VALUE);
       return fits && (extraction?.json !== 'integer' || Number.isInteger(number)) ? number : undefined;
     }
-    case 'digits': {
-      const digits = text.replace(/[\s-]/g, '');
-      return /^\d+$/.test(digits) && digits.length >= shape.minLength && digits.length <= shape.maxLength
-        ? digits
+    case 'digits':
+      return /^\d+$/.test(joined) && joined.length >= shape.minLength && joined.length <= shape.maxLength
+        ? joined
         : undefined;
-    }
-    case 'code': {
-      const code = text.replace(/[\s-]/g, '').toUpperCase();
-      return isCode(shape, code) ? code : undefined;
-    }
+    case 'code':
+      return isCode(shape, joined) ? joined : undefined;
     case 'address':
       return undefined;
     case 'phone': {
@@ -182,8 +178,8 @@ function timeOf(text: string): string | undefined {
 }
 
 function dateOf(text: string, today: string, dayFirst = false): string | undefined {
-  const days = DAYS_FROM_TODAY.get(text);
-  if (days !== undefined) return new Date(Date.parse(today) + days * DAY_MS).toISOString().slice(0, 10);
+  const days = AROUND_TODAY.indexOf(text) - 1;
+  if (days >= -1) return new Date(Date.parse(today) + days * DAY_MS).toISOString().slice(0, 10);
   const forms = [
     /^(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)(?:$|[t ])/,
     /^(?<day>\d\d?)(?:st|nd|rd|th)? (?<month>[a-z]{3})[a-z]*,? (?<year>\d{4})$/,
