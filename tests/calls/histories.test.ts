@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replayRecord } from '../../adapters/temporal/replay.js';
+import { planOf } from '../../engine/step.js';
+import { refold, rehear } from '../../postflow/replay/rehear.js';
 import { replayHistory } from '../../postflow/replay/replay-history.js';
 
 const FOLDER = 'tests/histories/calls';
@@ -45,4 +47,32 @@ test('a history in a later format is refused by name', async () => {
   const journal_format = { metadata: { encoding: btoa('json/plain') }, data: btoa('99') };
   history.events[0].workflowExecutionStartedEventAttributes.memo = { fields: { journal_format } };
   await expect(replayRecord(history)).rejects.toThrow('journal in format 99, which needs a newer Riff');
+});
+
+test.for(names)("today's engine does with the history %s what its own release did", async (name) => {
+  const history = read(`${name}.history.json`);
+  const trace = lines(`${name}.trace.jsonl`);
+  expect(refold(await replayRecord(history), trace)).toBeUndefined();
+  expect((await replayHistory(history)).difference).toBeNull();
+});
+
+test('a call by voice replays with no recogniser, and its words mean today what they meant then', async () => {
+  const history = read('spoken-menu-and-digits.history.json');
+  expect(await replayHistory(history)).toMatchObject({
+    path: ['menu', 'hours', 'menu', 'number', 'bye'],
+    slots: { order: '479' },
+    outcome: 'completed',
+  });
+  const record = await replayRecord(history);
+  expect(record.journal.filter(({ type }) => type === 'transcript')).toHaveLength(5);
+  expect(rehear(record, lines('spoken-menu-and-digits.trace.jsonl'), planOf(record.start))).toBeUndefined();
+});
+
+test("a Playbook's call replays with no model, through its tool's failure and retry", async () => {
+  expect(await replayHistory(read('playbook-with-a-retry.history.json'))).toMatchObject({
+    path: ['order.hello', 'order.take', 'order.place', 'order.take', 'order.place', 'order.thanks'],
+    spoken: expect.arrayContaining(['What for?', 'Sorry, again?', 'Your rye is ordered, Dana.']),
+    slots: { name: 'Dana', loaf: 'rye' },
+    outcome: 'ordered',
+  });
 });

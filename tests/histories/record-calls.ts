@@ -3,7 +3,6 @@
  * a build. It adds only those that are missing, since an old one stands for calls that are in flight during an upgrade.
  */
 import { historyToJSON } from '@temporalio/common/proto-utils';
-import { untilClosed } from '../../adapters/temporal/workflows.js';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { readRun } from '../../adapters/temporal/call-runs.js';
@@ -12,6 +11,7 @@ import { DESK, NUMBERS, pressAtMenu, reachedMenu, startBackend } from '../calls/
 import { startTelnyx } from '../stand-ins/telnyx.js';
 import { browserCaller, finishedCall } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
+import { startSpokenCalls } from './spoken-calls.js';
 
 const FOLDER = 'tests/histories/calls';
 
@@ -67,20 +67,28 @@ const CALLS = {
 /** Workers name their machine, and failures their files. Neither matters to a replay. */
 const withoutMachine = (key: string, value: unknown) => (key === 'identity' || key === 'stackTrace' ? undefined : value);
 
+async function recordMissing({ client }, calls: Record<string, () => Promise<string>>) {
+  const missing = Object.entries(calls).filter(([name]) => !existsSync(`${FOLDER}/${name}.history.json`));
+  await Promise.all(
+    missing.map(async ([name, makeCall]) => {
+      const { record, events, handle, outcome } = await finishedCall({ client }, await makeCall());
+      const history = JSON.parse(historyToJSON((await readRun(client, handle.workflowId)).history), withoutMachine);
+      for (const event of history.events) delete event.workflowTaskScheduledEventAttributes?.taskQueue;
+      const lines = history.events.map((event) => JSON.stringify(event));
+      writeFileSync(`${FOLDER}/${name}.history.json`, `{"events":[\n${lines.join(',\n')}\n]}\n`);
+      writeFileSync(`${FOLDER}/${name}.journal.jsonl`, toJsonLines(record.journal));
+      writeFileSync(`${FOLDER}/${name}.trace.jsonl`, toJsonLines(events));
+      console.log(`${name}: ${outcome}, ${lines.length} events`);
+    }),
+  );
+}
+
 mkdirSync(FOLDER, { recursive: true });
-const missing = Object.entries(CALLS).filter(([name]) => !existsSync(`${FOLDER}/${name}.history.json`));
-await Promise.all(
-  missing.map(async ([name, makeCall]) => {
-    const { record, handle, outcome } = await finishedCall(stack, await makeCall());
-    await untilClosed(handle.result());
-    const history = JSON.parse(historyToJSON((await readRun(stack.client, handle.workflowId)).history), withoutMachine);
-    for (const event of history.events) delete event.workflowTaskScheduledEventAttributes?.taskQueue;
-    const lines = history.events.map((event) => JSON.stringify(event));
-    writeFileSync(`${FOLDER}/${name}.history.json`, `{"events":[\n${lines.join(',\n')}\n]}\n`);
-    writeFileSync(`${FOLDER}/${name}.journal.jsonl`, toJsonLines(record.journal));
-    console.log(`${name}: ${outcome}, ${lines.length} events`);
-  }),
-);
+await recordMissing(stack, CALLS);
 await telnyx.stop();
 await stack.stop();
 backend.stop();
+
+const spoken = await startSpokenCalls();
+await recordMissing(spoken.stack, spoken.calls);
+await spoken.stop();
