@@ -6,6 +6,11 @@ import { NODE_FLAGS } from './tests/support/node-flags.js';
 /** Where scripts/test-programs.mjs installs what the machine lacks. */
 const programs = fileURLToPath(new URL('./node_modules/.cache/riff/programs/bin', import.meta.url));
 
+/** These need no server, no speech model and no build. `npm run test:pure` runs them alone. */
+const PURE_FOLDERS = 'compile|engine|flows|line|talk|understanding';
+const NOT_PURE = ['compile/files', 'line/echo', 'talk/live', 'understanding/match-command'].map(
+  (name) => `tests/${name}.test.ts`,
+);
 /** These replace a module, which works only before it is first loaded. */
 const ISOLATED = ['tests/platform/temporal-binary.test.ts'];
 
@@ -17,14 +22,18 @@ export default defineConfig({
       {
         extends: true,
         test: {
-          name: 'shared',
-          include: ['tests/**/*.test.ts'],
+          name: 'integration',
+          include: [`tests/!(${PURE_FOLDERS})/**/*.test.ts`, ...NOT_PURE],
           exclude: [...ISOLATED, '**/node_modules/**'],
           isolate: false,
           globalSetup: 'tests/support/shared.ts',
         },
       },
       { extends: true, test: { name: 'isolated', include: ISOLATED } },
+      {
+        extends: true,
+        test: { name: 'pure', include: [`tests/@(${PURE_FOLDERS})/**/*.test.ts`], exclude: NOT_PURE, isolate: false },
+      },
     ],
     experimental: { fsModuleCache: true },
     execArgv: NODE_FLAGS,

@@ -20,12 +20,14 @@ export interface ServerOptions {
   /** Absent: no UI. */
   uiPort?: number;
   keywordAttributes: readonly string[];
+  /** More of the server's dynamic configuration, each written KEY=VALUE. */
+  dynamicConfig?: readonly string[];
 }
 
 export const databaseFile = (folder: string): string => join(folder, 'temporal.db');
 const logFile = (folder: string) => join(folder, 'server.log');
 
-function argumentsFor({ folder, port, uiPort, keywordAttributes }: ServerOptions): string[] {
+function argumentsFor({ folder, port, uiPort, keywordAttributes, dynamicConfig = [] }: ServerOptions): string[] {
   return [
     ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(port), '--db-filename', databaseFile(folder)],
     ...(uiPort === undefined ? ['--headless'] : ['--ui-port', String(uiPort)]),
@@ -42,6 +44,7 @@ function argumentsFor({ folder, port, uiPort, keywordAttributes }: ServerOptions
       '--dynamic-config-value',
       `history.${queue}ProcessorUpdateAckInterval="2s"`,
     ]),
+    ...dynamicConfig.flatMap((setting) => ['--dynamic-config-value', setting]),
     ...keywordAttributes.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
   ];
 }

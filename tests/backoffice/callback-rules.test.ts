@@ -90,6 +90,7 @@ describe('a callback', () => {
 
   test('never dials outside its hours or after its deadline, however long a line takes', async () => {
     const minutes = (max) => fc.integer({ min: 0, max }).map((count) => count * 60_000);
+    let dials = 0;
     const property = fc.asyncProperty(
       minutes(525_600),
       minutes(600),
@@ -99,10 +100,12 @@ describe('a callback', () => {
         const waits = [lineMs, 0, lineMs];
         const takeLine = (pass) => pass(waits.pop() ?? 0) && 'taken';
         const { dialled } = await callBack(at.toISOString(), { retry_after: '3h' }, ['busy'], { deadlineMs, takeLine });
+        dials += dialled.length;
         return dialled.every((ms) => isOpen(officeHours, zone, ms) && ms < at.getTime() + deadlineMs);
       },
     );
     await fc.assert(property, { seed: 6, numRuns: 60 });
+    expect(dials).toBeGreaterThan(30);
   });
 });
 

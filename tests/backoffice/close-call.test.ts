@@ -26,7 +26,9 @@ const UNFOLLOWED = 'Check a call that could not be followed to its end';
 test.for(['menu-and-tool', 'stream-restart-text-and-warm-transfer', 'lost-by-watchdog', 'outbound-voicemail'])(
   '%s, stopped at any event, ends with no job open and with its after_call',
   async (name) => {
-    for (const cut of await cutsOf(name)) {
+    const cuts = await cutsOf(name);
+    expect(cuts.length).toBeGreaterThan(10);
+    for (const cut of cuts) {
       const closed = closeCall(cut);
       const { state } = fold(closed.record);
       expect(state).toMatchObject({ phase: 'over', jobs: [], outcome: closed.outcome });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect } from 'vitest';
 import { inboundCallId } from '../../adapters/carriers/carrier.js';
 import { abandonedCalls } from '../../adapters/temporal/abandoned-calls.js';
 import { buildOf, currentBuild } from '../../adapters/temporal/builds.js';
@@ -9,6 +9,7 @@ import { startTelnyx } from '../stand-ins/telnyx.js';
 import { startBackend } from '../support/backend.js';
 import { browserCaller, eventually, finishedCall } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
+import { story } from '../support/story.js';
 
 const FLOW = `
 riff: 1
@@ -32,6 +33,7 @@ states:
 const SLOW_TEMPORAL_MS = 2500;
 
 // One story, in order: a gateway is replaced by its own build, then by the next, and that is rolled back.
+const inOrder = story();
 let [telnyx, backend, stack, queues, own, second, next, nextWorker] = [];
 
 beforeAll(async () => {
@@ -54,7 +56,7 @@ const saves = (id: string) => backend.requests.filter(({ json }) => json.call ==
 const untilCurrent = (build: string) =>
   eventually(async () => expect(await currentBuild(stack.client, queues)).toBe(build));
 
-test('a drain moves a call only once it is recorded, and asks the carrier for the new stream itself', async () => {
+inOrder('a drain moves a call only once it is recorded, and asks the carrier for the new stream itself', async () => {
   second = await stack.addGateway();
   telnyx.sendTo(stack.url);
   const leg = telnyx.callIn({ reconnects: false });
@@ -84,7 +86,7 @@ test('a drain moves a call only once it is recorded, and asks the carrier for th
   expect(asked === undefined || asked.eventTime.seconds * 1000 + asked.eventTime.nanos / 1e6 > streamedAt).toBe(true);
 });
 
-test('a gateway is not ready until its build has a worker, and only then gets the callbacks', async () => {
+inOrder('a gateway is not ready until its build has a worker, and only then gets the callbacks', async () => {
   next = await stack.addGateway('next');
   expect([await readiness(next), await currentBuild(stack.client, queues)]).toEqual(['no_worker', own]);
   nextWorker = await stack.addWorker('next');
@@ -92,7 +94,7 @@ test('a gateway is not ready until its build has a worker, and only then gets th
   expect(await readiness(next)).toBe('ready');
 });
 
-test("a call stays on its gateway's build, though its stream reconnects to another", async () => {
+inOrder("a call stays on its gateway's build, though its stream reconnects to another", async () => {
   const [old, young] = await Promise.all([
     browserCaller([second.url, next.url], 'desk'),
     browserCaller([next.url], 'desk'),
@@ -119,43 +121,46 @@ test("a call stays on its gateway's build, though its stream reconnects to anoth
   expect(await (await fetch(`${next.url}/metrics`)).text()).not.toMatch(/^riff_calls_claimed_total\{/m);
 });
 
-test('in a rollback the last gateway and worker of a build outlast its calls, and a dropped call is told so', async () => {
-  const [kept, cut] = await Promise.all([
-    browserCaller([next.url], 'desk'),
-    browserCaller([next.url, second.url], 'desk'),
-  ]);
-  await Promise.all([kept.listening(), cut.listening(), buildOfCall(kept.id), buildOfCall(cut.id)]);
-  const stopped: string[] = [];
-  const gatewayGone = next.gateway
-    .drain()
-    .then(next.stop)
-    .then(() => stopped.push('gateway'));
-  const workerGone = nextWorker
-    .drain()
-    .then(nextWorker.stop)
-    .then(() => stopped.push('worker'));
-  await untilCurrent(own);
+inOrder(
+  'in a rollback the last gateway and worker of a build outlast its calls, and a dropped call is told so',
+  async () => {
+    const [kept, cut] = await Promise.all([
+      browserCaller([next.url], 'desk'),
+      browserCaller([next.url, second.url], 'desk'),
+    ]);
+    await Promise.all([kept.listening(), cut.listening(), buildOfCall(kept.id), buildOfCall(cut.id)]);
+    const stopped: string[] = [];
+    const gatewayGone = next.gateway
+      .drain()
+      .then(next.stop)
+      .then(() => stopped.push('gateway'));
+    const workerGone = nextWorker
+      .drain()
+      .then(nextWorker.stop)
+      .then(() => stopped.push('worker'));
+    await untilCurrent(own);
 
-  cut.line.drop();
-  expect(await cut.ended()).toBe('lost');
-  expect(cut.messages.at(-2)).toEqual({ type: 'error', message: expect.stringContaining('Please call again') });
-  await handleOf(cut.id).terminate();
+    cut.line.drop();
+    expect(await cut.ended()).toBe('lost');
+    expect(cut.messages.at(-2)).toEqual({ type: 'error', message: expect.stringContaining('Please call again') });
+    await handleOf(cut.id).terminate();
 
-  await kept.press('1');
-  await kept.listening();
-  expect([stopped, kept.line.connections]).toEqual([[], 1]);
-  await kept.press('9');
-  expect([(await finishedCall(stack, kept.id)).spoken, saves(kept.id)]).toEqual([
-    expect.arrayContaining(['Saved.']),
-    1,
-  ]);
-  await Promise.all([gatewayGone, workerGone]);
-  expect(stopped).toEqual(['gateway', 'worker']);
-  const traced = await stack.client.workflow.getHandle(`trace-call-${kept.id}`).describe();
-  expect([traced.status.name, buildOf(traced, queues)]).toEqual(['COMPLETED', 'next']);
-});
+    await kept.press('1');
+    await kept.listening();
+    expect([stopped, kept.line.connections]).toEqual([[], 1]);
+    await kept.press('9');
+    expect([(await finishedCall(stack, kept.id)).spoken, saves(kept.id)]).toEqual([
+      expect.arrayContaining(['Saved.']),
+      1,
+    ]);
+    await Promise.all([gatewayGone, workerGone]);
+    expect(stopped).toEqual(['gateway', 'worker']);
+    const traced = await stack.client.workflow.getHandle(`trace-call-${kept.id}`).describe();
+    expect([traced.status.name, buildOf(traced, queues)]).toEqual(['COMPLETED', 'next']);
+  },
+);
 
-test('a call whose build has no worker is left to its gateway, and ended once that falls silent', async () => {
+inOrder('a call whose build has no worker is left to its gateway, and ended once that falls silent', async () => {
   const caller = await browserCaller([second.url], 'desk');
   await caller.listening();
   const { start } = await eventually(async () => (await readRun(stack.client, `call-${caller.id}`)).record);

@@ -137,15 +137,18 @@ after_call: [{ flow: ./sub.yaml }]`,
     maxLength: 3,
   });
   expect(planFrom(whole, files).name).toBe('test');
+  const compiled = new Set();
   const property = fc.property(edits, (changes) => {
     const text = changes.reduce((parts, [at, piece]) => parts.with(at, piece), pieces).join('');
     const { plan, problems } = compileText(text, files);
     expect(plan === undefined).toBe(problems.some(({ severity }) => severity === 'error'));
+    compiled.add(plan !== undefined);
     for (const { line } of problems) expect(line >= 1 && line <= text.split('\n').length).toBe(true);
     for (const [, to] of JSON.stringify(plan?.states ?? {}).matchAll(/"to":"([^"]*)"/g)) {
       expect(Object.keys(plan.states)).toContain(to);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 600 });
+  expect(compiled).toEqual(new Set([true, false]));
   expect(Object.keys(Object.prototype)).toEqual([]);
 });

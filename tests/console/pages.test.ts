@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { launchBrowser, newPage } from '../support/browser.js';
 import { browserCaller, eventually, finishedCall } from '../support/calls.js';
 import { riff } from '../support/riff.js';
@@ -56,6 +56,8 @@ beforeAll(async () => {
   ({ page, complaints } = await newPage(browser));
   [recorded] = await Promise.all([callLeaving(`=1+1 ${SCRIPT}`), open(`/#token=${stack.token}`)]);
 });
+
+afterEach(() => expect(complaints.splice(0)).toEqual([]));
 
 afterAll(async () => {
   await browser?.close();
@@ -285,6 +287,26 @@ test('a page says so when Riff does not answer, and recovers', async () => {
   await page.getByRole('link', { name: 'desk' }).waitFor();
 });
 
-test('no page broke the content security policy, threw, or asked another host', () => {
+test('no page breaks the content security policy, throws, or asks another host', async () => {
+  const pages = ['/', '/flows', '/flows/desk', '/calls', `/calls/${recorded}`, '/queue', '/quality'];
+  for (const path of pages) {
+    await open(path);
+    await page.getByRole('heading', { level: 1 }).waitFor();
+    await page.locator('.loading').first().waitFor({ state: 'detached' });
+  }
   expect(complaints).toEqual([]);
+
+  // That says something only if each of the three would be noticed.
+  await page.evaluate(() => {
+    setTimeout(() => {
+      throw new Error('Thrown on purpose.');
+    });
+    document.head.append(Object.assign(document.createElement('style'), { textContent: 'p { color: red }' }));
+  });
+  await eventually(() => expect(complaints.length).toBeGreaterThanOrEqual(2));
+  const elsewhere = stack.url.replace('127.0.0.1', 'localhost');
+  await page.route(`${elsewhere}/**`, (route) => route.fulfill({ body: 'Answered by the test.' }));
+  await page.goto(elsewhere);
+  const noticed = [/Thrown on purpose/, /Content Security Policy/, /Asked for http:..localhost/];
+  expect(complaints.splice(0)).toEqual(expect.arrayContaining(noticed.map((text) => expect.stringMatching(text))));
 });

@@ -6,8 +6,10 @@ import { startGemini } from '../stand-ins/gemini.js';
 import { crowdOf, DEMO_FLOW } from '../support/dreaming.js';
 import { riff } from '../support/riff.js';
 import { startStack } from '../support/stack.js';
+import { story } from '../support/story.js';
 import { writeFiles } from '../support/write-files.js';
 
+const inOrder = story();
 let stack;
 let gemini;
 let demo;
@@ -44,7 +46,7 @@ describe('riff demo', () => {
 });
 
 describe('riff promote', () => {
-  it('shows the diff and the evidence, and changes nothing without a yes', async () => {
+  inOrder('shows the diff and the evidence, and changes nothing without a yes', async () => {
     const { status, stdout } = await run(['promote', candidate('"invoice"').id], 'no\n');
     expect(stdout).toMatch(
       /turns saved per call.*Replay is evidence only.*\+ +aliases: \[bill, payment, invoice\] # Callers/s,
@@ -52,7 +54,7 @@ describe('riff promote', () => {
     expect([status, flowText(), await releases()]).toEqual([1, DEMO_FLOW, []]);
   });
 
-  it('puts the flow back when a scenario fails', async () => {
+  inOrder('puts the flow back when a scenario fails', async () => {
     const scenario =
       'schema: riff_stateful_scenario_v1\nflow: ..\nsteps: [{ call: [say:invoice], expect: { outcome: caller_hung_up } }]';
     writeFiles(join(stack.dataDir, 'demo'), { 'scenarios/unknown.yaml': scenario });
@@ -60,9 +62,9 @@ describe('riff promote', () => {
     rmSync(join(stack.dataDir, 'demo/scenarios'), { recursive: true });
     expect([status, stderr]).toEqual([1, expect.stringContaining('A scenario failed')]);
     expect([flowText(), (await releases()).map(({ version }) => version)]).toEqual([DEMO_FLOW, [demo.version]]);
-  }, 300_000);
+  });
 
-  it('tries a share of callers from the console, compares them, and then publishes to all', async () => {
+  inOrder('tries a share of callers from the console, compares them, and then publishes to all', async () => {
     const { id } = candidate('"invoice"');
     const trial = await (await stack.api(`/api/candidates/${id}/promote`, { share: 0.25, confirm: true })).json();
     expect(trial).toMatchObject({ status: 'canary', promotion: { from_version: demo.version, share: 0.25 } });
@@ -83,15 +85,15 @@ describe('riff promote', () => {
 
     expect((await json(['promote', id, '--yes'])).candidate.status).toBe('promoted');
     expect((await releases())[0]).toMatchObject({ action: 'publish', version: trial.promotion.version });
-  }, 300_000);
+  });
 
-  it('is undone by a rollback, in the files too', async () => {
+  inOrder('is undone by a rollback, in the files too', async () => {
     expect(await json(['rollback', 'simulated-shop'])).toMatchObject({ version: demo.version });
     expect(flowText()).toBe(DEMO_FLOW);
   });
 });
 
-it('dreams on a Schedule, and publishes nothing', async () => {
+inOrder('dreams on a Schedule, and publishes nothing', async () => {
   const before = await releases();
   const { schedule } = await json(['dream', demo.path, '--every', '1d']);
   const handle = stack.client.schedule.getHandle(schedule);
@@ -106,6 +108,7 @@ it('dreams on a Schedule, and publishes nothing', async () => {
 });
 
 describe('riff certify', () => {
+  const inTurn = story();
   const flow = `riff: 1
 name: sorting
 start: menu
@@ -142,7 +145,7 @@ states:
     gemini.onVerdict = ({ text }) => ({ json: { option: Number(/\d+/.exec(text)[0]) % 2 ? 'odd' : 'even' } });
   });
 
-  it('stops at its spending cap, and certifies nothing on so little', async () => {
+  inTurn('stops at its spending cap, and certifies nothing on so little', async () => {
     const { spending, certifications } = await json([
       ...args,
       '--models',
@@ -158,7 +161,7 @@ states:
     });
   });
 
-  it('writes the cheapest model that is no worse as a candidate, from authored cases', async () => {
+  inTurn('writes the cheapest model that is no worse as a candidate, from authored cases', async () => {
     const { certifications, candidates, spending } = await json([
       ...args,
       '--models',
@@ -173,7 +176,7 @@ states:
     expect(certifications[0].models[3].error).toContain('has no price');
     expect(candidates[0].diff).toContain('+    models: { classifier: gemini-2.5-flash-lite }');
     expect(spending.cached).toBeGreaterThan(0);
-  }, 300_000);
+  });
 
   it('names a bad case by its line', async () => {
     const { status, stderr } = await run(['certify', 'sorting.yaml', '--cases', 'bad.jsonl', '--state', 'menu']);

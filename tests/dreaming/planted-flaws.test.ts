@@ -9,6 +9,7 @@ import { loadCalls, splitByCaller } from '../../postflow/dreaming/recorded-calls
 import { qualityReport } from '../../postflow/quality/report.js';
 import { release } from '../../preflow/releases.js';
 import { crowdOf, DEMO_CAST, DEMO_FLOW, openLab } from '../support/dreaming.js';
+import { story } from '../support/story.js';
 
 const lab = openLab({ 'flow.yaml': DEMO_FLOW });
 const models = Object.keys(DEMO_CAST.models);
@@ -20,6 +21,7 @@ const promoter = {
     return (await release(releaseStore(lab.database), name, version)).version;
   },
 };
+const inOrder = story();
 let findings;
 const found = (words) => findings.candidates.find(({ title }) => title.includes(words));
 const planted = () => ['"invoice" mean billing', 'order_number: wait', 'use simulated/small'].map(found);
@@ -72,7 +74,7 @@ describe('500 simulated calls with three planted flaws', () => {
     expect(again.candidates[0].id).toBe(found('simulated/small').id);
   });
 
-  it.each([
+  inOrder.each([
     [
       'an alias that steals callers',
       'states: { menu: { options: { order: { aliases: [invoice] } } } }',
@@ -102,7 +104,7 @@ describe('500 simulated calls with three planted flaws', () => {
     expect((await tryPatch(`patch: { ${change} }`)).evidence).toMatchObject({ verdict, rests_on });
   });
 
-  it('tries a shadow branch without touching the flow, and counts earlier tries', async () => {
+  inOrder('tries a shadow branch without touching the flow, and counts earlier tries', async () => {
     const candidate = await tryPatch(`title: Ask for a postcode first
 shadow: true
 patch:

@@ -2,16 +2,18 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect } from 'vitest';
 import { isEmbeddedRunning } from '../../adapters/temporal/embedded.js';
 import { eventually } from '../support/calls.js';
 import { riff, spawnRiff } from '../support/riff.js';
+import { story } from '../support/story.js';
 
 // One story, in order, because each start costs seconds: a new project, its first call, edits, a crash, Ctrl-C.
 const cwd = mkdtempSync(join(tmpdir(), 'riff-dev-'));
 const dataDir = join(cwd, '.riff');
 const flowFile = join(cwd, 'flow.yaml');
 const started = [];
+const inOrder = story();
 let dev;
 let second;
 
@@ -38,7 +40,7 @@ afterAll(async () => {
   rmSync(cwd, { recursive: true, force: true });
 });
 
-test('a new project passes its check and takes a call, untouched and with nothing installed in it', async () => {
+inOrder('a new project passes its check and takes a call, untouched and with nothing installed in it', async () => {
   expect((await riff(['init'], { cwd })).status).toBe(0);
   expect(JSON.parse((await riff(['check', '.', '--json'], { cwd })).stdout)).toEqual({ problems: [] });
   dev = await startDev();
@@ -55,7 +57,7 @@ test('a new project passes its check and takes a call, untouched and with nothin
   });
 });
 
-test('an edit is reloaded, and an invalid one prints its problems and changes nothing', async () => {
+inOrder('an edit is reloaded, and an invalid one prints its problems and changes nothing', async () => {
   const good = readFileSync(flowFile, 'utf8');
   writeFileSync(flowFile, good.replace('say: Goodbye.', 'say: Farewell.'));
   const [, version] = await dev.waitFor(/Reloaded front-desk, version (\w+): \d+ fixed sentences, 1 rendered now/);
@@ -68,18 +70,18 @@ test('an edit is reloaded, and an invalid one prints its problems and changes no
   await dev.waitFor(new RegExp(`back at version ${version}`));
 });
 
-test('a port that is taken is reported at once', async () => {
+inOrder('a port that is taken is reported at once', async () => {
   const { status, stderr } = await riff(['dev', '--port', new URL(dev.url).port], { cwd });
   expect([status, stderr]).toEqual([1, expect.stringMatching(/^Port \d+ is in use.*--port\.\n$/)]);
 });
 
-test('a Temporal server that dies is started again at its address', async () => {
+inOrder('a Temporal server that dies is started again at its address', async () => {
   const killed = serverPid();
   process.kill(killed, 'SIGKILL');
   await eventually(async () => expect((await fetch(dev.uiUrl)).status === 200 && serverPid() !== killed).toBe(true));
 });
 
-test('after kill -9, two starts at once share the orphaned server, and render nothing again', async () => {
+inOrder('after kill -9, two starts at once share the orphaned server, and render nothing again', async () => {
   const orphan = serverPid();
   process.kill(-dev.pid, 'SIGKILL');
   await dev.finished;
@@ -90,7 +92,7 @@ test('after kill -9, two starts at once share the orphaned server, and render no
   expect(dev.printed.stderr).toContain('0 rendered now');
 });
 
-test('Ctrl-C in one leaves the other running, and in the last leaves no process', async () => {
+inOrder('Ctrl-C in one leaves the other running, and in the last leaves no process', async () => {
   expect((await dev.pressCtrlC()).status).toBe(0);
   expect(isGroupGone(dev)).toBe(true);
   expect((await fetch(`${second.url}/readyz`)).status).toBe(200);

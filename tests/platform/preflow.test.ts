@@ -20,6 +20,7 @@ import { startBackend } from '../support/backend.js';
 import { browserCaller, eventually, finishedCall } from '../support/calls.js';
 import { scratchFolder } from '../support/folders.js';
 import { startStack } from '../support/stack.js';
+import { story } from '../support/story.js';
 import { writeFiles } from '../support/write-files.js';
 
 const NEWS = `
@@ -57,6 +58,7 @@ states:
   [`${name}/word.ts`]: `export const word: string = '${word}';`,
 });
 
+const inOrder = story();
 let stack;
 let feed;
 let catalog;
@@ -128,29 +130,32 @@ test('the option table says what each key plays, and how old it is', async () =>
   });
 });
 
-test('a Schedule swaps in new content, with its audio already in memory', async () => {
+inOrder('a Schedule swaps in new content, with its audio already in memory', async () => {
   feed.answer = headline('Second story.');
   await eventually(async () => expect(await newsNow()).toBe('Second story.'));
   const { clips } = await stack.context.speech();
   expect(clips.peek({ text: 'Second story.' }, 'PCMA', '')?.length).toBeGreaterThan(4000);
 });
 
-test('slow work on the call: while a source hangs, a call plays the last good audio and fetches nothing', async () => {
-  let answerNow;
-  const released = new Promise((resolve) => {
-    answerNow = resolve;
-  });
-  const asked = feed.requests.length;
-  feed.answer = () => released;
-  await eventually(() => expect(feed.requests.length).toBeGreaterThan(asked));
-  const { spoken, record } = await callAndPress('news', '1');
-  answerNow([200, { headline: 'Second story.' }]);
-  expect(spoken).toEqual(['Menu.', 'Second story.', 'Bye.']);
-  expect(record.journal.flatMap(({ played }) => played ?? []).map(({ source }) => source)).not.toContain('live');
-  expect(record.journal.map(({ type }) => type)).not.toContain('result');
-});
+inOrder(
+  'slow work on the call: while a source hangs, a call plays the last good audio and fetches nothing',
+  async () => {
+    let answerNow;
+    const released = new Promise((resolve) => {
+      answerNow = resolve;
+    });
+    const asked = feed.requests.length;
+    feed.answer = () => released;
+    await eventually(() => expect(feed.requests.length).toBeGreaterThan(asked));
+    const { spoken, record } = await callAndPress('news', '1');
+    answerNow([200, { headline: 'Second story.' }]);
+    expect(spoken).toEqual(['Menu.', 'Second story.', 'Bye.']);
+    expect(record.journal.flatMap(({ played }) => played ?? []).map(({ source }) => source)).not.toContain('live');
+    expect(record.journal.map(({ type }) => type)).not.toContain('result');
+  },
+);
 
-test.each([
+inOrder.each([
   ['an error', () => [404, 'the feed is gone'], 'the feed is gone'],
   ['no words', headline(' '), 'no words'],
   ['an endless text', headline('word '.repeat(5000)), 'limit is 10000'],
@@ -161,7 +166,7 @@ test.each([
   expect(await (await stack.context.releases()).current()).toEqual([]);
 });
 
-test('with a payload key, no history holds words, content or the reason for a failure', async () => {
+inOrder('with a payload key, no history holds words, content or the reason for a failure', async () => {
   const failures = [];
   for await (const { workflowId, runId, status } of stack.client.workflow.list()) {
     const history = await stack.client.workflow.getHandle(workflowId, runId).fetchHistory();
@@ -192,7 +197,7 @@ test('a live call keeps its version, tools included, and an invalid edit leaves 
   expect(listed.problems).toContainEqual(expect.objectContaining({ severity: 'error', line: 3 }));
 });
 
-test('a published version answers with its files gone, and a rollback brings back the one before', async () => {
+inOrder('a published version answers with its files gone, and a rollback brings back the one before', async () => {
   feed.answer = headline('Third story.');
   const path = join(stack.folder, 'shop');
   writeFiles(stack.folder, desk('shop', 'one'));
@@ -248,7 +253,7 @@ test('a worker stops although an activity ignores cancellation, and another work
   expect(await run.result().finally(second.stop)).toMatchObject({ sentences: 0 });
 });
 
-test('a gateway whose database has gone keeps answering with what it has', async () => {
+inOrder('a gateway whose database has gone keeps answering with what it has', async () => {
   const database = openDatabase({ dataDir: stack.dataDir });
   const [versions, { clips }] = [await stack.context.versions(), await stack.context.speech()];
   const parts = { versions, clips, config: {}, logger: silentLogger, numbers: { '+12025550100': 'other' } };

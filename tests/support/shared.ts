@@ -1,9 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 
+/** By default a task queue has four, which forward to each other. That is a tenth of a small server's work. */
+const ONE_PARTITION = ['Read', 'Write'].map((use) => `matching.numTaskqueue${use}Partitions=1`);
+
 /** What a whole run of the tests shares. Each gives plain data that says where it is, and may have a `stop`. */
 const PARTS = {
-  temporal: async () => (await import('./temporal-server.js')).startTemporalServer(),
+  temporal: async () => (await import('./temporal-server.js')).startTemporalServer(ONE_PARTITION),
   postgres: async () => (await import('./postgres.js')).startPostgres(),
   stockClips: async () => (await import('./stock-clips.js')).renderStockClips(),
 };

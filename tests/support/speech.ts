@@ -9,6 +9,7 @@ import { createSpeech } from '../../adapters/speech/speech.js';
 import { openSpeechThreads } from '../../adapters/speech/threads/threads.js';
 import { modelApisConfigShape, modelSetup } from '../../cli/model-apis.js';
 import type { Expectation, Listen } from '../../engine/call/listening.js';
+import { sharedSpeechThreads } from './speech-threads.js';
 
 /** `settings` is part of a riff.yaml. */
 export const setupFrom = (settings = {}, env = {}) => modelSetup(z.object(modelApisConfigShape).parse(settings), env);
@@ -17,11 +18,12 @@ export const setupFrom = (settings = {}, env = {}) => modelSetup(z.object(modelA
 export function openSpeech({ settings = {}, shared = '', hosted = {} } = {}) {
   const folder = shared || mkdtempSync(join(tmpdir(), 'riff-speech-'));
   const blobs = openBlobs({ dataDir: folder });
-  const threads = openSpeechThreads({ recognisers: 1, logger: silentLogger });
+  const common = sharedSpeechThreads();
+  const threads = common ?? openSpeechThreads({ recognisers: 1, logger: silentLogger });
   const parts = { hosted, threads, blobs, folderOf: () => folder, logger: silentLogger };
   const speech = createSpeech({ ...parts, settings: setupFrom(settings).settings.speech });
   async function close() {
-    await threads.close();
+    if (!common) await threads.close();
     if (!shared) rmSync(folder, { recursive: true, force: true });
   }
   return { ...speech, folder, blobs, close };

@@ -9,6 +9,7 @@ import { listen } from '../../cli/services/http.js';
 import { startWorker } from '../../cli/services/worker.js';
 import { findFlows } from '../../preflow/flow-files.js';
 import { projectFolder } from './project-folder.js';
+import { stackSpeechThreads } from './speech-threads.js';
 import { ownTemporal, sharedTemporal } from './temporal.js';
 
 export interface StackOptions {
@@ -49,7 +50,7 @@ export async function startStack(options: StackOptions = {}) {
   /** Each part has a context of its own, as each process would. */
   function newContext(moreEnv = {}) {
     const config = loadConfig({ dataDir, file: join(folder, 'riff.yaml'), env: { ...env, ...moreEnv } });
-    contexts.push(createContext(config, logger));
+    contexts.push(createContext(config, logger, { speechThreads: stackSpeechThreads() }));
     return contexts.at(-1);
   }
 

@@ -11,14 +11,14 @@ import { killWithThisProcess } from './orphans.js';
 export const KEYWORDS = Object.values(SEARCH_ATTRIBUTES).map((key) => key.name);
 
 /** A real Temporal server on disk, which can be killed, frozen and restarted. */
-export async function startTemporalServer() {
+export async function startTemporalServer(dynamicConfig: string[] = []) {
   const folder = mkdtempSync(join(tmpdir(), 'riff-temporal-'));
   const [binary, port] = [await temporalBinary(process.env), await freePort()];
   let pid = 0;
   let guard: ChildProcess;
 
   async function start() {
-    pid = await spawnServer({ binary, folder, port, keywordAttributes: KEYWORDS });
+    pid = await spawnServer({ binary, folder, port, keywordAttributes: KEYWORDS, dynamicConfig });
     guard = killWithThisProcess(pid);
     await waitUntilServing(pid, folder, port);
   }

@@ -103,15 +103,18 @@ describe('lint', () => {
       '',
       ...pieces,
     );
+    const compiled = new Set();
     const property = fc.property(fc.array(fc.tuple(fc.nat(pieces.length - 1), junk), { maxLength: 3 }), (changes) => {
       const { plan, problems } = compileText(
         changes.reduce((parts, [at, piece]) => parts.with(at, piece), pieces).join(''),
       );
       expect(plan === undefined).toBe(problems.some(({ severity }) => severity === 'error'));
+      compiled.add(plan !== undefined);
       for (const [, to] of JSON.stringify(plan?.states ?? {}).matchAll(/"to":"([^"]*)"/g))
         expect(Object.keys(plan.states)).toContain(to);
     });
     fc.assert(property, { seed: 1, numRuns: 200 });
+    expect(compiled).toEqual(new Set([true, false]));
   });
 });
 

@@ -178,6 +178,7 @@ it('gives the recogniser only phrases that it understands as labelled', () => {
   const { entries } = vocabulary(menu);
   expect(entries).toHaveLength(9);
   for (const { label, phrases } of entries) {
+    expect(phrases).not.toEqual([]);
     for (const phrase of phrases)
       expect(hear(menu, phrase)).toMatchObject({ kind: label.split(':')[0], name: label.split(':')[1] });
   }

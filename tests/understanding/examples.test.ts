@@ -56,14 +56,18 @@ it('gives a well-formed meaning for any words at any kind of question', () => {
   const slots = Object.fromEntries(Object.keys(shapes).map((type) => [`a_${type}`, { type }]));
   const listens = Object.keys(slots).map((first) => listenToSlots({ [first]: slots[first], ...slots }));
   const utterances = fc.array(fc.constantFrom(...words), { maxLength: 9 }).map((some) => some.join(' '));
+  const filled = new Set();
   fc.assert(
     fc.property(fc.constantFrom(airline, ...listens), utterances, utterances, (listen, one, two) => {
       for (const meaning of [hear(listen, one), hear(listen, one, two), hear(listen, one, 'pause')]) {
-        for (const [slot, value] of Object.entries(meaning.values ?? {}))
+        for (const [slot, value] of Object.entries(meaning.values ?? {})) {
           expect(String(value)).toMatch(shapes[slot.slice(2)]);
+          filled.add(slot);
+        }
         expect(meaning.reason ?? '').not.toMatch(/NaN|undefined/);
       }
     }),
     { seed: 4, numRuns: 1500 },
   );
+  expect(filled.size).toBeGreaterThanOrEqual(5);
 });

@@ -70,7 +70,8 @@ test('finished calls, by key, by voice and of a Playbook, show what that release
 
 test('their histories give the inputs that were archived, a result after the hang-up included', async () => {
   const inputs = ({ journal }) => journal.map(({ reached, ...input }) => input);
-  for (const { id } of Object.values(recorded.calls)) {
+  for (const kind of ['finished', 'spoken', 'playbook', 'late']) {
+    const { id } = recorded.calls[kind];
     const archived = JSON.parse(read(`calls/${id}/record.json`));
     expect(inputs(await replayRecord(read(`calls/${id}/history.json`)))).toEqual(inputs(archived));
   }
