@@ -1,9 +1,12 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { webAddressFrom } from '../adapters/carriers/config.js';
+import { dialPolicyOf, webAddressFrom } from '../adapters/carriers/config.js';
 import { LOG_LEVELS } from '../adapters/logger.js';
 import { UsageError, UserError } from '../adapters/user-error.js';
 import { formatProblem, hasErrors, sortProblems } from '../engine/compile/problem.js';
+import type { Models } from '../engine/plan/plan.js';
+import type { LoadOptions } from '../preflow/flow-files.js';
+import { CARRIERS } from './carriers.js';
 import { note } from './output.js';
 import { defaultSettings, type ProjectSettings, parseProjectFile } from './project-file.js';
 
@@ -93,3 +96,15 @@ export function loadConfig(options: ConfigOptions): Config {
     publicUrl: webAddressFrom(env, 'RIFF_PUBLIC_URL'),
   };
 }
+
+/** The project's level of the model cascade. Every command must compile with it, or versions would not agree. */
+export function projectModels({ models: { classifier, director, talker } }: Config): Models {
+  return { classifier, director, talker };
+}
+
+/** How a flow is compiled when callers are going to hear it. */
+export const forCallers = (project: Config): LoadOptions => ({
+  models: projectModels(project),
+  config: project.config,
+  dialPolicy: dialPolicyOf(CARRIERS, project),
+});

@@ -5,9 +5,10 @@ import { messageOf, UserError } from '../adapters/user-error.js';
 import { formatProblem, type Problem } from '../engine/compile/problem.js';
 import { findFlows, type LoadedFlow, loadFlow } from '../preflow/flow-files.js';
 import { contentSchedules } from '../preflow/schedules.js';
+import { forCallers } from './config.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
-import { describePreflow, forCallers, prepareFlow } from './preflow.js';
+import { describePreflow, prepareFlow } from './preflow.js';
 import { findRunning } from './running.js';
 import { repeat } from './services/repeat.js';
 

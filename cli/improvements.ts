@@ -4,8 +4,8 @@ import { UserError } from '../adapters/user-error.js';
 import { openCandidates, withoutFiles } from '../postflow/dreaming/candidates.js';
 import { dismiss, review } from '../postflow/dreaming/promote.js';
 import type { Improvements } from '../postflow/dreaming/types.js';
+import { projectModels } from './config.js';
 import type { Context } from './context.js';
-import { projectModels } from './preflow.js';
 
 /** Scenarios, and pre-flow for a changed prompt. */
 const PROMOTE_TIMEOUT_MS = 15 * 60_000;
@@ -34,7 +34,7 @@ function promoteApart({ config, dataDir }: Context, id: string, share: number | 
 }
 
 export function openImprovements(context: Context): Improvements {
-  const stores = async () => ({ database: await context.database(), blobs: await context.blobs() });
+  const stores = context.storage;
   const candidates = async () => openCandidates(await context.database());
   /** Two promotions at once would each publish the other's half-checked edit. */
   let turn: Promise<unknown> = Promise.resolve();

@@ -2,13 +2,22 @@ import { existsSync, rmSync } from 'node:fs';
 import { DamageError } from '../adapters/damage.js';
 import { findings } from '../adapters/database/findings.js';
 import { keyIdOf } from '../adapters/keyring.js';
+import type { Logger } from '../adapters/logger.js';
 import { isEmptyFile, secretFile } from '../adapters/secret-file.js';
 import { probeTemporal } from '../adapters/temporal/client.js';
 import { openVault, vaultKeyFile } from '../adapters/vault.js';
+import type { Storage } from '../postflow/archive/files.js';
 import { type KeyNeed, neededByArchives, neededByRetries, neededByWorkflows } from '../postflow/storage/keys-needed.js';
 import type { Config } from './config.js';
-import type { Context } from './context.js';
 import { countOf } from './output.js';
+import type { Temporal } from './temporal.js';
+
+interface Context {
+  config: Config;
+  logger: Logger;
+  storage(): Promise<Storage>;
+  temporal(): Promise<Temporal>;
+}
 
 const FILE = 'vault.key';
 const VARIABLE = 'RIFF_PAYLOAD_KEY';

@@ -4,14 +4,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowFailedError, type WorkflowHandle } from '@temporalio/client';
 import { rootCause } from '@temporalio/common';
-import { dialPolicyOf } from '../adapters/carriers/config.js';
 import { UserError } from '../adapters/user-error.js';
 import { formatProblem } from '../engine/compile/problem.js';
-import type { Models, Plan } from '../engine/plan/plan.js';
-import { type LoadedFlow, type LoadOptions, loadFlow, requireFlow } from '../preflow/flow-files.js';
+import type { Plan } from '../engine/plan/plan.js';
+import { type LoadedFlow, loadFlow, requireFlow } from '../preflow/flow-files.js';
 import { type Prepared, type prepare, prepareProgressQuery } from '../workflows/prepare.js';
-import { CARRIERS } from './carriers.js';
-import type { Config } from './config.js';
+import { forCallers, projectModels } from './config.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
 import { type ReportProgress, withProgress } from './progress.js';
@@ -22,19 +20,6 @@ export type CompiledFlow = LoadedFlow & { plan: Plan };
 const ASK_PROGRESS_EVERY_MS = 400;
 /** Enough for the largest flow in a hosted voice. */
 const PREPARE_TIMEOUT = '2h';
-export const COMMAND_WAITS_FOR_TEMPORAL_MS = 10_000;
-
-/** The project's level of the model cascade. Every command must compile with it, or versions would not agree. */
-export function projectModels({ models: { classifier, director, talker } }: Config): Models {
-  return { classifier, director, talker };
-}
-
-/** How a flow is compiled when callers are going to hear it. */
-export const forCallers = (project: Config): LoadOptions => ({
-  models: projectModels(project),
-  config: project.config,
-  dialPolicy: dialPolicyOf(CARRIERS, project),
-});
 
 /** The flow at a FLOW argument. Its warnings are printed, and an error ends the command. */
 export async function compileFlow(context: Context, path: string): Promise<CompiledFlow> {
@@ -91,7 +76,7 @@ export async function prepareFlow(context: Context, flow: CompiledFlow, taskQueu
 /** A queue with a worker on it: a running `dev`'s, else one that this command serves, and that takes no one else's work. */
 export async function queueForPreflow(context: Context): Promise<string> {
   const temporal = await context.temporal();
-  await reachTemporal(temporal, context.logger, COMMAND_WAITS_FOR_TEMPORAL_MS);
+  await reachTemporal(temporal, context.logger);
   if ((await context.running())?.command === 'dev') return temporal.queues.background;
   const background = `${temporal.queues.name}-prepare-${randomUUID().slice(0, 8)}`;
   const { runWorkers } = await import('./services/worker.js');

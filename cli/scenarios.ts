@@ -5,8 +5,8 @@ import { readScenario, type Scenario } from '../simulator/scenarios/file.js';
 import { findScenarios } from '../simulator/scenarios/find.js';
 import { failuresOf, qualityOf } from '../simulator/scenarios/quality.js';
 import { runScenario, type ScenarioResult } from '../simulator/scenarios/run.js';
+import { forCallers } from './config.js';
 import type { Context } from './context.js';
-import { forCallers } from './preflow.js';
 import { modelsOnDemand } from './sim/models.js';
 
 export function runInProject(context: Context, scenario: Scenario): Promise<ScenarioResult> {

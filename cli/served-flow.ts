@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { requireFlow } from '../preflow/flow-files.js';
+import { forCallers } from './config.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
-import { COMMAND_WAITS_FOR_TEMPORAL_MS, forCallers, prepareFlow, queueForPreflow } from './preflow.js';
+import { prepareFlow, queueForPreflow } from './preflow.js';
 import { withProgress } from './progress.js';
 import { reachTemporal } from './temporal.js';
 
@@ -24,7 +25,7 @@ async function startOwnStack(context: Context): Promise<Omit<ServedForCall, 'ref
   const listening = await listen({ port: 0, host: '127.0.0.1' });
   context.defer(listening.close);
   (await context.speech()).warm().catch(() => {});
-  await reachTemporal(await context.temporal(), context.logger, COMMAND_WAITS_FOR_TEMPORAL_MS);
+  await reachTemporal(await context.temporal(), context.logger);
   await withProgress('Starting the worker', () => superviseWorker(context));
   const { open } = await startGateway(context, listening);
   await withProgress('Loading the speech models', () => open());

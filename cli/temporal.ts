@@ -30,6 +30,8 @@ export interface Temporal {
   close(): Promise<void>;
 }
 
+const COMMAND_WAIT_MS = 10_000;
+
 export const KEYWORD_ATTRIBUTES = Object.values(SEARCH_ATTRIBUTES).map((key) => key.name);
 
 /** Processes that share no database must share no tasks, so each data folder on a shared server has its own queues. */
@@ -87,7 +89,7 @@ export async function openTemporal(config: Config, logger: Logger, blobs: Blobs)
 }
 
 /** Waits for a server that Riff does not run, and gives it the search attributes that calls are started with. */
-export async function reachTemporal(temporal: Temporal, logger: Logger, timeoutMs: number): Promise<void> {
+export async function reachTemporal(temporal: Temporal, logger: Logger, timeoutMs = COMMAND_WAIT_MS): Promise<void> {
   if (temporal.isEmbedded) return;
   const { address, namespace } = temporal.settings;
   try {

@@ -1,7 +1,8 @@
-import { Argument, type Command } from 'commander';
 import { UsageError } from '../../adapters/user-error.js';
 import type { Command as Order } from '../../engine/machine/commands.js';
-import { printJson } from '../output.js';
+import { sendCommand } from '../../gateway/control.js';
+import type { Context } from '../context.js';
+import type { Report } from '../output.js';
 
 function orderOf(action: Order['action'], name: string | undefined): Order {
   if (action === 'end' && name === undefined) return { action };
@@ -10,28 +11,10 @@ function orderOf(action: Order['action'], name: string | undefined): Order {
   return action === 'redirect' ? { action, to: name } : { action, name };
 }
 
-export function register(program: Command): void {
-  program
-    .command('control')
-    .description('end a live call, send it to another state, or raise an event in it')
-    .argument('<call>', "a live call's id")
-    .addArgument(new Argument('<action>').choices(['end', 'redirect', 'event']))
-    .argument('[name]', 'the state or the event')
-    .option('--json', 'print { id, state, outcome }')
-    .action(async (call: string, action: Order['action'], name: string | undefined, options, command: Command) => {
-      const order = orderOf(action, name);
-      const id = call.replace(/^call-/, '');
-      const [{ withContext }, { sendCommand }] = await Promise.all([
-        import('../context.js'),
-        import('../../gateway/control.js'),
-      ]);
-      await withContext(command, async (context) => {
-        const reply = await sendCommand((await context.temporal()).client, id, order);
-        if (options.json) printJson({ id, ...reply });
-        else
-          process.stdout.write(
-            reply.outcome ? `The call is ending as ${reply.outcome}.\n` : `The call is in ${reply.state}.\n`,
-          );
-      });
-    });
+export async function run(context: Context, call: string, action: Order['action'], name?: string): Promise<Report> {
+  const order = orderOf(action, name);
+  const id = call.replace(/^call-/, '');
+  const reply = await sendCommand((await context.temporal()).client, id, order);
+  const text = reply.outcome ? `The call is ending as ${reply.outcome}.` : `The call is in ${reply.state}.`;
+  return { json: { id, ...reply }, text };
 }

@@ -1,59 +1,100 @@
-import type { Command } from 'commander';
+import { ScheduleNotFoundError } from '@temporalio/client';
+import type { DreamRequest } from '../../activities/types.js';
 import { UsageError } from '../../adapters/user-error.js';
-import { type Context, withContext } from '../context.js';
-import { type StudyOptions, withStudyOptions } from '../dreaming/options.js';
+import { suggest } from '../../engine/compile/problem.js';
+import type { ModelRole } from '../../engine/plan/plan.js';
+import { parseDuration } from '../../engine/time/duration.js';
+import { authoredCases } from '../../postflow/dreaming/cases.js';
+import { certifyFlow, dream } from '../../postflow/dreaming/dream.js';
+import { readPatch } from '../../postflow/dreaming/patch-file.js';
+import { requireFlow } from '../../preflow/flow-files.js';
+import type { Context } from '../context.js';
+import { openStudy, type StudyOptions } from '../dreaming/study.js';
 import { describeFindings } from '../dreaming/wording.js';
-import { printJson } from '../output.js';
+import type { Report } from '../output.js';
 import { withProgress } from '../progress.js';
+import { reachTemporal } from '../temporal.js';
 
-type Options = StudyOptions & { patch?: string[]; every?: string };
+/** Each run reads every call again, and may spend up to its cap. */
+const SHORTEST_INTERVAL_MS = 60_000;
 
-async function schedule(context: Context, path: string, every: string, json: boolean | undefined): Promise<void> {
-  const [{ scheduleDreams }, { requireFlow }] = await Promise.all([
-    import('../dreaming/schedule.js'),
-    import('../../preflow/flow-files.js'),
-  ]);
+/** Makes, replaces or (with `off`) removes a flow's one dreaming Schedule. Gives its id. */
+async function scheduleDreams(context: Context, request: DreamRequest, every: string): Promise<string> {
+  const intervalMs = parseDuration(every) ?? 0;
+  if (every !== 'off' && intervalMs < SHORTEST_INTERVAL_MS)
+    throw new UsageError('--every takes a duration of a minute or more, such as 1d, or "off".');
+  const temporal = await context.temporal();
+  await reachTemporal(temporal, context.logger);
+  const { client, queues } = temporal;
+  const scheduleId = `dream:${queues.background}:${request.flow}`;
+  await client.schedule
+    .getHandle(scheduleId)
+    .delete()
+    .catch((error: unknown) => {
+      if (!(error instanceof ScheduleNotFoundError)) throw error;
+    });
+  if (every === 'off') return scheduleId;
+  await client.schedule.create({
+    scheduleId,
+    spec: { intervals: [{ every: intervalMs }] },
+    policies: { overlap: 'SKIP', catchupWindow: intervalMs },
+    state: { triggerImmediately: true },
+    action: {
+      type: 'startWorkflow',
+      workflowType: 'dream',
+      workflowId: `dream-${request.flow}`,
+      taskQueue: queues.background,
+      args: [request],
+      workflowExecutionTimeout: '3h',
+      staticSummary: `Dream about ${request.flow}`,
+    },
+  });
+  return scheduleId;
+}
+
+async function schedule(context: Context, path: string, every: string): Promise<Report> {
   const { plan, file } = await requireFlow(path, { checkTools: false });
   const id = await scheduleDreams(context, { flow: plan.name, path: file }, every);
-  if (json) return printJson({ flow: plan.name, schedule: id, every });
   const when = `will be studied now and every ${every}, whenever a worker is running. "riff promote" lists what is found`;
-  process.stdout.write(`${plan.name} ${every === 'off' ? 'is no longer studied on a schedule' : when}.\n`);
+  const text = `${plan.name} ${every === 'off' ? 'is no longer studied on a schedule' : when}.`;
+  return { json: { flow: plan.name, schedule: id, every }, text };
 }
 
-async function run(context: Context, path: string, options: Options): Promise<void> {
-  const { every, json, ...others } = options;
+export async function run(
+  context: Context,
+  path: string,
+  options: StudyOptions & { patch?: string[]; every?: string },
+): Promise<Report> {
+  const { every, patch = [] } = options;
   if (every !== undefined) {
-    if (Object.keys(others).some((name) => name !== 'data' && name !== 'config')) {
-      throw new UsageError(
-        'A scheduled run takes its settings from "dreaming" in riff.yaml, so --every takes no other options.',
-      );
-    }
-    return schedule(context, path, every, json);
+    if (Object.keys(options).every((name) => name === 'every' || name === 'json'))
+      return schedule(context, path, every);
+    throw new UsageError(
+      'A scheduled run takes its settings from "dreaming" in riff.yaml, so --every takes no other options.',
+    );
   }
-  const [{ openStudy }, { dream }, { readPatch }] = await Promise.all([
-    import('../dreaming/study.js'),
-    import('../../postflow/dreaming/dream.js'),
-    import('../../postflow/dreaming/patch-file.js'),
-  ]);
   const study = await openStudy(context, path, options);
-  const own = (options.patch ?? []).map((file) => readPatch(file, study.source));
+  const own = patch.map((file) => readPatch(file, study.source));
   const findings = await withProgress('Testing candidates', (onProgress) => dream({ ...study, onProgress }, own));
-  if (json) printJson(findings);
-  else process.stdout.write(describeFindings(findings));
+  return { json: findings, text: describeFindings(findings) };
 }
 
-export function register(program: Command): void {
-  withStudyOptions(
-    program.command('dream').description('propose changes to a flow from its recorded calls, and test them'),
-  )
-    .option('--patch <file>', 'test your own patch instead; may be repeated', (file, earlier: string[] = []) => [
-      ...earlier,
-      file,
-    ])
-    .option('--writer <model>', 'a model to reword the questions that callers stumble on')
-    .option('--judge <model>', 'a model to score the tone of reworded questions')
-    .option('--every <duration>', 'run on a Temporal Schedule, such as 1d; "off" removes it')
-    .action((path: string, options: Options, command: Command) =>
-      withContext(command, (context) => run(context, path, options)),
-    );
+export async function certify(
+  context: Context,
+  path: string,
+  options: StudyOptions & { cases?: string; state?: string; role?: ModelRole },
+): Promise<Report> {
+  const study = await openStudy(context, path, options);
+  const { plan } = study.source;
+  const { state, cases } = options;
+  if (state !== undefined && !Object.hasOwn(plan.states, state))
+    throw new UsageError(`There is no state "${state}". ${suggest(state, Object.keys(plan.states))}`);
+  const authored = cases === undefined ? [] : authoredCases(cases, plan, state);
+  const findings = await withProgress('Running cases', (onProgress) =>
+    certifyFlow({ ...study, onProgress }, authored, options),
+  );
+  if (study.settings.models.length === 0)
+    findings.notes.push('Name the models to try with --models, or under "dreaming" in riff.yaml.');
+  const failed = findings.certifications.some(({ models }) => models[0]?.status === 'failed');
+  return { json: findings, text: describeFindings(findings), failed };
 }

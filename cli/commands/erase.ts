@@ -1,14 +1,17 @@
-import type { Command } from 'commander';
+import { requireNumber } from '../../adapters/database/do-not-call.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { isCallId } from '../../postflow/archive/files.js';
 import type { Erasure } from '../../postflow/privacy/erase.js';
-import { countOf, printJson, someOf } from '../output.js';
+import { erase } from '../../postflow/privacy/erase.js';
+import type { Context } from '../context.js';
+import { countOf, type Lines, type Report, someOf } from '../output.js';
+import { withProgress } from '../progress.js';
+import { databasesSetAside } from '../storage-checks.js';
 
 interface Options {
   call?: string;
   dryRun?: boolean;
   wait: boolean;
-  json?: boolean;
 }
 
 /** Temporal deletes a run that has only just closed once its own queues have caught up, which can take a minute. */
@@ -23,7 +26,7 @@ function describeTemporal({ workflows, workflowsPending }: Erasure, isEmbedded: 
   );
 }
 
-function describe(erasure: Erasure, dryRun: boolean, setAside: string[], inTemporal: string | false): string {
+function describe(erasure: Erasure, dryRun: boolean, setAside: string[], inTemporal: string | false): Lines {
   const { calls, files, rows, workflows, actionsStopped, workflowsPending, onDoNotCallList } = erasure;
   const tables = Object.entries(rows).map(([table, count]) => `${table} ${count}`);
   const found = [
@@ -44,42 +47,21 @@ function describe(erasure: Erasure, dryRun: boolean, setAside: string[], inTempo
       `Nothing says who made ${countOf(unknown.length, 'call')} that Temporal never recorded: ${someOf(unknown, 50)}. "riff erase --call ID" erases one.`,
     ...setAside.map((file) => `The damaged database ${file} may still hold this caller's data. Delete it.`),
   ];
-  return [...(calls.length > 0 ? found : ['No call was found.']), kept, ...beyond].filter(Boolean).join('\n');
+  return [...(calls.length > 0 ? found : ['No call was found.']), kept, ...beyond];
 }
 
-export function register(program: Command): void {
-  program
-    .command('erase')
-    .description("delete one caller's calls, recordings, actions and workflows, for good")
-    .argument('[number]', 'with its country code, such as +12025550142')
-    .option('--call <id>', 'one call instead, with all that it led to')
-    .option('--dry-run', 'only say what would be erased')
-    .option('--no-wait', 'do not wait for Temporal to carry out its deletions')
-    .option(
-      '--json',
-      'print { calls, files, rows, workflows, actionsStopped, workflowsPending, onDoNotCallList, unidentified }',
-    )
-    .action(async (number: string | undefined, { call, dryRun = false, wait, json }: Options, command: Command) => {
-      if ((number === undefined) === (call === undefined)) throw new UsageError('Give a phone number, or --call ID.');
-      if (call !== undefined && !isCallId(call)) throw new UsageError(`${JSON.stringify(call)} is not a call's id.`);
-      const [{ withContext }, { withProgress }, { requireNumber }, { erase }, { databasesSetAside }] =
-        await Promise.all([
-          import('../context.js'),
-          import('../progress.js'),
-          import('../../adapters/database/do-not-call.js'),
-          import('../../postflow/privacy/erase.js'),
-          import('../storage-checks.js'),
-        ]);
-      const who = call === undefined ? { number: requireNumber(number ?? '') } : { callId: call };
-      await withContext(command, async (context) => {
-        const storage = await context.storage();
-        const { client, isEmbedded, clearDeleted } = await context.temporal();
-        const stores = { ...storage, client };
-        const options = { dryRun, waitMs: wait ? TEMPORAL_WAIT_MS : 0 };
-        const erasure = await withProgress(dryRun ? 'Looking' : 'Erasing', () => erase(stores, who, options));
-        const inTemporal = !dryRun && describeTemporal(erasure, isEmbedded, clearDeleted());
-        if (json) printJson(erasure);
-        else process.stdout.write(`${describe(erasure, dryRun, databasesSetAside(context.config), inTemporal)}\n`);
-      });
-    });
+export async function run(
+  context: Context,
+  number: string | undefined,
+  { call, dryRun = false, wait }: Options,
+): Promise<Report> {
+  if ((number === undefined) === (call === undefined)) throw new UsageError('Give a phone number, or --call ID.');
+  if (call !== undefined && !isCallId(call)) throw new UsageError(`${JSON.stringify(call)} is not a call's id.`);
+  const who = call === undefined ? { number: requireNumber(number ?? '') } : { callId: call };
+  const storage = await context.storage();
+  const { client, isEmbedded, clearDeleted } = await context.temporal();
+  const options = { dryRun, waitMs: wait ? TEMPORAL_WAIT_MS : 0 };
+  const erasure = await withProgress(dryRun ? 'Looking' : 'Erasing', () => erase({ ...storage, client }, who, options));
+  const inTemporal = !dryRun && describeTemporal(erasure, isEmbedded, clearDeleted());
+  return { json: erasure, text: describe(erasure, dryRun, databasesSetAside(context.config), inTemporal) };
 }

@@ -1,9 +1,8 @@
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Command } from 'commander';
 import { packagePath } from '../../adapters/package-paths.js';
 import { UsageError, UserError } from '../../adapters/user-error.js';
-import { printJson } from '../output.js';
+import type { Report } from '../output.js';
 
 const STARTER = packagePath('cli/starter');
 
@@ -31,22 +30,14 @@ function writeProject(folder: string): string[] {
   return files;
 }
 
-export function register(program: Command): void {
-  program
-    .command('init')
-    .description('write a small working project: riff.yaml, a flow, a tool and a scenario')
-    .argument('[dir]', 'where to write it', '.')
-    .option('--json', 'print { files }')
-    .action((folder: string, { json = false }) => {
-      const files = writeProject(folder);
-      if (json) return printJson({ files });
-      const here = relative('.', folder) === '' ? '.' : folder;
-      const steps = [
-        `npx riff dev ${here}`,
-        `npx riff sim ${here} press:1 press:1234`,
-        `npx riff scenario ${join(here, 'scenarios/order-status.yaml')}`,
-      ];
-      const indented = (lines: string[]) => lines.map((line) => `  ${line}\n`).join('');
-      process.stdout.write(`Wrote:\n${indented(files)}\nTry it:\n${indented(steps)}`);
-    });
+export function run(folder: string): Report {
+  const files = writeProject(folder);
+  const here = relative('.', folder) === '' ? '.' : folder;
+  const steps = [
+    `npx riff dev ${here}`,
+    `npx riff sim ${here} press:1 press:1234`,
+    `npx riff scenario ${join(here, 'scenarios/order-status.yaml')}`,
+  ];
+  const indented = (lines: string[]) => lines.map((line) => `  ${line}\n`).join('');
+  return { json: { files }, text: `Wrote:\n${indented(files)}\nTry it:\n${indented(steps)}` };
 }

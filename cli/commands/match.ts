@@ -1,5 +1,4 @@
 import { createInterface } from 'node:readline';
-import type { Command } from 'commander';
 import { z } from 'zod';
 import { messageOf, UsageError } from '../../adapters/user-error.js';
 import { listenAt } from '../../engine/analysis/listen-at.js';
@@ -9,7 +8,7 @@ import type { Json } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import { verdictOn } from '../../engine/understanding/verdict.js';
 import { requireFlow } from '../../preflow/flow-files.js';
-import { type Context, withContext } from '../context.js';
+import type { Context } from '../context.js';
 import { parseNow } from '../instant-option.js';
 import { accuracyReport, type Scored } from '../match-report.js';
 import { note } from '../output.js';
@@ -55,18 +54,24 @@ async function utteranceOf(
   return { text, alternatives: alternatives ?? [], confidence: confidence ?? undefined };
 }
 
-interface Defaults {
-  listen?: Listen;
-  now: number;
-}
-
 /** The values that would be right for a line. None, if it should match nothing; undefined, if it does not say. */
 function rightValues({ expect, accept }: Line): Json[] | undefined {
   if (expect === undefined && !accept) return undefined;
   return [expect ?? null, ...(accept ?? [])].filter((value) => value !== null);
 }
 
-async function matchLines(plan: Plan, defaults: Defaults, context: Context): Promise<void> {
+export async function run(
+  context: Context,
+  flow: string,
+  state: string | undefined,
+  options: { now?: string },
+): Promise<undefined> {
+  const { plan } = await requireFlow(flow);
+  const defaults = {
+    listen: state === undefined ? undefined : listenOf(plan, state),
+    now: parseNow(options.now, plan.timezone),
+  };
+  if (process.stdin.isTTY) note('Type a line such as {"text": "the weather please"}. Ctrl-D ends.');
   const listens = new Map<string, Listen>();
   const listenFor = ({ state }: Line): Listen => {
     const listen = state ? (listens.get(state) ?? listenOf(plan, state)) : defaults.listen;
@@ -98,24 +103,4 @@ async function matchLines(plan: Plan, defaults: Defaults, context: Context): Pro
     }
   }
   if (scored.length > 0) note(accuracyReport(scored));
-}
-
-export function register(program: Command): void {
-  program
-    .command('match')
-    .description('test utterances against a state, with no model: JSON lines in, JSON lines out')
-    .argument('<flow>', "a file, a flow's folder, or a Playbook")
-    .argument('[state]', 'a Choose, or a Collect (its first slot), for lines that name none')
-    .option('--now <time>', 'the time that "tomorrow" counts from, in ISO form')
-    .addHelpText(
-      'after',
-      '\nEach line is { text, alternatives?, confidence? } or { audio: PATH }, and may add state, now, expect, accept and kind.',
-    )
-    .action(async (flow: string, state: string | undefined, options: { now?: string }, command: Command) => {
-      const { plan } = await requireFlow(flow);
-      const listen = state === undefined ? undefined : listenOf(plan, state);
-      const now = parseNow(options.now, plan.timezone);
-      if (process.stdin.isTTY) note('Type a line such as {"text": "the weather please"}. Ctrl-D ends.');
-      await withContext(command, (context) => matchLines(plan, { listen, now }, context));
-    });
 }

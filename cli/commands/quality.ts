@@ -1,31 +1,28 @@
-import type { Command } from 'commander';
 import { ModelError } from '../../adapters/models/model-error.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { parseDuration } from '../../engine/time/duration.js';
 import { Spending, SpendingStopped } from '../../postflow/dreaming/spending.js';
 import { qualityReport } from '../../postflow/quality/report.js';
 import { judgeCalls, toneJudge } from '../../postflow/quality/tone.js';
-import { type Context, withContext } from '../context.js';
-import { parseAmount } from '../dreaming/options.js';
+import type { Context } from '../context.js';
 import { describeQuality } from '../dreaming/wording.js';
-import { note, printJson } from '../output.js';
+import { note, type Report } from '../output.js';
 import { withProgress } from '../progress.js';
 
 interface Options {
   since?: string;
   judge?: string;
   maxSpend?: number;
-  json?: boolean;
 }
 
 /** At a spread of 1.5 points, enough for a mean within about a fifth of a point. */
 const CALLS_JUDGED_IN_A_RUN = 100;
 
-async function run(
+export async function run(
   context: Context,
   flow: string | undefined,
-  { since, judge, maxSpend, json }: Options,
-): Promise<void> {
+  { since, judge, maxSpend }: Options,
+): Promise<Report> {
   const sinceMs = since === undefined ? undefined : parseDuration(since);
   if (since !== undefined && sinceMs === undefined) throw new UsageError('--since takes a duration, such as 7d.');
   const query = { flow, since: sinceMs && Date.now() - sinceMs };
@@ -42,20 +39,5 @@ async function run(
     });
   }
   const report = await qualityReport(database, query);
-  if (json) printJson(report);
-  else process.stdout.write(describeQuality(report));
-}
-
-export function register(program: Command): void {
-  program
-    .command('quality')
-    .description('show how calls went, by flow, version and state, and the words that matched nothing')
-    .argument('[name]', "a flow's name")
-    .option('--since <duration>', 'only calls this recent, such as 7d')
-    .option('--judge <model>', `first score the tone of up to ${CALLS_JUDGED_IN_A_RUN} calls, twice each`)
-    .option('--max-spend <usd>', 'the most to spend on the judge (default 1)', parseAmount)
-    .option('--json', 'print { total, versions, days, states, unmatched }')
-    .action((flow: string | undefined, options: Options, command: Command) =>
-      withContext(command, (context) => run(context, flow, options)),
-    );
+  return { json: report, text: describeQuality(report) };
 }

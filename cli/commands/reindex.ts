@@ -1,13 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Command } from 'commander';
 import type { Salvage } from '../../adapters/database/sqlite-damage.js';
+import { corruptionIn, salvage } from '../../adapters/database/sqlite-damage.js';
+import { probeTemporal } from '../../adapters/temporal/client.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import type { Storage } from '../../postflow/archive/files.js';
 import type { Reindexed } from '../../postflow/storage/reindex.js';
-import { type Context, withContext } from '../context.js';
-import { countOf, printJson, someOf } from '../output.js';
+import { reindex } from '../../postflow/storage/reindex.js';
+import { restoreQueue } from '../../postflow/storage/restore-queue.js';
+import type { Context } from '../context.js';
+import { countOf, type Lines, type Report, someOf } from '../output.js';
 import { withProgress } from '../progress.js';
+import { sqliteFileOf } from '../storage-checks.js';
+import { externalTemporal } from '../temporal.js';
 
 /** What only the database held, by its table. */
 const NOT_IN_ARCHIVES = {
@@ -19,10 +24,6 @@ const NOT_IN_ARCHIVES = {
 };
 
 async function salvageIfDamaged(context: Context): Promise<Salvage | null> {
-  const [{ corruptionIn, salvage }, { sqliteFileOf }] = await Promise.all([
-    import('../../adapters/database/sqlite-damage.js'),
-    import('../storage-checks.js'),
-  ]);
   const file = sqliteFileOf(context.config);
   if (!file || !corruptionIn(file)) return null;
   if (await context.running())
@@ -36,11 +37,6 @@ type Queue = { restored: number } | { problem: string };
 
 /** The list of calls is mended by now, and must not wait on Temporal. */
 async function restoreStaffQueue(context: Context, storage: Storage): Promise<Queue> {
-  const [{ restoreQueue }, { probeTemporal }, { externalTemporal }] = await Promise.all([
-    import('../../postflow/storage/restore-queue.js'),
-    import('../../adapters/temporal/client.js'),
-    import('../temporal.js'),
-  ]);
   if (!externalTemporal(context.config) && !existsSync(join(context.dataDir, 'temporal'))) return { restored: 0 };
   try {
     const temporal = await context.temporal();
@@ -67,7 +63,7 @@ function describeSalvage({ keptAs, lostTables }: Salvage): string {
   return `The database was damaged, and is now ${keptAs}. ${saved} It holds callers' data that "riff erase" cannot reach: delete it when you no longer need it.`;
 }
 
-function describe(report: Reindexed & { salvaged: Salvage | null; queue: Queue; notRebuilt: string[] }): string {
+function describe(report: Reindexed & { salvaged: Salvage | null; queue: Queue; notRebuilt: string[] }): Lines {
   const { salvaged, queue, notRebuilt } = report;
   const { listed, added, damaged, neverArchived, withoutArchive, erased, doNotCall } = report;
   const naming = (ids: string[], what: string) => ids.length > 0 && `${what}: ${someOf(ids, 50)}.`;
@@ -85,13 +81,10 @@ function describe(report: Reindexed & { salvaged: Salvage | null; queue: Queue; 
     naming(erased, 'Left out because they were erased ("riff prune" deletes their files)'),
     notRebuilt.length > 0 && 'This cannot be rebuilt:',
     ...notRebuilt.map((text) => `  ${text}`),
-  ]
-    .filter(Boolean)
-    .join('\n');
+  ];
 }
 
-async function run(context: Context, json: boolean): Promise<void> {
-  const { reindex } = await import('../../postflow/storage/reindex.js');
+export async function run(context: Context): Promise<Report> {
   const salvaged = await withProgress('Checking the database', () => salvageIfDamaged(context));
   const storage = { database: await context.uncheckedDatabase(), blobs: await context.blobs() };
   const isLost = (table: string) => salvaged !== null && (salvaged.lostTables?.includes(table) ?? true);
@@ -101,20 +94,12 @@ async function run(context: Context, json: boolean): Promise<void> {
   const notRebuilt = Object.entries(NOT_IN_ARCHIVES).flatMap(([table, text]) =>
     (salvaged ? isLost(table) : report.wasLost) ? [text] : [],
   );
-  if (report.damaged.length + report.withoutArchive.length > 0) process.exitCode = 1;
   const whole = { ...report, salvaged, queue: await restoreStaffQueue(context, storage), notRebuilt };
-  if (json) return printJson(whole);
   const isStale = report.wasLost && (await context.running());
-  const restart = isStale ? '\nRestart Riff, which may still have the lost database open.' : '';
-  process.stdout.write(`${describe(whole)}${restart}\n`);
-}
-
-export function register(program: Command): void {
-  program
-    .command('reindex')
-    .description(
-      'rebuild the list of calls and their quality figures from the archives, and the staff queue from Temporal',
-    )
-    .option('--json', 'print { listed, added, damaged, neverArchived, withoutArchive, erased, queue, notRebuilt, ... }')
-    .action(({ json = false }, command: Command) => withContext(command, (context) => run(context, json)));
+  const restart = isStale && 'Restart Riff, which may still have the lost database open.';
+  return {
+    json: whole,
+    text: [...describe(whole), restart],
+    failed: report.damaged.length + report.withoutArchive.length > 0,
+  };
 }

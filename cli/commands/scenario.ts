@@ -1,9 +1,12 @@
 import { basename, extname, join } from 'node:path';
-import type { Command } from 'commander';
 import { UsageError, UserError } from '../../adapters/user-error.js';
+import { readScenario } from '../../simulator/scenarios/file.js';
 import { findScenarios } from '../../simulator/scenarios/find.js';
-import { type Context, withContext } from '../context.js';
-import { printJson } from '../output.js';
+import { failuresOf, qualityOf } from '../../simulator/scenarios/quality.js';
+import { writeReports } from '../../simulator/scenarios/reports.js';
+import type { Context } from '../context.js';
+import type { Report } from '../output.js';
+import { runInProject } from '../scenarios.js';
 
 /** Each file's folder of reports. Two files of one name, from different folders, do not share one. */
 function reportFolders(files: string[], out: string): string[] {
@@ -12,12 +15,6 @@ function reportFolders(files: string[], out: string): string[] {
 }
 
 async function runOne(context: Context, file: string, out: string) {
-  const [{ readScenario }, { runInProject }, { failuresOf, qualityOf }, { writeReports }] = await Promise.all([
-    import('../../simulator/scenarios/file.js'),
-    import('../scenarios.js'),
-    import('../../simulator/scenarios/quality.js'),
-    import('../../simulator/scenarios/reports.js'),
-  ]);
   try {
     const result = await runInProject(context, await readScenario(file));
     await writeReports(result, out);
@@ -31,35 +28,24 @@ async function runOne(context: Context, file: string, out: string) {
   }
 }
 
-export function register(program: Command): void {
-  program
-    .command('scenario')
-    .description('run stateful scenarios against the real engine and tools, with no server and no phone')
-    .argument('<file...>', 'scenario files, or folders of them')
-    .option('--out <dir>', "where each scenario's folder of reports goes (default: DATA/scenarios)")
-    .option('--json', 'print { passed, scenarios: [{ file, passed, checks, failures, out }] }')
-    .action((paths: string[], { out, json }: { out?: string; json?: boolean }, command: Command) =>
-      withContext(command, async (context) => {
-        const missing = paths.find((path) => findScenarios(path).length === 0);
-        if (missing !== undefined) throw new UsageError(`There is no scenario at ${missing}.`);
-        const files = paths.flatMap(findScenarios);
-        const root = out ?? join(context.dataDir, 'scenarios');
-        const folders = reportFolders(files, root);
-        const scenarios = [];
-        for (const [index, file] of files.entries()) {
-          const run = await runOne(context, file, folders[index] ?? root);
-          scenarios.push(run);
-          if (!json)
-            process.stdout.write(
-              [`${run.passed ? 'passed' : 'FAILED'}  ${file} (${run.checks} checks)`, ...run.failures, ''].join('\n'),
-            );
-        }
-        const failed = scenarios.filter(({ passed }) => !passed).length;
-        if (failed > 0) process.exitCode = 1;
-        if (json) return printJson({ passed: failed === 0, scenarios });
-        process.stdout.write(
-          `Scenarios: ${scenarios.length - failed} passed and ${failed} failed. Reports are in ${root}\n`,
-        );
-      }),
-    );
+export async function run(
+  context: Context,
+  paths: string[],
+  { out, json }: { out?: string; json?: boolean },
+): Promise<Report> {
+  const missing = paths.find((path) => findScenarios(path).length === 0);
+  if (missing !== undefined) throw new UsageError(`There is no scenario at ${missing}.`);
+  const files = paths.flatMap(findScenarios);
+  const root = out ?? join(context.dataDir, 'scenarios');
+  const folders = reportFolders(files, root);
+  const scenarios = [];
+  for (const [index, file] of files.entries()) {
+    const result = await runOne(context, file, folders[index] ?? root);
+    scenarios.push(result);
+    const lines = [`${result.passed ? 'passed' : 'FAILED'}  ${file} (${result.checks} checks)`, ...result.failures];
+    if (!json) process.stdout.write(`${lines.join('\n')}\n`);
+  }
+  const failed = scenarios.filter(({ passed }) => !passed).length;
+  const text = `Scenarios: ${scenarios.length - failed} passed and ${failed} failed. Reports are in ${root}`;
+  return { json: { passed: failed === 0, scenarios }, text, failed: failed > 0 };
 }

@@ -1,11 +1,12 @@
 import { UsageError } from '../../adapters/user-error.js';
-import { dreamingConfigShape } from '../../postflow/dreaming/config.js';
+import { type DreamingSettings, dreamingConfigShape } from '../../postflow/dreaming/config.js';
 import { readCast, SIMULATED_MODEL, simulatedModels } from '../../postflow/dreaming/demo/cast.js';
 import type { Study } from '../../postflow/dreaming/dream.js';
 import { openSource } from '../../postflow/dreaming/source.js';
+import { projectModels } from '../config.js';
 import type { Context } from '../context.js';
-import { projectModels } from '../preflow.js';
-import type { StudyOptions } from './options.js';
+
+export type StudyOptions = Partial<Omit<DreamingSettings, 'max_spend'>> & { maxSpend?: number; simulated?: boolean };
 
 /** A flow and its calls, with riff.yaml's `dreaming` settings under the command's own. */
 export async function openStudy(context: Context, path: string, options: StudyOptions): Promise<Study> {
@@ -34,7 +35,6 @@ export async function openStudy(context: Context, path: string, options: StudyOp
     settings,
     simulated,
     models: { verdict, talk: async (...request) => (await context.models()).talk(...request) },
-    database: await context.database(),
-    blobs: await context.blobs(),
+    ...(await context.storage()),
   };
 }

@@ -8,8 +8,8 @@ import { createToolActivities } from '../../activities/tools.js';
 import { createVerdictActivities } from '../../activities/verdict.js';
 import { blobUses } from '../../adapters/database/blob-uses.js';
 import { isRecorded } from '../../gateway/config.js';
+import { projectModels } from '../config.js';
 import type { Context } from '../context.js';
-import { projectModels } from '../preflow.js';
 import { openParts } from './parts.js';
 
 /** Every activity, with its dependencies. */

@@ -1,10 +1,10 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { UsageError, UserError } from '../../adapters/user-error.js';
 import { FlowError, findFlows, type LoadedFlow, loadFlow } from '../../preflow/flow-files.js';
+import { forCallers } from '../config.js';
 import type { Context } from '../context.js';
 import { Drafts } from '../drafts.js';
 import { formatTable, note } from '../output.js';
-import { COMMAND_WAITS_FOR_TEMPORAL_MS, forCallers } from '../preflow.js';
 import { withProgress } from '../progress.js';
 import { reachTemporal } from '../temporal.js';
 import { codecPathForUi } from './codec-endpoint.js';
@@ -91,7 +91,7 @@ export async function runDev(context: Context, paths: string[], address: Address
 
   // The models load in their own threads while Temporal starts. `open` reports a failure.
   (await context.speech()).warm().catch(() => {});
-  await reachTemporal(await context.temporal(), context.logger, COMMAND_WAITS_FOR_TEMPORAL_MS);
+  await reachTemporal(await context.temporal(), context.logger);
   await context.checkKeys();
   await withProgress('Starting the worker', () => superviseWorker(context));
   const { gateway, open } = await startGateway(context, listening);

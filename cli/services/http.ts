@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
-import { type Command, InvalidArgumentError, Option } from 'commander';
 import { portOf } from '../../adapters/ports.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 
@@ -10,17 +9,6 @@ export interface Address {
 }
 
 export type Listening = Awaited<ReturnType<typeof listen>>;
-
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('A port is a number from 1 to 65535, or 0 for any free one.');
-}
-
-export function withAddressOptions(command: Command, portPurpose: string, defaultPort?: number): Command {
-  return command
-    .addOption(new Option('--port <number>', portPurpose).argParser(parsePort).default(defaultPort))
-    .addOption(new Option('--host <address>', 'the address to listen on').env('RIFF_HOST').default('127.0.0.1'));
-}
 
 /** Answers `/healthz`, and `/readyz` by `isReady`. */
 export function healthRoutes(isReady: () => boolean): RequestListener {

@@ -1,18 +1,16 @@
-import type { Command } from 'commander';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { UsageError } from '../../adapters/user-error.js';
-
 import { requireFlow } from '../../preflow/flow-files.js';
 import { realContent, realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import type { SimulateOptions } from '../../simulator/types.js';
 import { CARRIERS } from '../carriers.js';
-import { type Context, withContext } from '../context.js';
+import { forCallers } from '../config.js';
+import type { Context } from '../context.js';
 import { parseNow } from '../instant-option.js';
 import { note, printJson } from '../output.js';
-import { forCallers } from '../preflow.js';
 import { parseSteps } from '../steps.js';
 import { interactiveCaller } from './interactive.js';
 import { modelsOnDemand } from './models.js';
@@ -62,7 +60,7 @@ async function simulateOne(setup: SimulateOptions, steps: Step[], json: boolean)
   else process.stdout.write(closingLines(simulation));
 }
 
-export async function sim(command: Command, flow: string, written: string[], options: SimOptions): Promise<void> {
+export async function sim(context: Context, flow: string, written: string[], options: SimOptions): Promise<undefined> {
   const steps = parseSteps(written);
   const { all, faults, scenario, json = false } = options;
   if (steps.some(({ kind }) => kind === 'audio')) {
@@ -71,15 +69,12 @@ export async function sim(command: Command, flow: string, written: string[], opt
   if (steps.length > 0 && (faults || scenario)) throw new UsageError('--faults and --scenario bring their own steps.');
   if (!faults && (options.seed ?? options.calls) !== undefined)
     throw new UsageError('--seed and --calls need --faults.');
-  await withContext(command, async (context) => {
-    const setup = await setUp(context, flow, options);
-    if ((all || faults || scenario) && !setup.plan.needsCaller) {
-      throw new UsageError(`${setup.plan.name} has no caller, so it has no line to test.`);
-    }
-    if (all) await (await import('./all.js')).simulateAll(setup, steps, json);
-    else if (faults)
-      await (await import('./faults.js')).fuzzCalls(setup, { ...options, flow, dataDir: context.dataDir });
-    else if (scenario) await (await import('./faults.js')).replayScenario(setup, scenario, options);
-    else await simulateOne(setup, steps, json);
-  });
+  const setup = await setUp(context, flow, options);
+  if ((all || faults || scenario) && !setup.plan.needsCaller) {
+    throw new UsageError(`${setup.plan.name} has no caller, so it has no line to test.`);
+  }
+  if (all) await (await import('./all.js')).simulateAll(setup, steps, json);
+  else if (faults) await (await import('./faults.js')).fuzzCalls(setup, { ...options, flow, dataDir: context.dataDir });
+  else if (scenario) await (await import('./faults.js')).replayScenario(setup, scenario, options);
+  else await simulateOne(setup, steps, json);
 }
