@@ -68,5 +68,3 @@ export function createActionActivities({ database, vault, config, env = process.
     deliverWebhook: webhooks.deliver,
   };
 }
-
-export type ActionActivities = ReturnType<typeof createActionActivities>;

@@ -51,8 +51,6 @@ async function readEndedCall(client: Client, workflowId: string) {
   return { ...(await readRun(client, workflowId, run.runId)), outcome: undefined };
 }
 
-export type ArchiveActivities = ReturnType<typeof createArchiveActivities>;
-
 export function createArchiveActivities(deps: ArchiveDependencies) {
   const { client, queues, speech, transcribes } = deps;
   const archive = openArchive(deps);

@@ -20,5 +20,3 @@ export function createCleanupActivities({ logger, retentionDays: days, ...parts 
     },
   };
 }
-
-export type CleanupActivities = ReturnType<typeof createCleanupActivities>;

@@ -18,8 +18,6 @@ export interface DreamRequest {
   path: string;
 }
 
-export type DreamActivities = ReturnType<typeof createDreamActivities>;
-
 export function createDreamActivities({ versions, projectModels, ...parts }: DreamDependencies) {
   /** A worker on another machine has no such file, and studies the published version. */
   async function fileOf({ flow, path }: DreamRequest): Promise<string> {

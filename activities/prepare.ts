@@ -35,8 +35,6 @@ export interface ContentOfVersion {
 
 type Fetched = ContentSnapshot[string];
 
-export type PrepareActivities = ReturnType<typeof createPrepareActivities>;
-
 export function createPrepareActivities({ versions, releases, clips, uses, runner, config }: PrepareDependencies) {
   const fixedSentences = async (version: string) => knownSpeech(await versions.planOf(version), config).sentences;
 

@@ -1,9 +1,9 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import type { Logger } from '../adapters/logger.js';
 import { NO_SLOT, notStarted } from '../engine/tools/attempts.js';
-import type { ActionActivities, TelephonyActivities, ToolActivities } from './types.js';
+import type { Activities } from './types.js';
 
-type SlowActivities = ToolActivities & Pick<ActionActivities, 'deliverWebhook'> & Pick<TelephonyActivities, 'sendText'>;
+type SlowActivities = Pick<Activities, 'runTool' | 'deliverWebhook' | 'sendText'>;
 
 const WARN_EVERY_MS = 60_000;
 const BUSY = 'Too many requests to it are in flight.';

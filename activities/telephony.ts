@@ -118,5 +118,3 @@ export function createTelephonyActivities({ telephony, vault, database }: Teleph
     },
   };
 }
-
-export type TelephonyActivities = ReturnType<typeof createTelephonyActivities>;

@@ -49,5 +49,3 @@ export function createToolActivities({ runner, folderOf }: ToolActivityDependenc
     },
   };
 }
-
-export type ToolActivities = ReturnType<typeof createToolActivities>;

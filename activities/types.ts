@@ -1,10 +1,14 @@
-// All that workflows may know of activities. Every activity runs on every task queue.
+// All that workflows may know of activities.
 
-export type { ActionActivities } from './actions.js';
-export type { ArchiveActivities } from './archive.js';
-export type { CleanupActivities } from './cleanup.js';
-export type { DreamActivities, DreamRequest } from './dream.js';
-export type { ContentOfVersion, PrepareActivities, Rendered } from './prepare.js';
-export type { TelephonyActivities } from './telephony.js';
-export type { ToolActivities } from './tools.js';
-export type { VerdictActivities } from './verdict.js';
+export type { DreamRequest } from './dream.js';
+export type { ContentOfVersion, Rendered } from './prepare.js';
+
+/** Every activity runs on every task queue. */
+export type Activities = ReturnType<typeof import('./actions.js').createActionActivities> &
+  ReturnType<typeof import('./archive.js').createArchiveActivities> &
+  ReturnType<typeof import('./cleanup.js').createCleanupActivities> &
+  ReturnType<typeof import('./dream.js').createDreamActivities> &
+  ReturnType<typeof import('./prepare.js').createPrepareActivities> &
+  ReturnType<typeof import('./telephony.js').createTelephonyActivities> &
+  ReturnType<typeof import('./tools.js').createToolActivities> &
+  ReturnType<typeof import('./verdict.js').createVerdictActivities>;

@@ -22,5 +22,3 @@ export function createVerdictActivities({ models }: { models: LanguageModels }) 
     },
   };
 }
-
-export type VerdictActivities = ReturnType<typeof createVerdictActivities>;

@@ -1,31 +1,26 @@
-import { log, ParentClosePolicy, proxyActivities, rootCause, startChild, workflowInfo } from '@temporalio/workflow';
-import type { ArchiveActivities } from '../activities/types.js';
+import { log, proxyActivities, rootCause, workflowInfo } from '@temporalio/workflow';
+import type { Activities } from '../activities/types.js';
 import type { CallStart } from '../engine/call/state.js';
-import { PRIORITY } from './names.js';
+import { planOf } from '../engine/step.js';
+import { startAbandoned } from './actions/children.js';
+import { archiveWorkflowId, PRIORITY } from './names.js';
 import { taskQueues } from './task-queues.js';
 
 const archiving = (options: Parameters<typeof proxyActivities>[0]) =>
-  proxyActivities<ArchiveActivities>({ taskQueue: taskQueues().archives, ...options });
+  proxyActivities<Activities>({ taskQueue: taskQueues().archives, ...options });
 
 /** Lists a live call. Do not wait for it: the call goes on with no database, and its archive lists it anyway. */
-export async function recordCallStarted({ plan, flow, call, startedAt }: CallStart): Promise<void> {
-  const name = (flow === undefined ? undefined : plan.flows[flow]?.name) ?? plan.name;
-  const activities = archiving({ summary: 'List the call', startToCloseTimeout: '10s', scheduleToCloseTimeout: '1m' });
-  await activities
-    .listLiveCall({ call, flow: name, version: plan.version, startedAt })
+export async function recordCallStarted(start: CallStart): Promise<void> {
+  const { plan, call, startedAt } = start;
+  await archiving({ summary: 'List the call', startToCloseTimeout: '10s', scheduleToCloseTimeout: '1m' })
+    .listLiveCall({ call, flow: planOf(start).name, version: plan.version, startedAt })
     .catch(() => log.warn('The call could not be listed while it was live'));
 }
 
 /** The archive holds the call's whole history, so it is made by a workflow that outlives the call's own. */
-export async function startArchive(callId: string): Promise<void> {
-  await startChild(archive, {
-    workflowId: `archive-${callId}`,
-    args: [{ callId, workflowId: workflowInfo().workflowId }],
-    taskQueue: taskQueues().background,
-    priority: PRIORITY.archive,
-    parentClosePolicy: ParentClosePolicy.ABANDON,
-    staticSummary: 'Archive the call',
-  });
+export function startArchive(callId: string): Promise<void> {
+  const argument = { callId, workflowId: workflowInfo().workflowId };
+  return startAbandoned('archive', archiveWorkflowId(callId), 'Archive the call', argument, PRIORITY.archive);
 }
 
 const RETRY = { initialInterval: '1s', maximumInterval: '1m' } as const;
@@ -40,7 +35,7 @@ export async function archive({ callId, workflowId }: { callId: string; workflow
 
 /** Started on the build that stepped a call, when another build is to archive it. That one then finds it stored. */
 export async function archiveHere(workflowId: string): Promise<void> {
-  const { archiveCall } = proxyActivities<ArchiveActivities>({ startToCloseTimeout: '5m', retry: RETRY });
+  const { archiveCall } = proxyActivities<Activities>({ startToCloseTimeout: '5m', retry: RETRY });
   await archiveCall({ workflowId });
 }
 

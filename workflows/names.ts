@@ -14,6 +14,8 @@ type ActionRun = Pick<ActionRequest, 'id' | 'run'>;
 
 export const callWorkflowId = (callId: string): string => `call-${callId}`;
 
+export const archiveWorkflowId = (callId: string): string => `archive-${callId}`;
+
 /** What follows the kind in a workflow's id: the id of its call or action. */
 export const idIn = (workflowId: string): string => workflowId.slice(workflowId.indexOf('-') + 1);
 

@@ -7,17 +7,17 @@ import {
   sleep,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { ContentOfVersion, PrepareActivities, Rendered } from '../activities/types.js';
+import type { Activities, ContentOfVersion, Rendered } from '../activities/types.js';
 
 /** On the last, the offline voice stands in for a hosted one that keeps failing. */
 const RENDER_ATTEMPTS = 4;
 
-const preflow = proxyActivities<PrepareActivities>({
+const preflow = proxyActivities<Activities>({
   startToCloseTimeout: '1m',
   retry: { maximumAttempts: 3, initialInterval: '500ms' },
 });
 
-const rendering = proxyActivities<PrepareActivities>({
+const rendering = proxyActivities<Activities>({
   startToCloseTimeout: '30m',
   heartbeatTimeout: '2m',
   retry: { maximumAttempts: RENDER_ATTEMPTS, initialInterval: '500ms', backoffCoefficient: 3 },

@@ -1,12 +1,12 @@
 // Workflows that Schedules start. Whatever one run leaves, the next one finds.
 
 import { proxyActivities } from '@temporalio/workflow';
-import type { CleanupActivities, DreamActivities, DreamRequest } from '../activities/types.js';
+import type { Activities, DreamRequest } from '../activities/types.js';
 import { PRIORITY } from './names.js';
 import { taskQueues } from './task-queues.js';
 
 const cleanup = (summary: string, maximumAttempts: number) =>
-  proxyActivities<CleanupActivities>({
+  proxyActivities<Activities>({
     summary,
     startToCloseTimeout: '6h',
     heartbeatTimeout: '2m',
@@ -19,7 +19,7 @@ export const retention = () => cleanup('Delete calls past their retention', 3).d
 
 /** It stores candidates, and publishes nothing. */
 export const dream = (request: DreamRequest) =>
-  proxyActivities<DreamActivities>({
+  proxyActivities<Activities>({
     taskQueue: taskQueues().analysis,
     priority: PRIORITY.dream,
     summary: 'Propose changes, and test them on recorded calls',

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { Mutex } from 'async-mutex';
 import {
   type CompiledQuery,
   type DatabaseConnection,
@@ -37,8 +38,7 @@ function bindable(value: unknown): unknown {
  */
 class SqliteFile implements Driver, DatabaseConnection {
   private readonly file: Libsql.Database;
-  private turn: Promise<void> = Promise.resolve();
-  private endTurn = () => {};
+  private readonly mutex = new Mutex();
 
   constructor(private readonly path: string) {
     if (path !== ':memory:') mkdirSync(dirname(path), { recursive: true });
@@ -52,20 +52,14 @@ class SqliteFile implements Driver, DatabaseConnection {
   }
 
   async acquireConnection() {
-    const previous = this.turn;
-    let endTurn = () => {};
-    this.turn = new Promise((resolve) => {
-      endTurn = resolve;
-    });
-    await previous;
-    this.endTurn = endTurn;
+    await this.mutex.acquire();
     if (this.file.open) return this;
-    endTurn();
+    this.mutex.release();
     throw new Error('The database is closed.');
   }
 
   async releaseConnection() {
-    this.endTurn();
+    this.mutex.release();
   }
 
   async beginTransaction() {
@@ -101,7 +95,7 @@ class SqliteFile implements Driver, DatabaseConnection {
   async destroy() {
     await this.acquireConnection();
     this.file.close();
-    this.endTurn();
+    this.mutex.release();
   }
 
   private run<Row>({ sql, parameters }: CompiledQuery): QueryResult<Row> {

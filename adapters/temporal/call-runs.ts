@@ -1,18 +1,17 @@
 import type { Client } from '@temporalio/client';
 import type { History } from '@temporalio/common/proto-utils';
+import { LRUCache } from 'lru-cache';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { readEvents } from './history/events.js';
 import { recordInHistory } from './history/record.js';
 import { fetchListedHistory } from './workflows.js';
 
 /** The console reads a live call every second, and the runs that it has left behind never change. */
-const recentlyRead = new Map<string, { history: History; expiry: NodeJS.Timeout }>();
-const KEEP_READ_MS = 5000;
+const recentlyRead = new LRUCache<string, History>({ ttl: 5000, ttlAutopurge: true });
 
 async function earlierRuns(client: Client, workflowId: string, runId: string): Promise<History> {
-  const history = recentlyRead.get(runId)?.history ?? (await wholeHistory(client, workflowId, runId));
-  clearTimeout(recentlyRead.get(runId)?.expiry);
-  recentlyRead.set(runId, { history, expiry: setTimeout(() => recentlyRead.delete(runId), KEEP_READ_MS).unref() });
+  const history = recentlyRead.get(runId) ?? (await wholeHistory(client, workflowId, runId));
+  recentlyRead.set(runId, history);
   return history;
 }
 

@@ -48,11 +48,7 @@ const payloadOf = (encoding: string, text: string): Payload => ({
   data: Buffer.from(text),
 });
 
-interface Found {
-  owner: Record<string, unknown>;
-  path: string[];
-  text: string;
-}
+type Found = { owner: Record<string, unknown>; path: string[]; text: string };
 
 /** A call keeps a plan of ordinary size, so that its history can be read alone. Any other is a value like the rest. */
 function findLarge(owner: unknown, path: string[], keepsPlan: boolean): Found[] {

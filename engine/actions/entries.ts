@@ -50,7 +50,7 @@ export function queuedUpdate(request: ActionRequest, workflowId: string, at: num
   };
 }
 
-export interface Ending {
+export interface ActionEnding {
   result: JobResult;
   /** What staff may start again. Absent when no step can safely be repeated. */
   retry?: ActionRequest;

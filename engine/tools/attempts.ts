@@ -32,7 +32,7 @@ export interface Attempter extends Clock {
   /** Told of each attempt that will be followed by another. */
   retrying?(result: JobResult, at: number): Promise<void>;
   /** Waits after a worker has turned the attempt away. Resolves false if the work was called off. */
-  waitForTurn?(): Promise<boolean>;
+  waitForSlot?(): Promise<boolean>;
 }
 
 export const notStarted = (message: string, code = 'deadline'): JobResult => ({ status: 'not_started', message, code });
@@ -60,7 +60,7 @@ export async function attemptUntilSettled(
   while (world.now() < deadlineAt) {
     const { result, retry, waitMs = 0 } = await world.attempt(attempts + 1, standing.status === 'unknown');
     const turnedAway = result.status === 'not_started' && result.code === NO_SLOT;
-    if (turnedAway && (await world.waitForTurn?.())) continue;
+    if (turnedAway && (await world.waitForSlot?.())) continue;
     if (result.status !== 'not_started') attempts++;
     if (DOUBT[result.status] >= DOUBT[standing.status]) standing = result;
     if (!retry || result.status === 'not_started' || attempts >= retryPolicy.mostAttempts) break;

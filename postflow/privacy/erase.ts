@@ -9,7 +9,7 @@ import { awaitRuns, deleteRuns, type Run, runsOfCall } from '../../adapters/temp
 import { UserError } from '../../adapters/user-error.js';
 import { idIn } from '../../workflows/names.js';
 import { callFolders, folderOfCall } from '../archive/files.js';
-import { type UnlistedCall, unlistedCalls } from '../archive/unlisted.js';
+import { type UnlistedCall, unlistedCalls } from '../archive/inspect.js';
 import { deleteCallFiles, deleteCallRows, markErased, readErased, type Stores } from './stores.js';
 
 export interface Erasure {

@@ -4,7 +4,7 @@ import { everyCall } from '../../adapters/database/calls.js';
 import { references } from '../../adapters/database/references.js';
 import { deleteRuns, runsOfCall } from '../../adapters/temporal/forget.js';
 import { scheduleHourly, type Temporal } from '../../adapters/temporal/workflows.js';
-import { unlistedCalls } from '../archive/unlisted.js';
+import { unlistedCalls } from '../archive/inspect.js';
 import { deleteCallFiles, deleteCallRows, type Stores } from './stores.js';
 
 const DAY_MS = 86_400_000;

@@ -4,7 +4,7 @@ import { dialLines } from '../../adapters/database/dial-lines.js';
 import { readWorkflow } from '../../adapters/temporal/call-runs.js';
 import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
 import { originalRun, wasErased } from '../../adapters/temporal/original-run.js';
-import { closingChange, type Ending, endedEvent, queuedUpdate } from '../../engine/actions/entries.js';
+import { type ActionEnding, closingChange, endedEvent, queuedUpdate } from '../../engine/actions/entries.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import type { JobResult } from '../../engine/call/job.js';
 import { notStarted } from '../../engine/tools/attempts.js';
@@ -16,7 +16,7 @@ import { startAfterCall, startUnconfirmed } from './starts.js';
 const activitiesOf = (events: HistoryEvent[], name: string) =>
   events.filter((event) => event.kind === 'activity_scheduled').filter((activity) => activity.name === name);
 
-function endingOf(request: ActionRequest, events: HistoryEvent[], fate: string): Ending {
+function endingOf(request: ActionRequest, events: HistoryEvent[], fate: string): ActionEnding {
   const sent = [...toolsSent(events).values()].map(({ result }) => result);
   const isFlow = 'flow' in request.action;
   const [first] = sent;
@@ -33,7 +33,12 @@ function endingOf(request: ActionRequest, events: HistoryEvent[], fate: string):
 }
 
 /** Closes the action's own entry, and any question that it had open. */
-async function closeEntries(deps: RecoveryDependencies, workflowId: string, { result, retry }: Ending, at: number) {
+async function closeEntries(
+  deps: RecoveryDependencies,
+  workflowId: string,
+  { result, retry }: ActionEnding,
+  at: number,
+) {
   const store = actionStore(deps.database);
   for (const { id, status: was } of await store.unfinishedOf(workflowId)) {
     const change = closingChange(result, id === retry?.id ? retry : undefined);

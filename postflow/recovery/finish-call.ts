@@ -8,7 +8,7 @@ import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
 import { type OriginalRun, originalRun } from '../../adapters/temporal/original-run.js';
 import { problemEntry, problemOpening } from '../../engine/actions/entries.js';
 import { MAX_CALL_MS, MAX_JOBS } from '../../engine/call/limits.js';
-import { afterWorkflowId, callWorkflowId } from '../../workflows/names.js';
+import { afterWorkflowId, archiveWorkflowId, callWorkflowId } from '../../workflows/names.js';
 import { closeCall, TERMINATED } from './close-call.js';
 import { legsOf } from './effects.js';
 import type { RecoveryDependencies } from './starts.js';
@@ -66,7 +66,11 @@ export async function finishCall(deps: RecoveryDependencies, callId: string): Pr
   async function beginWork(): Promise<void> {
     await startUnconfirmed(deps, events);
     await startAfterCall(deps, afterWorkflowId(callId), work);
-    await startInstead(deps, { type: 'archive', workflowId: `archive-${callId}`, argument: { callId, workflowId } });
+    await startInstead(deps, {
+      type: 'archive',
+      workflowId: archiveWorkflowId(callId),
+      argument: { callId, workflowId },
+    });
     await browserPhoneStore(deps.database).stopRinging(callId);
   }
   // Side by side, so that a carrier that is away delays no action.

@@ -17,8 +17,8 @@ import { contentSentences, sentencesOf } from '../../preflow/sentences.js';
 import type { Versions } from '../../preflow/types.js';
 import { UnknownVersionError } from '../../preflow/versions.js';
 import type { Storage } from '../archive/files.js';
+import type { UnlistedCall } from '../archive/inspect.js';
 import { inspectArchive } from '../archive/inspect.js';
-import type { UnlistedCall } from '../archive/unlisted.js';
 import type { Stores } from '../privacy/stores.js';
 
 export interface Prepared extends Storage {

@@ -7,7 +7,7 @@ import { scheduleHourly, type Temporal } from '../../adapters/temporal/workflows
 import { pruneUnpacked } from '../../preflow/unpacked.js';
 import { folderOfVersion, manifestKey } from '../../preflow/versions.js';
 import type { Storage } from '../archive/files.js';
-import { unlistedCalls } from '../archive/unlisted.js';
+import { unlistedCalls } from '../archive/inspect.js';
 import { finishErasures } from '../privacy/erase.js';
 import type { Stores } from '../privacy/stores.js';
 import { type Prepared, publishedWithoutAudio, sentencesInUse, versionsInUse } from './in-use.js';

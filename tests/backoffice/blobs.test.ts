@@ -19,8 +19,8 @@ afterAll(async () => {
 
 describe.each(['a folder', 'S3'])('blobs in %s', (kind) => {
   let blobs;
-  beforeAll(() => {
-    blobs = openBlobs({ url: kind === 'S3' ? s3.env.RIFF_BLOBS : undefined, dataDir, env: s3.env });
+  beforeAll(async () => {
+    blobs = await openBlobs({ url: kind === 'S3' ? s3.env.RIFF_BLOBS : undefined, dataDir, env: s3.env });
   });
 
   test('are read whole or in part, under any name', async () => {
@@ -87,8 +87,8 @@ describe.each(['a folder', 'S3'])('blobs in %s', (kind) => {
 });
 
 test('a wrong key, bucket or address is an error, not an empty store', async () => {
-  const open = (url, more) => openBlobs({ url, dataDir, env: { ...s3.env, ...more } });
-  await expect(open('s3://riff', { AWS_SECRET_ACCESS_KEY: 'wrong' }).get('x')).rejects.toThrow(/signature/i);
-  await expect(open('s3://other').get('x')).rejects.toThrow(/bucket/i);
-  expect(() => open('gs://riff')).toThrow('RIFF_BLOBS must be');
+  const read = async (url, more) => (await openBlobs({ url, dataDir, env: { ...s3.env, ...more } })).get('x');
+  await expect(read('s3://riff', { AWS_SECRET_ACCESS_KEY: 'wrong' })).rejects.toThrow(/signature/i);
+  await expect(read('s3://other')).rejects.toThrow(/bucket/i);
+  await expect(read('gs://riff')).rejects.toThrow('RIFF_BLOBS must be');
 });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { expect, test } from 'vitest';
-import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { folderBlobs } from '../../adapters/blobs/folder.js';
 import { openDatabase } from '../../adapters/database/database.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { isEmbeddedRunning } from '../../adapters/temporal/embedded.js';
@@ -16,7 +16,7 @@ async function dataFolder() {
   const dataDir = scratchFolder();
   const stores = {
     database: openDatabase({ url: `sqlite:${join(dataDir, 'source.db')}`, dataDir }),
-    blobs: openBlobs({ dataDir }),
+    blobs: folderBlobs(dataDir),
   };
   await archiveCall(stores, 'c1', '+12025550111', []);
   await release(releaseStore(stores.database), 'test', LEAVE.version);

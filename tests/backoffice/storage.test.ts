@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { folderBlobs } from '../../adapters/blobs/folder.js';
 import { blobUses, HOLD_MS } from '../../adapters/database/blob-uses.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { candidateStore } from '../../adapters/database/candidates.js';
@@ -36,7 +36,7 @@ beforeAll(async () => {
 afterAll(() => temporal?.stop());
 
 function storesOn(database, dataDir = scratchFolder()) {
-  const blobs = openBlobs({ dataDir });
+  const blobs = folderBlobs(dataDir);
   const versions = openVersions({ blobs, uses: blobUses(database), dataDir, projectDir: dataDir });
   const clips = { keysOf: (text) => [clipKey(['ours'], text)] };
   return { database, blobs, dataDir, versions, clips, config: {}, client: temporal.client };

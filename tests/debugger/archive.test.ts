@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { folderBlobs } from '../../adapters/blobs/folder.js';
 import { callStore } from '../../adapters/database/calls.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { encodeG711 } from '../../engine/audio/g711.js';
@@ -20,7 +20,7 @@ let database;
 let archive;
 beforeEach(() => {
   dataDir = mkdtempSync(join(tmpdir(), 'riff-archive-'));
-  blobs = openBlobs({ dataDir });
+  blobs = folderBlobs(dataDir);
   database = openMemoryDatabase();
   archive = openArchive({ blobs, database });
 });

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { folderBlobs } from '../../adapters/blobs/folder.js';
 import { blobUses } from '../../adapters/database/blob-uses.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { releaseStore } from '../../adapters/database/releases.js';
@@ -71,7 +71,7 @@ describe('a stored version', () => {
   const bytes = (files) => new Map(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)]));
   const machine = (shared) =>
     openVersions({
-      blobs: openBlobs({ dataDir: shared }),
+      blobs: folderBlobs(shared),
       uses: blobUses(openMemoryDatabase()),
       dataDir: scratchFolder(),
       projectDir: scratchFolder(),

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { folderBlobs } from '../../adapters/blobs/folder.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
@@ -56,7 +56,7 @@ const FILES = {
 /** The flow as a worker on another machine has it, with its source gone. */
 async function published(flow, project) {
   const dataDir = scratchFolder();
-  const blobs = openBlobs({ dataDir });
+  const blobs = folderBlobs(dataDir);
   const versions = openVersions({ blobs, uses: { hold: async () => {} }, dataDir, projectDir: dataDir });
   const files = flow.files.map((path) => [path, readFileSync(join(flow.folder, path))]);
   await versions.save(flow.plan, flow.folder, new Map(files));

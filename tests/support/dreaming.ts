@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { folderBlobs } from '../../adapters/blobs/folder.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { packagePath } from '../../adapters/package-paths.js';
 import { openArchive } from '../../postflow/archive/archive.js';
@@ -22,7 +22,7 @@ export const crowdOf = (plan, count: number, seed: number, cast = DEMO_CAST) =>
 /** A flow in a folder of its own, with an empty archive. */
 export function openLab(files: Record<string, string>) {
   const folder = writeFiles(mkdtempSync(join(tmpdir(), 'riff-dream-')), files);
-  const stores = { database: openMemoryDatabase(), blobs: openBlobs({ dataDir: join(folder, '.riff') }) };
+  const stores = { database: openMemoryDatabase(), blobs: folderBlobs(join(folder, '.riff')) };
   const source = () => openSource(folder, {});
   return {
     ...stores,

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { folderBlobs } from '../../adapters/blobs/folder.js';
 import { silentLogger } from '../../adapters/logger.js';
 import { loadHostedEngines } from '../../adapters/speech/hosted.js';
 import { createSpeech } from '../../adapters/speech/speech.js';
@@ -17,7 +17,7 @@ export const setupFrom = (settings = {}, env = {}) => modelSetup(z.object(modelA
 /** Real speech threads over a scratch folder, which is both the blob store and every flow's folder. */
 export function openSpeech({ settings = {}, shared = '', hosted = {} } = {}) {
   const folder = shared || mkdtempSync(join(tmpdir(), 'riff-speech-'));
-  const blobs = openBlobs({ dataDir: folder });
+  const blobs = folderBlobs(folder);
   const common = sharedSpeechThreads();
   const threads = common ?? openSpeechThreads({ recognisers: 1, logger: silentLogger });
   const parts = { hosted, threads, blobs, folderOf: () => folder, logger: silentLogger };

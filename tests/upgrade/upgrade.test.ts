@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { openBlobs } from '../../adapters/blobs/blobs.js';
+import { folderBlobs } from '../../adapters/blobs/folder.js';
 import { openDatabase } from '../../adapters/database/database.js';
 import { createClient } from '../../adapters/temporal/client.js';
 import { replayRecord } from '../../adapters/temporal/replay.js';
@@ -89,7 +89,7 @@ test("an archive that today's step would fold otherwise still shows what happene
   expect(await api(`/calls/${id}`)).toMatchObject({ path, spoken, outcome });
   expect(JSON.stringify(await api(`/calls/${id}/debug`, { action: 'list_visits' }))).toContain('bye#1');
   expect(await (await request(`/calls/${id}/replay.html`)).text()).toContain('bye#1');
-  const stores = { database: openDatabase({ dataDir }), blobs: openBlobs({ dataDir }) };
+  const stores = { database: openDatabase({ dataDir }), blobs: folderBlobs(dataDir) };
   const { calls } = await loadCalls(stores, { flow: 'desk' }, 10).finally(stores.database.close);
   const studied = calls.find((call) => call.id === id);
   expect([studied.events.at(-1).outcome, studied.goals[0].wanted]).toEqual([outcome, 'option:hours']);

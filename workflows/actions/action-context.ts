@@ -22,7 +22,8 @@ import { actionActivities } from './children.js';
 
 const staffUpdate = defineUpdate<void, [StaffCommand]>(STAFF_UPDATE);
 
-type Entry = Partial<Pick<ActionUpdate, 'id' | 'opening'>>;
+/** An event's details. It may also open an entry, or be for one that is not the action's own. */
+type More = Partial<ActionEvent & Pick<ActionUpdate, 'id' | 'opening'>>;
 type Answer = Extract<StaffCommand, { type: 'answer' }>;
 
 /** One step of an action, with the flow that it belongs to and the slots as they are. */
@@ -57,14 +58,15 @@ export class ActionContext {
     });
   }
 
-  /** Updates are written in order, and each once. `entry` may open an entry, or name one that is not the action's. */
-  record(event: Omit<ActionEvent, 'at'>, change: ActionChange = {}, entry: Entry = {}): Promise<void> {
-    setCurrentDetails(`Last recorded: \`${event.type}\`. See \`riff actions show ${this.request.id}\`.`);
+  /** Updates are written in order, and each once. */
+  record(type: ActionEvent['type'], message: string, change: ActionChange = {}, more: More = {}): Promise<void> {
+    const { id = this.request.id, opening, ...details } = more;
+    setCurrentDetails(`Last recorded: \`${type}\`. See \`riff actions show ${this.request.id}\`.`);
     const key = `${this.request.run}.${++this.recorded}`;
     // What was in flight at a cancel may still report, but it must not look as if the action went on.
     const kept = this.cancelled && (change.status === 'running' || change.status === 'waiting') ? {} : change;
-    const update = { id: this.request.id, key, event: { ...event, at: Date.now() }, ...entry, change: kept };
-    return this.write(`Record: ${event.type}`, [update]);
+    const event = { type, message, ...details, at: Date.now() };
+    return this.write(`Record: ${type}`, [{ id, key, event, opening, change: kept }]);
   }
 
   write(summary: string, updates: ActionUpdate[]): Promise<void> {
@@ -118,14 +120,14 @@ export class ActionContext {
     if (command.type === 'answer') {
       if (this.question) this.question.answer = command;
       const result = { choice: command.choice, note: note ?? null };
-      const event = { type: 'answered', message: `Answered: ${command.choice}.`, by, note } as const;
-      return this.record(event, { status: 'done', result }, { id: command.question });
+      const id = command.question;
+      return this.record('answered', `Answered: ${command.choice}.`, { status: 'done', result }, { id, by, note });
     }
     if (command.type === 'retry') {
       this.hurried = true;
-      return this.record({ type: 'retried', message: 'Asked to try again now.', by, note });
+      return this.record('retried', 'Asked to try again now.', {}, { by, note });
     }
     this.cancelled = true;
-    return this.record({ type: 'cancelled', message: 'Cancelled.', by, note }, { status: 'cancelled', nextAt: null });
+    return this.record('cancelled', 'Cancelled.', { status: 'cancelled', nextAt: null }, { by, note });
   }
 }

@@ -1,5 +1,5 @@
 import { allHandlersFinished, CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
-import { closingChange, type Ending, endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
+import { type ActionEnding, closingChange, endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
 import { type ActionRequest, retriedUpdate } from '../../engine/actions/messages.js';
 import type { DeferredAction } from '../../engine/call/job.js';
 import { failed } from '../../engine/tools/attempts.js';
@@ -21,14 +21,14 @@ function enqueue(context: ActionContext): Promise<void> {
   if (request.retriedBy)
     return context.write('Record: retried', [retriedUpdate(request, workflowId, request.retriedBy, now)]);
   const { event, change, opening } = queuedUpdate(request, workflowId, now);
-  return context.record(event, change, { opening });
+  return context.record(event.type, event.message, change, { opening });
 }
 
 async function runAlone(
   context: ActionContext,
   { tool, args, slots, scope, promisedBy }: DeferredAction & { tool: string },
   deadlineAt: number,
-): Promise<Ending> {
+): Promise<ActionEnding> {
   const { id, origin: start } = context.request;
   const ids = { id: id.slice(start.call.id.length + 1), visit: promisedBy };
   const job = { kind: 'tool', tool, args, scope, ...ids, startedAt: Date.now(), deadlineAt } as const;
@@ -36,7 +36,7 @@ async function runAlone(
   return { result: shortfall(tool, result) ?? result, retry: context.request };
 }
 
-async function work(context: ActionContext): Promise<Ending> {
+async function work(context: ActionContext): Promise<ActionEnding> {
   const { id, action, heldUntil } = context.request;
   let released = false;
   setHandler(releaseSignal, () => {
@@ -48,24 +48,24 @@ async function work(context: ActionContext): Promise<Ending> {
   if (id.length > MOST_ID_CHARS)
     return { result: failed('Too many actions led one to another, so this one was not run.', 'loop') };
   const deadlineAt = Date.now() + action.deadlineMs;
-  await context.record({ type: 'started', message: 'Started.' }, { status: 'running', deadlineAt });
+  await context.record('started', 'Started.', { status: 'running', deadlineAt });
   return 'flow' in action ? runFlow(context, action, deadlineAt) : runAlone(context, action, deadlineAt);
 }
 
 /** Even a bug in Riff must end in front of a person, and not as a workflow task that fails for ever. */
-function endingAfter(error: unknown): Ending {
+function endingAfter(error: unknown): ActionEnding {
   const message = isCancellation(error) ? 'Its workflow was cancelled in Temporal.' : reasonOf(error);
   return { result: { status: 'unknown', message } };
 }
 
-async function finish(context: ActionContext, { result, retry }: Ending): Promise<string> {
+async function finish(context: ActionContext, { result, retry }: ActionEnding): Promise<string> {
   const error = errorOf(result);
   // A cancel stands unless the work was already done, or may have been.
   const status = !error ? 'done' : context.cancelled && error.kind !== 'unknown' ? 'cancelled' : 'failed';
   context.closed = true;
   if (status !== 'cancelled') {
     const message = error?.message ?? (context.cancelled ? 'Done, before the cancel could stop it.' : 'Done.');
-    await context.record({ type: status, message }, closingChange(result, retry));
+    await context.record(status, message, closingChange(result, retry));
   }
   await announce(endedEvent(context.request, status, result, Date.now()));
   await condition(allHandlersFinished);

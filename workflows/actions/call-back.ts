@@ -7,7 +7,7 @@ import {
   patched,
   proxyActivities,
 } from '@temporalio/workflow';
-import type { ActionActivities } from '../../activities/types.js';
+import type { Activities } from '../../activities/types.js';
 import { idempotencyKey, type JobResult } from '../../engine/call/job.js';
 import { describeEnding } from '../../engine/call/outcomes.js';
 import type { InputOf } from '../../engine/tools/built-ins.js';
@@ -24,7 +24,7 @@ const LINE_WAIT_MS = 5 * 60_000;
 const WAITING = { outside_hours: 'Waiting for the allowed hours.', retry: 'Waiting to call again.' };
 
 function takeLine(callId: string, number: string, deadlineAt: number) {
-  const activities = proxyActivities<ActionActivities>({
+  const activities = proxyActivities<Activities>({
     summary: 'Check the do-not-call list and wait for a line',
     taskQueue: taskQueues().promises,
     priority: PRIORITY.lineCheck,
@@ -51,17 +51,22 @@ export function callBack(input: InputOf<'callback'>, { context, start, job }: St
     waiting(why, nextAt) {
       context.expectBackoff();
       const error = { kind: 'failed', message: 'The last call did not get through.', code: null } as const;
-      return context.record(
-        { type: 'waiting', message: WAITING[why] },
-        { status: 'waiting', nextAt, error: why === 'retry' ? error : null },
-      );
+      return context.record('waiting', WAITING[why], {
+        status: 'waiting',
+        nextAt,
+        error: why === 'retry' ? error : null,
+      });
     },
     async dial(outbound, { attempt, ringForMs }) {
       const callId = outbound.call.id;
       const message = `Calling, attempt ${attempt} of ${input.attempts}.`;
-      const event = { type: attempt === 1 ? 'dialled' : 'attempt', message, callId } as const;
       // Not awaited: the call must not drift out of the allowed hours while the database is slow.
-      void context.record(event, { status: 'running', nextAt: null });
+      void context.record(
+        attempt === 1 ? 'dialled' : 'attempt',
+        message,
+        { status: 'running', nextAt: null },
+        { callId },
+      );
       const result = await executeChild<(args: CallArguments) => Promise<CallResult>>(CALL_WORKFLOW, {
         ...callStartOptions({ start: outbound, ringForMs }),
         taskQueue: taskQueues().live,
@@ -69,7 +74,7 @@ export function callBack(input: InputOf<'callback'>, { context, start, job }: St
         parentClosePolicy: 'ABANDON',
         cancellationType: 'ABANDON',
       });
-      await context.record({ type: 'step', message: `The call ended as ${describeEnding(result)}`, callId });
+      await context.record('step', `The call ended as ${describeEnding(result)}`, {}, { callId });
       return result;
     },
   };

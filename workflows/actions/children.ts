@@ -1,5 +1,5 @@
 import { defineSignal, proxyActivities, startChild } from '@temporalio/workflow';
-import type { ActionActivities } from '../../activities/types.js';
+import type { Activities } from '../../activities/types.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import { originFor } from '../../engine/actions/origin.js';
 import { ACTION_WORKFLOW, actionSummary, actionWorkflowId, PRIORITY, RELEASE_SIGNAL } from '../names.js';
@@ -7,7 +7,7 @@ import { taskQueues } from '../task-queues.js';
 
 /** The staff queue's bookkeeping, labelled for the Temporal UI. Each is safe to repeat, and is retried until it works. */
 export const actionActivities = (summary: string) =>
-  proxyActivities<ActionActivities>({
+  proxyActivities<Activities>({
     summary,
     taskQueue: taskQueues().promises,
     startToCloseTimeout: '10s',

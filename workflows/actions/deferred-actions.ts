@@ -1,5 +1,5 @@
 import { CancellationScope, log, proxyActivities } from '@temporalio/workflow';
-import type { ActionActivities } from '../../activities/types.js';
+import type { Activities } from '../../activities/types.js';
 import { afterwards, type ParentAction } from '../../engine/actions/afterwards.js';
 import { queuedUpdate } from '../../engine/actions/entries.js';
 import { ACTION_FORMAT, type ActionRequest } from '../../engine/actions/messages.js';
@@ -17,7 +17,7 @@ const LISTING_MS = 1000;
 
 /** On the call's own queue, so that no backlog hides an action. If the database is away, the action lists itself later. */
 function listAction(request: ActionRequest): Promise<void> {
-  return proxyActivities<ActionActivities>({
+  return proxyActivities<Activities>({
     summary: 'Put the promise in the staff queue',
     scheduleToCloseTimeout: LISTING_MS,
     retry: { maximumAttempts: 1 },
@@ -41,15 +41,8 @@ export class DeferredActions {
     const { start: origin, parent } = this;
     const id = idempotencyKey(origin.call.id, job);
     const heldUntil = parent?.deadlineAt ?? origin.startedAt + Math.max(HOLD_MS, origin.maxDurationMs ?? 0);
-    const request = {
-      format: ACTION_FORMAT,
-      id,
-      run: 1,
-      action: job.action,
-      origin,
-      parentId: parent?.id,
-      heldUntil,
-    } as const;
+    const deferred = { id, action: job.action, origin, parentId: parent?.id, heldUntil };
+    const request: ActionRequest = { format: ACTION_FORMAT, run: 1, ...deferred };
     this.held.push(id);
     await startAction(request);
     // Listing it must not make an action that stands miss the deadline for saying so.

@@ -37,15 +37,15 @@ const DEFERRED_TIMING: ToolTiming = {
 };
 
 /** The waits grow, and are spread, so that thousands of actions behind one slow tool cost the workers little. */
-const TURN_WAIT = { firstMs: 1000, longestMs: 5 * 60_000 };
+const SLOT_WAIT = { firstMs: 1000, longestMs: 5 * 60_000 };
 
-function turnWaiter({ context, job }: Step): () => Promise<boolean> {
+function slotWaiter({ context, job }: Step): () => Promise<boolean> {
   const clock = context.clock(`Wait for a turn at ${job.tool}`);
   let waits = 0;
   return async () => {
     const message = `Waiting for a turn: many requests to ${job.tool} are in flight.`;
-    if (waits === 0) await context.record({ type: 'waiting', message });
-    const waitMs = Math.min(TURN_WAIT.firstMs * 2 ** waits++, TURN_WAIT.longestMs) * (0.5 + Math.random());
+    if (waits === 0) await context.record('waiting', message);
+    const waitMs = Math.min(SLOT_WAIT.firstMs * 2 ** waits++, SLOT_WAIT.longestMs) * (0.5 + Math.random());
     return clock.sleepUntil(Math.min(Date.now() + Math.round(waitMs), job.deadlineAt));
   };
 }
@@ -55,7 +55,7 @@ function sendSms(input: InputOf<'sms'>, step: Step): Promise<JobResult> {
   const { id: callId, direction, from, to } = start.call;
   const request = { callId, job, from: direction === 'inbound' ? to : from, taskQueue: taskQueues().promises };
   const attempt = async () => ({ result: await runSms(input, request), retry: false });
-  const world = { ...context.clock('Wait to send'), attempt, waitForTurn: turnWaiter(step) };
+  const world = { ...context.clock('Wait to send'), attempt, waitForSlot: slotWaiter(step) };
   return attemptUntilSettled(world, job.deadlineAt, DEFERRED_RETRY_POLICY);
 }
 
@@ -65,31 +65,26 @@ function ownTool(step: Step): Promise<JobResult> {
   const clock = context.clock('Wait to retry', { backsOff: true });
   return runTool(toolRequest(start, job), job.visit, timing, {
     now: clock.now,
-    waitForTurn: turnWaiter(step),
+    waitForSlot: slotWaiter(step),
     async retrying(result, at) {
       const error = errorOf(result);
       context.expectBackoff();
-      await context.record(
-        { type: 'attempt_failed', message: `${job.tool}: ${error?.message}` },
-        { status: 'waiting', error, nextAt: at },
-      );
+      await context.record('attempt_failed', `${job.tool}: ${error?.message}`, {
+        status: 'waiting',
+        error,
+        nextAt: at,
+      });
     },
     async sleepUntil(at) {
       if (!(await clock.sleepUntil(at))) return false;
-      await context.record(
-        { type: 'attempt', message: `Trying ${job.tool} again.` },
-        { status: 'running', nextAt: null },
-      );
+      await context.record('attempt', `Trying ${job.tool} again.`, { status: 'running', nextAt: null });
       return !context.cancelled;
     },
   });
 }
 
 async function wait({ until }: InputOf<'wait'>, { context, job }: Step): Promise<JobResult> {
-  await context.record(
-    { type: 'waiting', message: 'Waiting, as the flow asks.' },
-    { status: 'waiting', nextAt: until },
-  );
+  await context.record('waiting', 'Waiting, as the flow asks.', { status: 'waiting', nextAt: until });
   return runWait(until, job.deadlineAt, context.clock(`Wait, for ${job.visit}`));
 }
 
@@ -102,31 +97,20 @@ async function askStaff(
   const { request } = context;
   const isOwnEntry = id !== request.id;
   const parentId = isOwnEntry ? request.id : (request.parentId ?? null);
-  const opening = openingFor(request.origin, slots, {
-    kind: 'question',
-    title,
-    details,
-    choices,
-    promisedBy: job.visit,
-    parentId,
-  });
+  const question = { title, details, choices };
+  const opening = openingFor(request.origin, slots, { kind: 'question', ...question, promisedBy: job.visit, parentId });
   const asking = context.ask(id, maskValues(choices), job.deadlineAt, async () => {
-    if (isOwnEntry)
-      await context.record({ type: 'waiting', message: `Waiting for staff: ${title}` }, { status: 'waiting' });
-    const change = {
-      status: 'needs_staff',
-      error: null,
-      deadlineAt: job.deadlineAt,
-      workflowId: workflowInfo().workflowId,
-    } as const;
-    await context.record({ type: 'asked', message: 'Asked staff.' }, change, { id, opening });
-    const data = maskValues({ action_id: id, call_id: opening.callId, flow: opening.flow, title, details, choices });
+    if (isOwnEntry) await context.record('waiting', `Waiting for staff: ${title}`, { status: 'waiting' });
+    const { workflowId } = workflowInfo();
+    const change = { status: 'needs_staff', error: null, deadlineAt: job.deadlineAt, workflowId } as const;
+    await context.record('asked', 'Asked staff.', change, { id, opening });
+    const data = maskValues({ action_id: id, call_id: opening.callId, flow: opening.flow, ...question });
     await announce({ id: `${id}-asked${request.run}`, type: 'action.needs_staff', at: Date.now(), data });
   });
   const answer = await asking.catch(async (error: unknown) => {
     const message = 'The flow that asked was stopped in Temporal.';
     const change = { status: 'failed', error: errorOf(failed(message, 'terminated')) } as const;
-    if (isOwnEntry && patched('close-question')) await context.record({ type: 'failed', message }, change, { id });
+    if (isOwnEntry && patched('close-question')) await context.record('failed', message, change, { id });
     throw error;
   });
   if (answer) return { status: 'ok', value: { choice: answer.choice, note: answer.note ?? null } };
@@ -134,7 +118,7 @@ async function askStaff(
   const result = context.cancelled ? failed('The question was withdrawn.', 'cancelled') : UNANSWERED_QUESTION;
   const status = context.cancelled ? 'cancelled' : 'failed';
   const error = errorOf(result);
-  if (isOwnEntry) await context.record({ type: status, message: error?.message ?? '' }, { status, error }, { id });
+  if (isOwnEntry) await context.record(status, error?.message ?? '', { status, error }, { id });
   return result;
 }
 

@@ -1,5 +1,5 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
-import { type Ending, type Finished, resultEntries } from '../../engine/actions/entries.js';
+import { type ActionEnding, type Finished, resultEntries } from '../../engine/actions/entries.js';
 import { actionStart, flowResult } from '../../engine/actions/starts.js';
 import type { Input, InputBody } from '../../engine/call/input.js';
 import type { DeferredAction, Job, JobResult } from '../../engine/call/job.js';
@@ -38,12 +38,12 @@ async function doStep(context: ActionContext, run: FlowRun, deferred: DeferredAc
   const result = await perform({ context, start: run.start, slots: run.state.slots, job });
   const said = `${run.state.visit.state} (${job.tool}): ${result.status === 'ok' ? 'done.' : result.message}`;
   const value = result.status === 'ok' ? result.value : undefined;
-  await context.record({ type: 'step', message: said, value }, { status: 'running', nextAt: null, error: null });
+  await context.record('step', said, { status: 'running', nextAt: null, error: null }, { value });
   return result;
 }
 
 /** A flow has failed if it broke off, or if the last thing that it did was to fail. */
-function endingOf({ request }: ActionContext, run: FlowRun, last: Finished | undefined): Ending {
+function endingOf({ request }: ActionContext, run: FlowRun, last: Finished | undefined): ActionEnding {
   const retryFrom = (inputs: Input[]) => ({ ...request, resume: { startedAt: run.start.startedAt, inputs } });
   const fault = last && shortfall(toolOf(last.job), last.result);
   if (fault) return { result: fault, retry: retryFrom(run.inputs.slice(0, -1)) };
@@ -55,7 +55,7 @@ export async function runFlow(
   context: ActionContext,
   action: DeferredAction & { flow: string },
   deadlineAt: number,
-): Promise<Ending> {
+): Promise<ActionEnding> {
   const { id, origin, resume } = context.request;
   const run = new FlowRun(actionStart(origin, action, resume?.startedAt ?? Date.now()));
   const deferred = new DeferredActions(run.start, { id, deadlineAt, run: context.request.run });

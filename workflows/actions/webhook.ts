@@ -1,5 +1,5 @@
 import { proxyActivities } from '@temporalio/workflow';
-import type { ActionActivities } from '../../activities/types.js';
+import type { Activities } from '../../activities/types.js';
 import { problemEntry, problemOpening } from '../../engine/actions/entries.js';
 import type { WebhookEvent, WebhookTarget } from '../../engine/actions/messages.js';
 import { reasonOf } from '../jobs/reason.js';
@@ -19,7 +19,7 @@ export async function announce(event: WebhookEvent): Promise<void> {
 
 /** One event to one endpoint. If it is never taken, staff are told. */
 export async function webhook({ event, target }: { event: WebhookEvent; target: WebhookTarget }): Promise<void> {
-  const { deliverWebhook } = proxyActivities<ActionActivities>({
+  const { deliverWebhook } = proxyActivities<Activities>({
     summary: `Send ${event.type} to ${target.host}`,
     taskQueue: taskQueues().promises,
     startToCloseTimeout: '20s',

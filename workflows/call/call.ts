@@ -41,7 +41,7 @@ export async function call(args: CallArguments): Promise<CallResult> {
   };
 
   async function run(job: Job, moved: boolean): Promise<JobResult> {
-    if (job.kind !== 'tool' || !runsIn('call', job.tool)) return runJob({ start, deferred }, job, moved);
+    if (job.kind !== 'tool' || !runsIn('call', job.tool)) return runJob(start, deferred, job, moved);
     return runEffect(effects, readInvocation(job.tool, job.args, settingOf(start, job.args, Date.now())), job);
   }
 

@@ -66,7 +66,7 @@ export function serveOperators(callRun: CallRun): void {
     else if (!callRun.over) void obey(callRun, command);
   });
 
-  // Cancelling the workflow ends the call like any other way: with a goodbye, and with its promises kept.
+  // Cancelling the workflow ends the call like any other way: with a goodbye, and with its deferred actions done.
   CancellationScope.current().cancelRequested.catch(() =>
     callRun.over ? undefined : obey(callRun, { action: 'end' }),
   );

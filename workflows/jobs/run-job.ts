@@ -1,5 +1,5 @@
 import { ActivityFailure, ApplicationFailure, proxyActivities, sleep } from '@temporalio/workflow';
-import type { VerdictActivities } from '../../activities/types.js';
+import type { Activities } from '../../activities/types.js';
 import type { Job, JobResult } from '../../engine/call/job.js';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { CallStart } from '../../engine/call/state.js';
@@ -9,11 +9,6 @@ import { toolRequest } from '../../engine/tools/request.js';
 import type { DeferredActions } from '../actions/deferred-actions.js';
 import { reasonOf } from './reason.js';
 import { MOVED, runTool, type ToolTiming } from './run-tool.js';
-
-export interface JobContext {
-  start: CallStart;
-  deferred: DeferredActions;
-}
 
 const LIVE_TIMING: ToolTiming = {
   retryPolicy: LIVE_RETRY_POLICY,
@@ -32,7 +27,7 @@ const isModelUse = (detail: unknown): detail is ModelUse => isJsonObject(detail)
 
 /** A verdict changes nothing outside, so it is always safe to retry, and one that broke off has simply failed. */
 async function runVerdict({ request, visit, deadlineAt }: Extract<Job, { kind: 'verdict' }>): Promise<JobResult> {
-  const { askModel } = proxyActivities<VerdictActivities>({
+  const { askModel } = proxyActivities<Activities>({
     summary: `Ask the ${request.role} (${request.model}), for ${visit}`.slice(0, 150),
     // The extra second lets the activity report its own timeout, with the model's name.
     scheduleToCloseTimeout: deadlineAt - Date.now() + 1000,
@@ -49,7 +44,12 @@ async function runVerdict({ request, visit, deadlineAt }: Extract<Job, { kind: '
 }
 
 /** Does one job of a live call, other than those that need its phone line, and gives its one result. It never throws. */
-export async function runJob({ start, deferred }: JobContext, job: Job, moved = false): Promise<JobResult> {
+export async function runJob(
+  start: CallStart,
+  deferred: DeferredActions,
+  job: Job,
+  moved: boolean,
+): Promise<JobResult> {
   if (Date.now() >= job.deadlineAt) return moved ? MOVED : TOO_LATE;
   try {
     if (job.kind === 'defer') return await deferred.defer(job);

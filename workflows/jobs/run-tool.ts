@@ -1,5 +1,5 @@
 import { ActivityFailure, isCancellation, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
-import type { ToolActivities } from '../../activities/types.js';
+import type { Activities } from '../../activities/types.js';
 import type { JobResult } from '../../engine/call/job.js';
 import {
   type Attempt,
@@ -53,7 +53,7 @@ export function runTool(
   async function attempt(number: number, inDoubt: boolean): Promise<Attempt> {
     if (moved && number === 1) return { result: MOVED, retry: true };
     const leftMs = request.deadlineAt - Date.now();
-    const activities = proxyActivities<ToolActivities>({
+    const activities = proxyActivities<Activities>({
       summary: `${request.name}, for ${purpose}${number > 1 ? `, attempt ${number}` : ''}`.slice(0, 150),
       taskQueue,
       scheduleToStartTimeout: leftMs,

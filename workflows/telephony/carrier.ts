@@ -1,5 +1,5 @@
 import { ActivityFailure, ApplicationFailure, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
-import type { TelephonyActivities } from '../../activities/types.js';
+import type { Activities } from '../../activities/types.js';
 import type { FailureKind } from '../../engine/call/job.js';
 import { NO_SLOT } from '../../engine/tools/attempts.js';
 import { reasonOf } from '../jobs/reason.js';
@@ -11,7 +11,7 @@ export const ATTEMPT_MS = 12_000;
 
 /** The carrier's commands, labelled for the Temporal UI. */
 export const carrier = (summary: string) =>
-  proxyActivities<TelephonyActivities>({
+  proxyActivities<Activities>({
     summary,
     startToCloseTimeout: ATTEMPT_MS,
     scheduleToCloseTimeout: RETRY_FOR_MS,

@@ -1,5 +1,5 @@
 import { proxyActivities } from '@temporalio/workflow';
-import type { TelephonyActivities } from '../../activities/types.js';
+import type { Activities } from '../../activities/types.js';
 import { idempotencyKey, type JobResult, type ToolJob } from '../../engine/call/job.js';
 import { TOO_LATE } from '../../engine/tools/attempts.js';
 import type { InputOf } from '../../engine/tools/built-ins.js';
@@ -19,7 +19,7 @@ export async function runSms({ to, text }: InputOf<'sms'>, request: SmsRequest):
   const { callId, job, from = null, taskQueue } = request;
   const leftMs = job.deadlineAt - Date.now();
   if (leftMs <= 0) return TOO_LATE;
-  const { sendText } = proxyActivities<TelephonyActivities>({
+  const { sendText } = proxyActivities<Activities>({
     summary: `Send a text, for ${job.visit}`,
     taskQueue,
     scheduleToStartTimeout: leftMs,

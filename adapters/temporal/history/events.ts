@@ -16,7 +16,7 @@ export interface ActivityFault {
 export type EventBody =
   | { kind: 'start'; type: string; argument: unknown; memo: Record<string, unknown> }
   | { kind: 'signal'; name: string; value: unknown }
-  | { kind: 'update'; name: string; request: unknown; reply: unknown }
+  | { kind: 'update'; name: string; reply: unknown }
   | { kind: 'memo'; fields: Record<string, unknown> }
   | { kind: 'activity_scheduled'; name: string; argument: unknown }
   | { kind: 'activity_closed'; name: string; argument: unknown; result?: unknown; fault?: ActivityFault }
@@ -106,10 +106,8 @@ export async function readEvents(history: History, codecs: readonly PayloadCodec
     if (event.workflowExecutionCancelRequestedEventAttributes) return { kind: 'cancel_requested' };
     const update = event.workflowExecutionUpdateCompletedEventAttributes;
     if (!update?.outcome?.success) return undefined;
-    const input = earlier(update.acceptedEventId).workflowExecutionUpdateAcceptedEventAttributes?.acceptedRequest
-      ?.input;
-    const [request, reply] = await Promise.all([first(input?.args), first(update.outcome.success)]);
-    return { kind: 'update', name: input?.name ?? '', request, reply };
+    const accepted = earlier(update.acceptedEventId).workflowExecutionUpdateAcceptedEventAttributes?.acceptedRequest;
+    return { kind: 'update', name: accepted?.input?.name ?? '', reply: await first(update.outcome.success) };
   }
 
   async function ofWorkflow(event: RawEvent): Promise<EventBody | undefined> {
