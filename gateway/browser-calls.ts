@@ -7,7 +7,7 @@ import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import type { CallRegistry } from './call-registry.js';
 import { callStart, newCallId } from './call-start.js';
 import type { CallServices } from './dependencies.js';
-import { Refusal } from './refusal.js';
+import { notRinging, Refusal } from './refusal.js';
 
 export interface BrowserCall {
   id: string;
@@ -15,13 +15,10 @@ export interface BrowserCall {
   socket: string;
 }
 
-export interface BrowserCallRequest {
-  flow: string;
-  /** The number that the caller pretends to have. */
-  from?: string | null;
-}
-
+/** `from` is the number that the caller pretends to have. */
 const requestSchema = z.strictObject({ flow: z.string().min(1).max(200), from: z.string().max(32).nullish() });
+
+type BrowserCallRequest = z.infer<typeof requestSchema>;
 
 export function browserCalls(services: CallServices, calls: CallRegistry) {
   const browserPhone = browserPhoneStore(services.database);
@@ -40,7 +37,7 @@ export function browserCalls(services: CallServices, calls: CallRegistry) {
 
     /** Picks up an outbound call that is ringing in the browser phone. */
     async answer(id: string): Promise<BrowserCall> {
-      if (!(await browserPhone.stopRinging(id))) throw new Refusal(409, 'not_ringing', 'That call is not ringing.');
+      if (!(await browserPhone.stopRinging(id))) throw notRinging();
       return { id, socket: socketPath(services.vault, { call: id, transport: 'browser' }) };
     },
   };

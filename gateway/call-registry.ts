@@ -6,11 +6,12 @@ import { UNVERSIONED } from '../adapters/temporal/builds.js';
 import { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { ClaimReply } from '../engine/protocol/messages.js';
 import { understand } from '../engine/understanding/understand.js';
+import type { CallArguments } from '../workflows/messages.js';
 import { callStart } from './call-start.js';
 import { type Connection, reconnect, refuseSocket } from './connection.js';
 import type { CallServices } from './dependencies.js';
 import { playApology, playHoldLine } from './hold-line.js';
-import { type CallSetup, LiveCall } from './live-call.js';
+import { LiveCall } from './live-call.js';
 import { Refusal } from './refusal.js';
 
 /** A ticket this young is almost surely on its first socket, so its caller is not kept waiting for Temporal's word. */
@@ -91,10 +92,7 @@ export class CallRegistry {
     const startedAt = Date.now();
     const moves: Promise<void>[] = [];
     for (; staying().length > 0 && Date.now() - startedAt < WAIT_MS.forRecord; await sleep(MOVE_EVERY_MS)) {
-      const isChoosy = Date.now() - startedAt < WAIT_MS.forPause;
-      const next = staying().find(
-        (call) => call.isRecorded && call.outcome === null && (!isChoosy || call.isListening),
-      );
+      const next = staying().find((call) => call.mayMove(Date.now() - startedAt < WAIT_MS.forPause));
       if (next) moves.push(next.handOver());
     }
     await Promise.all(moves);
@@ -136,7 +134,7 @@ export class CallRegistry {
     if (transport === 'browser') this.reserve(id);
     const start = await callStart(this.services, flow, { id, from, to, direction: 'inbound', transport });
     const half = GatewayHalf.begin(start, { understand, vault });
-    this.hold(connection, { half, start, begin: { start, attached: true, leg: connection.phone?.leg } });
+    this.hold(connection, half, { start, attached: true, leg: connection.phone?.leg });
     metrics.started.inc({ flow: start.plan.name, transport });
     logger.info({ call: id, flow: start.plan.name, version: start.plan.version, transport }, 'Call began');
   }
@@ -147,7 +145,7 @@ export class CallRegistry {
     const reply = await this.askForCall(connection).finally(playHoldLine(connection, speech.clips));
     if ('pinnedTo' in reply) return this.redirect(connection, reply.pinnedTo).then(() => true);
     if (!reply.granted) return false;
-    this.hold(connection, { half: GatewayHalf.resume(reply, { understand, vault }), start: reply.start });
+    this.hold(connection, GatewayHalf.resume(reply, { understand, vault }));
     metrics.claimed.inc({ transport: ticket.transport });
     logger.info({ call: ticket.call, epoch: reply.epoch, transport: ticket.transport }, 'Call taken over');
     return true;
@@ -187,14 +185,11 @@ export class CallRegistry {
     throw new Error('Temporal, or every worker, did not answer the claim while the socket waited.');
   }
 
-  private hold(connection: Connection, setup: Omit<CallSetup, 'onFinished'>): void {
+  private hold(connection: Connection, half: GatewayHalf, begin?: CallArguments): void {
     const id = connection.ticket.call;
-    const call = new LiveCall(this.services, {
-      ...setup,
-      onFinished: (reclaim) => {
-        this.calls.delete(id);
-        if (reclaim) this.accept(reclaim, 'running');
-      },
+    const call = new LiveCall(this.services, half, begin, (reclaim) => {
+      this.calls.delete(id);
+      if (reclaim) this.accept(reclaim, 'running');
     });
     this.reserved.delete(id);
     this.calls.set(id, call);

@@ -1,90 +1,59 @@
-import type { LanguageModels } from '../adapters/models/types.js';
-import type { Detector, Recogniser, Speech } from '../adapters/speech/types.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { Effect, SessionEvent } from '../line/messages.js';
+import type { CallServices } from './dependencies.js';
 
 type Of<Type extends Effect['type']> = Extract<Effect, { type: Type }>;
-
-export type SpeechEffect = Of<
-  'render' | 'talk' | 'cancel' | 'detect' | 'expect' | Extract<Effect['type'], `utterance_${string}`>
+type SpeechEffect = Of<
+  Extract<Effect['type'], 'render' | 'talk' | 'cancel' | 'detect' | 'expect' | `utterance_${string}`>
 >;
 
 /** One call's use of the voice, the detector, the recogniser and the Talker. */
-export class CallSpeech {
-  private readonly detector: Detector;
-  private readonly recogniser: Recogniser;
-  private readonly talks = new Map<number, AbortController>();
+export function callSpeech({ speech, models }: CallServices, version: string, tell: (event: SessionEvent) => void) {
+  const talks = new Map<number, AbortController>();
+  const detector = speech.detector((window) => tell({ type: 'voice', ...window }));
+  const recogniser = speech.recogniser({
+    onWords: (words) => tell({ type: 'words', ...words }),
+    onFailed: (utterance, message) => tell({ type: 'recognition_failed', utterance, message }),
+    onModelUse: (use) => tell({ type: 'model_used', use }),
+  });
 
-  constructor(
-    private readonly engines: { speech: Speech; models: LanguageModels },
-    private readonly version: string,
-    private readonly tell: (event: SessionEvent) => void,
-  ) {
-    this.detector = engines.speech.detector((window) => tell({ type: 'voice', ...window }));
-    this.recogniser = engines.speech.recogniser({
-      onWords: (words) => tell({ type: 'words', ...words }),
-      onFailed: (utterance, message) => tell({ type: 'recognition_failed', utterance, message }),
-      onModelUse: (use) => tell({ type: 'model_used', use }),
-    });
-  }
-
-  run(effect: SpeechEffect): unknown {
-    switch (effect.type) {
-      case 'render':
-        return this.render(effect);
-      case 'talk':
-        return this.talk(effect);
-      case 'cancel':
-        return this.talks.get(effect.id)?.abort();
-      case 'detect':
-        return this.detector.feed(effect.samples, effect.at);
-      case 'expect':
-        return this.recogniser.expect(effect.listen);
-      case 'utterance_begin':
-        return this.recogniser.begin(effect.utterance, effect.listen);
-      case 'utterance_audio':
-        return this.recogniser.audio(effect.utterance, effect.samples);
-      case 'utterance_pause':
-        return this.recogniser.pause(effect.utterance, effect.pause);
-      case 'utterance_end':
-        return this.recogniser.end(effect.utterance);
-      case 'utterance_cancel':
-        return this.recogniser.cancel(effect.utterance);
-    }
-  }
-
-  close(): void {
-    for (const talk of this.talks.values()) talk.abort();
-    this.detector.close();
-    this.recogniser.close();
-  }
-
-  private async render({ id, sentence, codec, cache }: Of<'render'>): Promise<void> {
+  async function render({ id, sentence, codec, cache }: Of<'render'>): Promise<void> {
     try {
-      const { audio, live, use } = await this.engines.speech.clips.render(sentence, codec, {
-        version: this.version,
-        cache,
-      });
-      this.tell({ type: 'rendered', id, audio, live });
-      if (use) this.tell({ type: 'model_used', use });
+      const { audio, live, use } = await speech.clips.render(sentence, codec, { version, cache });
+      tell({ type: 'rendered', id, audio, live });
+      if (use) tell({ type: 'model_used', use });
     } catch (error) {
       // An engine's error may quote the text.
-      this.tell({ type: 'render_failed', id, message: cache ? messageOf(error) : 'The voice failed.' });
+      tell({ type: 'render_failed', id, message: cache ? messageOf(error) : 'The voice failed.' });
     }
   }
 
-  private async talk({ id, request }: Of<'talk'>): Promise<void> {
-    const talk = new AbortController();
-    this.talks.set(id, talk);
-    const use = await this.engines.models.talk(
-      request,
-      (text) => this.tell({ type: 'talker_text', id, text }),
-      talk.signal,
-    );
-    this.talks.delete(id);
-    this.tell({ type: 'model_used', use });
-    this.tell(
-      use.error === undefined ? { type: 'talker_done', id } : { type: 'talker_failed', id, message: use.error },
-    );
+  async function talk({ id, request }: Of<'talk'>): Promise<void> {
+    const talking = new AbortController();
+    talks.set(id, talking);
+    const use = await models.talk(request, (text) => tell({ type: 'talker_text', id, text }), talking.signal);
+    talks.delete(id);
+    tell({ type: 'model_used', use });
+    tell(use.error === undefined ? { type: 'talker_done', id } : { type: 'talker_failed', id, message: use.error });
   }
+
+  return {
+    run(effect: SpeechEffect): unknown {
+      if (effect.type === 'detect') return detector.feed(effect.samples, effect.at);
+      if (effect.type === 'render') return render(effect);
+      if (effect.type === 'talk') return talk(effect);
+      if (effect.type === 'cancel') return talks.get(effect.id)?.abort();
+      if (effect.type === 'expect') return recogniser.expect(effect.listen);
+      if (effect.type === 'utterance_begin') return recogniser.begin(effect.utterance, effect.listen);
+      if (effect.type === 'utterance_audio') return recogniser.audio(effect.utterance, effect.samples);
+      if (effect.type === 'utterance_pause') return recogniser.pause(effect.utterance, effect.pause);
+      return effect.type === 'utterance_end' ? recogniser.end(effect.utterance) : recogniser.cancel(effect.utterance);
+    },
+
+    close(): void {
+      for (const talking of talks.values()) talking.abort();
+      detector.close();
+      recogniser.close();
+    },
+  };
 }

@@ -1,6 +1,5 @@
 import {
   ApplicationFailure,
-  type Client,
   WorkflowExecutionAlreadyStartedError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
@@ -56,18 +55,14 @@ export const pinnedTo = ({ queues, version }: Deployment) => ({
 
 /** All that a gateway says to `call` workflows. A rejection means that Temporal could not be reached. */
 export class CallWorkflows {
-  private readonly client: Client;
-
-  constructor(private readonly deployment: Deployment) {
-    this.client = deployment.client;
-  }
+  constructor(private readonly deployment: Deployment) {}
 
   private handle(callId: string) {
-    return this.client.workflow.getHandle(callWorkflowId(callId));
+    return this.deployment.client.workflow.getHandle(callWorkflowId(callId));
   }
 
   private within<T>(ms: number, request: () => Promise<T>): Promise<T> {
-    return this.client.withDeadline(Date.now() + ms, request);
+    return this.deployment.client.withDeadline(Date.now() + ms, request);
   }
 
   /** Needs no worker. */
@@ -100,7 +95,7 @@ export class CallWorkflows {
   }
 
   poll(callId: string, poll: Poll & FromGateway, signal: AbortSignal): Promise<PollReply> {
-    const reply = this.client.withAbortSignal(signal, () =>
+    const reply = this.deployment.client.withAbortSignal(signal, () =>
       this.handle(callId).executeUpdate(pollUpdate, { args: [poll] }),
     );
     // Temporal did answer. Asking again finds out whether another run has the call.
@@ -119,19 +114,11 @@ export class CallWorkflows {
     return this.within(WEBHOOK_MS, () => this.send(callId, carrierSignal, event, begin));
   }
 
-  private send<T>(callId: string, signal: SignalDefinition<[T]>, message: T, begin?: CallArguments): Promise<boolean> {
-    const start = begin && {
-      ...callStartOptions(begin),
-      ...pinnedTo(this.deployment),
-      signal: signal.name,
-      signalArgs: [message],
-    };
+  private async send<T>(callId: string, signal: SignalDefinition<[T]>, message: T, begin?: CallArguments) {
+    const start = begin && { ...callStartOptions(begin), ...pinnedTo(this.deployment), signalArgs: [message] };
     const sent = start
-      ? this.client.workflow.signalWithStart(CALL_WORKFLOW, start)
+      ? this.deployment.client.workflow.signalWithStart(CALL_WORKFLOW, { ...start, signal: signal.name })
       : this.handle(callId).signal(signal, message);
-    return unlessGone(
-      sent.then(() => true),
-      false,
-    );
+    return (await unlessGone<unknown, false>(sent, false)) !== false;
   }
 }

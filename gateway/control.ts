@@ -17,7 +17,7 @@ import { CALL_WORKFLOW, callWorkflowId } from '../workflows/names.js';
 import { callStart, newCallId } from './call-start.js';
 import { closedDuringUpdate, pinnedTo, unlessGone } from './call-workflows.js';
 import type { CallServices } from './dependencies.js';
-import { Refusal } from './refusal.js';
+import { notRinging, Refusal } from './refusal.js';
 
 /** Long enough for a second worker to take over from one that died, and for the workflow to give up on a dead gateway. */
 const REQUEST_MS = 8000;
@@ -47,7 +47,7 @@ async function askTemporal<T>(client: Client, request: () => Promise<T>): Promis
     if (error instanceof WorkflowUpdateRPCTimeoutOrCancelledError)
       throw new Refusal(503, 'temporal_away', 'Temporal, or every worker, did not answer. It may still take effect.');
     if (!(error instanceof ServiceError || isGrpcServiceError(error))) throw error;
-    throw new Refusal(503, 'temporal_away', 'Temporal, or every worker, is not answering.');
+    throw new Refusal(503, 'temporal_away', 'Temporal, or every worker, is not answering. Run `riff doctor`.');
   }
 }
 
@@ -71,7 +71,9 @@ export function sendCommand(client: Client, callId: string, command: Command): P
     const reply = await unlessGone(sent, undefined).catch(refuseCommand);
     if (reply) return reply;
     const known = await unlessGone(handle.describe(), undefined);
-    throw known ? callOver() : new Refusal(404, 'unknown_call', 'There is no such live call.');
+    throw known
+      ? callOver()
+      : new Refusal(404, 'unknown_call', 'There is no such live call. `riff calls` lists their ids.');
   });
 }
 
@@ -107,7 +109,7 @@ export function createCallControl(dependencies: CallServices) {
 
     /** Turns down a call that is ringing in the browser phone. It ends as `busy`. */
     async decline(id: string): Promise<void> {
-      if (!(await browserPhone.stopRinging(id))) throw new Refusal(409, 'not_ringing', 'That call is not ringing.');
+      if (!(await browserPhone.stopRinging(id))) throw notRinging();
       await ask(() => unlessGone(handle(id).signal(declineSignal), undefined));
     },
   };

@@ -20,14 +20,16 @@ const DRAIN_CHECK_MS = 100;
 
 /** Refusals, and the body parsers' errors, as JSON. Anything else is a bug, and is not described to a stranger. */
 function errorReplies({ logger }: GatewayDependencies): ErrorRequestHandler {
-  return (err: Error & { status?: number }, _request, response, _next) => {
+  return (err: Error & { status?: number; limit?: number }, _request, response, _next) => {
     const reply = (status: number, code: string, message: string) =>
       void response.status(status).json({ error: { code, message } });
     if (err instanceof Refusal) return reply(err.status, err.code, err.message);
-    if (err.status === 413) return reply(413, 'too_large', 'The body is too large.');
-    if (err.status && err.status < 500) return reply(400, 'bad_request', 'The body could not be read.');
+    if (err.status === 413)
+      return reply(413, 'too_large', `The body is over this route's limit of ${err.limit} bytes.`);
+    if (err.status && err.status < 500)
+      return reply(400, 'bad_request', 'The body could not be read. Send JSON, in UTF-8.');
     logger.error({ err }, 'A request to the gateway failed');
-    reply(500, 'internal', 'Something went wrong.');
+    reply(500, 'internal', "Riff failed to handle this. The gateway's log has the cause.");
   };
 }
 
@@ -36,7 +38,7 @@ export function createGateway(dependencies: GatewayDependencies) {
   const recordings = new RecordingQueue(dependencies.blobs);
   const metrics = createMetrics({
     calls: (): number => calls.size,
-    capacity: config.gateway.max_calls,
+    capacity: () => config.gateway.max_calls,
     recordingBacklogBytes: () => recordings.backlogBytes,
   });
   const services: CallServices = {

@@ -15,10 +15,8 @@ const PLAYOUT_MS = 300;
 
 /** Plays one of Riff's own phrases on a socket that no session holds, and returns how long it lasts. */
 function say(connection: Connection, clips: ClipLibrary, ...names: FixedName[]): number {
-  const sentences = sentencesOf(
-    names.map((name) => ({ name })),
-    DEFAULT_TAG,
-  );
+  const speech = names.map((name) => ({ name }));
+  const sentences = sentencesOf(speech, DEFAULT_TAG);
   // Every flow has these phrases, and only an author's recording needs a version.
   const played = sentences.flatMap(({ text }) => clips.peek({ text }, connection.translator.codec, '') ?? []);
   for (const audio of played) sendTo(connection, { type: 'audio', audio });

@@ -2,16 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../adapters/logger.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
-import type { CallStart } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import type { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { Batch, Poll } from '../engine/protocol/messages.js';
-import { planOf } from '../engine/step.js';
 import { understand } from '../engine/understanding/understand.js';
 import type { Effect, SessionEvent } from '../line/messages.js';
 import { Session } from '../line/session.js';
 import type { CallArguments } from '../workflows/messages.js';
-import { CallSpeech } from './call-speech.js';
+import { callSpeech } from './call-speech.js';
 import { isRecorded } from './config.js';
 import { type Connection, reconnect, refuseSocket } from './connection.js';
 import type { CallServices } from './dependencies.js';
@@ -26,15 +24,6 @@ const atMost = (ms: number, work: Promise<unknown>) => Promise.race([work, sleep
 /** Two browsers with one ticket would otherwise take the call from each other for ever. */
 const dismiss = (older: Connection) => refuseSocket(older, 'moved', 'This call has moved to another connection.');
 
-export interface CallSetup {
-  half: GatewayHalf;
-  start: CallStart;
-  /** Present until the workflow is known to exist. */
-  begin?: CallArguments;
-  /** `reclaim` is a socket that is newer than the one that holds the call now. */
-  onFinished(reclaim?: Connection): void;
-}
-
 /**
  * The shell around one session: it brings the clock, the socket and Temporal, and decides nothing. A key comes in at
  * `connect`, its audio leaves by the session's `send`, and it reaches the workflow's history by `signal`.
@@ -42,10 +31,9 @@ export interface CallSetup {
 export class LiveCall {
   /** Set once a hand-over has begun. */
   isLeaving = false;
-  private readonly id: string;
   private readonly logger: Logger;
   private readonly session: Session;
-  private readonly speech: CallSpeech;
+  private readonly speech: ReturnType<typeof callSpeech>;
   private readonly events: SessionEvent[] = [];
   private finished = false;
   private polling: AbortController | undefined;
@@ -57,39 +45,39 @@ export class LiveCall {
 
   constructor(
     private readonly services: CallServices,
-    private readonly setup: CallSetup,
+    private readonly half: GatewayHalf,
+    /** Present until the workflow is known to exist. */
+    private begin: CallArguments | undefined,
+    /** `reclaim` is a socket that is newer than the one that holds the call now. */
+    private readonly onFinished: (reclaim?: Connection) => void,
   ) {
     const { config, speech, vault, lingerMs } = services;
-    const { plan, call } = setup.start;
-    this.id = call.id;
+    const { plan, call } = half.start;
     this.logger = services.logger.child({ call: call.id });
-    this.speech = new CallSpeech(services, plan.version, (event) => this.tell(event));
+    this.speech = callSpeech(services, plan.version, (event) => this.tell(event));
     this.session = new Session({
-      half: setup.half,
+      half,
       understand,
       vault,
       lingerMs,
       send: (data) => this.connection?.socket.send(data),
       peekClip: (sentence, codec) => speech.clips.peek(sentence, codec, plan.version),
-      record: isRecorded(config, plan.name) && isRecorded(config, planOf(setup.start).name),
+      record: isRecorded(config, plan.name) && isRecorded(config, half.plan.name),
     });
   }
 
   get over(): boolean {
-    return this.session.state.phase === 'over';
+    return this.half.state.phase === 'over';
   }
 
   get outcome(): string | null {
-    return this.session.state.outcome;
+    return this.half.state.outcome;
   }
 
-  /** The workflow has every input, and owes the caller nothing. */
-  get isRecorded(): boolean {
-    return this.setup.half.pending === 0 && this.session.state.jobs.length === 0;
-  }
-
-  get isListening(): boolean {
-    return this.session.activity === 'listening';
+  /** The call goes on, and the workflow has every input and owes the caller nothing. */
+  mayMove(onlyWhileListening: boolean): boolean {
+    const isRecorded = this.half.pending === 0 && this.half.state.jobs.length === 0;
+    return isRecorded && this.outcome === null && (!onlyWhileListening || this.session.activity === 'listening');
   }
 
   /** The newest socket is the line. */
@@ -203,18 +191,14 @@ export class LiveCall {
     // Encoding a request takes longer than answering a key, so let the caller's audio leave first.
     await new Promise(setImmediate);
     // The hang-up starts the archive, which should find the whole recording.
-    if (batch.entries.some(({ type }) => type === 'hangup')) {
-      await atMost(FLUSH_MS, this.storing);
-    }
-    const { start, begin } = this.setup;
+    if (batch.entries.some(({ type }) => type === 'hangup')) await atMost(FLUSH_MS, this.storing);
+    const { call, startedAt } = this.half.start;
     const open = await workflows
-      .signal(this.id, { ...batch, startedAt: start.startedAt }, begin)
-      .catch((err: unknown) => {
-        this.temporalFailed('signal', err);
-      });
+      .signal(call.id, { ...batch, startedAt }, this.begin)
+      .catch((err: unknown) => this.temporalFailed('signal', err));
     this.signalling = undefined;
     if (open === undefined) return this.tell({ type: 'signal_failed' });
-    this.setup.begin = undefined;
+    this.begin = undefined;
     this.reported.temporalAway = false;
     if (batch.entries[0]) metrics.signalLag.observe((Date.now() - batch.entries[0].at) / 1000);
     this.tell({ type: 'signal_delivered' });
@@ -225,12 +209,9 @@ export class LiveCall {
     // One for each poll, since the SDK leaves its listeners on a signal.
     this.polling = new AbortController();
     const { signal } = this.polling;
+    const { call, startedAt } = this.half.start;
     try {
-      const reply = await this.services.workflows.poll(
-        this.id,
-        { ...poll, startedAt: this.setup.start.startedAt },
-        signal,
-      );
+      const reply = await this.services.workflows.poll(call.id, { ...poll, startedAt }, signal);
       this.tell({ type: 'poll_replied', reply });
     } catch (err) {
       if (!signal.aborted && !this.over) this.temporalFailed('poll', err);
@@ -238,7 +219,7 @@ export class LiveCall {
     }
   }
 
-  private temporalFailed(request: string, err: unknown): void {
+  private temporalFailed(request: string, err: unknown): undefined {
     this.services.metrics.temporalFailures.inc({ request });
     if (!this.reported.temporalAway) this.logger.warn({ err }, 'Temporal is not answering; the call goes on');
     this.reported.temporalAway = true;
@@ -246,7 +227,7 @@ export class LiveCall {
 
   private record(chunk: RecordingChunk): void {
     const { recordings } = this.services;
-    const stored = recordings.store(this.setup.start, this.session.state.slots, chunk).catch((err: unknown) => {
+    const stored = recordings.store(this.half.start, this.session.state.slots, chunk).catch((err: unknown) => {
       this.services.metrics.chunksLost.inc();
       if (this.reported.recordingLost) return;
       this.reported.recordingLost = true;
@@ -266,7 +247,7 @@ export class LiveCall {
         this.logger.warn({ visit: event.visit_id }, 'A call met an error; see its trace');
       }
       if (event.type === 'call_ended') {
-        metrics.ended.inc({ flow: planOf(this.setup.start).name, outcome: event.outcome });
+        metrics.ended.inc({ flow: this.half.plan.name, outcome: event.outcome });
         this.logger.info({ outcome: event.outcome, by: event.by }, 'Call ended');
       }
     }
@@ -280,9 +261,9 @@ export class LiveCall {
     this.speech.close();
     const { connection } = this;
     this.connection = undefined;
-    const isNewest = this.setup.half.mayReclaim && connection?.socket.open;
+    const isNewest = this.half.mayReclaim && connection?.socket.open;
     if (isNewest) connection.socket.hold();
     else if (connection) dismiss(connection);
-    this.setup.onFinished(isNewest ? connection : undefined);
+    this.onFinished(isNewest ? connection : undefined);
   }
 }

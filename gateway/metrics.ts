@@ -3,14 +3,8 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 const FAST_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1];
 const SLOW_SECONDS = [0.025, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30];
 
-export interface Readings {
-  calls(): number;
-  capacity: number;
-  recordingBacklogBytes(): number;
-}
-
 /** Labels hold only names from flows and fixed words, so that no caller can add a series. */
-export function createMetrics(readings: Readings) {
+export function createMetrics(readings: Record<'calls' | 'capacity' | 'recordingBacklogBytes', () => number>) {
   const registry = new Registry();
   const registers = [registry];
   const counter = <Label extends string>(name: string, help: string, ...labelNames: Label[]) =>
@@ -29,7 +23,7 @@ export function createMetrics(readings: Readings) {
 
   collectDefaultMetrics({ register: registry });
   gauge('calls_live', 'Calls that this gateway holds.', readings.calls);
-  gauge('calls_capacity', 'The most calls that this gateway takes.', () => readings.capacity);
+  gauge('calls_capacity', 'The most calls that this gateway takes.', readings.capacity);
   gauge('recording_backlog_bytes', 'Recorded audio that is waiting to be stored.', readings.recordingBacklogBytes);
   return {
     registry,

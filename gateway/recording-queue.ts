@@ -21,7 +21,8 @@ export class RecordingQueue {
   /** Rejects once the chunk is given up for lost. */
   async store(start: CallStart, slots: JsonObject, chunk: RecordingChunk): Promise<void> {
     const bytes = encodeChunk(chunk);
-    if (this.backlogBytes + bytes.length > MAX_BACKLOG_BYTES) throw new Error('The blob store is too far behind.');
+    if (this.backlogBytes + bytes.length > MAX_BACKLOG_BYTES)
+      throw new Error('The blob store is over 64 MiB behind. Check it with `riff doctor`.');
     this.backlogBytes += bytes.length;
     try {
       await this.label(start, slots);

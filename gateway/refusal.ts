@@ -12,3 +12,6 @@ export class Refusal extends UserError {
     super(message);
   }
 }
+
+export const notRinging = () =>
+  new Refusal(409, 'not_ringing', 'That call is not ringing: it was answered, declined or given up already.');

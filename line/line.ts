@@ -28,7 +28,7 @@ const REMEMBERED_KEYS = 256;
 const REORDER_MS = 60;
 
 export interface LineOptions extends Omit<Voice, 'codec'> {
-  output: Omit<Output, 'report'>;
+  output: Omit<Output, 'report' | 'ignore'>;
   understand: Understand;
   stage: Stage;
   /** The flow has sensitive slots, so input that no question asked for may be one, given ahead. */
@@ -66,7 +66,11 @@ export class Line {
   constructor(private readonly options: LineOptions) {
     const echo = new EchoDetector();
     this.stage = options.stage;
-    this.output = { ...options.output, report: (event) => this.events.push(event) };
+    this.output = {
+      ...options.output,
+      report: (event) => this.events.push(event),
+      ignore: (reason, heard) => this.events.push({ type: 'notice', about: 'ignored', reason, heard }),
+    };
     this.playout = new Playout(this.output, [
       echo,
       { sent: (piece) => this.recorder?.sent(piece), cleared: (now) => this.recorder?.cleared(now) },
@@ -230,7 +234,7 @@ export class Line {
     if (!endsWords) this.heard(press);
     else {
       this.afterWords.push(press);
-      this.listener.endUtterance(now);
+      this.listener.endpointer.endOpen(now);
     }
   }
 

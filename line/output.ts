@@ -1,4 +1,4 @@
-import type { LineEvent } from '../engine/call/input.js';
+import type { IgnoredReason, LineEvent } from '../engine/call/input.js';
 import type { Effect } from './messages.js';
 import type { ToFarEnd } from './transport.js';
 
@@ -10,6 +10,8 @@ export interface Output {
   send(message: ToFarEnd): void;
   /** To the engine. */
   report(event: LineEvent): void;
+  /** For the trace: what the caller did, and why nothing came of it. */
+  ignore(reason: IgnoredReason, heard: string): void;
   warn(code: string, message: string): void;
   /** A number that this session has not used, to match an answer to its request. */
   nextId(): number;

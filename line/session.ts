@@ -133,15 +133,17 @@ export class Session {
     const { type } = event;
     const { line, link } = this;
     if (type === 'message') this.received(this.socket?.translator.read(event.data), now);
-    else if (type === 'voice' || type === 'words' || type === 'recognition_failed') line.listener.handle(event, now);
+    else if (type === 'voice') line.listener.endpointer.voice(event, now);
+    else if (type === 'words') line.listener.endpointer.words(event, now);
+    else if (type === 'recognition_failed') line.listener.endpointer.failed(event.utterance, event.message);
     else if (type === 'connected') this.connected(event.translator, now);
     else if (type === 'disconnected') this.dropSocket(now);
     else if (type === 'hangup') this.beginEnding(event, now);
     else if (type === 'fault') line.report(event);
     else if (type === 'model_used') line.report({ type: 'notice', about: 'model', use: event.use });
     else if (type === 'warning') this.warn(event.code, event.message);
-    else if (type === 'signal_delivered') link.signalDelivered();
-    else if (type === 'signal_failed') link.signalFailed(now);
+    else if (type === 'signal_delivered') link.signalEnded(true, now);
+    else if (type === 'signal_failed') link.signalEnded(false, now);
     else if (type === 'poll_replied') this.polled(event.reply, now);
     else if (type === 'poll_failed') link.pollEnded(false, now);
     else if (type !== 'tick') line.playout.handle(event, now);
@@ -289,14 +291,9 @@ class Backoff {
   until = -Infinity;
   private delayMs = FIRST_RETRY_MS;
 
-  failed(now: number): void {
-    this.until = now + this.delayMs;
-    this.delayMs = Math.min(LAST_RETRY_MS, this.delayMs * 2);
-  }
-
-  succeeded(): void {
-    this.until = -Infinity;
-    this.delayMs = FIRST_RETRY_MS;
+  tried(succeeded: boolean, now: number): void {
+    this.until = succeeded ? -Infinity : now + this.delayMs;
+    this.delayMs = succeeded ? FIRST_RETRY_MS : Math.min(LAST_RETRY_MS, this.delayMs * 2);
   }
 }
 
@@ -326,21 +323,16 @@ class WorkflowLink {
     effects.push({ type: 'poll', poll: this.half.poll() });
   }
 
-  signalDelivered(): void {
-    this.half.batchDelivered();
-    this.signals.succeeded();
-    this.workflowExists = true;
-  }
-
-  signalFailed(now: number): void {
-    this.half.batchFailed();
-    this.signals.failed(now);
+  signalEnded(delivered: boolean, now: number): void {
+    if (delivered) this.half.batchDelivered();
+    else this.half.batchFailed();
+    this.signals.tried(delivered, now);
+    this.workflowExists ||= delivered;
   }
 
   pollEnded(replied: boolean, now: number): void {
     this.polling = false;
-    if (replied) this.polls.succeeded();
-    else this.polls.failed(now);
+    this.polls.tried(replied, now);
   }
 
   /** A gateway with no socket sends no heartbeat, so that the watchdog restarts the stream or ends the call. */

@@ -63,8 +63,10 @@ export interface Leg {
 
 export interface PhoneCheckpoint {
   own: Leg;
+  /** Set once a transfer has joined the caller to someone else. */
   bridged: boolean;
-  secondLegs: [job: string, leg: Leg][];
+  /** By job. */
+  secondLegs: Record<string, Leg>;
   seen: string[];
   restarts: number;
 }

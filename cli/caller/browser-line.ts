@@ -1,9 +1,8 @@
 import { WebSocket } from 'ws';
-import { encodeG711, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
+import { encodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import { type ClientMessage, microphoneFrame, type ServerMessage } from '../../line/browser.js';
 import type { Status } from '../../line/transport.js';
 
-const FRAME_MS = 20;
 const FRAME_SAMPLES = FRAME_MS * SAMPLES_PER_MS;
 const SILENT_FRAME = encodeG711(new Int16Array(FRAME_SAMPLES), 'PCMU');
 const RECONNECT_AFTER_MS = 200;
@@ -139,7 +138,7 @@ export class BrowserLine {
 
   private play(mulaw: Uint8Array): void {
     const playsAt = Math.max(this.playedBy, performance.now());
-    this.playedBy = playsAt + mulaw.length / SAMPLES_PER_MS;
+    this.playedBy = playsAt + lengthMs(mulaw);
     this.options.onAudio?.(mulaw, playsAt);
   }
 

@@ -7,7 +7,7 @@ import type { Frame } from './jitter-buffer.js';
 export const MAX_ECHO_DELAY_MS = 700;
 /** The two clocks are only estimates of each other, so an echo can seem to come a little before its sound. */
 const MIN_ECHO_DELAY_MS = -100;
-/** As long as the longest turn outside dictation. */
+/** As long as the longest utterance outside dictation. */
 const KEPT_MS = 20_000;
 /** How much of the caller's audio is compared with ours, and how often: about a millisecond of work each time. */
 export const SEARCH_MS = 500;

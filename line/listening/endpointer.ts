@@ -72,11 +72,8 @@ export class Endpointer {
     }
     utterance.voice(until, speech, now);
     if (until > utterance.fedUntil) {
-      this.output.request({
-        type: 'utterance_audio',
-        utterance: utterance.id,
-        samples: this.gate.samples(utterance.fedUntil, until),
-      });
+      const samples = this.gate.samples(utterance.fedUntil, until);
+      this.output.request({ type: 'utterance_audio', utterance: utterance.id, samples });
       utterance.fedUntil = until;
     }
     if (speech) this.probe(utterance, now);
@@ -86,11 +83,9 @@ export class Endpointer {
     const utterance = words.utterance === undefined ? this.utteranceForStray(words, now) : this.find(words.utterance);
     if (!utterance) return;
     utterance.read(words, now);
-    if (words.kind === 'final') {
-      // A recogniser's own endpoint counts only when ours has come, or when the answer is whole.
-      if (!utterance.open || utterance.fedUntil === undefined || this.host.isClear(utterance, now))
-        this.settle(utterance, 'heard');
-    }
+    // A recogniser's own endpoint counts only when ours has come, or when the answer is whole.
+    const ended = !utterance.open || utterance.fedUntil === undefined;
+    if (words.kind === 'final' && (ended || this.host.isClear(utterance, now))) this.settle(utterance, 'heard');
     if (!utterance.result) this.host.reading(utterance, now);
   }
 
@@ -150,7 +145,7 @@ export class Endpointer {
     if (!said) return undefined;
     const again = said === this.last.words || (this.last.words !== '' && now - this.last.at < AFTERWORD_MS);
     if (!again || this.gate.heardSound) return this.begin(now, now);
-    this.output.report({ type: 'notice', about: 'ignored', reason: 'duplicate', heard: text });
+    this.output.ignore('duplicate', text);
     return undefined;
   }
 

@@ -4,7 +4,6 @@ import type { Listen, Meaning, Understand } from '../../engine/call/listening.js
 import type { Stage } from '../../engine/call/stage.js';
 import { hearsUrgent, listenSince, urgentIn } from '../../engine/call/urgent.js';
 import { MASK } from '../../engine/sealed.js';
-import type { SessionEvent } from '../messages.js';
 import { earliest, type Output } from '../output.js';
 import type { Recorder } from '../recorder.js';
 import type { Playout } from '../speaking/playout.js';
@@ -22,8 +21,6 @@ const LAST_WORDS_MS = 300;
 const MIN_OWN_SOUND_MS = 100;
 /** The end of a word can trail the detector's verdict. */
 const TAIL_MS = 500;
-
-export type HearingEvent = Extract<SessionEvent, { type: 'voice' | 'words' | 'recognition_failed' }>;
 
 /** The rest of the line, as the listener sees it. */
 export interface ListenerHost {
@@ -48,7 +45,7 @@ function listenIn({ context, takenAs }: PendingUtterance, stage: Stage): Listen 
 /** From the caller's audio to their words: what was said, when it ended, and whether it was meant for us. */
 export class Listener implements EndpointerHost {
   private readonly gate: NoiseGate;
-  private readonly endpointer: Endpointer;
+  readonly endpointer: Endpointer;
   private jitterBuffer: JitterBuffer;
   private echoed = false;
   private understood: { stage: Stage; reading: string; listen: Listen; meaning: Meaning } | undefined;
@@ -77,25 +74,15 @@ export class Listener implements EndpointerHost {
     this.jitterBuffer.receive(position, audio, codec, now, this.endpointer.open !== undefined);
   }
 
-  handle(event: HearingEvent, now: number): void {
-    if (event.type === 'voice') this.endpointer.voice(event, now);
-    else if (event.type === 'words') this.endpointer.words(event, now);
-    else this.endpointer.failed(event.utterance, event.message);
-  }
-
   tick(now: number): void {
     if (this.line.stage().sensitive) for (const utterance of this.endpointer.pending) utterance.sensitive = true;
     this.jitterBuffer.tick(now);
-    this.takeUrgent(now);
+    const [oldest] = this.endpointer.pending;
+    if (oldest && !oldest.result && hearsUrgent(this.line.stage().listen)) this.takeIfUrgent(oldest, now);
     this.endpointer.tick(now);
   }
 
   /** Urgent words are acted on as soon as they are read. The utterance stays open, so that the rest of it cuts nothing short. */
-  private takeUrgent(now: number): void {
-    const [utterance] = this.endpointer.pending;
-    if (utterance && !utterance.result && hearsUrgent(this.line.stage().listen)) this.takeIfUrgent(utterance, now);
-  }
-
   private takeIfUrgent(utterance: PendingUtterance, now: number): void {
     const overlap = this.overlap(utterance, now);
     const { listen, meaning } = overlap;
@@ -119,11 +106,6 @@ export class Listener implements EndpointerHost {
     this.gate.reset();
   }
 
-  /** The caller has said that they are done. */
-  endUtterance(now: number): void {
-    this.endpointer.endOpen(now);
-  }
-
   /** Keeps out of the recording whatever may yet prove to be a secret. */
   redactPending(): void {
     for (const utterance of this.endpointer.pending) this.redact(utterance);
@@ -132,11 +114,8 @@ export class Listener implements EndpointerHost {
   context(startedAt: number): UtteranceContext {
     const { listen, visit, bargeIn } = this.line.stage();
     const { playout } = this.line;
-    return {
-      listen,
-      began: visit,
-      uninterruptible: (!bargeIn || playout.failedToAsk) && playout.goesOnAfter(startedAt),
-    };
+    const uninterruptible = (!bargeIn || playout.failedToAsk) && playout.goesOnAfter(startedAt);
+    return { listen, began: visit, uninterruptible };
   }
 
   interruptible(now: number): boolean {
@@ -169,21 +148,16 @@ export class Listener implements EndpointerHost {
 
   finished(utterance: PendingUtterance, now: number): void {
     this.redact(utterance);
-    if (utterance.taken !== undefined) {
-      this.takeIfUrgent(utterance, now);
-      this.finishTaken(utterance);
+    if (utterance.taken === undefined) {
+      const input = this.inputOf(utterance, now);
+      this.caption(utterance, input?.type === 'transcript' ? input.text : '', true);
+      this.line.heard(input);
       return;
     }
-    const input = this.inputOf(utterance, now);
-    this.caption(utterance, input?.type === 'transcript' ? input.text : '', true);
-    this.line.heard(input);
-  }
-
-  private finishTaken(utterance: PendingUtterance): void {
+    this.takeIfUrgent(utterance, now);
     const { text } = utterance.words;
     this.caption(utterance, text, true);
-    if (text.split(' ').length <= (utterance.taken ?? '').split(' ').length) return;
-    this.line.output.report({ type: 'notice', about: 'ignored', reason: 'same_answer', heard: text });
+    if (text.split(' ').length > utterance.taken.split(' ').length) this.line.output.ignore('same_answer', text);
   }
 
   private inputOf(utterance: PendingUtterance, now: number): CallerEvent | undefined {
@@ -194,7 +168,7 @@ export class Listener implements EndpointerHost {
     const reason = text && this.reasonToIgnore(utterance, this.overlap(utterance, now));
     if (reason) {
       this.echoed ||= reason === 'echo';
-      output.report({ type: 'notice', about: 'ignored', reason, heard: text });
+      output.ignore(reason, text);
       return undefined;
     }
     const secret = utterance.sensitive && !stage().sensitive;
@@ -203,10 +177,8 @@ export class Listener implements EndpointerHost {
       output.warn('sensitive_words_dropped', 'Words begun at a sensitive question ended after it, and were not kept.');
       return undefined;
     }
-    const [startedAt, endedAt] = [
-      Math.round(Math.min(utterance.startedAt, now)),
-      Math.round(Math.min(utterance.speechUntil, now)),
-    ];
+    const startedAt = Math.round(Math.min(utterance.startedAt, now));
+    const endedAt = Math.round(Math.min(utterance.speechUntil, now));
     const input = { type: 'transcript' as const, began: utterance.context.began, text, source, startedAt, endedAt };
     if (urgent !== undefined) return { ...input, text: urgent };
     return { ...input, ...(alternatives && { alternatives }), ...(confidence !== undefined && { confidence }) };
@@ -234,15 +206,9 @@ export class Listener implements EndpointerHost {
     return talkedOver && isBackchannel(overlap, stage().after === 'listen') ? 'backchannel' : undefined;
   }
 
-  private caption(utterance: PendingUtterance, text: string, final: boolean): void {
-    const shown = text && (utterance.sensitive || this.line.mayBeSecret()) ? MASK : text;
-    this.line.output.send({
-      type: 'caption',
-      id: `${utterance.context.began}/${utterance.id}`,
-      who: 'caller',
-      text: shown,
-      final,
-    });
+  private caption({ id, context, sensitive }: PendingUtterance, said: string, final: boolean): void {
+    const text = said && (sensitive || this.line.mayBeSecret()) ? MASK : said;
+    this.line.output.send({ type: 'caption', id: `${context.began}/${id}`, who: 'caller', text, final });
   }
 
   private redact(utterance: PendingUtterance): void {
@@ -255,7 +221,7 @@ export class Listener implements EndpointerHost {
     const foundEcho = this.gate.hear(frame, open !== undefined);
     if (!foundEcho || !open || this.gate.ownSoundMs(open.startedAt, Infinity) >= MIN_OWN_SOUND_MS) return;
     this.endpointer.dropOpen();
-    this.line.output.report({ type: 'notice', about: 'ignored', reason: 'echo', heard: '' });
+    this.line.output.ignore('echo', '');
   }
 
   private newJitterBuffer(): JitterBuffer {

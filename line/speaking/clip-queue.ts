@@ -167,11 +167,8 @@ export class ClipQueue {
   }
 
   private entriesOf(speech: Speakable[], role: Entry['role']): Entry[] {
-    return sentencesOf(speech, this.stage.listen.language).map(({ partOf, ...sentence }) => ({
-      sentence,
-      partOf,
-      role,
-    }));
+    const sentences = sentencesOf(speech, this.stage.listen.language);
+    return sentences.map(({ partOf, ...sentence }) => ({ sentence, partOf, role }));
   }
 
   private fetch(): void {
@@ -197,14 +194,8 @@ export class ClipQueue {
   private clip(entry: Entry, audio: Uint8Array, live: boolean): Clip {
     const { text } = entry.sentence;
     const source = entry.role === 'talker' ? 'talker' : live ? 'live' : 'prerendered';
-    return {
-      text: maskText(text),
-      spoken: this.spoken(entry),
-      secret: hasSealed(text),
-      audio,
-      source,
-      partOf: entry.partOf,
-    };
+    const { partOf } = entry;
+    return { text: maskText(text), spoken: this.spoken(entry), secret: hasSealed(text), audio, source, partOf };
   }
 
   private say(sentences: string[]): void {
@@ -237,17 +228,14 @@ export class ClipQueue {
       return;
     }
     this.cancel();
-    if (entry.role === 'talker') {
-      this.fallBack(reason);
-      return;
-    }
-    if (entry.role === 'apology') {
+    if (entry.role === 'talker') this.fallBack(reason);
+    else if (entry.role === 'apology')
       this.entries = [{ ...entry, problem: undefined, clip: troubleTone(this.voice.codec) }];
-      return;
+    else {
+      this.failed = true;
+      this.output.warn('render_failed', `No audio could be made for "${maskText(entry.sentence.text)}": ${reason}`);
+      this.entries = this.entriesOf([builtIn('trouble')], 'apology');
     }
-    this.failed = true;
-    this.output.warn('render_failed', `No audio could be made for "${maskText(entry.sentence.text)}": ${reason}`);
-    this.entries = this.entriesOf([builtIn('trouble')], 'apology');
   }
 }
 

@@ -50,6 +50,9 @@ export async function placeCall(callRun: CallRun, phone: Phone): Promise<void> {
 export async function awaitFirstStream(callRun: CallRun): Promise<void> {
   const settled = () => callRun.connectedAt !== undefined || callRun.over;
   if (await condition(settled, CARRIER_LAG_MS, { summary: 'Wait for a stream' })) return;
-  callRun.warn('no_stream', 'The carrier could not open a media stream to any gateway.');
+  callRun.warn(
+    'no_stream',
+    'The carrier could not open a media stream to any gateway. RIFF_PUBLIC_URL must pass WebSockets.',
+  );
   callRun.offer({ type: 'hangup', by: 'watchdog', outcome: 'failed' });
 }

@@ -1,6 +1,6 @@
 import { condition, setHandler } from '@temporalio/workflow';
 import type { JobResult } from '../../engine/call/job.js';
-import type { CarrierEvent } from '../../engine/protocol/carrier-event.js';
+import type { CarrierEvent, EndCause } from '../../engine/protocol/carrier-event.js';
 import { carrierSignal, type Leg, type PhoneCheckpoint } from '../messages.js';
 import { carrier, carrierFailure } from '../telephony/carrier.js';
 import type { CallRun } from './call-run.js';
@@ -12,31 +12,20 @@ const MAX_STREAM_RESTARTS = 20;
 
 /** The call as the carrier has it. On a browser call there is no leg, and nothing here does anything. */
 export class Phone {
+  /** All that a new run needs. */
+  readonly checkpoint: PhoneCheckpoint;
   readonly own: Leg;
-  /** Set once a transfer has joined the caller to someone else. */
-  bridged: boolean;
   lastTransfer: Promise<JobResult> | undefined;
-  private readonly secondLegs: Map<string, Leg>;
-  private readonly seen: Set<string>;
-  private restarts: number;
   private recovering = false;
   /** When the carrier last said so, by its own clock. */
   private readonly stream = { startedAt: 0, lostAt: 0 };
 
   constructor(private readonly callRun: CallRun) {
-    const before = callRun.args.continued?.phone;
-    const { leg, start } = callRun.args;
-    this.own = before?.own ?? { id: leg, carrier: leg && start.call.transport };
-    this.bridged = before?.bridged ?? false;
-    this.secondLegs = new Map(before?.secondLegs);
-    this.seen = new Set(before?.seen);
-    this.restarts = before?.restarts ?? 0;
+    const { leg, start, continued } = callRun.args;
+    const own = { id: leg, carrier: leg && start.call.transport };
+    this.checkpoint = continued?.phone ?? { own, bridged: false, secondLegs: {}, seen: [], restarts: 0 };
+    this.own = this.checkpoint.own;
     setHandler(carrierSignal, (event) => this.hear(event));
-  }
-
-  get checkpoint(): PhoneCheckpoint {
-    const { own, bridged, restarts } = this;
-    return { own, bridged, restarts, secondLegs: [...this.secondLegs], seen: [...this.seen] };
   }
 
   /** Our own number on this call. */
@@ -51,14 +40,13 @@ export class Phone {
   }
 
   secondLeg(job: string): Leg {
-    const leg = this.secondLegs.get(job) ?? {};
-    this.secondLegs.set(job, leg);
-    return leg;
+    this.checkpoint.secondLegs[job] ??= {};
+    return this.checkpoint.secondLegs[job];
   }
 
   private hear(event: CarrierEvent): void {
-    if (this.seen.has(event.id)) return;
-    this.seen.add(event.id);
+    if (this.checkpoint.seen.includes(event.id)) return;
+    this.checkpoint.seen.push(event.id);
     const leg = event.job === undefined ? this.own : this.secondLeg(event.job);
     leg.id ??= event.leg;
     leg.carrier ??= event.carrier;
@@ -78,7 +66,7 @@ export class Phone {
     if (event.type === 'stream_lost') void this.callRun.during(() => this.recoverStream(event.at));
   }
 
-  private ended(cause: NonNullable<Leg['ended']>): void {
+  private ended(cause: EndCause): void {
     const pickedUp = this.own.answered || this.callRun.connectedAt !== undefined || this.callRun.args.leg !== undefined;
     if (pickedUp) this.callRun.offer({ type: 'hangup', by: cause === 'hung_up' ? 'caller' : 'carrier' });
     else this.callRun.offer({ type: 'hangup', by: 'carrier', outcome: cause === 'hung_up' ? 'no_answer' : cause });
@@ -89,7 +77,7 @@ export class Phone {
     stream.lostAt = Math.max(stream.lostAt, lostAt);
     // A stream that has started may still be waiting for its claim, and another would cut it off.
     const isBack = () => stream.startedAt > stream.lostAt || (callRun.connectedAt ?? 0) >= stream.lostAt;
-    const needless = () => callRun.over || this.bridged || isBack();
+    const needless = () => callRun.over || this.checkpoint.bridged || isBack();
     if (this.recovering || needless()) return;
     this.recovering = true;
     if (!(await condition(needless, STREAM_GRACE_MS, { summary: 'Wait for the stream' }))) await this.restartStream();
@@ -99,12 +87,11 @@ export class Phone {
   /** Asks the carrier for a new socket, which any gateway may take. */
   async restartStream(): Promise<void> {
     const { id, ended } = this.own;
-    if (id === undefined || ended || this.bridged || ++this.restarts > MAX_STREAM_RESTARTS) return;
+    if (id === undefined || ended || this.checkpoint.bridged || ++this.checkpoint.restarts > MAX_STREAM_RESTARTS)
+      return;
+    const call = this.callRun.args.start.call.id;
     try {
-      await carrier('Restart the media stream').restartStream({
-        ...this.on(id),
-        call: this.callRun.args.start.call.id,
-      });
+      await carrier('Restart the media stream').restartStream({ ...this.on(id), call });
     } catch (error) {
       const { code, message } = carrierFailure(error);
       if (code !== 'ended') return this.callRun.warn('stream_not_restarted', message);
@@ -122,7 +109,7 @@ export class Phone {
 
   /** Makes sure that nobody is left on a silent line. A gateway has usually hung up already, but may have died first. */
   async release(): Promise<void> {
-    if (!this.bridged) return this.hangUp(this.own, 'Hang up');
+    if (!this.checkpoint.bridged) return this.hangUp(this.own, 'Hang up');
     if (this.own.id === undefined || this.own.ended) return;
     await carrier('Stop listening to the transferred call').stopStream(this.on(this.own.id)).catch(carrierFailure);
   }

@@ -35,11 +35,9 @@ export async function runTransfer(
     const ring = { call, job: job.id, warm, to, from: phone.number, ringForMs: Math.min(ringForMs, leftMs()) };
     // A caller who left one transfer for another is on one leg, so the first must be hung up before the next rings.
     if (before) await before;
-    if (abandoned() || phone.bridged) return failed('abandoned');
-    const dialled = await carrier(`${warm ? 'Warm' : 'Cold'} transfer, for ${job.visit}`).ringSecondLeg({
-      ...phone.on(leg),
-      ...ring,
-    });
+    if (abandoned() || phone.checkpoint.bridged) return failed('abandoned');
+    const summary = `${warm ? 'Warm' : 'Cold'} transfer, for ${job.visit}`;
+    const dialled = await carrier(summary).ringSecondLeg({ ...phone.on(leg), ...ring });
     other.id ??= dialled;
     await wait('Ring the transfer', () => other.answered);
     if (!other.answered || other.id === undefined) return failed(abandoned() ? 'abandoned' : whyUnanswered(other));
@@ -51,7 +49,7 @@ export async function runTransfer(
       if (other.ended || (acceptKey ? other.digits !== acceptKey : !other.announced)) return failed('not_accepted');
       await carrier('Bridge the two calls').bridgeLegs({ ...phone.on(leg), other: other.id });
     }
-    phone.bridged = true;
+    phone.checkpoint.bridged = true;
     return { status: 'ok', value: null };
   }
 

@@ -18,14 +18,8 @@ export const carrier = (summary: string) =>
     retry: { initialInterval: 500, maximumAttempts: 4 },
   });
 
-export interface CarrierFailure {
-  status: FailureKind;
-  message: string;
-  /** `ended` when the leg was gone already. */
-  code?: string;
-}
-
-export function carrierFailure(error: unknown): CarrierFailure {
+/** Its `code` is `ended` when the leg was gone already. */
+export function carrierFailure(error: unknown): { status: FailureKind; message: string; code?: string } {
   const cause = error instanceof ActivityFailure ? error.cause : error;
   const message = reasonOf(error);
   if (cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START') {

@@ -13,11 +13,11 @@ import { ownerOf } from './client-state.js';
 /** Telnyx writes its counters as decimal strings. */
 const counter = z.union([z.string().regex(/^\d{1,12}$/), z.int().nonnegative()]).nullish();
 const label = z.string().max(200);
-const EVENTS = ['start', 'media', 'dtmf', 'mark', 'stop', 'error'];
 
-const startMessage = z.object({
-  event: z.literal('start'),
-  sequence_number: counter,
+const numbered = <Event extends string, Shape extends z.ZodRawShape>(event: Event, shape: Shape) =>
+  z.object({ event: z.literal(event), sequence_number: counter, ...shape });
+
+const startMessage = numbered('start', {
   start: z.object({
     call_control_id: z.string(),
     client_state: z.string().nullish(),
@@ -27,25 +27,17 @@ const startMessage = z.object({
 
 const known = z.discriminatedUnion('event', [
   startMessage,
-  z.object({
-    event: z.literal('media'),
-    sequence_number: counter,
+  numbered('media', {
     media: z.object({ track: label.nullish(), chunk: counter, payload: z.string().regex(/^[\w+/-]*={0,2}$/) }),
   }),
-  z.object({
-    event: z.literal('dtmf'),
-    sequence_number: counter,
-    occurred_at: label.nullish(),
-    dtmf: z.object({ digit: z.string().regex(/^[0-9*#A-D]$/i) }),
-  }),
-  z.object({ event: z.literal('mark'), sequence_number: counter, mark: z.object({ name: label }) }),
-  z.object({ event: z.literal('stop'), sequence_number: counter }),
-  z.object({
-    event: z.literal('error'),
-    sequence_number: counter,
+  numbered('dtmf', { occurred_at: label.nullish(), dtmf: z.object({ digit: z.string().regex(/^[0-9*#A-D]$/i) }) }),
+  numbered('mark', { mark: z.object({ name: label }) }),
+  numbered('stop', {}),
+  numbered('error', {
     payload: z.object({ code: z.coerce.string(), title: z.string(), detail: z.string().nullish() }).partial().nullish(),
   }),
 ]);
+const EVENTS: string[] = known.options.map(({ shape }) => shape.event.value);
 
 // `connected`, and any event that Telnyx adds later, mean nothing to a call.
 const envelope = z.custom<{ event: string }>(
@@ -89,18 +81,11 @@ class TelnyxTranslator implements Translator {
   }
 
   write(message: ToFarEnd): WireMessage | undefined {
-    switch (message.type) {
-      case 'audio': {
-        const { buffer, byteOffset, length } = message.audio;
-        return `{"event":"media","media":{"payload":"${Buffer.from(buffer, byteOffset, length).toString('base64')}"}}`;
-      }
-      case 'mark':
-        return JSON.stringify({ event: 'mark', mark: { name: message.name } });
-      case 'clear':
-        return '{"event":"clear"}';
-      default:
-        return undefined;
-    }
+    if (message.type === 'mark') return JSON.stringify({ event: 'mark', mark: { name: message.name } });
+    if (message.type === 'clear') return '{"event":"clear"}';
+    if (message.type !== 'audio') return undefined;
+    const { buffer, byteOffset, length } = message.audio;
+    return `{"event":"media","media":{"payload":"${Buffer.from(buffer, byteOffset, length).toString('base64')}"}}`;
   }
 
   private translate(message: Message): FromFarEnd | undefined {

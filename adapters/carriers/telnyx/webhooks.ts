@@ -1,6 +1,6 @@
 import type Telnyx from 'telnyx';
 import { z } from 'zod';
-import type { CarrierEvent, EndCause } from '../../../engine/protocol/carrier-event.js';
+import type { EndCause } from '../../../engine/protocol/carrier-event.js';
 import type { Probe } from '../../models/types.js';
 import type { Carrier, Webhook } from '../carrier.js';
 import { ownerOf } from './client-state.js';
@@ -53,38 +53,24 @@ function whoAnswered(result: string): 'human' | 'machine' | 'unknown' {
   return result === 'machine' || result === 'fax_detected' ? 'machine' : 'unknown';
 }
 
+const PLAIN_EVENTS = new Map<string, 'ringing' | 'answered' | 'beep' | 'stream_started' | 'stream_lost'>([
+  ['call.initiated', 'ringing'],
+  ['call.answered', 'answered'],
+  ['call.machine.greeting.ended', 'beep'],
+  ['streaming.started', 'stream_started'],
+  ['streaming.stopped', 'stream_lost'],
+  ['streaming.failed', 'stream_lost'],
+]);
+
 /** Keys are left out: they come on the socket too, with no id in common, so they are taken from there alone. */
-function eventOf(
-  { id, event_type, occurred_at, payload }: TelnyxEvent,
-  leg: string,
-  job?: string,
-): CarrierEvent | undefined {
-  const base = { id, leg, job, at: Date.parse(occurred_at ?? '') || Date.now() };
-  switch (event_type) {
-    case 'call.initiated':
-      return { ...base, type: 'ringing' };
-    case 'call.answered':
-      return { ...base, type: 'answered' };
-    case 'call.hangup':
-      return { ...base, type: 'ended', cause: ENDINGS.get(payload.hangup_cause ?? '') ?? 'failed' };
-    case 'call.machine.detection.ended':
-    case 'call.machine.premium.detection.ended':
-      return { ...base, type: 'answered_by', by: whoAnswered(payload.result ?? '') };
-    case 'call.machine.greeting.ended':
-    case 'call.machine.premium.greeting.ended':
-      return { ...base, type: 'beep' };
-    case 'call.speak.ended':
-      return payload.status === 'call_hangup' ? undefined : { ...base, type: 'announced' };
-    case 'call.gather.ended':
-      return { ...base, type: 'gathered', digits: payload.digits ?? '' };
-    case 'streaming.started':
-      return { ...base, type: 'stream_started' };
-    case 'streaming.stopped':
-    case 'streaming.failed':
-      return { ...base, type: 'stream_lost' };
-    default:
-      return undefined;
-  }
+function detailOf({ event_type, payload: { hangup_cause, result, digits, status } }: TelnyxEvent) {
+  const name = event_type.replace('.premium.', '.');
+  if (name === 'call.hangup') return { type: 'ended', cause: ENDINGS.get(hangup_cause ?? '') ?? 'failed' } as const;
+  if (name === 'call.machine.detection.ended') return { type: 'answered_by', by: whoAnswered(result ?? '') } as const;
+  if (name === 'call.gather.ended') return { type: 'gathered', digits: digits ?? '' } as const;
+  if (name === 'call.speak.ended' && status !== 'call_hangup') return { type: 'announced' } as const;
+  const type = PLAIN_EVENTS.get(name);
+  return type && { type };
 }
 
 function meaningOf(given: TelnyxEvent): Webhook {
@@ -93,7 +79,8 @@ function meaningOf(given: TelnyxEvent): Webhook {
   if (!leg) return { id };
   if (event_type === 'call.initiated' && payload.direction === 'incoming') return { id, incoming: { leg, from, to } };
   const { call, job } = ownerOf(leg, payload.client_state);
-  const event = eventOf(given, leg, job);
+  const detail = detailOf(given);
+  const event = detail && { id, leg, job, at: Date.parse(given.occurred_at ?? '') || Date.now(), ...detail };
   const streamUrl = payload.stream_url ?? payload.stream_params?.stream_url;
   return { id, report: event && { call, event, streamUrl, neverOpened: event_type === 'streaming.failed' } };
 }
