@@ -136,16 +136,17 @@ export function request(transition: Transition, asked: Request): Response | unde
   return reuse(transition, earlier);
 }
 
-/** Sets the stage on which the caller waits for `job`. With an expectation, it is a model's verdict that is pending. */
+/** Sets the stage on which the caller waits for `job`. With an expectation, words are kept for the next stage. */
 export function waitForJob(
   transition: Transition,
   job: Job,
   speech: Speakable[] = [],
   expect?: Expectation,
+  afterMs = transition.visit.holds === 0 ? FIRST_HOLD_AFTER_MS : NEXT_HOLD_AFTER_MS,
 ): undefined {
   transition.visit.awaitedJob = job.id;
   transition.visit.lead = isTransfer(job) ? undefined : transition.lead;
-  const afterMs = transition.visit.holds === 0 ? FIRST_HOLD_AFTER_MS : NEXT_HOLD_AFTER_MS;
+  transition.skipping = false;
   transition.setStage({
     speech,
     bargeIn: true,

@@ -19,6 +19,10 @@ function byId<Item extends { id?: string; $: Spot }>(items: Item[] = [], prefix 
   return found;
 }
 
+/** A map as it is kept in a plan, with `blank` for each value that was left out. */
+export const recordOf = <T>(written: Map<string, T | undefined> | undefined, blank: T): Record<string, T> =>
+  Object.fromEntries([...(written ?? [])].map(([key, value]) => [key, value ?? blank]));
+
 /** A Playbook's parts by name, and the checking of references to them. */
 export class Book {
   /** By `journey.id`, in the file's order. */
@@ -50,12 +54,9 @@ export class Book {
     if (this.checkpoints.has(ref)) return ref;
     const refs = [...this.checkpoints.keys()];
     const meant = refs.find((known) => known.endsWith(`.${ref}`));
-    if (meant) {
-      spot.error(
-        'ref-without-journey',
-        `${quote(ref)} has no journey, and a reference is always journey.id. Write "${meant}".`,
-      );
-    } else spot.error('unknown-target', `There is no checkpoint ${quote(ref)}. ${suggest(ref, refs, 'Or add it.')}`);
+    const bare = `${quote(ref)} has no journey, and a reference is always journey.id.`;
+    if (meant) spot.error('ref-without-journey', `${bare} Write "${meant}".`);
+    else spot.error('unknown-target', `There is no checkpoint ${quote(ref)}. ${suggest(ref, refs, 'Or add it.')}`);
     return meant ?? nearest(ref, refs) ?? NOWHERE;
   }
 
@@ -63,10 +64,8 @@ export class Book {
     if (id === undefined) return false;
     if (this[kind].has(id)) return true;
     const noun = kind.slice(0, -1);
-    spot.error(
-      `unknown-${noun}`,
-      `There is no ${noun} ${quote(id)}. ${suggest(id, this[kind].keys(), `Or add it under "${kind}".`)}`,
-    );
+    const fix = suggest(id, this[kind].keys(), `Or add it under "${kind}".`);
+    spot.error(`unknown-${noun}`, `There is no ${noun} ${quote(id)}. ${fix}`);
     return false;
   }
 

@@ -1,4 +1,4 @@
-import type { Asking, Extraction, Field, Models, PlanState, Route, SlotType, Talk, ToolStep } from '../../plan/plan.js';
+import type { Asking, Extraction, Field, Models, Route, SlotType, Talk, ToolStep } from '../../plan/plan.js';
 import { asLiteral } from '../../templates/literal.js';
 import { speakName } from '../../wording/values.js';
 import { defaultTurnBudget } from '../guided.js';
@@ -23,23 +23,15 @@ export interface Shared {
   pipelines: Map<string, ToolStep[]>;
 }
 
-export function addCheckpoint(
-  book: Book,
-  name: string,
-  checkpoint: Checkpoint,
-  following: string | undefined,
-  shared: Shared,
-): void {
+export function addCheckpoints(book: Book, shared: Shared): void {
   const { plan, stateSpots } = book.draft;
-  const state: PlanState = {
-    name,
-    ...bodyOf(book, checkpoint, following, shared),
-    place: checkpoint.$.place,
-    interrupts: checkpoint.terminal ? [] : plan.interrupts.map((interrupt) => interrupt.name),
-    models: shared.models,
-  };
-  plan.states[name] = state;
-  stateSpots.set(name, checkpoint.$);
+  const names = [...book.checkpoints.keys()];
+  for (const [index, [name, checkpoint]] of [...book.checkpoints].entries()) {
+    const interrupts = checkpoint.terminal ? [] : plan.interrupts.map((interrupt) => interrupt.name);
+    const body = bodyOf(book, checkpoint, names[index + 1], shared);
+    plan.states[name] = { name, ...body, place: checkpoint.$.place, interrupts, models: shared.models };
+    stateSpots.set(name, checkpoint.$);
+  }
 }
 
 /** A checkpoint that needs no model and no tool is a plain Say or End. */
@@ -95,11 +87,8 @@ function talkOf(book: Book, checkpoint: Checkpoint, fields: Field[], { pipelines
   };
 }
 
-function routeOf(
-  book: Book,
-  checkpoint: Checkpoint,
-  { $, when = '', judge, to, requires = [], set }: Read<typeof ruleSchema>,
-): Route {
+function routeOf(book: Book, checkpoint: Checkpoint, rule: Read<typeof ruleSchema>): Route {
+  const { $, when = '', judge, to, requires = [], set } = rule;
   const own = (slot: string) => (checkpoint.slots?.has(slot) ? book.slotName(checkpoint, slot) : slot);
   const values = [...(set ?? [])].map(([slot, value]) => [own(slot), asLiteral(value ?? null)] as const);
   for (const [slot] of values) declareSlot(book.draft, slot, {}, $.at('set'));
@@ -126,17 +115,8 @@ function fieldsOf(book: Book, checkpoint: Checkpoint): Field[] {
     if (written.authoritative) return [];
     const confirm = (written.gate ?? checkpoint.gate) === 'hard';
     const label = speakName(slot.replace(':', "'s "));
-    return [
-      {
-        slot,
-        shape,
-        label,
-        confirm,
-        required: written.required === true,
-        sensitive: false,
-        extraction: extractionOf(written),
-      },
-    ];
+    const required = written.required === true;
+    return [{ slot, shape, label, confirm, required, sensitive: false, extraction: extractionOf(written) }];
   });
 }
 

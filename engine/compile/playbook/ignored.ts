@@ -37,10 +37,8 @@ export function warnOfIgnoredFields(book: Book): void {
     talker_model: 'Name models under "llm".',
   });
   ignore(policies, { context: policies?.context === 'reset_with_summary' && NO_SUMMARY });
-  ignore(
-    file.middleware,
-    Object.fromEntries([['then', file.middleware?.then !== 'replay' && 'The step is always replayed once.']]),
-  );
+  // biome-ignore lint/suspicious/noThenProperty: the format names this key, and the map is never awaited.
+  ignore(file.middleware, { then: file.middleware?.then !== 'replay' && 'The step is always replayed once.' });
   for (const interrupt of file.interrupts ?? []) {
     ignore(interrupt, { judge: interrupt.judge === 'event' && 'Nothing fires an "event" interrupt. Use a handler.' });
   }
@@ -50,11 +48,12 @@ export function warnOfIgnoredFields(book: Book): void {
       args: 'Nothing passes arguments to a tool. Read slots in its templates.',
       ttl_seconds: reserved,
       on_expire: reserved,
+      compensate: 'A call is never rewound, so nothing is undone. Run that tool from a pipeline.',
     });
-    ignore(tool, { compensate: 'A call is never rewound, so nothing is undone. Run that tool from a pipeline.' });
   }
   for (const checkpoint of book.checkpoints.values()) {
     const { terminal, auto, advance_when = [], context } = checkpoint;
+    const passes = auto && !terminal && advance_when.length > 0;
     const ends = terminal && 'A terminal checkpoint only runs "on_enter" and says its line.';
     ignore(checkpoint, {
       pipeline: ends,
@@ -62,12 +61,7 @@ export function warnOfIgnoredFields(book: Book): void {
       exit_say: ends,
       outcome: !terminal && 'Only a terminal checkpoint has an outcome. Add "terminal: true".',
       auto: !terminal && advance_when.length === 0 && 'It has no rule to follow. Add one under "advance_when".',
-      guidance:
-        auto &&
-        !terminal &&
-        advance_when.length > 0 &&
-        !checkpoint.say_verbatim &&
-        'An "auto" checkpoint says only "say_verbatim".',
+      guidance: passes && !checkpoint.say_verbatim && 'An "auto" checkpoint says only "say_verbatim".',
       handover: 'The Talker sums up, but the call is not transferred. Use a flow with "transfer" for that.',
       context: context === 'reset_with_summary' && NO_SUMMARY,
       summary_prompt: NO_SUMMARY,

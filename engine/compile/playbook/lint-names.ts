@@ -13,6 +13,10 @@ const ROOTS = {
   view: ['slots', 'results'],
 };
 const IN_PYTHON: Record<string, string> = { true: 'True', false: 'False', null: 'None', none: 'None' };
+const HOW_TO_DECLARE: Record<string, string> = {
+  slots: 'Declare it under a checkpoint\'s "slots".',
+  results: 'Name it in a tool\'s "store_response_as".',
+};
 const RESULT_FIELDS = ['ok', 'status', 'data', 'error'];
 
 interface Usage {
@@ -71,50 +75,30 @@ export function lintNames(book: Book): void {
     const judged = advance_when
       .filter(({ judge }) => judge !== 'expr')
       .map(({ $, when = '' }) => ({ text: when, spot: $.at('when') }));
-    for (const { spot } of [{ text: goal, spot: $.at('goal') }, ...judged].filter(({ text }) => text.includes('{{'))) {
-      spot.warn(
-        'bare-name',
-        'This is not a template, so the models see its braces as they are. Say it in plain words.',
-      );
-    }
+    const problem = 'This is not a template, so the models see its braces as they are. Say it in plain words.';
+    for (const { text, spot } of [{ text: goal, spot: $.at('goal') }, ...judged])
+      if (text.includes('{{')) spot.warn('bare-name', problem);
   }
 }
 
-function checkPath(
-  { spot, kind }: Usage,
-  [root = '', name, field]: string[],
-  declared: Map<string, string[]>,
-  effect: string,
-): void {
+function checkPath({ spot, kind }: Usage, path: string[], declared: Map<string, string[]>, effect: string): void {
+  const [root = '', name, field] = path;
   const known = declared.get(root);
+  const warn = (code: string, problem: string, fix: string) => spot.warn(code, `${problem}, ${effect}. ${fix}`);
   if (root === 'env' && !ROOTS[kind].includes(root)) {
-    spot.warn(
-      'env-outside-tool',
-      `Speech and views never see "env", ${effect}. Write the value out, or put it in a slot.`,
-    );
+    warn('env-outside-tool', 'Speech and views never see "env"', 'Write the value out, or put it in a slot.');
   } else if (!ROOTS[kind].includes(root)) {
     const owner = [...declared].find(([, names]) => names.includes(root))?.[0];
-    const fix = Object.hasOwn(IN_PYTHON, root)
-      ? `Write ${IN_PYTHON[root]}.`
-      : `Write ${owner ?? 'slots'}.${root}${owner ? '' : ', and declare that slot'}.`;
-    spot.warn('bare-name', `${quote(root)} by itself names nothing, ${effect}. ${fix}`);
+    const meant = Object.hasOwn(IN_PYTHON, root) ? IN_PYTHON[root] : owner && `${owner}.${root}`;
+    warn(
+      'bare-name',
+      `${quote(root)} by itself names nothing`,
+      `Write ${meant ?? `slots.${root}, and declare that slot`}.`,
+    );
   } else if (known && name !== undefined && !known.includes(name)) {
-    const how = {
-      slots: 'Declare it under a checkpoint\'s "slots".',
-      results: 'Name it in a tool\'s "store_response_as".',
-    }[root];
-    spot.warn(
-      'undeclared-name',
-      `Nothing declares ${root}.${name}, ${effect}. ${suggest(
-        name,
-        known.filter((each) => each !== 'error_context'),
-        how,
-      )}`,
-    );
+    const written = known.filter((each) => each !== 'error_context');
+    warn('undeclared-name', `Nothing declares ${root}.${name}`, suggest(name, written, HOW_TO_DECLARE[root]));
   } else if (root === 'results' && field !== undefined && !RESULT_FIELDS.includes(field)) {
-    spot.warn(
-      'undeclared-name',
-      `A result holds only ${RESULT_FIELDS.join(', ')}, ${effect}. Write results.${name}.data.${field}.`,
-    );
+    warn('undeclared-name', `A result holds only ${RESULT_FIELDS.join(', ')}`, `Write results.${name}.data.${field}.`);
   }
 }

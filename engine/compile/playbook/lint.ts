@@ -40,10 +40,8 @@ function lintExits({ isSimple }: Book, checkpoint: Checkpoint, { name, fields, n
     const fix = isSimple
       ? 'List the slots it needs under "require".'
       : `Add a rule with "judge: expr", such as "slots.${first.slot} is not None".`;
-    $.warn(
-      'capture-without-exit',
-      `"${name}" captures slots, but only a model can leave it, so it may ask again with them filled. ${fix}`,
-    );
+    const why = `"${name}" captures slots, but only a model can leave it, so it may ask again with them filled.`;
+    $.warn('capture-without-exit', `${why} ${fix}`);
   }
   if (leavesOnCapture && !exit_say)
     checkSkippedLine($.at(isSimple ? 'say' : 'guidance'), guidance, isSimple ? 'then_say' : 'exit_say');
@@ -51,18 +49,14 @@ function lintExits({ isSimple }: Book, checkpoint: Checkpoint, { name, fields, n
   if (isSimple || talk?.auto) return;
   const passesThrough = checkpoint.pipeline && fields.length === 0 && conditions.length === next.length;
   if (!turn_budget && !passesThrough) {
-    $.at('turn_budget').warn(
-      'no-turn-budget',
-      `"${name}" has no turn budget, so a stuck caller is kept for ${talk?.maxTurns} turns. Add "turn_budget: 4".`,
-    );
+    const why = `"${name}" has no turn budget, so a stuck caller is kept for ${talk?.maxTurns} turns.`;
+    $.at('turn_budget').warn('no-turn-budget', `${why} Add "turn_budget: 4".`);
   }
   const routesEveryFailure = talk?.steps.every(
     ({ pipeline, onFailure }) => !pipeline || onFailure.failed?.to || onFailure.failed?.carryOn,
   );
-  if (
-    !on_failure &&
-    !(passesThrough && (routesEveryFailure || conditions.some((rule) => rule.if?.includes('pipeline.failed'))))
-  ) {
+  const mindsFailure = routesEveryFailure || conditions.some((rule) => rule.if?.includes('pipeline.failed'));
+  if (!on_failure && !(passesThrough && mindsFailure)) {
     const why = `"${name}" has no failure path, so the call may end with an apology when its turns run out or a model or tool fails.`;
     $.warn('no-failure-path', `${why} Add "on_failure", naming a checkpoint that helps the caller another way.`);
   }
@@ -73,18 +67,13 @@ function lintRequires(book: Book, checkpoint: Checkpoint, state: CollectState): 
   for (const [index, { requires = [] }] of state.next.entries()) {
     const spot = checkpoint.advance_when?.[index]?.$.at('requires') ?? checkpoint.$;
     for (const slot of requires.filter((slot) => !state.fields.some((field) => field.slot === slot))) {
+      const needs = `This rule requires ${quote(slot)}, which nothing`;
       if (!Object.hasOwn(slots, slot)) {
         const fix = suggest(slot, Object.keys(slots), 'Declare it under "slots".');
-        spot.error(
-          'unmeetable-requires',
-          `This rule requires ${quote(slot)}, which nothing declares, so it can never fire. ${fix}`,
-        );
+        spot.error('unmeetable-requires', `${needs} declares, so it can never fire. ${fix}`);
       } else if (!canBeFilledBy(book, slot, state)) {
-        const why = `This rule requires ${quote(slot)}, which nothing asks for or writes on the way here, so it may never fire.`;
-        spot.warn(
-          'unmeetable-requires',
-          `${why} Declare it on this checkpoint, without "authoritative", or write it with a tool or "set".`,
-        );
+        const fix = 'Declare it on this checkpoint, without "authoritative", or write it with a tool or "set".';
+        spot.warn('unmeetable-requires', `${needs} asks for or writes on the way here, so it may never fire. ${fix}`);
       }
     }
   }
@@ -107,25 +96,18 @@ function canBeFilledBy({ draft: { plan }, tools }: Book, slot: string, here: Col
 
 /** The value is never quoted, since problems are printed and logged. */
 function lintSecrets({ file, tools }: Book): void {
-  const report = (spot: Spot, fix: string) =>
-    spot.warn(
-      'secret-in-file',
-      `This looks like a secret, and anyone who can read the file or its stored versions has it. ${fix}`,
-    );
+  const problem = 'This looks like a secret, and anyone who can read the file or its stored versions has it.';
+  const report = (spot: Spot, fix: string) => spot.warn('secret-in-file', `${problem} ${fix}`);
   for (const [name, value] of envTexts(file.env)) {
-    if (value !== '' && (looksSecret(name) || KEY_SHAPE.test(value))) {
+    if (value !== '' && (looksSecret(name) || KEY_SHAPE.test(value)))
       report(file.$.at('env').at(name), `Leave it empty here, and set ${name} in the environment.`);
-    }
   }
+  const fix =
+    "Written here it also enters every call's history. Write {{ env.NAME }}, and set NAME in the environment.";
   for (const { source, spot } of [...tools.values()].flatMap(templatesOf)) {
-    if (KEY_SHAPE.test(source) || (looksSecret(String(spot.path.at(-1))) && source !== '' && !source.includes('{{'))) {
-      report(
-        spot,
-        "Written here it also enters every call's history. Write {{ env.NAME }}, and set NAME in the environment.",
-      );
-    }
+    const isPlainText = source !== '' && !source.includes('{{');
+    if (KEY_SHAPE.test(source) || (looksSecret(String(spot.path.at(-1))) && isPlainText)) report(spot, fix);
   }
-  if (KEY_SHAPE.test(file.persona ?? '')) report(file.$.at('persona'), 'The Talker could also say it. Remove it.');
-  if (KEY_SHAPE.test(file.knowledge_base ?? ''))
-    report(file.$.at('knowledge_base'), 'The Talker could also say it. Remove it.');
+  for (const key of ['persona', 'knowledge_base'] as const)
+    if (KEY_SHAPE.test(file[key] ?? '')) report(file.$.at(key), 'The Talker could also say it. Remove it.');
 }

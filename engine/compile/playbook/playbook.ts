@@ -8,8 +8,8 @@ import { MAX_STATES } from '../limits.js';
 import { declareSlot, phrasingOf } from '../slots.js';
 import { read } from '../source/read.js';
 import type { Spot } from '../source/spot.js';
-import { Book, type PlaybookFile } from './book.js';
-import { addCheckpoint, type Shared } from './checkpoints.js';
+import { Book, type PlaybookFile, recordOf } from './book.js';
+import { addCheckpoints, type Shared } from './checkpoints.js';
 import { envTexts, looksSecret } from './env.js';
 import { warnOfIgnoredFields } from './ignored.js';
 import { lintPlaybook } from './lint.js';
@@ -33,12 +33,8 @@ export function buildPlaybook(project: Project, top: Spot): Draft | undefined {
   const isSimple = steps !== undefined && (!top.has('journeys') || (steps.kind === 'list' && steps.items.length > 0));
   if (!isSimple && top.has('nodes') && (top.has('initial_node') || !top.has('journeys'))) {
     const fix = 'Convert it with superdialog\'s compile_flow, or rewrite its nodes as checkpoints under "journeys".';
-    top
-      .at('nodes')
-      .refuse(
-        'legacy-graph',
-        `This is the legacy graph form (nodes and initial_node), which Riff does not run. ${fix}`,
-      );
+    const problem = 'This is the legacy graph form (nodes and initial_node), which Riff does not run.';
+    top.at('nodes').refuse('legacy-graph', `${problem} ${fix}`);
   }
   const file = isSimple ? readSimple(top) : read(playbookSchema, top);
   if (!file) return undefined;
@@ -56,40 +52,32 @@ export function buildPlaybook(project: Project, top: Spot): Draft | undefined {
 function nameOf({ $, name }: PlaybookFile, { folderName }: Project): string {
   const stem = $.file.replace(/^.*\/|\.\w+$/g, '');
   const given = ['flow', 'playbook'].includes(stem) ? name || folderName : stem;
-  return (
+  const words =
     given
       .normalize()
       .toLowerCase()
-      .replace(/[^\p{L}\p{N}_]+/gu, '-')
-      .replace(/^-|-$/g, '')
-      .slice(0, 100) || 'playbook'
-  );
+      .match(/[\p{L}\p{N}_]+/gu) ?? [];
+  return words.join('-').slice(0, 100) || 'playbook';
 }
 
 function build(book: Book, project: Project): void {
   const { file, draft } = book;
   const { plan } = draft;
   const { $, guidelines, middleware } = file;
-  const names = [...book.checkpoints.keys()];
-  plan.start = file.initial ? book.target(file.initial, $.at('initial')) : (names[0] ?? NOWHERE);
+  const [first = NOWHERE] = book.checkpoints.keys();
+  plan.start = file.initial ? book.target(file.initial, $.at('initial')) : first;
   if (guidelines?.timezone) plan.timezone = checkTimezone(guidelines.timezone, guidelines.$.at('timezone'), 'warn');
   plan.interrupts = interruptsOf(book);
   plan.talk = settingsOf(file);
-  const shared: Shared = {
-    asking: askingOf(book),
-    models: modelsOf(file, project),
-    pipelines: buildPipelines(book),
-  };
-  for (const [index, [name, checkpoint]] of [...book.checkpoints].entries()) {
-    addCheckpoint(book, name, checkpoint, names[index + 1], shared);
-  }
+  const shared: Shared = { asking: askingOf(book), models: modelsOf(file, project), pipelines: buildPipelines(book) };
+  addCheckpoints(book, shared);
   plan.stepTools = buildTools(book, project);
   declareSlot(draft, 'error_context', {}, $);
   const refresher = middleware?.refresh_with;
   const refreshes = middleware && book.has('tools', refresher, middleware.$.at('refresh_with'));
   plan.refresh = refreshes ? { status: middleware.on_status ?? 401, tool: toolKey(refresher) } : undefined;
   plan.handlers = handlersOf(book, shared.pipelines);
-  plan.views = Object.fromEntries([...(file.views ?? [])].map(([name, view = '']) => [name, view]));
+  plan.views = recordOf(file.views, '');
   plan.env = envForConditions(book);
   plan.conditionLanguage = 'python';
   plan.templates = { names: ['slots', 'results', 'views'], omitsEmptySlots: true, neverFail: true, rawForModels: true };

@@ -89,22 +89,9 @@ export const toolSchema = z.object({
   compensate: text,
 });
 
-export const pipelineSchema = z.object({
-  id,
-  steps: z
-    .array(
-      z.object({
-        tool: z.string(),
-        on: z
-          .record(
-            z.string(),
-            z.union([z.string(), z.object({ retry: z.int().min(0).max(10).optional(), on_exhaust: text })]),
-          )
-          .optional(),
-      }),
-    )
-    .optional(),
-});
+const stepRoute = z.union([z.string(), z.object({ retry: z.int().min(0).max(10).optional(), on_exhaust: text })]);
+export const stepSchema = z.object({ tool: z.string(), on: z.record(z.string(), stepRoute).optional() });
+export const pipelineSchema = z.object({ id, steps: z.array(stepSchema).optional() });
 
 const interrupt = { when, to: ref, judge: z.enum(['llm', 'event']).optional(), resume: flag };
 const language = z.union([z.string(), z.array(z.string())]).optional();

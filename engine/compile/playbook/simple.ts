@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
-import type { Json } from '../../json.js';
+import { isTruthy, type Json, pickBy } from '../../json.js';
 import { type Read, read } from '../source/read.js';
 import type { Spot } from '../source/spot.js';
-import type { Checkpoint, PlaybookFile } from './book.js';
+import { type Checkpoint, type PlaybookFile, recordOf } from './book.js';
 import { simpleSchema, type simpleStepSchema } from './schema.js';
 
 type Simple = Read<typeof simpleSchema>;
@@ -49,11 +49,8 @@ function checkpointOf(step: Step, following: Step | undefined, opening: string |
     { $: $.at('then'), when: step.done_when || 'This step is complete.', to, requires },
   ];
   for (const key of terminal ? ['branches', 'then_say'] : ['outcome']) {
-    if ($.has(key))
-      $.at(key).warn(
-        'ignored-field',
-        `"${key}" has no effect on a step that ${terminal ? 'ends' : 'does not end'} the call. Remove it.`,
-      );
+    const problem = `"${key}" has no effect on a step that ${terminal ? 'ends' : 'does not end'} the call.`;
+    if ($.has(key)) $.at(key).warn('ignored-field', `${problem} Remove it.`);
   }
   return {
     $,
@@ -79,23 +76,13 @@ const inMain = (id: string | undefined) => (id === undefined || id.startsWith('m
 const asText = (value: Json | undefined): string =>
   typeof value === 'string' ? value : stringify(value ?? '', { lineWidth: 0 }).trim();
 
-function personaOf({
-  persona,
-  goal,
-  facts,
-  objections = [],
-  boundaries = [],
-  fallback_actions,
-  closing,
-}: Simple): string {
+function personaOf(simple: Simple): string {
+  const { persona, goal, facts, objections = [], boundaries = [], fallback_actions, closing } = simple;
   const { name, identity, voice_style } =
     typeof persona === 'object' ? persona : { identity: persona, name: '', voice_style: '' };
-  const known = [...(facts ?? [])].filter(([key]) => key !== 'knowledge_base');
+  const known = pickBy(recordOf<Json>(facts, null), (_fact, key) => key !== 'knowledge_base');
   const sections: [string, string[]][] = [
-    [
-      'Facts (never invent others)',
-      known.length > 0 ? [asText(Object.fromEntries(known.map(([key, value]) => [key, value ?? null])))] : [],
-    ],
+    ['Facts (never invent others)', isTruthy(known) ? [asText(known)] : []],
     ['Objections', objections.map(({ trigger = '', handle = '' }) => `- ${trigger} -> ${handle}`)],
     ['Boundaries', boundaries.map((boundary) => `- ${boundary}`)],
     ['Fallbacks', [...(fallback_actions ?? [])].map(([key, action]) => `- ${key}: ${asText(action)}`)],

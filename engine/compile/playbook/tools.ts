@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../json.js';
-import type { StepFailure, StepTool, ToolSpec, ToolStep } from '../../plan/plan.js';
+import type { StepTool, ToolSpec, ToolStep } from '../../plan/plan.js';
 import { printAsPython } from '../../python/values.js';
 import { inspectTemplate } from '../../templates/inspect.js';
 import { isBuiltIn } from '../../tools/built-ins.js';
@@ -8,9 +8,11 @@ import type { Project } from '../draft.js';
 import { folderOf, resolvePath } from '../paths.js';
 import { quote } from '../problem.js';
 import { declareSlot } from '../slots.js';
+import type { Read } from '../source/read.js';
 import type { Spot } from '../source/spot.js';
-import type { Book, Tool } from './book.js';
+import { type Book, recordOf, type Tool } from './book.js';
 import { looksSecret } from './env.js';
+import type { stepSchema } from './schema.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const FUNCTIONS_FILE = 'tools.ts';
@@ -29,39 +31,34 @@ export function templatesOf({ $, url, headers, body }: Tool): { source: string; 
 
 export function buildTools(book: Book, project: Project): Record<string, StepTool> {
   const { draft } = book;
-  const built = [...book.tools].map(([id, tool]): [string, StepTool] => {
-    const { $, slot_updates = new Map(), env_updates = new Map() } = tool;
+  const built = [...book.tools].map(([id, tool]) => {
+    const { $, slot_updates, store_response_as } = tool;
     const spec = tool.type === 'python' ? functionSpec(id, $, project) : httpSpec(tool);
     if (spec) {
       draft.plan.tools[toolKey(id)] = spec;
       draft.toolSpots.set(toolKey(id), $);
     }
-    for (const slot of slot_updates.keys()) declareSlot(draft, slot, {}, $.at('slot_updates'));
-    if (tool.store_response_as === 'pipeline') {
-      $.at('store_response_as').error(
-        'invalid-name',
-        '"pipeline" is reserved for conditions. Store it under another name.',
-      );
-    }
-    const paths = templatesOf(tool).flatMap(({ source }) =>
-      inspectTemplate(source).paths.map((path) => path.slice(0, 2)),
-    );
-    const behaviour = {
-      when: tool.when || undefined,
-      runOnce: tool.run_once === true,
-      needsSlots: tool.tier === 'compensable' || tool.tier === 'irreversible',
-      deadlineMs: Math.ceil((tool.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000),
-      reads:
-        tool.type === 'python'
-          ? [['slots'], ['results']]
-          : [...new Map(paths.map((path) => [path.join('.'), path])).values()],
-      storeAs: tool.store_response_as,
-      slotUpdates: Object.fromEntries([...slot_updates].map(([slot, path = '']) => [slot, path])),
-      envUpdates: Object.fromEntries([...env_updates].map(([name, path = '']) => [name, path])),
-    };
-    return [toolKey(id), behaviour];
+    for (const slot of slot_updates?.keys() ?? []) declareSlot(draft, slot, {}, $.at('slot_updates'));
+    const reserved = '"pipeline" is reserved for conditions. Store it under another name.';
+    if (store_response_as === 'pipeline') $.at('store_response_as').error('invalid-name', reserved);
+    return [toolKey(id), stepToolOf(tool)];
   });
   return Object.fromEntries(built);
+}
+
+function stepToolOf(tool: Tool): StepTool {
+  const paths = templatesOf(tool).flatMap(({ source }) => inspectTemplate(source).paths);
+  const reads = new Map(paths.map((path) => [path.slice(0, 2).join('.'), path.slice(0, 2)]));
+  return {
+    when: tool.when || undefined,
+    runOnce: tool.run_once === true,
+    needsSlots: tool.tier === 'compensable' || tool.tier === 'irreversible',
+    deadlineMs: Math.ceil((tool.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000),
+    reads: tool.type === 'python' ? [['slots'], ['results']] : [...reads.values()],
+    storeAs: tool.store_response_as,
+    slotUpdates: recordOf(tool.slot_updates, ''),
+    envUpdates: recordOf(tool.env_updates, ''),
+  };
 }
 
 function functionSpec(id: string, spot: Spot, project: Project): ToolSpec | undefined {
@@ -97,31 +94,20 @@ function httpSpec({ $, method = 'GET', url = '', headers, body, env_updates }: T
   };
 }
 
-export function buildPipelines(book: Book): Map<string, ToolStep[]> {
-  const pipelines = [...book.pipelines].map(([pipeline, { steps = [] }]): [string, ToolStep[]] => [
-    pipeline,
-    steps.flatMap(({ $, tool, on }) => {
-      const step: ToolStep = { tool: toolKey(tool ?? ''), pipeline, onFailure: {} };
-      for (const [outcome, route = 'continue'] of on ?? []) {
-        const spot = $.at('on').at(outcome);
-        const ref = typeof route === 'string' ? route : route.on_exhaust;
-        const to = ref === undefined || ref === 'continue' ? undefined : book.target(ref, spot);
-        const failure: StepFailure = {
-          retries: typeof route === 'string' ? 0 : (route.retry ?? 0),
-          to,
-          carryOn: ref === 'continue',
-        };
-        const status = /^http_([13-5]\d\d)$/.exec(outcome)?.[1] ?? (outcome === 'failed' ? outcome : undefined);
-        if (outcome === 'ok') step.onOk = to;
-        else if (status) step.onFailure[status] = failure;
-        else
-          spot.warn(
-            'ignored-field',
-            `${quote(outcome)} never matches. Write "ok" for success, else "failed" or such as "http_404".`,
-          );
-      }
-      return book.has('tools', tool, $.at('tool')) ? step : [];
-    }),
-  ]);
-  return new Map(pipelines);
+function stepOf(book: Book, pipeline: string, { $, tool, on }: Read<typeof stepSchema>): ToolStep[] {
+  const step: ToolStep = { tool: toolKey(tool ?? ''), pipeline, onFailure: {} };
+  for (const [outcome, route = 'continue'] of on ?? []) {
+    const spot = $.at('on').at(outcome);
+    const { on_exhaust: ref, retry: retries = 0 } = typeof route === 'string' ? { on_exhaust: route } : route;
+    const to = ref === undefined || ref === 'continue' ? undefined : book.target(ref, spot);
+    const status = outcome === 'failed' ? outcome : /^http_([13-5]\d\d)$/.exec(outcome)?.[1];
+    const fix = 'Write "ok" for success, else "failed" or such as "http_404".';
+    if (outcome === 'ok') step.onOk = to;
+    else if (status) step.onFailure[status] = { retries, to, carryOn: ref === 'continue' };
+    else spot.warn('ignored-field', `${quote(outcome)} never matches. ${fix}`);
+  }
+  return book.has('tools', tool, $.at('tool')) ? [step] : [];
 }
+
+export const buildPipelines = (book: Book): Map<string, ToolStep[]> =>
+  new Map([...book.pipelines].map(([id, { steps = [] }]) => [id, steps.flatMap((step) => stepOf(book, id, step))]));

@@ -7,6 +7,7 @@ import type { TalkingCollect, TalkState } from '../../../plan/talk.js';
 import { builtIn, type Speakable } from '../../../wording/speakable.js';
 import { type Asked, followUp, promptFor, put } from '../../asking.js';
 import { endCall } from '../../ending.js';
+import { waitForJob } from '../../jobs.js';
 import type { Transition } from '../../transition.js';
 import { waitingLines } from './memory.js';
 import { talkerPrompt } from './talker.js';
@@ -45,15 +46,8 @@ export const awaitCut = (transition: Transition): undefined =>
 export function awaitJob(transition: Transition, job: Job, speech: Speakable[] = []): undefined {
   const { holdAfterMs = LONGEST_QUIET_MS } = transition.plan.talk ?? {};
   const patienceMs = transition.visit.holds === 0 ? BARRIER_MS : holdAfterMs;
-  transition.visit.awaitedJob = job.id;
-  transition.skipping = false;
-  return setStage(transition, {
-    speech,
-    after: 'wait',
-    timer: { name: 'hold', afterMs: speech.length > 0 ? holdAfterMs : Math.max(0, patienceMs - quietMs(transition)) },
-    deadlineAt: job.deadlineAt,
-    holdsWords: true,
-  });
+  const afterMs = speech.length > 0 ? holdAfterMs : Math.max(0, patienceMs - quietMs(transition));
+  return waitForJob(transition, job, speech, OPEN, afterMs);
 }
 
 /** Whether the built-in question suits a field that has no `ask`. */
