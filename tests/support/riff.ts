@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
 import { packagePath } from '../../adapters/package-paths.js';
-import { NODE_FLAGS } from './node-flags.js';
+import { BRIEF_NODE_FLAGS, NODE_FLAGS } from './node-flags.js';
 import { killWithThisProcess } from './orphans.js';
 
 export interface RiffOptions {
@@ -17,6 +17,9 @@ export interface RiffOptions {
 
 const READ_BY_RIFF = /^(TEMPORAL_|TELNYX_|GEMINI_|GOOGLE_|OPENAI_|DATABASE_URL$|RIFF_(?!CACHE$))/;
 
+/** A benchmark measures Riff as it is deployed. */
+const SPAWN_FLAGS = process.env.VITEST ? BRIEF_NODE_FLAGS : [];
+
 function environment(added = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !READ_BY_RIFF.test(name));
   return { ...Object.fromEntries(inherited), ...added };
@@ -24,7 +27,7 @@ function environment(added = {}) {
 
 /** Starts the built `riff` command, in a process group of its own. It is stopped if the test's process ends first. */
 export function spawnRiff(args: string[], { cwd, env, input = '', root = packagePath('.') }: RiffOptions = {}) {
-  const child = spawn(process.execPath, [...NODE_FLAGS, join(root, 'bin/riff.js'), ...args], {
+  const child = spawn(process.execPath, [...SPAWN_FLAGS, join(root, 'bin/riff.js'), ...args], {
     cwd,
     env: environment(env),
     detached: true,
