@@ -1,17 +1,16 @@
 import { join, relative, resolve } from 'node:path';
 import { UserError } from '../adapters/user-error.js';
 import { findFlows, type LoadedFlow } from '../preflow/flow-files.js';
-import { readScenario, type Scenario } from '../simulator/scenarios/file.js';
-import { findScenarios } from '../simulator/scenarios/find.js';
-import { failuresOf, qualityOf } from '../simulator/scenarios/quality.js';
+import { realModels } from '../simulator/real-world.js';
+import { findScenarios, readScenario, type Scenario } from '../simulator/scenarios/file.js';
+import { failuresOf, qualityOf } from '../simulator/scenarios/reports.js';
 import { runScenario, type ScenarioResult } from '../simulator/scenarios/run.js';
 import { forCallers } from './config.js';
 import type { Context } from './context.js';
-import { modelsOnDemand } from './sim/models.js';
 
 export function runInProject(context: Context, scenario: Scenario): Promise<ScenarioResult> {
   const { logger, config } = context;
-  return runScenario(scenario, { ...forCallers(config), logger, modelWorld: modelsOnDemand(context) });
+  return runScenario(scenario, { ...forCallers(config), logger, modelWorld: realModels(context.models) });
 }
 
 /** Runs every scenario that names this flow, from the `scenarios` folder beside it and the project's. Gives their number. */

@@ -125,7 +125,7 @@ async function checkModules(folder: string, tools: Needs['tools']) {
   const idempotent: ModuleSpec[] = [];
   for (const tool of tools) {
     if (tool.spec.kind !== 'module') continue;
-    const { describeTool } = await import('../adapters/tools/describe.js');
+    const { describeTool } = await import('../adapters/tools/load.js');
     const described = await describeTool(folder, tool.spec);
     if (!described.ok)
       problems.push({ severity: 'error', rule: 'tool-module', message: described.message, ...tool.place });

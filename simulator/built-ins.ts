@@ -30,7 +30,7 @@ export interface EffectContext {
   /** Where texts and callbacks are noted. */
   log: Pick<Simulation, 'texts' | 'callbacks'>;
   /** Simulates an outbound call that was answered. */
-  call(start: CallStart, caller: Caller, answeredBy: 'human' | 'machine'): Promise<Simulation>;
+  call(start: CallStart, callee: Caller | 'machine'): Promise<Simulation>;
 }
 
 const destinationOf = (to: string, { dialPolicy, vault }: EffectContext) =>
@@ -55,7 +55,7 @@ function transfer({ to, ringForMs, acceptKey }: InputOf<'transfer'>, context: Ef
   if (!destination.allowed) return failed(destination.reason, 'refused');
   const callee = world.callee?.({ tool: 'transfer', to: destination.number, attempt: 1, now });
   if (callee === 'no_answer') return { ...transferFailed(callee), tookMs: Math.min(ringForMs, leftMs) };
-  if (typeof callee === 'string') return { ...transferFailed(callee), tookMs: REFUSAL_MS };
+  if (callee === 'busy' || callee === 'failed') return { ...transferFailed(callee), tookMs: REFUSAL_MS };
   const keys = Array.isArray(callee) ? callee.map((step) => (step.kind === 'press' ? step.keys : '')).join('') : '';
   const accepted = acceptKey === undefined || !callee || typeof callee === 'function' || keys.startsWith(acceptKey);
   return { ...(accepted ? { status: 'ok', value: null } : transferFailed('not_accepted')), tookMs: REFUSAL_MS };
@@ -78,14 +78,12 @@ function diallerFor(to: string, context: EffectContext, clock: Clock): Dialler {
       if (!destination.allowed)
         return { outcome: 'failed', explanation: destination.reason, slots: {}, answeredBy: null };
       const callee = context.world.callee?.({ tool: 'callback', to: destination.number, attempt, now }) ?? 'no_answer';
-      if (typeof callee === 'string') {
+      if (typeof callee === 'string' && callee !== 'machine') {
         await clock.sleepUntil(now + (callee === 'no_answer' ? ringForMs : REFUSAL_MS));
         return { outcome: callee, slots: {}, answeredBy: null };
       }
       const answered = { ...outbound, startedAt: now + ANSWER_MS };
-      const call = await ('machine' in callee
-        ? context.call(answered, [], 'machine')
-        : context.call(answered, callee, 'human'));
+      const call = await context.call(answered, callee);
       context.log.callbacks.push(call);
       await clock.sleepUntil(call.state.now);
       const { outcome, explanation, slots } = call.state;

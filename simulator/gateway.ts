@@ -39,7 +39,7 @@ export interface GatewayDependencies {
 }
 
 /** A browser or carrier translator, under the name that marks a call as simulated. */
-function disguised(real: Translator): Translator {
+function asSimulated(real: Translator): Translator {
   return {
     transport: 'simulator',
     codec: real.codec,
@@ -70,11 +70,11 @@ export class SimulatedGateway {
       closed: () => {
         if (this.phone !== phone) return;
         this.phone = undefined;
-        this.recogniser?.deafen();
+        this.recogniser?.cutOff();
         this.tell({ type: 'disconnected' });
       },
     };
-    if (this.session) this.tell({ type: 'connected', translator: disguised(phone.wire.translator) });
+    if (this.session) this.tell({ type: 'connected', translator: asSimulated(phone.wire.translator) });
     else if (first) this.open(GatewayHalf.begin(this.deps.start, this.interpreters), phone);
     else this.claim(phone);
   }
@@ -112,7 +112,7 @@ export class SimulatedGateway {
     this.half = half;
     this.session = session;
     this.recogniser = new SimulatedRecogniser(clock, inject, (event) => this.tell(event, session));
-    this.tell({ type: 'connected', translator: disguised(phone.wire.translator) });
+    this.tell({ type: 'connected', translator: asSimulated(phone.wire.translator) });
     for (const data of this.early.splice(0)) this.tell({ type: 'message', data });
   }
 

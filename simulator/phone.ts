@@ -88,13 +88,9 @@ export class Phone {
     if (!this.open) return;
     const message = this.wire.parse(data);
     if (message.type === 'audio') {
-      const sound = {
-        at: Math.max(this.clock.now, this.playsUntil),
-        ms: lengthMs(message.audio),
-        audio: message.audio,
-      };
-      this.sounds.push(sound);
-      this.playsUntil = sound.at + sound.ms;
+      const [at, ms] = [Math.max(this.clock.now, this.playsUntil), lengthMs(message.audio)];
+      this.sounds.push({ at, ms, audio: message.audio });
+      this.playsUntil = at + ms;
     } else if (message.type === 'mark') this.queueMark(message.name);
     else if (message.type === 'clear') {
       const dropped = this.clear();

@@ -77,11 +77,12 @@ export async function realContent(
   return { content, problems };
 }
 
-/** The configured models, whose real delays count as virtual time. */
-export const realModels = (models: LanguageModels): Required<Pick<World, 'verdict' | 'talk'>> => ({
+/** The configured models, whose real delays count as virtual time. Their clients load only when a flow asks one. */
+export const realModels = (models: () => Promise<LanguageModels>): Required<Pick<World, 'verdict' | 'talk'>> => ({
   async verdict({ request, deadlineAt }, { now }) {
+    const loaded = await models();
     try {
-      const { value, use } = await models.verdict(request, AbortSignal.timeout(Math.ceil(deadlineAt - now)));
+      const { value, use } = await loaded.verdict(request, AbortSignal.timeout(Math.ceil(deadlineAt - now)));
       return { status: 'ok', value, model: use, tookMs: use.latency_ms };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
@@ -89,6 +90,7 @@ export const realModels = (models: LanguageModels): Required<Pick<World, 'verdic
     }
   },
   async talk(request) {
+    const loaded = await models();
     const began = performance.now();
     let text = '';
     let tookMs: number | undefined;
@@ -96,7 +98,7 @@ export const realModels = (models: LanguageModels): Required<Pick<World, 'verdic
       tookMs ??= Math.round(performance.now() - began);
       text += delta;
     };
-    const use = await models.talk(request, onText, AbortSignal.timeout(LONGEST_REPLY_MS));
+    const use = await loaded.talk(request, onText, AbortSignal.timeout(LONGEST_REPLY_MS));
     return { text, use, tookMs: tookMs ?? use.latency_ms };
   },
 });

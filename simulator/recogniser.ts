@@ -3,7 +3,7 @@ import type { Effect, SessionEvent, Words } from '../line/messages.js';
 import type { VirtualClock } from './clock.js';
 import type { Fault, FaultInjector } from './faults/injector.js';
 
-/** How often the detector reports, and how long it goes on reporting silence for a turn that is still open. */
+/** How often the detector reports, and how long it goes on reporting silence for an utterance that is still open. */
 const SPEECH_WINDOW_MS = 300;
 const SILENCE_WINDOW_MS = 100;
 /** What the offline recogniser takes. */
@@ -14,19 +14,19 @@ export interface Spoken extends Utterance {
   to: number;
 }
 
-interface HeardTurn {
+interface OpenUtterance {
   id: number;
   from: number;
   misheard?: Fault;
-  streams: boolean;
-  mute: boolean;
+  streams?: Fault;
+  mute?: Fault;
 }
 
 /** Stands in for one gateway's voice detector and recogniser. It is told what the caller says, and hears no audio. */
 export class SimulatedRecogniser {
   private readonly spoken: Spoken[] = [];
-  private readonly turns = new Map<number, HeardTurn>();
-  private open: HeardTurn | undefined;
+  private readonly utterances = new Map<number, OpenUtterance>();
+  private open: OpenUtterance | undefined;
   private reportedUntil = 0;
   private reporting = false;
 
@@ -45,54 +45,56 @@ export class SimulatedRecogniser {
   }
 
   /** The socket is gone, and with it the rest of what was being said. */
-  deafen(): void {
+  cutOff(): void {
     for (const utterance of this.spoken) utterance.to = Math.min(utterance.to, this.clock.now);
   }
 
   request(effect: Extract<Effect, { utterance: number }>): void {
     if (effect.type === 'utterance_begin') {
-      const [misheard, streams, mute] = [
-        this.inject('misheard'),
-        this.inject('interims'),
-        this.inject('recogniser_mute'),
-      ];
-      const from = this.clock.now - SPEECH_WINDOW_MS;
-      this.open = { id: effect.utterance, from, misheard, streams: Boolean(streams), mute: Boolean(mute) };
-      this.turns.set(effect.utterance, this.open);
+      const { inject, clock } = this;
+      const faults = { misheard: inject('misheard'), streams: inject('interims'), mute: inject('recogniser_mute') };
+      this.open = { id: effect.utterance, from: clock.now - SPEECH_WINDOW_MS, ...faults };
+      this.utterances.set(effect.utterance, this.open);
       return;
     }
-    const turn = this.turns.get(effect.utterance);
-    if (!turn || effect.type === 'utterance_audio') return;
+    const utterance = this.utterances.get(effect.utterance);
+    if (!utterance || effect.type === 'utterance_audio') return;
     if (effect.type === 'utterance_pause') {
-      this.answer(turn, READING_MS, { kind: 'interim', pause: effect.pause });
+      this.answer(utterance, READING_MS, { kind: 'interim', pause: effect.pause });
       return;
     }
-    this.turns.delete(turn.id);
-    if (this.open === turn) this.open = undefined;
-    if (effect.type === 'utterance_end') this.finish(turn);
+    this.utterances.delete(utterance.id);
+    if (this.open === utterance) this.open = undefined;
+    if (effect.type === 'utterance_end') this.finish(utterance);
   }
 
-  private finish(turn: HeardTurn): void {
+  private finish(utterance: OpenUtterance): void {
     if (this.inject('recogniser_fails')) {
       this.clock.after(READING_MS, () =>
-        this.tell({ type: 'recognition_failed', utterance: turn.id, message: 'Simulated.' }),
+        this.tell({ type: 'recognition_failed', utterance: utterance.id, message: 'Simulated.' }),
       );
     } else if (!this.inject('final_lost')) {
       const delayMs = this.inject('final_late')?.ms ?? 0;
-      this.answer(turn, delayMs, { kind: 'final' });
+      this.answer(utterance, delayMs, { kind: 'final' });
       const again = this.inject('final_repeated');
-      if (again) this.answer(turn, delayMs + again.ms, { kind: 'final' });
+      if (again) this.answer(utterance, delayMs + again.ms, { kind: 'final' });
     }
   }
 
-  private answer(turn: HeardTurn, delayMs: number, how: Pick<Words, 'kind' | 'pause'>): void {
-    if (turn.mute) return;
-    const event = { type: 'words' as const, utterance: turn.id, source: 'simulated', ...how, ...this.reading(turn) };
+  private answer(utterance: OpenUtterance, delayMs: number, how: Pick<Words, 'kind' | 'pause'>): void {
+    if (utterance.mute) return;
+    const event = {
+      type: 'words' as const,
+      utterance: utterance.id,
+      source: 'simulated',
+      ...how,
+      ...this.reading(utterance),
+    };
     this.clock.after(delayMs, () => this.tell(event));
   }
 
-  /** The words of a turn that have been said by now. */
-  private reading({ from, misheard }: HeardTurn): Utterance {
+  /** The words of an utterance that have been said by now. */
+  private reading({ from, misheard }: OpenUtterance): Utterance {
     const { now } = this.clock;
     const parts = this.spoken.filter((utterance) => utterance.to > from && utterance.from < now);
     const [only] = parts;

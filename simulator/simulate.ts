@@ -145,9 +145,9 @@ class Run {
       const result = shared.world.tool?.(job, { start, vault: shared.vault, now, retryPolicy });
       return result ?? failed(`The simulation was given no "${tool}".`, 'no_tool');
     }
-    const call: EffectContext['call'] = (outbound, callee, answeredBy) => {
+    const call: EffectContext['call'] = (outbound, callee) => {
       const answered = new Run({ ...outbound, call: { ...outbound.call, transport: 'simulator' } }, shared);
-      return answered.withCaller(callee, answeredBy);
+      return callee === 'machine' ? answered.withCaller([], callee) : answered.withCaller(callee, 'human');
     };
     const invocation = readInvocation(tool, args, { ...settingOf(start, args, now), readNumber: normalNumber });
     return runEffect(SIMULATED_EFFECTS, invocation, { ...shared, job, now, start, log, call });

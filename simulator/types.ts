@@ -42,7 +42,7 @@ export interface JobContext {
 }
 
 /** How a dialled number behaves. With a caller's steps, a person answers; for a transfer they press the accept key. */
-export type Callee = 'no_answer' | 'busy' | 'failed' | { machine: true } | Caller;
+export type Callee = 'no_answer' | 'busy' | 'failed' | 'machine' | Caller;
 
 /** Everything outside the call. The clock stands still while a promise is pending. */
 export interface World {

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { knownSpeech } from '../engine/analysis/known-speech.js';
 import { encodeG711, FRAME_MS, LINE_RATE, SAMPLES_PER_MS } from '../engine/audio/g711.js';
 import type { CallStart } from '../engine/call/state.js';
@@ -23,12 +24,6 @@ const MAX_KEPT_CLIPS = 300;
 const clips = new Map<string, Uint8Array>();
 const prerendered = new WeakMap<Plan, Set<string>>();
 
-function hashOf(text: string): number {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  return hash >>> 0;
-}
-
 function stamp(audio: Uint8Array, at: number, digits: number, value: number): void {
   for (let digit = 0; digit < digits; digit++) audio[at + digit] = QUIET | ((value >>> (4 * digit)) & 0xf);
 }
@@ -39,7 +34,7 @@ const unstamp = (audio: Uint8Array, at: number, digits: number): number =>
 function render(text: string): Uint8Array {
   const audio = new Uint8Array(speakingMs(text) * SAMPLES_PER_MS);
   const frame = TONE.slice();
-  stamp(frame, 0, HASH_DIGITS, hashOf(text));
+  stamp(frame, 0, HASH_DIGITS, crc32(text));
   for (let number = 0; number * FRAME_SAMPLES < audio.length; number++) {
     stamp(frame, HASH_DIGITS, NUMBER_DIGITS, number);
     audio.set(frame, number * FRAME_SAMPLES);
@@ -65,7 +60,7 @@ export class SimulatedVoice {
   }
 
   render(text: string): Uint8Array {
-    this.texts.set(hashOf(text), text);
+    this.texts.set(crc32(text), text);
     if (clips.size >= MAX_KEPT_CLIPS) clips.clear();
     const audio = clips.get(text) ?? render(text);
     clips.set(text, audio);

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createJiti } from 'jiti';
 import * as kysely from 'kysely';
 import * as zod from 'zod';
@@ -19,14 +20,18 @@ const LOAD_TIMEOUT_MS = 60_000;
 export async function importUserModule(path: string, { fresh = false } = {}): Promise<Exports> {
   const virtualModules = { 'riff-voice': await import('./public-api.js'), zod, 'zod/v4': zod, kysely };
   const jiti = createJiti(import.meta.url, { virtualModules, moduleCache: !fresh });
-  let timer: NodeJS.Timeout | undefined;
-  const tooSlow = new Promise<never>((_, reject) => {
-    timer = setTimeout(
-      () => reject(new Error(`it did not finish loading in ${LOAD_TIMEOUT_MS / 1000} s`)),
-      LOAD_TIMEOUT_MS,
-    );
+  const loaded = new AbortController();
+  const tooSlow = sleep(LOAD_TIMEOUT_MS, undefined, { signal: loaded.signal }).then((): never => {
+    throw new Error(`it did not finish loading in ${LOAD_TIMEOUT_MS / 1000} s`);
   });
-  return Promise.race([jiti.import<Exports>(path), tooSlow]).finally(() => clearTimeout(timer));
+  try {
+    return await Promise.race([jiti.import<Exports>(path), tooSlow]);
+  } catch (error) {
+    const [reason = ''] = messageOf(error).split('\nRequire stack');
+    throw new Error(reason.replace(/\s+/g, ' ').trim());
+  } finally {
+    loaded.abort();
+  }
 }
 
 const modules = new Map<string, Promise<Exports>>();
@@ -52,8 +57,7 @@ export async function loadTool(folder: string, spec: ModuleSpec, importModule = 
   const path = resolve(folder, spec.module);
   if (!existsSync(path)) throw new Error(`${spec.module} does not exist.`);
   const exports = await importModule(path).catch((error: unknown) => {
-    const [reason = ''] = messageOf(error).split('\nRequire stack');
-    throw new Error(`${spec.module} could not be loaded: ${reason.replace(/\s+/g, ' ').trim()}`);
+    throw new Error(`${spec.module} could not be loaded: ${messageOf(error)}`);
   });
   const tool = asTool(exports[spec.export]);
   if (tool) return tool;
@@ -70,4 +74,21 @@ export async function loadTool(folder: string, spec: ModuleSpec, importModule = 
 /** A module that cannot load is reported by the attempt that needs it. */
 export async function preloadTool(folder: string, spec: ToolSpec | undefined): Promise<void> {
   if (spec?.kind === 'module') await loadTool(folder, spec).catch(() => {});
+}
+
+export type ToolDescription =
+  /** `input` is absent if the tool declares none. */
+  { ok: true; input?: zod.core.JSONSchema.BaseSchema; idempotent: boolean } | { ok: false; message: string };
+
+/** What `riff check` needs to know of a tool, as its files are now. The module is loaded; the tool is not run. */
+export async function describeTool(folder: string, spec: ModuleSpec): Promise<ToolDescription> {
+  try {
+    const tool = await loadTool(folder, spec, (path) => importUserModule(path, { fresh: true }));
+    if ([tool.input, tool.output].some((schema) => schema && typeof schema.safeParseAsync !== 'function'))
+      throw new Error(`The input and output of "${spec.export}" must be zod schemas, such as z.object({}).`);
+    const input = tool.input && zod.toJSONSchema(tool.input, { io: 'input', unrepresentable: 'any' });
+    return { ok: true, input, idempotent: spec.idempotent ?? tool.idempotent ?? false };
+  } catch (error) {
+    return { ok: false, message: messageOf(error) };
+  }
 }

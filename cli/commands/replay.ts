@@ -13,7 +13,7 @@ import { type Difference, differenceInSpeech, refold, rehear } from '../../postf
 import { toScenario } from '../../postflow/replay/to-scenario.js';
 import { findFlows, loadFlow, requireFlow } from '../../preflow/flow-files.js';
 import { readScenario } from '../../simulator/scenarios/file.js';
-import { failuresOf, qualityOf } from '../../simulator/scenarios/quality.js';
+import { failuresOf, qualityOf } from '../../simulator/scenarios/reports.js';
 import { findCall } from '../archived-call.js';
 import { projectModels } from '../config.js';
 import type { Context } from '../context.js';

@@ -1,9 +1,7 @@
 import { basename, extname, join } from 'node:path';
 import { UsageError, UserError } from '../../adapters/user-error.js';
-import { readScenario } from '../../simulator/scenarios/file.js';
-import { findScenarios } from '../../simulator/scenarios/find.js';
-import { failuresOf, qualityOf } from '../../simulator/scenarios/quality.js';
-import { writeReports } from '../../simulator/scenarios/reports.js';
+import { findScenarios, readScenario } from '../../simulator/scenarios/file.js';
+import { failuresOf, qualityOf, writeReports } from '../../simulator/scenarios/reports.js';
 import type { Context } from '../context.js';
 import type { Report } from '../output.js';
 import { runInProject } from '../scenarios.js';

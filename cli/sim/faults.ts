@@ -28,23 +28,17 @@ export async function fuzzCalls(
 ): Promise<void> {
   const seed = options.seed === undefined ? randomInt(1_000_000) : wholeNumber('--seed', options.seed, 0);
   const most = wholeNumber('--calls', options.calls ?? DEFAULT_CALLS, 1);
-  const {
-    calls,
-    faults: mishaps,
-    virtualMs,
-    failure,
-  } = await withProgress('Calling', (report) =>
+  const { calls, faults, virtualMs, failure } = await withProgress('Calling', (report) =>
     fuzz(withStandIns(setup, options), seed, most, (done) => {
       report(done, most);
       return yieldToTimers();
     }),
   );
-  const tally = { seed, calls, mishaps, simulated_sec: Math.round(virtualMs / 1000) };
+  const tally = { seed, calls, mishaps: faults, simulated_sec: Math.round(virtualMs / 1000) };
   if (!failure) {
-    const made = `${calls} calls from seed ${seed}, with ${mishaps} mishaps in ${Math.round(virtualMs / 60_000)} simulated minutes`;
-    return options.json
-      ? printJson({ ok: true, ...tally })
-      : void process.stdout.write(`${made}: every invariant held.\n`);
+    const made = `${calls} calls from seed ${seed}, with ${faults} mishaps in ${Math.round(virtualMs / 60_000)} simulated minutes`;
+    if (options.json) return printJson({ ok: true, ...tally });
+    return void process.stdout.write(`${made}: every invariant held.\n`);
   }
 
   process.exitCode = 1;
@@ -68,10 +62,8 @@ export async function replayScenario(setup: SimulateOptions, file: string, optio
   const { scenario, problems } = readScenario(text, file, setup);
   if (!scenario) throw new UserError(problems.map(formatProblem).join('\n'));
   const narrator = new Narrator(scenario.now, (line) => process.stdout.write(line));
-  const { call, violation } = await replay(
-    { ...withStandIns(setup, options), onEvent: narrator.hear.bind(narrator) },
-    scenario,
-  );
+  const onEvent = narrator.hear.bind(narrator);
+  const { call, violation } = await replay({ ...withStandIns(setup, options), onEvent }, scenario);
   const { half, events } = call.workflow;
   const summary = summarise(half.start.call.id, half.state, events);
   if (violation) process.exitCode = 1;

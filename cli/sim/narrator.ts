@@ -75,8 +75,8 @@ export class Narrator {
 }
 
 /** What happened after the call, as JSON. Empty parts are left out, so a plain call has none. */
-export function aftermath({ texts, callbacks, actions, problems }: Simulation): object {
-  const story = (run: Simulation) => ({ ...run.summary, ...aftermath(run) });
+export function afterCallJson({ texts, callbacks, actions, problems }: Simulation): object {
+  const story = (run: Simulation) => ({ ...run.summary, ...afterCallJson(run) });
   const done = actions.map(({ action, result, run }) => ({
     action: 'tool' in action ? action.tool : action.flow,
     status: result.status,

@@ -59,8 +59,8 @@ export function startingSlots(settings: string[], plan: Plan): JsonObject {
 }
 
 function calleeOf(answer: string): Callee {
-  if (answer === 'busy' || answer === 'no_answer' || answer === 'failed') return answer;
-  return answer === 'machine' ? { machine: true } : parseSteps(answer.split(';').filter((step) => step.trim()));
+  if (answer === 'busy' || answer === 'no_answer' || answer === 'failed' || answer === 'machine') return answer;
+  return parseSteps(answer.split(';').filter((step) => step.trim()));
 }
 
 /** The people whom a flow dials or asks. Each answer is used once, in the order given. */

@@ -2,7 +2,7 @@ import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { requireFlow } from '../../preflow/flow-files.js';
-import { realContent, realTools } from '../../simulator/real-world.js';
+import { realContent, realModels, realTools } from '../../simulator/real-world.js';
 import { simulate, simulationVault } from '../../simulator/simulate.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import type { SimulateOptions } from '../../simulator/types.js';
@@ -13,8 +13,7 @@ import { parseNow } from '../instant-option.js';
 import { note, printJson } from '../output.js';
 import { parseSteps } from '../steps.js';
 import { interactiveCaller } from './interactive.js';
-import { modelsOnDemand } from './models.js';
-import { aftermath, closingLines, Narrator } from './narrator.js';
+import { afterCallJson, closingLines, Narrator } from './narrator.js';
 import { phoneNumber, type SimOptions, scriptedPeople, startingSlots } from './options.js';
 
 /** The flow with its real tools, content and models. Its database is in memory, so no live record is touched. */
@@ -33,7 +32,7 @@ async function setUp(context: Context, flow: string, options: SimOptions): Promi
   await runner.warm(folder, plan);
   const { content, problems } = await realContent(runner, folder, { plan, config, now });
   for (const problem of problems) note(problem);
-  const world = { ...realTools(runner, folder), ...modelsOnDemand(context), ...people };
+  const world = { ...realTools(runner, folder), ...realModels(context.models), ...people };
   const wire = options.wire === 'browser' ? options.wire : CARRIERS.find(({ name }) => name === options.wire);
   const { actions } = options;
   return { ...project, plan, now, call, slots, content, world, wire, carriers: CARRIERS, actions };
@@ -56,7 +55,7 @@ async function simulateOne(setup: SimulateOptions, steps: Step[], json: boolean)
   if (simulation.unusedSteps.length > 0) {
     note(`The call ended before these steps: ${simulation.unusedSteps.map(formatStep).join(' ')}`);
   }
-  if (json) printJson({ ...simulation.summary, ...aftermath(simulation) });
+  if (json) printJson({ ...simulation.summary, ...afterCallJson(simulation) });
   else process.stdout.write(closingLines(simulation));
 }
 

@@ -2,7 +2,7 @@ import { idempotencyKey, type JobResult } from '../call/job.js';
 import type { CallStart, SettledJob } from '../call/state.js';
 import type { JsonObject } from '../json.js';
 import { maskValues } from '../sealed.js';
-import { builtIn } from '../tools/built-ins.js';
+import { isTransferTool } from '../tools/built-ins.js';
 import {
   type ActionError,
   type ActionOpening,
@@ -99,7 +99,7 @@ export function resultEntries(
     // A queued action has an entry of its own, and a caller who gives up on a ringing transfer leaves nothing to do.
     if (job.kind === 'verdict' || (job.kind === 'defer' && result.status === 'ok')) return [];
     const name = job.kind === 'tool' ? job.tool : 'Queueing an action';
-    if (result.status !== 'unknown' && (!late || builtIn(name)?.transfers)) return [];
+    if (result.status !== 'unknown' && (!late || isTransferTool(name))) return [];
     const title = describeResult(name, result);
     const args = job.kind === 'tool' ? job.args : job.action.args;
     const key = idempotencyKey(start.call.id, job);

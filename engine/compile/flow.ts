@@ -1,7 +1,7 @@
 import { edgesOf, reachable } from '../analysis/edges.js';
 import type { Asking, Interrupt, Plan } from '../plan/plan.js';
 import { TEMPLATE_ROOTS } from '../templates/inspect.js';
-import { builtIn } from '../tools/built-ins.js';
+import { isTransferTool } from '../tools/built-ins.js';
 import { buildAsking, STOCK_ASKING } from './asking.js';
 import { Draft, emptyPlan, NOWHERE, type Project, toolRunBy } from './draft.js';
 import { checkGuidedSecrets } from './guided.js';
@@ -63,7 +63,7 @@ function markUrgentStates({ start, onMachine = start, onError = [], states, inte
   const sources = new Map<string, string[]>();
   for (const state of passed)
     for (const { to } of edgesOf(state, new Map())) sources.set(to, [...(sources.get(to) ?? []), state.name]);
-  const transfers = passed.filter((state) => builtIn(toolRunBy(state))?.transfers);
+  const transfers = passed.filter((state) => isTransferTool(toolRunBy(state)));
   const before = reachable(
     transfers.map(({ name }) => name),
     (name) => sources.get(name) ?? [],

@@ -1,5 +1,5 @@
 import type { Asking, DoState, Models, PlanState, Route } from '../plan/plan.js';
-import { builtIn } from '../tools/built-ins.js';
+import { isTransferTool } from '../tools/built-ins.js';
 import { buildChoose, buildCollect } from './asking.js';
 import { NOWHERE } from './draft.js';
 import { nearest, quote, suggest } from './problem.js';
@@ -87,7 +87,7 @@ function sayNext(scope: Scope, name: string, next: Read<typeof routesSchema> | u
 
 function buildDo(scope: Scope, written: Read<typeof stateSchemas.do>): StateBody<DoState> {
   const { $, defer = false, hold } = written;
-  const endsFlow = builtIn(written.do ?? '')?.transfers && !$.has('next');
+  const endsFlow = isTransferTool(written.do) && !$.has('next');
   if (!endsFlow && $.has('do')) $.needs('next', 'It is the state to go to when the tool has succeeded.');
   return {
     kind: 'do',

@@ -127,6 +127,8 @@ export const BUILT_IN_NAMES = Object.keys(BUILT_INS);
 export const isBuiltIn = (name: string): name is BuiltInName => Object.hasOwn(BUILT_INS, name);
 export const builtIn = (name: string): BuiltIn | undefined => (isBuiltIn(name) ? BUILT_INS[name] : undefined);
 
+export const isTransferTool = (name = ''): boolean => builtIn(name)?.transfers === true;
+
 export const runsIn = <Where extends Place>(place: Where, name: string): name is BuiltInName<Where> =>
   builtIn(name)?.runsIn.includes(place) === true;
 

@@ -2,13 +2,10 @@ import type { Meaning } from '../../engine/call/listening.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import { MASK } from '../../engine/sealed.js';
 import type { SimulatedCall } from '../call.js';
-import { type HeardSentence, heardSentences } from './heard.js';
-
-export type Invariant =
-  'call_ends' | 'halves_agree' | 'job_once' | 'input_kept' | 'said_once' | 'trace_is_played' | 'no_dead_air';
+import { type HeardSentence, heardSentences } from '../call.js';
 
 export interface Violation {
-  invariant: Invariant;
+  invariant: keyof typeof INVARIANTS;
   message: string;
 }
 
@@ -40,17 +37,17 @@ const when = ({ workflow }: SimulatedCall, at: number) =>
 const callEnds: Check = ({ call, ended }) => {
   const { phase, visit } = call.workflow.half.state;
   if (ended)
-    return only(call.witness.events, 'error').find(({ message }) => message.startsWith('The line failed'))?.message;
+    return only(call.observed.events, 'error').find(({ message }) => message.startsWith('The line failed'))?.message;
   if (phase !== 'over') return `The call never ended. It was left in ${visit.id}.`;
-  return call.witness.hungUpAt === undefined
+  return call.observed.hungUpAt === undefined
     ? 'The flow ended, and nobody hung up the phone.'
     : 'A job never got its result.';
 };
 
-const halvesAgree: Check = ({ call: { workflow, witness } }) => {
+const halvesAgree: Check = ({ call: { workflow, observed } }) => {
   const [mismatch] = workflow.half.mismatches;
-  if (mismatch || witness.handovers.length > 0 || workflow.tookOver || !workflow.exists) return mismatch;
-  const [gateway, recorded] = [witness.events, workflow.events].map((events) =>
+  if (mismatch || observed.handovers.length > 0 || workflow.tookOver || !workflow.exists) return mismatch;
+  const [gateway, recorded] = [observed.events, workflow.events].map((events) =>
     events.findIndex(({ type }) => type === 'call_ended'),
   );
   return gateway === recorded
@@ -72,7 +69,7 @@ const isAnotherUrgent = (first: Meaning, second: Meaning): boolean =>
   (second.kind !== 'interrupt' || second.name !== first.name);
 
 const inputKept: Check = ({ call }) => {
-  const { keys, utterances, events, handovers, sockets } = call.witness;
+  const { keys, utterances, events, handovers, sockets } = call.observed;
   // What reaches a gateway in its last moments, or the call's, may rightly come too late.
   const ends = [...handovers, ...sockets.map(({ to }) => to), ...only(events, 'call_ended').map(({ at }) => at)];
   const counts = (from: number, to: number) =>
@@ -122,7 +119,7 @@ function isSame({ text = '(tone)' }: HeardSentence, traced: string): boolean {
 }
 
 const traceIsPlayed: Check = ({ call }) => {
-  const { events, handovers, stages } = call.witness;
+  const { events, handovers, stages } = call.observed;
   // The gateway knows when it sent audio and a clear, not when they arrived.
   const toleranceMs = ROUNDING_MS + 2 * (call.network.latencyMs + call.network.jitterMs);
   const traced = only(events, 'audio_done')
@@ -143,14 +140,12 @@ const traceIsPlayed: Check = ({ call }) => {
     }
   }
   const unheard = traced.find(({ played_ms }) => played_ms > toleranceMs);
-  return (
-    unheard &&
-    `The trace has "${unheard.text}" played at ${when(call, unheard.started_at)}, and the caller did not hear it.`
-  );
+  if (!unheard) return undefined;
+  return `The trace has "${unheard.text}" played at ${when(call, unheard.started_at)}, and the caller did not hear it.`;
 };
 
 const noDeadAir: Check = ({ call }) => {
-  const { sockets, utterances, keys, stages, hungUpAt = call.clock.now } = call.witness;
+  const { sockets, utterances, keys, stages, hungUpAt = call.clock.now } = call.observed;
   const spoken = utterances.map(({ from, to }) => ({ from, to, thenMs: WAIT_FOR_WORDS_MS + (to - from) / 4 }));
   for (const { phone, takenAt, to: closedAt } of sockets) {
     if (takenAt === undefined) continue;
@@ -164,10 +159,8 @@ const noDeadAir: Check = ({ call }) => {
     let [silentSince, excusedUntil] = [takenAt, takenAt];
     for (const { from, to, thenMs } of sounds) {
       if (from > end) break;
-      if (
-        from - excusedUntil > DEAD_AIR_MS &&
-        from - excusedUntil > DEAD_AIR_MS + callersTurnMs(stages, silentSince, from)
-      ) {
+      const overMs = from - excusedUntil - DEAD_AIR_MS;
+      if (overMs > 0 && overMs > callersTurnMs(stages, silentSince, from)) {
         return `The line was silent for ${((from - silentSince) / 1000).toFixed(1)} s from ${when(call, silentSince)}.`;
       }
       silentSince = Math.max(silentSince, to);
@@ -178,26 +171,26 @@ const noDeadAir: Check = ({ call }) => {
 };
 
 /** How long the questions that were in force between two times leave the caller to answer. */
-function callersTurnMs(stages: SimulatedCall['witness']['stages'], from: number, to: number): number {
+function callersTurnMs(stages: SimulatedCall['observed']['stages'], from: number, to: number): number {
   return stages
     .filter(({ stage, at }, index) => stage.after === 'listen' && at < to && (stages[index + 1]?.at ?? Infinity) > from)
     .reduce((sum, { stage }) => sum + (stage.timer?.afterMs ?? 0), 0);
 }
 
-const CHECKS: [Invariant, Check][] = [
-  ['call_ends', callEnds],
-  ['halves_agree', halvesAgree],
-  ['job_once', jobOnce],
-  ['input_kept', inputKept],
-  ['said_once', saidOnce],
-  ['trace_is_played', traceIsPlayed],
-  ['no_dead_air', noDeadAir],
-];
+const INVARIANTS = {
+  call_ends: callEnds,
+  halves_agree: halvesAgree,
+  job_once: jobOnce,
+  input_kept: inputKept,
+  said_once: saidOnce,
+  trace_is_played: traceIsPlayed,
+  no_dead_air: noDeadAir,
+};
 
-/** The first promise to callers that a call broke. */
+/** The first invariant that a call broke. */
 export function violationOf(evidence: Evidence): Violation | undefined {
-  for (const [invariant, check] of CHECKS) {
-    const message = check(evidence);
+  for (const invariant of Object.keys(INVARIANTS) as Violation['invariant'][]) {
+    const message = INVARIANTS[invariant](evidence);
     if (message) return { invariant, message };
   }
   return undefined;

@@ -1,4 +1,4 @@
-import type { SimulatedCall } from '../call.js';
+import { messageOf } from '../../adapters/user-error.js';
 import { Random } from '../random.js';
 import { prepareRun } from '../simulate.js';
 import type { Step } from '../steps.js';
@@ -16,28 +16,16 @@ export interface FaultScenario {
   faults: Fault[];
 }
 
-export interface Trial {
-  call: SimulatedCall;
-  scenario: FaultScenario;
-  violation: Violation | undefined;
-}
+export type Trial = Awaited<ReturnType<typeof attempt>>;
 
-async function attempt(
-  setup: SimulateOptions,
-  scenario: FaultScenario,
-  caller: Caller,
-  inject: FaultInjector,
-): Promise<Trial> {
+async function attempt(setup: SimulateOptions, scenario: FaultScenario, caller: Caller, inject: FaultInjector) {
   const { wire, now, steps } = scenario;
   const run = prepareRun({ ...setup, wire, now, actions: false });
   const call = run.call(caller, inject);
   if (!Array.isArray(caller)) call.caller.steps.push(...steps);
   const violation = await call.run().then(
     (ended) => violationOf({ call, ended, jobsRun: run.jobsRun }),
-    (error: unknown): Violation => ({
-      invariant: 'call_ends',
-      message: error instanceof Error ? error.message : String(error),
-    }),
+    (error: unknown): Violation => ({ invariant: 'call_ends', message: messageOf(error) }),
   );
   return { call, violation, scenario: { ...scenario, steps: call.caller.taken } };
 }
@@ -72,7 +60,7 @@ function* smaller(scenario: FaultScenario): Generator<FaultScenario> {
 }
 
 /** Takes away steps and faults for as long as the same invariant still breaks. */
-export async function shrink(setup: SimulateOptions, failed: Trial): Promise<Trial> {
+async function shrink(setup: SimulateOptions, failed: Trial): Promise<Trial> {
   for (const scenario of smaller(failed.scenario)) {
     const trial = await replay(setup, scenario);
     if (trial.violation?.invariant === failed.violation?.invariant) return shrink(setup, { ...trial, scenario });
@@ -80,27 +68,18 @@ export async function shrink(setup: SimulateOptions, failed: Trial): Promise<Tri
   return failed;
 }
 
-export interface FuzzResult {
-  /** How many calls were made, the one that failed included. */
-  calls: number;
-  /** Their length in all, on the virtual clock. */
-  virtualMs: number;
-  faults: number;
-  failure?: { seed: number; violation: Violation; scenario: FaultScenario };
-}
-
-/** Makes calls with seeds from `firstSeed` up, until one breaks an invariant. */
+/** Makes calls with seeds from `firstSeed` up, until one breaks an invariant. The tally counts that one too. */
 export async function fuzz(
   setup: SimulateOptions,
   firstSeed: number,
   most: number,
   onCall?: (calls: number) => unknown,
-): Promise<FuzzResult> {
+) {
   const tally = { calls: 0, virtualMs: 0, faults: 0 };
   while (tally.calls < most) {
     const seed = firstSeed + tally.calls++;
     const trial = await seededTrial(setup, seed);
-    tally.virtualMs += (trial.call.witness.hungUpAt ?? setup.now) - setup.now;
+    tally.virtualMs += (trial.call.observed.hungUpAt ?? setup.now) - setup.now;
     tally.faults += trial.scenario.faults.length;
     if (trial.violation) {
       const { violation = trial.violation, scenario } = await shrink(setup, trial);
@@ -108,5 +87,5 @@ export async function fuzz(
     }
     await onCall?.(tally.calls);
   }
-  return tally;
+  return { ...tally, failure: undefined };
 }

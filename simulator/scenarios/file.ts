@@ -1,5 +1,6 @@
+import { readdirSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import { formatProblem, hasErrors, sortProblems } from '../../engine/compile/problem.js';
@@ -39,6 +40,7 @@ const joined = (step: unknown) =>
   isJsonObject(step) && Object.keys(step).length === 1 ? Object.entries(step).flat().join(':') : step;
 
 const expression = checked((text) => problemWith(inspectExpression(text)));
+const duration = z.string().refine((text) => parseDuration(text) !== undefined, 'Write a duration, such as 10m or 2d.');
 const callerSteps = z.array(z.preprocess(joined, checked(stepProblem)));
 const data = z.record(z.string(), z.json());
 const phone = z.string().regex(/^\+\d{7,15}$/, 'Write it in quotes with its country code, such as "+12025550142".');
@@ -51,13 +53,16 @@ const assertion = z.preprocess(
     .refine((kinds) => Object.keys(kinds).length > 0, 'It needs exact, contains or excludes.'),
 );
 
+const toolAnswer = z.union([
+  z.strictObject({ value: z.json() }),
+  z.strictObject({ fails: z.enum(['failed', 'not_started', 'unknown']), code: z.string().optional() }),
+]);
+
 const step = z
   .strictObject({
     name: z.string().optional(),
     call: callerSteps.optional(),
-    wait: checked((text) =>
-      parseDuration(text) === undefined ? 'Write a duration, such as 10m or 2d.' : undefined,
-    ).optional(),
+    wait: duration.optional(),
     arrange: data.optional(),
     caller: caller.optional(),
     inputs: data.default({}),
@@ -67,17 +72,7 @@ const step = z
     actions: z.boolean().default(true),
     staff: z.array(z.string()).default([]),
     /** Fixed answers, used in turn, in place of running these tools. */
-    tools: z
-      .record(
-        z.string(),
-        z.array(
-          z.union([
-            z.strictObject({ value: z.json() }),
-            z.strictObject({ fails: z.enum(['failed', 'not_started', 'unknown']), code: z.string().optional() }),
-          ]),
-        ),
-      )
-      .default({}),
+    tools: z.record(z.string(), z.array(toolAnswer, 'Write a list of answers, such as [{ value: 1 }].')).default({}),
     capture: z.record(z.string(), expression).default({}),
     expect: z.record(z.string(), assertion).default({}),
   })
@@ -87,6 +82,8 @@ const step = z
       if (message) context.addIssue({ code: 'custom', message, path: ['expect', subject] });
     }
   });
+
+const hasExpectation = (steps: z.output<typeof step>[]) => steps.some(({ expect }) => Object.keys(expect).length > 0);
 
 const scenarioSchema = z.strictObject({
   schema: z.literal(SCENARIO_SCHEMA),
@@ -99,12 +96,7 @@ const scenarioSchema = z.strictObject({
   now: z.string().default('2027-03-02T10:00'),
   config: data.default({}),
   caller: caller.prefault({}),
-  steps: z
-    .array(step)
-    .refine(
-      (steps) => steps.some(({ expect }) => Object.keys(expect).length > 0),
-      'No step has an expect, so it would prove nothing.',
-    ),
+  steps: z.array(step).refine(hasExpectation, 'No step has an expect, so it would prove nothing.'),
 });
 
 export type ScenarioStep = z.output<typeof step> & { line: number };
@@ -121,4 +113,15 @@ export async function readScenario(file: string): Promise<Scenario> {
   const beside = (path: string) => resolve(dirname(file), path);
   const steps = written.steps.map((each, index) => ({ ...each, line: top.at('steps').at(index).place.line }));
   return { ...written, file, flow: beside(written.flow), adapter: written.adapter && beside(written.adapter), steps };
+}
+
+/** A file itself, or every YAML file under a folder. None if there is no such path. */
+export function findScenarios(path: string): string[] {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found?.isDirectory()) return found ? [path] : [];
+  const names = readdirSync(path, { recursive: true, encoding: 'utf8' });
+  return names
+    .filter((name) => /\.ya?ml$/i.test(name))
+    .sort()
+    .map((name) => join(path, name));
 }

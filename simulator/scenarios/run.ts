@@ -1,7 +1,8 @@
 import { basename, extname } from 'node:path';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
+import type { Database } from '../../adapters/database/topic.js';
 import type { Logger } from '../../adapters/logger.js';
-import { createToolRunner, type ToolRunner } from '../../adapters/tools/runner.js';
+import { createToolRunner } from '../../adapters/tools/runner.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Json, JsonObject } from '../../engine/json.js';
@@ -14,10 +15,9 @@ import { realContent } from '../real-world.js';
 import { simulate, simulationVault } from '../simulate.js';
 import { formatStep } from '../steps.js';
 import type { Simulation, World } from '../types.js';
-import { type BackendEvent, type Moment, openBackend } from './backend.js';
-import { callerFor, worldFor } from './call.js';
 import { type Check, runChecks } from './checks.js';
 import type { Scenario, ScenarioStep } from './file.js';
+import { callerFor, type Moment, openBackend, worldFor } from './world.js';
 
 /** The scenario's own `config` is laid over the project's. */
 export interface ScenarioOptions extends LoadOptions {
@@ -37,26 +37,14 @@ export interface StepResult {
   checks: Check[];
 }
 
-export interface ScenarioResult {
-  name: string;
-  scenario: Scenario;
-  flow: { name: string; version: string };
-  passed: boolean;
-  /** It stops at the first step that fails, since later ones build on it. */
-  steps: StepResult[];
-  events: BackendEvent[];
-}
+export type ScenarioResult = Awaited<ReturnType<typeof runScenario>>;
 
 /** The caller rings back after this long. */
 const BETWEEN_CALLS_MS = 60_000;
 
-const failure = (subject: string, expected: Json, actual: Json): Check => ({
-  subject,
-  kind: 'exact',
-  expected,
-  actual,
-  passed: false,
-});
+function failure(subject: string, expected: Json, actual: Json): Check {
+  return { subject, kind: 'exact', expected, actual, passed: false };
+}
 
 function startTime({ file, now }: Scenario, { timezone }: Plan): number {
   const time = readDateTime(now, timezone);
@@ -64,125 +52,93 @@ function startTime({ file, now }: Scenario, { timezone }: Plan): number {
   throw new UserError(`${file}: now must be a date and time such as 2027-03-02T09:30, not "${now}".`);
 }
 
-class ScenarioRun {
-  private readonly refs: JsonObject = {};
+/** Gives the function that runs a scenario's next step, on what the steps before it left. */
+async function openScenario(
+  scenario: Scenario,
+  { plan, folder }: { plan: Plan; folder: string },
+  database: Database,
+  options: ScenarioOptions,
+) {
+  const moment: Moment = { step: 0, now: startTime(scenario, plan), callId: null, requestKey: null };
+  const backend = await openBackend(scenario, database, moment);
+  const { logger, config, dialPolicy, modelWorld } = options;
+  const runner = createToolRunner({ database, vault: simulationVault, logger, backends: backend.backends });
+  const refs: JsonObject = {};
   /** Of the latest call and all that followed from it. */
-  private events: TraceEvent[] = [];
-  private call: Simulation | undefined;
-  private firstOperation = 0;
+  let events: TraceEvent[] = [];
+  let call: Simulation | undefined;
+  let firstOperation = 0;
 
-  constructor(
-    private readonly scenario: Scenario,
-    private readonly parts: {
-      plan: Plan;
-      folder: string;
-      runner: ToolRunner;
-      moment: Moment;
-      backend: Awaited<ReturnType<typeof openBackend>>;
-    },
-    private readonly options: ScenarioOptions,
-  ) {}
+  const scope = async (): Promise<Scope> => ({
+    spoken: events.flatMap((event) => (event.type === 'audio_done' ? event.played.map(({ text }) => text) : [])),
+    ...call?.summary,
+    results: call?.state.results,
+    errors: call?.state.errors,
+    texts: events.flatMap((event) =>
+      event.type === 'tool_called' && event.tool === 'sms' && !event.reused ? [event.args] : [],
+    ),
+    actions: call?.actions.map(({ action: { slots: _slots, ...action }, result }) => ({ ...action, ...result })),
+    backend: JSON.parse(JSON.stringify((await backend.state()) ?? null)),
+    operations: backend.events.slice(firstOperation),
+    refs,
+  });
 
-  private async scope(): Promise<Scope> {
-    const { events, call, parts } = this;
-    const spokenSoFar = events.flatMap((event) =>
-      event.type === 'audio_done' ? event.played.map(({ text }) => text) : [],
-    );
-    return {
-      spoken: spokenSoFar,
-      ...call?.summary,
-      results: call?.state.results,
-      errors: call?.state.errors,
-      texts: events.flatMap((event) =>
-        event.type === 'tool_called' && event.tool === 'sms' && !event.reused ? [event.args] : [],
-      ),
-      actions: call?.actions.map(({ action: { slots: _slots, ...action }, result }) => ({ ...action, ...result })),
-      backend: JSON.parse(JSON.stringify((await parts.backend.state()) ?? null)),
-      operations: parts.backend.events.slice(this.firstOperation),
-      refs: this.refs,
-    };
-  }
-
-  private async makeCall(step: ScenarioStep, written: string[], result: StepResult): Promise<void> {
-    const { plan, folder, runner, moment } = this.parts;
-    const config = { ...this.options.config, ...this.scenario.config };
-    const { phone: from, dials: to } = step.caller ?? this.scenario.caller;
-    const { now } = moment;
-    const slots = renderValues(step.inputs, await this.scope());
-    [this.events, this.call] = [[], undefined];
-    const call = await simulate({
-      plan,
-      now,
-      config,
-      slots,
-      dialPolicy: this.options.dialPolicy,
+  async function makeCall(step: ScenarioStep, written: string[], result: StepResult): Promise<void> {
+    const { phone: from, dials: to } = step.caller ?? scenario.caller;
+    const setup = { plan, config, dialPolicy, now: moment.now, slots: renderValues(step.inputs, await scope()) };
+    [events, call] = [[], undefined];
+    result.call = call = await simulate({
+      ...setup,
       call: { id: `call-${result.number}`, from, to },
-      caller: await callerFor(written, () => this.scope(), result.taken),
-      content: (await realContent(runner, folder, { plan, config, now })).content,
-      world: { ...this.options.modelWorld, ...worldFor(step, runner, folder, moment) },
+      caller: await callerFor(written, scope, result.taken),
+      content: (await realContent(runner, folder, setup)).content,
+      world: { ...modelWorld, ...worldFor(step, runner, folder, moment) },
       actions: step.actions,
-      onEvent: (event) => this.events.push(event),
+      onEvent: (event) => events.push(event),
     });
-    result.call = this.call = call;
-    moment.now = Math.max(moment.now, this.events.at(-1)?.at ?? now) + BETWEEN_CALLS_MS;
+    moment.now = Math.max(moment.now, events.at(-1)?.at ?? setup.now) + BETWEEN_CALLS_MS;
     const unused = [...call.unusedSteps.map(formatStep), ...written.slice(result.taken.length)];
     if (unused.length > 0) result.checks.push(failure('steps left when the call ended', [], unused));
   }
 
-  async run(step: ScenarioStep, number: number): Promise<StepResult> {
-    const { moment, backend } = this.parts;
-    Object.assign(moment, {
-      step: number,
-      callId: null,
-      requestKey: null,
-      now: moment.now + (parseDuration(step.wait ?? '') ?? 0),
-    });
-    if (step.call || step.arrange) this.firstOperation = backend.events.length;
-    const result: StepResult = { number, step, startedAt: moment.now, taken: [], captured: {}, checks: [] };
+  async function runStep(step: ScenarioStep, number: number): Promise<StepResult> {
+    const now = moment.now + (parseDuration(step.wait ?? '') ?? 0);
+    Object.assign(moment, { step: number, callId: null, requestKey: null, now });
+    if (step.call || step.arrange) firstOperation = backend.events.length;
+    const result: StepResult = { number, step, startedAt: now, taken: [], captured: {}, checks: [] };
     try {
       if (step.arrange && !backend.arrange) throw new Error('The step has `arrange`, and the adapter does not.');
-      if (step.arrange) await backend.arrange?.(renderValues(step.arrange, await this.scope()));
-      if (step.call) await this.makeCall(step, step.call, result);
-      const scope = await this.scope();
+      if (step.arrange) await backend.arrange?.(renderValues(step.arrange, await scope()));
+      if (step.call) await makeCall(step, step.call, result);
+      const seen = await scope();
       for (const [name, expression] of Object.entries(step.capture)) {
-        this.refs[name] = result.captured[name] = evaluate(expression, scope);
-        if (this.refs[name] === null) result.checks.push(failure(`capture ${name}: ${expression}`, 'a value', null));
+        refs[name] = result.captured[name] = evaluate(expression, seen);
+        if (refs[name] === null) result.checks.push(failure(`capture ${name}: ${expression}`, 'a value', null));
       }
-      result.checks.push(...runChecks(step, scope));
+      result.checks.push(...runChecks(step, seen));
     } catch (error) {
       result.checks.push(failure('the step', 'to run', messageOf(error)));
     }
     return result;
   }
+
+  return { runStep, operations: backend.events };
 }
 
 /** Runs the production engine, matcher and tools on a virtual clock, against the adapter's backend. */
-export async function runScenario(scenario: Scenario, options: ScenarioOptions): Promise<ScenarioResult> {
-  const config = { ...options.config, ...scenario.config };
-  const { plan, folder } = await requireFlow(scenario.flow, { ...options, config });
+export async function runScenario(scenario: Scenario, project: ScenarioOptions) {
+  const options = { ...project, config: { ...project.config, ...scenario.config } };
+  const flow = await requireFlow(scenario.flow, options);
   const database = openMemoryDatabase();
   try {
-    const moment: Moment = { step: 0, now: startTime(scenario, plan), callId: null, requestKey: null };
-    const backend = await openBackend(scenario, database, moment);
-    const runner = createToolRunner({
-      database,
-      vault: simulationVault,
-      logger: options.logger,
-      backends: backend.backends,
-    });
-    const run = new ScenarioRun(scenario, { plan, folder, runner, moment, backend }, options);
+    const { runStep, operations: events } = await openScenario(scenario, flow, database, options);
     const steps: StepResult[] = [];
     const passed = () => steps.every(({ checks }) => checks.every((check) => check.passed));
-    for (const step of scenario.steps) if (passed()) steps.push(await run.run(step, steps.length + 1));
+    // It stops at the first step that fails, since later ones build on it.
+    for (const step of scenario.steps) if (passed()) steps.push(await runStep(step, steps.length + 1));
     const name = scenario.name ?? basename(scenario.file, extname(scenario.file));
-    return {
-      name,
-      scenario,
-      flow: { name: plan.name, version: plan.version },
-      passed: passed(),
-      steps,
-      events: backend.events,
-    };
+    const { name: flowName, version } = flow.plan;
+    return { name, scenario, flow: { name: flowName, version }, passed: passed(), steps, events };
   } finally {
     await database.close();
   }

@@ -5,8 +5,7 @@ import { choicesOf, writableFields } from '../../engine/machine/kinds/talk/value
 import { Transition } from '../../engine/machine/transition.js';
 import type { Field, Plan } from '../../engine/plan/plan.js';
 import type { TalkingCollect } from '../../engine/plan/talk.js';
-import { sampleAddress } from '../../engine/values/address.js';
-import { sampleCode } from '../../engine/values/code.js';
+import { samplesOf } from '../answers.js';
 import { STAND_INS } from '../faults/stand-ins.js';
 import type { Step } from '../steps.js';
 import type { World } from '../types.js';
@@ -22,36 +21,12 @@ export interface Direction {
   verdict: Verdict;
 }
 
-function samplesOf(transition: Transition, field: Field): Json[] {
-  const { shape, extraction } = field;
+function valuesFor(transition: Transition, field: Field): Json[] {
   const choices = choicesOf(transition, field);
   if (choices) return choices.slice(0, 1).map(({ id }) => id);
-  if (extraction?.json === 'object') return [{}];
-  switch (shape.type) {
-    case 'enum':
-      return shape.values.slice(0, MAX_SAMPLES).map(({ name }) => name);
-    case 'yes_no':
-      return [true, false];
-    case 'code':
-      return [sampleCode(shape)];
-    case 'address':
-      return [sampleAddress(transition.plan.language)];
-    case 'number':
-    case 'money':
-      return [shape.min ?? Math.min(shape.max ?? 2, 2)];
-    case 'digits':
-      return ['1'.repeat(shape.minLength)];
-    case 'date':
-      return [shape.range === 'past' ? '1984-03-03' : 'tomorrow'];
-    case 'time':
-      return ['15:30'];
-    case 'phone':
-      return ['+12025550142'];
-    case 'email':
-      return ['pat@example.com'];
-    default:
-      return ['Example'];
-  }
+  if (field.extraction?.json === 'object') return [{}];
+  const samples = samplesOf(field.shape, transition.plan.language);
+  return samples.slice(0, MAX_SAMPLES).map(([, value]) => value);
 }
 
 /** Filling the empty slots and staying, which tries the conditions; then each exit and interrupt that a model judges. */
@@ -59,7 +34,7 @@ export function directionsAt(plan: Plan, asked: CallState, state: TalkingCollect
   const transition = new Transition(plan, asked, true);
   const samples = writableFields(transition, state)
     .filter(({ slot }) => transition.slot(slot) === null)
-    .map((field) => ({ slot: field.slot, values: samplesOf(transition, field) }));
+    .map((field) => ({ slot: field.slot, values: valuesFor(transition, field) }));
   const slotsOf = (round: number): JsonObject =>
     Object.fromEntries(samples.map(({ slot, values }) => [slot, values[round] ?? values[0] ?? null]));
   const rounds = Math.max(0, ...samples.map(({ values }) => values.length));

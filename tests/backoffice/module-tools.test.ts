@@ -6,7 +6,7 @@ import { pino } from 'pino';
 import { afterAll, expect, test } from 'vitest';
 import { createToolActivities } from '../../activities/tools.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
-import { describeTool } from '../../adapters/tools/describe.js';
+import { describeTool } from '../../adapters/tools/load.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { createVault } from '../../adapters/vault.js';
 import { seal } from '../../engine/sealed.js';

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { silentLogger } from '../../adapters/logger.js';
 import { toScenario } from '../../postflow/replay/to-scenario.js';
 import { readScenario } from '../../simulator/scenarios/file.js';
-import { failuresOf, qualityOf } from '../../simulator/scenarios/quality.js';
+import { failuresOf, qualityOf } from '../../simulator/scenarios/reports.js';
 import { runScenario } from '../../simulator/scenarios/run.js';
 import { scratchFolder } from '../support/folders.js';
 import { ScriptedCall } from '../support/scripted-call.js';

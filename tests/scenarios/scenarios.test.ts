@@ -2,9 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { silentLogger } from '../../adapters/logger.js';
-import { readScenario } from '../../simulator/scenarios/file.js';
-import { findScenarios } from '../../simulator/scenarios/find.js';
-import { failuresOf, qualityOf } from '../../simulator/scenarios/quality.js';
+import { findScenarios, readScenario } from '../../simulator/scenarios/file.js';
+import { failuresOf, qualityOf } from '../../simulator/scenarios/reports.js';
 import { runScenario } from '../../simulator/scenarios/run.js';
 
 const here = import.meta.dirname;

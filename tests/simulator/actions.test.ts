@@ -33,10 +33,11 @@ test('a deferred flow that hands a failed step on to another action is done', as
 });
 
 test('a deferred flow that runs out of time does not run its after_call', async () => {
-  const states = ['a: { do: own, next: a2 }', 'a2: { do: wait, with: { for: 1s }, next: a }'];
+  const states = ['a: { do: own, next: z }', 'z: { end: done }'];
   const later = flowOf(states, 'after_call: [{ do: own }]');
-  const flow = flowOf(['a: { flow: ./later.yaml, defer: true, next: z }', BYE]);
-  const { actions } = await run(flow, { 'later.yaml': later }, { tool: () => ({ status: 'ok', value: null }) });
+  const flow = flowOf(['a: { flow: ./later.yaml, defer: true, deadline: 1m, next: z }', BYE]);
+  const slow = () => ({ status: 'ok', value: null, tookMs: 120_000 });
+  const { actions } = await run(flow, { 'later.yaml': later }, { tool: slow });
   expect(actions[0]).toMatchObject({ result: { code: 'deadline' }, run: { actions: [] } });
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
-import { heardSentences } from '../../simulator/faults/heard.js';
+import { heardSentences } from '../../simulator/call.js';
 import { FAULT_KINDS } from '../../simulator/faults/injector.js';
 import { readScenario, writeScenario } from '../../simulator/faults/scenario-file.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';

@@ -140,7 +140,7 @@ states:
     const dialled = [];
     const callee = ({ attempt, now }) => {
       dialled.push(now);
-      return ['busy', { machine: true }, steps('press:1')][attempt - 1];
+      return ['busy', 'machine', steps('press:1')][attempt - 1];
     };
     const { actions, texts } = await promise({ callee });
     const [{ result, run }] = actions;

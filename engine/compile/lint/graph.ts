@@ -1,6 +1,6 @@
 import { cyclesAmong, type Edge, edgesOf, entriesOf, reachable, reversed } from '../../analysis/edges.js';
 import type { CollectState, PlanState } from '../../plan/plan.js';
-import { builtIn, onlyPlaceOf } from '../../tools/built-ins.js';
+import { isTransferTool, onlyPlaceOf } from '../../tools/built-ins.js';
 import { type Draft, NOWHERE, toolRunBy } from '../draft.js';
 
 interface Graph {
@@ -24,7 +24,7 @@ export function checkGraph(draft: Draft): void {
 
 /** An End, a transfer, or a detour's last Say, which goes back to wherever the call was. */
 const isWayOut = (state: PlanState) =>
-  state.kind === 'end' || builtIn(toolRunBy(state))?.transfers || (state.kind === 'say' && state.next.length === 0);
+  state.kind === 'end' || isTransferTool(toolRunBy(state)) || (state.kind === 'say' && state.next.length === 0);
 
 function checkReach({ draft, states, edges }: Graph, spinning: Set<string>): void {
   const { plan, stateSpots } = draft;

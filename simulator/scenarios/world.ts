@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import type { Database } from '../../adapters/database/topic.js';
+import { importUserModule } from '../../adapters/tools/load.js';
+import type { ToolRunner } from '../../adapters/tools/runner.js';
+import type { Adapter, OpenAdapter, Operation } from '../../adapters/tools/scenario-adapter.js';
+import { messageOf, UserError } from '../../adapters/user-error.js';
+import { inspectTemplate } from '../../engine/templates/inspect.js';
+import { renderText, type Scope } from '../../engine/templates/render.js';
+import { toolRequest } from '../../engine/tools/request.js';
+import { runRealTool, timedOut } from '../real-world.js';
+import { parseStep, type Step } from '../steps.js';
+import type { Caller, World } from '../types.js';
+import type { Scenario, ScenarioStep } from './file.js';
+
+/** A line of `events.jsonl`. */
+export interface BackendEvent extends Required<Operation> {
+  seq: number;
+  step: number;
+  at: string;
+  call_id: string | null;
+  /** The request's idempotency key, the same on each retry. */
+  operation_id: string | null;
+}
+
+/** Where the scenario is, for stamping what the backend does. */
+export interface Moment {
+  step: number;
+  now: number;
+  callId: string | null;
+  requestKey: string | null;
+}
+
+const isAdapter = (value: unknown): value is Adapter =>
+  typeof value === 'object' && value !== null && 'open' in value && typeof value.open === 'function';
+
+/** With no adapter, tools talk to their own backends, on an empty database. */
+export async function openBackend(
+  scenario: Scenario,
+  database: Database,
+  moment: Moment,
+): Promise<OpenAdapter & { events: BackendEvent[] }> {
+  const events: BackendEvent[] = [];
+  if (scenario.adapter === undefined) return { state: () => null, events };
+  const exports = await importUserModule(scenario.adapter).catch((error: unknown) => {
+    throw new UserError(`${scenario.file}: its adapter could not be loaded. ${messageOf(error)}`);
+  });
+  const adapter = exports.default;
+  if (!isAdapter(adapter))
+    throw new UserError(`${scenario.adapter} must have \`export default defineAdapter({ open })\`.`);
+  const seed = (adapter.seed ?? z.unknown()).safeParse(scenario.seed);
+  if (!seed.success)
+    throw new UserError(`${scenario.file}: the adapter refuses its seed.\n${z.prettifyError(seed.error)}`);
+
+  const record = ({ operation, object_id = null, details = null }: Operation) => {
+    const { step, now, callId: call_id, requestKey: operation_id } = moment;
+    const stamp = { seq: events.length + 1, step, at: new Date(now).toISOString(), call_id, operation_id };
+    events.push({ ...stamp, operation, object_id, details: structuredClone(details) });
+  };
+  const open = await adapter.open({ seed: seed.data, database, now: () => moment.now, record });
+  return { backends: open.backends, state: () => open.state(), arrange: open.arrange?.bind(open), events };
+}
+
+/** What a caller can only know once the call is under way, such as a code that was just sent. */
+const LIVE_NAMES = ['texts', 'backend', 'spoken', 'operations'];
+
+/** `taken` gets each step as it was really made, with its references filled in. */
+export async function callerFor(written: string[], scope: () => Promise<Scope>, taken: string[]): Promise<Caller> {
+  const resolve = async (templates: string[]): Promise<Step[]> => {
+    const seen = await scope();
+    const texts = templates.map((template) => renderText(template, seen));
+    taken.push(...texts);
+    return texts.map(parseStep);
+  };
+  const isLive = (template: string) => inspectTemplate(template).paths.some(([root = '']) => LIVE_NAMES.includes(root));
+  if (!written.some(isLive)) return resolve(written);
+  const left = [...written];
+  return () => {
+    const nextLive = left.findIndex((template, index) => index > 0 && isLive(template));
+    return left.length === 0 ? undefined : resolve(left.splice(0, nextLive < 0 ? left.length : nextLive));
+  };
+}
+
+export function worldFor(step: ScenarioStep, runner: ToolRunner, folder: string, moment: Moment): World {
+  const [callees, staff, fixed] = [[...step.callees], [...step.staff], structuredClone(step.tools)];
+  return {
+    callee() {
+      const written = callees.shift();
+      return Array.isArray(written) ? written.map(parseStep) : written;
+    },
+    staff: () => staff.splice(0, 1).map((choice) => ({ choice }))[0],
+    async tool(job, { start, now, retryPolicy }) {
+      const answer = Object.hasOwn(fixed, job.tool) ? fixed[job.tool]?.shift() : undefined;
+      if (answer && 'value' in answer) return { status: 'ok', value: answer.value };
+      if (answer) return { status: answer.fails, message: 'The scenario made it fail.', code: answer.code };
+      const request = toolRequest(start, job);
+      Object.assign(moment, { now, callId: request.callId, requestKey: request.key });
+      const result = await runRealTool(runner, request, { folder, now, retryPolicy });
+      // Only a timeout takes time, so a busy machine cannot change what a scenario hears.
+      return { ...result, tookMs: timedOut(result) ? job.deadlineAt - now : 0 };
+    },
+  };
+}
