@@ -1,7 +1,7 @@
 import type { CallState } from '../call/state.js';
 import { type Json, mapStrings } from '../json.js';
 import type { Plan, PlanState, Route } from '../plan/plan.js';
-import { type Reading, readsOf } from '../templates/readings.js';
+import { type Reading, readsOf } from '../templates/inspect.js';
 import { type Edge, edgesOf, entriesOf, reachable } from './edges.js';
 
 /** Names are as templates write them: `slots.zip`, `results.lookup`, `errors.lookup`. */

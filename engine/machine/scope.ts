@@ -3,10 +3,9 @@ import { filled, type Json, type JsonObject, mapValues, valueAt } from '../json.
 import { speakingOf } from '../languages/speaking.js';
 import type { ContentSource, Expression, Plan, SlotType } from '../plan/plan.js';
 import { parsePython } from '../python/parse.js';
+import { dateIn, hasWordsToSay, printPlain, timeIn } from '../templates/filters.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { evaluate, type RenderOptions, type Scope } from '../templates/render.js';
-import { dateIn, hasWordsToSay, timeIn } from '../templates/spoken-filters.js';
-import { printPlain } from '../templates/text-filters.js';
 import { isOpen, localTime } from '../time/local-time.js';
 import { addressOf, isAddress, writeAddress } from '../values/address.js';
 import type { SpokenValue } from '../wording/speakable.js';

@@ -5,31 +5,16 @@ export class TemplateError extends Error {
 }
 
 /** The parts of the library's syntax tree that Riff looks at. `Print` (around each `{{ }}`) and `Items` are ours. */
-export interface Node {
+export interface Node extends Partial<Record<Operand | Name | Branch, Node>>, Partial<Record<Block | 'args', Node[]>> {
   type: string;
   value?: unknown;
-  body?: Node[];
-  alternate?: Node[];
-  defaultBlock?: Node[];
-  test?: Node;
-  object?: Node;
-  property?: Node;
   computed?: boolean;
-  operand?: Node;
-  filter?: Node;
-  callee?: Node;
-  args?: Node[];
   operator?: { value: string };
-  left?: Node;
-  right?: Node;
-  trueExpr?: Node;
-  falseExpr?: Node;
-  loopvar?: Node;
-  iterable?: Node;
-  key?: Node;
-  assignee?: Node;
-  name?: Node;
 }
+type Operand = 'operand' | 'left' | 'right' | 'object' | 'property' | 'iterable' | 'callee' | 'filter';
+type Name = 'name' | 'key' | 'loopvar' | 'assignee';
+type Branch = 'test' | 'trueExpr' | 'falseExpr';
+type Block = 'body' | 'alternate' | 'defaultBlock';
 
 export interface Parsed {
   program: Node;
@@ -41,18 +26,7 @@ export interface Parsed {
   expression?: Node;
 }
 
-const STATEMENTS = new Set([
-  'StringLiteral',
-  'If',
-  'For',
-  'Set',
-  'Comment',
-  'Macro',
-  'CallStatement',
-  'FilterStatement',
-  'Break',
-  'Continue',
-]);
+const STATEMENTS = /^(?:StringLiteral|If|For|Set|Comment|Macro|CallStatement|FilterStatement|Break|Continue)$/;
 const PROVIDED = ['true', 'false', 'none', 'True', 'False', 'None', 'range', 'namespace', 'loop', 'caller'];
 /** Far more than a process's live flows hold; it only stops growth across many reloads. */
 const MAX_CACHED = 20_000;
@@ -109,7 +83,7 @@ function survey(program: Node): Parsed {
     for (const name of declared.flatMap(namesIn)) bound.add(name);
     visit(childrenOf(item));
     for (const block of ['body', 'alternate', 'defaultBlock'] as const) {
-      item[block] &&= item[block].map((node) => (STATEMENTS.has(node.type) ? node : { type: 'Print', operand: node }));
+      item[block] &&= item[block].map((node) => (STATEMENTS.test(node.type) ? node : { type: 'Print', operand: node }));
     }
     // A body of plain text evaluates nothing, so each round needs something to count.
     if (item.type === 'For') item.body?.unshift({ type: 'Tick' });

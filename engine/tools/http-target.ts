@@ -1,9 +1,9 @@
 import type { Json, JsonObject } from '../json.js';
 import type { HttpSpec, Template } from '../plan/plan.js';
 import { printAsPython } from '../python/values.js';
+import { printPlain } from '../templates/filters.js';
 import { inspectTemplate } from '../templates/inspect.js';
 import { renderText, type Scope, TemplateError } from '../templates/render.js';
-import { printPlain } from '../templates/text-filters.js';
 
 /** What an HTTP tool's templates see. Only `env` and `config` are beyond a caller's reach. */
 export type HttpScope = JsonObject & { env: JsonObject; config: JsonObject };

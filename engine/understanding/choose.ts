@@ -1,11 +1,20 @@
-import type { Why } from '../call/listening.js';
+import type { Choice, Why } from '../call/listening.js';
 import type { Thresholds } from '../plan/plan.js';
-import { findMentions, type Mention } from './mentions.js';
-import { type Choice, isItem, type Menu, stemLine, type Term, termsIn } from './menu.js';
-import { findNearPhrases, type Near, SAME_SOUND } from './near-phrases.js';
-import { type Context, doubtAbout, isBackground, isExplained, isMismatch } from './request.js';
-import { DEFAULT_THRESHOLDS, knowsWord, rankByExamples } from './similarity.js';
-import { type Span, within } from './tokens.js';
+import type { Term } from './language/findings.js';
+import { type Span, within } from './language/words.js';
+import {
+  type Context,
+  doubtAbout,
+  findMentions,
+  findNearPhrases,
+  isBackground,
+  isExplained,
+  type Mention,
+  type Near,
+  namingOf,
+  SAME_SOUND,
+} from './mentions.js';
+import { DEFAULT_THRESHOLDS, isItem, knowsWord, type Menu, rankByExamples, stemLine, termsIn } from './menu.js';
 
 /** One choice if `sure`. Otherwise those to ask about, or none. */
 export interface Pick {
@@ -16,7 +25,7 @@ export interface Pick {
   mention?: Mention;
 }
 
-export interface PickRules extends Context {
+interface PickRules extends Context {
   /** Whether a spoken number may stand for a key. */
   keys: boolean;
   thresholds?: Thresholds;
@@ -41,11 +50,8 @@ const distinct = (choices: Choice[]): Choice[] => [...new Set(choices)];
 function picked(rung: string, scored: { choice: Choice; score: number }[], count: number, sure: boolean): Pick {
   const best = scored.slice(0, MAX_CANDIDATES);
   const scores = best.map(({ choice, score }) => ({ name: choice.name, score: Math.round(score * 1000) / 1000 }));
-  return {
-    choices: best.slice(0, count).map(({ choice }) => choice),
-    sure: sure && count === 1,
-    why: { rung, scores },
-  };
+  const choices = best.slice(0, count).map(({ choice }) => choice);
+  return { choices, sure: sure && count === 1, why: { rung, scores } };
 }
 
 function among(rung: string, choices: Choice[], sure: boolean, score = 1): Pick {
@@ -219,21 +225,14 @@ function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Th
   const top = ranked[0]?.score ?? 0;
   const close = ranked.filter(({ score }) => score >= Math.min(confirm, accept) && score >= top * CLOSE_SHARE);
   // "Can you tell me" is like every example, and says nothing.
-  const telling = terms.some(
-    (term) =>
-      !menu.language.common.functionWords.has(term.word) &&
-      ranked[0] &&
-      knowsWord(menu.examples, ranked[0].choice, term) &&
-      (!term.filler || top >= FILLER_ACCEPT),
-  );
-  const contested = (ranked[1]?.score ?? 0) >= top * CLOSE_SHARE;
   const [winner, rival] = ranked;
-  const claimed =
-    winner &&
-    rival &&
-    !menu.examples.taught.has(rival.choice) &&
-    rival.score >= top * RIVAL_SHARE &&
-    leadsWith(terms, rival.choice, winner.choice, menu);
+  const tells = (term: Term) =>
+    !menu.language.common.functionWords.has(term.word) && (!term.filler || top >= FILLER_ACCEPT);
+  const telling =
+    winner !== undefined && terms.some((term) => tells(term) && knowsWord(menu.examples, winner.choice, term));
+  const contested = (rival?.score ?? 0) >= top * CLOSE_SHARE;
+  const mayClaim = rival && !menu.examples.taught.has(rival.choice) && rival.score >= top * RIVAL_SHARE;
+  const claimed = winner && mayClaim && leadsWith(terms, rival.choice, winner.choice, menu);
   const sure = top >= accept && !contested && !claimed && telling;
   return picked(close.length > 0 ? 'examples' : 'none', ranked, close.length, sure);
 }
@@ -271,10 +270,10 @@ function pickOne(all: Term[], rules: PickRules): Pick {
   const pick = climb(wanted, rules);
   const [choice] = pick.choices;
   if (choice) {
+    const naming = namingOf(terms, choice, pick.mention, rules);
     const doubt = pick.choices.length === 1 ? doubtAbout(terms, choice, pick.mention, rules) : undefined;
-    if (doubt) return { ...pick, sure: false, why: { ...pick.why, rung: doubt } };
-    if (pick.sure && isMismatch(terms, choice, pick.mention, rules))
-      return { ...pick, sure: false, why: { ...pick.why, rung: 'mismatch' } };
+    const rung = doubt ?? (pick.sure && menu.language.menus.mismatches(naming) && 'mismatch');
+    if (rung) return { ...pick, sure: false, why: { ...pick.why, rung } };
     return wanted.doubtful ? { ...pick, sure: false } : pick;
   }
   if (terms.length === all.length) return pick;

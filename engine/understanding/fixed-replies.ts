@@ -1,16 +1,13 @@
+import { type Language, languageOf } from '../languages/understanding.js';
 import type { SlotType } from '../plan/plan.js';
-import { ADDRESS_PARTS } from '../values/address.js';
-import { countryOf, regionOf } from '../values/countries.js';
-import { type Language, languageOf } from './language/language.js';
+import { ADDRESS_PARTS, addressOf, missingParts } from '../values/address.js';
+import { regionOf } from '../values/countries.js';
 import { monthComesFirst } from './slots/calendar.js';
 
 function addressQuestions({ dictation: { address } }: Language, tag: string): string[] {
-  const { regions, postalCodes } = countryOf(tag);
-  const parts = ADDRESS_PARTS.filter(
-    (part) => (part !== 'region' || regions) && (part !== 'postal_code' || postalCodes),
-  );
+  const parts = ADDRESS_PARTS.filter((part) => part === 'unit' || missingParts(addressOf(null), tag).includes(part));
   const asks = (['number', 'street_name', ...parts] as const).map((part) => address.ask(part, regionOf(tag)));
-  return postalCodes ? [...asks, address.badPostalCode(regionOf(tag))] : asks;
+  return parts.includes('postal_code') ? [...asks, address.badPostalCode(regionOf(tag))] : asks;
 }
 
 function reasonsFor(shape: SlotType, language: Language, tag: string): string[] {
@@ -18,36 +15,26 @@ function reasonsFor(shape: SlotType, language: Language, tag: string): string[] 
   const { digits, startAgain } = dictation;
   const { hasLetters, sayLetters, phoneTooShort, phoneTooLong, badAreaCode } = digits.replies;
   const amounts = [reasons.tooLarge, reasons.secondPoint, reasons.onlyPoint];
-  switch (shape.type) {
-    case 'text':
-      return [dictation.text.askingAgain, dictation.tooLong];
-    case 'name':
-      return [dictation.text.askingAgain];
-    case 'email':
-      return [dictation.email.incomplete, startAgain];
-    case 'address':
-      return [...addressQuestions(language, tag), startAgain];
-    case 'digits':
-      return [hasLetters, startAgain];
-    case 'phone':
-      return [phoneTooShort, phoneTooLong, badAreaCode, startAgain];
-    case 'code':
-      return [startAgain, ...(shape.pattern?.includes('A') ? [sayLetters, digits.wrongForm(shape.pattern)] : [])];
-    case 'date':
-      return [
-        ...[reasons.noSuchWeekday, reasons.unclearYear, reasons.needDay, reasons.needMonthAndYear, startAgain],
-        reasons.needWholeDate(monthComesFirst(tag)),
-        ...(shape.range === 'past' ? [reasons.inFuture] : shape.range === 'future' ? [reasons.inPast] : []),
-      ];
-    case 'time':
-      return [reasons.keyTheTime, reasons.tooManyMinutes, reasons.tooManyHours, startAgain];
-    case 'number':
-    case 'money':
-      return amounts;
-    case 'enum':
-    case 'yes_no':
-      return [];
-  }
+  const dates = [reasons.noSuchWeekday, reasons.unclearYear, reasons.needDay, reasons.needMonthAndYear, startAgain];
+  const outOfRange =
+    'range' in shape && shape.range ? [shape.range === 'past' ? reasons.inFuture : reasons.inPast] : [];
+  const lettered =
+    'pattern' in shape && shape.pattern?.includes('A') ? [sayLetters, digits.wrongForm(shape.pattern)] : [];
+  return {
+    text: [dictation.text.askingAgain, dictation.tooLong],
+    name: [dictation.text.askingAgain],
+    email: [dictation.email.incomplete, startAgain],
+    address: [...addressQuestions(language, tag), startAgain],
+    digits: [hasLetters, startAgain],
+    phone: [phoneTooShort, phoneTooLong, badAreaCode, startAgain],
+    code: [startAgain, ...lettered],
+    date: [...dates, reasons.needWholeDate(monthComesFirst(tag)), ...outOfRange],
+    time: [reasons.keyTheTime, reasons.tooManyMinutes, reasons.tooManyHours, startAgain],
+    number: amounts,
+    money: amounts,
+    enum: [],
+    yes_no: [],
+  }[shape.type];
 }
 
 /** The replies that a slot can cause whose words do not depend on the caller's, so that they can be rendered ahead. */

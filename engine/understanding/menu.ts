@@ -1,68 +1,11 @@
 import type { Choice } from '../call/listening.js';
-import type { Language } from './language/language.js';
-import type { Doubt, Naming } from './request.js';
-import { type Said, saidOf } from './said.js';
-import { type ExampleModel, learnExamples } from './similarity.js';
-import { type Sound, soundOf } from './sound-alike.js';
-import { isBreak, isWord, type Span } from './tokens.js';
-
-export type { Choice };
-
-/** A word that takes part in matching. */
-export interface Term {
-  word: string;
-  stem: string;
-  /** It says nothing about which choice is wanted. */
-  filler: boolean;
-  /** A comma or a full stop comes before it. */
-  opensClause: boolean;
-  /** The article that was skipped before it. */
-  article?: string;
-}
-
-/** A language's rules for picking from a menu. */
-export interface MenuGrammar {
-  stem(word: string): string;
-  /** Words that count for little in an example, though they are no fillers. */
-  weakWords: ReadonlySet<string>;
-  /** How callers say a key, and a place in a list. */
-  keyNames(key: string): string[];
-  placeNames(place: number): string[];
-  /** The key or place that a word may stand for. The last place is -1. */
-  numberAt(terms: Term[], at: number): { key: string } | { place: number } | undefined;
-  /** Words that announce a key: "option", "press". */
-  keyCues: ReadonlySet<string>;
-  /** Words that may stand beside a key or a place, though they are no fillers. */
-  besideNumbers: ReadonlySet<string>;
-  /** Words that stand for a choice and describe none: "the heater one". */
-  pronouns: ReadonlySet<string>;
-  /** Words that put a second request beside the first. */
-  joiners: ReadonlySet<string>;
-  /** Whether one choice's name is only what another acts on: "cancel my booking". */
-  alters(terms: Term[], verb: Span, thing: Span): boolean;
-  /** The stretches that say what the caller does not want. */
-  findRefusals(terms: Term[], named: Span[]): Span[];
-  /** The place of a self-correction, which replaces all before it. */
-  findCorrection(terms: Term[], standing: Span[], refused: Span[]): number | undefined;
-  isDoubtfulNo(terms: Term[], mention: Span, follows: boolean): boolean;
-  /** Whether the refusal that starts here sets a limit to what was asked for: "but not today". */
-  limits(terms: Term[], at: number): boolean;
-  takesBack(sequel: Term[]): boolean;
-  isNegative(terms: Term[]): boolean;
-  /** Whether the caller is asking for time, whatever they name on the way: "hold on, let me find my bill". */
-  stalls(terms: Term[], named: Span | undefined): boolean;
-  isVerbOfAction(terms: Term[], at: number): boolean;
-  /** Whether a word only asks, or says for when. */
-  isPlain(term: Term): boolean;
-  isAsking(terms: Term[]): boolean;
-  isRequesting(terms: Term[]): boolean;
-  doubtsIn(naming: Naming): Doubt[];
-  explains(naming: Naming): boolean;
-  /** Whether the utterance has a choice's words and says something else with them: "start service" for "stop service". */
-  mismatches(naming: Naming): boolean;
-  /** The reply to a caller who only says what they do not want. */
-  refused: string;
-}
+import type { Language } from '../languages/understanding.js';
+import type { Term } from './language/findings.js';
+import type { Sound } from './language/sound-alike.js';
+import { soundOf } from './language/sound-alike.js';
+import { isBreak, isWord } from './language/words.js';
+import type { Said } from './said.js';
+import { saidOf } from './said.js';
 
 export interface Phrase {
   choice: Choice;
@@ -160,14 +103,116 @@ export function menuOf(choices: Choice[], language: Language): Menu {
   const [first] = choices;
   if (!first) return index([], language);
   const known = menus.get(first) ?? [];
-  const found = known.find(
-    (menu) =>
-      menu.language === language &&
-      menu.choices.length === choices.length &&
-      menu.choices.every((choice, at) => choice === choices[at]),
-  );
+  const isSame = (other: Choice[]) => other.length === choices.length && other.every((one, at) => one === choices[at]);
+  const found = known.find((menu) => menu.language === language && isSame(menu.choices));
   if (found) return found;
   const menu = index(choices, language);
   menus.set(first, [menu, ...known].slice(0, MAX_MENUS_PER_CHOICE));
   return menu;
+}
+
+/**
+ * Chosen by leave-one-out over four menus, so that under 2% of off-menu lines reach `accept`,
+ * and under 15% reach `confirm`.
+ */
+export const DEFAULT_THRESHOLDS = { accept: 0.34, confirm: 0.16 };
+
+/** The share of the score that comes from the one nearest example. The rest comes from all of them together. */
+const NEAREST_SHARE = 0.3;
+/** Under 1, so that a word in every example does not drown those in a few. */
+const FREQUENCY_POWER = 0.75;
+/** With fewer examples than this, their silence about a word means nothing. */
+const LEAST_TAUGHT = 5;
+/** Amounts and dates differ from caller to caller, so all numbers are one word. */
+const ANY_NUMBER = '#';
+
+type Vector = Map<string, number>;
+
+type Lesson = { choice: Choice; phrases: Term[][]; examples: Term[][] };
+
+/** Stemmed, rarity-weighted words, compared by cosine. A word that no example has counts against every choice. */
+interface ExampleModel {
+  language: Language;
+  /** For each word, the choices that use it, with its weight in their centroids. */
+  centroids: Map<string, Map<Choice, number>>;
+  /** For each word, the examples that have it. */
+  examples: Map<string, { id: number; choice: Choice; weight: number }[]>;
+  /** 1 for a word of one choice, and less the more evenly choices share it. */
+  rarity: Map<string, number>;
+  /** Choices with enough examples to judge a sentence by. */
+  taught: Set<Choice>;
+}
+
+const featureOf = ({ stem }: Term): string => (/^\d/.test(stem) ? ANY_NUMBER : stem);
+
+function weightOf({ word, filler }: Term, { common, menus }: Language): number {
+  if (common.functionWords.has(word)) return 0.3;
+  return filler || menus.weakWords.has(word) || /^\d/.test(word) ? 0.5 : 1;
+}
+
+const bagOf = (terms: Term[], language: Language): Vector =>
+  new Map(terms.map((term) => [featureOf(term), weightOf(term, language)]));
+
+function unit(bag: Vector, scale: (feature: string) => number): Vector {
+  const scaled = [...bag].map(([feature, weight]): [string, number] => [feature, weight * scale(feature)]);
+  const length = Math.sqrt(scaled.reduce((sum, [, weight]) => sum + weight ** 2, 0));
+  return new Map(scaled.map(([feature, weight]) => [feature, weight / length]));
+}
+
+const increase = <Key>(sums: Map<Key, number>, key: Key, amount: number) =>
+  sums.set(key, (sums.get(key) ?? 0) + amount);
+
+function learnExamples(lessons: Lesson[], language: Language): ExampleModel {
+  const classes = lessons
+    .filter(({ examples }) => examples.length > 0)
+    .map(({ choice, phrases, examples }) => {
+      const bags = [...phrases, ...examples].map((terms) => bagOf(terms, language));
+      const shares: Vector = new Map();
+      for (const bag of bags) for (const feature of bag.keys()) increase(shares, feature, 1 / bags.length);
+      return { choice, bags, shares };
+    });
+  const [sums, squares]: [Vector, Vector] = [new Map(), new Map()];
+  for (const [feature, share] of classes.flatMap(({ shares }) => [...shares])) {
+    increase(sums, feature, share);
+    increase(squares, feature, share ** 2);
+  }
+  const rarity = new Map([...sums].map(([feature, sum]) => [feature, Math.sqrt(squares.get(feature) ?? 0) / sum]));
+  const taught = new Set(lessons.filter(({ examples }) => examples.length >= LEAST_TAUGHT).map(({ choice }) => choice));
+  const model: ExampleModel = { language, centroids: new Map(), examples: new Map(), rarity, taught };
+
+  let id = 0;
+  for (const { choice, bags, shares } of classes) {
+    const words = new Map(bags.flatMap((bag) => [...bag]));
+    const scale = (feature: string) => (rarity.get(feature) ?? 1) * (shares.get(feature) ?? 0) ** FREQUENCY_POWER;
+    for (const [feature, weight] of unit(words, scale))
+      model.centroids.set(feature, (model.centroids.get(feature) ?? new Map()).set(choice, weight));
+    for (const bag of bags) {
+      id++;
+      for (const [feature, weight] of unit(bag, (one) => rarity.get(one) ?? 1))
+        add(model.examples, feature, { id, choice, weight });
+    }
+  }
+  return model;
+}
+
+export const knowsWord = (model: ExampleModel, choice: Choice, term: Term): boolean =>
+  model.centroids.get(featureOf(term))?.has(choice) === true;
+
+/** Scores from 0 to 1, best first, for the choices that share a word with the utterance. */
+export function rankByExamples(model: ExampleModel, terms: Term[]): { choice: Choice; score: number }[] {
+  const overall = new Map<Choice, number>();
+  const perExample = new Map<number, number>();
+  const nearest = new Map<Choice, number>();
+  for (const [feature, weight] of unit(bagOf(terms, model.language), (one) => model.rarity.get(one) ?? 1)) {
+    for (const [choice, own] of model.centroids.get(feature) ?? []) increase(overall, choice, weight * own);
+    for (const { id, choice, weight: own } of model.examples.get(feature) ?? []) {
+      increase(perExample, id, weight * own);
+      nearest.set(choice, Math.max(nearest.get(choice) ?? 0, perExample.get(id) ?? 0));
+    }
+  }
+  const blended = (choice: Choice, score: number) =>
+    (1 - NEAREST_SHARE) * score + NEAREST_SHARE * (nearest.get(choice) ?? 0);
+  return [...overall]
+    .map(([choice, score]) => ({ choice, score: blended(choice, score) }))
+    .sort((a, b) => b.score - a.score);
 }

@@ -1,24 +1,39 @@
-import type { Expectation, Heard, Listen, Meaning, Target, Understand, Utterance } from '../call/listening.js';
+import type { Expectation, Heard, Listen, Meaning, Understand, Utterance } from '../call/listening.js';
 import { canonicalJson } from '../json.js';
-import { readAmendment } from './amend.js';
-import { readChanges, withPartner } from './changes.js';
-import { readKey } from './collect.js';
+import type { Language } from '../languages/understanding.js';
+import { languageOf } from '../languages/understanding.js';
 import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confidence.js';
-import { keepEntry, keepingReadBack, readAhead, readPause } from './entry.js';
-import { type Language, languageOf } from './language/language.js';
-import { readWords } from './read-words.js';
-import { withRoundYear } from './round-year.js';
-import { saidOf } from './said.js';
+import { readAmendment, readChanges, withPartner } from './corrections.js';
+import { keepEntry, keepingReadBack, readAhead, readKey, readPause } from './entry.js';
+import { noMatch, readWords, targetsOf } from './read-words.js';
+import { type Listening, saidOf, wordsOf } from './said.js';
 import { hearUrgent } from './urgent.js';
+
+const withoutLastYearDigit = (date: string): string => date.slice(0, 3) + date.slice(4);
+
+/**
+ * The reading to ask about, if a past date ends in a year such as 1990 and the recogniser had other readings.
+ * "Ninety" may have been "nineteen", or have lost its "one". A reading that has that digit is the likelier.
+ */
+function withRoundYear({ expect, language }: Listen, best: Meaning, utterance: Utterance, readOthers: () => Meaning[]) {
+  const { text, alternatives = [], confidence = 0 } = utterance;
+  if (expect.kind !== 'slot' || alternatives.length === 0 || confidence >= CERTAIN_CONFIDENCE) return undefined;
+  const { slot, shape } = expect.asked;
+  if (shape.type !== 'date' || shape.range !== 'past') return undefined;
+  const dateIn = (meaning: Meaning) => (meaning.kind === 'values' ? String(meaning.values[slot]) : '');
+  const date = dateIn(best);
+  const spoken = wordsOf(text, languageOf(language)).join('').replace(/\D+$/, '');
+  if (date[3] !== '0' || !spoken.endsWith(date.slice(2, 4))) return undefined;
+  const completes = (other: string) => other !== date && withoutLastYearDigit(other) === withoutLastYearDigit(date);
+  return readOthers().find((other) => completes(dateIn(other))) ?? best;
+}
 
 /** Recognisers rank their readings, and those after the first few are noise. */
 const MAX_ALTERNATIVES = 5;
 
-const noMatch = (rung: string): Meaning => ({ kind: 'no_match', why: { rung } });
-
-function keyMeaning(listen: Listen, expect: Expectation, key: string, now: number): Meaning | undefined {
+function keyMeaning(listen: Listening, expect: Expectation, key: string): Meaning | undefined {
   const why = { rung: 'key' };
-  if (expect.kind === 'slot') return readKey(listen, expect, key, now);
+  if (expect.kind === 'slot') return readKey(listen, expect, key);
   if (expect.kind === 'option') {
     const option = expect.options.find((one) => one.key === key);
     return option && { kind: 'option', name: option.name, why };
@@ -26,19 +41,14 @@ function keyMeaning(listen: Listen, expect: Expectation, key: string, now: numbe
   if (expect.kind !== 'yes_no') return undefined;
   const { otherwise } = expect;
   if (otherwise.kind === 'option' && otherwise.options.some((one) => one.key !== undefined))
-    return keyMeaning(listen, otherwise, key, now);
+    return keyMeaning(listen, otherwise, key);
   return key === '1' || key === '2' ? { kind: 'answer', yes: key === '1', why } : undefined;
 }
 
-function understandKey(listen: Listen, key: string, now: number): Meaning {
-  const own = keyMeaning(listen, listen.expect, key, now);
+function understandKey(listen: Listening, key: string): Meaning {
+  const own = keyMeaning(listen, listen.expect, key);
   const interrupt = listen.interrupts.find((one) => one.key === key);
   return own ?? (interrupt ? { kind: 'interrupt', name: interrupt.name, why: { rung: 'key' } } : noMatch('key'));
-}
-
-function targetsOf(meaning: Meaning): Target[] {
-  if (meaning.kind === 'unsure') return meaning.candidates;
-  return meaning.kind === 'option' || meaning.kind === 'interrupt' ? [{ kind: meaning.kind, name: meaning.name }] : [];
 }
 
 /** The same meaning as a question. A doubtful yes or no is simply asked for again. */
@@ -65,12 +75,8 @@ const wordCount = (text: string, language: Language): number =>
   saidOf(text, language).words.filter((word) => /^[a-z]/.test(word) && !language.grammar.numberLinks.has(word)).length;
 
 /** A reading that stands by itself. Any words make a name, so only other types can contradict one another. */
-function weighSettled(
-  best: Meaning,
-  readOthers: () => Meaning[],
-  { text, alternatives, confidence }: Utterance,
-  language: Language,
-): Meaning {
+function weighSettled(best: Meaning, readOthers: () => Meaning[], utterance: Utterance, language: Language): Meaning {
+  const { text, alternatives, confidence } = utterance;
   if (confidence !== undefined && confidence < SURE_CONFIDENCE)
     return doubted(best, readOthers().filter(isSettled).slice(0, 1), 'low_confidence');
   if (best.kind !== 'values' || best.why.rung === 'name' || (confidence ?? 0) >= CERTAIN_CONFIDENCE) return best;
@@ -83,15 +89,15 @@ function weighSettled(
   return rival ? doubted(at === 0 && strays(at) < 0 ? rival : best, [], 'alternative') : best;
 }
 
-function understandSpeech(listen: Listen, utterance: Utterance, now: number): Meaning {
+function understandSpeech(listen: Listening, utterance: Utterance): Meaning {
   const { text, alternatives = [], confidence } = utterance;
   const { expect } = listen;
   const type = expect.kind === 'slot' ? expect.asked.shape.type : undefined;
-  const best = readWords(listen, text, now);
+  const best = readWords(listen, text);
   const dictation = expect.kind === 'open' || type === 'text';
   if (dictation && best.kind !== 'interrupt') return best;
   if (confidence !== undefined && confidence < LEAST_CONFIDENCE) return noMatch('low_confidence');
-  const readOthers = () => alternatives.slice(0, MAX_ALTERNATIVES).map((other) => readWords(listen, other, now));
+  const readOthers = () => alternatives.slice(0, MAX_ALTERNATIVES).map((other) => readWords(listen, other));
   if (isSettled(best)) {
     const weighed = weighSettled(best, readOthers, utterance, languageOf(listen.language));
     const round = withRoundYear(listen, weighed, utterance, readOthers);
@@ -100,13 +106,8 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
   // A misheard number may come out as a question: "when do you first May".
   const garbled = type === 'date' && best.why.rung === 'question';
   // Half a number is waiting for its other half, and a refusal is not to be undone by a reading that lost the "not".
-  if (
-    best.kind === 'check_in' ||
-    (best.kind === 'clarify' && !garbled) ||
-    best.why.rung === 'negated' ||
-    (best.kind === 'partial' && type !== 'date')
-  )
-    return best;
+  const waits = best.kind === 'check_in' || (best.kind === 'partial' && type !== 'date');
+  if (waits || (best.kind === 'clarify' && !garbled) || best.why.rung === 'negated') return best;
 
   const others = readOthers();
   const other =
@@ -120,28 +121,28 @@ function understandSpeech(listen: Listen, utterance: Utterance, now: number): Me
 }
 
 /** An utterance in the light of the value in hand: one that is half entered, or one that is being read back. */
-function understandInTurn(listen: Listen, utterance: Utterance, now: number): Meaning {
+function understandInTurn(listen: Listening, utterance: Utterance): Meaning {
   const { expect } = listen;
-  const meaning = understandSpeech(listen, utterance, now);
+  const meaning = understandSpeech(listen, utterance);
   if (expect.kind === 'slot')
     return expect.entry
       ? keepEntry(expect, saidOf(utterance.text, languageOf(listen.language)), meaning)
-      : withPartner(listen, utterance.text, meaning, now);
+      : withPartner(listen, utterance.text, meaning);
   const settled = meaning.kind === 'interrupt' || (meaning.kind === 'answer' && meaning.yes);
   if (settled || (utterance.confidence ?? 1) < LEAST_CONFIDENCE) return meaning;
   const readBack = expect.kind === 'yes_no' && expect.otherwise.kind === 'slot' ? expect.otherwise : undefined;
-  const own = (readBack && readAmendment(listen, readBack, utterance.text, now)) ?? meaning;
-  return readChanges(listen, utterance.text, own, now) ?? own;
+  const own = (readBack && readAmendment(listen, readBack, utterance.text)) ?? meaning;
+  return readChanges(listen, utterance.text, own) ?? own;
 }
 
-function understandInput(listen: Listen, heard: Heard, now: number): Meaning {
-  if (heard.kind === 'key') return understandKey(listen, heard.key, now);
-  if (heard.kind === 'speech' && heard.ahead) return readAhead(listen, heard.text, heard.ahead, now) ?? noMatch('none');
-  if (heard.kind === 'speech') return hearUrgent(listen, heard) ?? understandInTurn(listen, heard, now);
+function understandInput(listen: Listening, heard: Heard): Meaning {
+  if (heard.kind === 'key') return understandKey(listen, heard.key);
+  if (heard.kind === 'speech' && heard.ahead) return readAhead(listen, heard.text, heard.ahead) ?? noMatch('none');
+  if (heard.kind === 'speech') return hearUrgent(listen, heard) ?? understandInTurn(listen, heard);
   const { expect } = listen;
-  return (expect.kind === 'slot' ? readPause(listen, expect, now) : undefined) ?? noMatch('pause');
+  return (expect.kind === 'slot' ? readPause(listen, expect) : undefined) ?? noMatch('pause');
 }
 
 /** What a key or an utterance means at a stage. Pure: the same under any host's zone and locale. */
 export const understand: Understand = (listen, heard, now) =>
-  keepingReadBack(listen, (unmarked) => understandInput(unmarked, heard, now));
+  keepingReadBack({ ...listen, now }, (unmarked) => understandInput(unmarked, heard));

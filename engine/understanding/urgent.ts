@@ -1,28 +1,8 @@
 import type { Listen, Meaning, Utterance } from '../call/listening.js';
+import { type Language, languageOf } from '../languages/understanding.js';
 import { LEAST_CONFIDENCE } from './confidence.js';
-import { type Language, languageOf } from './language/language.js';
+import { isBreak, isWord, type Span } from './language/words.js';
 import { saidOf } from './said.js';
-import { isBreak, isWord, type Span } from './tokens.js';
-
-/** A language's rules for finding urgent words. Patterns are over words joined by single spaces. */
-export interface UrgentGrammar {
-  /** Bring the ways of saying one thing to one wording: "can't", "unable to". */
-  rewrites: [RegExp, string][];
-  /** Words that open a phrase and are no part of its meaning, since the caller may speak for someone else. */
-  opening: ReadonlySet<string>;
-  /** Words that may stand inside a phrase: "can't really breathe". */
-  between: ReadonlySet<string>;
-  /** Words that may join a phrase's two words the other way round: "pain in my chest". */
-  linking: ReadonlySet<string>;
-  negators: ReadonlySet<string>;
-  /** Words that `rewrites` follow with a negator, and that then add nothing to it: "stopped breathing". */
-  ceasing: ReadonlySet<string>;
-  /** Tried on what comes before a phrase, and on what follows it. */
-  deniedBefore: RegExp;
-  deniedAfter: RegExp;
-  /** Undoes a denial: "never had chest pain like this". */
-  affirmedAfter: RegExp;
-}
 
 type Interrupt = Listen['interrupts'][number];
 

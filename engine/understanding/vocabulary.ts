@@ -1,5 +1,5 @@
 import type { Choice, Expectation, Listen } from '../call/listening.js';
-import { type Language, languageOf } from './language/language.js';
+import { type Language, languageOf } from '../languages/understanding.js';
 import { namesOf } from './menu.js';
 
 export interface VocabularyEntry {
@@ -51,9 +51,8 @@ function entryOf(kind: string, phrasing: Choice, { menus }: Language, keyed = tr
 function expected(expect: Expectation, language: Language): Vocabulary {
   switch (expect.kind) {
     case 'nothing':
-      return { entries: [], open: false };
     case 'open':
-      return { entries: [], open: true };
+      return { entries: [], open: expect.kind === 'open' };
     case 'option':
       return {
         entries: expect.options.map((option) => entryOf('option', option, language)),
@@ -67,10 +66,8 @@ function expected(expect: Expectation, language: Language): Vocabulary {
       if (shape.type === 'enum')
         return { entries: shape.values.map((value) => entryOf('value', value, language)), open: false };
       if (shape.type === 'code') return { entries: [...digitsIn(language), ...lettersIn(language)], open: true };
-      return {
-        entries: ['digits', 'number', 'money', 'phone'].includes(shape.type) ? digitsIn(language) : [],
-        open: true,
-      };
+      const numeric = ['digits', 'number', 'money', 'phone'].includes(shape.type);
+      return { entries: numeric ? digitsIn(language) : [], open: true };
     }
   }
 }
@@ -97,9 +94,6 @@ export function vocabulary(listen: Listen): Vocabulary {
     expect: { kind: 'nothing' },
     interrupts: listen.interrupts.filter((one) => one.urgent),
   };
-  return {
-    entries: distinct.filter(({ phrases }) => phrases.length > 0),
-    open,
-    ...(urgent.interrupts.length > 0 && { urgent }),
-  };
+  const spoken = distinct.filter(({ phrases }) => phrases.length > 0);
+  return { entries: spoken, open, ...(urgent.interrupts.length > 0 && { urgent }) };
 }

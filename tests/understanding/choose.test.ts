@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { soundsAlike } from '../../engine/understanding/sound-alike.js';
+import { soundsAlike } from '../../engine/understanding/said.js';
 import { vocabulary } from '../../engine/understanding/vocabulary.js';
 import { gist, hear, listenToMenu } from '../support/hearing.js';
 

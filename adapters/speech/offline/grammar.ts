@@ -1,4 +1,4 @@
-import { DIGIT_WORDS } from '../../../engine/languages/english/understanding/number-words.js';
+import { DIGIT_WORDS } from '../../../engine/languages/english/understanding/numbers.js';
 import type { VocabularyEntry } from '../../../engine/understanding/vocabulary.js';
 import { END, type Prefix, tokensOf } from './moonshine.js';
 

@@ -1,6 +1,6 @@
 import type { Phrasing } from '../../plan/plan.js';
-import { wordsOf } from '../../understanding/said.js';
-import { soundOf, soundsAlike } from '../../understanding/sound-alike.js';
+import { soundOf } from '../../understanding/language/sound-alike.js';
+import { soundsAlike, wordsOf } from '../../understanding/said.js';
 import { quote } from '../problem.js';
 import type { Spot } from '../source/spot.js';
 

@@ -1,13 +1,11 @@
 import { isCode } from '../../values/code.js';
 import type { Country } from '../../values/countries.js';
-import { wordsOf } from '../said.js';
-import { isWord, type Span } from '../tokens.js';
-import { type Characters, characterRuns, isDigits, isVague, spanOf, textOf } from './characters.js';
+import { asWritten, isAttached, isLetter, isNumeral, isWord, quote, type Span, spanOf } from '../language/words.js';
+import type { Said } from '../said.js';
+import { firstSpoken, isSpokenAt, isStopWord, isStopWordAt, wordsOf } from '../said.js';
+import { type Characters, characterRuns, isDigits, isVague, textOf } from './characters.js';
 import { fitted } from './code.js';
-import { isSpokenAt } from './dictated.js';
-import { capitalise } from './name-words.js';
-import type { Said } from './reading.js';
-import { asWritten, isAttached, isLetter } from './spelling.js';
+import { capitalise } from './name.js';
 
 /** One part of an address as it is stored, and the words that gave it. */
 export interface Found extends Span {
@@ -22,7 +20,6 @@ const MAX_UNITS = 3;
 
 const regionNames = new WeakMap<object, { code: string; name: string[] }[]>();
 
-const isNumber = (word = ''): boolean => /^\d+$/.test(word);
 const typeAt = ({ words, language }: Said, at: number) => language.dictation.address.streetTypes.get(words[at] ?? '');
 const hasStreetType = (said: Said, from: number, to = said.words.length): boolean =>
   said.words.some((_word, at) => at >= from && at < to && typeAt(said, at) !== undefined);
@@ -44,7 +41,7 @@ export function postalCodeIn(said: Said, { postalCodes = [] }: Country, expected
       const next = said.words[to] ?? '';
       const leadsStreet =
         isWord(next) &&
-        !said.language.dictation.stopWords.has(next) &&
+        !isStopWord(said, next) &&
         (hasStreetType(said, to) || (!expected && !isSpokenAt(said, from - 1)));
       const text = leadsStreet && !withLetters ? undefined : inForm(said, part, postalCodes);
       if (text) return { text, from, to };
@@ -95,14 +92,8 @@ export function unitsIn(said: Said): Found[] {
     let id = start < 0 ? [] : identifierAt(said, start);
     // In "flat two ten High Street" the last number is the house's.
     const { to } = spanOf(id);
-    if (
-      isWord(said.words[to] ?? '') &&
-      !hasStreetType(said, 0, from) &&
-      hasStreetType(said, to) &&
-      isNumber(id.at(-1)?.text) &&
-      !said.words.slice(to).some(isNumber)
-    )
-      id = id.slice(0, -1);
+    const streetFollows = isWord(said.words[to] ?? '') && !hasStreetType(said, 0, from) && hasStreetType(said, to);
+    if (streetFollows && isNumeral(id.at(-1)?.text) && !said.words.slice(to).some(isNumeral)) id = id.slice(0, -1);
     const level = /^(\d+)th$/.exec(said.words[from - 1] ?? '')?.[1];
     if (level && (id.length === 0 || start > from + 1))
       return [{ text: `${ordinal(Number(level))} ${type}`, from: from - 1, to: from + 1 }];
@@ -138,11 +129,8 @@ export function regionIn(said: Said, { regions }: Country, expected: boolean): F
     if (streetWord && !expected && !hasStreetType(said, 0, from - 1)) return [];
     const capitals = asWritten(said, from) === short.text && said.text !== said.text.toUpperCase() && from > 0;
     const beforePostalCode =
-      from > 0 && !typeAt(said, from - 1) && words[short.to] === ';' && isNumber(said.tokens[short.to]?.word);
-    const alone =
-      expected &&
-      words.every((_word, at) => at === from || !isSpokenAt(said, at)) &&
-      !language.dictation.openers.has(word);
+      from > 0 && !typeAt(said, from - 1) && words[short.to] === ';' && isNumeral(said.tokens[short.to]?.word);
+    const alone = expected && firstSpoken(said, (at) => at !== from) < 0 && !language.dictation.openers.has(word);
     const isPlainWord = short.to === from + 1 && (stopWords.has(word) || isKnownWord(word));
     return !isPlainWord || capitals || beforePostalCode || alone ? [short] : [];
   });
@@ -151,7 +139,7 @@ export function regionIn(said: Said, { regions }: Country, expected: boolean): F
       const [previous = '', next = ''] = [words[from - 1], words[to]];
       const inside = found.some((other) => other.from < from && other.to >= to);
       const goesOn = /^\p{L}/u.test(next) && !stopWords.has(next) && !address.regionWords.has(next);
-      return !inside && !goesOn && !address.prefixes.has(previous) && !(isNumber(previous) && !expected);
+      return !inside && !goesOn && !address.prefixes.has(previous) && !(isNumeral(previous) && !expected);
     })
     .map((one) => (address.regionWords.has(words[one.to] ?? '') ? { ...one, to: one.to + 1 } : one))
     .at(-1);
@@ -169,7 +157,7 @@ function writePlace(said: Said, { from, to }: Span, types: Set<number> = new Set
       // "E Street" is not East.
       const direction = types.has(at + 1) && word.length === 1 ? undefined : types.size > 0 && directions.get(word);
       const level = /^(\d+)th$/.exec(word)?.[1];
-      const plain = level ? ordinal(Number(level)) : isNumber(word) ? word : capitalise(asWritten(said, at));
+      const plain = level ? ordinal(Number(level)) : isNumeral(word) ? word : capitalise(asWritten(said, at));
       return ` ${direction || (at < to - 1 && prefixes.get(word)) || (index > 0 && links.has(word) ? word : plain)}`;
     })
     .join('')
@@ -184,12 +172,8 @@ function placeEnd(said: Said, from: number, linked: boolean): number {
   let to = from;
   for (let at = from; at < words.length && at < from + MAX_PLACE_WORDS + 2; at++) {
     const word = words[at] ?? '';
-    const joins =
-      word === '-'
-        ? isAttached(said, at)
-        : word === '.'
-          ? address.prefixes.has(words[at - 1] ?? '')
-          : linked && address.links.has(word);
+    const abbreviates = word === '.' && address.prefixes.has(words[at - 1] ?? '');
+    const joins = abbreviates || (word === '-' && isAttached(said, at)) || (linked && address.links.has(word));
     if (at > from && joins) continue;
     if (!/^\p{L}/u.test(word) || stopWords.has(word) || language.common.hesitations.has(word)) break;
     to = at + 1;
@@ -213,15 +197,13 @@ export function houseNumberIn(said: Said): Found | undefined {
   const { numbered, directions } = said.language.dictation.address;
   const [run = []] = characterRuns(said, false).filter((one) => one.some((part) => isDigits(part) && !isVague(part)));
   const start = run.findIndex((one) => isDigits(one) && !isVague(one));
-  const stop = run.findIndex(
-    (one, at) =>
-      at > start && (!isDigits(one) || one.heard === 'word' || (at > start && typeAt(said, one.to) !== undefined)),
-  );
+  const isDigit = (one: Characters) => isDigits(one) && one.heard !== 'word' && typeAt(said, one.to) === undefined;
+  const stop = run.findIndex((one, at) => at > start && !isDigit(one));
   const digits = run.slice(start, stop < 0 ? undefined : stop);
   const { from, to } = spanOf(digits);
   if (digits.length === 0 || numbered.has(typeAt(said, from - 1) ?? '') || directions.has(said.words[from - 1] ?? ''))
     return undefined;
-  const written = said.text.slice(said.tokens[from]?.from, said.tokens[to - 1]?.to);
+  const written = quote(said, { from, to });
   const text = /^\d{2,}-\d{2,}$|^\d+ 1\/2$/.test(written) ? written : textOf(digits);
   const letter = said.words[to] ?? '';
   const lettered =
@@ -233,13 +215,11 @@ export function houseNumberIn(said: Said): Found | undefined {
 /** A street whose name starts at `from` and has a kind: "West 42nd Street", "Highway 9" or "Broadway". */
 export function streetAt(said: Said, from: number): Found | undefined {
   const { words, language } = said;
-  const { address, stopWords } = language.dictation;
+  const { address } = language.dictation;
   const { functionWords, articles } = language.common;
+  const isSmall = (at: number) => isStopWordAt(said, at) && !isLetter(words[at]);
   const isGrammar = (at: number) =>
-    functionWords.has(words[at] ?? '') &&
-    stopWords.has(words[at] ?? '') &&
-    !isLetter(words[at]) &&
-    !address.links.has(words[at] ?? '');
+    isSmall(at) && functionWords.has(words[at] ?? '') && !address.links.has(words[at] ?? '');
   const breaks = (at: number) =>
     isGrammar(at) ||
     !(isWord(words[at] ?? '') || words[at] === '-' || (words[at] === '.' && (words[at - 1]?.length ?? 0) <= 2));
@@ -247,7 +227,8 @@ export function streetAt(said: Said, from: number): Found | undefined {
   while (within < from + MAX_STREET_WORDS + 2 && !breaks(within)) within++;
   const numberAt = (at: number) =>
     address.numbered.has(typeAt(said, at) ?? '') &&
-    (isNumber(words[at + 1]) || (at === from && isLetter(words[at + 1])));
+    (isNumeral(words[at + 1]) || (at === from && isLetter(words[at + 1])));
+  const afterNumber = isNumeral(said.tokens[from - 1]?.word);
   const kind = words.findIndex((word, at) => {
     if (at < from || at >= within) return false;
     if (address.wholeStreets.has(word) || numberAt(at)) return true;
@@ -255,24 +236,14 @@ export function streetAt(said: Said, from: number): Found | undefined {
       address.prefixes.has(word) &&
       address.directions.has(words[at - 1] ?? '') &&
       hasStreetType(said, at + 1, within + 1);
-    const named =
-      !stopWords.has(words[at - 1] ?? '') ||
-      isLetter(words[at - 1]) ||
-      (at === from + 1 && articles.has(words[from] ?? '') && isNumber(said.tokens[from - 1]?.word));
+    const named = !isSmall(at - 1) || (at === from + 1 && articles.has(words[from] ?? '') && afterNumber);
     return at > from && typeAt(said, at) !== undefined && named && !saint;
   });
-  if (
-    kind < 0 ||
-    (stopWords.has(words[from] ?? '') && !isLetter(words[from]) && !isNumber(said.tokens[from - 1]?.word))
-  )
-    return undefined;
+  if (kind < 0 || (isSmall(from) && !afterNumber)) return undefined;
   let last = kind;
   // "Park Place Drive" goes on, but "Oak Road St Louis" does not.
-  while (
-    typeAt(said, last + 1) &&
-    !(address.prefixes.has(words[last + 1] ?? '') && placeEnd(said, last + 1, false) > last + 2)
-  )
-    last++;
+  const namesTown = (at: number) => address.prefixes.has(words[at] ?? '') && placeEnd(said, at, false) > at + 1;
+  while (typeAt(said, last + 1) && !namesTown(last + 1)) last++;
   let to = last + 1;
   if (numberAt(last)) to = isLetter(words[to]) ? to + 1 : spanOf(identifierAt(said, to)).to;
   const next = words[to] === '.' ? to + 1 : to;

@@ -1,7 +1,19 @@
 import { canonicalJson, isJsonObject, type Json } from '../../json.js';
 import { ADDRESS_PARTS, type Address, addressOf } from '../../values/address.js';
 import { type Country, countryOf, regionOf } from '../../values/countries.js';
-import { isWord, type Span } from '../tokens.js';
+import {
+  asWritten,
+  cover,
+  isWord,
+  matchesOf,
+  only,
+  phraseAt,
+  type Span,
+  spanOf,
+  spokenLine,
+  without,
+} from '../language/words.js';
+import { firstSpoken, isSpokenAt, isStopWordAt, lastAttempts, type Said } from '../said.js';
 import {
   type Found,
   houseNumberIn,
@@ -13,10 +25,9 @@ import {
   streetAt,
   unitsIn,
 } from './address-parts.js';
-import { characterRuns, isDigits, spanOf, textOf } from './characters.js';
-import { isSpokenAt, lastAttempts } from './dictated.js';
-import { only, type Reading, type Said, type Setting, without } from './reading.js';
-import { asWritten, matchesOf, nearestWord, SPELLS } from './spelling.js';
+import { characterRuns, isDigits, textOf } from './characters.js';
+import type { Reading, Setting } from './reading.js';
+import { nearestWord, SPELLS } from './spelling.js';
 
 /** In the order in which they are asked for. */
 const PARTS = ['number', ...ADDRESS_PARTS] as const;
@@ -66,31 +77,20 @@ function streetIn(said: Said, wanted: Part | undefined): Heard {
   const number = houseNumberIn(said);
   if (number) {
     // With no kind of street to go by, "I need two tickets" must not pass for one.
-    const leads = said.words.every((_word, at) => at >= number.from || !isSpokenAt(said, at));
+    const leads = firstSpoken(said, (at) => at < number.from) < 0;
     const from = said.words.findIndex(
       (word, at) => at >= number.to && (word === ';' || isSpokenAt(said, at) || streetAt(said, at)),
     );
-    const street =
-      from < 0
-        ? undefined
-        : (streetAt(said, from) ??
-          (leads && (wanted === 'number' || wanted === 'street') ? plainStreetAt(said, from) : undefined));
+    const mayBePlain = leads && (wanted === 'number' || wanted === 'street');
+    const street = from >= 0 && (streetAt(said, from) ?? (mayBePlain && plainStreetAt(said, from)));
     if (street) return { number, street };
     if (leads && (wanted === 'number' || wanted === undefined)) return { number };
   }
   // A town may be called Federal Way.
   if (wanted === 'city') return {};
   const street = said.words.map((_word, at) => (isSpokenAt(said, at) ? streetAt(said, at) : undefined)).find(Boolean);
-  return {
-    street:
-      street ??
-      (wanted === 'street'
-        ? plainStreetAt(
-            said,
-            said.words.findIndex((word, at) => isSpokenAt(said, at) && !said.language.dictation.stopWords.has(word)),
-          )
-        : undefined),
-  };
+  const start = firstSpoken(said, (at) => !isStopWordAt(said, at));
+  return { street: street ?? (wanted === 'street' ? plainStreetAt(said, start) : undefined) };
 }
 
 /** A town stands after the street or before the state. Anywhere else it must have been asked for. */
@@ -130,17 +130,10 @@ function partsIn(whole: Said, wanted: Part | undefined, country: Country): Heard
   if (units.length > 0)
     take({ unit: { ...units[0], ...spanOf(units.slice(-1)), text: units.map(({ text }) => text).join(', ') } });
   const region = regionIn(said, country, wanted === 'region');
-  const townOnly =
-    region &&
-    wanted === 'city' &&
-    placesIn(without(said, region)).length === 0 &&
-    address.regionTowns.has(said.words.slice(region.from, region.to).join(' '));
-  if (!townOnly) take({ region });
+  const namesTown = region && wanted === 'city' && address.regionTowns.has(phraseAt(said.words, region));
+  if (!namesTown || placesIn(without(said, region)).length > 0) take({ region });
   if (wanted === 'unit' && !heard.unit) {
-    const id = identifierAt(
-      said,
-      said.words.findIndex((_word, at) => isSpokenAt(said, at)),
-    );
+    const id = identifierAt(said, firstSpoken(said));
     if (id.length > 0) take({ unit: { ...spanOf(id), text: `${address.plainUnit} ${textOf(id)}` } });
   }
   if (!heard.street) take(streetIn(said, wanted));
@@ -159,11 +152,8 @@ function stretchesOf(whole: Said, wanted: Part | undefined): { said: Said; part:
     const stretch = only(whole, { from: label?.to ?? 0, to: labels[index]?.label.from ?? whole.words.length });
     const said = without(stretch, ...matchesOf(stretch, address.leadIn), ...matchesOf(stretch, address.country));
     // "No apartment" is no correction.
-    return (matchesOf(said, address.noUnit).length > 0 ? [said] : lastAttempts(said)).map((attempt) => ({
-      said: attempt,
-      part,
-      label,
-    }));
+    const tries = matchesOf(said, address.noUnit).length > 0 ? [said] : lastAttempts(said);
+    return tries.map((attempt) => ({ said: attempt, part, label }));
   });
 }
 
@@ -189,7 +179,7 @@ function hear(whole: Said, draft: Draft, country: Country): Heard[] {
   const [none] = wanted === 'number' && draft.street !== null ? matchesOf(whole, address.noNumber) : [];
   if (none) return [{ number: { ...none, text: '' } }];
   return stretchesOf(whole, wanted).map(({ said, part, label }) => {
-    if (label && part && address.wrong.test(said.words.filter(isWord).join(' ')))
+    if (label && part && address.wrong.test(spokenLine(said)))
       return { [part]: { from: label.from, to: said.words.findLastIndex(isWord) + 1, text: null } };
     // What follows "not" or "or" is another address, unless it is Oregon.
     const isRegion = (at: number) =>
@@ -220,20 +210,15 @@ export function readAddress(said: Said, { language, asked, keyed, held }: Settin
   const heard = hear(said, before, country).flatMap((parts) => Object.entries(parts));
   const draft: Draft = { ...before, ...Object.fromEntries(heard.map(([part, { text }]) => [part, text])) };
   // With no kind of street and no comma, the town was taken for the street's last words.
-  if (
-    before.city === null &&
-    draft.city &&
-    draft.street?.endsWith(` ${draft.city}`) &&
-    heard.every(([part]) => part !== 'street')
-  )
-    draft.street = draft.street.slice(0, -draft.city.length - 1);
+  const town = before.city === null && heard.every(([part]) => part !== 'street') && draft.city;
+  if (town && draft.street?.endsWith(` ${town}`)) draft.street = draft.street.slice(0, -town.length - 1);
   const missing = missingFrom(draft);
   const used: Span[] = heard.map(([, span]) => span);
   const stray = missing === 'postal_code' ? strayDigits(said, used) : undefined;
   if (stray) used.push(stray);
   if (used.length === 0 || (!asked && missing)) return undefined;
 
-  const span = { from: Math.min(...used.map(({ from }) => from)), to: Math.max(...used.map(({ to }) => to)) };
+  const span = used.map((one) => spanOf([one])).reduce(cover);
   const keying = keyed && missingFrom(before) === 'number';
   if (!missing) {
     const value = addressFrom(draft);

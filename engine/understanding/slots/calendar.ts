@@ -1,10 +1,12 @@
-export interface Day {
-  year: number;
-  month: number;
-  day: number;
-}
+import type { Day } from '../language/findings.js';
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
+export const DAY_MINUTES = 1440;
+
+export const twoDigits = (number: number | string): string => String(number).padStart(2, '0');
+/** Minutes after midnight as HH:MM. */
+export const clockTime = (minutes: number): string =>
+  `${twoDigits(Math.floor(minutes / 60))}:${twoDigits(minutes % 60)}`;
 
 export const dayNumber = ({ year, month, day }: Day): number => Date.UTC(year, month - 1, day) / DAY_MS;
 const dateOf = (day: Day): Date => new Date(dayNumber(day) * DAY_MS);

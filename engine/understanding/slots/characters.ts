@@ -1,7 +1,9 @@
+import type { SlotType } from '../../plan/plan.js';
+import type { Span } from '../language/words.js';
+import { asWritten, isAttached, isLetter, isWord, matchesOf, spanOf, without } from '../language/words.js';
 import type { Said } from '../said.js';
-import { isWord, type Span } from '../tokens.js';
-import { without } from './reading.js';
-import { asWritten, isAttached, isLetter, lettersAt, matchesOf } from './spelling.js';
+import { isStopWord, lastAttempts } from '../said.js';
+import { lettersAt } from './spelling.js';
 
 /** One or a few dictated characters, and the words that gave them. */
 export interface Characters extends Span {
@@ -114,10 +116,7 @@ function digitsOrLettersAt(said: Said, at: number): Characters | undefined {
 export function isArticle(said: Said, at: number): boolean {
   const { words, language } = said;
   const [previous = '', word = ''] = [words[at - 1], words[at]];
-  const joined =
-    isWord(previous) &&
-    language.dictation.digits.separators.has(previous) &&
-    language.dictation.stopWords.has(previous);
+  const joined = isWord(previous) && language.dictation.digits.separators.has(previous) && isStopWord(said, previous);
   return joined && language.common.articles.has(word) && asWritten(said, at) === word;
 }
 
@@ -144,6 +143,61 @@ export function characterRuns(whole: Said, withLetters: boolean): Characters[][]
 }
 
 export const textOf = (run: Characters[]): string => run.map(({ text }) => text).join('');
-export const spanOf = (run: Span[]): Span => ({ from: run[0]?.from ?? 0, to: run.at(-1)?.to ?? 0 });
 
 export const isVague = ({ heard }: Characters): boolean => heard === 'word' || heard === 'zero';
+
+/** The phrases around some characters that are part of dictating them. */
+const bridgesBeside = (said: Said, { from, to }: Span): Span[] =>
+  matchesOf(said, said.language.dictation.digits.bridges).filter((span) => span.to <= from || span.from >= to);
+
+/** Characters as they were understood, and the runs of words that they came from. */
+export interface Dictated {
+  text: string;
+  spans: Span[];
+  unsure?: boolean;
+  /** The caller may be starting again, so more can follow whatever the length. */
+  restarted?: boolean;
+}
+
+interface Wanted {
+  withLetters: boolean;
+  /** Runs that other words part may be put together. */
+  joins: boolean;
+  fits(text: string): boolean;
+  /** The ways to take a run, the likeliest first. */
+  ways(said: Said, run: Characters[]): Dictated[];
+}
+
+function bestOf(said: Said, { withLetters, joins, fits, ways }: Wanted): Dictated | undefined {
+  const found = characterRuns(said, withLetters).flatMap((run) => {
+    const all = ways(said, run);
+    return all.find(({ text }) => fits(text)) ?? all[0] ?? [];
+  });
+  const longest = found.toSorted((a, b) => b.text.length - a.text.length);
+  const fitting = joins ? longest.find(({ text }) => fits(text)) : found.find(({ text }) => fits(text));
+  if (fitting || !joins || found.length < 2) return fitting ?? longest[0];
+  const spans = found.flatMap((one) => one.spans);
+  const { from, to } = spanOf(spans);
+  if (said.words.slice(from, to).some((word) => said.language.dictation.contrasts.has(word))) return longest[0];
+  return { text: found.map(({ text }) => text).join(''), spans, unsure: found.some(({ unsure }) => unsure) };
+}
+
+/** What the caller dictated at their last attempt. A short correction ("0142, sorry, 43") replaces the end. */
+export function dictated(said: Said, wanted: Wanted): Dictated | undefined {
+  const [last, before] = lastAttempts(said)
+    .flatMap((attempt) => bestOf(attempt, wanted) ?? [])
+    .reverse();
+  if (!last || !before || last.text.length >= before.text.length || !wanted.fits(before.text)) return last;
+  if (wanted.fits(last.text)) return { ...last, unsure: true };
+  const text = before.text.slice(0, -last.text.length) + last.text;
+  return wanted.fits(text) ? { ...last, text, unsure: true, restarted: true } : last;
+}
+
+/** The `span` and `also` of a reading. */
+export function wordsUsed(said: Said, { spans }: Dictated): { span: Span; also: Span[] } {
+  const [span = spanOf([]), ...rest] = spans;
+  return { span, also: [...rest, ...bridgesBeside(said, span)] };
+}
+
+/** Whether a slot's value is given one character at a time. */
+export const isDictated = (type: SlotType['type']): boolean => type === 'digits' || type === 'phone' || type === 'code';

@@ -1,18 +1,14 @@
 import { type CodeShape, fitsPlace, isCode } from '../../values/code.js';
-import { type Characters, isArticle, isVague, spanOf } from './characters.js';
-import { type Dictated, dictated, isSpokenAt, wordsUsed } from './dictated.js';
-import type { Reading, Said, Setting } from './reading.js';
-import { asWritten, isLetter } from './spelling.js';
+import { asWritten, isLetter, spanOf } from '../language/words.js';
+import type { Said } from '../said.js';
+import { firstSpoken, isSpokenAt } from '../said.js';
+import { type Characters, type Dictated, dictated, isArticle, isVague, wordsUsed } from './characters.js';
+import type { Reading, Setting } from './reading.js';
 
 /** "Oh" where either would fit: it is taken to be like its neighbours. Only a written O among letters is no guess. */
 function settleZero(said: Said, run: Characters[], at: number): { character: string; unsure: boolean } {
-  const neighbours = [
-    run
-      .slice(0, at)
-      .findLast((one) => one.heard !== 'zero')
-      ?.text.at(-1),
-    run.slice(at).find((one) => one.heard !== 'zero')?.text[0],
-  ];
+  const isSettled = (one: Characters) => one.heard !== 'zero';
+  const neighbours = [run.slice(0, at).findLast(isSettled)?.text.at(-1), run.slice(at).find(isSettled)?.text[0]];
   const digits = neighbours.filter((character) => /\d/.test(character ?? '')).length;
   const letters = neighbours.filter((character) => /[A-Z]/.test(character ?? '')).length;
   const writtenAsLetter = isLetter(said.words[run[at]?.from ?? -1]);
@@ -87,13 +83,10 @@ function edgeOf(said: Said, one: Characters | undefined, outer: number): Edge {
 /** With and without each doubtful end. An end that could go either way is read back, unless only one way fits. */
 function waysToTake(said: Said, run: Characters[], shape: CodeShape): Dictated[] {
   const { from, to } = spanOf(run);
-  const alone = said.words.every((_word, at) => (at >= from && at < to) || !isSpokenAt(said, at));
+  const alone = firstSpoken(said, (at) => at < from || at >= to) < 0;
   const telling = run.filter((one) => !isVague(one) && !one.doubtful);
-  if (
-    telling.length === 0 &&
-    !(alone && !said.words.includes(';') && run.every((one) => one.text.length === 1 || one.doubtful))
-  )
-    return [];
+  const spelled = alone && !said.words.includes(';') && run.every((one) => one.text.length === 1 || one.doubtful);
+  if (telling.length === 0 && !spelled) return [];
   const edges = [edgeOf(said, run[0], from - 1), edgeOf(said, run.at(-1), to)];
   const [heads = [], tails = []] = edges.map((edge) =>
     edge === 'character' ? [0] : edge === 'likelier_character' ? [0, 1] : [1, 0],
@@ -111,7 +104,7 @@ function waysToTake(said: Said, run: Characters[], shape: CodeShape): Dictated[]
   return core.length > 0 && core.length < run.length - 1 ? [...ways, fitted(said, core, shape)] : ways;
 }
 
-export function readCode(said: Said, shape: CodeShape, setting: Setting): Reading | undefined {
+export function readCode(said: Said, setting: Setting, shape: CodeShape): Reading | undefined {
   const { pattern, minLength, maxLength } = shape;
   const fits = (text: string) => isCode(shape, text);
   const joins = setting.asked && !setting.shared;

@@ -1,8 +1,12 @@
-import type { Span } from '../tokens.js';
-import { type Characters, characterRuns, isArticle, isDigits, isVague, spanOf, textOf } from './characters.js';
-import { type Dictated, dictated, isSpokenAt, wordsUsed } from './dictated.js';
-import type { Reading, Said, Setting } from './reading.js';
-import { asWritten, isLetter } from './spelling.js';
+import { getCountries, parsePhoneNumberFromString, validatePhoneNumberLength } from 'libphonenumber-js';
+import type { SlotType } from '../../plan/plan.js';
+import type { Span } from '../language/words.js';
+import { asWritten, isLetter, quote, spanOf } from '../language/words.js';
+import type { Said } from '../said.js';
+import { isSpokenAt } from '../said.js';
+import type { Characters, Dictated } from './characters.js';
+import { characterRuns, dictated, isArticle, isDigits, isVague, textOf, wordsUsed } from './characters.js';
+import type { Reading, Setting } from './reading.js';
 
 /** A shorter run that nobody asked for could be anything. */
 const LEAST_VOLUNTEERED = 4;
@@ -10,7 +14,7 @@ const LEAST_VOLUNTEERED = 4;
 const isSingle = (characters: Characters | undefined): boolean => characters?.text.length === 1;
 
 /** "For" and "to" are digits only among digits said one by one; "oh" is one beside any digit. */
-export function waysToTakeDigits(said: Said, run: Characters[]): Dictated[] {
+function waysToTakeDigits(said: Said, run: Characters[]): Dictated[] {
   const { words, language } = said;
   const parted = run.findIndex(
     ({ heard }, at) => heard === 'word' && at > 0 && !isSingle(run[at - 1]) && !isSingle(run[at + 1]),
@@ -27,13 +31,12 @@ export function waysToTakeDigits(said: Said, run: Characters[]): Dictated[] {
     (one, at) =>
       words[one.to] === language.dictation.digits.and && kept[at + 1]?.from === one.to + 1 && one.text.length > 3,
   );
-  const decimal = /^\d+\.\d+$/.test(
-    said.text.slice(said.tokens[first.from]?.from, said.tokens[spanOf(kept).to - 1]?.to),
-  );
+  const decimal = /^\d+\.\d+$/.test(quote(said, spanOf(kept)));
+  const doubted = listed || decimal;
   const way = (part: Characters[], unsure: boolean) => ({
     text: textOf(part),
     spans: [spanOf(part)],
-    unsure: unsure || listed || decimal,
+    unsure: unsure || doubted,
   });
   if (kept.at(-1)?.heard === 'word') return [way(kept, true), way(kept.slice(0, -1), false)];
   if (!isVague(first)) return [way(kept, false)];
@@ -44,7 +47,7 @@ export function waysToTakeDigits(said: Said, run: Characters[]): Dictated[] {
     : [way(kept, first.heard === 'word'), way(kept.slice(1), false)];
 }
 
-export const dictatedDigits = (said: Said, { asked, shared }: Setting, fits: (digits: string) => boolean) =>
+const dictatedDigits = (said: Said, { asked, shared }: Setting, fits: (digits: string) => boolean) =>
   dictated(said, { withLetters: false, joins: asked && !shared, fits, ways: waysToTakeDigits });
 
 /** The run of digits and letters that some digits are part of, if it has a letter. */
@@ -65,11 +68,8 @@ function lettersAmong(said: Said, { from, to }: Span): Span | undefined {
   return run.some(counts) ? spanOf(run) : undefined;
 }
 
-export function readDigits(
-  said: Said,
-  { minLength, maxLength }: { minLength: number; maxLength: number },
-  setting: Setting,
-): Reading | undefined {
+export function readDigits(said: Said, setting: Setting, shape: SlotType & { type: 'digits' }): Reading | undefined {
+  const { minLength, maxLength } = shape;
   if (!setting.asked && minLength < LEAST_VOLUNTEERED) return undefined;
   const fits = (digits: string) => digits.length >= minLength && digits.length <= maxLength;
   const found = dictatedDigits(said, setting, fits);
@@ -83,4 +83,63 @@ export function readDigits(
   return fits(text)
     ? { value: text, unsure, ...used }
     : { reason: wrongLength(text.length, minLength, maxLength, 'digits'), ...used };
+}
+
+const REGIONS = getCountries();
+
+export function readPhone(said: Said, setting: Setting): Reading | undefined {
+  const { plus, replies } = said.language.dictation.digits;
+  const named = setting.language.split('-').at(-1)?.toUpperCase();
+  const region = REGIONS.find((code) => code === named) ?? 'US';
+  const sign = said.words.findIndex(
+    (word, at) => plus.has(word) && /^\d/.test(said.words[at + 1] ?? '') && !/^\d/.test(said.words[at - 1] ?? ''),
+  );
+  const prefix = sign < 0 ? '' : '+';
+  const parse = (digits: string) => parsePhoneNumberFromString(prefix + digits, region);
+  const isValid = (digits: string) => parse(digits)?.isValid() === true;
+  const found = dictatedDigits(said, setting, isValid);
+  if (!found || (!setting.asked && !isValid(found.text))) return undefined;
+
+  const { text: digits, unsure, restarted } = found;
+  const number = parse(digits);
+  const longer = `${digits}0`;
+  const mayGrow = isValid(digits) ? isValid(longer) : validatePhoneNumberLength(prefix + longer, region) !== 'TOO_LONG';
+  const { span, also } = wordsUsed(said, found);
+  const from = prefix && sign === span.from - 1 ? sign : span.from;
+  const used = { span: { ...span, from }, also, unfinished: restarted || mayGrow };
+  if (number?.isValid()) return { value: number.number, unsure, ...used };
+  if (!number?.isPossible()) {
+    const tooLong = validatePhoneNumberLength(prefix + digits, region) === 'TOO_LONG';
+    return { reason: tooLong ? replies.phoneTooLong : replies.phoneTooShort, ...used };
+  }
+  if (/^[01]/.test(number.nationalNumber) && number.countryCallingCode === '1')
+    return { reason: replies.badAreaCode, ...used };
+  // The right length in a range that the library does not list. New ranges open all the time, so ask.
+  return { value: number.number, unsure: true, ...used };
+}
+
+/** Shorter halves are the groups of one number: "not 44, 41". */
+const LEAST_CHARACTERS = 3;
+
+/** Where a run divides into two of one length, the second being the first with some characters changed. */
+function middleOf(run: Characters[]): Characters | undefined {
+  const text = textOf(run);
+  const half = text.length / 2;
+  const middle = run.find((_one, at) => textOf(run.slice(0, at)).length === half);
+  const kept = [...text.slice(0, half)].filter((character, at) => character === text[half + at]).length;
+  return half >= LEAST_CHARACTERS && kept >= half / 2 && kept < half ? middle : undefined;
+}
+
+/** Parts the two numbers of "not 4413, 4412", which would otherwise be dictated as one. */
+export function withReplacementApart(said: Said, withLetters: boolean): Said {
+  const { words, tokens, language } = said;
+  const { not } = language.dictation.digits;
+  if (!words.includes(not)) return said;
+  const run = characterRuns(said, withLetters).find((one) => words[spanOf(one).from - 1] === not);
+  const at = run && middleOf(run)?.from;
+  if (at === undefined) return said;
+  const place = tokens[at]?.from ?? 0;
+  const [from, dropped] = words[at - 1] === ',' ? [at - 1, 1] : [at, 0];
+  const mark = { word: ';', from: place, to: place };
+  return { ...said, words: words.toSpliced(from, dropped, mark.word), tokens: tokens.toSpliced(from, dropped, mark) };
 }

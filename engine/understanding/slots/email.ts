@@ -1,21 +1,144 @@
-import { isWord, type Span } from '../tokens.js';
-import { spanOf } from './characters.js';
-import { isSpokenAt, lastAttempts } from './dictated.js';
-import {
-  domainOf,
-  isSentence,
-  isText,
-  joined,
-  localOf,
-  mayBeSentence,
-  partsOf,
-  runTogether,
-  symbolAt,
-  USUAL_ENDING,
-  withoutRespelled,
-} from './email-parts.js';
-import { type Reading, type Said, type Setting, without } from './reading.js';
-import { asWritten, isAttached, joinSpelling, matchesOf, nearestWord } from './spelling.js';
+import type { Span } from '../language/words.js';
+import { asWritten, isAttached, isLetter, isWord, matchesOf, spanOf, within, without } from '../language/words.js';
+import type { Said } from '../said.js';
+import { isSpokenAt, isStopWordAt, lastAttempts } from '../said.js';
+import { characterRuns, isVague, textOf } from './characters.js';
+import type { Reading, Setting } from './reading.js';
+import { joinSpelling, nearestWord, SPELLS } from './spelling.js';
+
+/** Any other ending, such as "con", is more likely misheard than real. */
+const USUAL_ENDING = /\.(com|org|net|edu|gov|mil|info|biz|app|dev|[a-z]{2})$/;
+const LONGEST_SYMBOL_WORDS = 4;
+
+interface Part extends Span {
+  text: string;
+  kind: 'word' | 'spelled' | 'digits' | 'symbol' | 'pause' | 'end';
+}
+
+function symbolAt(said: Said, at: number): Part | undefined {
+  const { words, language } = said;
+  const word = words[at] ?? '';
+  for (let to = Math.min(at + LONGEST_SYMBOL_WORDS, words.length); to > at; to--) {
+    const text = language.dictation.email.symbols.get(words.slice(at, to).join(' '));
+    if (text) return { text, kind: 'symbol', from: at, to };
+  }
+  if (isWord(word)) return undefined;
+  // A full stop with a space after it ends a sentence.
+  const written = /^[@_+]$/.test(word) || (/^[.-]$/.test(word) && isAttached(said, at + 1));
+  return { text: word, kind: written ? 'symbol' : /^[,.:-]$/.test(word) ? 'pause' : 'end', from: at, to: at + 1 };
+}
+
+/** An answer as the words, letters, digits and symbols that an address could be made of. */
+function partsOf(said: Said): Part[] {
+  const { hesitations } = said.language.common;
+  const digits = characterRuns(said, false).flatMap((run) => {
+    const kept = run.filter((one) => one.heard !== 'word' && !isLetter(said.words[one.from]));
+    return kept.every(isVague)
+      ? []
+      : kept.map((one): Part => ({ text: textOf([one]).toLowerCase(), kind: 'digits', ...spanOf([one]) }));
+  });
+  const parts: Part[] = [];
+  for (const { text, spelled, from, to } of joinSpelling(said)) {
+    if (from < (parts.at(-1)?.to ?? 0) || hesitations.has(text)) continue;
+    if (said.tokens[from]?.from === said.tokens[from - 1]?.from) continue;
+    const word: Part = { text: (spelled ? text : asWritten(said, from)).toLowerCase(), kind: 'word', from, to };
+    parts.push(
+      spelled
+        ? { ...word, kind: 'spelled' }
+        : (digits.find((one) => one.from === from) ?? symbolAt(said, from) ?? word),
+    );
+  }
+  return parts;
+}
+
+const isText = (part: Part | undefined): boolean =>
+  part !== undefined && /^(word|spelled|digits)$/.test(part.kind);
+
+/** The parts after an at sign, up to the end of the last label. */
+function domainOf(said: Said, after: Part[]): Part[] {
+  const domain: Part[] = [];
+  for (const [index, part] of after.entries()) {
+    const previous = domain.at(-1);
+    const dotted = domain.some(({ text }) => text === '.');
+    if (part.kind === 'end' || part.text === '@') break;
+    if (part.kind === 'pause') {
+      // Recognisers write "example. com" too.
+      if (part.text === '.' && !dotted && isText(previous) && USUAL_ENDING.test(`.${after[index + 1]?.text}`))
+        domain.push(part);
+      continue;
+    }
+    const stop = isStopWordAt(said, part.from) && part.kind === 'word';
+    const labelGoesOn = after[index + 1]?.text === '.' && after[index + 1]?.kind === 'symbol' && !stop;
+    const ends = dotted ? !isAttached(said, part.from) && !labelGoesOn : stop && after[index + 1]?.kind !== 'symbol';
+    if (isText(part) && isText(previous) && ends) break;
+    domain.push(part);
+  }
+  return domain;
+}
+
+/** The parts before an at sign, back to the first word that is plainly no part of an address. */
+function localOf(said: Said, before: Part[]): Part[] {
+  const { stopWords } = said.language.dictation;
+  const local: Part[] = [];
+  for (const [index, part] of [...before.entries()].reverse()) {
+    const [next] = local;
+    if (part.kind === 'end' || part.text === '@') break;
+    const betweenWords = next?.kind === 'word' && next.text.length > 1 && before[index - 1]?.kind === 'word';
+    if (part.kind === 'pause' && betweenWords && asWritten(said, part.from) === part.text) break;
+    if (part.kind === 'pause') continue;
+    const joined = !next || next.kind === 'symbol' || before[index - 1]?.kind === 'symbol' || isAttached(said, part.to);
+    const word = said.words[part.from] ?? '';
+    const initial = isLetter(part.text) && !isSpokenAt(said, part.from - 1);
+    if (part.kind === 'word' && stopWords.has(word) && !joined && !initial) break;
+    local.unshift(part);
+  }
+  return local;
+}
+
+/** Letters after a word that they spell take its place: "Dana, D A N A". */
+function withoutRespelled(parts: Part[]): Part[] {
+  const spells = (letters: Part | undefined, word: string) =>
+    letters?.kind === 'spelled' && nearestWord([word], letters.text).score >= SPELLS;
+  return parts.filter(({ text, kind }, at) => !(kind === 'word' && text.length > 2 && spells(parts[at + 1], text)));
+}
+
+const joined = (parts: Part[]): string => parts.map(({ text }) => text).join('');
+
+/** Words run together may hide one that is no part of the address. An initial before a name does not. */
+const runTogether = (said: Said, parts: Part[]): boolean =>
+  parts.some((part, at) => {
+    const next = parts[at + 1];
+    if (!next || !isText(part) || !isText(next) || isAttached(said, next.from)) return false;
+    return part.text.length > 1 && (next.kind === 'word' || (part.kind === 'word' && next.kind !== 'digits'));
+  });
+
+/** Whether a part is a word of the language, and not of the kind that people and mailboxes are called by. */
+function isEveryday({ words, language }: Said, { kind, from }: Part): boolean {
+  const { stopWords, isKnownWord, name, email } = language.dictation;
+  const word = words[from] ?? '';
+  if (kind !== 'word' || email.mailboxes.has(word)) return false;
+  return stopWords.has(word) || (isKnownWord(word) && !isLetter(word) && !name.wordNames.has(word));
+}
+
+/** "I work at" and "my name at" lead to no address, though their "at" sounds like the sign. */
+function isSentence(said: Said, before: Part[], local: Part[]): boolean {
+  const { subjects, descriptions } = said.language.dictation.email;
+  const has = (parts: Part[], words: ReadonlySet<string>) =>
+    parts.some(({ kind, from }) => kind === 'word' && words.has(said.words[from] ?? ''));
+  const start = before.findLastIndex((part) => !isEveryday(said, part)) + 1;
+  const everyday = before[start - 1]?.kind === 'symbol' ? [] : before.slice(start);
+  return has(local, descriptions) || (everyday.length >= local.length && has(everyday, subjects));
+}
+
+/** "Looked at" and "I Smith at" may be either. */
+function mayBeSentence(said: Said, local: Part[]): boolean {
+  const { stopWords, isCommonWord, email } = said.language.dictation;
+  const [first, second] = local;
+  if (first?.kind !== 'word') return false;
+  const word = said.words[first.from] ?? '';
+  if (second) return second.kind === 'word' && email.subjects.has(word);
+  return isEveryday(said, first) && (stopWords.has(word) || isCommonWord(word) || isCommonWord(word.slice(0, -1)));
+}
 
 const WRITTEN = /[\w.+'-]+@[a-z\d-]+(\.[a-z\d-]+)+/gi;
 const ADDRESS = /^[\w+'-]+(\.[\w+'-]+)*@([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z]{2,}$/;
@@ -25,22 +148,18 @@ const MAY_GO_ON = /\.(co|ac)$/;
 const MAX_SIGNS = 4;
 
 /** An address that the recogniser wrote out whole, unless words before it may be its start. */
-function writtenAddress(said: Said): (Span & { value: string }) | undefined {
+function writtenAddress(said: Said): Reading | undefined {
   for (const { 0: written, index } of said.text.matchAll(WRITTEN)) {
     const from = said.tokens.findIndex(({ to }) => to > index);
     const to = said.tokens.findLastIndex((token) => token.from < index + written.length) + 1;
     const value = written.toLowerCase();
     if (said.words.slice(from, to).includes(';') || !ADDRESS.test(value)) continue;
     const before = partsOf(without(said, { from, to: said.words.length }));
-    const { stopWords } = said.language.dictation;
     const previous = before.findLast((part) => part.to <= from && part.kind !== 'pause');
-    const stands =
-      !previous ||
-      previous.kind === 'end' ||
-      previous.text === '@' ||
-      (previous.kind === 'word' && (stopWords.has(said.words[previous.to - 1] ?? '') || previous.to < from));
+    const apart = previous?.kind === 'word' && (isStopWordAt(said, previous.to - 1) || previous.to < from);
+    const stands = !previous || previous.kind === 'end' || previous.text === '@' || apart;
     const goesOn = symbolAt(said, to)?.text === '.' && isWord(said.words[to] ?? '');
-    return stands && !goesOn && !/^([a-z]-){2}/.test(value) ? { value, from, to } : undefined;
+    return stands && !goesOn && !/^([a-z]-){2}/.test(value) ? { value, span: { from, to } } : undefined;
   }
   return undefined;
 }
@@ -72,10 +191,7 @@ function spokenAddress(said: Said): Reading | undefined {
   const words = parts.filter(
     (part) => part.kind !== 'end' && part.kind !== 'pause' && (part.kind !== 'word' || isSpokenAt(said, part.from)),
   );
-  const grammar = words.some(
-    ({ kind, from, text }) =>
-      kind === 'word' && text.length > 1 && said.language.dictation.stopWords.has(said.words[from] ?? ''),
-  );
+  const grammar = words.some(({ kind, from, text }) => kind === 'word' && text.length > 1 && isStopWordAt(said, from));
   return words.length > 0 && !grammar ? { reason, span: spanOf(words), unfinished: true } : undefined;
 }
 
@@ -113,20 +229,17 @@ function withLastDomain(whole: Said, tries: Said[]): Reading | undefined {
 
 export function readEmail(whole: Said, { asked }: Setting): Reading | undefined {
   const { email, spelling } = whole.language.dictation;
-  const standsApart = ({ from, to }: Span) =>
-    !isAttached(whole, from) &&
-    (!isAttached(whole, to) || !isAttached(whole, to + 1)) &&
-    ![from - 1, to].some(
-      (at) =>
-        isWord(whole.words[at] ?? '') &&
-        /^[._@]$/.test(symbolAt(whole, at)?.text ?? '') &&
-        (at >= to || symbolAt(whole, at)?.text !== '@'),
-    );
+  const isSpoken = (at: number, symbols: RegExp) =>
+    isWord(whole.words[at] ?? '') && symbols.test(symbolAt(whole, at)?.text ?? '');
+  const isJoined = ({ from, to }: Span) =>
+    isAttached(whole, from) || (isAttached(whole, to) && isAttached(whole, to + 1));
+  const standsApart = (span: Span) =>
+    !isJoined(span) && !isSpoken(span.from - 1, /^[._]$/) && !isSpoken(span.to, /^[._@]$/);
   const leadIns = matchesOf(whole, email.leadIn).filter(standsApart);
   const asides = matchesOf(whole, email.asides).filter(({ from }) => !isAttached(whole, from));
   // A remark may come in the middle of an address, so it reads as a pause.
   const words = whole.words.map((word, at) => {
-    if (asides.some(({ from, to }) => at >= from && at < to)) return ',';
+    if (within(at, asides)) return ',';
     // The "no" of "no-reply@" is no correction.
     const inside = isAttached(whole, at + 1) && isAttached(whole, at + 2) && /^[._@-]$/.test(whole.words[at + 1] ?? '');
     return inside && matchesOf({ ...whole, words: [word] }, whole.language.grammar.correction).length > 0
@@ -134,13 +247,7 @@ export function readEmail(whole: Said, { asked }: Setting): Reading | undefined 
       : word;
   });
   const tries = lastAttempts(without({ ...whole, words }, ...leadIns));
-  const found = tries.flatMap((said): Reading[] => {
-    const written = writtenAddress(said);
-    const reading = written
-      ? { value: written.value, span: { from: written.from, to: written.to } }
-      : spokenAddress(said);
-    return reading ? [reading] : [];
-  });
+  const found = tries.flatMap((said) => writtenAddress(said) ?? spokenAddress(said) ?? []);
   const reading = withLastDomain(whole, tries) ?? found.findLast((one) => 'value' in one) ?? found.at(-1);
   if (!reading || (!asked && (!('value' in reading) || reading.unsure))) return undefined;
   const { span } = reading;

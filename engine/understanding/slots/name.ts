@@ -1,15 +1,213 @@
-import { isWord, type Span } from '../tokens.js';
-import { isSpokenAt, lastAttempts } from './dictated.js';
-import { type NameWords, nameAt } from './name-words.js';
-import { only, type Reading, type Said, type Setting, search, without } from './reading.js';
-import { joinSpelling, matchesOf, nearestWord, SPELLS } from './spelling.js';
+import type { Span } from '../language/words.js';
+import {
+  asWritten,
+  type Groups,
+  isAttached,
+  isLetter,
+  isWord,
+  matchesOf,
+  only,
+  search,
+  without,
+} from '../language/words.js';
+import type { Said } from '../said.js';
+import { isSpokenAt, isStopWordAt, lastAttempts } from '../said.js';
+import type { Reading, Setting } from './reading.js';
+import type { Piece } from './spelling.js';
+import { decomposed, joinSpelling, nearestWord, SPELLS } from './spelling.js';
 
-interface Found extends Pick<NameWords, 'parts' | 'span' | 'unsure'> {
+/** More than this is a sentence, and more than the second is worth a read-back. */
+const MAX_WORDS = 6;
+const USUAL_WORDS = 4;
+/** Letters this like a word may or may not be its spelling. */
+const MAY_SPELL = 0.3;
+/** More letters than this in one word may be two names with no break between them. */
+const USUAL_LETTERS = 9;
+
+interface NameWords {
+  parts: string[];
+  span: Span;
+  unsure: boolean;
+  /** Every word is an ordinary one, written as such: "very tired". */
+  ordinary: boolean;
+  /** Every word is in the dictionary, and the sentence goes straight on: "mark it down". */
+  runsOn: boolean;
+}
+
+const raise = (word: string): string => word.replace(/(^|['’-])\p{L}/gu, (start) => start.toUpperCase());
+
+/** Mixed case is the writer's own choice, and so are capitals for initials or a numeral. */
+export function capitalise(word: string): string {
+  const plain =
+    word === word.toLowerCase() || (word === word.toUpperCase() && !/^([^AEIOUY]{2}|I{2,3}|IV)$/.test(word));
+  return plain ? raise(word.toLowerCase()) : word;
+}
+
+/** Letters replace the word that they spell ("Dana Mar, M A R R"), or else add to the name. True if in doubt. */
+export function respell(parts: string[], letters: string, linked: boolean): boolean {
+  const bare = (text: string) => decomposed(text).replace(/[^\p{L}]/gu, '');
+  const [first = ''] = parts;
+  if (parts.length > 0 && bare(parts.join('')) === bare(letters) && (parts.length > 1 || !/['-]/.test(letters)))
+    return false;
+  const { at, score } = nearestWord(parts, letters);
+  if (parts.length > 1 && score < 1 && letters.length > first.length + 1 && bare(letters).startsWith(bare(first))) {
+    const rest = parts.slice(1);
+    const unsure = respell(rest, letters.slice(first.length), true);
+    parts.splice(1, parts.length, ...rest);
+    return unsure;
+  }
+  const halves = parts.findIndex(
+    (part) => part.includes('-') && !letters.includes('-') && nearestWord(part.split('-'), letters).score > score,
+  );
+  const word = raise(letters);
+  // "Marrington, M A R" spells only its start.
+  const nearest = bare(parts[at] ?? '');
+  if (nearest.startsWith(bare(letters)) && nearest.length > letters.length + 1 && halves < 0) return true;
+  if (halves >= 0) {
+    const pieces = parts[halves]?.split('-') ?? [];
+    parts[halves] = pieces.with(nearestWord(pieces, letters).at, word).join('-');
+  } else if (at < 0 || (score < SPELLS && !linked)) {
+    parts.push(word);
+    const overlong = letters.split('-').some(({ length }) => length > USUAL_LETTERS);
+    return score >= MAY_SPELL || overlong || !/[aeiouy]/i.test(letters);
+  } else if (nearest !== bare(letters) || /['-]/.test(letters)) parts[at] = word;
+  return score < SPELLS && halves < 0;
+}
+
+/** A capital in the middle of a sentence is the recogniser's word that this is a name. */
+function isCapitalised(said: Said, at: number): boolean {
+  return /^\p{Lu}.*\p{Ll}/u.test(asWritten(said, at)) && at > 0 && !/^[.?!]$/.test(said.words[at - 1] ?? '');
+}
+
+/** "Do", "An" and "Oh" are names too, at either end of one. */
+function isStopWordName(said: Said, at: number, first: boolean): boolean {
+  const { name, stopWords, isKnownWord } = said.language.dictation;
+  const [word = '', next = ''] = said.words.slice(at);
+  if (isLetter(word)) return next === '.' || (!first && asWritten(said, at) !== word && isCapitalised(said, at + 1));
+  if (!name.wordNames.has(word)) return false;
+  if (!first) return isWord(said.words[at - 1] ?? '') && (isCapitalised(said, at) || !isWord(next));
+  if (isCapitalised(said, at)) return true;
+  return /^\p{L}/u.test(next) && !stopWords.has(next) && !isKnownWord(next);
+}
+
+/** Whether the sentence goes straight on at a place, with something other than what follows a name. */
+function goesOn(said: Said, at: number): boolean {
+  const { name, digits } = said.language.dictation;
+  return isSpokenAt(said, at) && said.words[at] !== digits.and && !name.named.test(said.words.slice(at).join(' '));
+}
+
+/** A name as far as it has been read. */
+interface Gathered {
+  parts: string[];
+  /** Where its words stand, leaving out spelled ones and particles. */
+  places: number[];
+  to: number;
+  unsure: boolean;
+}
+
+function isOrdinary({ words, language }: Said, at: number): boolean {
+  const word = words[at] ?? '';
+  return language.dictation.isKnownWord(word) && !language.dictation.name.wordNames.has(word) && !isLetter(word);
+}
+
+/** Adds a word to a name, after `glue` if a hyphen or an apostrophe came first. False if the name has ended. */
+function addWord(said: Said, at: number, name: Gathered, glue: string): boolean {
+  const { words, tokens, text, language } = said;
+  const { spelling, stopWords } = language.dictation;
+  const { parts } = name;
+  const [word = '', written] = [words[at], asWritten(said, at)];
+  const contraction = tokens[at + 1]?.from === tokens[at]?.from;
+  if (!/^\p{L}/u.test(word) || contraction) return false;
+  if (glue) parts.push(`${parts.pop()}${glue}${capitalise(written)}`);
+  else if (at > 0 && language.dictation.name.particles.has(written) && isWord(words[at + 1] ?? '')) {
+    parts.push(text === text.toLowerCase() ? capitalise(written) : written);
+    return true;
+  } else {
+    const stop = stopWords.has(word) && !(isLetter(word) && spelling.marks.has(words[at + 1] ?? ''));
+    const capital = isCapitalised(said, at);
+    const afterCapital = name.places.some((earlier) => isCapitalised(said, earlier));
+    const paused = parts.length > 0 && !isWord(words[at - 1] ?? '');
+    if (stop && !isStopWordName(said, at, parts.length === 0)) return false;
+    if (isOrdinary(said, at) && !capital && (paused || afterCapital)) return false;
+    // A word may be a stray one if it lacks the others' capital, or follows a whole name after a comma.
+    const uneven = capital
+      ? name.places.some((one) => asWritten(said, one) === words[one])
+      : afterCapital && written === word;
+    const appended = parts.length > 1 && words[at - 1] === ',' && isWord(words[at - 3] ?? '') && word.length > 2;
+    name.unsure ||= (stop && !capital && !isLetter(word)) || uneven || appended;
+    parts.push(capitalise(written));
+  }
+  name.places.push(at);
+  return true;
+}
+
+/** Two letters ahead of a surname are initials, and no spelling. */
+function areInitials({ language }: Said, { text }: Piece, next: Piece | undefined): boolean {
+  const { stopWords, spelling } = language.dictation;
+  const surname = next?.spelled === false ? next.text : '';
+  return text.length === 2 && /^\p{L}{2}/u.test(surname) && !stopWords.has(surname) && !spelling.marks.has(surname);
+}
+
+function gather(said: Said, from: number): Gathered {
+  const { spelling } = said.language.dictation;
+  const links = matchesOf(said, spelling.link);
+  const pieces = joinSpelling(said, from, spelling.marks);
+  const name: Gathered = { parts: [], places: [], to: from, unsure: false };
+  const { parts } = name;
+  let [linked, glue] = [false, ''];
+  for (const [index, piece] of pieces.entries()) {
+    const { text, from: at, spelled } = piece;
+    const mark = text === '-' && isAttached(said, at) ? text : spelling.marks.get(text)?.trim();
+    if (!spelled && links.some((link) => at >= link.from && at < link.to)) linked = true;
+    else if (!spelled && mark !== undefined && parts.length > 0) glue = mark;
+    else if (spelled || !(/^[,.:-]$/.test(text) || said.language.common.hesitations.has(text))) {
+      if (!spelled) {
+        if (linked || !addWord(said, at, name, glue)) break;
+      } else if (!linked && areInitials(said, piece, pieces[index + 1])) parts.push(...text.toUpperCase());
+      else if (glue) parts.push(`${parts.pop()}${glue}${raise(text)}`);
+      else name.unsure = respell(parts, text, linked) || name.unsure;
+      [name.to, linked, glue] = [piece.to, false, ''];
+    }
+  }
+  // "Bond, James Bond" is one name.
+  if (parts.length > 2 && parts[0] === parts.at(-1)) parts.shift();
+  return name;
+}
+
+/** The name that starts at `from`, spelled or not, and how far its words bear it out. */
+export function nameAt(said: Said, from: number): NameWords | undefined {
+  const { words, language } = said;
+  const { isKnownWord, isCommonWord } = language.dictation;
+  const { parts, places, to, unsure } = gather(said, from);
+  const spelled = to > (places.at(-1) ?? -1) + 1;
+  const [lead = -1, second = 0] = places;
+  // At the start of a sentence a capital says nothing, but a rare word before a surname is a name.
+  const rareFirstName = places.length === 2 && !isCommonWord(words[lead] ?? '') && isCapitalised(said, second);
+  const doubts = places.filter(
+    (at) => isOrdinary(said, at) && !isCapitalised(said, at) && !(at === lead && rareFirstName),
+  );
+  if (parts.length === 0 || parts.length > MAX_WORDS || (doubts.length > 1 && places.length > 2)) return undefined;
+
+  const known = (at: number) => isKnownWord(words[at] ?? '') || isStopWordAt(said, at);
+  const trailing = !spelled && goesOn(said, to) && known(to - 1) && !isCapitalised(said, to - 1);
+  const allOrdinary = !spelled && places.every((at) => isOrdinary(said, at));
+  const onlyInitials = parts.every((part) => part.length === 1);
+  const mixed = doubts.length > 0 && !(spelled && places.length <= 2);
+  return {
+    parts,
+    span: { from, to },
+    unsure: unsure || trailing || allOrdinary || onlyInitials || mixed || parts.length > USUAL_WORDS,
+    ordinary: allOrdinary && doubts.length === places.length,
+    runsOn: trailing && places.every(known),
+  };
+}
+
+interface FoundName extends Pick<NameWords, 'parts' | 'span' | 'unsure'> {
   also: Span[];
 }
 
-export const NAME_PARTS = ['first', 'middle', 'last'] as const;
-export type NamePart = (typeof NAME_PARTS)[number];
+const NAME_PARTS = ['first', 'middle', 'last'] as const;
+type NamePart = (typeof NAME_PARTS)[number];
 
 /** The name at or after a place. A "not" ahead of it is passed over, and left for the accounting to find. */
 function nameFrom(said: Said, from: number, within = said.words.length): NameWords | undefined {
@@ -25,9 +223,9 @@ function nameFrom(said: Said, from: number, within = said.words.length): NameWor
 }
 
 /** "Last name Lee, first name Kim", "Kim is my first name" or "Kim, surname Lee", by part. */
-export function labelledParts(said: Said): Map<NamePart, Found> {
+export function labelledParts(said: Said): Map<NamePart, FoundName> {
   const labels = search(said.words, said.language.dictation.name.part);
-  const parts = new Map<NamePart, Found>();
+  const parts = new Map<NamePart, FoundName>();
   const starts = [0, ...labels.map(({ span }) => span.to)];
   if (labels.length === 0) return parts;
   const [lead, ...after] = starts.map((from, index) => {
@@ -45,11 +243,12 @@ export function labelledParts(said: Said): Map<NamePart, Found> {
   return parts;
 }
 
-function labelledName(said: Said): Found | undefined {
+function labelledName(said: Said): FoundName | undefined {
   const parts = labelledParts(said);
   const [first, ...rest] = NAME_PARTS.flatMap((part) => parts.get(part) ?? []);
   if (!first) return undefined;
   const all = [first, ...rest];
+  const spills = rest.length > 0 && first.also.length === 0 && first.parts.length > 1;
   const unanswered =
     search(said.words, said.language.dictation.name.part).length > all.filter(({ also }) => also.length > 0).length;
   return {
@@ -57,26 +256,20 @@ function labelledName(said: Said): Found | undefined {
     parts: [...new Set(all.flatMap((one) => one.parts))],
     span: first.span,
     also: [...rest.map(({ span }) => span), ...all.flatMap(({ also }) => also)],
-    unsure:
-      unanswered ||
-      all.some(({ unsure }) => unsure) ||
-      (rest.length > 0 && first.also.length === 0 && first.parts.length > 1),
+    unsure: unanswered || spills || all.some(({ unsure }) => unsure),
   };
 }
 
 /** The name after a cue or, if one was asked for, at the start. One that leaves no doubt comes first. */
-function plainName(said: Said, asked: boolean): Found | undefined {
+function plainName(said: Said, asked: boolean): FoundName | undefined {
   const { naming, answering } = said.language.dictation.name;
-  const bare = { groups: {} as Record<string, string | undefined>, span: { from: 0, to: 0 } };
+  const bare = { groups: {} as Groups, span: { from: 0, to: 0 } };
   const cues = [...search(said.words, naming).reverse(), ...(asked ? [bare, ...search(said.words, answering)] : [])];
   const found = cues.flatMap((cue) => {
     const name = nameFrom(said, cue.span.to);
     // "I am tired" names nobody, but "my name is River" does, and "River" alone may.
-    const alone =
-      cue === bare &&
-      name &&
-      name.span.to - name.span.from === name.parts.length &&
-      !said.words.slice(0, name.span.from).includes(';');
+    const opens = name && cue === bare && !said.words.slice(0, name.span.from).includes(';');
+    const alone = opens && name.span.to - name.span.from === name.parts.length;
     const mayBeOrdinary = cue.groups.certain !== undefined || (alone && name.parts.length <= 2);
     return name && !name.runsOn && (mayBeOrdinary || !name.ordinary) ? { ...name, also: [cue.span] } : [];
   });
@@ -84,7 +277,7 @@ function plainName(said: Said, asked: boolean): Found | undefined {
 }
 
 /** A name that nobody asked for, after a cue that may lead to anything. It must be a full one, with no everyday word. */
-function offeredName(said: Said): Found | undefined {
+function offeredName(said: Said): FoundName | undefined {
   const { name, isKnownWord } = said.language.dictation;
   const isName = (word: string) => !name.staffTitles.has(word) && (!isKnownWord(word) || name.wordNames.has(word));
   return search(said.words, name.offering).flatMap(({ span: cue }) => {
@@ -95,7 +288,7 @@ function offeredName(said: Said): Found | undefined {
 }
 
 /** "Dana Marr, sorry, Barr": one word replaces the part that it is said to be or sounds like, or else the last. */
-function mended(said: Said, before: string[], { parts, span }: Found): string[] {
+function mended(said: Said, before: string[], { parts, span }: FoundName): string[] {
   const [word, second] = parts;
   if (!word || second || before.length < 2) return parts;
   const { at, score } = nearestWord(before, word);
@@ -122,17 +315,15 @@ export function withHints(said: Said, name: string): string {
           .replace(/\S+/g, (word) => word.charAt(0).toUpperCase() + word.slice(1));
       const lower = text.toLowerCase();
       if (hyphen) return text.includes('-') ? text : edit(' ', '-');
-      if (apostrophe)
-        return /['’]/.test(text)
-          ? text
-          : text.replace(
-              /\b([OD]) ?(\p{L})(?=\S+$)/u,
-              (_all, head: string, next: string) => `${head}'${next.toUpperCase()}`,
-            );
+      const apart = (_all: string, head: string, next: string) => `${head}'${next.toUpperCase()}`;
+      if (apostrophe) return /['’]/.test(text) ? text : text.replace(/\b([OD]) ?(\p{L})(?=\S+$)/u, apart);
       if (dropped) return edit(`(?<=\\S)${letter}`, '');
       if (single) return edit(letter + letter, letter);
       if (double) return lower.includes(letter + letter) ? text : edit(`(?<=\\S)${letter}`, letter + letter);
-      const alike = spelledAlike.get(letter)?.find((written) => lower.includes(written));
+      const alike = spelledAlike
+        .get(letter)
+        ?.split(' ')
+        .find((written) => lower.includes(written));
       if (alike) return lower.includes(letter) ? text : edit(alike, letter);
       // A silent letter goes at the end of the word that the remark follows.
       return lower.endsWith(letter) || (lower.includes(letter) && text.includes(' ')) ? text : text + letter;

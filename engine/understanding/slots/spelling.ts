@@ -1,7 +1,6 @@
+import { closeness, likeness, soundOf } from '../language/sound-alike.js';
+import { asWritten, isLetter, isWord, matchesOf, type Span, without } from '../language/words.js';
 import type { Said } from '../said.js';
-import { closeness, likeness, soundOf } from '../sound-alike.js';
-import { isWord, type Span } from '../tokens.js';
-import { search, without } from './reading.js';
 
 /** Fewer than this in a row are initials or ordinary words: "Mike Lima" is a name. */
 const LEAST_SPELLED = 3;
@@ -10,7 +9,7 @@ const MOST_SPELLED = 64;
 /** Enough for the longest link to an example, and the example. */
 const EXAMPLE_WORDS = 7;
 
-export interface Letters {
+interface Letters {
   /** Lower case, unless announced as capitals. */
   letters: string;
   to: number;
@@ -19,18 +18,6 @@ export interface Letters {
   /** The example begins with another letter. */
   doubtful?: boolean;
 }
-
-export const isLetter = (word: string | undefined): boolean => /^[a-z]$/.test(word ?? '');
-
-/** A word as the recogniser wrote it. Empty if another reader has taken it. */
-export const asWritten = ({ text, tokens, words }: Said, at: number): string =>
-  words[at] === undefined || words[at] === ';' ? '' : text.slice(tokens[at]?.from, tokens[at]?.to);
-
-export const matchesOf = ({ words }: Said, pattern: RegExp): Span[] => search(words, pattern).map(({ span }) => span);
-
-/** Whether a word follows the one before it with no space between. */
-export const isAttached = ({ tokens }: Said, at: number): boolean =>
-  tokens[at] !== undefined && tokens[at].from === tokens[at - 1]?.to;
 
 function bareLetterAt({ words, language }: Said, at: number): Letters | undefined {
   const { alphabet, letterNames } = language.dictation.spelling;
@@ -80,12 +67,7 @@ export interface Piece extends Span {
 }
 
 /** The word that is spelled from `from` on. `marks` are the spoken marks that it may hold. */
-function spelledAt(
-  said: Said,
-  from: number,
-  marks: ReadonlyMap<string, string>,
-  letters: (Letters | undefined)[],
-): Piece | undefined {
+function spelledAt(said: Said, from: number, marks: ReadonlyMap<string, string>, letters: (Letters | undefined)[]) {
   const { words } = said;
   let [text, to, explicit] = ['', from, false];
   let joiner: string | undefined;
@@ -121,28 +103,23 @@ export function joinSpelling(said: Said, from = 0, marks: ReadonlyMap<string, st
   // A run that proves to be no spelling is tried again from each of its words.
   const letters = said.words.map((_word, at) => (at < from ? undefined : lettersAt(spellable, at)));
   for (let at = from; at < said.words.length; ) {
-    const piece = spelledAt(spellable, at, marks, letters) ?? {
-      text: said.words[at] ?? '',
-      spelled: false,
-      from: at,
-      to: at + 1,
-    };
+    const word: Piece = { text: said.words[at] ?? '', spelled: false, from: at, to: at + 1 };
+    const piece = spelledAt(spellable, at, marks, letters) ?? word;
     pieces.push(piece);
     at = piece.to;
   }
   return pieces;
 }
 
+/** In lower case, with each accent apart from its letter. */
+export const decomposed = (text: string): string => text.toLowerCase().normalize('NFKD');
+
 /** At or above this, letters are taken to spell a word that was just said. */
 export const SPELLS = 0.45;
 
 /** The word that some letters most likely spell, and how likely, from 0 to 1. */
 export function nearestWord(words: string[], letters: string): { at: number; score: number } {
-  const plain = (text: string) =>
-    text
-      .toLowerCase()
-      .normalize('NFKD')
-      .replace(/[^\p{L}\d]/gu, '');
+  const plain = (text: string) => decomposed(text).replace(/[^\p{L}\d]/gu, '');
   const spelled = plain(letters);
   const scores = words
     .map(plain)

@@ -1,5 +1,5 @@
 import { listenAt } from '../../../engine/analysis/listen-at.js';
-import { isFiller } from '../../../engine/languages/english/understanding/common-words.js';
+import { isFiller } from '../../../engine/languages/english/understanding/words.js';
 import type { ChooseState } from '../../../engine/plan/plan.js';
 import { wordsOf } from '../../../engine/understanding/said.js';
 import { groupBy } from '../../debugger/timeline.js';

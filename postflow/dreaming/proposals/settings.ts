@@ -1,6 +1,6 @@
 import { listenAt } from '../../../engine/analysis/listen-at.js';
 import type { ChooseState, CollectState, Thresholds } from '../../../engine/plan/plan.js';
-import { DEFAULT_THRESHOLDS } from '../../../engine/understanding/similarity.js';
+import { DEFAULT_THRESHOLDS } from '../../../engine/understanding/menu.js';
 import { costOf } from '../costs.js';
 import { placeOf } from '../places.js';
 import type { FlowSource } from '../source.js';

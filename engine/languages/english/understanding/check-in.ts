@@ -1,4 +1,4 @@
-import { anyOf, anyWord, either } from './patterns.js';
+import { anyOf, anyWord, either } from './words.js';
 
 const A_WHILE =
   '(?:an?|1|2|a few|a couple(?: of)?|half a|1 more|another) (?:quick |little )?(?:moment|minute|min|sec|2th|second|tick|mo|jiffy)s?';

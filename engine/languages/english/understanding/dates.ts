@@ -1,16 +1,66 @@
-import type { Said } from '../../../understanding/said.js';
-import type { DateParts } from '../../../understanding/slots/date-parts.js';
-import { search } from '../../../understanding/slots/reading.js';
-import type { Span } from '../../../understanding/tokens.js';
-import { namedDates, numericDate } from './calendar-dates.js';
-import { MONTH, monthOf, TOMORROW, WEEKDAY, weekdayNamed } from './calendar-words.js';
-import { HOLIDAYS } from './holidays.js';
-import { mendDate } from './misheard-dates.js';
-import { DURATION_UNIT, GROUP, PART_OF_DAY, PEOPLE } from './nouns.js';
+import type { DateParts } from '../../../understanding/language/date-parts.js';
+import type { Span } from '../../../understanding/language/words.js';
+import { cover, type Groups, search, type Words, within } from '../../../understanding/language/words.js';
+import { mendDate, namedDates, numericDate } from './calendar-dates.js';
 import { CORRECTION } from './objections.js';
-import { anyOf, either } from './patterns.js';
+import {
+  anyOf,
+  DURATION_UNIT,
+  either,
+  GROUP,
+  MONTH,
+  monthOf,
+  PART_OF_DAY,
+  PEOPLE,
+  TOMORROW,
+  WEEKDAY,
+  weekdayNamed,
+} from './words.js';
 
-type Groups = Record<string, string | undefined>;
+type Holiday = Omit<DateParts, 'span'>;
+
+const [SUNDAY, MONDAY, THURSDAY] = [0, 1, 4];
+const on = (month: number, day: number): Holiday => ({ month, day });
+const nthOf = (count: number, weekday: number, month: number): Holiday => ({ month, nth: count, weekday });
+const fromEaster = (days: number): Holiday => ({ easter: true, shift: { days } });
+/** Its day differs from country to country. */
+const regional = (holiday: Holiday): Holiday => ({ ...holiday, holiday: 'american' });
+
+/** Days that have a name, longest name first. Those of other calendars are left out, since they must be looked up. */
+const HOLIDAYS: [name: string, date: Holiday][] = [
+  ['(?:christmas|xmas) eve', on(12, 24)],
+  ['(?:christmas|xmas)(?: day)?', on(12, 25)],
+  ['boxing day', on(12, 26)],
+  ['new years? eve', on(12, 31)],
+  ['new years? day', on(1, 1)],
+  ['new years?', { ...on(1, 1), unsure: true }],
+  ['(?:(?:saint|st(?: \\.)?) )?valentines?(?: day)?', on(2, 14)],
+  ['(?:saint|st(?: \\.)?) (?:patrick|paddy)s?(?: day)?', on(3, 17)],
+  ['april fools?(?: day)?', on(4, 1)],
+  ['juneteenth', on(6, 19)],
+  ['canada day', on(7, 1)],
+  ['halloween', on(10, 31)],
+  ['(?:veterans?|remembrance) day', on(11, 11)],
+  ['good friday', fromEaster(-2)],
+  ['(?:easter|holy) saturday', fromEaster(-1)],
+  ['maundy thursday', fromEaster(-3)],
+  ['easter monday', fromEaster(1)],
+  ['easter(?: sunday| day)?', fromEaster(0)],
+  ['palm sunday', fromEaster(-7)],
+  ['ash wednesday', fromEaster(-46)],
+  ['(?:martin luther king|mlk)(?: junior| jr)? day', nthOf(3, MONDAY, 1)],
+  ['presidents? day', nthOf(3, MONDAY, 2)],
+  ['memorial day', nthOf(-1, MONDAY, 5)],
+  ['columbus day', nthOf(2, MONDAY, 10)],
+  ['black friday', { ...nthOf(4, THURSDAY, 11), shift: { days: 1 } }],
+  ['cyber monday', { ...nthOf(4, THURSDAY, 11), shift: { days: 4 } }],
+  ['independence day', regional(on(7, 4))],
+  ['mothers? day', regional(nthOf(2, SUNDAY, 5))],
+  ['fathers? day', regional(nthOf(3, SUNDAY, 6))],
+  ['labou?r day', regional(nthOf(1, MONDAY, 9))],
+  ['thanksgiving(?: day)?', regional(nthOf(4, THURSDAY, 11))],
+];
+
 type Parts = Omit<DateParts, 'span'>;
 
 const WHICH = '(?:this coming|this past|this|next|last|coming|upcoming|following|previous|past|current)';
@@ -112,7 +162,6 @@ const LONE_YEAR = anyOf(String.raw`(?<=; (?:, )?(?:(?:${CORRECTION}|it is)(?: ,)
 const JOINING = new RegExp(`^${either('[,.-]|on|of|the|in|for|that is|which is', PART_OF_DAY)}$`);
 const MAX_NUMERIC_DATES = 3;
 
-const cover = (a: Span, b: Span): Span => ({ from: Math.min(a.from, b.from), to: Math.max(a.to, b.to) });
 const inOrder = (dates: DateParts[]): DateParts[] => dates.toSorted((a, b) => a.span.from - b.span.from);
 
 function adjacent(words: string[], a: Span, b: Span): boolean {
@@ -202,10 +251,8 @@ function shifted(words: string[], date: DateParts, offsets: { groups: Groups; sp
 }
 
 /** Every date in an answer, in the order said. Bare numbers count only if a date was `asked` for. */
-export function findDates(
-  { words }: Said,
-  { asked, monthFirst }: { asked: boolean; monthFirst: boolean },
-): DateParts[] {
+export function findDates({ words }: Words, how: { asked: boolean; monthFirst: boolean }): DateParts[] {
+  const { asked, monthFirst } = how;
   const rest = asked ? mendDate(words) : [...words];
   const mended = rest.flatMap((word, at) => (word === words[at] ? [] : at));
   const claim = <Found extends { span: Span }>(found: Found[]): Found[] => {
@@ -224,18 +271,13 @@ export function findDates(
   for (const { span } of search(rest, NO_DATES)) rest.fill('#', span.from, span.to);
   dates.push(...claim(namedDates(rest).filter(({ day }) => asked || day !== undefined)));
   if (asked) {
-    const numbers = read(LONE_YEAR, () => ({})).map(({ span }) => ({
-      year: words.slice(span.from, span.to).join(''),
-      span,
-    }));
-    dates.push(
-      ...numbers,
-      ...claim(search(rest, LONE_DAY)).map(({ span }) => ({ day: Number(words[span.from]), span })),
-    );
+    const digitsAt = ({ from, to }: Span) => words.slice(from, to).join('');
+    for (const { span } of claim(search(rest, LONE_YEAR))) dates.push({ year: digitsAt(span), span });
+    for (const { span } of claim(search(rest, LONE_DAY))) dates.push({ day: Number(words[span.from]), span });
   }
   const written = search(rest, WRITTEN).map(({ span }) => span);
   for (let count = 0; count < MAX_NUMERIC_DATES; count++) {
-    const open = rest.map((word, at) => (asked || written.some(({ from, to }) => from <= at && at < to) ? word : ';'));
+    const open = rest.map((word, at) => (asked || within(at, written) ? word : ';'));
     const date = numericDate(open, monthFirst);
     if (!date) break;
     claim([date]);

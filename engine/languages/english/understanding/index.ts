@@ -1,21 +1,21 @@
-import type { Language } from '../../../understanding/language/language.js';
 import { isCheckIn, isSkip } from './check-in.js';
-import { ARTICLES, COURTESIES, FUNCTION_WORDS, HESITATIONS, isFiller } from './common-words.js';
-import { expand, PIECES } from './contractions.js';
 import { findDates } from './dates.js';
 import { dictation } from './dictation.js';
 import { grammar } from './grammar.js';
 import { menus } from './menus.js';
-import { DIGIT_HOMOPHONES, withNumerals } from './number-words.js';
+import { DIGIT_HOMOPHONES, withNumerals } from './numbers.js';
 import { findQuantities, unitAsked } from './quantities.js';
 import { reasons, replies } from './replies.js';
 import { asksAmount, wantsHeads } from './subjects.js';
 import { findTimes } from './times.js';
 import { urgent } from './urgent.js';
 import { when } from './when.js';
+import { ARTICLES, COURTESIES, expand, FUNCTION_WORDS, HESITATIONS, isFiller, PIECES } from './words.js';
 import { answers } from './yes-no.js';
 
-export const english: Language = {
+/** Every word, grammar rule and reply of one language.  The matcher knows none. */
+export const english = {
+  /** Finds each word, number and mark of a text. */
   pieces: PIECES,
   expand,
   withNumerals,
@@ -29,6 +29,7 @@ export const english: Language = {
   },
   isCheckIn,
   dictation,
+  /** The caller declines to give an optional value. Takes the same. */
   isSkip,
   grammar,
   replies,
@@ -36,6 +37,7 @@ export const english: Language = {
   findDates,
   findTimes,
   findQuantities,
+  /** The unit of time that a question asks for, in minutes. `any` for "how long?". */
   unitAsked,
   wantsHeads,
   asksAmount,

@@ -1,5 +1,4 @@
-import type { NameWords } from '../../../understanding/language/dictation.js';
-import { wordSet } from '../../../understanding/tokens.js';
+import { wordMap, wordSet } from '../../../understanding/language/words.js';
 
 const PART =
   '(?:(?<first>(?:1th|given|christian) name|forename)|(?<middle>middle (?:name|initial))|(?<last>(?<!1th and )(?:last|family|2th) name|surname|(?<=1th name .{1,40})last))';
@@ -9,39 +8,36 @@ const RELATIVE =
 const ROLE =
   '(?:patient|guest|customer|client|caller|passenger|driver|student|child|member|tenant|owner|contact|recipient|(?:account|card|policy) ?holder)';
 
-export const name: NameWords = {
+export const name = {
+  /** Says that a name follows. With the group `certain`, nothing else could. */
   naming:
     /\b(?:(?<certain>(?:(?:my|the|his|her|their) )?(?:full |1th and last )?name(?:s| is| was| would be| will be| :))|this is|under(?! the name)|(?:(?:you can|you may|they|people|friends|everyone|everybody|just) )?(?:calls? )+(?:me|be)|(?:i am|is) (?:called|named|known as)|(?:people|they) know me as|go(?:es)? by(?: the name(?: of)?)?|(?:(?:put|book) (?:it|that|me) )?(?:down )?(?:under|in|use|with|by|for) the name(?: of)?|you are (?:speaking|talking) (?:to|with)|(?:put|book) (?:it|that|me) (?:down )?(?:under|as)|^name)(?= |$)/g,
+  /** A name may follow, if one was asked for. */
   answering: new RegExp(
     String.raw`\b(?:(?:(?:it|this|that) is |its )?(?:for )?(?:(?:just )?(?<=(?:is|its|for|just) )(?:me|myself)|(?:my|our) (?:little |older |younger )?${RELATIVE}(?: is)?)|(?:the )?${ROLE} (?:is|will be|would be)|s?he is|i am|it is|its|it was|(?:that|it) (?:would|will|should) be|(?:is|be) for(?: my [a-z]+)?|for|i said|try|use|put(?: down)?)\b`,
     'g',
   ),
+  /** A full name may follow, though none was asked for: "Friday for Dana Marr". */
   offering: new RegExp(String.raw`\b(?:for(?: (?:my|our) ${RELATIVE})?|(?:the )?${ROLE} is|i am)\b`, 'g'),
+  /** Titles of the people whom callers ask to see. */
   staffTitles: wordSet('doctor dr nurse professor'),
+  /** May follow a name directly: "is my name", "speaking". */
   named: /^(?:is (?:my|the) (?:full )?name|speaking|here|calling|thank you|thanks)\b/,
+  /** Says which part of a name is given, by the groups `first`, `middle` and `last`. */
   part: new RegExp(
     String.raw`\b(?:(?:is )?(?:my|the|his|her) )?${PART}(?: (?:is|was|would be|should be|of|:))?(?= |$)`,
     'g',
   ),
+  /** Phrases that go with a name and say nothing else. */
   asides: new RegExp(
     String.raw`\b(?:good (?:morning|afternoon|evening)|(?:(?:my|our|the) )?(?:${RELATIVE}|${ROLE})(?= name is)|(?:(?:i|we) (?:have|made|had)(?: got)?|there is) an? ${BOOKING}(?: booked| reserved)?|(?:an?|my|our|the) ${BOOKING}(?: is| was| should be| will be)?(?: booked)?(?= (?:is|under|for|in)\b)|(?:it )?(?:should|would|will) be(?= under)|(?:all )?1 word|2 words)\b`,
     'g',
   ),
+  /** A remark on spelling: the group `hyphen` or `apostrophe`, or `letter` with `double`, `single` or `without`. */
   hint: /\b(?<hyphen>hyphenated|with a (?:hyphen|dash))\b|\b(?<apostrophe>with an apostrophe)\b|\b(?:(?:spelled |spelt )?(?:with )?(?:(?<without>without(?: an?| the)?|no)|(?<double>2|(?:a )?double)|(?<=with )(?:an?|(?<single>1))) (?<letter>[a-z])(?:s| s)?)(?: (?:at|on) the end)?(?= [,.;!]| please| thank| and | not |$)/g,
-  spelledAlike: new Map(
-    Object.entries({
-      k: ['c'],
-      c: ['k', 's'],
-      y: ['ie', 'i'],
-      i: ['y'],
-      z: ['s'],
-      s: ['z', 'c'],
-      j: ['g'],
-      g: ['j'],
-      v: ['ph'],
-      f: ['ph'],
-    }),
-  ),
+  /** For "with a K": what may have been written in its place. */
+  spelledAlike: wordMap('k: c, c: k s, y: ie i, i: y, z: s, s: z c, j: g, g: j, v|f: ph'),
+  /** Everyday words and stop words that are also common names. */
   wordNames: wordSet(`
     mark bill will art guy drew grant miles nick frank ray pat jack bob don chuck cliff gene chase rich rod wade peter
     rob dean earl glen hunter lance mason victor max sandy rusty buck bud clay colt cord dale duke forest gale hank

@@ -1,16 +1,72 @@
-import type { Said } from '../../../understanding/said.js';
-import type { Quantity } from '../../../understanding/slots/number.js';
-import { search, whole } from '../../../understanding/slots/reading.js';
-import { isWord } from '../../../understanding/tokens.js';
-import { isFiller } from './common-words.js';
-import { currenciesOfMinorUnit, currencyAt, isMinorUnit } from './currencies.js';
-import { type Figure, figureAt, withMarksAsWords } from './figures.js';
-import { DURATION_UNIT, GROUP, PEOPLE } from './nouns.js';
-import { DIGIT_HOMOPHONES, isNumeral } from './number-words.js';
-import { anyOf } from './patterns.js';
+import type { Quantity } from '../../../understanding/language/findings.js';
+import {
+  isNumeral,
+  isWord,
+  matchesOf,
+  phraseAt,
+  search,
+  type Words,
+  whole,
+} from '../../../understanding/language/words.js';
+import type { Figure } from './numbers.js';
+import { DIGIT_HOMOPHONES, figureAt, withMarksAsWords } from './numbers.js';
 import { subjectOf } from './subjects.js';
+import { anyOf, GROUP, isFiller, PEOPLE, UNIT } from './words.js';
 
-const UNIT = new RegExp(`^${DURATION_UNIT}$`);
+const DOLLARS = 'USD CAD AUD NZD SGD HKD JMD TTD BSD BBD BZD FJD NAD TWD XCD';
+const PESOS = 'MXN PHP ARS CLP COP DOP UYU';
+const POUNDS = 'GBP EGP GIP';
+
+/** Each name, and the currencies that go by it. */
+const NAMES = Object.entries({
+  '(?:us|u s|u \\. s \\.|american) dollars?|usd': 'USD',
+  'canadian(?: dollars?)?|cad': 'CAD',
+  '(?:australian|aussie)(?: dollars?)?|aud': 'AUD',
+  'new zealand dollars?|nzd': 'NZD',
+  'dollars?|bucks?': DOLLARS,
+  '\\$': `${DOLLARS} ${PESOS}`,
+  '(?:british )?pounds?(?: sterling)?|quid|sterling|gbp|£': POUNDS,
+  'euros?|eur|€': 'EUR',
+  '(?:mexican )?pesos?|mxn': PESOS,
+  'rupees?|inr|₹': 'INR PKR LKR NPR',
+  'yen|jpy': 'JPY',
+  'yuan|renminbi|rmb|cny': 'CNY',
+  '¥': 'JPY CNY',
+  '(?:swiss )?francs?|chf': 'CHF XAF XOF',
+  'kron(?:a|e|er|or)': 'SEK NOK DKK ISK',
+  'rand|zar': 'ZAR',
+  naira: 'NGN',
+  'shillings?': 'KES UGX TZS',
+  'dirhams?': 'AED MAD',
+  'shekels?': 'ILS',
+  'ro?ubles?': 'RUB',
+  'reais|brl': 'BRL',
+  'bitcoins?': 'BTC',
+}).map(([name, codes]) => ({ pattern: new RegExp(`^${anyOf(name).source}`), currencies: codes.split(' ') }));
+
+const BEFORE_AMOUNT = /^(?:[$£€¥₹]|usd|cad|aud|nzd|gbp|eur|inr|jpy|chf|mxn)$/;
+const LONGEST_NAME = 5;
+
+/** Cents belong to many currencies, and pence to one family. */
+const currenciesOfMinorUnit = (word = ''): string[] | undefined =>
+  /^(?:pence|p)$/.test(word) ? POUNDS.split(' ') : undefined;
+
+const isMinorUnit = (word = ''): boolean => /^(?:cents?|pence|pennies|penny|p|paise|centavos?|¢)$/.test(word);
+
+/** The currency that is named at `at`. Only signs and codes may stand `before` an amount. */
+function currencyAt(words: string[], at: number, before = false) {
+  const word = words[at] ?? '';
+  if (before ? !BEFORE_AMOUNT.test(word) : /^\d*$/.test(word)) return undefined;
+  const line = words.slice(at, at + LONGEST_NAME).join(' ');
+  // In "$5 $6" the second sign belongs to the second amount.
+  if (!before && /^[$£€¥₹] \d/.test(line)) return undefined;
+  for (const { pattern, currencies } of NAMES) {
+    const name = pattern.exec(line)?.[0];
+    if (name) return { currencies, next: at + name.split(' ').length };
+  }
+  return undefined;
+}
+
 const HOUR = 60;
 const DAY = 24 * HOUR;
 const YEAR = 365 * DAY;
@@ -73,7 +129,7 @@ function minorPart(words: string[], at: number): Figure | undefined {
   return { value: Number(digits) / 100, next: end, unsure: digits.length === 1 && !padded };
 }
 
-function quantityAt(said: Said, words: string[], from: number): Quantity | undefined {
+function quantityAt(said: Words, words: string[], from: number): Quantity | undefined {
   const signed = (at: number) => Number(/^(minus|negative)$/.test(words[at] ?? ''));
   const symbol = currencyAt(words, from + signed(from), true);
   const start = symbol ? symbol.next + signed(symbol.next) : from + signed(from);
@@ -125,12 +181,8 @@ function withCompany(found: Quantity[], words: string[]): Quantity[] {
   if (!first || first.money || first.minutes) return found;
   const { from, to } = first.span;
   const between = words.slice(to, second?.span.from).join(' ');
-  if (
-    found.length === 2 &&
-    second &&
-    /^(?:,|and|plus|with|)$/.test(between) &&
-    new RegExp(`^${CHILD}$`).test(words[second.span.to] ?? '')
-  )
+  const joined = found.length === 2 && /^(?:,|and|plus|with|)$/.test(between);
+  if (joined && second && new RegExp(`^${CHILD}$`).test(words[second.span.to] ?? ''))
     return [{ ...first, value: first.value + second.value, unsure: true, span: { from, to: second.span.to + 1 } }];
   const oneMore =
     WITH_SPEAKER.test(words.slice(0, from).join(' ')) ||
@@ -142,35 +194,21 @@ function withCompany(found: Quantity[], words: string[]): Quantity[] {
 /** "A hundred plus fifty" and "three days plus one" are sums, which are read back. */
 function summed(found: Quantity[], words: string[]): Quantity[] | undefined {
   const [first, second, third] = found;
-  if (
-    !first ||
-    !second ||
-    third ||
-    !/^(?:plus|\+)(?: another)?$/.test(words.slice(first.span.to, second.span.from).join(' '))
-  )
-    return undefined;
+  if (!first || !second || third) return undefined;
+  if (!/^(?:plus|\+)(?: another)?$/.test(words.slice(first.span.to, second.span.from).join(' '))) return undefined;
   const alike = (second.minutes ?? first.minutes) === first.minutes && (first.money || !second.money || !first.heads);
   const bare = !/^[a-z]/.test(words[second.span.to] ?? '') || isFiller(words[second.span.to] ?? '');
   if (!alike || !bare || first.split || second.split) return undefined;
   const span = { from: first.span.from, to: second.span.to };
-  const currencies = first.currencies ?? second.currencies;
-  return [
-    { ...first, value: first.value + second.value, money: first.money || second.money, currencies, unsure: true, span },
-  ];
+  const [money, currencies] = [first.money || second.money, first.currencies ?? second.currencies];
+  return [{ ...first, value: first.value + second.value, money, currencies, unsure: true, span }];
 }
 
-function inWords(said: Said): Quantity[] {
+function inWords(said: Words): Quantity[] {
   for (const [pattern, value, unsure] of IDIOMS) {
-    const span = search(said.words, pattern)[0]?.span;
-    if (span)
-      return [
-        {
-          value,
-          span,
-          unsure,
-          heads: SPEAKERS.test(said.words.slice(span.from, span.to).join(' ')) ? 'people' : undefined,
-        },
-      ];
+    const [span] = matchesOf(said, pattern);
+    if (!span) continue;
+    return [{ value, span, unsure, heads: SPEAKERS.test(phraseAt(said.words, span)) ? 'people' : undefined }];
   }
   // The whole answer counts, with what others have taken: "for tomorrow" is not four.
   const [word = '', ...others] = said.tokens
@@ -182,7 +220,7 @@ function inWords(said: Said): Quantity[] {
 }
 
 /** Every number in an answer, with its sign, scale and unit, in the order said. */
-export function findQuantities(said: Said, { apart } = { apart: false }): Quantity[] {
+export function findQuantities(said: Words, { apart } = { apart: false }): Quantity[] {
   const words = withMarksAsWords(said);
   for (const { span } of search(words, PRONOUN))
     if (!/\d/.test(said.text.charAt(said.tokens[span.from]?.from ?? 0))) words[span.from] = ';';

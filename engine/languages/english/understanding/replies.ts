@@ -1,6 +1,5 @@
 import { MONTHS } from '../../../time/written-time.js';
-import type { Replies } from '../../../understanding/accounting.js';
-import type { Reasons } from '../../../understanding/slots/reading.js';
+import type { Day, Replies } from '../../../understanding/language/findings.js';
 
 const NOUNS = new Map(Object.entries({ date: 'day', time: 'time', number: 'number', money: 'amount' }));
 
@@ -19,8 +18,9 @@ export const replies: Replies = {
 const limits = (min?: string, max?: string): string =>
   min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `between ${min} and ${max}`;
 
-export const reasons: Reasons = {
-  noSuchDay({ year, month, day }) {
+/** Why a date, a time or an amount cannot be used, as whole sentences for the caller. */
+export const reasons = {
+  noSuchDay({ year, month, day }: Day) {
     const name = MONTHS[month - 1];
     if (!name) return `There is no month ${month}.`;
     if (day < 1) return 'A month has no day zero.';
@@ -32,18 +32,19 @@ export const reasons: Reasons = {
   inPast: 'That date has already passed.',
   needDay: 'I need the day of the month as well.',
   needMonthAndYear: 'I need the month and the year as well.',
-  needWholeDate: (monthFirst) => `I need ${monthFirst ? 'the month, the day' : 'the day, the month'} and the year.`,
+  needWholeDate: (monthFirst: boolean) =>
+    `I need ${monthFirst ? 'the month, the day' : 'the day, the month'} and the year.`,
   keyTheTime: 'Key the time as four digits, on the 24-hour clock.',
   tooManyMinutes: 'An hour has only 60 minutes.',
   tooManyHours: 'A day has only 24 hours.',
-  noSuchMorningHour: (hour) => `There is no ${hour} o'clock in the morning.`,
+  noSuchMorningHour: (hour: number) => `There is no ${hour} o'clock in the morning.`,
   tooLarge: 'That number is too large.',
   secondPoint: 'A number has only one decimal point.',
   onlyPoint: 'I need some digits after the point.',
-  numberLimits: (min, max) => `The number must be ${limits(min, max)}.`,
-  amountLimits: (min, max) => `The amount must be ${limits(min, max)}.`,
-  tooPrecise: (places) =>
+  numberLimits: (min?: string, max?: string) => `The number must be ${limits(min, max)}.`,
+  amountLimits: (min?: string, max?: string) => `The amount must be ${limits(min, max)}.`,
+  tooPrecise: (places: number) =>
     places === 0 ? 'The amount must be a whole number.' : `An amount has at most ${places} digits after the point.`,
-  otherCurrency: (currency) =>
+  otherCurrency: (currency: string) =>
     `I need the amount in ${new Intl.NumberFormat('en', { style: 'currency', currency, currencyDisplay: 'name' }).formatToParts(2).find(({ type }) => type === 'currency')?.value}.`,
 };

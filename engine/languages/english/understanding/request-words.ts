@@ -1,5 +1,5 @@
-import { wordSet } from '../../../understanding/tokens.js';
-import { MONTH_NAMES, WEEKDAY_NAMES } from './calendar-words.js';
+import { wordMap, wordSet } from '../../../understanding/language/words.js';
+import { MONTH_NAMES, WEEKDAY_NAMES } from './words.js';
 
 /** Verbs that name something to be done, so that speaking of one is far from asking for it. */
 export const ACTIONS = wordSet(`cancel pay book buy renew reschedule close delete remove unsubscribe subscribe confirm
@@ -13,28 +13,9 @@ export const ALTERING = wordSet(
   'cancel change reschedule pay move return renew confirm stop close delete refund track',
 );
 
-export const IRREGULAR_PASTS = new Map(
-  Object.entries({
-    paid: 'pay',
-    made: 'make',
-    bought: 'buy',
-    sent: 'send',
-    spoke: 'speak',
-    spoken: 'speak',
-    froze: 'freeze',
-    frozen: 'freeze',
-    withdrew: 'withdraw',
-    fell: 'fall',
-    fallen: 'fall',
-    bled: 'bleed',
-    stole: 'steal',
-    stolen: 'steal',
-    broke: 'break',
-    broken: 'break',
-    forgot: 'forget',
-    forgotten: 'forget',
-  }),
-);
+export const IRREGULAR_PASTS = wordMap(`
+  paid: pay, made: make, bought: buy, sent: send, spoke|spoken: speak, froze|frozen: freeze, withdrew: withdraw,
+  fell|fallen: fall, bled: bleed, stole|stolen: steal, broke|broken: break, forgot|forgotten: forget`);
 
 /** Words of asking and of manners, besides the fillers of every menu. */
 export const ASKING = wordSet(`ahead able trying needs needing wanting hope hoped ready time here back connect transfer

@@ -1,13 +1,10 @@
 import { stemmer } from 'stemmer';
-import type { Term } from '../../../understanding/menu.js';
-import type { Doubt, Naming } from '../../../understanding/request.js';
-import { anyOf } from './patterns.js';
+import type { Doubt, Naming, Term } from '../../../understanding/language/findings.js';
+import { type Span, wordMap } from '../../../understanding/language/words.js';
 import { ACTIONS, ACTIONS_OR_THINGS, IRREGULAR_PASTS, PEOPLE, TROUBLE } from './request-words.js';
+import { anyOf } from './words.js';
 
-const SAME_WORDS = new Map([
-  ...IRREGULAR_PASTS,
-  ...Object.entries({ somebody: 'someone', anybody: 'anyone', talk: 'speak' }),
-]);
+const SAME_WORDS = new Map([...IRREGULAR_PASTS, ...wordMap('somebody: someone, anybody: anyone, talk: speak')]);
 
 /** The stemmer would make "news" of "new" and the reverse. */
 export const stem = (word: string): string => (word === 'news' ? word : stemmer(SAME_WORDS.get(word) ?? word));
@@ -71,12 +68,15 @@ interface Reading {
   inflected: string;
 }
 
+export const withFocusAsV = (terms: Term[], { from, to }: Span): Term[] =>
+  terms.flatMap((term, at) => (at === from ? { ...term, word: 'V' } : at > from && at < to ? [] : term));
+
 export function read({ terms, focus, kind, name, written }: Naming): Reading {
-  const words = terms.flatMap(({ word, opensClause, article }, at) =>
-    at > focus.from && at < focus.to
-      ? []
-      : [opensClause && at > 0 ? ',' : '', article ?? '', at === focus.from ? 'V' : word],
-  );
+  const words = withFocusAsV(terms, focus).flatMap(({ word, opensClause, article }, at) => [
+    opensClause && at > 0 && ',',
+    article,
+    word,
+  ]);
   const line = MANNERS.reduce((text, [from, to]) => text.replace(from, to), words.filter(Boolean).join(' '));
   const clauses = line.replace(CLAUSE_START, ' , ').split(/ ?, ?/).filter(Boolean);
   const at = clauses.findIndex((clause) => clause.includes('V'));
@@ -178,29 +178,22 @@ export function doubtsIn(naming: Naming): Doubt[] {
   const { line, own, before, after, sort, requested } = reading;
   const named = naming.written !== undefined;
   const ownWish = holds(new RegExp(`^${OPENERS}${WANTS}`), own);
-  const found: [Doubt, boolean][] = [
-    [
-      'inquiry',
-      holds(INQUIRY, own) ||
-        (sort !== 'topic' && named && /\bhow much\b.*V/.test(own)) ||
-        (named &&
-          TERMS_OF.test(own) &&
-          !/^(?:pay|change|update|renew)/.test(naming.terms[naming.focus.from]?.word ?? '')),
-    ],
-    ['condition', holds(CONDITION, line) || LIMITED.test(after) || (named && sort !== 'topic' && /^but\b/.test(after))],
-    ['reported', holds(REPORTED, ownWish ? own.replace(/V.*/, '') : `${before} ${own.replace(/V.*/, '')}`.trim())],
-    ['reported', /\bV (?:said|says|told|sent|asked|called)\b/.test(own)],
-    ['negation', (sort !== 'topic' && NOT_DONE.test(own)) || NOT_WANTED.test(own) || TAKEN_BACK.test(line)],
-    [
-      'tentative',
-      holds(TENTATIVE, requested || naming.kind === 'interrupt' ? own : line) ||
-        (sort === 'action' && PUT_OFF.test(own)) ||
-        (sort !== 'topic' && BOUNDED.test(own)),
-    ],
-    ['question', isQuestion(reading, named)],
-    ['past', isBygone(reading, named)],
-  ];
-  return found.flatMap(([doubt, applies]) => (applies ? doubt : []));
+  const lead = own.replace(/V.*/, '');
+  const alters = /^(?:pay|change|update|renew)/.test(naming.terms[naming.focus.from]?.word ?? '');
+  const asksTerms = (sort !== 'topic' && /\bhow much\b.*V/.test(own)) || (TERMS_OF.test(own) && !alters);
+  const hedged = holds(TENTATIVE, requested || naming.kind === 'interrupt' ? own : line);
+  const found: Record<Doubt, boolean> = {
+    inquiry: holds(INQUIRY, own) || (named && asksTerms),
+    condition: holds(CONDITION, line) || LIMITED.test(after) || (named && sort !== 'topic' && /^but\b/.test(after)),
+    reported:
+      holds(REPORTED, ownWish ? lead : `${before} ${lead}`.trim()) ||
+      /\bV (?:said|says|told|sent|asked|called)\b/.test(own),
+    negation: (sort !== 'topic' && NOT_DONE.test(own)) || NOT_WANTED.test(own) || TAKEN_BACK.test(line),
+    tentative: hedged || (sort === 'action' && PUT_OFF.test(own)) || (sort !== 'topic' && BOUNDED.test(own)),
+    question: isQuestion(reading, named),
+    past: isBygone(reading, named),
+  };
+  return (Object.keys(found) as Doubt[]).filter((doubt) => found[doubt]);
 }
 
 export const isAsking = (terms: Term[]): boolean => QUESTION.test(terms.map(({ word }) => word).join(' '));

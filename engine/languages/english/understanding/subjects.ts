@@ -1,7 +1,6 @@
 import { stemmer } from 'stemmer';
-import { wordSet } from '../../../understanding/tokens.js';
-import { FUNCTION_WORDS } from './common-words.js';
-import { DURATION_UNIT } from './nouns.js';
+import { wordSet } from '../../../understanding/language/words.js';
+import { FUNCTION_WORDS, UNIT } from './words.js';
 
 // What a question asks for, judged by its words and its slot's label. A noun in an answer explains a number only if
 // it is of that kind.
@@ -15,7 +14,6 @@ const EVERYONE = stems(`
 /** Only some of them. */
 const ROLES = stems(`
   adults drivers players members students employees staff patients riders golfers delegates residents tenants users`);
-const UNIT = new RegExp(`^${DURATION_UNIT}$`);
 const COUNTED = /\b(?:how many|number of) ((?:[a-z]+ ?)+)/;
 /** "How many are coming?" and "How many should I put down?" name nothing. */
 const NO_NOUN = wordSet('more extra additional other total altogether coming going today tonight exactly');

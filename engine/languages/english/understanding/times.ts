@@ -1,13 +1,8 @@
-import type { Said } from '../../../understanding/said.js';
-import { search, without } from '../../../understanding/slots/reading.js';
-import type { Clock } from '../../../understanding/slots/time.js';
-import type { Span } from '../../../understanding/tokens.js';
-import { MONTH } from './calendar-words.js';
-import { DURATION_UNIT, GROUP, PART_OF_DAY, PEOPLE } from './nouns.js';
+import type { Clock } from '../../../understanding/language/findings.js';
+import type { Span } from '../../../understanding/language/words.js';
+import { type Groups, phraseAt, search, type Words, without } from '../../../understanding/language/words.js';
 import { CORRECTION } from './objections.js';
-import { anyOf, either } from './patterns.js';
-
-type Groups = Record<string, string | undefined>;
+import { anyOf, DURATION_UNIT, either, GROUP, MONTH, PART_OF_DAY, PEOPLE } from './words.js';
 
 const ZONES = Object.entries({
   'pacific|west coast|california|p[sd]?t': 'America/Los_Angeles',
@@ -100,19 +95,9 @@ function faceOf(groups: Groups): Pick<Clock, 'hour' | 'minute' | 'shift' | 'exac
   const word = named ?? base;
   if (word && !/^\d/.test(word)) return { hour: word.includes('night') ? 0 : 12, minute: 0, shift, exact: true };
   if (base) return { hour: Number(base), minute: 0, shift, exact: false };
-  if (run)
-    return {
-      hour: Number(run.slice(0, -2)),
-      minute: Number(run.slice(-2)),
-      shift,
-      exact: Boolean(zero ?? hours) || run.startsWith('0'),
-    };
-  return {
-    hour: Number(hour),
-    minute: Number(minute?.replace(/\D/g, '') ?? 0),
-    shift,
-    exact: Boolean(lead) || hour.startsWith('0'),
-  };
+  const [first, second] = run ? [run.slice(0, -2), run.slice(-2)] : [hour, minute?.replace(/\D/g, '') ?? 0];
+  const exact = Boolean(zero ?? hours ?? lead) || first.startsWith('0');
+  return { hour: Number(first), minute: Number(second), shift, exact };
 }
 
 /** "Tonight" and "this evening" name a day too, so they are left for a date to take. */
@@ -150,7 +135,7 @@ function clocksIn(words: string[]): Clock[] {
 }
 
 /** Every time of day in an answer, in the order said. */
-export function findTimes(said: Said): Clock[] {
+export function findTimes(said: Words): Clock[] {
   const relative = search(said.words, FROM_NOW).map(({ groups: { ahead, length, way, now }, span }): Clock => {
     const shift = minutesOf(ahead ?? length ?? '0') * (way === 'ago' ? -1 : 1);
     return { minute: 0, shift, exact: true, announced: !now, unsure: Boolean(now), span };
@@ -162,7 +147,7 @@ export function findTimes(said: Said): Clock[] {
     without(rest, ...clocks.flatMap(({ span, also = [] }) => [span, ...also])).words,
     LOOSE_PERIOD,
   );
-  const period = loose && !second ? said.words.slice(loose.span.from, loose.span.to).join(' ') : undefined;
+  const period = loose && !second ? phraseAt(said.words, loose.span) : undefined;
   const placed = clocks.map((clock): Clock => {
     const { hour = 0, shift, exact, half } = clock;
     if (!loose || !period) return clock;

@@ -1,5 +1,4 @@
-import { wordSet } from '../../../understanding/tokens.js';
-import type { UrgentGrammar } from '../../../understanding/urgent.js';
+import { wordSet } from '../../../understanding/language/words.js';
 
 const INTENSIFIERS = `really very even just still quite seem seems properly bad badly terrible awful severe sharp so much
   kind sort starting started suddenly also now all um uh er`;
@@ -16,7 +15,9 @@ const DENIED =
 /** "No fever, cough or chest pain". */
 const LISTED = String.raw`(?:(?: \w+){1,2}(?: ,(?: \w+){1,2})*(?: ,)? n?or(?: any| a)?)?`;
 
-export const urgent: UrgentGrammar = {
+/** A language's rules for finding urgent words. Patterns are over words joined by single spaces. */
+export const urgent = {
+  /** Bring the ways of saying one thing to one wording: "can't", "unable to". */
   rewrites: [
     [/\bno longer (?:have|has)(?: an?| any)?\b/g, 'no'],
     [/\bno longer\b/g, 'not'],
@@ -26,14 +27,20 @@ export const urgent: UrgentGrammar = {
     [/\b(?:can|could) (?:not|barely|hardly)\b|\b(?:cannot|couldnt|unable|not (?:being )?able|struggling)\b/g, 'not'],
     [/\b(?:do|does|did) not (?:have|got)(?: an?| any)?\b/g, 'no'],
     [/\b(?:do|does|did|will) not\b/g, 'not'],
-  ],
+  ] satisfies [RegExp, string][],
+  /** Words that open a phrase and are no part of its meaning, since the caller may speak for someone else. */
   opening: wordSet('i he she we they it there someone somebody am is are have has having got'),
+  /** Words that may stand inside a phrase: "can't really breathe". */
   between: wordSet(BETWEEN),
+  /** Words that may join a phrase's two words the other way round: "pain in my chest". */
   linking: wordSet(`${BETWEEN} in on over across around inside`),
+  /** Words that `rewrites` follow with a negator, and that then add nothing to it: "stopped breathing". */
   ceasing: wordSet('stopped stops stop quit ceased'),
   negators: wordSet('not no'),
+  /** Tried on what comes before a phrase, and on what follows it. */
   deniedBefore: new RegExp(String.raw`\b(?:no|not|never|without|neither|nor|denies|zero|free of)${DENIED}${LISTED}$`),
   deniedAfter:
     /^(?:, (?:no|nope|none)(?: \.)?$|(?:is |has |have |are )?(?:gone|stopped|went away|over)\b(?! \w*(?:worse|up|to|my|the)))/,
+  /** Undoes a denial: "never had chest pain like this". */
   affirmedAfter: /^(?:like (?:this|that)|(?:this|that|so) (?:bad|strong|severe))\b/,
 };

@@ -1,26 +1,33 @@
 import { MONTHS, ordinalOf } from '../../../time/written-time.js';
-import type { Said } from '../../../understanding/said.js';
-import { search, without } from '../../../understanding/slots/reading.js';
-import type { Span } from '../../../understanding/tokens.js';
-import { type Bound, isTime, type Limit, type WhenGrammar, type Wish } from '../../../understanding/when.js';
-import { MONTH, MONTH_NAMES, monthOf, TOMORROW, WEEKDAY, weekdayNamed } from './calendar-words.js';
-import { isFiller } from './common-words.js';
-import { GREETING, PART_OF_DAY } from './nouns.js';
-import { anyOf, anyWord } from './patterns.js';
+import { type Bound, isTime, type Limit, sinceMonday, type Wish } from '../../../understanding/language/findings.js';
+import type { Span } from '../../../understanding/language/words.js';
+import {
+  type Groups,
+  matchesOf,
+  search,
+  spansIn,
+  type Words,
+  within,
+  without,
+} from '../../../understanding/language/words.js';
 import { findTimes } from './times.js';
+import {
+  anyOf,
+  anyWord,
+  GREETING,
+  isFiller,
+  MONTH,
+  MONTH_NAMES,
+  monthOf,
+  PART_OF_DAY,
+  TOMORROW,
+  WEEKDAY,
+  weekdayNamed,
+} from './words.js';
 
 /** Each part of the day, in hours. */
-const PARTS = new Map<string, [number, number]>(
-  Object.entries({
-    morning: [0, 12],
-    lunchtime: [11.5, 14],
-    afternoon: [12, 17.5],
-    evening: [17, 24],
-    night: [17, 24],
-  }),
-);
+const PARTS = { morning: [0, 12], lunchtime: [11.5, 14], afternoon: [12, 17.5], evening: [17, 24], night: [17, 24] };
 
-type Groups = Record<string, string | undefined>;
 type Found = { limit: Limit; span: Span };
 
 const AFTER_TIME = new RegExp(
@@ -31,16 +38,14 @@ const LOOSE_PART = new RegExp(String.raw`(?<!(?:\d|oclock) (?:in the|this|at) )\
 const LATER_TODAY = anyOf(`this ${PART_OF_DAY}|tonight`);
 const MANNERS = anyOf('why not|if (?:possible|you can|i can)|no problem', GREETING);
 
-function findClocks(said: Said): Found[] {
+function findClocks(said: Words): Found[] {
   // A part of the day is a limit of its own, unless it ends a time: "the morning one" is not at 1 AM.
-  const apart = search(said.words, LOOSE_PART).map(({ span }) => span);
+  const apart = matchesOf(said, LOOSE_PART);
   return findTimes(without(said, ...apart)).flatMap(
     ({ hour, minute, shift, exact, half, announced, span: whole }): Found[] => {
       // The word that leads into a time may make a bound of it.
-      const span = {
-        ...whole,
-        from: whole.from + Number(/^(at|around|about|by|for)$/.test(said.words[whole.from] ?? '')),
-      };
+      const leads = /^(at|around|about|by|for)$/.test(said.words[whole.from] ?? '');
+      const span = { ...whole, from: whole.from + Number(leads) };
       const [before = '', after = ''] = [said.words[span.from - 1], said.words[span.to]];
       const alone = span.to - span.from === 1 && minute === 0;
       const cued = /^(at|around|about|after|before|by|from|between|until|till|than|past)$/.test(before);
@@ -49,10 +54,8 @@ function findClocks(said: Said): Found[] {
       const key = /^(number|option|press|choice|room)$/.test(before);
       if (hour === undefined || hour > 23 || minute > 59 || key || (!announced && (counts || pronoun))) return [];
       const halves = half ? [half === 'am' ? 0 : 12] : hour < 8 || hour === 12 ? [12, 0] : [0, 12];
-      const hours =
-        hour === 0 || hour > 12 || (exact && !half && said.words[span.from] !== 'oh')
-          ? [hour]
-          : halves.map((add) => (hour % 12) + add);
+      const settled = hour === 0 || hour > 12 || (exact && !half && said.words[span.from] !== 'oh');
+      const hours = settled ? [hour] : halves.map((add) => (hour % 12) + add);
       // "The two thirty one" is the one at 2:30.
       const past = before === 'the' && minute > 20 && minute % 10 === 1 && !half ? minute - 1 : minute;
       const times = hours.map((one) => one * 60 + past + shift);
@@ -63,8 +66,6 @@ function findClocks(said: Said): Found[] {
     },
   );
 }
-
-const sinceMonday = (weekday: number): number => (weekday + 6) % 7;
 
 type Reader = (groups: Groups, today: number) => Limit | undefined;
 
@@ -117,7 +118,7 @@ const READERS: [string, Reader][] = [
     String.raw`(?<!good )(?:(?<edge>early|late|mid) (?:- |in the )?)?(?<name>${PART_OF_DAY}|tonight|lunch ?time|lunch)s?\b`,
     ({ name = '', edge }) => {
       const part = name === 'tonight' ? 'night' : name.startsWith('lunch') ? 'lunchtime' : name;
-      const [from, to] = PARTS.get(part) ?? [0, 24];
+      const [from, to] = Object.entries(PARTS).find(([one]) => one === part)?.[1] ?? [0, 24];
       const middle = part === 'morning' ? 10 : part === 'afternoon' ? 15 : 20;
       const hours = edge === 'early' ? [from, middle] : edge === 'late' ? [middle, to] : [from, to];
       const words = part === 'lunchtime' || part === 'night' ? part : `the ${edge ? `${edge} ` : ''}${part}`;
@@ -127,7 +128,7 @@ const READERS: [string, Reader][] = [
 ];
 const PATTERNS = READERS.map(([pattern, read]) => ({ pattern: new RegExp(String.raw`\b${pattern}`, 'g'), read }));
 
-function findLimits(said: Said, today: number): Found[] {
+function findLimits(said: Words, today: number): Found[] {
   const found: Found[] = [];
   for (const { pattern, read } of PATTERNS) {
     // Clocks come after dates, whose numbers they would take, and before parts of the day, which they may hold.
@@ -195,12 +196,12 @@ const CARRIES = anyOf(
   'works?|suits?|best|better|perfect|ideal|ideally|preferably|book|reserve|schedule|come|slots?|appointments?|times?|openings?|day|sharp|1|will do|available|lovely|all|possible|doctor|sounds|okay',
 );
 
-function read(said: Said, today: number): Wish {
+function read(said: Words, today: number): Wish {
   const found = findLimits(said, today);
   const limits = found.map(({ limit }) => limit);
   const marked = said.words.flatMap((word, at) => [
     ...found.flatMap(({ span }, index) => (span.from === at ? `L${index}` : [])),
-    ...(found.some(({ span }) => span.from <= at && at < span.to) ? [] : [word]),
+    ...(within(at, spansIn(found)) ? [] : [word]),
   ]);
   let line = marked.join(' ').replace(MANNERS, 'please');
   // "Nine to eleven" is a span.
@@ -215,12 +216,8 @@ function read(said: Said, today: number): Wish {
       return `B${index} B`;
     });
   }
-  const wish: Wish = {
-    wanted: [],
-    refused: [],
-    rest: [],
-    browses: BROWSES.test(line.replace(/\b(?:1th|next|last) (?:available|free)\b/, '')),
-  };
+  const browses = BROWSES.test(line.replace(/\b(?:1th|next|last) (?:available|free)\b/, ''));
+  const wish: Wish = { wanted: [], refused: [], rest: [], browses };
   const take = <Kind>(table: [Kind, RegExp][]): Kind | undefined => {
     const [kind, pattern] = table.find(([, one]) => line.search(one) >= 0) ?? [];
     if (pattern) line = line.replace(pattern, '');
@@ -289,9 +286,11 @@ function describe(limit: Limit): string {
   return `${limit.of === 'part' && !limit.words.startsWith('the') ? 'at ' : PREPOSITIONS[limit.of]}${limit.words}`;
 }
 
-export const when: WhenGrammar = {
+export const when = {
+  /** `today` is a weekday. */
   read,
-  nothing: ({ wanted, shift }) => {
+  /** The reply when no item meets a wish. */
+  nothing: ({ wanted, shift }: Wish) => {
     const asked = [shift, wanted.map((group) => group.map(describe).join(' ')).join(' or ')].filter(Boolean).join(' ');
     return `Sorry, I have nothing ${asked || 'else'}.`;
   },

@@ -1,10 +1,83 @@
-import type { Answer, AnswerGrammar, Question } from '../../../understanding/answer.js';
-import { isBreak, isWord, wordSet } from '../../../understanding/tokens.js';
+import type { Answer, Question } from '../../../understanding/language/findings.js';
+import { isBreak, isWord, wordSet } from '../../../understanding/language/words.js';
 import { STALLS } from './check-in.js';
-import { isFiller } from './common-words.js';
-import { GREETING } from './nouns.js';
-import { askingOf, inLightOf, wantsNoChange } from './offers.js';
-import { anyOf } from './patterns.js';
+import { ACTIONS, ACTIONS_OR_THINGS, VERB_KINDS } from './request-words.js';
+import { anyOf, GREETING, isFiller } from './words.js';
+
+/** What a yes or no question is after. The same words answer each kind differently. */
+export interface Asking {
+  /** It offers to do something: "Shall I book it?". */
+  offers: boolean;
+  /** It asks for leave, which "that's okay" gives: "May I text you?". */
+  permits: boolean;
+  /** What it offers alters something that the caller has, or takes it away: "Shall I cancel your visit?". */
+  alters: boolean;
+  removes: boolean;
+  /** It asks what has happened: "Have you been here before?". */
+  recalls: boolean;
+  isVerb(word: string): boolean;
+  /** Whether a word is another for the verb of taking away: "end" for "cancel". */
+  isSynonym(word: string): boolean;
+}
+
+const ENDING = wordSet(VERB_KINDS.end);
+const REMOVING = wordSet(`${VERB_KINDS.end} ${VERB_KINDS.undo} ${VERB_KINDS.lock} release`);
+const CHANGING = wordSet(VERB_KINDS.change);
+const OFFER =
+  /\b(?:(?:shall|should|can|may) (?:i|we)|(?:would you like|do you (?:want|wish|need)|(?:are you )?(?:sure you want|ready)|^want)(?: (?:me|us))?(?: to)?)(?: go ahead and)? (?:(?:still|also|just) )?(\w+)/;
+
+function askingOf({ sentence, asks }: Question): Asking {
+  const line = sentence.join(' ');
+  const [offer = '', next = ''] = OFFER.exec(line) ?? [];
+  const verb = /\b(?:i|we|to|and) (?:(?:still|also|just) )?\w+$/.test(offer) ? next : undefined;
+  const deed = asks('keep') ? '' : (verb ?? sentence[0] ?? '');
+  return {
+    offers: offer !== '',
+    permits: /^(?:can|may) (?:i|we) (?!help|get you|offer|interest)/.test(line.slice(line.indexOf(offer))),
+    alters: REMOVING.has(deed) || CHANGING.has(deed),
+    removes: REMOVING.has(deed),
+    isSynonym: (word) => ENDING.has(deed) && ENDING.has(word),
+    recalls: /^(?:have|did) you\b/.test(line),
+    isVerb: (word) => word === verb || ((ACTIONS.has(word) || ACTIONS_OR_THINGS.has(word)) && asks(word)),
+  };
+}
+
+/** In these, an echo of the question reads as `E`. */
+const THING = '(?:(?:the|my|our|that|this|an?|some) )?(?:E|it|1)';
+const KEEPS = anyOf(
+  `(?<!(?:not|cannot|never)(?: \\w+){0,2} )(?:(?:i|we) (?:will|want to|would (?:like to|rather)) )?(?:keep|leave) (?:${THING}|that)(?: as it is| as is| alone)?`,
+);
+const WANTS = anyOf(
+  `(?<!(?:not|cannot|never) )(?:(?:want|need|take|have|make|confirm|like|love|get) ${THING}|(?:will be|am|are) (?:there|going(?! to)|coming)|see you|continue|stay)`,
+);
+const HAS = anyOf(`(?:i|we) (?:already )?(?:have got|have|got) (?:${THING}|that|some)`);
+const WAVES_AWAY =
+  /^(?:(?:oh|well|um|uh|,) )*(?:(?:that|it) is (?:okay|alright|all right)|it is fine|you are (?:fine|okay|alright|all right|good))(?= [,.]|$| thanks?\b| though| i am)/;
+const ACCEPTS =
+  /^(?:(?:oh|well|um|uh|yes|yeah|,) )*(?:(?:please|you (?:can|may)|i (?:would|had) better|go on(?: then)?|(?:(?:i|we|you) )?(?:might|may) as well)(?: please)?)(?: \.)?$/;
+const HAPPENED = /^(?:i|we) have (?:E|been)(?: (?:E|here|there|before))+/;
+const HOW_OFTEN = anyOf(
+  '(?:a (?:couple|few)(?: of)?|many|several|lots of|\\d+) times|once|twice|last (?:week|month|year)|(?:a (?:while|year|month)|(?:a few |\\d+ )?(?:years|months|weeks)) ago',
+);
+const FIRST_TIME = /(?<=^(?:no|nope)(?: ,)? )(?:(?:this|it) is )?(?:my )?(?:1th|E) (?:time|visit)/;
+
+/** Puts a yes or a no in place of the phrases that are one only at this kind of question. */
+function inLightOf(line: string, { offers, permits, alters, recalls }: Asking): string {
+  if (recalls) {
+    const told = line.replace(HAPPENED, 'yes').replace(FIRST_TIME, 'please');
+    return /^(?:yes|yeah|yep)\b/.test(told) ? told.replace(HOW_OFTEN, 'please') : told;
+  }
+  const kept = alters ? line.replace(KEEPS, 'nope') : line;
+  if (!offers) return kept;
+  const accepted = kept.replace(ACCEPTS, 'okay');
+  return permits ? accepted : accepted.replace(WAVES_AWAY, kept === line ? 'not inclined' : 'please');
+}
+
+/** Whether the caller speaks as one who wants what they have: "I'll take the appointment", "I have insurance". */
+function wantsNoChange(line: string, heard: string[], { offers, removes, isVerb }: Asking): boolean {
+  if (heard.some(isVerb) || (removes && heard.some((word) => REMOVING.has(word.replace(/l?ed$/, ''))))) return false;
+  return (removes && line.search(WANTS) >= 0) || (offers && line.search(HAS) >= 0);
+}
 
 const DOUBT = new RegExp(
   String.raw`\b(${[
@@ -111,10 +184,8 @@ function votesIn(words: string[]): Votes {
       votes.hinted.push(false);
     } else if (YES.has(word)) votes.said.push(!negated);
     // In "no heat" the word counts nothing and answers nothing.
-    else if (NO.has(word))
-      (word === 'no' && isStray(words[at + 1]) && !/^\d/.test(words[at + 1] ?? '') ? votes.hinted : votes.said).push(
-        false,
-      );
+    else if (word === 'no' && isStray(words[at + 1]) && !/^\d/.test(words[at + 1] ?? '')) votes.hinted.push(false);
+    else if (NO.has(word)) votes.said.push(false);
     else if (judges) votes.judged.push(AGREES.has(word) !== negated);
     else if (ASSENTS.has(word)) votes.hinted.push(!negated);
     if (judges && NEGATORS.has(votes.rest.at(-1) ?? '')) votes.rest.pop();
@@ -219,10 +290,13 @@ const TRIMMINGS = wordSet(
   'that it is was i said meant sorry um uh thanks thank you should be but actually and well oh',
 );
 
-export const answers: AnswerGrammar = {
+/** A language's rules for yes and no. Each takes words with numerals and marks. */
+export const answers = {
+  /** Undefined when the caller is unsure, says both, or talks of something else. */
   read,
   isAnswerWord,
-  restFrom(words) {
+  /** Where the words after the answer and its trimmings begin, or -1: "no, that's wrong, it's Dana" leaves "Dana". */
+  restFrom(words: string[]) {
     const first = words.findIndex((word) => isWord(word) && !isAnswerWord(word) && !TRIMMINGS.has(word));
     // The "one" of "a different one" is no digit.
     if (/^(?:use |try )?(?:a |the )?(?:different|other|another|new) 1\b/.test(words.slice(first).join(' '))) return -1;
@@ -231,11 +305,13 @@ export const answers: AnswerGrammar = {
       word === 'not' || ABOUT_ANSWERS.has(word) || (/^\d/.test(words[first] ?? '') && /^(oh|[-+$£€])$/.test(word));
     return first < 0 ? first : words.slice(0, first).findLastIndex((word) => !leads(word)) + 1;
   },
-  opensWithNo: (words) => NO.has(words[0] ?? ''),
-  introducesName: (words) => /\b(name|it) is\b/.test(words.join(' ')),
+  opensWithNo: (words: string[]) => NO.has(words[0] ?? ''),
+  introducesName: (words: string[]) => /\b(name|it) is\b/.test(words.join(' ')),
+  /** What to bias a recogniser toward. */
   commonest: {
     yes: ['yes', 'yeah', 'yep', 'correct', 'yes please', "that's right", 'okay', 'sure'],
     no: ['no', 'nope', 'no thanks', 'wrong', "that's wrong"],
   },
+  /** The reply to an answer with a rider. */
   plainly: 'I need a plain yes or no for this one.',
 };

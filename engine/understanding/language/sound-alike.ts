@@ -1,6 +1,5 @@
 import { doubleMetaphone } from 'double-metaphone';
 import { distance } from 'fastest-levenshtein';
-import { wordsOf } from './said.js';
 
 /** A phrase with its word breaks removed, since recognisers misplace them ("net work"). */
 export interface Sound {
@@ -25,16 +24,4 @@ export function likeness(a: Sound, b: Sound): number {
   let consonants = 0;
   for (const one of a.codes) for (const other of b.codes) consonants = Math.max(consonants, closeness(one, other));
   return 0.55 * consonants + 0.45 * closeness(a.letters, b.letters);
-}
-
-/** Whether a recogniser is likely to write one phrase when the other was said. */
-export function soundsAlike(a: string, b: string): boolean {
-  const [one, other] = [wordsOf(a), wordsOf(b)];
-  // Shared words tell nothing apart: "new order" and "old order" differ as much as "new" and "old".
-  const [onlyOne, onlyOther] = [
-    one.filter((word) => !other.includes(word)),
-    other.filter((word) => !one.includes(word)),
-  ];
-  if (one.join('') === other.join('')) return one.length > 0;
-  return onlyOne.length > 0 && onlyOther.length > 0 && likeness(soundOf(onlyOne), soundOf(onlyOther)) >= ALIKE;
 }

@@ -1,4 +1,4 @@
-import type { Span } from '../tokens.js';
+import type { Span } from './words.js';
 
 /** A date as it was said, in any language. With no part at all it is today. */
 export interface DateParts {
@@ -60,27 +60,8 @@ export function mendYear(year: string, lastGroup = ''): string | undefined {
   return /^90\d\d$/.test(year) ? `19${year.slice(2)}` : undefined;
 }
 
-/** By the count of digits: the lengths of the first number, the second and the year. */
-const CUTS: Record<number, [number, number, number][]> = {
-  3: [
-    [1, 2, 0],
-    [2, 1, 0],
-  ],
-  4: [[2, 2, 0]],
-  5: [
-    [2, 1, 2],
-    [1, 2, 2],
-  ],
-  6: [
-    [2, 2, 2],
-    [1, 1, 4],
-  ],
-  7: [
-    [2, 1, 4],
-    [1, 2, 4],
-  ],
-  8: [[2, 2, 4]],
-};
+/** The lengths of the first number, the second and the year, for each count of digits the likelier first. */
+const CUTS = ['120', '210', '220', '212', '122', '222', '114', '214', '124', '224'].map((cut) => [...cut].map(Number));
 
 /**
  * For too many digits that end in a year, the likely day and month. One digit too many is left out, a repeated one
@@ -128,15 +109,11 @@ export function cutIntoDates(groups: Group[], dayFirst: boolean): DateParts[] {
   const tail = splitYear ? yearOf(groups.slice(-2)) : (mended ?? last.digits);
   const digits = joined(groups.slice(0, splitYear ? -2 : -1)) + tail;
   const wholeYear = groups.length > 1 && isYear(tail);
-  const cuts = (CUTS[digits.length] ?? []).filter(([, , size]) => (size === 4 ? isYear(digits.slice(-4)) : !wholeYear));
-  const readings = cuts.map(([one, two]) =>
-    dated(
-      digits.slice(0, one),
-      digits.slice(one, one + two),
-      digits.slice(one + two),
-      digits.length % 2 === 1 || one === 1 || mended !== undefined,
-    ),
-  );
+  const guessed = digits.length % 2 === 1 || mended !== undefined;
+  const readings = CUTS.flatMap(([one = 0, two = 0, size = 0]) => {
+    if (one + two + size !== digits.length || (size === 4 ? !isYear(digits.slice(-4)) : wholeYear)) return [];
+    return [dated(digits.slice(0, one), digits.slice(one, one + two), digits.slice(one + two), guessed || one === 1)];
+  });
   const iso = /^((?:19|20)\d\d)(\d\d)(\d\d)$/.exec(digits);
   return [
     ...readings.flatMap((pair) => pair.slice(0, 1)),

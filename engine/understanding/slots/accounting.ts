@@ -1,8 +1,70 @@
 import { canonicalJson } from '../../json.js';
 import type { SlotType } from '../../plan/plan.js';
-import { type Asking, accountFor, type Objection } from '../accounting.js';
-import { isWord, type Span, within } from '../tokens.js';
-import { attempts, quote, type Reading, type Said, spansOf, without } from './reading.js';
+import type { Objection, Rule } from '../language/findings.js';
+import type { Span } from '../language/words.js';
+import { isWord, overlap, quote, within, without } from '../language/words.js';
+import type { Said } from '../said.js';
+import { attempts } from '../said.js';
+import type { Reading } from './reading.js';
+import { spansOf } from './reading.js';
+
+/** `plain`: every word is explained. `unexplained`: some word is not, so the value needs a read-back. */
+export type Account = 'plain' | 'unexplained' | Objection;
+
+/** The stretches of an answer that a reader has explained. */
+interface Marks {
+  value: Span[];
+  /** Other values that would have answered the same question. */
+  rivals?: Span[];
+  /** Values of other slots, or of other kinds. */
+  others?: Span[];
+}
+
+/** What an answer is held against. */
+export interface Asking {
+  type: SlotType['type'];
+  /** The words of the slot's question and label. */
+  topic: string[];
+  /** Words that the caller may repeat freely: those, and the same of each other slot that the answer fills. */
+  echoes: string[];
+}
+
+function lineOf(words: string[], { value, rivals = [], others = [] }: Marks): string {
+  const marked: (string | undefined)[] = [...words];
+  const mark = (spans: Span[], letter: string) => {
+    for (const { from, to } of spans) if (to > from) marked.fill(undefined, from, to)[from] = letter;
+  };
+  mark(others, 'O');
+  mark(rivals, 'R');
+  mark(value, 'V');
+  return marked.filter((word) => word !== undefined).join(' ');
+}
+
+const strip = (line: string, { pattern }: Rule): string => line.replace(pattern, '').replace(/ {2,}/g, ' ').trim();
+
+/** The words that no carrier covers. Each rule sees the whole line, so that none can make a phrase for another. */
+function uncarried(line: string, carriers: Rule[]): string[] {
+  const letters = line.split('');
+  for (const { pattern } of carriers)
+    for (const { 0: phrase, index } of line.matchAll(pattern)) letters.fill(' ', index, index + phrase.length);
+  return letters.join('').split(' ').filter(isWord);
+}
+
+/** Accounts for every word of an answer. */
+function accountFor(said: Said, marks: Marks, { type, topic, echoes }: Asking): Account {
+  const { harmless, objections, invitations, doubts, query, carriers, glue, echoesOf } = said.language.grammar;
+  const holds = ({ types, when }: Rule) => (types?.includes(type) ?? true) && (when?.(topic) ?? true);
+  const whole = lineOf(said.words, marks);
+  const line = harmless.filter(holds).reduce(strip, whole);
+  const isFound = ({ pattern }: Rule) => line.search(pattern) >= 0;
+  const { objection } = objections.filter(holds).find(isFound) ?? {};
+  if (objection) return invitations[objection]?.test(topic.join(' ')) ? 'unexplained' : objection;
+  if (query.test(whole) || doubts.filter(holds).some(isFound)) return 'unexplained';
+  const isEcho = echoesOf(echoes);
+  const explained = (word: string) => word === 'V' || word === 'O' || glue.has(word) || isEcho(word);
+  const plain = line.includes('V') && uncarried(line, carriers.filter(holds)).every(explained);
+  return plain ? 'plain' : 'unexplained';
+}
 
 interface Surroundings extends Omit<Asking, 'type'> {
   /** The answer without its stalls, which no reader is to take a value from. */
@@ -21,8 +83,6 @@ const COUNTING: SlotType['type'][] = ['number', 'money', 'digits', 'code', 'addr
 const BOOKED: SlotType['type'][] = ['date', 'time', 'number', 'name'];
 /** An answer with more values of one type than this is a list, or noise. */
 const maxValues = ({ type }: SlotType): number => (type === 'address' ? 3 : 8);
-
-const overlap = (a: Span, b: Span): boolean => a.from < b.to && b.from < a.to;
 
 /** The other values of the reading's type in the same answer. */
 function rivalsOf(said: Said, reading: Reading, { shape, asked, read }: Surroundings): Reading[] {
@@ -60,10 +120,8 @@ function objected(said: Said, objection: Objection, readings: Reading[], { type 
   if (!first || objection === 'stall') return first && { objection, span: first.span };
   const quoted = inOrder.map(({ span }) => quote(said, span));
   const reply = said.language.replies[objection]({ type, quoted });
-  const counted =
-    objection === 'range' ||
-    objection === 'choice' ||
-    (objection === 'bound' && said.language.grammar.lowerBound.test(said.words.join(' ')));
+  const isLowerBound = objection === 'bound' && said.language.grammar.lowerBound.test(said.words.join(' '));
+  const counted = objection === 'range' || objection === 'choice' || isLowerBound;
   const from = type === 'date' && counted && 'value' in first && String(first.value);
   const values = inOrder.flatMap((one) => ('value' in one ? [one.value] : []));
   const among = objection === 'choice' && values.length === inOrder.length && values;
@@ -81,18 +139,12 @@ export function settle(said: Said, reading: Reading, around: Surroundings): Read
   const readings = [reading, ...rivals];
   if (readings.length > maxValues(shape)) return undefined;
   // "Forty tomorrow" is not forty now, so there a day that no slot takes stays unexplained.
-  const others = [
-    ...taken,
-    ...(BOOKED.includes(shape.type) ? spare : []),
-    ...readings.flatMap(({ also = [] }) => also),
-  ];
+  const also = readings.flatMap((one) => one.also ?? []);
+  const others = [...taken, ...(BOOKED.includes(shape.type) ? spare : []), ...also];
   const asking = { type: shape.type, topic, echoes };
   const judged = readings.map((one) => {
     const spans = (same: boolean) => readings.filter((other) => isSame(one, other) === same).map(({ span }) => span);
-    return {
-      one,
-      account: accountFor(said, { value: spans(true), rivals: spans(false), others }, asking),
-    };
+    return { one, account: accountFor(said, { value: spans(true), rivals: spans(false), others }, asking) };
   });
   // One value may stand though another is refused, but not though it is one of two.
   const undecided = judged.some(({ account }) => account === 'range' || account === 'choice');

@@ -3,15 +3,14 @@ import type { Phrasing } from '../../plan/plan.js';
 import { speakName } from '../../wording/values.js';
 import { readAnswer } from '../answer.js';
 import { pickExact, pickLoosely } from '../choose.js';
+import { isWord, matchesOf, whole, without } from '../language/words.js';
 import { menuOf, termsIn, termsOf } from '../menu.js';
-import { wordsOf } from '../said.js';
-import { type Reading, type Said, type Setting, whole } from './reading.js';
+import type { Said } from '../said.js';
+import { firstSpoken, isSpokenAt, wordsOf } from '../said.js';
+import type { Reading, Setting } from './reading.js';
 
-export function readEnum(
-  said: Said,
-  values: Phrasing[],
-  { asked, shared, question = '' }: Setting,
-): Reading | undefined {
+export function readEnum(said: Said, setting: Setting, { values }: { values: Phrasing[] }): Reading | undefined {
+  const { asked, shared, question = '' } = setting;
   const { language } = said;
   const menu = menuOf(withKeys(values), language);
   const terms = termsOf(said);
@@ -50,4 +49,23 @@ export function readYesNo(said: Said, { asked, question }: Setting): Reading | u
   if (answer.account === 'qualified')
     return { objection: 'condition', reply: { reply: said.language.answers.plainly }, span };
   return { value: answer.yes, unsure: answer.account !== 'plain', span };
+}
+
+/** A longer text is a message, however it starts. */
+const MAX_STALL_WORDS = 12;
+
+/** "I need to see the doctor" is worded like "I need to find my glasses", but to a free question it is the answer. */
+export const statesNeed = (said: Said): boolean => matchesOf(said, said.language.dictation.need).length > 0;
+
+/** Any words but a stall. A short text that opens with one ("hold on, the door") is read back. */
+export function readText(said: Said): Reading {
+  const { grammar, dictation } = said.language;
+  const text = { value: said.text.trim(), span: whole(said) };
+  const stalls = matchesOf(said, grammar.stalls);
+  const [first] = stalls;
+  if (!first || statesNeed(said) || said.words.filter(isWord).length > MAX_STALL_WORDS) return text;
+  if (firstSpoken(said, (at) => at < first.from) >= 0) return text;
+  const rest = without(said, ...stalls);
+  const empty = rest.words.every((word, at) => !isSpokenAt(rest, at) || dictation.stopWords.has(word));
+  return empty ? { objection: 'stall', span: first } : { ...text, unsure: true };
 }
