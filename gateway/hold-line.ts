@@ -3,7 +3,7 @@ import type { ClipLibrary } from '../adapters/speech/types.js';
 import { SAMPLES_PER_MS } from '../engine/audio/g711.js';
 import { DEFAULT_TAG } from '../engine/languages/speaking.js';
 import { sentencesOf } from '../engine/wording/sentences.js';
-import type { FixedName } from '../engine/wording/speakable.js';
+import type { FixedName } from '../engine/wording/speaking.js';
 import { type Connection, sendTo } from './connection.js';
 
 /** Longer than a claim takes when all is well. With the time to reconnect, it keeps a silence under 1.5 s. */

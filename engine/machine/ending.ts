@@ -1,7 +1,8 @@
 import type { Hangup } from '../call/input.js';
 import { type Cause, type Ending, endingBy, stockEnding } from '../call/outcomes.js';
 import { maskText } from '../sealed.js';
-import { builtIn, type FixedName, type Speakable } from '../wording/speakable.js';
+import { builtIn, type Speakable } from '../wording/speakable.js';
+import type { FixedName } from '../wording/speaking.js';
 import type { Transition } from './transition.js';
 
 /** A call that was stopped from outside its flow cannot be opened again. */

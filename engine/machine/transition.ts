@@ -16,14 +16,8 @@ import {
   type Scope,
   TemplateError,
 } from '../templates/render.js';
-import {
-  builtIn,
-  type FixedName,
-  hasWords,
-  type Speakable,
-  type SpokenValue,
-  VALUE_MARK,
-} from '../wording/speakable.js';
+import { builtIn, hasWords, type Speakable, type SpokenValue, VALUE_MARK } from '../wording/speakable.js';
+import type { FixedName } from '../wording/speaking.js';
 import { asSpeech, localeOf, scopeOf, spokenValueAt, textScopeOf, tryCondition } from './scope.js';
 
 export interface Move {

@@ -2,16 +2,8 @@ import type { Sentence } from '../call/stage.js';
 import type { StepEvent, TraceEvent } from '../call/trace.js';
 import { DEFAULT_TAG, speakingOf } from '../languages/speaking.js';
 import { maskText } from '../sealed.js';
-import {
-  type FixedName,
-  hasWords,
-  idOf,
-  MORE_LABEL,
-  type Speakable,
-  type SpokenValue,
-  VALUE_MARK,
-} from './speakable.js';
-import type { BuiltInWords } from './speaking.js';
+import { hasWords, idOf, MORE_LABEL, type Speakable, type SpokenValue, VALUE_MARK } from './speakable.js';
+import type { BuiltInWords, FixedName } from './speaking.js';
 import { speakReadBack, speakValue } from './values.js';
 
 /** Longer runs are cut between words, so that no single render keeps a caller waiting. */

@@ -1,17 +1,7 @@
 import { canonicalJson, hashOf, type Json } from '../json.js';
 import type { SlotType } from '../plan/plan.js';
 import { maskText } from '../sealed.js';
-
-type Reprompt = 'noMatch' | 'noInput' | 'wrongKey' | 'invalid' | 'checkIn' | 'refused' | 'sayAgain' | 'missedThat';
-type Help = 'useKeypad' | 'keyThenPound' | 'keyMoney' | 'spellWithWords' | 'yesOrNo' | 'toBeSure' | 'yesOrNoKeys';
-type Asking = 'isThatRight' | 'whichOne' | 'whichToChange' | 'more' | 'review' | 'howCanIHelp' | 'goOn';
-type AboutJob = 'hold' | 'stillWorking' | 'thanksForWaiting' | 'unconfirmed' | 'earlierResult';
-type Ending = 'nothingToList' | 'gaveUp' | 'trouble' | 'mustEnd' | 'callAgain' | 'goodbye';
-
-/** The built-in sentences that take no values. Pre-flow renders them all, so each is there when something has gone wrong. */
-export type FixedName = Reprompt | Help | Asking | AboutJob | Ending;
-export type FilledName =
-  'didYouMean' | 'offerItem' | 'howToChoose' | 'askFor' | 'readBack' | 'labelledReadBack' | 'reviewLine';
+import type { FilledName, FixedName } from './speaking.js';
 
 /** With `spelled`, what sounds the same in several spellings is spelled out, as in a read-back. */
 export type SpokenValue = { value: Json; shape?: SlotType; spelled?: boolean };

@@ -1,6 +1,16 @@
 import type { SlotType } from '../plan/plan.js';
 import type { Address } from '../values/address.js';
-import type { FilledName, FixedName } from './speakable.js';
+
+type Reprompt = 'noMatch' | 'noInput' | 'wrongKey' | 'invalid' | 'checkIn' | 'refused' | 'sayAgain' | 'missedThat';
+type Help = 'useKeypad' | 'keyThenPound' | 'keyMoney' | 'spellWithWords' | 'yesOrNo' | 'toBeSure' | 'yesOrNoKeys';
+type Asking = 'isThatRight' | 'whichOne' | 'whichToChange' | 'more' | 'review' | 'howCanIHelp' | 'goOn';
+type AboutJob = 'hold' | 'stillWorking' | 'thanksForWaiting' | 'unconfirmed' | 'earlierResult';
+type Ending = 'nothingToList' | 'gaveUp' | 'trouble' | 'mustEnd' | 'callAgain' | 'goodbye';
+
+/** The built-in sentences that take no values. Pre-flow renders them all, so each is there when something has gone wrong. */
+export type FixedName = Reprompt | Help | Asking | AboutJob | Ending;
+export type FilledName =
+  'didYouMean' | 'offerItem' | 'howToChoose' | 'askFor' | 'readBack' | 'labelledReadBack' | 'reviewLine';
 
 export interface BuiltInWords {
   fixed: Record<FixedName, string>;

@@ -1,5 +1,5 @@
 import type { TalkerRequest } from '../../engine/call/stage.js';
-import { languageOf } from '../../engine/understanding/language/language.js';
+import { languageOf } from '../../engine/languages/understanding.js';
 import { saidOf } from '../../engine/understanding/said.js';
 
 /** What can be seen to be wrong with a reply, with no right answer to compare it to. */

@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject, valueAt } from '../../json.js';
 import { pathsRead } from '../../templates/inspect.js';
 import { builtIn } from '../../tools/built-ins.js';
-import { type Draft } from '../draft.js';
+import type { Draft } from '../draft.js';
 import { suggest } from '../problem.js';
 
 /** Says which keys the template needs and `config` lacks. A key that is tested, or has a fallback, is not needed. */

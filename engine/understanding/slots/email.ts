@@ -51,8 +51,7 @@ function partsOf(said: Said): Part[] {
   return parts;
 }
 
-const isText = (part: Part | undefined): boolean =>
-  part !== undefined && /^(word|spelled|digits)$/.test(part.kind);
+const isText = (part: Part | undefined): boolean => part !== undefined && /^(word|spelled|digits)$/.test(part.kind);
 
 /** The parts after an at sign, up to the end of the last label. */
 function domainOf(said: Said, after: Part[]): Part[] {
