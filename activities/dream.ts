@@ -5,7 +5,7 @@ import { UserError } from '../adapters/user-error.js';
 import type { Models } from '../engine/plan/plan.js';
 import type { Study } from '../postflow/dreaming/dream.js';
 import { isFile } from '../preflow/flow-assets.js';
-import type { Versions } from '../preflow/types.js';
+import type { Versions } from '../preflow/versions.js';
 
 export interface DreamDependencies extends Pick<Study, 'database' | 'blobs' | 'models' | 'settings'> {
   versions: Pick<Versions, 'folderOf'>;

@@ -10,7 +10,7 @@ import type { ContentSnapshot } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
 import { contentKey, contentSources, fetchContent, inheritedKey, storedContent } from '../preflow/content.js';
 import { contentSentences } from '../preflow/sentences.js';
-import type { Versions } from '../preflow/types.js';
+import type { Versions } from '../preflow/versions.js';
 
 export interface PrepareDependencies {
   versions: Versions;

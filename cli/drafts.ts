@@ -1,8 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
+import PQueue from 'p-queue';
 import { HOLD_MS } from '../adapters/database/blob-uses.js';
 import { messageOf, UserError } from '../adapters/user-error.js';
-import { formatProblem, type Problem } from '../engine/compile/problem.js';
+import { formatProblem } from '../engine/compile/problem.js';
 import { findFlows, type LoadedFlow, loadFlow } from '../preflow/flow-files.js';
 import { contentSchedules } from '../preflow/schedules.js';
 import { forCallers } from './config.js';
@@ -40,7 +41,7 @@ export class Drafts {
   /** By the absolute path of the flow's file. */
   private readonly drafts = new Map<string, Draft>();
   private schedules: ReturnType<typeof contentSchedules> | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly loading = new PQueue({ concurrency: 1 });
 
   constructor(
     private readonly context: Context,
@@ -49,9 +50,7 @@ export class Drafts {
 
   /** Checks and prepares a flow, then serves it. If anything fails, the last good version keeps answering. */
   load(path: string, loaded?: LoadedFlow): Promise<boolean> {
-    const result = this.turn.then(() => this.loadNow(resolve(path), loaded));
-    this.turn = result.catch(() => {});
-    return result;
+    return this.loading.add(() => this.loadNow(resolve(path), loaded));
   }
 
   /** Reloads a flow when a file of it changes, and picks up new flows under `roots`. */
@@ -83,33 +82,27 @@ export class Drafts {
     this.drafts.set(path, Object.assign(draft, { watched: pathsToWatch(flow, draft.watched), stamp }));
 
     const report = flow.problems.map(formatProblem).join('\n');
-    const isNews = report !== draft.report;
-    if (report && isNews) this.say(report);
+    const isChanged = report !== draft.report;
+    if (report && isChanged) this.say(report);
     draft.report = report;
     const catalog = await this.context.catalog();
     const lastGood = () => (draft.serving ? ` Version ${draft.serving.version} keeps answering.` : '');
     if (!flow.plan) {
       catalog.noteProblems(path, flow.problems);
-      if (isNews) this.say(`${relative('.', path)} was not loaded.${lastGood()}`);
+      if (isChanged) this.say(`${relative('.', path)} was not loaded.${lastGood()}`);
       return false;
     }
     if (flow.plan.version === draft.serving?.version) {
       catalog.noteProblems(path, flow.problems);
-      if (isNews) this.say(`${flow.plan.name} is back at version ${flow.plan.version}.`);
+      if (isChanged) this.say(`${flow.plan.name} is back at version ${flow.plan.version}.`);
       return true;
     }
     try {
       await this.serve(path, draft, { ...flow, plan: flow.plan });
       return true;
     } catch (error) {
-      const problem: Problem = {
-        severity: 'error',
-        rule: 'prepare',
-        message: messageOf(error),
-        file: relative('.', path),
-        line: 1,
-      };
-      catalog.noteProblems(path, [problem, ...flow.problems]);
+      const problem = { rule: 'prepare', message: messageOf(error), file: relative('.', path), line: 1 };
+      catalog.noteProblems(path, [{ severity: 'error', ...problem }, ...flow.problems]);
       this.say(`${messageOf(error)}${lastGood()}`);
       return false;
     }

@@ -1,5 +1,6 @@
 import { canonicalJson, type Json } from '../engine/json.js';
 import type { Verdict } from '../engine/understanding/verdict.js';
+import { groupBy } from '../postflow/debugger/timeline.js';
 import { formatTable } from './output.js';
 
 export interface Scored extends Pick<Verdict, 'verdict' | 'value'> {
@@ -67,13 +68,8 @@ function accuracy(title: string, rows: Scored[]): string {
 }
 
 export function accuracyReport(rows: Scored[]): string {
-  const kinds = [...new Set(rows.map(({ kind }) => kind))];
-  const apart = kinds.map(
-    (kind) =>
-      `\n${accuracy(
-        `Kind: ${kind || NONE}`,
-        rows.filter((row) => row.kind === kind),
-      )}`,
+  const kinds = [...groupBy(rows, ({ kind }) => kind)].map(
+    ([kind, own]) => `\n${accuracy(`Kind: ${kind || NONE}`, own)}`,
   );
-  return [accuracy('Accuracy', rows), ...(kinds.length > 1 ? apart : []), ...confusion(rows)].join('\n');
+  return [accuracy('Accuracy', rows), ...(kinds.length > 1 ? kinds : []), ...confusion(rows)].join('\n');
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { type CallFacts, type CallStart, ENGINE_VERSION } from '../engine/call/state.js';
-import type { Catalog } from '../preflow/types.js';
+import type { Catalog } from '../preflow/catalog.js';
 import type { GatewayConfig } from './config.js';
 import { Refusal } from './refusal.js';
 

@@ -8,7 +8,7 @@ import type { LanguageModels } from '../adapters/models/types.js';
 import type { Peers } from '../adapters/peers.js';
 import type { Speech } from '../adapters/speech/types.js';
 import type { Vault } from '../engine/sealed.js';
-import type { Catalog } from '../preflow/types.js';
+import type { Catalog } from '../preflow/catalog.js';
 import type { TaskQueues } from '../workflows/names.js';
 import type { CallWorkflows } from './call-workflows.js';
 import type { GatewayConfig } from './config.js';

@@ -1,12 +1,12 @@
 import type { Release, ReleaseStore } from '../adapters/database/releases.js';
 import type { Logger } from '../adapters/logger.js';
 import type { ClipLibrary } from '../adapters/speech/types.js';
+import type { Problem } from '../engine/compile/problem.js';
 import { canonicalJson, type JsonObject } from '../engine/json.js';
-import { storedContent } from './content.js';
+import { type ServedFlow, storedContent } from './content.js';
 import { versionFor } from './releases.js';
 import { sentencesOf } from './sentences.js';
-import type { Catalog, FlowListing, FlowProblem, ServedFlow, Versions } from './types.js';
-import { UnknownVersionError } from './versions.js';
+import { UnknownVersionError, type Versions } from './versions.js';
 
 /** How soon a publish, a rollback or new content reaches a gateway. */
 const REFRESH_EVERY_MS = 1000;
@@ -20,15 +20,26 @@ export interface CatalogDependencies {
   logger: Logger;
 }
 
+export interface FlowListing extends ServedFlow, Pick<Release, 'canary'> {
+  name: string;
+  /** `draft`: straight from the files that `riff dev` watches. */
+  source: 'draft' | 'published';
+  /** Where a draft's files are. */
+  path?: string;
+  /** From the latest check of a draft's files. With an error among them, `plan` is the last good version. */
+  problems: Problem[];
+}
+
 interface Draft {
   version: string;
   at: number;
-  problems: FlowProblem[];
+  problems: Problem[];
 }
 
 type Entry = Pick<Release, 'version' | 'canary' | 'at'> & Pick<FlowListing, 'source' | 'path'>;
 
-export class LiveCatalog implements Catalog {
+/** The flows that answer new calls, held in memory with their audio, so that a call waits for no store. */
+export class Catalog {
   /** By the path of their files. */
   private readonly drafts = new Map<string, Draft>();
   private entries = new Map<string, Entry>();
@@ -49,6 +60,7 @@ export class LiveCatalog implements Catalog {
     });
   }
 
+  /** The flow that answers a dialled number: the one named in riff.yaml, else the only one. */
   nameForNumber(number: string | null): string | undefined {
     const { numbers } = this.deps;
     if (number && Object.hasOwn(numbers, number)) return numbers[number];
@@ -58,6 +70,10 @@ export class LiveCatalog implements Catalog {
     return another ? undefined : only?.name;
   }
 
+  /**
+   * The version that answers this caller. `NAME@VERSION` asks for any stored version, which may have to be loaded.
+   * `caller` is a phone number, or any stable text; without one a canary's share is drawn at random.
+   */
   async answering(reference: string, caller?: string | null): Promise<ServedFlow | undefined> {
     const entry = this.entries.get(reference);
     if (entry) return this.served.get(versionFor(entry, caller)) ?? this.served.get(entry.version);
@@ -74,13 +90,13 @@ export class LiveCatalog implements Catalog {
   }
 
   /** Answers with a stored, prepared version of the files at `path`, until the next draft or publish of that flow. */
-  async serveDraft(path: string, version: string, problems: FlowProblem[]): Promise<void> {
+  async serveDraft(path: string, version: string, problems: Problem[]): Promise<void> {
     this.drafts.set(path, { version, problems, at: Date.now() });
     await this.refresh();
   }
 
   /** The files at `path` were checked again, and the last good version still answers. */
-  noteProblems(path: string, problems: FlowProblem[]): void {
+  noteProblems(path: string, problems: Problem[]): void {
     const draft = this.drafts.get(path);
     if (draft) draft.problems = problems;
   }
@@ -89,6 +105,7 @@ export class LiveCatalog implements Catalog {
     return [...this.drafts.values()].map(({ version }) => version);
   }
 
+  /** Catches up with the database now, as it does by itself every second. */
   refresh(): Promise<void> {
     this.lastRefresh = this.lastRefresh.then(() => this.catchUp());
     return this.lastRefresh;
@@ -165,8 +182,8 @@ export class LiveCatalog implements Catalog {
   }
 }
 
-export async function openCatalog(deps: CatalogDependencies): Promise<LiveCatalog> {
-  const catalog = new LiveCatalog(deps);
+export async function openCatalog(deps: CatalogDependencies): Promise<Catalog> {
+  const catalog = new Catalog(deps);
   await catalog.watch();
   return catalog;
 }

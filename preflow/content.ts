@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ReleaseStore } from '../adapters/database/releases.js';
 import type { JobResult } from '../engine/call/job.js';
-import type { ContentSnapshot } from '../engine/call/state.js';
+import type { CallStart, ContentSnapshot } from '../engine/call/state.js';
 import { canonicalJson, type JsonObject } from '../engine/json.js';
 import { localeOf } from '../engine/machine/scope.js';
 import type { ContentSource, Plan } from '../engine/plan/plan.js';
@@ -12,6 +12,9 @@ import type { ToolRequest } from '../engine/tools/request.js';
 export const FETCH_DEADLINE_MS = 30_000;
 /** About ten minutes of speech. Content travels in every call's history, and each sentence is rendered. */
 export const MAX_CONTENT_CHARS = 10_000;
+
+/** What a new call begins with: the `plan`, `content` and `config` of its `CallStart`. */
+export type ServedFlow = Pick<CallStart, 'plan' | 'content' | 'config'>;
 
 export interface ContentFetcher {
   run(request: ToolRequest): Promise<JobResult>;

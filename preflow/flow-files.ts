@@ -65,12 +65,8 @@ export async function loadFlow(path: string, { checkTools = true, ...project }: 
   const [file, folder] = [resolve(found), dirname(resolve(found))];
   if (others.length > 0) {
     const message = `This folder holds several flows. Name one: ${[found, ...others].join(', ')}.`;
-    return {
-      problems: [{ severity: 'error', rule: 'missing-file', message, file: path, line: 1 }],
-      file,
-      folder,
-      files: [],
-    };
+    const problem: Problem = { severity: 'error', rule: 'missing-file', message, file: path, line: 1 };
+    return { problems: [problem], file, folder, files: [] };
   }
   const compiled = compile({
     file: basename(file),
@@ -133,4 +129,12 @@ async function checkModules(folder: string, tools: Needs['tools']) {
     if (described.ok && described.idempotent && tool.spec.idempotent === undefined) idempotent.push(tool.spec);
   }
   return { problems, idempotent };
+}
+
+/** A file that a command names, such as a patch. A byte order mark is dropped. */
+export function readNamedFile(path: string, maxBytes = MAX_FILE_BYTES): string {
+  const stat = statOf(path);
+  if (!stat?.isFile()) throw new UsageError(`There is no file ${path}.`);
+  if (stat.size > maxBytes) throw new UserError(`${path} is larger than the limit of ${maxBytes / 1024} KiB.`);
+  return new TextDecoder().decode(readFileSync(path));
 }

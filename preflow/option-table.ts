@@ -7,10 +7,9 @@ import { asSpeech, localeOf, scopeOf } from '../engine/machine/scope.js';
 import type { Phrasing, Plan, PlanState, Prompt, Route } from '../engine/plan/plan.js';
 import { initialState } from '../engine/step.js';
 import { renderText, renderValues, TemplateError } from '../engine/templates/render.js';
-import { contentSources } from './content.js';
+import { contentSources, type ServedFlow } from './content.js';
 import { type ModelInUse, modelsInUse } from './models-in-use.js';
 import { contentSentences, sentencesOf } from './sentences.js';
-import type { ServedFlow } from './types.js';
 
 export interface ContentStatus {
   name: string;

@@ -9,7 +9,8 @@ async function append(store: ReleaseStore, release: Release): Promise<Release> {
 
 /** Makes a stored, prepared version answer new calls: all of them, or with `share` that part of the callers. */
 export async function release(store: ReleaseStore, flow: string, version: string, share = 1): Promise<Release> {
-  const [latest] = await store.history(flow);
+  const history = await store.history(flow);
+  const [latest] = history;
   const next = { flow, number: (latest?.number ?? 0) + 1, at: Date.now() };
   if (latest?.version === version && !latest.canary) {
     // Recorded again, so that it takes over from a draft; what a rollback goes back to stays the same.
@@ -19,15 +20,12 @@ export async function release(store: ReleaseStore, flow: string, version: string
   const previous = latest?.canary ? latest.previous : latest?.number;
   if (share >= 1 || latest?.version === version) {
     const isCanaryCalledOff = latest?.version === version;
-    const earlier = isCanaryCalledOff ? await findRelease(store, flow, previous) : undefined;
+    const earlier = isCanaryCalledOff ? history.find(({ number }) => number === previous) : undefined;
     return append(store, { ...next, action: 'publish', version, previous: earlier ? earlier.previous : previous });
   }
   if (!latest) throw new UserError(`${flow} has no published version to share its callers with. Publish one first.`);
   return append(store, { ...next, action: 'canary', version: latest.version, canary: { version, share }, previous });
 }
-
-const findRelease = async (store: ReleaseStore, flow: string, number: number | undefined) =>
-  (await store.history(flow)).find((candidate) => candidate.number === number);
 
 /** Undoes the latest publish or canary. Doing it again goes further back. */
 export async function rollBack(store: ReleaseStore, flow: string): Promise<{ from: Release; to: Release }> {

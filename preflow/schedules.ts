@@ -24,6 +24,12 @@ interface Source {
   refreshMs: number;
 }
 
+export const deleteSchedule = (client: Client, id: string): Promise<void> =>
+  client.schedule
+    .getHandle(id)
+    .delete()
+    .catch((error: unknown) => (error instanceof ScheduleNotFoundError ? undefined : Promise.reject(error)));
+
 async function ensureSchedule({ client, releases, taskQueue }: SchedulesOptions, scheduleId: string, source: Source) {
   const { plan, name, refreshMs } = source;
   const [stored] = await releases.content([contentKey(plan, name)]);
@@ -72,11 +78,7 @@ export function contentSchedules(options: SchedulesOptions) {
   }
 
   async function remove(id: string): Promise<void> {
-    try {
-      await client.schedule.getHandle(id).delete();
-    } catch (error) {
-      if (!(error instanceof ScheduleNotFoundError)) throw error;
-    }
+    await deleteSchedule(client, id);
     known.delete(id);
   }
 

@@ -1,7 +1,7 @@
 import { knownSpeech } from '../engine/analysis/known-speech.js';
 import type { Sentence } from '../engine/call/stage.js';
 import { splitSentences } from '../engine/wording/sentences.js';
-import type { ServedFlow } from './types.js';
+import type { ServedFlow } from './content.js';
 
 export const contentSentences = (text: string): Sentence[] =>
   splitSentences(text).map((sentence) => ({ text: sentence }));

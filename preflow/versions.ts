@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, posix, resolve, sep } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { Blobs } from '../adapters/blobs/blobs.js';
 import { checkedKey } from '../adapters/blobs/types.js';
 import { DamageError } from '../adapters/damage.js';
 import type { BlobUses } from '../adapters/database/blob-uses.js';
 import { PLAN_FORMAT, type Plan } from '../engine/plan/plan.js';
 import { upgradePlan } from '../engine/plan/upgrade.js';
-import type { Versions } from './types.js';
 
 const FORMAT = 1;
 /** Plans are small, but `riff dev` makes one for every edit. */
@@ -37,19 +37,9 @@ function rootFor(folder: string, paths: string[]): string {
 }
 
 /** Shares one load among all who ask, and forgets a failure. */
-function remembered<T>(load: (version: string) => Promise<T>) {
-  const results = new Map<string, Promise<T>>();
-  function get(version: string): Promise<T> {
-    const known = results.get(version);
-    if (known) return known;
-    const result = load(version);
-    results.set(version, result);
-    result.catch(() => results.delete(version));
-    const [oldest] = results.keys();
-    if (results.size > REMEMBERED_VERSIONS && oldest) results.delete(oldest);
-    return result;
-  }
-  return Object.assign(get, { forget: (version: string) => results.delete(version) });
+function remembered<T extends object | string>(fetchMethod: (version: string) => Promise<T>) {
+  // A load goes on for those who wait for it, even if its place has been taken meanwhile.
+  return new LRUCache({ max: REMEMBERED_VERSIONS, fetchMethod, ignoreFetchAbort: true });
 }
 
 export const folderOfVersion = (version: string): string => `versions/${version}`;
@@ -89,8 +79,11 @@ export interface VersionsOptions {
   projectDir: string;
 }
 
-export function openVersions({ blobs, uses, dataDir, projectDir }: VersionsOptions): Versions {
-  const manifestOf = remembered(async (version): Promise<Manifest> => {
+export type Versions = ReturnType<typeof openVersions>;
+
+/** Immutable versions of flows, by content hash. */
+export function openVersions({ blobs, uses, dataDir, projectDir }: VersionsOptions) {
+  const manifests = remembered(async (version): Promise<Manifest> => {
     const stored = /^[\w-]+$/.test(version) ? await blobs.get(manifestKey(version)) : undefined;
     if (!stored) throw new UnknownVersionError(version);
     const manifest = parseManifest(stored);
@@ -129,35 +122,40 @@ export function openVersions({ blobs, uses, dataDir, projectDir }: VersionsOptio
   }
 
   const unpacked = remembered(async (version) => {
-    const manifest = await manifestOf(version);
+    const manifest = await manifests.forceFetch(version);
     const target = join(dataDir, 'unpacked', version);
     if (!existsSync(target)) await unpack(manifest, target);
     return join(target, manifest.root);
   });
 
   return {
-    planOf: async (version) => (await manifestOf(version)).plan,
+    /** Throws if there is no such version. */
+    planOf: async (version: string) => (await manifests.forceFetch(version)).plan,
 
-    async folderOf(version) {
-      const folder = await unpacked(version);
+    /** A local folder with the version's files as they were, fetched on first use. */
+    async folderOf(version: string) {
+      const folder = await unpacked.forceFetch(version);
       if (existsSync(folder)) return folder;
       // It was pruned, and has been saved again since.
-      unpacked.forget(version);
-      return unpacked(version);
+      unpacked.delete(version);
+      return unpacked.forceFetch(version);
     },
 
-    async hold(version) {
-      await manifestOf(version);
+    /** Keeps a version from being pruned for the next few minutes. Throws if it has been already. */
+    async hold(version: string) {
+      await manifests.forceFetch(version);
       await uses.hold([folderOfVersion(version)]);
       if (!(await blobs.stat(manifestKey(version)))) throw new UnknownVersionError(version);
     },
 
-    async check(version) {
-      const manifest = await manifestOf(version);
+    /** Throws unless the store has every file of it. */
+    async check(version: string) {
+      const manifest = await manifests.forceFetch(version);
       for (const path of manifest.files) if (!(await readFile(manifest, path))) throw lost(path, version);
     },
 
-    async save(plan, folder, contents) {
+    /** `contents` are by path from `folder`. Saving a version again mends what the store has lost of it. It is held too. */
+    async save(plan: Plan, folder: string, contents: ReadonlyMap<string, Uint8Array>) {
       await uses.hold([folderOfVersion(plan.version)]);
       const root = rootFor(folder, [...contents.keys()]);
       const files = [...contents].map(([path, bytes]) => ({ path: posix.join(root, path), bytes }));

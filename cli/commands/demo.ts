@@ -3,8 +3,8 @@ import { join, relative } from 'node:path';
 import { callStore } from '../../adapters/database/calls.js';
 import { packagePath } from '../../adapters/package-paths.js';
 import { openArchive } from '../../postflow/archive/archive.js';
-import { readCast } from '../../postflow/dreaming/demo/cast.js';
-import { simulateCrowd } from '../../postflow/dreaming/demo/crowd.js';
+import { readCallersFile } from '../../postflow/dreaming/demo/callers-file.js';
+import { simulateCalls } from '../../postflow/dreaming/demo/calls.js';
 import { dream } from '../../postflow/dreaming/dream.js';
 import { qualityReport } from '../../postflow/quality/report.js';
 import type { Context } from '../context.js';
@@ -21,9 +21,9 @@ const FIRST_DAYS = 7;
 export async function run(context: Context, { calls: count }: { calls: number }): Promise<Report> {
   const folder = join(context.dataDir, 'demo');
   await cp(packagePath('docs/demo'), folder, { recursive: true, force: false });
-  const cast = readCast(folder);
+  const callers = readCallersFile(folder);
   const study = await openStudy(context, join(folder, 'flow.yaml'), {
-    models: Object.keys(cast.models),
+    models: Object.keys(callers.models),
     calls: count,
     simulated: true,
   });
@@ -38,7 +38,7 @@ export async function run(context: Context, { calls: count }: { calls: number })
   const archive = openArchive(study);
   await withProgress('Simulating calls', async (report) => {
     let done = 0;
-    for await (const record of simulateCrowd(plan, cast, { count, seed, ...span })) {
+    for await (const record of simulateCalls(plan, callers, { count, seed, ...span })) {
       await archive.write({ record, simulated: true });
       report(++done, count);
     }

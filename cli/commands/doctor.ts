@@ -22,6 +22,7 @@ import { externalTemporal } from '../temporal.js';
 type Finding = Omit<Probe, 'name'>;
 
 const ok = (detail: string): Finding => ({ status: 'ok', detail });
+const off = (detail: string): Finding => ({ status: 'off', detail });
 
 /** Node reports a refused connection to a name with several addresses as an error with no message of its own. */
 const rawError = (error: unknown): string =>
@@ -34,12 +35,8 @@ async function tried(context: Context, name: string, fix: string, attempt: () =>
   } catch (error) {
     const damage = error instanceof DamageError ? error : fullDisk(context.config);
     if (damage) return { name, status: 'failed', detail: damage.problem, fix: damage.fix };
-    return {
-      name,
-      status: 'failed',
-      detail: rawError(error),
-      fix: saysDiskIsFull(error) ? 'Its disk is full: free some space.' : fix,
-    };
+    const advice = saysDiskIsFull(error) ? 'Its disk is full: free some space.' : fix;
+    return { name, status: 'failed', detail: rawError(error), fix: advice };
   }
 }
 
@@ -52,9 +49,8 @@ function temporal(context: Context): Promise<Probe> {
     const isExternal = externalTemporal(context.config) !== undefined;
     const damage = !isExternal && damagedTemporal(context.config);
     if (damage) throw damage;
-    if (!isExternal && !installedTemporal(env)) {
-      return { status: 'off', detail: 'The Temporal CLI is not installed yet. The first riff dev installs it.' };
-    }
+    if (!isExternal && !installedTemporal(env))
+      return off('The Temporal CLI is not installed yet. The first riff dev installs it.');
     const { settings, isEmbedded } = await context.temporal();
     await probeTemporal(settings);
     return ok(
@@ -107,20 +103,15 @@ async function languageModels(context: Context, paths: string[]): Promise<Probe[
 function settings({ config: { file, recording, payloadKeys } }: Context): Probe[] {
   const except =
     typeof recording === 'object' && recording.except.length > 0 ? `, except for ${recording.except.join(', ')}` : '';
-  return [
-    recording
-      ? { name: 'Recording', ...ok(`On${except}. Callers may have to be told.`) }
-      : { name: 'Recording', status: 'off', detail: 'Off: no audio of any call is kept.' },
-    payloadKeys.length > 0
-      ? {
-          name: 'Encryption',
-          ...ok(`Payloads are encrypted. Older keys that can still be read: ${payloadKeys.length - 1}.`),
-        }
-      : { name: 'Encryption', status: 'off', detail: 'No RIFF_PAYLOAD_KEY, so Temporal holds plain JSON.' },
-    file
-      ? { name: 'riff.yaml', ...ok(`${relative('.', file)} is valid.`) }
-      : { name: 'riff.yaml', status: 'off', detail: 'There is none, so the defaults apply.' },
-  ];
+  const olderKeys = `Older keys that can still be read: ${payloadKeys.length - 1}.`;
+  return Object.entries({
+    Recording: recording ? ok(`On${except}. Callers may have to be told.`) : off('Off: no audio of any call is kept.'),
+    Encryption:
+      payloadKeys.length > 0
+        ? ok(`Payloads are encrypted. ${olderKeys}`)
+        : off('No RIFF_PAYLOAD_KEY, so Temporal holds plain JSON.'),
+    'riff.yaml': file ? ok(`${relative('.', file)} is valid.`) : off('There is none, so the defaults apply.'),
+  }).map(([name, finding]) => ({ name, ...finding }));
 }
 
 /** The services that hold data, and then the data, as far as they can give it. */
@@ -131,7 +122,7 @@ async function storage(context: Context, acceptLostKeys: boolean): Promise<Probe
     if (lacking) return { name, status: 'off', detail: `Not checked without: ${lacking.name}.` };
     return tried(context, name, 'Check the lines above, then try again.', async () => ok(await work(context)));
   }
-  const [space, keys, promises, archives, versions] = await Promise.all([
+  const [space, keys, actions, archives, versions] = await Promise.all([
     check('Free space', [], async ({ config }) => checkFreeSpace(config)),
     check('Keys', [tables, blobs], () =>
       stored.checkKeys(context, { acceptLostKeys, askTemporal: server.status === 'ok' }),
@@ -141,7 +132,7 @@ async function storage(context: Context, acceptLostKeys: boolean): Promise<Probe
     check('Versions', [tables, blobs], stored.checkVersions),
   ]);
   const clips = await check('Clips', [tables, blobs, versions], stored.checkClips);
-  return [server, tables, blobs, space, keys, promises, archives, versions, clips];
+  return [server, tables, blobs, space, keys, actions, archives, versions, clips];
 }
 
 /** Tries every configured service at once. */

@@ -1,4 +1,3 @@
-import { ScheduleNotFoundError } from '@temporalio/client';
 import type { DreamRequest } from '../../activities/types.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { suggest } from '../../engine/compile/problem.js';
@@ -8,6 +7,7 @@ import { authoredCases } from '../../postflow/dreaming/cases.js';
 import { certifyFlow, dream } from '../../postflow/dreaming/dream.js';
 import { readPatch } from '../../postflow/dreaming/patch-file.js';
 import { requireFlow } from '../../preflow/flow-files.js';
+import { deleteSchedule } from '../../preflow/schedules.js';
 import type { Context } from '../context.js';
 import { openStudy, type StudyOptions } from '../dreaming/study.js';
 import { describeFindings } from '../dreaming/wording.js';
@@ -27,12 +27,7 @@ async function scheduleDreams(context: Context, request: DreamRequest, every: st
   await reachTemporal(temporal, context.logger);
   const { client, queues } = temporal;
   const scheduleId = `dream:${queues.background}:${request.flow}`;
-  await client.schedule
-    .getHandle(scheduleId)
-    .delete()
-    .catch((error: unknown) => {
-      if (!(error instanceof ScheduleNotFoundError)) throw error;
-    });
+  await deleteSchedule(client, scheduleId);
   if (every === 'off') return scheduleId;
   await client.schedule.create({
     scheduleId,

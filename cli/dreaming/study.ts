@@ -1,6 +1,6 @@
 import { UsageError } from '../../adapters/user-error.js';
 import { type DreamingSettings, dreamingConfigShape } from '../../postflow/dreaming/config.js';
-import { readCast, SIMULATED_MODEL, simulatedModels } from '../../postflow/dreaming/demo/cast.js';
+import { readCallersFile, SIMULATED_MODEL, simulatedModels } from '../../postflow/dreaming/demo/callers-file.js';
 import type { Study } from '../../postflow/dreaming/dream.js';
 import { openSource } from '../../postflow/dreaming/source.js';
 import { projectModels } from '../config.js';
@@ -27,7 +27,7 @@ export async function openStudy(context: Context, path: string, options: StudyOp
   let madeUp: ReturnType<typeof simulatedModels> | undefined;
   const verdict: Study['models']['verdict'] = async (request, signal) => {
     if (!request.model.startsWith(SIMULATED_MODEL)) return (await context.models()).verdict(request, signal);
-    madeUp ??= simulatedModels(readCast(source.folder), 0);
+    madeUp ??= simulatedModels(readCallersFile(source.folder), 0);
     return madeUp.verdict(request, signal);
   };
   return {

@@ -1,6 +1,6 @@
 import type { Findings } from '../../postflow/dreaming/dream.js';
 import type { CanaryComparison, Candidate, Estimate, Review } from '../../postflow/dreaming/types.js';
-import type { Figures, QualityReport } from '../../postflow/quality/types.js';
+import type { Figures, QualityReport } from '../../postflow/quality/report.js';
 import { formatTable } from '../output.js';
 
 const CALLS_NAMED = 5;
@@ -30,19 +30,11 @@ export const describeCandidates = (candidates: Candidate[]): string =>
   candidates.map(describeCandidate).join('\n\n') || 'There are no candidates.';
 
 function describeCertification({ state, role, models, pick }: Findings['certifications'][number]): string {
-  const rows = models.map(({ model, status, cases, accuracy, difference, p95_ms, cost_per_1000_calls_usd: cost }) =>
-    cases === 0
-      ? [model, spaced(status), '0']
-      : [
-          model,
-          spaced(status),
-          String(cases),
-          percent(accuracy),
-          status === 'present' ? '' : interval(difference),
-          `${p95_ms} ms`,
-          `$${cost.toPrecision(3)}`,
-        ],
-  );
+  const rows = models.map(({ model, status, cases, accuracy, difference, p95_ms, cost_per_1000_calls_usd: cost }) => {
+    const against = status === 'present' ? '' : interval(difference);
+    const figures = [percent(accuracy), against, `${p95_ms} ms`, `$${cost.toPrecision(3)}`];
+    return [model, spaced(status), String(cases), ...(cases > 0 ? figures : [])];
+  });
   const errors = new Set(models.flatMap(({ model, error }) => (error ? `${model}: ${error}` : [])));
   const faults = models.flatMap(({ model, faults }) => {
     const counts = Object.entries(faults).map(([fault, count]) => `${count} ${spaced(fault)}`);
@@ -60,15 +52,8 @@ function describeCertification({ state, role, models, pick }: Findings['certific
   ].join('\n');
 }
 
-export function describeFindings({
-  flow,
-  version,
-  calls,
-  candidates,
-  certifications,
-  spending,
-  notes,
-}: Findings): string {
+export function describeFindings(findings: Findings): string {
+  const { flow, version, calls, candidates, certifications, spending, notes } = findings;
   const tested = candidates.filter(({ kind }) => kind !== 'model');
   return paragraphs([
     `${flow}, version ${version}: ${calls.studied} ${calls.simulated ? 'SIMULATED' : 'recorded'} calls.`,
@@ -111,22 +96,8 @@ export function describeVersions({ versions }: QualityReport): string {
     ...[row.completion_rate, row.abandonment_rate, row.no_match_rate, row.no_input_rate].map(percent),
     ...[fixed(row.turns_per_call, 2), fixed(row.delay_ms, 0), fixed(row.cost_per_1000_calls_usd, 2, '$'), toneOf(row)],
   ]);
-  return formatTable([
-    [
-      'flow',
-      'version',
-      'calls',
-      'completed',
-      'abandoned',
-      'no match',
-      'no input',
-      'turns',
-      'delay ms',
-      'per 1,000',
-      'tone',
-    ],
-    ...rows,
-  ]);
+  const rates = ['completed', 'abandoned', 'no match', 'no input'];
+  return formatTable([['flow', 'version', 'calls', ...rates, 'turns', 'delay ms', 'per 1,000', 'tone'], ...rows]);
 }
 
 export function describeQuality(report: QualityReport): string {

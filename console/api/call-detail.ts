@@ -2,7 +2,7 @@ import type { Plan } from '../../engine/plan/plan.js';
 import { planOf } from '../../engine/step.js';
 import type { Evidence } from '../../postflow/archive/types.js';
 import { project } from '../../postflow/debugger/project.js';
-import type { ServedFlow } from '../../preflow/types.js';
+import type { ServedFlow } from '../../preflow/content.js';
 import type { CallDetail } from './types.js';
 
 /** A plan as the console draws it. Tools are left out, since an author may have written a secret into one. */

@@ -1,7 +1,7 @@
 import { Router } from 'express';
 import { releaseStore } from '../../adapters/database/releases.js';
+import type { Catalog, FlowListing } from '../../preflow/catalog.js';
 import { modelsInUse } from '../../preflow/models-in-use.js';
-import type { Catalog, FlowListing } from '../../preflow/types.js';
 import { drawable } from './call-detail.js';
 import type { ConsoleDependencies } from './dependencies.js';
 import { notFound } from './errors.js';

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { writeWav } from '../../adapters/audio/wav.js';
 import type { ClipLibrary } from '../../adapters/speech/types.js';
 import { decodeG711 } from '../../engine/audio/g711.js';
+import type { ServedFlow } from '../../preflow/content.js';
 import { describePrepared } from '../../preflow/option-table.js';
-import type { ServedFlow } from '../../preflow/types.js';
 import { notFound, parsed } from './errors.js';
 
 const audioQuery = z.object({ state: z.string(), option: z.string() });

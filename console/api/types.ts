@@ -14,8 +14,8 @@ import type { Action, ActionDetail } from '../../postflow/actions/types.js';
 import type { Channel } from '../../postflow/archive/types.js';
 import type { Projection } from '../../postflow/debugger/types.js';
 import type { Candidate } from '../../postflow/dreaming/types.js';
+import type { FlowListing } from '../../preflow/catalog.js';
 import type { PreparedFlow } from '../../preflow/option-table.js';
-import type { FlowListing } from '../../preflow/types.js';
 
 export type { ActionView } from '../../engine/actions/messages.js';
 export type { BrowserCall as PhoneTicket } from '../../gateway/browser-calls.js';
@@ -25,7 +25,7 @@ export type { Action } from '../../postflow/actions/types.js';
 export type { Channel } from '../../postflow/archive/types.js';
 export type { Clip, Diagnosis, Fact, Row, VisitView } from '../../postflow/debugger/types.js';
 export type { CanaryComparison, Candidate, Estimate, Review, Trial, Verdict } from '../../postflow/dreaming/types.js';
-export type { Figures, QualityReport, Rates } from '../../postflow/quality/types.js';
+export type { Figures, QualityReport, Rates } from '../../postflow/quality/report.js';
 export type { OptionRow, PreparedFlow } from '../../preflow/option-table.js';
 
 /** The app repeats these two numbers, and the compiler holds it to them. */

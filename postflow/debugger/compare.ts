@@ -8,15 +8,15 @@ const IDS_AND_TIMES = /^(seq|at|stale|attempts|confidence|alternatives|score|sco
 /** Fields that hold the flow's own data, whose names are none of our business. */
 const DATA = new Set(['old', 'new', 'args', 'value', 'reads', 'values', 'slots']);
 
-function essence(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(essence);
+function withoutIdsAndTimes(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutIdsAndTimes);
   if (typeof value !== 'object' || value === null) return value;
   const kept = Object.entries(value).filter(([key]) => !IDS_AND_TIMES.test(key));
-  return Object.fromEntries(kept.map(([key, item]) => [key, DATA.has(key) ? item : essence(item)]));
+  return Object.fromEntries(kept.map(([key, item]) => [key, DATA.has(key) ? item : withoutIdsAndTimes(item)]));
 }
 
 /** What happened in a visit, from after its entry to its exit. Audio belongs to the visit that began it. */
-function storyOf({ events }: Evidence, visitId: string): TraceEvent[] {
+function eventsOfVisit({ events }: Evidence, visitId: string): TraceEvent[] {
   const reports = stagesOf(events).flatMap((staged) => (staged.stage.visit_id === visitId ? staged.reports : []));
   return events.filter((event) => {
     if (event.type === 'transition_committed') return event.from_visit_id === visitId;
@@ -42,14 +42,16 @@ export interface Comparison {
 /** Step by step, ignoring ids and times. */
 export function compareVisits(evidence: Evidence, baseline: VisitView, candidate: VisitView): Comparison {
   const ms = clockOf(evidence);
-  const [first, second] = [storyOf(evidence, baseline.visit_id), storyOf(evidence, candidate.visit_id)];
+  const [first, second] = [eventsOfVisit(evidence, baseline.visit_id), eventsOfVisit(evidence, candidate.visit_id)];
   const side = ({ visit_id, left_ms, entered_ms }: VisitView, event: TraceEvent | undefined): Side => ({
     visit_id,
     at_ms: event ? ms(event.at) : (left_ms ?? entered_ms),
     event: event ?? null,
   });
   const differences = Array.from({ length: Math.max(first.length, second.length) }, (_, step) => step)
-    .filter((step) => canonicalJson(essence(first[step])) !== canonicalJson(essence(second[step])))
+    .filter(
+      (step) => canonicalJson(withoutIdsAndTimes(first[step])) !== canonicalJson(withoutIdsAndTimes(second[step])),
+    )
     .map((step) => ({ step, baseline: side(baseline, first[step]), candidate: side(candidate, second[step]) }));
   const [before, after]: JsonObject[] = [baseline.values.entry.value ?? {}, candidate.values.entry.value ?? {}];
   const entry_differences = Object.keys({ ...before, ...after })

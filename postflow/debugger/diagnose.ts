@@ -10,12 +10,16 @@ const DEAD_AIR_MS = 4000;
 /** A prompt cut sooner than this was overtaken by the caller, not lost. */
 const OVERTAKEN_MS = 1500;
 
-type Finding = [
-  code: DiagnosisCode,
-  where: Pick<TraceEvent, 'at' | 'visit_id'>,
-  message: string,
-  basis: Diagnosis['basis'],
-];
+type Where = Pick<TraceEvent, 'at' | 'visit_id'>;
+type Finding = Omit<Diagnosis, 'at_ms'> & Where;
+
+const finding =
+  (basis: Diagnosis['basis']) =>
+  (code: DiagnosisCode, { at, visit_id }: Where, message: string): Finding[] => [
+    { code, message, at, visit_id, basis },
+  ];
+const recorded = finding('recorded');
+const derived = finding('derived');
 
 function audioFindings(events: TraceEvent[]): Finding[] {
   const stages = stagesOf(events);
@@ -26,26 +30,9 @@ function audioFindings(events: TraceEvent[]): Finding[] {
     const words = stage.sentences[0] ? `“${stage.sentences[0]}”` : "The Talker's reply";
     const until = stages[index + 1]?.stage ?? ending;
     const played = reports.flatMap((report) => report.played);
-    const findings: Finding[] = [];
     const interrupted = gaps.some(({ seq }) => seq > stage.seq && seq <= (until?.seq ?? seq));
-    if (reports.some(({ how }) => how === 'failed')) {
-      findings.push(['prompt_never_played', stage, `${words} could not be made into audio.`, 'recorded']);
-    } else if (played.length === 0 && until && until.at - stage.at > OVERTAKEN_MS && !interrupted) {
-      findings.push([
-        'prompt_never_played',
-        stage,
-        `${words} should have played, and the line never reported it.`,
-        'derived',
-      ]);
-    }
-    if (reports.some(({ how }) => how === 'timer')) {
-      findings.push([
-        'acknowledgement_missing',
-        stage,
-        `The far end never acknowledged ${words} A timer moved the call on.`,
-        'recorded',
-      ]);
-    }
+    const ended = (way: string) => reports.some(({ how }) => how === way);
+    const isLost = played.length === 0 && until && until.at - stage.at > OVERTAKEN_MS && !interrupted;
     const whole = played
       .filter((clip) => clip.played_ms >= clip.length_ms && clip.source !== 'talker')
       .map(({ text }) => text);
@@ -55,36 +42,41 @@ function audioFindings(events: TraceEvent[]): Finding[] {
     const unprompted = events.find(({ seq }) => seq === stage.seq)?.type === 'audio_done';
     const echoed =
       unprompted && stage.sentences.length > 0 && before?.stage.sentences.join() === stage.sentences.join();
-    if ((twice && !interrupted) || echoed) {
-      findings.push([
-        'speech_repeated',
-        stage,
-        `“${twice ?? stage.sentences[0]}” played twice with nothing from the caller between.`,
-        'derived',
-      ]);
-    }
-    return findings;
+    const repeated = (interrupted ? undefined : twice) ?? (echoed ? (twice ?? stage.sentences[0]) : undefined);
+    return [
+      ended('failed') && recorded('prompt_never_played', stage, `${words} could not be made into audio.`),
+      !ended('failed') &&
+        isLost &&
+        derived('prompt_never_played', stage, `${words} should have played, and the line never reported it.`),
+      ended('timer') &&
+        recorded(
+          'acknowledgement_missing',
+          stage,
+          `The far end never acknowledged ${words} A timer moved the call on.`,
+        ),
+      repeated && derived('speech_repeated', stage, `“${repeated}” played twice with nothing from the caller between.`),
+    ].flatMap((found) => found || []);
   });
 }
 
 function eventFindings(event: TraceEvent, events: TraceEvent[]): Finding[] {
   if (event.type === 'model_called' && event.error) {
-    return [['degraded_model', event, `${event.model}, as ${event.role}, failed: ${event.error}`, 'recorded']];
+    return recorded('degraded_model', event, `${event.model}, as ${event.role}, failed: ${event.error}`);
   }
   if (event.type === 'warning' && event.code === 'model_degraded') {
     const told = ofType(events, 'model_called').some(({ seq, error }) => seq === event.seq && error);
-    return told ? [] : [['degraded_model', event, event.message, 'recorded']];
+    return told ? [] : recorded('degraded_model', event, event.message);
   }
   if (event.type === 'tool_result' && (event.late || event.status === 'unknown')) {
     const how = event.late
       ? `ended ${event.status} after ${seconds(event.took_ms)}, when the call had moved on`
       : `gave no sure result in ${seconds(event.took_ms)}`;
-    return [['late_tool', { at: event.at, visit_id: event.causal_visit_id }, `${event.tool} ${how}.`, 'recorded']];
+    return recorded('late_tool', { at: event.at, visit_id: event.causal_visit_id }, `${event.tool} ${how}.`);
   }
   if (event.type === 'warning' && event.code === 'event_unhandled')
-    return [['event_unhandled', event, event.message, 'recorded']];
-  if (event.type === 'error') return [['error', event, event.message, 'recorded']];
-  return event.type === 'gap' ? [['gap', event, `${event.reason} Inputs may be missing here.`, 'recorded']] : [];
+    return recorded('event_unhandled', event, event.message);
+  if (event.type === 'error') return recorded('error', event, event.message);
+  return event.type === 'gap' ? recorded('gap', event, `${event.reason} Inputs may be missing here.`) : [];
 }
 
 /** What went wrong in a call, from its evidence alone. Annotations are never read. */
@@ -94,36 +86,21 @@ export function diagnose(evidence: Evidence): Diagnosis[] {
   const findings: Finding[] = [
     ...audioFindings(events),
     ...events.flatMap((event) => eventFindings(event, events)),
-    ...loopsIn(events).map(
-      ({ entry, states, laps }): Finding => [
-        'loop',
-        entry,
-        `The call went round ${states.join(' → ')} ${laps} times with nothing changing.`,
-        'derived',
-      ],
+    ...loopsIn(events).flatMap(({ entry, states, laps }) =>
+      derived('loop', entry, `The call went round ${states.join(' → ')} ${laps} times with nothing changing.`),
     ),
-    ...disagreements(evidence).map(
-      ({ heard, backup }): Finding => [
-        'transcripts_disagree',
-        heard,
-        `The call heard “${heard.text}”, and the backup transcript “${backup}”.`,
-        'derived',
-      ],
+    ...disagreements(evidence).flatMap(({ heard, backup }) =>
+      derived('transcripts_disagree', heard, `The call heard “${heard.text}”, and the backup transcript “${backup}”.`),
     ),
   ];
   const silences = pauseGapsOf(evidence)
     .filter(({ kind, duration_ms }) => kind === 'our_delay' && duration_ms > DEAD_AIR_MS)
-    .map(({ start_ms, duration_ms, visit_id }): Diagnosis => {
-      return {
-        code: 'dead_air',
-        message: `The caller waited ${seconds(duration_ms)} in silence.`,
-        at_ms: start_ms,
-        visit_id,
-        basis: 'derived',
-      };
+    .map(({ start_ms: at_ms, duration_ms, visit_id }): Diagnosis => {
+      const message = `The caller waited ${seconds(duration_ms)} in silence.`;
+      return { code: 'dead_air', message, at_ms, visit_id, basis: 'derived' };
     });
   return [
-    ...findings.map(([code, { at, visit_id }, message, basis]) => ({ code, message, at_ms: ms(at), visit_id, basis })),
+    ...findings.map(({ code, message, at, visit_id, basis }) => ({ code, message, at_ms: ms(at), visit_id, basis })),
     ...silences,
   ].sort((a, b) => a.at_ms - b.at_ms);
 }

@@ -58,22 +58,9 @@ export function openCandidates(database: Database) {
       const id = idOf(plan.name, proposal);
       const earlier = await get(id);
       const status = !earlier || earlier.status === 'promoted' ? 'open' : earlier.status;
-      const about = {
-        format: CANDIDATE_FORMAT,
-        id,
-        flow: plan.name,
-        path: file,
-        base_version: plan.version,
-        created_at: Date.now(),
-      };
-      const candidate: StoredCandidate = {
-        ...(status === 'canary' && earlier),
-        ...about,
-        ...proposal,
-        status,
-        diff,
-        evidence,
-      };
+      const about = { format: CANDIDATE_FORMAT, id, flow: plan.name, path: file, base_version: plan.version };
+      const found = { ...about, created_at: Date.now(), ...proposal, status, diff, evidence };
+      const candidate: StoredCandidate = { ...(status === 'canary' && earlier), ...found };
       await store.save(candidate);
       return withoutFiles(candidate);
     },

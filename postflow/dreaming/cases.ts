@@ -1,14 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { Verdict } from '../../adapters/models/types.js';
-import { messageOf, UsageError, UserError } from '../../adapters/user-error.js';
+import { messageOf, UserError } from '../../adapters/user-error.js';
 import type { InputBody } from '../../engine/call/input.js';
 import { type CallState, ENGINE_VERSION } from '../../engine/call/state.js';
 import { suggest } from '../../engine/compile/problem.js';
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../../engine/json.js';
 import type { ModelRole, Plan } from '../../engine/plan/plan.js';
 import { initialState, step } from '../../engine/step.js';
-import { statOf } from '../../preflow/flow-assets.js';
+import { readNamedFile } from '../../preflow/flow-files.js';
 import { ofType } from '../debugger/timeline.js';
 import { stateOf } from '../quality/measure.js';
 import { type Moment, verdictsIn } from './goals.js';
@@ -29,7 +28,7 @@ export interface Case {
 }
 
 const NO_OPTION = '#none';
-const MAX_CASES_BYTES = 5_000_000;
+const MAX_CASES_BYTES = 5 * 2 ** 20;
 /** Fixed, so that the Director's "today" does not change the request, and replies stay cached. */
 const AUTHORED_NOW = Date.UTC(2026, 0, 15, 12);
 
@@ -171,11 +170,7 @@ function authoredCase(line: string, plan: Plan, defaultState: string | undefined
 
 /** JSON lines, as for `riff match`, each with its `state`. */
 export function authoredCases(file: string, plan: Plan, defaultState?: string): Case[] {
-  const stat = statOf(file);
-  if (!stat?.isFile()) throw new UsageError(`There is no file ${file}.`);
-  if (stat.size > MAX_CASES_BYTES)
-    throw new UserError(`${file} is larger than the limit of ${MAX_CASES_BYTES / 1e6} MB.`);
-  const lines = new TextDecoder().decode(readFileSync(file)).split(/\r\n?|\n/);
+  const lines = readNamedFile(file, MAX_CASES_BYTES).split(/\r\n?|\n/);
   return lines.flatMap((line, index) => {
     try {
       return line.trim() ? [authoredCase(line, plan, defaultState)] : [];

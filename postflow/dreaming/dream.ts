@@ -8,12 +8,12 @@ import { idOf, openCandidates, ranked } from './candidates.js';
 import { type Case, recordedCases } from './cases.js';
 import { type Certification, certify } from './certify.js';
 import type { DreamingSettings } from './config.js';
-import { type Bench, experiment } from './experiment.js';
+import { experiment, type Setup } from './experiment.js';
+import { attemptsAt } from './proposals/attempts.js';
 import { proposeExitCondition, proposeTurnBudget } from './proposals/conversation.js';
 import { proposeOrder } from './proposals/order.js';
 import { proposePhrases } from './proposals/phrases.js';
 import { proposeThreshold, proposeTimeout } from './proposals/settings.js';
-import { sightingsAt } from './proposals/sightings.js';
 import { proposeWording, type Writer } from './proposals/wording.js';
 import { loadCalls, type RecordedCall, type Stores, splitByCaller } from './recorded-calls.js';
 import { type FlowSource, type Patched, patch } from './source.js';
@@ -37,7 +37,7 @@ export interface Findings {
   /** Ranked. */
   candidates: Candidate[];
   certifications: Omit<Certification, 'candidate'>[];
-  spending: { usd: number; cap_usd: number; requests: number; cached: number };
+  spending: Spending['totals'];
   notes: string[];
 }
 
@@ -63,19 +63,17 @@ async function propose(
 ): Promise<Proposal[]> {
   const proposals: Proposal[] = [];
   for (const state of Object.values(source.plan.states)) {
-    const sightings = sightingsAt(state, calls);
-    if (sightings.length === 0 || (state.kind !== 'choose' && state.kind !== 'collect')) continue;
-    proposals.push(...proposeTimeout(source, state, sightings));
+    const tries = attemptsAt(state, calls);
+    if (tries.length === 0 || (state.kind !== 'choose' && state.kind !== 'collect')) continue;
+    proposals.push(...proposeTimeout(source, state, tries));
     if (state.kind === 'choose')
-      proposals.push(
-        ...[proposePhrases, proposeThreshold, proposeOrder].flatMap((find) => find(source, state, sightings)),
-      );
+      proposals.push(...[proposePhrases, proposeThreshold, proposeOrder].flatMap((find) => find(source, state, tries)));
     else if (isTalking(state))
-      proposals.push(...[proposeTurnBudget, proposeExitCondition].flatMap((find) => find(source, state, sightings)));
+      proposals.push(...[proposeTurnBudget, proposeExitCondition].flatMap((find) => find(source, state, tries)));
     const reworded =
       writer &&
       (await unlessModelFails(notes, `${state.name} was not reworded`, () =>
-        proposeWording(source, state, sightings, writer),
+        proposeWording(source, state, tries, writer),
       ));
     proposals.push(...(reworded ?? []));
   }
@@ -115,12 +113,7 @@ async function begin(study: Study) {
     ...{ flow, version, calls: { studied: calls.length, simulated: calls.some((call) => call.simulated) } },
     candidates: ranked(candidates),
     certifications: certifications.map(({ candidate: _candidate, ...rest }) => rest),
-    spending: {
-      usd: spending.spentUsd,
-      cap_usd: spending.capUsd,
-      requests: spending.requests,
-      cached: spending.cached,
-    },
+    spending: spending.totals,
     notes,
   });
   return { calls, spending, notes, finish };
@@ -194,7 +187,7 @@ export async function dream(study: Study, own: Proposal[] = []): Promise<Finding
     ({ base_version, kind }) => base_version === version && kind !== 'model',
   );
   const tried = new Set([...earlier.map(({ id }) => id), ...entries.map(({ proposal }) => idOf(flow, proposal))]).size;
-  const bench: Bench = {
+  const setup: Setup = {
     baseline: source.plan,
     calls: testing,
     tried,
@@ -208,9 +201,9 @@ export async function dream(study: Study, own: Proposal[] = []): Promise<Finding
   for (const { proposal, patched } of entries) {
     onProgress?.(candidates.length, entries.length);
     const judged = await unlessModelFails(notes, `"${proposal.title}" was not judged`, () =>
-      experiment(bench, proposal.kind, patched.plan),
+      experiment(setup, proposal.kind, patched.plan),
     );
-    const evidence = judged ?? (await experiment({ ...bench, judge: undefined }, proposal.kind, patched.plan));
+    const evidence = judged ?? (await experiment({ ...setup, judge: undefined }, proposal.kind, patched.plan));
     candidates.push(await store.record(source, proposal, patched.diff, evidence));
   }
 

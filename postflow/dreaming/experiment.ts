@@ -1,17 +1,17 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Plan } from '../../engine/plan/plan.js';
 import type { World } from '../../simulator/types.js';
 import type { Judge } from '../quality/tone.js';
-import { type Acted, actOut } from './acting.js';
 import { isOpen } from './goals.js';
 import { secondsSooner } from './proposals/order.js';
 import type { RecordedCall } from './recorded-calls.js';
 import { replayPair } from './replay.js';
+import { type Simulated, simulateAgain } from './simulated-caller.js';
 import { estimate, LEAST_UNITS, mean, verdictOf } from './statistics.js';
 import type { CallEffect, Proposal, Trial } from './types.js';
 
 /** What all the experiments of one run share. */
-export interface Bench {
+export interface Setup {
   baseline: Plan;
   /** Calls that had no part in proposing anything. */
   calls: RecordedCall[];
@@ -33,7 +33,7 @@ const FOR_DIRECTOR = ['judge', 'hint'];
 
 const REPLAY_NOTE =
   'Replay is evidence only up to the first point where a caller would have heard something else. Only that one decision is scored, against what the caller went on to choose.';
-const ACTING_NOTE =
+const SIMULATION_NOTE =
   'Replay is evidence only up to the first point where a caller would have heard something else. What follows rests on simulated callers, who repeat the recorded words, keys and thinking time, and do not react to wording.';
 const CONVERSATION_NOTE =
   'The Director answers as it did then. A caller who ran out of turns while giving values is assumed to go on at the same pace.';
@@ -51,13 +51,13 @@ function measureFor(kind: Proposal['kind'], baseline: Plan, candidate: Plan): Me
   return sameBut([...WORDING, ...FOR_TALKER]) ? 'tone' : 'effort';
 }
 
-const acted = new WeakMap<Plan, WeakMap<RecordedCall, Acted>>();
+const simulations = new WeakMap<Plan, WeakMap<RecordedCall, Simulated>>();
 
 /** Simulations repeat exactly, so the baseline's are made once for all candidates. */
-async function actOnce(call: RecordedCall, plan: Plan): Promise<Acted> {
-  const known = acted.get(plan) ?? new WeakMap();
-  acted.set(plan, known);
-  const result = known.get(call) ?? (await actOut(call, plan));
+async function simulateOnce(call: RecordedCall, plan: Plan): Promise<Simulated> {
+  const known = simulations.get(plan) ?? new WeakMap();
+  simulations.set(plan, known);
+  const result = known.get(call) ?? (await simulateAgain(call, plan));
   known.set(call, result);
   return result;
 }
@@ -81,20 +81,26 @@ async function compare(
   if (replayed.kind === 'same') return { ...finding, gain: 0 };
   if (measure === 'order') return { ...finding, gain: secondsSooner(call, baseline, candidate) };
   if (measure === 'effort')
-    return { ...finding, gain: (await actOnce(call, baseline)).effort - (await actOnce(call, candidate)).effort };
+    return {
+      ...finding,
+      gain: (await simulateOnce(call, baseline)).effort - (await simulateOnce(call, candidate)).effort,
+    };
   if (replayed.kind === 'outdated') return undefined;
   return { ...finding, gain: measure === 'decisions' ? replayed.gain : null };
 }
 
 /** Judges one changed call for each caller. The baseline is judged twice, which measures the judge's own noise. */
-async function judgeTone(findings: Finding[], { baseline, calls, talk }: Bench, candidate: Plan, judge: Judge) {
+async function judgeTone(findings: Finding[], { baseline, calls, talk }: Setup, candidate: Plan, judge: Judge) {
   const changed = new Map(findings.filter(({ departs }) => departs).map((finding) => [finding.caller, finding]));
   const judged: Finding[] = [];
   const gaps: number[] = [];
   for (const finding of [...changed.values()].slice(0, MAX_JUDGED_CALLS)) {
     const call = calls.find(({ id }) => id === finding.id);
     if (!call) continue;
-    const [was, now] = [await actOut(call, baseline, talk?.(call)), await actOut(call, candidate, talk?.(call))];
+    const [was, now] = [
+      await simulateAgain(call, baseline, talk?.(call)),
+      await simulateAgain(call, candidate, talk?.(call)),
+    ];
     const [first, second, after] = [await judge(was.events), await judge(was.events), await judge(now.events)];
     gaps.push((first - second) ** 2 / 2);
     judged.push({ ...finding, gain: after - (first + second) / 2 });
@@ -104,7 +110,7 @@ async function judgeTone(findings: Finding[], { baseline, calls, talk }: Bench, 
 
 const DESCRIPTIONS: Record<Measure, Pick<Trial, 'rests_on' | 'unit' | 'notes'>> = {
   decisions: { rests_on: 'replay', unit: 'turns saved per call', notes: [REPLAY_NOTE] },
-  effort: { rests_on: 'simulated_callers', unit: 'turns saved per call', notes: [ACTING_NOTE] },
+  effort: { rests_on: 'simulated_callers', unit: 'turns saved per call', notes: [SIMULATION_NOTE] },
   order: {
     rests_on: 'simulated_callers',
     unit: 'seconds saved per call',
@@ -113,7 +119,10 @@ const DESCRIPTIONS: Record<Measure, Pick<Trial, 'rests_on' | 'unit' | 'notes'>> 
   tone: {
     rests_on: 'simulated_callers',
     unit: 'points of tone, out of 10',
-    notes: [ACTING_NOTE, 'Only a trial on real callers (riff promote --share) can show whether new words are clearer.'],
+    notes: [
+      SIMULATION_NOTE,
+      'Only a trial on real callers (riff promote --share) can show whether new words are clearer.',
+    ],
   },
   models: {
     rests_on: 'replay',
@@ -125,14 +134,14 @@ const DESCRIPTIONS: Record<Measure, Pick<Trial, 'rests_on' | 'unit' | 'notes'>> 
 };
 
 /** Pairs a candidate with the baseline on each call. */
-export async function experiment(bench: Bench, kind: Proposal['kind'], candidate: Plan): Promise<Trial> {
-  const { baseline, calls, tried, judge } = bench;
+export async function experiment(setup: Setup, kind: Proposal['kind'], candidate: Plan): Promise<Trial> {
+  const { baseline, calls, tried, judge } = setup;
   const measure = measureFor(kind, baseline, candidate);
   const notes = [...DESCRIPTIONS[measure].notes];
   let findings: Finding[] = [];
   for (const call of calls) {
     // A scheduled run shares its worker with other work.
-    await breathe();
+    await yieldToOthers();
     const finding = await compare(call, measure, baseline, candidate);
     if (finding) findings.push(finding);
   }
@@ -141,7 +150,7 @@ export async function experiment(bench: Bench, kind: Proposal['kind'], candidate
       `${calls.length - findings.length} calls were made on other versions and cannot be replayed this far. They are left out.`,
     );
   if (measure === 'tone' && judge) {
-    const { judged, spread } = await judgeTone(findings, bench, candidate, judge);
+    const { judged, spread } = await judgeTone(findings, setup, candidate, judge);
     findings = judged;
     notes.push(`The judge's scores for one and the same call have a spread of ${spread.toFixed(1)} points.`);
   } else if (measure === 'tone') notes.push('No judge is set, so nothing scored the wording.');

@@ -1,13 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { UsageError, UserError } from '../../adapters/user-error.js';
-import { MAX_FILE_BYTES } from '../../engine/compile/limits.js';
 import { hasErrors } from '../../engine/compile/problem.js';
 import { readDocument } from '../../engine/compile/source/document.js';
 import { isJsonObject, type Json } from '../../engine/json.js';
-import { statOf } from '../../preflow/flow-assets.js';
-import { FlowError } from '../../preflow/flow-files.js';
+import { FlowError, readNamedFile } from '../../preflow/flow-files.js';
 import type { FlowSource } from './source.js';
 import type { Edit, Proposal } from './types.js';
 import { isListById, valueIn } from './yaml-edit.js';
@@ -33,20 +29,10 @@ function editsOf(value: Json, text: string, file: string, path: string[]): Edit[
 
 /** A person's own candidate. */
 export function readPatch(path: string, source: FlowSource): Proposal {
-  const stat = statOf(path);
-  if (!stat?.isFile()) throw new UsageError(`There is no patch file ${path}.`);
-  if (stat.size > MAX_FILE_BYTES)
-    throw new UserError(`${path} is larger than the limit of ${MAX_FILE_BYTES / 1024} KiB.`);
-  const text = new TextDecoder().decode(readFileSync(path));
-  const { data, problems } = readDocument(patchSchema, { text, file: path, asWritten: ['patch'] });
+  const { data, problems } = readDocument(patchSchema, { text: readNamedFile(path), file: path, asWritten: ['patch'] });
   if (!data || hasErrors(problems)) throw new FlowError(problems);
   const file = data.file?.replace(/^\.\//, '') ?? basename(source.file);
   const edits = editsOf(data.patch, source.read(file) ?? '', file, []);
-  return {
-    kind: 'patch',
-    title: data.title ?? basename(path),
-    reason: `Written by hand in ${basename(path)}.`,
-    shadow: data.shadow,
-    edits,
-  };
+  const reason = `Written by hand in ${basename(path)}.`;
+  return { kind: 'patch', title: data.title ?? basename(path), reason, shadow: data.shadow, edits };
 }

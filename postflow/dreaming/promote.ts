@@ -16,6 +16,7 @@ export interface Promoter extends Stores {
 }
 
 type Reviewer = Omit<Promoter, 'publish'>;
+type Side = 'before' | 'after';
 type Changes = Patched['changes'];
 
 interface Inspection {
@@ -76,12 +77,7 @@ export async function review(reviewer: Reviewer, stored: StoredCandidate): Promi
 }
 
 /** Writes one side of the changes over the other, unless someone has edited a file meanwhile. */
-async function swap(
-  folder: string,
-  changes: Changes,
-  from: 'before' | 'after',
-  to: 'before' | 'after',
-): Promise<boolean> {
+async function swap(folder: string, changes: Changes, from: Side, to: Side): Promise<boolean> {
   const present = await Promise.all(
     changes.map(({ name }) => readFile(join(folder, name), 'utf8').catch(() => undefined)),
   );

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { type CallQuery, type CallRow, callStore } from '../../adapters/database/calls.js';
 import type { Database } from '../../adapters/database/database.js';
@@ -83,7 +83,7 @@ export async function loadCalls(
   const plans = new Map<string, Plan>();
   const calls: RecordedCall[] = [];
   for (const { id, simulated } of rows) {
-    await breathe();
+    await yieldToOthers();
     const evidence = await readEvidence(blobs, id).catch((error: unknown) => {
       // One damaged archive must not stop the study of the rest.
       if (!(error instanceof UserError)) throw error;

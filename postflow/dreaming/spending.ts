@@ -44,9 +44,7 @@ async function talk(models: Models, request: TalkRequest, signal: AbortSignal): 
 
 /** Every request that an experiment makes to a model, under one cap. */
 export class Spending {
-  spentUsd = 0;
-  requests = 0;
-  cached = 0;
+  readonly totals: { usd: number; cap_usd: number; requests: number; cached: number };
   private reservedUsd = 0;
   /** The most that one request to each model has cost. Undefined for a model that turned out to have no price. */
   private readonly dearest = new Map<string, number | undefined>();
@@ -54,8 +52,10 @@ export class Spending {
   constructor(
     private readonly models: Models,
     private readonly blobs: Blobs,
-    readonly capUsd: number,
-  ) {}
+    private readonly capUsd: number,
+  ) {
+    this.totals = { usd: 0, cap_usd: capUsd, requests: 0, cached: 0 };
+  }
 
   /** A request's cost is known only afterwards, so each sets aside as much as the dearest so far. */
   async ask(request: ModelRequest): Promise<Verdict> {
@@ -65,22 +65,22 @@ export class Spending {
       throw new SpendingStopped(
         `${model} has no price, so its spending cannot be capped. Add it to "prices" in riff.yaml.`,
       );
-    if (this.spentUsd + this.reservedUsd + likely > this.capUsd || this.capUsd === 0) {
+    if (this.totals.usd + this.reservedUsd + likely > this.capUsd || this.capUsd === 0) {
       throw new SpendingStopped(`The spending cap of $${this.capUsd} was reached. Raise it with --max-spend.`);
     }
     this.reservedUsd += likely;
-    this.requests++;
+    this.totals.requests++;
     try {
       const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
       const verdict = await (request.role === 'talker'
         ? talk(this.models, request, signal)
         : this.models.verdict(request, signal));
       const cost = verdict.use.cost_usd;
-      this.spentUsd += cost ?? 0;
+      this.totals.usd += cost ?? 0;
       this.dearest.set(model, cost === undefined ? undefined : Math.max(cost, this.dearest.get(model) ?? 0));
       return verdict;
     } catch (error) {
-      if (error instanceof ModelError) this.spentUsd += error.use?.cost_usd ?? 0;
+      if (error instanceof ModelError) this.totals.usd += error.use?.cost_usd ?? 0;
       throw error;
     } finally {
       this.reservedUsd -= likely;
@@ -95,7 +95,7 @@ export class Spending {
     const key = `${callId ? archiveKey(callId, 'model-replies') : 'model-replies'}/${hash}.json`;
     const stored = await this.blobs.get(key);
     if (stored) {
-      this.cached++;
+      this.totals.cached++;
       return JSON.parse(stored.toString());
     }
     const verdict = await this.ask(request);

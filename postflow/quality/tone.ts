@@ -1,13 +1,12 @@
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import type { Database } from '../../adapters/database/database.js';
-import { qualityStore } from '../../adapters/database/quality.js';
+import { type QualityQuery, qualityStore } from '../../adapters/database/quality.js';
 import { ModelError } from '../../adapters/models/model-error.js';
 import type { Verdict } from '../../adapters/models/types.js';
 import type { VerdictRequest } from '../../engine/call/models.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import { isJsonObject } from '../../engine/json.js';
 import { readEvidence } from '../archive/files.js';
-import type { QualityQuery } from './types.js';
 
 /** Scores the tone of a call from 1 to 10. Each use is a fresh request: a cached score would hide the judge's noise. */
 export type Judge = (events: TraceEvent[]) => Promise<number>;

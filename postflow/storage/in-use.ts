@@ -14,7 +14,7 @@ import { DEFAULT_TAG, speakingOf } from '../../engine/languages/speaking.js';
 import { splitSentences } from '../../engine/wording/sentences.js';
 import { storedContent } from '../../preflow/content.js';
 import { contentSentences, sentencesOf } from '../../preflow/sentences.js';
-import type { Versions } from '../../preflow/types.js';
+import type { Versions } from '../../preflow/versions.js';
 import { UnknownVersionError } from '../../preflow/versions.js';
 import type { Storage } from '../archive/files.js';
 import type { UnlistedCall } from '../archive/inspect.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { startGemini } from '../stand-ins/gemini.js';
-import { crowdOf, DEMO_FLOW } from '../support/dreaming.js';
+import { DEMO_FLOW, demoCalls } from '../support/dreaming.js';
 import { riff } from '../support/riff.js';
 import { startStack } from '../support/stack.js';
 import { story } from '../support/story.js';
@@ -77,7 +77,7 @@ describe('riff promote', () => {
     const { context } = stack;
     const archive = openArchive({ blobs: await context.blobs(), database: await context.database() });
     for (const [index, version] of [demo.version, trial.promotion.version].entries()) {
-      for await (const record of crowdOf(await (await context.versions()).planOf(version), 3 + index, 4000 + index))
+      for await (const record of demoCalls(await (await context.versions()).planOf(version), 3 + index, 4000 + index))
         await archive.write({ record });
     }
     const { canary } = await json(['promote', id, '--show']);
@@ -93,18 +93,20 @@ describe('riff promote', () => {
   });
 });
 
-inOrder('dreams on a Schedule, and publishes nothing', async () => {
-  const before = await releases();
-  const { schedule } = await json(['dream', demo.path, '--every', '1d']);
-  const handle = stack.client.schedule.getHandle(schedule);
-  const { action } = await vi.waitUntil(async () => (await handle.describe()).info.recentActions[0], {
-    timeout: 60_000,
-    interval: 200,
+describe('riff dream --every', () => {
+  inOrder('dreams on a Schedule, and publishes nothing', async () => {
+    const before = await releases();
+    const { schedule } = await json(['dream', demo.path, '--every', '1d']);
+    const handle = stack.client.schedule.getHandle(schedule);
+    const { action } = await vi.waitUntil(async () => (await handle.describe()).info.recentActions[0], {
+      timeout: 60_000,
+      interval: 200,
+    });
+    expect(await stack.client.workflow.getHandle(action.workflow.workflowId).result()).toMatchObject({ calls: 7 });
+    await json(['dream', demo.path, '--every', 'off']);
+    await expect(handle.describe()).rejects.toThrow();
+    expect(await releases()).toEqual(before);
   });
-  expect(await stack.client.workflow.getHandle(action.workflow.workflowId).result()).toMatchObject({ calls: 7 });
-  await json(['dream', demo.path, '--every', 'off']);
-  await expect(handle.describe()).rejects.toThrow();
-  expect(await releases()).toEqual(before);
 });
 
 describe('riff certify', () => {
@@ -177,6 +179,36 @@ states:
     expect(candidates[0].diff).toContain('+    models: { classifier: gemini-2.5-flash-lite }');
     expect(spending.cached).toBeGreaterThan(0);
   });
+
+  it("refuses a Talker that makes up a price, and writes a sound one into a Playbook's llm", async () => {
+    const playbook = { playbook: [{ id: 'ask', say: 'Ask what was lost.', collect: ['item'] }, { id: 'done' }] };
+    const cases = Array.from({ length: 40 }, (_, n) => JSON.stringify({ role: 'talker', text: `It is bag ${n}` }));
+    writeFiles(stack.folder, { 'desk.json': JSON.stringify(playbook), 'talker.jsonl': cases.join('\n') });
+    gemini.onTalk = ({ model }) =>
+      model === 'gemini-3.8-flash' ? 'That is 95 dollars. Which bag?' : 'I see. Which bag?';
+    const models = ['--models', 'gemini-2.5-flash-lite,gemini-3.8-flash', '--runs', '1', ...args.slice(-4)];
+    const { stdout } = await run(['certify', 'desk.json', '--cases', 'talker.jsonl', '--state', 'main.ask', ...models]);
+    expect(stdout).toMatch(/2\.5-flash-lite +certified.*3\.8-flash +unsafe.*40 invented value.*without --state/s);
+
+    writeFiles(stack.folder, {
+      'talker.jsonl': cases.map((line) => line.replace('{', '{"state":"main.ask",')).join('\n'),
+    });
+    const { candidates } = await json([
+      'certify',
+      'desk.json',
+      '--cases',
+      'talker.jsonl',
+      '--role',
+      'talker',
+      ...models,
+    ]);
+    await json(['promote', candidates[0].id, '--yes']);
+    expect(JSON.parse(readFileSync(join(stack.folder, 'desk.json'), 'utf8')).llm).toEqual({
+      provider: 'gemini',
+      model: 'gemini-2.5-flash-lite',
+      director: { provider: 'gemini', model: stack.context.config.models.director },
+    });
+  }, 300_000);
 
   it('names a bad case by its line', async () => {
     const { status, stderr } = await run(['certify', 'sorting.yaml', '--cases', 'bad.jsonl', '--state', 'menu']);

@@ -8,7 +8,7 @@ import { toneJudge } from '../../postflow/quality/tone.js';
 import { Random } from '../../simulator/random.js';
 import { simulate } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';
-import { crowdOf, DEMO_CAST, DEMO_FLOW, openLab, START } from '../support/dreaming.js';
+import { DEMO_CALLERS, DEMO_FLOW, demoCalls, openLab, START } from '../support/dreaming.js';
 import { planFrom } from '../support/plans.js';
 
 const normal = (random) => Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
@@ -36,19 +36,19 @@ describe('with nothing to find, and a judge whose spread is 1.5 points in 10', (
   );
   const calls = [];
   beforeAll(async () => {
-    for await (const record of crowdOf(baseline, 100, 3)) calls.push(studyCall(record, fold(record).events, true));
+    for await (const record of demoCalls(baseline, 100, 3)) calls.push(studyCall(record, fold(record).events, true));
   });
 
   async function run(seed, bonus = 0) {
     const plans = [...reworded, ...others];
-    const bench = {
+    const setup = {
       baseline,
       calls: splitByCaller(calls, String(seed)).testing,
       tried: plans.length,
       judge: toneJudge(noisyJudge(seed, bonus), 'judge'),
     };
     const trials = [];
-    for (const plan of plans) trials.push(await experiment(bench, 'patch', plan));
+    for (const plan of plans) trials.push(await experiment(setup, 'patch', plan));
     return trials;
   }
 
@@ -167,7 +167,10 @@ states:
 
 it('gives the same simulated calls for the same seed', async () => {
   const plan = planFrom(DEMO_FLOW);
-  const [one, other] = [await crowdOf(plan, 1, 9, DEMO_CAST).next(), await crowdOf(plan, 1, 9, DEMO_CAST).next()];
+  const [one, other] = [
+    await demoCalls(plan, 1, 9, DEMO_CALLERS).next(),
+    await demoCalls(plan, 1, 9, DEMO_CALLERS).next(),
+  ];
   expect(one.value.journal.length).toBeGreaterThan(2);
   expect(one.value).toEqual(other.value);
 });

@@ -8,11 +8,11 @@ import { promote } from '../../postflow/dreaming/promote.js';
 import { loadCalls, splitByCaller } from '../../postflow/dreaming/recorded-calls.js';
 import { qualityReport } from '../../postflow/quality/report.js';
 import { release } from '../../preflow/releases.js';
-import { crowdOf, DEMO_CAST, DEMO_FLOW, openLab } from '../support/dreaming.js';
+import { DEMO_CALLERS, DEMO_FLOW, demoCalls, openLab } from '../support/dreaming.js';
 import { story } from '../support/story.js';
 
 const lab = openLab({ 'flow.yaml': DEMO_FLOW });
-const models = Object.keys(DEMO_CAST.models);
+const models = Object.keys(DEMO_CALLERS.models);
 const promoter = {
   ...lab,
   models: {},
@@ -33,7 +33,7 @@ async function tryPatch(text) {
 }
 
 beforeAll(async () => {
-  await lab.record(crowdOf((await lab.source()).plan, 500, 1));
+  await lab.record(demoCalls((await lab.source()).plan, 500, 1));
   findings = await dream(await lab.study({ models }));
 }, 600_000);
 afterAll(lab.close);
@@ -130,7 +130,7 @@ patch:
         .replace('no_input_after: 2s', 'no_input_after: 6s')
         .replace('simulated/large', 'simulated/small'),
     );
-    await lab.record(crowdOf((await lab.source()).plan, 300, 2));
+    await lab.record(demoCalls((await lab.source()).plan, 300, 2));
     const [before, after] = (await qualityReport(lab.database)).versions;
     expect(after.completion_rate).toBeGreaterThan(before.completion_rate);
     expect(after.no_match_rate).toBeLessThan(before.no_match_rate / 2);

@@ -57,7 +57,7 @@ function direct({ messages, schema }) {
 }
 
 /** `pace(index)` is how many values a caller gives in one turn of `trip`. */
-async function* crowd(plan, count, seed, pace = (index) => (index % 3 ? 3 : 1)) {
+async function* calls(plan, count, seed, pace = (index) => (index % 3 ? 3 : 1)) {
   for (let index = 0; index < count; index++) {
     const caller = ({ state: { visit, slots } }) => {
       const missing = SLOTS[visit.state].filter((slot) => slots[slot] === null);
@@ -84,12 +84,12 @@ const promoterOf = (lab) => ({
 });
 
 async function outcomesOf(lab, seed) {
-  const calls = [];
-  for await (const { journal } of crowd((await lab.source()).plan, 6, seed))
-    calls.push(journal.filter(({ type }) => type === 'transcript').map(({ text }) => text));
+  const transcripts = [];
+  for await (const { journal } of calls((await lab.source()).plan, 6, seed))
+    transcripts.push(journal.filter(({ type }) => type === 'transcript').map(({ text }) => text));
   return {
-    finished: calls.filter((said) => said.at(-1).includes('bags')).length,
-    keptTalking: calls.filter((said) => said.includes('that is all')).length,
+    finished: transcripts.filter((said) => said.at(-1).includes('bags')).length,
+    keptTalking: transcripts.filter((said) => said.includes('that is all')).length,
   };
 }
 
@@ -111,7 +111,7 @@ describe.each([
   afterAll(lab.close);
 
   it('has both found, and mended in its own file', async () => {
-    await lab.record(crowd((await lab.source()).plan, 90, 1));
+    await lab.record(calls((await lab.source()).plan, 90, 1));
     expect(await outcomesOf(lab, 2)).toEqual({ finished: 4, keptTalking: 6 });
     const { candidates } = await dream(await lab.study());
     expect(candidates.map(({ kind, evidence }) => [kind, evidence.verdict]).sort()).toEqual([
@@ -163,7 +163,7 @@ describe('a Playbook whose callers all finish', () => {
       };
     },
   };
-  beforeAll(async () => lab.record(crowd((await lab.source()).plan, 80, 1)), 300_000);
+  beforeAll(async () => lab.record(calls((await lab.source()).plan, 80, 1)), 300_000);
   afterAll(lab.close);
 
   async function tryPatch(checkpoints, settings = {}) {
@@ -242,7 +242,7 @@ describe('a Playbook whose callers all finish', () => {
 
   it('shortens a budget that only stuck callers use up, and rewords the guidance that they stumble on', async () => {
     const stuck = openLab({ 'playbook.yaml': SIMPLE.replace('turn_budget: 1', 'turn_budget: 8') });
-    await stuck.record(crowd((await stuck.source()).plan, 120, 1, (index) => (index % 4 ? 6 : 0)));
+    await stuck.record(calls((await stuck.source()).plan, 120, 1, (index) => (index % 4 ? 6 : 0)));
     const { candidates } = await dream(await stuck.study({ writer: 'made/writer' }, models));
     await stuck.close();
     expect(candidates.find(({ kind }) => kind === 'turn_budget')).toMatchObject({
@@ -257,7 +257,7 @@ it('never proposes to skip a yes, or to hurry a caller into a tool', async () =>
   const withTool = `${FULL.replace('turn_budget: 1', 'on_enter: [hold]')}tools: [{ id: hold, url: "https://example.com/hold" }]\n`;
   for (const text of [FULL.replace('has nothing to add', 'agrees to the terms'), withTool]) {
     const lab = openLab({ 'playbook.yaml': text });
-    await lab.record(crowd((await lab.source()).plan, 16, 1, () => 6));
+    await lab.record(calls((await lab.source()).plan, 16, 1, () => 6));
     expect(await outcomesOf(lab, 2)).toMatchObject({ keptTalking: 6 });
     expect((await dream(await lab.study())).candidates).toEqual([]);
     await lab.close();

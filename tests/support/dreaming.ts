@@ -6,18 +6,18 @@ import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { packagePath } from '../../adapters/package-paths.js';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { dreamingConfigShape } from '../../postflow/dreaming/config.js';
-import { readCast, simulatedModels } from '../../postflow/dreaming/demo/cast.js';
-import { simulateCrowd } from '../../postflow/dreaming/demo/crowd.js';
+import { readCallersFile, simulatedModels } from '../../postflow/dreaming/demo/callers-file.js';
+import { simulateCalls } from '../../postflow/dreaming/demo/calls.js';
 import { openSource } from '../../postflow/dreaming/source.js';
 import { writeFiles } from './write-files.js';
 
 export const DEMO_FLOW = readFileSync(packagePath('docs/demo/flow.yaml'), 'utf8');
-export const DEMO_CAST = readCast(packagePath('docs/demo'));
+export const DEMO_CALLERS = readCallersFile(packagePath('docs/demo'));
 export const START = Date.parse('2026-03-02T09:00:00Z');
 export const DAY_MS = 86_400_000;
 
-export const crowdOf = (plan, count: number, seed: number, cast = DEMO_CAST) =>
-  simulateCrowd(plan, cast, { count, seed, from: START + seed * DAY_MS, to: START + (seed + 1) * DAY_MS });
+export const demoCalls = (plan, count: number, seed: number, callers = DEMO_CALLERS) =>
+  simulateCalls(plan, callers, { count, seed, from: START + seed * DAY_MS, to: START + (seed + 1) * DAY_MS });
 
 /** A flow in a folder of its own, with an empty archive. */
 export function openLab(files: Record<string, string>) {
@@ -31,7 +31,7 @@ export function openLab(files: Record<string, string>) {
     async record(records, simulated = true) {
       for await (const record of records) await openArchive(stores).write({ record, simulated });
     },
-    study: async (settings = {}, models = simulatedModels(DEMO_CAST, 0)) => ({
+    study: async (settings = {}, models = simulatedModels(DEMO_CALLERS, 0)) => ({
       ...stores,
       models,
       source: await source(),

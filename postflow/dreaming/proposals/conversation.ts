@@ -5,7 +5,7 @@ import { exitConditionEdits, turnBudgetEdits } from '../places.js';
 import type { FlowSource } from '../source.js';
 import { quantile } from '../statistics.js';
 import type { Proposal } from '../types.js';
-import { callersIn, LEAST_CALLERS, type Sighting } from './sightings.js';
+import { type CallerAttempt, callersIn, LEAST_CALLERS } from './attempts.js';
 
 const CALLERS_COVERED = 0.98;
 /** The last turns of a budget, in which the Talker hurries the caller. Nobody who is getting on should meet them. */
@@ -14,8 +14,8 @@ const LEAST_CALLERS_TO_SHORTEN = 30;
 /** An exit that waits for the caller's consent must never be taken for them. */
 const CONSENT = /\b(confirm|agree|accept|consent|approv|authori[sz])/i;
 
-const conversationsIn = (sightings: Sighting[]): Sighting[] => [
-  ...new Map(sightings.filter(({ goal }) => isOpen(goal)).map((one) => [one.goal, one])).values(),
+const conversationsIn = (tries: CallerAttempt[]): CallerAttempt[] => [
+  ...new Map(tries.filter(({ goal }) => isOpen(goal)).map((one) => [one.goal, one])).values(),
 ];
 
 function neededAt({ fields }: TalkingCollect): string[] {
@@ -24,14 +24,14 @@ function neededAt({ fields }: TalkingCollect): string[] {
 }
 
 /** More turns where callers were cut off while giving values. Fewer where those who use them all are getting nowhere. */
-export function proposeTurnBudget(source: FlowSource, state: TalkingCollect, sightings: Sighting[]): Proposal[] {
-  const conversations = conversationsIn(sightings);
+export function proposeTurnBudget(source: FlowSource, state: TalkingCollect, tries: CallerAttempt[]): Proposal[] {
+  const conversations = conversationsIn(tries);
   const { maxTurns } = state.talk;
   // A call from before the budget was raised says nothing against the present one.
   const cutOff = conversations.filter(({ goal }) => goal.cutOff && turnsIn(goal).length >= maxTurns);
   const hurried = cutOff.filter(({ goal }) => turnsPerValue(goal) !== undefined);
   const finished = conversations.filter(({ goal }) => goal.ledTo);
-  const wouldTake = ({ goal }: Sighting) => {
+  const wouldTake = ({ goal }: CallerAttempt) => {
     const missing = neededAt(state).filter(
       (slot) => (goal.values[slot] ?? goal.attempts[0]?.slots[slot] ?? null) === null,
     );
@@ -62,9 +62,9 @@ function runsTool(plan: Plan, name: string, seen = new Set<string>()): boolean {
 }
 
 /** Where the Director keeps callers talking after they have given everything, and then sends them all the same way. */
-export function proposeExitCondition(source: FlowSource, state: TalkingCollect, sightings: Sighting[]): Proposal[] {
+export function proposeExitCondition(source: FlowSource, state: TalkingCollect, tries: CallerAttempt[]): Proposal[] {
   const slots = neededAt(state);
-  const gaveAll = conversationsIn(sightings).filter(
+  const gaveAll = conversationsIn(tries).filter(
     ({ goal }) => goal.ledTo && slots.length > 0 && slots.every((slot) => (goal.values[slot] ?? null) !== null),
   );
   const wasKept = (goal: Goal) =>

@@ -6,7 +6,7 @@ import type { RecordedCall } from '../recorded-calls.js';
 import type { FlowSource } from '../source.js';
 import { mean, sum } from '../statistics.js';
 import type { Proposal } from '../types.js';
-import { callersIn, type Sighting } from './sightings.js';
+import { type CallerAttempt, callersIn } from './attempts.js';
 
 /** A smaller saving for the average caller is not worth unsettling the regulars. */
 const LEAST_SAVING_MS = 500;
@@ -46,10 +46,9 @@ export function secondsSooner({ goals }: RecordedCall, baseline: Plan, candidate
 }
 
 /** Reads out the most wanted options first. Keys stay as they are, for callers who know them. */
-export function proposeOrder(source: FlowSource, state: ChooseState, sightings: Sighting[]): Proposal[] {
+export function proposeOrder(source: FlowSource, state: ChooseState, tries: CallerAttempt[]): Proposal[] {
   const offers = offersIn(state);
-  const demand = ({ option }: Offer) =>
-    callersIn(sightings.filter(({ goal }) => goal.wanted === `option:${option.name}`));
+  const demand = ({ option }: Offer) => callersIn(tries.filter(({ goal }) => goal.wanted === `option:${option.name}`));
   const ranked = offers.toSorted((a, b) => demand(b) - demand(a));
   const [first] = ranked;
   const place = placeOf(source, state, 'choose');
@@ -58,12 +57,12 @@ export function proposeOrder(source: FlowSource, state: ChooseState, sightings: 
   const queue = [...ranked];
   const text = state.prompt.text.replace(OFFER, (old) => (queue.shift()?.text ?? old).replace(/^f/i, old.charAt(0)));
   const reordered = { ...state, prompt: { text } };
-  const goals = [...new Set(sightings.map(({ goal }) => goal))];
+  const goals = [...new Set(tries.map(({ goal }) => goal))];
   if (
     mean(goals.map(({ wanted }) => msUntilOffered(state, wanted) - msUntilOffered(reordered, wanted))) < LEAST_SAVING_MS
   )
     return [];
   const title = `${state.name}: offer ${ranked.map(({ option }) => option.name).join(', ')} in that order`;
-  const reason = `${first.option.name} is the most wanted, by ${demand(first)} of ${callersIn(sightings)} callers.`;
+  const reason = `${first.option.name} is the most wanted, by ${demand(first)} of ${callersIn(tries)} callers.`;
   return [{ kind: 'order', title, reason, edits: [{ ...place, op: 'set', value: text }], shadow: false }];
 }

@@ -6,7 +6,7 @@ import { groupBy } from '../../debugger/timeline.js';
 import { placeOf } from '../places.js';
 import type { FlowSource } from '../source.js';
 import type { Edit, Proposal } from '../types.js';
-import { callersIn, heardToday, LEAST_CALLERS, type Sighting } from './sightings.js';
+import { type CallerAttempt, callersIn, heardToday, LEAST_CALLERS } from './attempts.js';
 
 const MAX_ALIAS_WORDS = 3;
 const MAX_EXAMPLE_WORDS = 12;
@@ -17,7 +17,7 @@ const AGREEMENT = 0.8;
 const LEAST_CALLERS_FOR_OPTION = 5;
 const MAX_NEW_OPTIONS = 2;
 
-interface Said extends Sighting {
+interface Said extends CallerAttempt {
   phrases: Set<string>;
   missed: boolean;
 }
@@ -86,13 +86,13 @@ function newOption(
 }
 
 /** Aliases and examples from callers who said something and then picked an option, and options from those who left. */
-export function proposePhrases(source: FlowSource, state: ChooseState, sightings: Sighting[]): Proposal[] {
+export function proposePhrases(source: FlowSource, state: ChooseState, tries: CallerAttempt[]): Proposal[] {
   const listen = listenAt(source.plan, state.name);
   if (!listen) return [];
-  const said = heardToday(sightings, listen).map(({ text, meaning, ...sighting }): Said => {
-    const wrong = meaning.kind === 'option' && sighting.goal.refused.includes(`option:${meaning.name}`);
+  const said = heardToday(tries, listen).map(({ text, meaning, ...one }): Said => {
+    const wrong = meaning.kind === 'option' && one.goal.refused.includes(`option:${meaning.name}`);
     return {
-      ...sighting,
+      ...one,
       phrases: phrasesIn(text),
       missed: wrong || meaning.kind === 'no_match' || meaning.kind === 'unsure',
     };
@@ -104,13 +104,8 @@ export function proposePhrases(source: FlowSource, state: ChooseState, sightings
   const additions = state.options.flatMap(({ name }): Proposal[] => {
     const wanted = `option:${name}`;
     const misses = said.filter(({ missed, goal }) => missed && goal.wanted === wanted);
-    const found = commonest(misses, LEAST_CALLERS, (phrase) =>
-      meansOnly(
-        phrase,
-        wanted,
-        users(phrase).filter(({ goal }) => goal.wanted),
-      ),
-    );
+    const decided = (phrase: string) => users(phrase).filter(({ goal }) => goal.wanted);
+    const found = commonest(misses, LEAST_CALLERS, (phrase) => meansOnly(phrase, wanted, decided(phrase)));
     const edits = (['aliases', 'examples'] as const).flatMap((key): Edit[] => {
       const values = found.map(({ phrase }) => phrase).filter((phrase) => isAlias(phrase) === (key === 'aliases'));
       const place = values.length > 0 && placeOf(source, state, 'options', name, key);

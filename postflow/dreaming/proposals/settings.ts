@@ -6,7 +6,7 @@ import { placeOf } from '../places.js';
 import type { FlowSource } from '../source.js';
 import { quantile, sum } from '../statistics.js';
 import type { Proposal } from '../types.js';
-import { callersIn, heardToday, LEAST_CALLERS, type Sighting } from './sightings.js';
+import { type CallerAttempt, callersIn, heardToday, LEAST_CALLERS } from './attempts.js';
 
 /** A timeout should outlast nearly every caller's thinking, with this much to spare. */
 const THINKERS_COVERED = 0.98;
@@ -21,22 +21,15 @@ const LEAST_SAVING = 5;
 export function proposeTimeout(
   source: FlowSource,
   state: ChooseState | CollectState,
-  sightings: Sighting[],
+  tries: CallerAttempt[],
 ): Proposal[] {
   const place = placeOf(source, state, 'no_input_after');
-  const answers = sightings.filter(({ attempt }) => attempt.action?.kind !== 'silence' && attempt.thinkMs > 0);
+  const answers = tries.filter(({ attempt }) => attempt.action?.kind !== 'silence' && attempt.thinkMs > 0);
   const present = state.noInputAfterMs;
-  const enough =
-    Math.ceil(
-      (quantile(
-        answers.map(({ attempt }) => attempt.thinkMs),
-        THINKERS_COVERED,
-      ) +
-        SPARE_MS) /
-        1000,
-    ) * 1000;
+  const thinking = answers.map(({ attempt }) => attempt.thinkMs);
+  const enough = Math.ceil((quantile(thinking, THINKERS_COVERED) + SPARE_MS) / 1000) * 1000;
   const late = callersIn(answers.filter(({ attempt }) => attempt.thinkMs > present));
-  const silent = callersIn(sightings.filter(({ attempt }) => attempt.action?.kind === 'silence' && !attempt.meaning));
+  const silent = callersIn(tries.filter(({ attempt }) => attempt.action?.kind === 'silence' && !attempt.meaning));
   const shorter = Math.max(enough + SPARE_MS, SHORTEST_TIMEOUT_MS);
   const lengthen = late >= LEAST_CALLERS && enough > present;
   const shorten =
@@ -50,13 +43,13 @@ export function proposeTimeout(
   return [{ kind: 'timeout', title, reason, edits: [{ ...place, op: 'set', value }], shadow: false }];
 }
 
-export function proposeThreshold(source: FlowSource, state: ChooseState, sightings: Sighting[]): Proposal[] {
+export function proposeThreshold(source: FlowSource, state: ChooseState, tries: CallerAttempt[]): Proposal[] {
   const listen = listenAt(source.plan, state.name);
   if (listen?.expect.kind !== 'option' || state.options.every(({ examples }) => examples.length === 0)) return [];
   const { expect } = listen;
   const present = { ...DEFAULT_THRESHOLDS, ...state.thresholds };
   const costsAt = (thresholds: Thresholds) =>
-    heardToday(sightings, { ...listen, expect: { ...expect, thresholds } }).map(({ meaning, attempt, goal }) =>
+    heardToday(tries, { ...listen, expect: { ...expect, thresholds } }).map(({ meaning, attempt, goal }) =>
       costOf(meaning, attempt, goal, state.fallback !== undefined),
     );
   const before = costsAt(present);

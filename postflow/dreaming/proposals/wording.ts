@@ -6,7 +6,7 @@ import { isOpen } from '../goals.js';
 import { guidancePlace, placeOf } from '../places.js';
 import type { FlowSource } from '../source.js';
 import type { Proposal } from '../types.js';
-import { callersIn, LEAST_CALLERS, type Sighting } from './sightings.js';
+import { type CallerAttempt, callersIn, LEAST_CALLERS } from './attempts.js';
 
 export interface Writer {
   model: string;
@@ -39,19 +39,19 @@ function questionsOf(source: FlowSource, state: ChooseState | CollectState) {
 }
 
 /** In open conversation all words are understood, so what shows is a visit that led nowhere. */
-const isStumble = ({ attempt: { meaning }, goal }: Sighting): boolean =>
+const isStumble = ({ attempt: { meaning }, goal }: CallerAttempt): boolean =>
   !meaning || meaning.kind === 'no_match' || meaning.kind === 'invalid' || goal.cutOff === true;
 
 /** The writer sees only the flow's own words, never a caller's. */
 export async function proposeWording(
   source: FlowSource,
   state: ChooseState | CollectState,
-  sightings: Sighting[],
+  tries: CallerAttempt[],
   writer: Writer,
 ): Promise<Proposal[]> {
   const proposals: Proposal[] = [];
   for (const { question, prompt, place } of questionsOf(source, state)) {
-    const own = sightings.filter(({ goal }) => goal.question === question);
+    const own = tries.filter(({ goal }) => goal.question === question);
     const stumbled = callersIn(own.filter(isStumble));
     const troubled = stumbled >= Math.max(LEAST_CALLERS, TROUBLED_SHARE * callersIn(own));
     if (!troubled || !place || !prompt?.text || prompt.file || /\{[{%]/.test(prompt.text)) continue;

@@ -11,7 +11,7 @@ import { FlowError } from '../../../preflow/flow-files.js';
 import { Random } from '../../../simulator/random.js';
 
 const share = z.number().min(0).max(1);
-const castSchema = z.strictObject({
+const callersSchema = z.strictObject({
   riff: z.literal(1),
   menus: z.record(
     z.string(),
@@ -27,15 +27,15 @@ const castSchema = z.strictObject({
 });
 
 /** Made-up callers and models for a flow, from `callers.yaml` beside it. */
-export type Cast = z.infer<typeof castSchema>;
+export type CallersFile = z.infer<typeof callersSchema>;
 
 export const SIMULATED_MODEL = 'simulated/';
 const CHOICE = /\{([^{}]*)\}/g;
 
-export function readCast(folder: string): Cast {
+export function readCallersFile(folder: string): CallersFile {
   const file = join(folder, 'callers.yaml');
   if (!isFile(file)) throw new UserError(`Simulated callers and models are described in ${file}, which is missing.`);
-  const { data, problems } = readDocument(castSchema, { text: new TextDecoder().decode(readFileSync(file)), file });
+  const { data, problems } = readDocument(callersSchema, { text: new TextDecoder().decode(readFileSync(file)), file });
   if (!data || hasErrors(problems)) throw new FlowError(problems);
   return data;
 }
@@ -48,8 +48,8 @@ function couldSay(pattern: string, text: string): boolean {
   return new RegExp(`^${literal.replace(CHOICE, '($1)')}$`, 'i').test(text);
 }
 
-/** Classifiers that know what the made-up callers mean, and get it wrong as often as the cast says. */
-export function simulatedModels({ models, menus }: Cast, seed: number): Pick<LanguageModels, 'verdict'> {
+/** Classifiers that know what the made-up callers mean, and get it wrong as often as the file says. */
+export function simulatedModels({ models, menus }: CallersFile, seed: number): Pick<LanguageModels, 'verdict'> {
   const wishes = Object.values(menus).flatMap((menu) => Object.entries(menu));
   const random = new Map(Object.keys(models).map((name, index) => [name, new Random(seed * 100 + index)]));
   return {

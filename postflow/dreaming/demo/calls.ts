@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Plan } from '../../../engine/plan/plan.js';
 import type { CallRecord } from '../../../engine/protocol/messages.js';
 import { sampleAnswers, waysToPick } from '../../../simulator/answers.js';
@@ -7,9 +7,9 @@ import { simulate } from '../../../simulator/simulate.js';
 import type { Step } from '../../../simulator/steps.js';
 import type { CallerView, World } from '../../../simulator/types.js';
 import { sum } from '../statistics.js';
-import { type Cast, simulatedModels, wordsFrom } from './cast.js';
+import { type CallersFile, simulatedModels, wordsFrom } from './callers-file.js';
 
-export interface Crowd {
+export interface Batch {
   count: number;
   seed: number;
   /** The calls are spread evenly over `[from, to)`, in epoch milliseconds. */
@@ -20,9 +20,9 @@ export interface Crowd {
 /** With the hundred numbers reserved for fiction in each, enough that most callers ring once and some twice. */
 const AREA_CODES = [202, 212, 213, 303, 305, 312, 404, 415, 503, 512, 602, 617];
 
-function madeUpCaller(cast: Cast, random: Random): (view: CallerView) => Step | undefined {
+function madeUpCaller(callers: CallersFile, random: Random): (view: CallerView) => Step | undefined {
   const wishes = new Map<string, string>();
-  const drawWish = (menu: Cast['menus'][string]) => {
+  const drawWish = (menu: CallersFile['menus'][string]) => {
     let left = random.next() * sum(Object.values(menu).map(({ share }) => share));
     return Object.entries(menu).find(([, { share }]) => {
       left -= share;
@@ -31,21 +31,21 @@ function madeUpCaller(cast: Cast, random: Random): (view: CallerView) => Step | 
   };
   return ({ state: { visit, stage } }) => {
     const { expect } = stage.listen;
-    const [least, most] = cast.thinking[visit.state] ?? cast.thinking.usual ?? [0, 0];
+    const [least, most] = callers.thinking[visit.state] ?? callers.thinking.usual ?? [0, 0];
     const after = (step: Step | undefined) => step && { ...step, thinkMs: random.between(least * 1000, most * 1000) };
     const known = wishes.get(visit.id);
     if (visit.question?.about === 'guess')
       return after({ kind: 'say', text: visit.question.guess.name === known ? 'yes' : 'no' });
     if (expect.kind !== 'option') return after(sampleAnswers(stage.listen)[0]);
 
-    const [wish, about] = known ? [known] : (drawWish(cast.menus[visit.state] ?? {}) ?? []);
+    const [wish, about] = known ? [known] : (drawWish(callers.menus[visit.state] ?? {}) ?? []);
     if (wish === undefined) return undefined;
     wishes.set(visit.id, wish);
     const option = expect.options.find(({ name }) => name === wish);
     const key = option && waysToPick(option)[0];
-    if (!about) return random.chance(cast.hang_up_share) ? undefined : after(key);
+    if (!about) return random.chance(callers.hang_up_share) ? undefined : after(key);
     return after(
-      key && random.chance(cast.keypad_share)
+      key && random.chance(callers.keypad_share)
         ? key
         : { kind: 'say', text: wordsFrom(random.pick(about.says) ?? '', random) },
     );
@@ -53,12 +53,12 @@ function madeUpCaller(cast: Cast, random: Random): (view: CallerView) => Step | 
 }
 
 /** Calls by made-up people, through the real line and engine. The same seed gives the same calls. */
-export async function* simulateCrowd(
+export async function* simulateCalls(
   plan: Plan,
-  cast: Cast,
-  { count, seed, from, to }: Crowd,
+  callers: CallersFile,
+  { count, seed, from, to }: Batch,
 ): AsyncGenerator<CallRecord> {
-  const models = simulatedModels(cast, seed);
+  const models = simulatedModels(callers, seed);
   const world: World = {
     async verdict({ request }) {
       const { value, use } = await models.verdict(request, new AbortController().signal);
@@ -66,11 +66,11 @@ export async function* simulateCrowd(
     },
   };
   for (let index = 0; index < count; index++) {
-    await breathe();
+    await yieldToOthers();
     const random = new Random(seed * 1_000_003 + index * 7919);
     const number = `+1${random.pick(AREA_CODES)}55501${String(random.between(0, 99)).padStart(2, '0')}`;
     const call = { id: `simulated-${seed}-${index + 1}`, from: number, to: '+12025550100' };
     const now = Math.round(from + ((to - from) * index) / count);
-    yield (await simulate({ plan, now, call, world, caller: madeUpCaller(cast, random) })).record;
+    yield (await simulate({ plan, now, call, world, caller: madeUpCaller(callers, random) })).record;
   }
 }

@@ -23,7 +23,7 @@ import { sum } from './statistics.js';
 /** A caller who is led in a circle hangs up in the end. */
 const SPARE_TURNS = 12;
 
-export interface Acted {
+export interface Simulated {
   /** In turns. See `COST`. */
   effort: number;
   events: TraceEvent[];
@@ -41,7 +41,7 @@ const say = (text: string): Step => ({ kind: 'say', text });
  * A simulated caller made from a recorded one: the same words, keys and thinking time at the same questions, and
  * the same wishes. They do not listen to wording, and they hang up where the recording ends.
  */
-class Actor {
+class SimulatedCaller {
   /** The goal that each visit served. */
   readonly parts = new Map<string, Goal>();
   private readonly left: Map<Goal, Attempt[]>;
@@ -136,7 +136,7 @@ class Actor {
 }
 
 /** Tools and models answer as they did in the recording. The Director's answer goes with the caller's words. */
-function recordedWorld(call: RecordedCall, actor: Actor): World {
+function recordedWorld(call: RecordedCall, caller: SimulatedCaller): World {
   const results = ofType(call.events, 'tool_result');
   const said = ({ messages }: VerdictRequest) => canonicalJson(messages);
   const verdicts = new Map(verdictsIn(call.moments).map(({ job, result }) => [said(job.request), result]));
@@ -150,7 +150,7 @@ function recordedWorld(call: RecordedCall, actor: Actor): World {
     },
     verdict: ({ request }) =>
       request.role === 'director'
-        ? actor.verdict
+        ? caller.verdict
         : (verdicts.get(said(request)) ?? failed('The recorded call did not ask this.', 'not_recorded')),
   };
 }
@@ -171,9 +171,9 @@ function wentWell({ state, cutOff, ledTo, values }: Goal, plan: Plan, events: Tr
 }
 
 /** The whole call again under `plan`, on the real line and engine, with a simulated caller. Only `talk` may be real. */
-export async function actOut(call: RecordedCall, plan: Plan, talk?: World['talk']): Promise<Acted> {
+export async function simulateAgain(call: RecordedCall, plan: Plan, talk?: World['talk']): Promise<Simulated> {
   const served = new Set<Goal>();
-  const actor = new Actor(call, plan, served);
+  const caller = new SimulatedCaller(call, plan, served);
   let wrongRoutes = 0;
   const { call: facts, startedAt, config, content, slots } = call.record.start;
   const { events, state, summary } = await simulate({
@@ -184,15 +184,15 @@ export async function actOut(call: RecordedCall, plan: Plan, talk?: World['talk'
       config,
       content,
       slots: maskValues(slots),
-      world: { ...recordedWorld(call, actor), talk },
+      world: { ...recordedWorld(call, caller), talk },
     },
-    caller: (view) => actor.act(view),
+    caller: (view) => caller.act(view),
     onEvent(event) {
       if (event.type !== 'transition_committed') return;
-      const goal = actor.parts.get(event.from_visit_id ?? '');
+      const goal = caller.parts.get(event.from_visit_id ?? '');
       const name = /^(?:option|item):(.*)$/.exec(event.cause)?.[1];
       if (!goal || name === undefined) return;
-      if (actor.wants(goal, { kind: 'option', name })) served.add(goal);
+      if (caller.wants(goal, { kind: 'option', name })) served.add(goal);
       else if (goal.wanted || goal.refused.includes(`option:${name}`)) wrongRoutes++;
     },
   });

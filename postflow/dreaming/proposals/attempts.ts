@@ -5,7 +5,7 @@ import type { Attempt, Goal } from '../goals.js';
 import type { RecordedCall } from '../recorded-calls.js';
 
 /** One attempt at a state's question, by someone. */
-export interface Sighting {
+export interface CallerAttempt {
   caller: string;
   goal: Goal;
   attempt: Attempt;
@@ -14,10 +14,9 @@ export interface Sighting {
 /** Fewer callers than this are chance, and what they said might identify them. */
 export const LEAST_CALLERS = 3;
 
-export const callersIn = (sightings: { caller: string }[]): number =>
-  new Set(sightings.map(({ caller }) => caller)).size;
+export const callersIn = (tries: { caller: string }[]): number => new Set(tries.map(({ caller }) => caller)).size;
 
-export const sightingsAt = (state: PlanState, calls: RecordedCall[]): Sighting[] =>
+export const attemptsAt = (state: PlanState, calls: RecordedCall[]): CallerAttempt[] =>
   calls.flatMap(({ caller, goals }) =>
     goals
       .filter((goal) => goal.state === state.name)
@@ -25,10 +24,13 @@ export const sightingsAt = (state: PlanState, calls: RecordedCall[]): Sighting[]
   );
 
 /** What each utterance would mean today, since the call may be from before a fix. */
-export function heardToday(sightings: Sighting[], listen: Listen): (Sighting & { text: string; meaning: Meaning })[] {
-  return sightings.flatMap((sighting) => {
-    const { action, meaning } = sighting.attempt;
+export function heardToday(
+  tries: CallerAttempt[],
+  listen: Listen,
+): (CallerAttempt & { text: string; meaning: Meaning })[] {
+  return tries.flatMap((one) => {
+    const { action, meaning } = one.attempt;
     if (action?.kind !== 'say' || meaning?.kind === 'check_in') return [];
-    return [{ ...sighting, text: action.text, meaning: understand(listen, { ...action, kind: 'speech' }, 0) }];
+    return [{ ...one, text: action.text, meaning: understand(listen, { ...action, kind: 'speech' }, 0) }];
   });
 }
