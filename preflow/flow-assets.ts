@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { Needs } from '../engine/compile/needs.js';
+import type { Needs } from '../engine/compile/draft.js';
 import { type Problem, quote } from '../engine/compile/problem.js';
 import type { Place } from '../engine/plan/plan.js';
 

@@ -9,7 +9,7 @@ import { sealSlots } from '../engine/protocol/interpreting.js';
 import { openValues } from '../engine/sealed.js';
 import { DEFERRED_RETRY_POLICY, failed, LIVE_RETRY_POLICY } from '../engine/tools/attempts.js';
 import { isBuiltIn, type Place, readInvocation, runEffect } from '../engine/tools/built-ins.js';
-import { DO_NOT_CALL, shortfall } from '../engine/tools/callback.js';
+import { DO_NOT_CALL, stepFailure } from '../engine/tools/callback.js';
 import { normalNumber } from '../engine/tools/phone-number.js';
 import { type EffectContext, SIMULATED_EFFECTS } from './built-ins.js';
 import { type CallOptions, SimulatedCall } from './call.js';
@@ -100,18 +100,20 @@ class Run {
 
   private async act(id: string, action: DeferredAction, now: number): Promise<Omit<SimulatedAction, 'action'>> {
     if (++this.shared.actionsBegun > MAX_ACTIONS) {
-      return { result: failed(`A simulation runs at most ${MAX_ACTIONS} actions.`, 'limit_reached') };
+      return {
+        result: failed(`A simulation runs at most ${MAX_ACTIONS} actions. Does a flow defer itself?`, 'limit_reached'),
+      };
     }
     const deadlineAt = now + action.deadlineMs;
     if ('tool' in action) {
       const { tool, args, scope, promisedBy: visit } = action;
       const job = { kind: 'tool', tool, args, scope, id, visit, startedAt: now, deadlineAt } as const;
       const { tookMs: _tookMs, ...result } = await this.runTool(job, now, 'action');
-      return { result: shortfall(tool, result) ?? result };
+      return { result: stepFailure(tool, result) ?? result };
     }
     const run = await new Run(actionStart(this.start, action, now), this.shared, `${id}-`).withoutCaller(deadlineAt);
     const last = run.state.settled.at(-1);
-    const failure = last?.job.kind === 'tool' ? shortfall(last.job.tool, last.result) : undefined;
+    const failure = last?.job.kind === 'tool' ? stepFailure(last.job.tool, last.result) : undefined;
     return { run, result: failure ?? flowResult(run.state) };
   }
 
@@ -166,7 +168,7 @@ export function prepareRun(options: SimulateOptions): Run {
     content,
     slots: sealSlots(plan, slots, vault, call.id),
   };
-  const { world = {}, dialPolicy = {} } = options;
+  const { world = {}, dialPolicy = { language: plan.language } } = options;
   return new Run(start, { ...options, world, vault, dialPolicy, doNotCall: new Set(), actionsBegun: 0 });
 }
 

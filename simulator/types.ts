@@ -69,7 +69,7 @@ export interface SimulateOptions {
   content?: ContentSnapshot;
   slots?: JsonObject;
   world?: World;
-  /** Default: any phone number with its country code. */
+  /** Default: any phone number may be dialled. */
   dialPolicy?: DialPolicy;
   /** Default: `simulationVault`. */
   vault?: Vault;

@@ -26,7 +26,11 @@ export const unusableResult = (message: string, code: string, idempotent: boolea
   new ToolError(message, { code, unknown: !idempotent, retry: false });
 
 export const tooLarge = (what: string, idempotent: boolean): ToolError =>
-  unusableResult(`The ${what} is larger than ${MAX_RESULT_BYTES / 1024} KB.`, 'too_large', idempotent);
+  unusableResult(
+    `The ${what} is larger than ${MAX_RESULT_BYTES / 1024} KB. Return only what the flow needs.`,
+    'too_large',
+    idempotent,
+  );
 
 /** A failed request whose backend said how long to stay away. */
 export class BusyBackend extends ToolError {

@@ -55,7 +55,7 @@ function asTool(value: unknown): Tool | undefined {
 
 export async function loadTool(folder: string, spec: ModuleSpec, importModule = importOnce): Promise<Tool> {
   const path = resolve(folder, spec.module);
-  if (!existsSync(path)) throw new Error(`${spec.module} does not exist.`);
+  if (!existsSync(path)) throw new Error(`${spec.module} does not exist. A path starts at the file that holds it.`);
   const exports = await importModule(path).catch((error: unknown) => {
     throw new Error(`${spec.module} could not be loaded: ${messageOf(error)}`);
   });

@@ -1,8 +1,10 @@
 import express from 'express';
+import { dialPolicyOf } from '../../adapters/carriers/config.js';
 import { roleOf } from '../../console/api/access.js';
 import { createConsole } from '../../console/api/console.js';
 import { createGateway } from '../../gateway/gateway.js';
 import { createActionQueue } from '../../postflow/actions/queue.js';
+import { CARRIERS } from '../carriers.js';
 import type { Context } from '../context.js';
 import { openImprovements } from '../improvements.js';
 import { announce, type Running } from '../running.js';
@@ -41,6 +43,7 @@ export async function startGateway(context: Context, listening: Listening) {
       queue: createActionQueue({ database, temporal: context.temporal }),
       backlog: watchBacklog(context, gateway.registry),
       hasCarrier: telephony.hasCarrier,
+      dialPolicy: dialPolicyOf(CARRIERS, context.config),
       temporal: { uiUrl: temporal.uiUrl, namespace: temporal.settings.namespace },
     }),
   );

@@ -4,6 +4,7 @@ import type { Logger } from '../../adapters/logger.js';
 import type { LanguageModels } from '../../adapters/models/types.js';
 import type { ClipLibrary } from '../../adapters/speech/types.js';
 import type { BacklogReport } from '../../adapters/temporal/backlog.js';
+import type { DialPolicy } from '../../engine/tools/phone-number.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import type { ActionQueue } from '../../postflow/actions/queue.js';
 import type { Improvements } from '../../postflow/dreaming/types.js';
@@ -23,6 +24,7 @@ export interface ConsoleDependencies {
   blobs: Blobs;
   logger: Logger;
   hasCarrier: boolean;
+  dialPolicy: DialPolicy;
   temporal: { uiUrl?: string | undefined; namespace: string };
 }
 

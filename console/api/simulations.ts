@@ -43,7 +43,7 @@ function stepOf(text: string): Step {
 }
 
 /** The whole call is run again for each new step, so no tool is ever really run, and nothing is stored. */
-export function simulationRoutes({ catalog }: ConsoleDependencies): Router {
+export function simulationRoutes({ catalog, dialPolicy }: ConsoleDependencies): Router {
   return Router().post('/flows/:name/simulate', async ({ params, body }, response) => {
     const { plan, content, config } = listedFlow(catalog, params.name);
     const request = parsed(simulationRequest, body);
@@ -64,7 +64,7 @@ export function simulationRoutes({ catalog }: ConsoleDependencies): Router {
     };
     const now = request.now ? Date.parse(request.now) : Date.now();
     const call = { from: request.from ?? null };
-    const { record } = await simulate({ plan, content, config, now, call, caller, world: { tool } });
+    const { record } = await simulate({ plan, content, config, now, call, caller, dialPolicy, world: { tool } });
     const journal = record.journal.filter(({ seq }) => seq <= lastSeq);
     const evidence = evidenceOf({ ...record, journal }, { simulated: true });
     const detail = callDetail(evidence, { archived: false, temporal_url: null });

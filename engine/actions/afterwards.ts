@@ -6,8 +6,7 @@ import { planOf } from '../step.js';
 import { DO_NOT_CALL } from '../tools/callback.js';
 import { openingFor, problemEntry, resultEntries } from './entries.js';
 import type { ActionOpening, ActionRequest, ActionUpdate, WebhookEvent } from './messages.js';
-import { originFor } from './origin.js';
-import { callerOf, numbersLeft } from './starts.js';
+import { callerOf, numbersLeft, originFor } from './starts.js';
 
 /** The one argument of an `afterCall` workflow. It is in histories, so fields may only be added, as optional. */
 export interface AfterCall {

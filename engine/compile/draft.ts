@@ -1,9 +1,14 @@
 import type { JsonObject } from '../json.js';
-import { type Models, PLAN_FORMAT, type Place, type Plan, type PlanState } from '../plan/plan.js';
+import { type Models, PLAN_FORMAT, type Place, type Plan, type PlanState, type ToolSpec } from '../plan/plan.js';
 import type { Spot } from './source/spot.js';
 
 /** Stands for a state that could not be worked out. Its problem is reported, so the lint draws nothing from it. */
 export const NOWHERE = '';
+
+/** What is particular to a kind of state. */
+export type StateBody<State = PlanState> = State extends PlanState
+  ? Omit<State, 'name' | 'place' | 'subflow' | 'interrupts' | 'models'>
+  : never;
 
 /** The names that a template reads, checked once every declaration has been seen. */
 export interface NameUse {
@@ -55,6 +60,7 @@ export class Draft {
   readonly toolUses: ToolUse[] = [];
   readonly flowUses: FlowUse[] = [];
   readonly recordings: { file: string; place: Place }[] = [];
+  /** Data that the flow lists under `files`. */
   readonly files: { file: string; place: Place }[] = [];
   /** Its Collects ask even when their slots are filled, so none can be passed in silence. */
   asksWhenFilled = false;
@@ -73,4 +79,35 @@ export interface Project {
   exists(file: string): boolean;
   /** A file's top, or nothing if it could not be read, which is reported at `from`. Paths start at the root's folder. */
   open(file: string, from: Spot): Spot | undefined;
+}
+
+/** What a flow needs from outside its YAML. Paths start at the root flow's folder. */
+export type Needs = ReturnType<typeof needsOf>;
+
+export interface NeededTool {
+  name: string;
+  spec: ToolSpec;
+  place: Place;
+  /** The slots of the flow that uses it. */
+  slots: Plan['slots'];
+  uses: { with: JsonObject; placeOf(key?: string): Place }[];
+}
+
+export function needsOf(drafts: Draft[]) {
+  return {
+    recordings: drafts.flatMap(({ recordings }) => recordings),
+    files: drafts.flatMap(({ files }) => files),
+    tools: drafts.flatMap(({ plan, toolSpots, toolUses }) => {
+      const tools = new Map<string, NeededTool>();
+      for (const [name, { place }] of toolSpots) {
+        const spec = plan.tools[name];
+        if (spec) tools.set(name, { name, spec, place, slots: plan.slots, uses: [] });
+      }
+      for (const { tool, with: args, spot } of toolUses) {
+        const placeOf = (key?: string) => (key === undefined ? spot.at('with') : spot.at('with').at(key)).place;
+        tools.get(tool)?.uses.push({ with: args, placeOf });
+      }
+      return [...tools.values()];
+    }),
+  };
 }

@@ -32,12 +32,9 @@ export function linkFlows(project: Project, root: Draft): Draft[] {
   }
   const deferred = links.filter(({ use }) => use.how === 'defer');
   inheritSlots(deferred);
-  for (const draft of drafts)
-    decideCaller(
-      draft,
-      deferred.some(({ to }) => to === draft),
-    );
-  for (const link of links) checkLink(link);
+  const deferredDrafts = new Set(deferred.map(({ to }) => to));
+  for (const draft of drafts) decideCaller(draft, deferredDrafts.has(draft));
+  for (const link of links) (link.use.how === 'defer' ? checkDeferred : checkCallback)(link);
   return drafts;
 }
 
@@ -70,41 +67,29 @@ function decideCaller({ plan, toolUses, stateSpots }: Draft, isDeferred: boolean
     talker !== undefined || plan.talk !== undefined || (asides.length > 0 && !isDeferred && callerless.length === 0);
   for (const { spot, tool } of talker ? callerless : []) {
     const fix = 'Add "defer: true", or move it to a flow of only Do, End and silent branches.';
-    spot
-      .at('do')
-      .error(
-        'needs-no-caller',
-        `"${tool}" cannot run while a caller waits, and "${talker?.name}" talks to one. ${fix}`,
-      );
+    const cause = `"${tool}" cannot run while a caller waits, and "${talker?.name}" talks to one.`;
+    spot.at('do').error('needs-no-caller', `${cause} ${fix}`);
   }
   for (const { name } of plan.needsCaller ? [] : asides) {
     stateSpots.get(name)?.warn('ignored-key', `This flow has no caller, so nobody hears what "${name}" says.`);
   }
 }
 
-function checkLink({ use: { spot, key, how, gives }, to }: Link): void {
+function checkDeferred({ use: { spot, key }, to }: Link): void {
   const talker = Object.values(to.plan.states).find(talks);
-  if (how === 'defer' && talker) {
-    const fix = 'Keep it to Do, End and silent branches, and reach people with "callback".';
-    spot.error(
-      'needs-caller',
-      `${quote(key)} runs after the call, but its state "${talker.name}" needs a caller. ${fix}`,
-    );
-  }
-  if (how === 'defer') return;
+  if (!talker) return;
+  const cause = `${quote(key)} runs after the call, but its state "${talker.name}" needs a caller.`;
+  spot.error('needs-caller', `${cause} Keep it to Do, End and silent branches, and reach people with "callback".`);
+}
+
+function checkCallback({ use: { spot, key, gives }, to }: Link): void {
   if (!to.plan.needsCaller) {
     spot.error('needs-caller', `${quote(key)} says nothing to the person called. Give it a Say, Choose or Collect.`);
   }
   for (const name of gives) {
     const slot = slotOf(to, name);
+    const fix = suggest(name, Object.keys(to.plan.slots), `Or declare it there: slots: { ${name}: { input: true } }.`);
     if (slot) slot.input = true;
-    else {
-      const fix = suggest(
-        name,
-        Object.keys(to.plan.slots),
-        `Or declare it there: slots: { ${name}: { input: true } }.`,
-      );
-      spot.error('undeclared-name', `${quote(key)} has no slot ${quote(name)} to take as an input. ${fix}`);
-    }
+    else spot.error('undeclared-name', `${quote(key)} has no slot ${quote(name)} to take as an input. ${fix}`);
   }
 }

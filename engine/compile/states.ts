@@ -1,18 +1,13 @@
-import type { Asking, DoState, Models, PlanState, Route } from '../plan/plan.js';
+import type { Asking, DoState, Models, PlanState } from '../plan/plan.js';
 import { isTransferTool } from '../tools/built-ins.js';
 import { buildChoose, buildCollect } from './asking.js';
-import { NOWHERE } from './draft.js';
-import { nearest, quote, suggest } from './problem.js';
-import { type commonSchema, type routesSchema, stateSchemas } from './schema.js';
+import { NOWHERE, type StateBody } from './draft.js';
+import { nearest } from './problem.js';
+import { type commonSchema, stateSchemas } from './schema.js';
 import type { Scope } from './scope.js';
 import { type Read, read } from './source/read.js';
 import type { Spot } from './source/spot.js';
 import { buildWork } from './work.js';
-
-/** What is particular to a kind of state. */
-export type StateBody<State = PlanState> = State extends PlanState
-  ? Omit<State, 'name' | 'place' | 'subflow' | 'interrupts' | 'models'>
-  : never;
 
 type Common = Read<typeof commonSchema>;
 export type Subflow = Read<typeof stateSchemas.subflow>;
@@ -22,7 +17,7 @@ const BROKEN: StateBody = { kind: 'say', bargeIn: true, next: [{ to: NOWHERE }] 
 
 /** A misspelt `choose` should be one problem, so the kind is guessed from the keys that are there. */
 function kindOf(spot: Spot): keyof typeof stateSchemas {
-  const keys = spot.tree?.kind === 'map' ? [...spot.tree.entries.keys()] : [];
+  const { keys } = spot;
   const unknown = keys.filter((key) => key.length > 3 && !Object.hasOwn(stateSchemas.say.shape, key));
   const key =
     keys.find((key) => KIND_KEYS.includes(key)) ?? unknown.map((key) => nearest(key, KIND_KEYS)).find(Boolean);
@@ -35,31 +30,16 @@ function kindOf(spot: Spot): keyof typeof stateSchemas {
 
 /** Adds a state to the plan, or hands back a subflow, which the caller inlines. */
 export function buildState(scope: Scope, name: string, spot: Spot, defaults: Asking): Subflow | undefined {
-  const add = <Written extends Common>(written: Written | undefined, build: (written: Written) => StateBody) => {
-    addState(scope, name, written ?? { $: spot }, written ? build(written) : BROKEN);
-    return undefined;
-  };
-  switch (kindOf(spot)) {
-    case 'say':
-      return add(read(stateSchemas.say, spot), ({ say, next, barge_in }) => ({
-        kind: 'say',
-        say: spot.has('say') ? scope.prompt(say, spot.at('say')) : undefined,
-        bargeIn: barge_in ?? defaults.bargeIn,
-        next: sayNext(scope, name, next, spot),
-      }));
-    case 'choose':
-      return add(read(stateSchemas.choose, spot), (written) => buildChoose(scope, written, defaults));
-    case 'collect':
-      return add(read(stateSchemas.collect, spot), (written) => buildCollect(scope, written, defaults));
-    case 'do':
-      return add(read(stateSchemas.do, spot), (written) => buildDo(scope, written));
-    case 'deferred':
-      return add(read(stateSchemas.deferred, spot), (written) => buildDo(scope, written));
-    case 'end':
-      return add(read(stateSchemas.end, spot), (written) => buildEnd(scope, written, defaults));
-    case 'subflow':
-      return read(stateSchemas.subflow, spot);
-  }
+  const kind = kindOf(spot);
+  if (kind === 'subflow') return read(stateSchemas.subflow, spot);
+  type Build<Written> = (scope: Scope, written: Written, defaults: Asking) => StateBody;
+  const add = <Written extends Common>(written: Written | undefined, build: Build<Written>) =>
+    void addState(scope, name, written ?? { $: spot }, written ? build(scope, written, defaults) : BROKEN);
+  if (kind === 'say') return add(read(stateSchemas.say, spot), buildSay);
+  if (kind === 'choose') return add(read(stateSchemas.choose, spot), buildChoose);
+  if (kind === 'collect') return add(read(stateSchemas.collect, spot), buildCollect);
+  if (kind === 'end') return add(read(stateSchemas.end, spot), buildEnd);
+  return add(read(stateSchemas[kind], spot), buildDo);
 }
 
 export function addState(scope: Scope, localName: string, written: Common, body: StateBody): PlanState {
@@ -78,11 +58,17 @@ export function addState(scope: Scope, localName: string, written: Common, body:
 }
 
 /** The target of an interrupt with `resume` needs no `next`: the call goes back to where it was. */
-function sayNext(scope: Scope, name: string, next: Read<typeof routesSchema> | undefined, spot: Spot): Route[] {
-  const isDetour = () => [...(scope.flow.interrupts?.values() ?? [])].some((each) => each?.resume && each.to === name);
-  if (!spot.has('next') && isDetour()) return [];
-  spot.needs('next', 'Name the state that follows, or write "end: completed" to hang up here.');
-  return scope.routes(next, spot.at('next'));
+function buildSay(
+  scope: Scope,
+  { $, say, next, barge_in }: Read<typeof stateSchemas.say>,
+  defaults: Asking,
+): StateBody {
+  const prompt = $.has('say') ? scope.prompt(say, $.at('say')) : undefined;
+  const interrupts = [...(scope.flow.interrupts?.values() ?? [])];
+  const goesBack = !$.has('next') && interrupts.some((each) => each?.resume && each.to === $.path.at(-1));
+  if (!goesBack) $.needs('next', 'Name the state that follows, or write "end: completed" to hang up here.');
+  const routes = goesBack ? [] : scope.routes(next, $.at('next'));
+  return { kind: 'say', say: prompt, bargeIn: barge_in ?? defaults.bargeIn, next: routes };
 }
 
 function buildDo(scope: Scope, written: Read<typeof stateSchemas.do>): StateBody<DoState> {
@@ -129,12 +115,10 @@ function interruptsOn(scope: Scope, { $, interrupts = true }: Common): string[] 
   }
   return interrupts.flatMap((name, index) => {
     const fullName = scope.interrupts.get(name);
-    if (fullName !== undefined) return [fullName];
-    const fix = suggest(name, scope.interrupts.keys(), 'Or declare it under the top-level "interrupts".');
-    $.at('interrupts')
-      .at(index)
-      .error('undeclared-name', `There is no interrupt ${quote(name)}. ${fix}`);
-    return [];
+    const spot = $.at('interrupts').at(index);
+    if (!fullName)
+      spot.undeclared('interrupt', name, scope.interrupts.keys(), 'Or declare it under the top-level "interrupts".');
+    return fullName ?? [];
   });
 }
 
@@ -142,8 +126,7 @@ function interruptsOn(scope: Scope, { $, interrupts = true }: Common): string[] 
 function modelsOf(scope: Scope, { $, models, group }: Common): Models {
   const { flow, inlining } = scope;
   if (group !== undefined && !flow.groups?.has(group)) {
-    const fix = suggest(group, flow.groups?.keys() ?? [], 'Or declare it under "groups".');
-    $.at('group').error('undeclared-name', `There is no group ${quote(group)}. ${fix}`);
+    $.at('group').undeclared('group', group, flow.groups?.keys() ?? [], 'Or declare it under "groups".');
   }
   const outer = inlining ? modelsOf(inlining.parent, inlining.state) : scope.project.models;
   const levels = [models, group === undefined ? undefined : flow.groups?.get(group)?.models, flow.models, outer];

@@ -4,7 +4,6 @@ import { BUILT_IN_NAMES, builtIn, isBuiltIn } from '../tools/built-ins.js';
 import { hostProblem } from '../tools/http-target.js';
 import type { ToolUse } from './draft.js';
 import { folderOf } from './paths.js';
-import { quote, suggest } from './problem.js';
 import type { toolSchema } from './schema.js';
 import { milliseconds, type Scope } from './scope.js';
 import type { Read } from './source/read.js';
@@ -122,8 +121,13 @@ function toolName(scope: Scope, name: string | undefined, spot: Spot, use: Omit<
   if (name === undefined) return '';
   const tool = isBuiltIn(name) ? name : scope.tools.get(name);
   if (tool === undefined) {
-    const fix = suggest(name, [...scope.tools.keys(), ...BUILT_IN_NAMES], 'Or declare it under "tools".');
-    spot.error('unknown-tool', `There is no tool ${quote(name)}. ${fix}`);
+    spot.undeclared(
+      'tool',
+      name,
+      [...scope.tools.keys(), ...BUILT_IN_NAMES],
+      'Or declare it under "tools".',
+      'unknown-tool',
+    );
     return name;
   }
   scope.draft.toolUses.push({ ...use, tool });

@@ -5,7 +5,7 @@ import type { SettledJob } from '../call/state.js';
 import { canonicalJson, type JsonObject } from '../json.js';
 import type { ToolSpec } from '../plan/plan.js';
 import { maskText, maskValues } from '../sealed.js';
-import { builtIn as builtInTool } from '../tools/built-ins.js';
+import { isTransferTool } from '../tools/built-ins.js';
 import { builtIn, type Speakable } from '../wording/speakable.js';
 import type { Transition } from './transition.js';
 
@@ -24,8 +24,7 @@ function requestOf(work: JobWork): { name: string; args: JsonObject } {
   return { name: 'tool' in target ? target.tool : target.flow, args: target.args };
 }
 
-export const transfers = (tool: string): boolean => builtInTool(tool)?.transfers === true;
-export const isTransfer = (work: JobWork): boolean => work.kind === 'tool' && transfers(work.tool);
+export const isTransfer = (work: JobWork): boolean => work.kind === 'tool' && isTransferTool(work.tool);
 
 function recordRequest(transition: Transition, job: Job, reused: boolean): void {
   const { name, args } = requestOf(job);

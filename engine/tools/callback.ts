@@ -32,7 +32,10 @@ export interface Callback {
 /** A call that ends with this outcome puts the other party on the do-not-call list. */
 export const DO_NOT_CALL = 'do_not_call';
 
-const OUTSIDE_HOURS = notStarted('The allowed hours do not begin before the deadline.', 'outside_hours');
+const OUTSIDE_HOURS = notStarted(
+  'The allowed hours do not begin before the deadline. Give the callback a longer "deadline".',
+  'outside_hours',
+);
 const CALLED_OFF = notStarted('It was called off before anyone was dialled.', 'cancelled');
 
 function outboundStart({ start, input }: Callback, id: string, now: number): CallStart {
@@ -102,8 +105,8 @@ export async function runCallback(callback: Callback, dialler: Dialler): Promise
   return last ?? TOO_LATE;
 }
 
-/** Why a step did not do what was promised, or undefined if it did. A callback that reached nobody is such a step. */
-export function shortfall(tool: string, result: JobResult): Exclude<JobResult, { status: 'ok' }> | undefined {
+/** Why a step did not do its work, or undefined if it did. A callback that reached nobody is such a step. */
+export function stepFailure(tool: string, result: JobResult): Exclude<JobResult, { status: 'ok' }> | undefined {
   if (result.status !== 'ok') return result;
   if (tool !== 'callback' || !isJsonObject(result.value)) return undefined;
   const code = String(result.value.reason ?? result.value.outcome);

@@ -1,3 +1,4 @@
+import type { InsertObject } from 'kysely';
 import { type Database, defineBackend, defineTopic } from 'riff-voice';
 
 export interface Tenant {
@@ -72,6 +73,13 @@ export const propertyTables = defineTopic<Tables>('property_management', [
 
 export function databaseClient(database: Database, now: () => number): PropertyClient {
   const db = database.tables(propertyTables);
+  /** A row whose key is there already is left as it is. */
+  const insertOnce = <Name extends keyof Tables>(table: Name, row: InsertObject<Tables, Name>) =>
+    db
+      .insertInto(table)
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
   const requestsOf = (unit: string) =>
     db
       .selectFrom('repair_requests')
@@ -110,11 +118,7 @@ export function databaseClient(database: Database, now: () => number): PropertyC
           .limit(1)
           .executeTakeFirst();
         const row = { key, id: last ? last.id + 1 : FIRST_REQUEST_ID, unit, description, status: 'open' };
-        await db
-          .insertInto('repair_requests')
-          .values(row)
-          .onConflict((conflict) => conflict.doNothing())
-          .execute();
+        await insertOnce('repair_requests', row);
         const made = await requestsOf(unit).where('key', '=', key).executeTakeFirst();
         if (made) return withNotes(made);
       }
@@ -123,22 +127,12 @@ export function databaseClient(database: Database, now: () => number): PropertyC
 
     async addNote(key, unit, id, note) {
       if (!(await getRequest(unit, id))) return undefined;
-      const row = { key, request_id: id, note, added_at: now() };
-      await db
-        .insertInto('repair_notes')
-        .values(row)
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
+      await insertOnce('repair_notes', { key, request_id: id, note, added_at: now() });
       return getRequest(unit, id);
     },
 
     async leaveMessage(key, message) {
-      const row = { key, ...message, left_at: now() };
-      await db
-        .insertInto('office_messages')
-        .values(row)
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
+      await insertOnce('office_messages', { key, ...message, left_at: now() });
     },
   };
 }

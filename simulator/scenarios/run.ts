@@ -107,7 +107,10 @@ async function openScenario(
     if (step.call || step.arrange) firstOperation = backend.events.length;
     const result: StepResult = { number, step, startedAt: now, taken: [], captured: {}, checks: [] };
     try {
-      if (step.arrange && !backend.arrange) throw new Error('The step has `arrange`, and the adapter does not.');
+      if (step.arrange && !backend.arrange)
+        throw new Error(
+          'The step has `arrange`, and the adapter does not. Return an arrange function from its open().',
+        );
       if (step.arrange) await backend.arrange?.(renderValues(step.arrange, await scope()));
       if (step.call) await makeCall(step, step.call, result);
       const seen = await scope();

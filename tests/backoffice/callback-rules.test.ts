@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isOpen, localTime } from '../../engine/time/local-time.js';
 import { readInvocation } from '../../engine/tools/built-ins.js';
-import { runCallback, shortfall } from '../../engine/tools/callback.js';
+import { runCallback, stepFailure } from '../../engine/tools/callback.js';
 import { normalNumber } from '../../engine/tools/phone-number.js';
 
 const HOUR = 3_600_000;
@@ -53,7 +53,7 @@ describe('a callback', () => {
     ]);
     expect(local).toEqual(['2026-03-03T10:00:00-06:00', '2026-03-03T10:10:00-06:00', '2026-03-03T10:20:00-06:00']);
     expect(result).toMatchObject({ status: 'ok', value: { outcome: 'confirmed' }, attempts: 3 });
-    expect(shortfall('callback', result)).toBeUndefined();
+    expect(stepFailure('callback', result)).toBeUndefined();
   });
 
   test.each([
@@ -79,7 +79,7 @@ describe('a callback', () => {
     expect(silent.result).toMatchObject({ value: { outcome: 'no_answer', reason: 'voicemail' }, attempts: 3 });
     const spoken = await callBack('2026-03-03T10:00-06:00', {}, machine('left'), { flow: { onMachine: 'message' } });
     expect(spoken.result).toMatchObject({ value: { outcome: 'left', reason: 'voicemail' }, attempts: 1 });
-    expect(shortfall('callback', spoken.result).code).toBe('voicemail');
+    expect(stepFailure('callback', spoken.result).code).toBe('voicemail');
   });
 
   test('does not ring again someone who answered, whatever the outcome is named', async () => {

@@ -5,7 +5,7 @@ import { loadConfig } from '../../cli/config.js';
 import { createContext } from '../../cli/context.js';
 import { formatTable } from '../../cli/output.js';
 import { ACTION_FORMAT } from '../../engine/actions/messages.js';
-import { originFor } from '../../engine/actions/origin.js';
+import { originFor } from '../../engine/actions/starts.js';
 import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { ACTION_WORKFLOW, actionWorkflowId } from '../../workflows/names.js';
 import { startBackend } from '../support/backend.js';

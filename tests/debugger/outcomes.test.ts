@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { MAX_INPUTS, MAX_JOBS } from '../../engine/call/limits.js';
-import { shortfall } from '../../engine/tools/callback.js';
+import { stepFailure } from '../../engine/tools/callback.js';
 import { evidenceOf } from '../../postflow/archive/evidence.js';
 import { accountOf } from '../../postflow/debugger/account.js';
 import { project } from '../../postflow/debugger/project.js';
@@ -71,7 +71,7 @@ it('gives the general meaning for a trace that was stored with no explanation', 
 
 it("tells staff why a callback's last call broke off", () => {
   const value = { outcome: 'gave_up', explanation: 'The caller stayed silent.', slots: {}, reason: null };
-  expect(shortfall('callback', { status: 'ok', value }).message).toBe(
+  expect(stepFailure('callback', { status: 'ok', value }).message).toBe(
     'The callback did not get through: its last call ended as gave_up. The caller stayed silent.',
   );
 });

@@ -59,3 +59,11 @@ test('a transfer whose deadline leaves no time to ring is not started', async ()
   const transfer = `a: { do: transfer, with: { to: "${CALLER}" }, deadline: 1s, on_failure: z }`;
   expect((await run(flowOf([transfer, BYE]))).state.errors.a.kind).toBe('not_started');
 });
+
+test.each([
+  ['202 555 0142', 'transferred'],
+  ['204', 'done'],
+])('with no project to say otherwise, a transfer to %s ends the call as %s', async (to, outcome) => {
+  const states = ['a: { do: transfer, with: { to: "{{ slots.to }}" }, on_failure: z }', BYE];
+  expect((await run(flowOf(states, `slots: { to: { initial: "${to}" } }`))).state.outcome).toBe(outcome);
+});

@@ -3,7 +3,7 @@ import { type ActionEnding, closingChange, endedEvent, errorOf, queuedUpdate } f
 import { type ActionRequest, retriedUpdate } from '../../engine/actions/messages.js';
 import type { DeferredAction } from '../../engine/call/job.js';
 import { failed } from '../../engine/tools/attempts.js';
-import { shortfall } from '../../engine/tools/callback.js';
+import { stepFailure } from '../../engine/tools/callback.js';
 import { reasonOf } from '../jobs/reason.js';
 import { actionWorkflowId } from '../names.js';
 import { ActionContext } from './action-context.js';
@@ -33,7 +33,7 @@ async function runAlone(
   const ids = { id: id.slice(start.call.id.length + 1), visit: promisedBy };
   const job = { kind: 'tool', tool, args, scope, ...ids, startedAt: Date.now(), deadlineAt } as const;
   const result = await perform({ context, start, slots, job });
-  return { result: shortfall(tool, result) ?? result, retry: context.request };
+  return { result: stepFailure(tool, result) ?? result, retry: context.request };
 }
 
 async function work(context: ActionContext): Promise<ActionEnding> {

@@ -1,7 +1,7 @@
 import { defineSignal, proxyActivities, startChild } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
-import { originFor } from '../../engine/actions/origin.js';
+import { originFor } from '../../engine/actions/starts.js';
 import { ACTION_WORKFLOW, actionSummary, actionWorkflowId, PRIORITY, RELEASE_SIGNAL } from '../names.js';
 import { taskQueues } from '../task-queues.js';
 

@@ -6,7 +6,7 @@ import type { DeferredAction, Job, JobResult } from '../../engine/call/job.js';
 import type { CallStart, CallState } from '../../engine/call/state.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import { failed } from '../../engine/tools/attempts.js';
-import { shortfall } from '../../engine/tools/callback.js';
+import { stepFailure } from '../../engine/tools/callback.js';
 import type { ActionContext } from './action-context.js';
 import { DeferredActions } from './deferred-actions.js';
 import { perform } from './perform.js';
@@ -45,7 +45,7 @@ async function doStep(context: ActionContext, run: FlowRun, deferred: DeferredAc
 /** A flow has failed if it broke off, or if the last thing that it did was to fail. */
 function endingOf({ request }: ActionContext, run: FlowRun, last: Finished | undefined): ActionEnding {
   const retryFrom = (inputs: Input[]) => ({ ...request, resume: { startedAt: run.start.startedAt, inputs } });
-  const fault = last && shortfall(toolOf(last.job), last.result);
+  const fault = last && stepFailure(toolOf(last.job), last.result);
   if (fault) return { result: fault, retry: retryFrom(run.inputs.slice(0, -1)) };
   return { result: flowResult(run.state), ...(run.state.outcome === null && { retry: retryFrom(run.inputs) }) };
 }

@@ -3,7 +3,7 @@ import { isJsonObject, type Json, mapStrings } from '../../json.js';
 import type { SlotType } from '../../plan/plan.js';
 import { isTemplate } from '../../templates/render.js';
 import { ADDRESS_PARTS } from '../../values/address.js';
-import type { NeededTool } from '../needs.js';
+import type { NeededTool } from '../draft.js';
 import { type Problem, quote, suggest } from '../problem.js';
 
 type Schema = z.core.JSONSchema.BaseSchema;

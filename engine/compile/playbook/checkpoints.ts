@@ -1,10 +1,10 @@
 import type { Asking, Extraction, Field, Models, Route, SlotType, Talk, ToolStep } from '../../plan/plan.js';
 import { asLiteral } from '../../templates/literal.js';
 import { speakName } from '../../wording/values.js';
-import { defaultTurnBudget } from '../guided.js';
+import { defaultTurnBudget } from '../asking.js';
+import type { StateBody } from '../draft.js';
 import { declareSlot, phrasingOf } from '../slots.js';
 import type { Read } from '../source/read.js';
-import type { StateBody } from '../states.js';
 import type { Book, Checkpoint } from './book.js';
 import type { ruleSchema, slotSchema } from './schema.js';
 import { toolKey } from './tools.js';

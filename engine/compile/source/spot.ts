@@ -1,6 +1,6 @@
 import type { Place } from '../../plan/plan.js';
 import { MAX_PROBLEMS } from '../limits.js';
-import { nearest, type Problem } from '../problem.js';
+import { nearest, type Problem, quote, suggest } from '../problem.js';
 import type { Tree } from './tree.js';
 
 /** Thrown to stop compiling at a limit. Its problem has been reported already. */
@@ -22,12 +22,8 @@ export class Spot {
   /** What is not written takes the line of what should hold it. */
   at(step: string | number): Spot {
     const { tree } = this;
-    const child =
-      tree?.kind === 'map'
-        ? tree.entries.get(String(step))
-        : tree?.kind === 'list'
-          ? tree.items[Number(step)]
-          : undefined;
+    const item = tree?.kind === 'list' ? tree.items[Number(step)] : undefined;
+    const child = tree?.kind === 'map' ? tree.entries.get(String(step)) : item;
     return new Spot(this.problems, this.file, child?.line ?? this.line, child, [...this.path, step]);
   }
 
@@ -38,9 +34,8 @@ export class Spot {
 
   /** Reports a missing key, unless it is there misspelt, which has been reported as an unknown one. */
   needs(key: string, why = ''): void {
-    const written = this.tree?.kind === 'map' ? [...this.tree.entries.keys()] : [];
     const misspelt = (other: string) => other.length > 2 && nearest(other, [key]) === key && other[0] === key[0];
-    if (!this.has(key) && !written.some(misspelt)) this.error('missing-key', `${this.name} needs "${key}". ${why}`);
+    if (!this.has(key) && !this.keys.some(misspelt)) this.error('missing-key', `${this.name} needs "${key}". ${why}`);
   }
 
   holding(tree: Tree): Spot {
@@ -49,6 +44,10 @@ export class Spot {
 
   onLine(line: number): Spot {
     return new Spot(this.problems, this.file, line, this.tree, this.path);
+  }
+
+  get keys(): string[] {
+    return this.tree?.kind === 'map' ? [...this.tree.entries.keys()] : [];
   }
 
   get place(): Place {
@@ -67,6 +66,10 @@ export class Spot {
 
   warn(rule: string, message: string): void {
     this.report('warning', rule, message);
+  }
+
+  undeclared(noun: string, name: string, known: Iterable<string>, otherwise: string, rule = 'undeclared-name'): void {
+    this.error(rule, `There is no ${noun} ${quote(name)}. ${suggest(name, known, otherwise)}`);
   }
 
   /** YAML that is valid, or nearly, but probably does not say what its author meant. */

@@ -1,7 +1,13 @@
 import type { Json } from '../../json.js';
 
 /** YAML with aliases expanded and lines kept. A scalar stays text until a schema says what it should be. */
-export type Tree = Scalar | List | Mapping | Misread;
+export type Tree =
+  | Scalar
+  /** `inline`: written in brackets, where a comma ends an item. */
+  | { kind: 'list'; line: number; items: Tree[]; inline: boolean }
+  | { kind: 'map'; line: number; entries: Map<string, Tree> }
+  /** Its problem has been reported already. */
+  | { kind: 'misread'; line: number };
 
 export interface Scalar {
   kind: 'scalar';
@@ -12,26 +18,6 @@ export interface Scalar {
   plain: boolean;
   /** What follows on the line from the spaces before a `#`. */
   comment?: string;
-}
-
-interface List {
-  kind: 'list';
-  line: number;
-  items: Tree[];
-  /** Written in brackets, where a comma ends an item. */
-  inline: boolean;
-}
-
-interface Mapping {
-  kind: 'map';
-  line: number;
-  entries: Map<string, Tree>;
-}
-
-/** Something whose problem has been reported already. */
-interface Misread {
-  kind: 'misread';
-  line: number;
 }
 
 /** Only what arithmetic would print: `+13125550100`, `02139`, `1e5` and twenty-digit ids are text. */

@@ -3,9 +3,9 @@ import { type JsonObject, pickBy } from '../../json.js';
 import type { DoState, Work } from '../../plan/plan.js';
 import { inspectTemplate, TEMPLATE_ROOTS } from '../../templates/inspect.js';
 import type { Scope } from '../../templates/render.js';
-import { deadlineMsOf, queueingMs } from '../../tools/built-ins.js';
+import { deadlineMsOf, isTransferTool, queueingMs } from '../../tools/built-ins.js';
 import { apologise, endCall } from '../ending.js';
-import { request, stopWaiting, transfers, waitForJob } from '../jobs.js';
+import { request, stopWaiting, waitForJob } from '../jobs.js';
 import type { Kind } from '../kind.js';
 import { follow } from '../routes.js';
 import type { Next, Transition } from '../transition.js';
@@ -62,7 +62,7 @@ function enterDo(transition: Transition, state: DoState): Next {
 
 function settleDo(transition: Transition, state: DoState, result: JobResult): Next {
   const { name, work } = state;
-  const transferring = 'tool' in work && transfers(work.tool);
+  const transferring = 'tool' in work && isTransferTool(work.tool);
   if (result.status === 'ok') {
     transition.state.results = { ...transition.state.results, [name]: result.value };
     return transferring ? endCall(transition, 'transferred', [], 'leave') : follow(transition, state.next, 'next');
