@@ -1,27 +1,29 @@
 import { test } from 'vitest';
 
 /** Only there to catch a hang. */
-const STEP_TIMEOUT_MS = 300_000;
+const TIMEOUT_MS = 600_000;
+
+const namesIn = (task): string[] => task.tasks?.flatMap(namesIn) ?? [task.name];
 
 /**
  * Gives a `test` for steps that each go on from the one before. A step that is run alone first runs those before it, so
  * it always meets the state that it was written for.
  */
 export function story() {
-  const steps: (() => Promise<unknown>)[] = [];
+  const steps = new Map<string, () => Promise<unknown>>();
 
   function inOrder(name: string, run: () => unknown) {
-    const earlier = [...steps];
     let result: Promise<unknown>;
-    function step() {
+    steps.set(name, () => {
       result ??= Promise.resolve().then(run);
       return result;
-    }
-    steps.push(step);
-    test(name, { timeout: steps.length * STEP_TIMEOUT_MS }, async () => {
+    });
+    test(name, { timeout: TIMEOUT_MS }, async ({ task }) => {
+      // In the file's order, which is not that of the calls to this: Vitest runs the body of a `describe` later.
+      const names = namesIn(task.file).filter((one) => steps.has(one));
       // An earlier step's failure is reported under its own name, and need not spoil this one.
-      for (const before of earlier) await before().catch(() => {});
-      await step();
+      for (const earlier of names.slice(0, names.indexOf(name))) await steps.get(earlier)().catch(() => {});
+      await steps.get(name)();
     });
   }
 
