@@ -97,10 +97,8 @@ async function judgeTone(findings: Finding[], { baseline, calls, talk }: Setup, 
   for (const finding of [...changed.values()].slice(0, MAX_JUDGED_CALLS)) {
     const call = calls.find(({ id }) => id === finding.id);
     if (!call) continue;
-    const [was, now] = [
-      await simulateAgain(call, baseline, talk?.(call)),
-      await simulateAgain(call, candidate, talk?.(call)),
-    ];
+    const simulated = (plan: Plan) => (talk ? simulateAgain(call, plan, talk(call)) : simulateOnce(call, plan));
+    const [was, now] = [await simulated(baseline), await simulated(candidate)];
     const [first, second, after] = [await judge(was.events), await judge(was.events), await judge(now.events)];
     gaps.push((first - second) ** 2 / 2);
     judged.push({ ...finding, gain: after - (first + second) / 2 });

@@ -22,7 +22,10 @@ export function story() {
       // In the file's order, which is not that of the calls to this: Vitest runs the body of a `describe` later.
       const names = namesIn(task.file).filter((one) => steps.has(one));
       // An earlier step's failure is reported under its own name, and need not spoil this one.
-      for (const earlier of names.slice(0, names.indexOf(name))) await steps.get(earlier)().catch(() => {});
+      for (const earlier of names.slice(0, names.indexOf(name)))
+        await steps
+          .get(earlier)()
+          .catch(() => {});
       await steps.get(name)();
     });
   }
