@@ -7,33 +7,21 @@ export interface Edge extends Route {
 
 export type Successors = (state: string) => string[];
 
-export function edgesOf(state: PlanState, interrupts: Map<string, Interrupt>): Edge[] {
+/** Every way out of a state: its own routes, and those of `interrupts` that are on in it. */
+export function edgesOf(state: PlanState, interrupts = new Map<string, Interrupt>()): Edge[] {
   const as = (kind: Edge['kind'], routes: Route[] = []) => routes.map((route): Edge => ({ ...route, kind }));
   if (state.kind === 'end') return [];
   const edges = state.interrupts.flatMap((name): Edge[] => {
     const to = interrupts.get(name)?.to;
     return to === undefined ? [] : [{ kind: 'interrupt', to }];
   });
-  switch (state.kind) {
-    case 'say':
-      return [...edges, ...as('next', state.next)];
-    case 'do':
-      return [...edges, ...as('next', state.next), ...as('failure', state.onFailure)];
-    case 'collect':
-      return [
-        ...edges,
-        ...as('next', state.next),
-        ...as('give_up', state.onGiveUp),
-        ...as('failure', state.talk && talkRoutes(state.talk)),
-      ];
-    case 'choose':
-      return [
-        ...edges,
-        ...as('option', [...state.options, ...(state.list?.next ?? [])]),
-        ...as('next', state.list?.onEmpty),
-        ...as('give_up', state.onGiveUp),
-      ];
-  }
+  if (state.kind === 'choose') {
+    edges.push(...as('option', state.options), ...as('option', state.list?.next), ...as('next', state.list?.onEmpty));
+  } else edges.push(...as('next', state.next));
+  if ('onGiveUp' in state) edges.push(...as('give_up', state.onGiveUp));
+  if (state.kind === 'do') edges.push(...as('failure', state.onFailure));
+  if (state.kind === 'collect' && state.talk) edges.push(...as('failure', talkRoutes(state.talk)));
+  return edges;
 }
 
 /** The states that a call can enter by no edge. */

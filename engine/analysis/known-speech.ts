@@ -4,14 +4,15 @@ import { speakingOf } from '../languages/speaking.js';
 import { keypadHelp } from '../machine/kinds/form.js';
 import { howToChoose, labelOf, MORE } from '../machine/kinds/menu.js';
 import { isAskable } from '../machine/kinds/talk/stages.js';
-import type { CollectState, Field, Phrasing, Plan, PlanState, Prompt, Route } from '../plan/plan.js';
-import { isTalking, talkRoutes } from '../plan/talk.js';
+import type { CollectState, Field, Phrasing, Plan, PlanState, Prompt } from '../plan/plan.js';
+import { isTalking } from '../plan/talk.js';
 import { type KnownValues, UNKNOWN, wordingsOf } from '../templates/inspect.js';
 import { isTemplate } from '../templates/render.js';
 import { fixedReplies } from '../understanding/fixed-replies.js';
 import { inWords, splitSentences } from '../wording/sentences.js';
 import { builtIn, type Speakable } from '../wording/speakable.js';
 import { speakValue } from '../wording/values.js';
+import { edgesOf } from './edges.js';
 
 export interface KnownSpeech {
   /** Everything that pre-flow can render, with no repeats. Content sources render their own. */
@@ -81,18 +82,6 @@ function linesOf(state: PlanState, language: string): (Speakable | string)[] {
   }
 }
 
-/** Every route out of a state, interrupts aside. */
-export function routesOf(state: PlanState): Route[] {
-  if (state.kind === 'end') return [];
-  if (state.kind === 'say') return state.next;
-  if (state.kind === 'do') return [...state.next, ...(state.onFailure ?? [])];
-  const chosen =
-    state.kind === 'collect'
-      ? [...state.next, ...(state.talk ? talkRoutes(state.talk) : [])]
-      : [...state.options, ...(state.list?.next ?? []), ...(state.list?.onEmpty ?? [])];
-  return [...chosen, ...(state.onGiveUp ?? [])];
-}
-
 /** The slots that can hold only a few values, all written in the flow. */
 function finiteSlots(plan: Plan): Map<string, Json[]> {
   const states = Object.values(plan.states);
@@ -113,7 +102,7 @@ function finiteSlots(plan: Plan): Map<string, Json[]> {
         ? state.fields.filter(({ shape }) => shape.type !== 'enum' && shape.type !== 'yes_no')
         : [];
     for (const { slot } of open) values.delete(slot);
-    for (const [slot, value] of routesOf(state).flatMap((route) => Object.entries(route.set ?? {}))) {
+    for (const [slot, value] of edgesOf(state).flatMap((route) => Object.entries(route.set ?? {}))) {
       if (isTemplate(JSON.stringify(value))) values.delete(slot);
       else values.get(slot)?.push(value);
     }

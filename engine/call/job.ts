@@ -7,11 +7,11 @@ export type DeferredAction = ({ tool: string } | { flow: string }) & {
   args: JsonObject;
   /** As on a tool's job. */
   scope?: JsonObject;
-  /** The call's slots when it was promised. */
+  /** The call's slots when it was deferred. */
   slots: JsonObject;
   /** Counted from when the action starts, which is when the call ends. */
   deadlineMs: number;
-  /** The state that promised it, or `after_call`. */
+  /** The state that deferred it, or `after_call`. */
   promisedBy: string;
 };
 
