@@ -37,7 +37,9 @@ export async function startGateway(context: Context, listening: Listening) {
   });
   app.use(
     createConsole({
-      ...{ ...shared, tokens, gateway },
+      ...shared,
+      tokens,
+      gateway,
       clips: speech.clips,
       improvements: openImprovements(context),
       queue: createActionQueue({ database, temporal: context.temporal }),

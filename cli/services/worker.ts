@@ -17,22 +17,6 @@ const SWEEP_EVERY_MS = 5000;
 const CHECK_CALLS_EVERY_MS = 60_000;
 /** It lists every waiting action, of which there may be many thousands. */
 const CHECK_ACTIONS_EVERY_MS = 10 * 60_000;
-
-export async function recoveryDependencies(context: Context): Promise<RecoveryDependencies> {
-  const { temporal, ...parts } = await openParts(context, 'temporal', 'database', 'blobs', 'telephony');
-  return { ...parts, ...temporal, logger: context.logger };
-}
-
-/** Finishes the calls and actions whose workflows are stopped from outside, until the context closes. */
-export async function watchForStoppedWorkflows(context: Context): Promise<void> {
-  const { sweep, checkLiveCalls, checkUnfinishedActions } = createSweeper(await recoveryDependencies(context));
-  const every = (ms: number, work: () => Promise<void>) =>
-    context.defer(repeat(work, ms, context.logger, 'Could not look for stopped workflows'));
-  every(SWEEP_EVERY_MS, sweep);
-  every(CHECK_CALLS_EVERY_MS, checkLiveCalls);
-  every(CHECK_ACTIONS_EVERY_MS, checkUnfinishedActions);
-}
-
 const FOLLOW_RELEASES_EVERY_MS = 2000;
 /** Schedules are listed again this often even with no new release, in case someone deleted one. */
 const RECHECK_SCHEDULES_MS = 10 * 60_000;
@@ -99,8 +83,6 @@ async function followReleases(context: Context): Promise<void> {
     const inUse = (await releases.current()).flatMap(versionsOf);
     const goal = `${inUse} ${Math.floor(Date.now() / RECHECK_SCHEDULES_MS)}`;
     if (goal === done) return;
-    // First, so that a version which cannot be loaded does not keep old calls from being deleted.
-    if (context.config.retention.days) await scheduleRetention(temporal);
     const plans = await Promise.all(inUse.map(versions.planOf));
     for (const plan of plans) await tools.warm(await versions.folderOf(plan.version), plan);
     await schedules.keepOnly(plans);
@@ -109,11 +91,30 @@ async function followReleases(context: Context): Promise<void> {
   context.defer(repeat(follow, FOLLOW_RELEASES_EVERY_MS, context.logger, 'Could not follow the published flows'));
 }
 
+export async function recoveryDependencies(context: Context): Promise<RecoveryDependencies> {
+  const { temporal, ...parts } = await openParts(context, 'temporal', 'database', 'blobs', 'telephony');
+  return { ...parts, ...temporal, logger: context.logger };
+}
+
+/** Finishes the calls and actions whose workflows are stopped from outside, until the context closes. */
+async function watchForStoppedWorkflows(context: Context): Promise<void> {
+  const { sweep, checkLiveCalls, checkUnfinishedActions } = createSweeper(await recoveryDependencies(context));
+  const every = (ms: number, work: () => Promise<void>) =>
+    context.defer(repeat(work, ms, context.logger, 'Could not look for stopped workflows'));
+  every(SWEEP_EVERY_MS, sweep);
+  every(CHECK_CALLS_EVERY_MS, checkLiveCalls);
+  every(CHECK_ACTIONS_EVERY_MS, checkUnfinishedActions);
+}
+
 /** All that `riff worker` does. Its `drain` returns once it can stop without leaving a call with no worker. */
 export async function startWorker(context: Context, only?: QueueName) {
-  const queues = queuesServed((await context.temporal()).queues, only);
+  const temporal = await context.temporal();
+  const queues = queuesServed(temporal.queues, only);
   const workers = await runWorkers(context, queues);
   await followReleases(context);
+  const retain = () => scheduleRetention(temporal);
+  if (context.config.retention.days)
+    context.defer(repeat(retain, RECHECK_SCHEDULES_MS, context.logger, 'Could not schedule retention'));
   if (only !== 'live') await Promise.all([endAbandonedCalls(context), watchForStoppedWorkflows(context)]);
   const drain = only === 'background' ? undefined : await serveBuild(context, workers);
   return { ...workers, drain, queues: Object.values(queues) };

@@ -49,9 +49,10 @@ const isOfOneFile = (error: unknown) => error instanceof UserError || (error ins
 
 /** A file that is missing, damaged or of another shape gives undefined. */
 async function readIfWhole<T>(blobs: Blobs, key: string, shape: z.ZodType): Promise<T | undefined> {
-  const value = await readJson<T>(blobs, key).catch((error) =>
-    isOfOneFile(error) ? undefined : Promise.reject(error),
-  );
+  const value = await readJson<T>(blobs, key).catch((error: unknown) => {
+    if (!isOfOneFile(error)) throw error;
+    return undefined;
+  });
   return shape.safeParse(value).success ? value : undefined;
 }
 

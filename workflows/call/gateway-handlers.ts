@@ -7,6 +7,7 @@ import { indexState } from './visibility.js';
 
 /** The three messages of a gateway: its inputs, its long poll, and its claim on a call that another began. */
 export function serveGateways(callRun: CallRun): void {
+  const { half } = callRun;
   const { startedAt } = callRun.args.start;
   let newest = { epoch: 0, ticket: 0 };
 
@@ -14,16 +15,14 @@ export function serveGateways(callRun: CallRun): void {
   async function longPoll(poll: Poll): Promise<PollReply> {
     const ticket = newest.ticket + 1;
     if (poll.epoch >= newest.epoch) newest = { epoch: poll.epoch, ticket };
-    await condition(
-      () => callRun.half.answer(poll) !== undefined || newest.ticket !== ticket || callRun.shouldContinue,
-    );
-    return callRun.half.answer(poll) ?? { status: 'offers', offers: [] };
+    await condition(() => half.answer(poll) !== undefined || newest.ticket !== ticket || callRun.shouldContinue);
+    return half.answer(poll) ?? { status: 'offers', offers: [] };
   }
 
   setHandler(inputsSignal, (batch) => {
     if (batch.startedAt !== startedAt) return;
     callRun.lineConnected(batch.connectedAt);
-    callRun.change((half) => half.receive(batch, Date.now()));
+    callRun.change(() => half.receive(batch, Date.now()));
   });
 
   setHandler(pollUpdate, (poll) =>
@@ -35,7 +34,7 @@ export function serveGateways(callRun: CallRun): void {
   setHandler(claimUpdate, (claim) => {
     // Only a gateway of the build that the call is pinned to may step it.
     if (claim.build !== workflowInfo().currentDeploymentVersion?.buildId) return { granted: false };
-    const reply = callRun.change((half) => half.claim(claim, Date.now()));
+    const reply = callRun.change(() => half.claim(claim, Date.now()));
     if (reply.granted) callRun.lineConnected(claim.connectedAt);
     return reply;
   });
