@@ -4,7 +4,7 @@ import { doNotCallList } from '../../adapters/database/do-not-call.js';
 import { ACTION_VIEWS } from '../../engine/actions/messages.js';
 import type { ActionDetail } from '../../postflow/actions/types.js';
 import { type ConsoleDependencies, temporalUrl } from './dependencies.js';
-import { notFound, parsed, queryText } from './errors.js';
+import { found, parsed, queryText } from './errors.js';
 import type { ActionBacklog, ActionList, ActionReply, DoNotCallList } from './types.js';
 
 const listQuery = z.object({
@@ -20,26 +20,11 @@ const answer = staff.extend({ choice: z.string() });
 const resolution = staff.extend({ note: z.string() });
 const listing = staff.extend({ number: z.string().max(40), note: z.string().max(1000).optional() });
 
-function doNotCallRoutes({ database }: ConsoleDependencies): Router {
-  const list = doNotCallList(database);
-  return Router()
-    .get('/do-not-call', async (_request, response) => {
-      response.json({ numbers: await list.list() } satisfies DoNotCallList);
-    })
-    .post('/do-not-call', async (request, response) => {
-      await list.add(parsed(listing, request.body));
-      response.status(201).json({});
-    })
-    .post('/do-not-call/:number/remove', async (request, response) => {
-      if (!(await list.remove(request.params.number))) throw notFound('number on the list');
-      response.json({});
-    });
-}
-
 export function actionRoutes(dependencies: ConsoleDependencies): Router {
   const { queue } = dependencies;
-  function linked(action: ActionDetail | undefined): ActionReply {
-    if (!action) throw notFound('action');
+  const doNotCall = doNotCallList(dependencies.database);
+  function linked(detail: ActionDetail | undefined): ActionReply {
+    const action = found(detail, 'action');
     return { ...action, temporal_url: action.workflowId && temporalUrl(dependencies, action.workflowId) };
   }
 
@@ -72,5 +57,15 @@ export function actionRoutes(dependencies: ConsoleDependencies): Router {
     .post('/actions/:id/resolve', async ({ params, body }, response) => {
       response.json(linked(await queue.resolve(params.id, parsed(resolution, body))));
     })
-    .use(doNotCallRoutes(dependencies));
+    .get('/do-not-call', async (_request, response) => {
+      response.json({ numbers: await doNotCall.list() } satisfies DoNotCallList);
+    })
+    .post('/do-not-call', async (request, response) => {
+      await doNotCall.add(parsed(listing, request.body));
+      response.status(201).json({});
+    })
+    .post('/do-not-call/:number/remove', async (request, response) => {
+      found(await doNotCall.remove(request.params.number), 'number on the list');
+      response.json({});
+    });
 }

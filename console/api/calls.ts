@@ -10,7 +10,7 @@ import { runCommand } from '../../postflow/debugger/commands.js';
 import { callWorkflowId } from '../../workflows/names.js';
 import { callDetail, flowOfCall } from './call-detail.js';
 import { type ConsoleDependencies, temporalUrl } from './dependencies.js';
-import { notFound, parsed, queryText } from './errors.js';
+import { found, notFound, parsed, queryText } from './errors.js';
 import { optionRoutes } from './options.js';
 import { readPeaks } from './peaks.js';
 import { replayPage } from './replay-page.js';
@@ -28,66 +28,31 @@ const dialRequest = z.strictObject({
   to: z.string().min(1).max(40),
   inputs: z.record(z.string(), z.json()).optional(),
 });
-const eventRequest = z.strictObject({ name: z.string().min(1).max(200) });
-const redirectRequest = z.strictObject({ to: z.string().min(1).max(200) });
-
-/** A call from its archive, else from its workflow. */
-function callFinder(dependencies: ConsoleDependencies) {
-  const archive = openArchive(dependencies);
-  const calls = callStore(dependencies.database);
-  return async (id: string) => {
-    const stored = await archive.read(id);
-    if (stored) return { evidence: stored, archived: true };
-    const record = await dependencies.gateway.control.record(id);
-    if (!record) throw notFound('call');
-    const evidence = evidenceOf(record);
-    // Temporal may still remember a call that has been erased, or that retention has removed.
-    if (evidence.manifest.outcome !== null && !(await calls.get(id))) throw notFound('call');
-    return { evidence, archived: false };
-  };
-}
-
-function recordingRoutes({ blobs }: ConsoleDependencies): Router {
-  return Router()
-    .get('/calls/:id/audio', async ({ params: { id } }, response) => {
-      const audio = await blobs.stream(archiveKey(id, 'audio_replay.wav'));
-      if (!audio) throw notFound('recording');
-      await pipeline(audio, response.type('wav'));
-    })
-    .get('/calls/:id/peaks', async ({ params: { id } }, response) => {
-      const peaks = await readPeaks(blobs, id);
-      if (!peaks) throw notFound('recording');
-      response.json(peaks);
-    });
-}
-
-function controlRoutes({ gateway: { control } }: ConsoleDependencies): Router {
-  return Router()
-    .post('/calls', async (request, response) => {
-      const { id } = await control.dial(parsed(dialRequest, request.body));
-      response.status(201).location(`/api/calls/${id}`).json({ id });
-    })
-    .post('/calls/:id/end', async ({ params: { id } }, response) => {
-      const reply = await control.command(id, { action: 'end' });
-      response.status(202).json({ id, ...reply });
-    })
-    .post('/calls/:id/events', async ({ params: { id }, body }, response) => {
-      const reply = await control.command(id, { action: 'event', ...parsed(eventRequest, body) });
-      response.status(202).json({ id, ...reply });
-    })
-    .post('/calls/:id/redirect', async ({ params: { id }, body }, response) => {
-      const reply = await control.command(id, { action: 'redirect', ...parsed(redirectRequest, body) });
-      response.status(202).json({ id, ...reply });
-    });
-}
+const target = z.string().min(1).max(200);
+/** What an operator can tell a live call, by the last part of the route. */
+const COMMANDS = {
+  end: () => ({ action: 'end' }) as const,
+  events: (body: unknown) => ({ action: 'event', ...parsed(z.strictObject({ name: target }), body) }) as const,
+  redirect: (body: unknown) => ({ action: 'redirect', ...parsed(z.strictObject({ to: target }), body) }) as const,
+};
 
 export function callRoutes(dependencies: ConsoleDependencies): Router {
+  const { blobs, gateway } = dependencies;
   const calls = callStore(dependencies.database);
   const archive = openArchive(dependencies);
-  const find = callFinder(dependencies);
   const linkTo = (id: string, simulated: boolean) => (simulated ? null : temporalUrl(dependencies, callWorkflowId(id)));
 
-  return Router()
+  /** A call from its archive, else from its workflow. */
+  async function find(id: string) {
+    const stored = await archive.read(id);
+    if (stored) return { evidence: stored, archived: true };
+    const evidence = evidenceOf(found(await gateway.control.record(id), 'call'));
+    // Temporal may still remember a call that has been erased, or that retention has removed.
+    if (evidence.manifest.outcome !== null) found(await calls.get(id), 'call');
+    return { evidence, archived: false };
+  }
+
+  const router = Router()
     .use('/calls/:id', (request, _response, next) => next(isCallId(request.params.id) ? undefined : notFound('call')))
     .get('/calls', async (request, response) => {
       const page = await calls.list(parsed(listQuery, request.query));
@@ -110,6 +75,21 @@ export function callRoutes(dependencies: ConsoleDependencies): Router {
       };
       response.json(await runCommand(evidence, body, annotate));
     })
-    .use(optionRoutes('/calls', dependencies.clips, async (id) => flowOfCall((await find(id)).evidence)))
-    .use(recordingRoutes(dependencies), controlRoutes(dependencies));
+    .get('/calls/:id/audio', async ({ params: { id } }, response) => {
+      await pipeline(found(await blobs.stream(archiveKey(id, 'audio_replay.wav')), 'recording'), response.type('wav'));
+    })
+    .get('/calls/:id/peaks', async ({ params: { id } }, response) => {
+      response.json(found(await readPeaks(blobs, id), 'recording'));
+    })
+    .post('/calls', async (request, response) => {
+      const { id } = await gateway.control.dial(parsed(dialRequest, request.body));
+      response.status(201).location(`/api/calls/${id}`).json({ id });
+    })
+    .use(optionRoutes('/calls', dependencies.clips, async (id) => flowOfCall((await find(id)).evidence)));
+  for (const [name, commandOf] of Object.entries(COMMANDS)) {
+    router.post(`/calls/:id/${name}`, async ({ params: { id }, body }, response) => {
+      response.status(202).json({ id, ...(await gateway.control.command(id, commandOf(body))) });
+    });
+  }
+  return router;
 }

@@ -28,6 +28,11 @@ export const queryText = z
 
 export const notFound = (what: string): Refusal => new Refusal(404, 'not_found', `There is no such ${what}.`);
 
+export function found<T>(value: T | undefined | null | false, what: string): T {
+  if (!value) throw notFound(what);
+  return value;
+}
+
 const CODES = { 400: 'bad_request', 404: 'not_found', 409: 'conflict', 503: 'temporal_away' };
 
 function replyTo(error: Error & { status?: number }): [status: number, code: string, message: string] | undefined {

@@ -4,14 +4,13 @@ import type { Catalog, FlowListing } from '../../preflow/catalog.js';
 import { modelsInUse } from '../../preflow/models-in-use.js';
 import { drawable } from './call-detail.js';
 import type { ConsoleDependencies } from './dependencies.js';
-import { notFound } from './errors.js';
+import { found } from './errors.js';
 import { optionRoutes } from './options.js';
 import type { FlowDetail, FlowList, FlowSummary } from './types.js';
 
 export function listedFlow(catalog: Catalog, name: string): FlowListing {
-  const flow = catalog.flows().find((listed) => listed.name === name);
-  if (!flow) throw notFound('flow');
-  return flow;
+  const listed = catalog.flows().find((flow) => flow.name === name);
+  return found(listed, 'flow');
 }
 
 export function flowRoutes({ catalog, clips, models, database }: ConsoleDependencies): Router {
@@ -29,12 +28,8 @@ export function flowRoutes({ catalog, clips, models, database }: ConsoleDependen
     })
     .get('/flows/:name', async ({ params: { name } }, response) => {
       const flow = listedFlow(catalog, name);
-      const detail: FlowDetail = {
-        ...summary(flow),
-        plan: drawable(flow.plan),
-        releases: await releases.history(name),
-      };
-      response.json(detail);
+      const plan = drawable(flow.plan);
+      response.json({ ...summary(flow), plan, releases: await releases.history(name) } satisfies FlowDetail);
     })
     .use(optionRoutes('/flows', clips, async (name) => ({ flow: listedFlow(catalog, name), at: Date.now() })));
 }

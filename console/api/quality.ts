@@ -2,7 +2,7 @@ import { Router } from 'express';
 import { z } from 'zod';
 import { qualityReport } from '../../postflow/quality/report.js';
 import type { ConsoleDependencies } from './dependencies.js';
-import { notFound, parsed, queryText } from './errors.js';
+import { found, parsed, queryText } from './errors.js';
 import type { CandidateList } from './types.js';
 
 const time = z.coerce.number().int().min(0).optional();
@@ -20,11 +20,7 @@ const promotion = z.strictObject({
 });
 
 export function qualityRoutes({ database, improvements }: ConsoleDependencies): Router {
-  async function review(id: string) {
-    const found = await improvements.review(id);
-    if (!found) throw notFound('candidate');
-    return found;
-  }
+  const review = async (id: string) => found(await improvements.review(id), 'candidate');
   return Router()
     .get('/quality', async (request, response) => {
       response.json(await qualityReport(database, parsed(reportQuery, request.query)));

@@ -16,7 +16,7 @@ import type { Simulated } from './types.js';
 const MAX_STEPS = 100;
 const MAX_KEYS_A_STEP = 32;
 
-const pretendResult = z.discriminatedUnion('status', [
+const stubResult = z.discriminatedUnion('status', [
   z.strictObject({ status: z.literal('ok'), value: z.json() }),
   z.strictObject({ status: z.literal('failed') }),
 ]);
@@ -25,7 +25,7 @@ const simulationRequest = z.strictObject({
   steps: z.array(z.string().max(MAX_TYPED_CHARS)).max(MAX_STEPS).default([]),
   now: z.iso.datetime({ offset: true }).optional(),
   from: z.e164().optional(),
-  tools: z.record(z.string(), pretendResult).default({}),
+  tools: z.record(z.string(), stubResult).default({}),
 });
 
 function stepOf(text: string): Step {

@@ -87,7 +87,7 @@ export interface CallDetail extends CallSummary, Projection, InTemporal {
 export type Peaks = { step_ms: number } & Record<Channel, number[]>;
 
 /** What a tool gives in a simulation, where none is run. */
-export type PretendResult = { status: 'ok'; value: Json } | { status: 'failed' };
+export type StubResult = { status: 'ok'; value: Json } | { status: 'failed' };
 
 export interface Simulated extends CallDetail {
   /** The flow's own tools that the call reached. */

@@ -1,15 +1,13 @@
 import { CornerUpRight, PhoneOff } from 'lucide-react';
-import { Link } from 'wouter';
 import type { ActionList, CallDetail, Peaks, PreparedFlow } from '../../api/types.js';
 import { post, query, route, useApi } from '../api.js';
 import { ActionLinks } from '../queue/action-parts.js';
 import { useIsOperator } from '../shell/session.js';
-import { DownloadButton } from '../ui/download-button.js';
+import { LinkButton } from '../ui/button.js';
 import { clock } from '../ui/format.js';
+import { DialogButton, DownloadButton, SelectField, SignedNote } from '../ui/forms.js';
 import { Card, Page, TemporalLink } from '../ui/layout.js';
-import { NoteField, Signature } from '../ui/signature.js';
 import { Loaded } from '../ui/states.js';
-import { AskButton } from '../ui/task.js';
 import { CallFacts } from './call-facts.js';
 import { CallView } from './call-view.js';
 
@@ -23,44 +21,30 @@ function refreshInterval(call: CallDetail | undefined): number {
 function LiveControls({ call, source }: { call: CallDetail; source: string }) {
   return (
     <>
-      <AskButton
-        label={
-          <>
-            <CornerUpRight size={15} /> Redirect
-          </>
-        }
+      <DialogButton
+        icon={CornerUpRight}
+        label="Redirect"
         title="Redirect this call"
+        about="What is playing stops, and the caller goes to this state at once."
         confirm="Redirect the call"
         onConfirm={(field) => post(`${source}/redirect`, { to: field('to') })}
       >
-        <p className="muted">What is playing stops, and the caller goes to this state at once.</p>
-        <label>
-          State
-          <select name="to">
-            {Object.keys(call.plan.states).map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
-        </label>
-      </AskButton>
-      <AskButton
-        label={
-          <>
-            <PhoneOff size={15} /> End
-          </>
-        }
+        <SelectField label="State" name="to" options={Object.keys(call.plan.states)} />
+      </DialogButton>
+      <DialogButton
+        icon={PhoneOff}
+        label="End"
         title="End this call?"
+        about="The caller hears a goodbye. Anything already promised is still done."
         confirm="End the call"
         dangerous
         onConfirm={() => post(`${source}/end`)}
-      >
-        <p className="muted">The caller hears a goodbye. Anything already promised is still done.</p>
-      </AskButton>
+      />
     </>
   );
 }
 
-function Promised({ id }: { id: string }) {
+function DeferredActions({ id }: { id: string }) {
   const actions = useApi<ActionList>(`/actions${query({ callId: id })}`, { refreshInterval: 5000 }).data?.actions ?? [];
   if (actions.length === 0) return null;
   return (
@@ -83,15 +67,13 @@ export function CallPage({ id }: { id: string }) {
   const actions = call && (
     <>
       {operator && call.outcome === null && <LiveControls call={call} source={source} />}
-      <Link className="button" href={route`/flows/${call.call.flow}`}>
-        Flow
-      </Link>
+      <LinkButton href={route`/flows/${call.call.flow}`} label="Flow" />
       <TemporalLink className="button" href={call.temporal_url} />
       {call.archived && <DownloadButton path={`${source}/replay.html`} filename="replay.html" label="Export" />}
     </>
   );
   const addNote = (at: { at_ms: number }) => (
-    <AskButton
+    <DialogButton
       label="Add a note"
       className="quiet"
       title={`Add a note at ${clock(at.at_ms, true)}`}
@@ -101,9 +83,8 @@ export function CallPage({ id }: { id: string }) {
         await detail.mutate();
       }}
     >
-      <NoteField required />
-      <Signature />
-    </AskButton>
+      <SignedNote required />
+    </DialogButton>
   );
   return (
     <Page title={call?.call.flow ?? 'Call'} lead={call && <CallFacts call={call} />} actions={actions}>
@@ -116,7 +97,7 @@ export function CallPage({ id }: { id: string }) {
             source={source}
             addNote={operator ? addNote : undefined}
           >
-            <Promised id={id} />
+            <DeferredActions id={id} />
           </CallView>
         )}
       </Loaded>

@@ -2,10 +2,11 @@ import { CircleAlert } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { CallDetail, OptionRow, Peaks, PreparedFlow } from '../../api/types.js';
 import { Graph } from '../graph/graph.js';
-import { clock, words } from '../ui/format.js';
+import { Button } from '../ui/button.js';
+import { clock, dateTime, words } from '../ui/format.js';
+import { Card } from '../ui/layout.js';
 import { CallerView } from './caller-view.js';
 import { momentAt } from './moment.js';
-import { Notes } from './notes.js';
 import { Timeline } from './timeline.js';
 import { Trace } from './trace.js';
 import { type Cursor, useCursor } from './use-cursor.js';
@@ -43,6 +44,29 @@ function Diagnoses({ call, cursor }: { call: CallDetail; cursor: Cursor }) {
         <li className="more">And {diagnoses.length - DIAGNOSES_ON_TOP} more, marked in the trace.</li>
       )}
     </ul>
+  );
+}
+
+function Notes({ notes, add, onSeek }: { notes: CallDetail['annotations']; add: ReactNode; onSeek(ms: number): void }) {
+  return (
+    <Card title="Notes" aside={add}>
+      <ul className="stack padded">
+        {notes.map(({ id, text, author, created_at, at_ms, visit_id }) => (
+          <li key={id}>
+            <p className="prose">{text}</p>
+            <span className="muted small">
+              {[author, dateTime(Date.parse(created_at)), visit_id].filter(Boolean).join(' · ')}
+            </span>
+            {at_ms !== null && (
+              <Button label={`Go to ${clock(at_ms, true)}`} className="quiet small" onClick={() => onSeek(at_ms)} />
+            )}
+          </li>
+        ))}
+        {notes.length === 0 && (
+          <li className="muted">None. A note is kept with the call, and never counts as evidence.</li>
+        )}
+      </ul>
+    </Card>
   );
 }
 

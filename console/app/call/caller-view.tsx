@@ -3,10 +3,10 @@ import { useState } from 'react';
 import type { PlanState } from '../../../engine/plan/plan.js';
 import type { OptionRow } from '../../api/types.js';
 import { KEYS } from '../phone/phone.js';
+import { Button } from '../ui/button.js';
 import { words } from '../ui/format.js';
 import { Card } from '../ui/layout.js';
-import { audioState, spokenText } from './audio-state.js';
-import { usePreview } from './use-preview.js';
+import { audioState, spokenText, usePreview } from './option-audio.js';
 
 interface CallerViewProps {
   /** The question in force: a menu, or a Collect. */
@@ -31,6 +31,7 @@ export function CallerView({ asking, options, chosen, source, onPoint, onPress }
   const preview = usePreview(source);
   const [pointed, setPointed] = useState<OptionRow>();
   const menu = options.filter(({ state }) => state === asking?.name);
+  const spokenOnly = menu.filter(({ key }) => key === null);
   const shown = menu.find((row) => row === pointed) ?? menu.find(({ option }) => option === chosen);
   function pointing(row: OptionRow | undefined) {
     const point = (at: OptionRow | undefined) => () => {
@@ -69,22 +70,18 @@ export function CallerView({ asking, options, chosen, source, onPoint, onPress }
             );
           })}
         </fieldset>
-        {menu.some(({ key }) => key === null) && (
+        {spokenOnly.length > 0 && (
           <div className="row small">
             <span className="muted">Or say</span>
-            {menu
-              .filter(({ key }) => key === null)
-              .map((row) => (
-                <button
-                  key={row.option}
-                  type="button"
-                  className="chip"
-                  onClick={() => preview.toggle(row)}
-                  {...pointing(row)}
-                >
-                  {words(row.option)}
-                </button>
-              ))}
+            {spokenOnly.map((row) => (
+              <Button
+                key={row.option}
+                label={words(row.option)}
+                className="chip"
+                onClick={() => preview.toggle(row)}
+                {...pointing(row)}
+              />
+            ))}
           </div>
         )}
         {preview.failure}

@@ -3,11 +3,12 @@ import { Link, useLocation } from 'wouter';
 import type { CallList, FlowList, FlowSummary } from '../../api/types.js';
 import { post, query, route, useApi } from '../api.js';
 import { useIsOperator, useSession } from '../shell/session.js';
-import { Choice, Pager, SearchBox, Tab, useFilters } from '../ui/filters.js';
+import { Choice, Pager, SearchBox, Tabs, useFilters } from '../ui/filters.js';
 import { clock, dateTime, words } from '../ui/format.js';
-import { Badge, Outcome, Page, Table, TemporalLink } from '../ui/layout.js';
+import { DialogButton, type Fields, jsonField, NumberField, SelectField, TextArea } from '../ui/forms.js';
+import { Badge, Outcome, Page, TemporalLink } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { AskButton, type Fields } from '../ui/task.js';
+import { type Columns, Table } from '../ui/table.js';
 import { otherParty } from './call-facts.js';
 
 const VIEWS = { '': 'All', live: 'Live', diagnosed: 'With faults', simulated: 'Simulated' };
@@ -16,76 +17,48 @@ function DialButton({ flows }: { flows: FlowSummary[] }) {
   const [, navigate] = useLocation();
   const { carrier } = useSession();
   async function dial(field: Fields): Promise<void> {
-    const inputs = JSON.parse(field('inputs') || '{}');
+    const inputs = jsonField(field, 'inputs');
     const { id } = await post<{ id: string }>('/calls', { flow: field('flow'), to: field('to'), inputs });
     navigate(route`/calls/${id}`);
   }
   return (
-    <AskButton
-      label={
-        <>
-          <PhoneOutgoing size={15} /> Dial out
-        </>
-      }
+    <DialogButton
+      icon={PhoneOutgoing}
+      label="Dial out"
       title="Dial out"
+      about={carrier ? 'This dials a real number.' : 'No carrier is set up, so it will ring in this browser.'}
       confirm="Dial"
       onConfirm={dial}
     >
-      <p className="muted">
-        {carrier ? 'This dials a real number.' : 'No carrier is set up, so it will ring in this browser.'}
-      </p>
-      <label>
-        Number
-        <input name="to" type="tel" placeholder="+12025550100" required />
-      </label>
-      <label>
-        Flow
-        <select name="flow" required>
-          {flows.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
-      </label>
-      <label>
-        Inputs, as JSON (optional)
-        <textarea name="inputs" rows={2} placeholder="{}" />
-      </label>
-    </AskButton>
+      <NumberField name="to" />
+      <SelectField label="Flow" name="flow" options={flows.map(({ name }) => name)} required />
+      <TextArea label="Inputs, as JSON (optional)" name="inputs" rows={2} placeholder="{}" />
+    </DialogButton>
   );
 }
 
-function CallRow({ call }: { call: CallList['calls'][number] }) {
-  return (
-    <tr>
-      <td>
-        <Link href={route`/calls/${call.id}`} title={call.id}>
-          <time>{dateTime(call.started_at)}</time>
-        </Link>
-      </td>
-      <td>{call.flow}</td>
-      <td>{call.simulated ? <Badge tone="accent">simulated</Badge> : otherParty(call)}</td>
-      <td>{clock((call.ended_at ?? Date.now()) - call.started_at)}</td>
-      <td>
-        <Outcome outcome={call.outcome} />
-      </td>
-      <td>
-        <code>{call.last_state}</code>
-      </td>
-      <td>
-        <div className="row">
-          {call.diagnoses.map((code) => (
-            <Badge key={code} tone="bad">
-              {words(code)}
-            </Badge>
-          ))}
-        </div>
-      </td>
-      <td>
-        <TemporalLink href={call.temporal_url} className="nowrap" />
-      </td>
-    </tr>
-  );
-}
+const COLUMNS: Columns<CallList['calls'][number]> = {
+  started: ({ id, started_at }) => (
+    <Link href={route`/calls/${id}`} title={id}>
+      <time>{dateTime(started_at)}</time>
+    </Link>
+  ),
+  flow: ({ flow }) => flow,
+  caller: (call) => (call.simulated ? <Badge tone="accent">simulated</Badge> : otherParty(call)),
+  length: ({ started_at, ended_at }) => clock((ended_at ?? Date.now()) - started_at),
+  outcome: ({ outcome }) => <Outcome outcome={outcome} />,
+  'last state': ({ last_state }) => <code>{last_state}</code>,
+  faults: ({ diagnoses }) => (
+    <div className="row">
+      {diagnoses.map((code) => (
+        <Badge key={code} tone="bad">
+          {words(code)}
+        </Badge>
+      ))}
+    </div>
+  ),
+  history: ({ temporal_url }) => <TemporalLink href={temporal_url} className="nowrap" />,
+};
 
 function NoCalls({ filtered }: { filtered: boolean }) {
   return filtered ? (
@@ -128,26 +101,12 @@ export function CallsPage() {
           of={{ '': 'Every flow', ...Object.fromEntries(flows.map(({ name }) => [name, name])) }}
           onChoose={(name) => set({ flow: name, after: null })}
         />
-        <nav className="tabs" aria-label="Which calls">
-          {Object.entries(VIEWS).map(([name, label]) => (
-            <Tab key={name} href={hrefWith({ view: name, after: null })} current={name === view}>
-              {label}
-            </Tab>
-          ))}
-        </nav>
+        <Tabs label="Which calls" of={VIEWS} current={view} hrefOf={(name) => hrefWith({ view: name, after: null })} />
       </div>
       <Loaded from={list} what="the calls">
         {({ calls, next }) => (
           <div className="card">
-            {calls.length === 0 ? (
-              <NoCalls filtered={filter !== ''} />
-            ) : (
-              <Table columns={['Started', 'Flow', 'Caller', 'Length', 'Outcome', 'Last state', 'Faults', 'History']}>
-                {calls.map((call) => (
-                  <CallRow key={call.id} call={call} />
-                ))}
-              </Table>
-            )}
+            <Table rows={calls} idOf={({ id }) => id} columns={COLUMNS} none={<NoCalls filtered={filter !== ''} />} />
             <Pager first={after ? hrefWith({ after: null }) : null} next={next && hrefWith({ after: next })} />
           </div>
         )}

@@ -1,27 +1,28 @@
 import { Pause, Play, StepBack, StepForward, ZoomIn, ZoomOut } from 'lucide-react';
 import { type PointerEvent, useState } from 'react';
 import type { CallDetail, Peaks } from '../../api/types.js';
+import { Button } from '../ui/button.js';
 import { clock } from '../ui/format.js';
+import { useTask } from '../ui/forms.js';
 import { Badge } from '../ui/layout.js';
-import { useTask } from '../ui/task.js';
 import { useKeys } from '../ui/use-keys.js';
-import { leftOf, type Stretch, Tracks } from './tracks.js';
+import { leftOf, type TimeRange, Tracks } from './tracks.js';
 import type { Cursor } from './use-cursor.js';
 
-const FIRST_STRETCH_MS = 90_000;
-const SHORTEST_STRETCH_MS = 5_000;
+const FIRST_RANGE_MS = 90_000;
+const SHORTEST_RANGE_MS = 5_000;
 const SCRUB_STEP_MS = 100;
 
-/** The stretch stays put until the cursor leaves it, and then turns like a page. */
-function useStretch({ ms, endMs }: Cursor) {
-  const [wantedMs, setWantedMs] = useState(FIRST_STRETCH_MS);
+/** The range stays put until the cursor leaves it, and then turns like a page. */
+function useTimeRange({ ms, endMs }: Cursor) {
+  const [wantedMs, setWantedMs] = useState(FIRST_RANGE_MS);
   const [pageMs, setPageMs] = useState(0);
   const lengthMs = Math.max(1, Math.min(wantedMs, endMs));
   const turned = ms < pageMs || ms > pageMs + lengthMs ? ms - lengthMs / 5 : pageMs;
   const fromMs = Math.max(0, Math.min(turned, endMs - lengthMs));
   if (fromMs !== pageMs) setPageMs(fromMs);
-  const zoom = (factor: number) => setWantedMs(Math.max(SHORTEST_STRETCH_MS, lengthMs * factor));
-  return { stretch: { fromMs, lengthMs } satisfies Stretch, zoom };
+  const zoom = (factor: number) => setWantedMs(Math.max(SHORTEST_RANGE_MS, lengthMs * factor));
+  return { range: { fromMs, lengthMs } satisfies TimeRange, zoom };
 }
 
 function recordingNote({ call, archived }: CallDetail): string | undefined {
@@ -32,30 +33,20 @@ function recordingNote({ call, archived }: CallDetail): string | undefined {
   return Object.values(tracks).includes('unverified') ? 'Audio timing unverified' : undefined;
 }
 
-function Transport({
-  call,
-  cursor,
-  toggle,
-  busy,
-}: {
+interface TimelineProps {
   call: CallDetail;
   cursor: Cursor;
-  toggle(): void;
-  busy: boolean;
-}) {
+}
+
+function PlaybackControls({ call, cursor, toggle, busy }: TimelineProps & { toggle(): void; busy: boolean }) {
   const { ms, endMs, row, playing } = cursor;
+  const [icon, label] = playing ? [Pause, 'Pause'] : [Play, busy ? 'Loading' : 'Play'];
   const whole = { fromMs: 0, lengthMs: Math.max(1, endMs) };
   return (
     <>
-      <button type="button" className="primary play" aria-busy={busy} title="Space" onClick={toggle}>
-        {playing ? <Pause size={15} /> : <Play size={15} />} {playing ? 'Pause' : busy ? 'Loading' : 'Play'}
-      </button>
-      <button type="button" aria-label="Step back" title="Step back (←)" onClick={() => cursor.toRow(row - 1)}>
-        <StepBack size={15} />
-      </button>
-      <button type="button" title="Step forward (→)" onClick={() => cursor.toRow(row + 1)}>
-        <StepForward size={15} /> Step
-      </button>
+      <Button icon={icon} label={label} className="primary play" aria-busy={busy} title="Space" onClick={toggle} />
+      <Button icon={StepBack} aria-label="Step back" title="Step back (←)" onClick={() => cursor.toRow(row - 1)} />
+      <Button icon={StepForward} label="Step" title="Step forward (→)" onClick={() => cursor.toRow(row + 1)} />
       <time data-testid="cursor">
         {clock(ms, true)} <span className="muted">/ {clock(endMs)}</span>
       </time>
@@ -76,8 +67,8 @@ function Transport({
   );
 }
 
-export function Timeline({ call, peaks, cursor }: { call: CallDetail; peaks: Peaks | undefined; cursor: Cursor }) {
-  const { stretch, zoom } = useStretch(cursor);
+export function Timeline({ call, peaks, cursor }: TimelineProps & { peaks: Peaks | undefined }) {
+  const { range, zoom } = useTimeRange(cursor);
   const [source, setSource] = useState<'live' | 'backup'>('live');
   const { busy, run, failure } = useTask();
   const toggle = () => void (busy || run(cursor.toggle));
@@ -96,13 +87,13 @@ export function Timeline({ call, peaks, cursor }: { call: CallDetail; peaks: Pea
 
   function drag({ buttons, clientX, currentTarget }: PointerEvent<HTMLElement>): void {
     const { left, width } = currentTarget.getBoundingClientRect();
-    if (buttons === 1) cursor.seek(stretch.fromMs + (stretch.lengthMs * (clientX - left)) / width);
+    if (buttons === 1) cursor.seek(range.fromMs + (range.lengthMs * (clientX - left)) / width);
   }
 
   return (
     <section className="card timeline" aria-label="Timeline">
       <div className="row">
-        <Transport call={call} cursor={cursor} toggle={toggle} busy={busy} />
+        <PlaybackControls call={call} cursor={cursor} toggle={toggle} busy={busy} />
         {note && <Badge>{note}</Badge>}
         {backup && (
           <select
@@ -116,12 +107,8 @@ export function Timeline({ call, peaks, cursor }: { call: CallDetail; peaks: Pea
             </option>
           </select>
         )}
-        <button type="button" className="quiet" aria-label="Show more time" onClick={() => zoom(2)}>
-          <ZoomOut size={15} />
-        </button>
-        <button type="button" className="quiet" aria-label="Show less time" onClick={() => zoom(0.5)}>
-          <ZoomIn size={15} />
-        </button>
+        <Button icon={ZoomOut} className="quiet" aria-label="Show more time" onClick={() => zoom(2)} />
+        <Button icon={ZoomIn} className="quiet" aria-label="Show less time" onClick={() => zoom(0.5)} />
       </div>
       {failure}
       <div className={`lanes${peaks ? '' : ' soundless'}`}>
@@ -131,8 +118,8 @@ export function Timeline({ call, peaks, cursor }: { call: CallDetail; peaks: Pea
           <span>Riff</span>
         </div>
         <div className="tracks" onPointerDown={drag} onPointerMove={drag}>
-          <Tracks call={call} peaks={peaks} source={source} {...stretch} />
-          <div className="playhead" style={{ left: leftOf(cursor.ms, stretch) }} />
+          <Tracks call={call} peaks={peaks} source={source} {...range} />
+          <div className="playhead" style={{ left: leftOf(cursor.ms, range) }} />
         </div>
       </div>
     </section>

@@ -43,7 +43,7 @@ function Sentence({ clip }: { clip: Clip }) {
   );
 }
 
-function Workings({ row }: { row: Row }) {
+function RowDetails({ row }: { row: Row }) {
   const scored = row.candidates.filter(({ score }) => score !== undefined);
   return (
     <span className="workings">
@@ -95,7 +95,7 @@ const TraceRow = memo(function TraceRow({ row, current, diagnoses, onPick }: Tra
             <CircleAlert size={14} /> {message}
           </span>
         ))}
-        {current && row.steps.length > 0 && <Workings row={row} />}
+        {current && row.steps.length > 0 && <RowDetails row={row} />}
       </button>
     </li>
   );
@@ -118,12 +118,8 @@ export const Trace = memo(function Trace({ rows, current, diagnoses, onPick }: T
     if (frame.contains(document.activeElement)) item.querySelector('button')?.focus({ preventScroll: true });
   }, [current]);
 
-  const verdict =
-    diagnoses.length > 0 ? (
-      <Badge tone="bad">{count(diagnoses.length, 'fault')}</Badge>
-    ) : (
-      <Badge tone="good">no faults</Badge>
-    );
+  const faults = diagnoses.length;
+  const verdict = <Badge tone={faults > 0 ? 'bad' : 'good'}>{faults > 0 ? count(faults, 'fault') : 'no faults'}</Badge>;
   return (
     <Card title="Trace" aside={verdict} className="trace-card">
       {rows.length === 0 && (

@@ -2,8 +2,8 @@ import { memo } from 'react';
 import type { CallDetail, Channel, Peaks } from '../../api/types.js';
 import { clock } from '../ui/format.js';
 
-/** The stretch of the call that is on screen. */
-export interface Stretch {
+/** The part of the call that is on screen. */
+export interface TimeRange {
   fromMs: number;
   lengthMs: number;
 }
@@ -16,19 +16,23 @@ const MAX_TICKS = 14;
 /** Anything narrower than this share of the width could show no letter, and a long call has thousands. */
 const MIN_SHARE = 0.002;
 
-export const leftOf = (ms: number, { fromMs, lengthMs }: Stretch): string => `${(100 * (ms - fromMs)) / lengthMs}%`;
+export const leftOf = (ms: number, { fromMs, lengthMs }: TimeRange): string => `${(100 * (ms - fromMs)) / lengthMs}%`;
 
-interface Piece {
+interface Segment {
   start: number;
   end: number;
   text: string;
   className?: string;
 }
 
-function Pieces({ pieces, stretch, className }: { pieces: Piece[]; stretch: Stretch; className: string }) {
-  const { fromMs, lengthMs } = stretch;
-  const visible = pieces
-    .map((piece) => ({ ...piece, start: Math.max(piece.start, fromMs), end: Math.min(piece.end, fromMs + lengthMs) }))
+function Segments({ segments, range, className }: { segments: Segment[]; range: TimeRange; className: string }) {
+  const { fromMs, lengthMs } = range;
+  const visible = segments
+    .map((segment) => ({
+      ...segment,
+      start: Math.max(segment.start, fromMs),
+      end: Math.min(segment.end, fromMs + lengthMs),
+    }))
     .filter(({ start, end }) => end - start > lengthMs * MIN_SHARE);
   return (
     <div className={`pieces ${className}`}>
@@ -37,7 +41,7 @@ function Pieces({ pieces, stretch, className }: { pieces: Piece[]; stretch: Stre
           key={`${start} ${end} ${text}`}
           className={own}
           title={text}
-          style={{ left: leftOf(start, stretch), width: leftOf(fromMs + end - start, stretch) }}
+          style={{ left: leftOf(start, range), width: leftOf(fromMs + end - start, range) }}
         >
           {text}
         </span>
@@ -46,8 +50,8 @@ function Pieces({ pieces, stretch, className }: { pieces: Piece[]; stretch: Stre
   );
 }
 
-function Waveform({ peaks, channel, stretch }: { peaks: Peaks; channel: Channel; stretch: Stretch }) {
-  const indexAt = (bar: number) => (stretch.fromMs + (bar * stretch.lengthMs) / BARS) / peaks.step_ms;
+function Waveform({ peaks, channel, range }: { peaks: Peaks; channel: Channel; range: TimeRange }) {
+  const indexAt = (bar: number) => (range.fromMs + (bar * range.lengthMs) / BARS) / peaks.step_ms;
   const bars = Array.from({ length: BARS }, (_, bar) => {
     const peak = Math.max(0, ...peaks[channel].slice(Math.floor(indexAt(bar)), Math.ceil(indexAt(bar + 1))));
     // The square root keeps a quiet caller visible beside a loud prompt.
@@ -67,14 +71,14 @@ function Waveform({ peaks, channel, stretch }: { peaks: Peaks; channel: Channel;
   );
 }
 
-function Ruler({ stretch }: { stretch: Stretch }) {
-  const stepMs = 1000 * (TICK_STEPS_SEC.find((step) => stretch.lengthMs / (step * 1000) <= MAX_TICKS) ?? 3600);
-  const first = Math.ceil(stretch.fromMs / stepMs);
+function Ruler({ range }: { range: TimeRange }) {
+  const stepMs = 1000 * (TICK_STEPS_SEC.find((step) => range.lengthMs / (step * 1000) <= MAX_TICKS) ?? 3600);
+  const first = Math.ceil(range.fromMs / stepMs);
   const ticks = Array.from({ length: MAX_TICKS + 1 }, (_, index) => (first + index) * stepMs);
   return (
     <div className="pieces ruler">
       {ticks.map((ms) => (
-        <span key={ms} style={{ left: leftOf(ms, stretch) }}>
+        <span key={ms} style={{ left: leftOf(ms, range) }}>
           {clock(ms)}
         </span>
       ))}
@@ -82,20 +86,20 @@ function Ruler({ stretch }: { stretch: Stretch }) {
   );
 }
 
-interface TracksProps extends Stretch {
+interface TracksProps extends TimeRange {
   call: CallDetail;
   peaks: Peaks | undefined;
   source: 'live' | 'backup';
 }
 
-/** The visits, then each side's sound and words. They are drawn again only when the stretch moves. */
-export const Tracks = memo(function Tracks({ call, peaks, source, ...stretch }: TracksProps) {
+/** The visits, then each side's sound and words. They are drawn again only when the range moves. */
+export const Tracks = memo(function Tracks({ call, peaks, source, ...range }: TracksProps) {
   const visits = call.visits.map(({ entered_ms, left_ms, visit_id, kind }) => ({
     ...{ start: entered_ms, end: left_ms ?? Number.POSITIVE_INFINITY },
     ...{ text: visit_id, className: `kind-${kind}` },
   }));
   const keys = call.rows.filter(({ trigger, at_ms }) => {
-    const onScreen = at_ms >= stretch.fromMs && at_ms <= stretch.fromMs + stretch.lengthMs;
+    const onScreen = at_ms >= range.fromMs && at_ms <= range.fromMs + range.lengthMs;
     return onScreen && trigger.kind === 'key';
   });
   const wordsOf = (channel: Channel) =>
@@ -109,20 +113,20 @@ export const Tracks = memo(function Tracks({ call, peaks, source, ...stretch }: 
       }));
   return (
     <>
-      <Pieces pieces={visits} stretch={stretch} className="states" />
+      <Segments segments={visits} range={range} className="states" />
       {(['caller', 'riff'] as const).map((channel) => (
         <div key={channel} className={`track ${channel}`}>
-          {peaks && <Waveform peaks={peaks} channel={channel} stretch={stretch} />}
-          <Pieces pieces={wordsOf(channel)} stretch={stretch} className="said" />
+          {peaks && <Waveform peaks={peaks} channel={channel} range={range} />}
+          <Segments segments={wordsOf(channel)} range={range} className="said" />
           {channel === 'caller' &&
             keys.map(({ index, at_ms, trigger }) => (
-              <kbd key={index} style={{ left: leftOf(at_ms, stretch) }}>
+              <kbd key={index} style={{ left: leftOf(at_ms, range) }}>
                 {trigger.heard?.slice(0, 1)}
               </kbd>
             ))}
         </div>
       ))}
-      <Ruler stretch={stretch} />
+      <Ruler range={range} />
     </>
   );
 });

@@ -1,16 +1,17 @@
 import { Phone } from 'lucide-react';
 import { useEffect } from 'react';
-import { Link } from 'wouter';
 import type { FlowDetail, PreparedFlow } from '../../api/types.js';
 import { query, route, useApi } from '../api.js';
-import { Tab, useFilters } from '../ui/filters.js';
+import { LinkButton } from '../ui/button.js';
+import { Tabs, useFilters } from '../ui/filters.js';
 import { count, shortVersion } from '../ui/format.js';
 import { Page } from '../ui/layout.js';
 import { Loaded } from '../ui/states.js';
-import { FlowHealth } from './flows-page.js';
-import { FlowNeeds } from './notices.js';
+import { FlowHealth, FlowNeeds } from './notices.js';
 import { Overview } from './overview.js';
 import { Simulation } from './simulation.js';
+
+const VIEWS = { '': 'Overview', simulate: 'Simulate' };
 
 export function FlowPage({ name }: { name: string }) {
   const source = route`/flows/${name}`;
@@ -34,22 +35,14 @@ export function FlowPage({ name }: { name: string }) {
   );
   const actions = flow && (
     <>
-      <nav className="tabs" aria-label="Views of the flow">
-        <Tab href={hrefWith({ tab: null })} current={!simulating}>
-          Overview
-        </Tab>
-        <Tab href={hrefWith({ tab: 'simulate' })} current={simulating}>
-          Simulate
-        </Tab>
-      </nav>
-      <Link className="button" href={`/calls${query({ flow: name })}`}>
-        Its calls
-      </Link>
-      {flow.needs_caller && (
-        <Link className="button" href={`/${query({ flow: name })}`}>
-          <Phone size={15} /> Call it
-        </Link>
-      )}
+      <Tabs
+        label="Views of the flow"
+        of={VIEWS}
+        current={simulating ? 'simulate' : ''}
+        hrefOf={(tab) => hrefWith({ tab })}
+      />
+      <LinkButton href={`/calls${query({ flow: name })}`} label="Its calls" />
+      {flow.needs_caller && <LinkButton href={`/${query({ flow: name })}`} icon={Phone} label="Call it" />}
     </>
   );
   const View = simulating ? Simulation : Overview;

@@ -1,7 +1,10 @@
+import { Workflow } from 'lucide-react';
 import type { FlowSummary } from '../../api/types.js';
-import { Notice } from '../ui/states.js';
+import { count, percent, shortVersion } from '../ui/format.js';
+import { Badge } from '../ui/layout.js';
+import { Empty, Notice } from '../ui/states.js';
 
-export const errorsIn = ({ problems }: FlowSummary) => problems.filter(({ severity }) => severity === 'error');
+const errorsIn = ({ problems }: FlowSummary) => problems.filter(({ severity }) => severity === 'error');
 
 /** What someone should know before calling a flow. */
 export function FlowNeeds({ flow }: { flow: FlowSummary }) {
@@ -21,5 +24,32 @@ export function FlowNeeds({ flow }: { flow: FlowSummary }) {
         </Notice>
       )}
     </>
+  );
+}
+
+export function FlowHealth({ flow }: { flow: FlowSummary }) {
+  const errors = errorsIn(flow).length;
+  const warnings = flow.problems.length - errors;
+  return (
+    <span className="row">
+      {errors > 0 && <Badge tone="bad">{count(errors, 'error')}</Badge>}
+      {warnings > 0 && <Badge tone="warn">{count(warnings, 'warning')}</Badge>}
+      {flow.problems.length === 0 && <Badge tone="good">checked</Badge>}
+      {flow.needs.length > 0 && <Badge tone="warn">needs a model</Badge>}
+      {flow.canary && (
+        <Badge tone="accent">
+          {percent(flow.canary.share)} on {shortVersion(flow.canary.version)}
+        </Badge>
+      )}
+    </span>
+  );
+}
+
+export function NoFlows() {
+  return (
+    <Empty icon={Workflow} title="No flow is answering">
+      Start one with <code>riff dev FLOW</code>, or publish one with <code>riff publish FLOW</code>. If you have,{' '}
+      <code>riff check FLOW</code> says what is wrong with it.
+    </Empty>
   );
 }

@@ -1,9 +1,10 @@
 import { Play, Square } from 'lucide-react';
 import type { OptionRow, PreparedFlow } from '../../api/types.js';
-import { audioState, spokenText } from '../call/audio-state.js';
-import { usePreview } from '../call/use-preview.js';
+import { audioState, spokenText, usePreview } from '../call/option-audio.js';
+import { Button } from '../ui/button.js';
 import { span, words } from '../ui/format.js';
-import { Badge, Card, Table, When } from '../ui/layout.js';
+import { Badge, When } from '../ui/layout.js';
+import { type Columns, TableCard } from '../ui/table.js';
 
 function Freshness({ row }: { row: OptionRow }) {
   const { label, tone } = audioState(row);
@@ -19,41 +20,42 @@ function Freshness({ row }: { row: OptionRow }) {
 export function OptionTable({ options, source }: Pick<PreparedFlow, 'options'> & { source: string }) {
   const preview = usePreview(source);
   const manyMenus = options.some(({ state }) => state !== options[0]?.state);
-  if (options.length === 0) return null;
+  const columns: Columns<OptionRow> = {
+    ...(manyMenus && { menu: ({ state }, index) => state !== options[index - 1]?.state && <code>{state}</code> }),
+    key: ({ key }) => key && <kbd>{key}</kbd>,
+    words: (row) => (
+      <>
+        <strong>{words(row.option)}</strong> <span className="muted">{row.words.slice(1).join(', ')}</span>{' '}
+        {row.kind === 'interrupt' && <Badge>anywhere</Badge>}
+      </>
+    ),
+    destination: ({ destination, content }) => (
+      <>
+        <code>{destination}</code> <span className="muted">{content && words(content.name)}</span>
+      </>
+    ),
+    audio: (row) =>
+      preview.canPlay(row) && (
+        <Button
+          icon={preview.isPlaying(row) ? Square : Play}
+          iconSize={14}
+          label={row.audio === 'live' ? row.audio : `${row.audio}, ${span(row.lengthMs)}`}
+          className="quiet"
+          aria-label={`Hear ${words(row.option)}`}
+          title={spokenText(row)}
+          onClick={() => preview.toggle(row)}
+        />
+      ),
+    freshness: (row) => <Freshness row={row} />,
+  };
   return (
-    <Card title="Options" aside={preview.failure}>
-      <Table columns={[...(manyMenus ? ['Menu'] : []), 'Key', 'Words', 'Destination', 'Audio', 'Freshness']}>
-        {options.map((row, index) => (
-          <tr key={`${row.state} ${row.kind} ${row.option}`}>
-            {manyMenus && <td>{row.state !== options[index - 1]?.state && <code>{row.state}</code>}</td>}
-            <td>{row.key && <kbd>{row.key}</kbd>}</td>
-            <td>
-              <strong>{words(row.option)}</strong> <span className="muted">{row.words.slice(1).join(', ')}</span>{' '}
-              {row.kind === 'interrupt' && <Badge>anywhere</Badge>}
-            </td>
-            <td className="nowrap">
-              <code>{row.destination}</code> <span className="muted">{row.content && words(row.content.name)}</span>
-            </td>
-            <td className="nowrap">
-              {preview.canPlay(row) && (
-                <button
-                  type="button"
-                  className="quiet"
-                  aria-label={`Hear ${words(row.option)}`}
-                  title={spokenText(row)}
-                  onClick={() => preview.toggle(row)}
-                >
-                  {preview.isPlaying(row) ? <Square size={14} /> : <Play size={14} />} {row.audio}
-                  {row.audio !== 'live' && `, ${span(row.lengthMs)}`}
-                </button>
-              )}
-            </td>
-            <td className="nowrap">
-              <Freshness row={row} />
-            </td>
-          </tr>
-        ))}
-      </Table>
-    </Card>
+    <TableCard
+      title="Options"
+      aside={preview.failure}
+      rows={options}
+      idOf={({ state, kind, option }) => `${state} ${kind} ${option}`}
+      columns={columns}
+      cellClasses={{ destination: 'nowrap', audio: 'nowrap', freshness: 'nowrap' }}
+    />
   );
 }

@@ -3,7 +3,8 @@ import type { FlowDetail, OptionRow, PreparedFlow } from '../../api/types.js';
 import { CallerView } from '../call/caller-view.js';
 import { Graph } from '../graph/graph.js';
 import { shortVersion } from '../ui/format.js';
-import { Badge, Card, Table, When } from '../ui/layout.js';
+import { Badge, Card, When } from '../ui/layout.js';
+import { TableCard } from '../ui/table.js';
 import { OptionTable } from './option-table.js';
 
 const NO_PATH: string[] = [];
@@ -27,44 +28,6 @@ function Lint({ problems }: Pick<FlowDetail, 'problems'>) {
   );
 }
 
-function Facts({ title, columns, rows }: { title: string; columns: string[]; rows: string[][] }) {
-  if (rows.length === 0) return null;
-  return (
-    <Card title={title}>
-      <Table columns={columns}>
-        {rows.map((cells) => (
-          <tr key={cells.join()}>
-            {columns.map((column, index) => (
-              <td key={column}>{cells[index]}</td>
-            ))}
-          </tr>
-        ))}
-      </Table>
-    </Card>
-  );
-}
-
-function Releases({ releases }: Pick<FlowDetail, 'releases'>) {
-  if (releases.length === 0) return null;
-  return (
-    <Card title="Releases">
-      <Table columns={['When', 'What', 'Version']}>
-        {releases.map(({ number, at, action, version, canary }) => (
-          <tr key={number}>
-            <td>
-              <When at={at} />
-            </td>
-            <td>{action}</td>
-            <td>
-              <code>{shortVersion(canary?.version ?? version)}</code>
-            </td>
-          </tr>
-        ))}
-      </Table>
-    </Card>
-  );
-}
-
 export function Overview({ flow, prepared, source }: { flow: FlowDetail; prepared: PreparedFlow; source: string }) {
   const { plan } = flow;
   const [selected, setSelected] = useState(prepared.options[0]?.state);
@@ -84,17 +47,28 @@ export function Overview({ flow, prepared, source }: { flow: FlowDetail; prepare
       <OptionTable options={prepared.options} source={source} />
       <div className="columns">
         <Lint problems={flow.problems} />
-        <Facts
+        <TableCard
           title="Rendered live"
-          columns={['State', 'Sentence']}
-          rows={prepared.live.map(({ state, template }) => [state, template])}
+          rows={prepared.live}
+          idOf={({ state, template }) => `${state} ${template}`}
+          columns={{ state: ({ state }) => state, sentence: ({ template }) => template }}
         />
-        <Facts
+        <TableCard
           title="Models"
-          columns={['State', 'Role', 'Model']}
-          rows={prepared.models.map(({ state, role, model }) => [state, role, model])}
+          rows={prepared.models}
+          idOf={({ state, role, model }) => `${state} ${role} ${model}`}
+          columns={{ state: ({ state }) => state, role: ({ role }) => role, model: ({ model }) => model }}
         />
-        <Releases releases={flow.releases} />
+        <TableCard
+          title="Releases"
+          rows={flow.releases}
+          idOf={({ number }) => number}
+          columns={{
+            when: ({ at }) => <When at={at} />,
+            what: ({ action }) => action,
+            version: ({ version, canary }) => <code>{shortVersion(canary?.version ?? version)}</code>,
+          }}
+        />
       </div>
     </>
   );

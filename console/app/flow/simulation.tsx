@@ -1,82 +1,52 @@
 import { Hourglass, PhoneOff, RotateCcw, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import useSWRImmutable from 'swr/immutable';
-import type { FlowDetail, PreparedFlow, PretendResult, Simulated } from '../../api/types.js';
+import type { FlowDetail, PreparedFlow, Simulated, StubResult } from '../../api/types.js';
 import { post } from '../api.js';
 import { CallView } from '../call/call-view.js';
-import { Composer } from '../phone/composer.js';
-import { KEYS } from '../phone/phone.js';
+import { Composer, useKeypad } from '../phone/composer.js';
+import { Button } from '../ui/button.js';
+import { DialogButton, type Fields, jsonField, SelectField, TextArea } from '../ui/forms.js';
 import { Badge, Outcome } from '../ui/layout.js';
 import { Loaded } from '../ui/states.js';
-import { AskButton, type Fields } from '../ui/task.js';
-import { useKeys } from '../ui/use-keys.js';
 
-interface PretendProps {
+const OUTCOMES = { ok: 'It succeeds', failed: 'It fails' };
+
+interface StubProps {
   tool: string;
-  result: PretendResult | undefined;
-  onChange(result: PretendResult): void;
+  result: StubResult | undefined;
+  onChange(result: StubResult): void;
 }
 
-function PretendTool({ tool, result = { status: 'ok', value: {} }, onChange }: PretendProps) {
+function StubbedTool({ tool, result = { status: 'ok', value: {} }, onChange }: StubProps) {
   const save = async (field: Fields) =>
-    onChange(
-      field('status') === 'ok' ? { status: 'ok', value: JSON.parse(field('value') || '{}') } : { status: 'failed' },
-    );
+    onChange(field('status') === 'ok' ? { status: 'ok', value: jsonField(field, 'result') } : { status: 'failed' });
+  const value = JSON.stringify(result.status === 'ok' ? result.value : {}, null, 2);
   return (
-    <AskButton
+    <DialogButton
       label={`${tool}: ${result.status}`}
       className="chip"
       title={`What ${tool} gives`}
       confirm="Run again"
       onConfirm={save}
     >
-      <label>
-        Outcome
-        <select name="status" defaultValue={result.status}>
-          <option value="ok">It succeeds</option>
-          <option value="failed">It fails</option>
-        </select>
-      </label>
-      <label>
-        Its result, as JSON
-        <textarea
-          name="value"
-          rows={5}
-          defaultValue={JSON.stringify(result.status === 'ok' ? result.value : {}, null, 2)}
-        />
-      </label>
-    </AskButton>
+      <SelectField label="Outcome" name="status" defaultValue={result.status} options={Object.entries(OUTCOMES)} />
+      <TextArea label="Its result, as JSON" name="result" rows={5} defaultValue={value} />
+    </DialogButton>
   );
 }
 
-interface ControlsProps {
-  steps: string[];
-  waiting: boolean;
-  onSteps(steps: string[]): void;
-}
-
-function Controls({ steps, waiting, onSteps }: ControlsProps) {
+function Controls({ steps, waiting, onSteps }: { steps: string[]; waiting: boolean; onSteps(steps: string[]): void }) {
   const add = (step: string) => onSteps([...steps, step]);
-  useKeys((key) => {
-    if (!waiting || !KEYS.includes(key)) return false;
-    add(`press:${key}`);
-    return true;
-  });
+  useKeypad(waiting, (key) => add(`press:${key}`));
+  const atStart = steps.length === 0;
   return (
     <div className="row">
       <Composer disabled={!waiting} onSay={(text) => add(`say:${text}`)} />
-      <button type="button" disabled={!waiting} onClick={() => add('silence')}>
-        <Hourglass size={15} /> Stay silent
-      </button>
-      <button type="button" disabled={!waiting} onClick={() => add('hangup')}>
-        <PhoneOff size={15} /> Hang up
-      </button>
-      <button type="button" disabled={steps.length === 0} onClick={() => onSteps(steps.slice(0, -1))}>
-        <Undo2 size={15} /> Undo
-      </button>
-      <button type="button" disabled={steps.length === 0} onClick={() => onSteps([])}>
-        <RotateCcw size={15} /> Restart
-      </button>
+      <Button icon={Hourglass} label="Stay silent" disabled={!waiting} onClick={() => add('silence')} />
+      <Button icon={PhoneOff} label="Hang up" disabled={!waiting} onClick={() => add('hangup')} />
+      <Button icon={Undo2} label="Undo" disabled={atStart} onClick={() => onSteps(steps.slice(0, -1))} />
+      <Button icon={RotateCcw} label="Restart" disabled={atStart} onClick={() => onSteps([])} />
     </div>
   );
 }
@@ -84,7 +54,7 @@ function Controls({ steps, waiting, onSteps }: ControlsProps) {
 /** A call on the virtual clock, a step at a time. An edit to the flow runs the same steps again. */
 export function Simulation({ flow, prepared, source }: { flow: FlowDetail; prepared: PreparedFlow; source: string }) {
   const [steps, setSteps] = useState<string[]>([]);
-  const [tools, setTools] = useState<Record<string, PretendResult>>({});
+  const [tools, setTools] = useState<Record<string, StubResult>>({});
   const [now] = useState(() => new Date().toISOString());
   const run = useSWRImmutable(
     [source, flow.version, now, steps, tools],
@@ -102,7 +72,7 @@ export function Simulation({ flow, prepared, source }: { flow: FlowDetail; prepa
           <code className="grow">{steps.join('  ') || 'Press a key, or type what the caller says.'}</code>
           {run.data?.tools.length ? 'Tools are not run here:' : ''}
           {run.data?.tools.map((tool) => (
-            <PretendTool
+            <StubbedTool
               key={tool}
               tool={tool}
               result={tools[tool]}

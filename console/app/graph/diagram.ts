@@ -24,11 +24,7 @@ export interface Diagram {
   nodeOf(state: string): string | undefined;
 }
 
-interface Exit {
-  to: string;
-  label: string;
-  aside: boolean;
-}
+type Exit = Pick<DiagramEdge, 'to' | 'label' | 'aside'>;
 
 export const edgeId = (from: string, to: string): string => JSON.stringify([from, to]);
 
@@ -132,13 +128,13 @@ export function diagramOf(plan: Plan, unfolded: ReadonlySet<string>): Diagram {
   }
 
   /** Follows an exit through silent branches to what the caller meets next. */
-  function landings(exit: Exit, passed: Set<string>): Exit[] {
+  function destinations(exit: Exit, passed: Set<string>): Exit[] {
     const node = nodeOf(exit.to);
     if (node) return [{ ...exit, to: node }];
     if (passed.has(exit.to)) return [];
     passed.add(exit.to);
     return (exits.get(exit.to) ?? []).flatMap((next) =>
-      landings({ ...exit, to: next.to, label: exit.label || next.label }, passed),
+      destinations({ ...exit, to: next.to, label: exit.label || next.label }, passed),
     );
   }
 
@@ -146,7 +142,7 @@ export function diagramOf(plan: Plan, unfolded: ReadonlySet<string>): Diagram {
   for (const [name, own] of exits) {
     const from = nodeOf(name);
     if (!from) continue;
-    for (const { to, label, aside } of own.flatMap((exit) => landings(exit, new Set()))) {
+    for (const { to, label, aside } of own.flatMap((exit) => destinations(exit, new Set()))) {
       if (to === from && subflows.has(from)) continue;
       const id = edgeId(from, to);
       const edge = merged.get(id) ?? { id, from, to, label: '', aside, labels: new Set<string>() };
@@ -156,7 +152,7 @@ export function diagramOf(plan: Plan, unfolded: ReadonlySet<string>): Diagram {
   }
 
   // The layout follows this order, so it starts where a call does.
-  const first = landings({ to: plan.start, label: '', aside: false }, new Set()).map(({ to }) => to);
+  const first = destinations({ to: plan.start, label: '', aside: false }, new Set()).map(({ to }) => to);
   const shown = [...new Set([...first, ...states.map(({ name }) => nodeOf(name))])];
   const nodes = shown.flatMap((id): DiagramNode[] => {
     const state = id === undefined ? undefined : plan.states[id];

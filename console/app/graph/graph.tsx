@@ -1,12 +1,12 @@
 import { FoldVertical, Maximize, ZoomIn, ZoomOut } from 'lucide-react';
-import { type PointerEvent, useEffect, useMemo, useRef, useState } from 'react';
+import { type PointerEvent, type RefObject, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import useSWRImmutable from 'swr/immutable';
 import type { Plan } from '../../../engine/plan/plan.js';
 import type { OptionRow } from '../../api/types.js';
 import { useHost } from '../host.js';
+import { Button } from '../ui/button.js';
 import { Card } from '../ui/layout.js';
 import { Loaded } from '../ui/states.js';
-import { useSize } from '../ui/use-size.js';
 import { type Diagram, diagramOf, edgeId } from './diagram.js';
 import { type Layout, layOut, type PlacedEdge } from './layout.js';
 import { Legend, Node } from './node.js';
@@ -56,6 +56,19 @@ function Edge({ edge, lit }: { edge: PlacedEdge; lit: string }) {
       )}
     </g>
   );
+}
+
+/** An element's outer size, which its own scroll bars do not change. */
+function useSize(element: RefObject<HTMLElement | null>): { width: number; height: number } {
+  const [size, setSize] = useState({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const target = element.current;
+    if (!target) return;
+    const observer = new ResizeObserver(() => setSize({ width: target.offsetWidth, height: target.offsetHeight }));
+    observer.observe(target, { box: 'border-box' });
+    return () => observer.disconnect();
+  }, [element]);
+  return size;
 }
 
 function pan({ buttons, pointerType, currentTarget, movementX, movementY }: PointerEvent<HTMLElement>): void {
@@ -127,19 +140,11 @@ export function Graph(props: GraphProps) {
   const tools = (
     <>
       {unfolded.length > 0 && (
-        <button type="button" className="quiet" onClick={() => setUnfolded([])}>
-          <FoldVertical size={15} /> Fold subflows
-        </button>
+        <Button icon={FoldVertical} label="Fold subflows" className="quiet" onClick={() => setUnfolded([])} />
       )}
-      <button type="button" className="quiet" aria-label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
-        <ZoomOut size={15} />
-      </button>
-      <button type="button" className="quiet" aria-label="Zoom in" onClick={() => zoomBy(ZOOM_STEP)}>
-        <ZoomIn size={15} />
-      </button>
-      <button type="button" className="quiet" aria-label="Show the whole flow" onClick={() => setZoom('fit')}>
-        <Maximize size={15} />
-      </button>
+      <Button icon={ZoomOut} className="quiet" aria-label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)} />
+      <Button icon={ZoomIn} className="quiet" aria-label="Zoom in" onClick={() => zoomBy(ZOOM_STEP)} />
+      <Button icon={Maximize} className="quiet" aria-label="Show the whole flow" onClick={() => setZoom('fit')} />
     </>
   );
   return (

@@ -1,5 +1,15 @@
 import { SendHorizontal } from 'lucide-react';
-import { MAX_TYPED_CHARS } from './phone.js';
+import { Button } from '../ui/button.js';
+import { useKeys } from '../ui/use-keys.js';
+import { KEYS, MAX_TYPED_CHARS } from './phone.js';
+
+/** While it is on, the keyboard's digits, star and pound press the phone's keys. */
+export function useKeypad(on: boolean, press: (key: string) => void): void {
+  useKeys((key) => {
+    if (on && KEYS.includes(key)) press(key);
+    return on && KEYS.includes(key);
+  });
+}
 
 const LABEL = 'Type instead of speaking';
 
@@ -30,9 +40,7 @@ export function Composer({ disabled, onSay, onTyping }: ComposerProps) {
         disabled={disabled}
         onInput={onTyping}
       />
-      <button type="submit" disabled={disabled}>
-        <SendHorizontal size={15} /> Say
-      </button>
+      <Button icon={SendHorizontal} label="Say" type="submit" disabled={disabled} />
     </form>
   );
 }

@@ -1,14 +1,16 @@
 import { Mic, MicOff, Phone, PhoneOff } from 'lucide-react';
-import { useState } from 'react';
+import { type ChangeEvent, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import type { FlowSummary } from '../../api/types.js';
 import { post } from '../api.js';
 import { FlowNeeds } from '../flow/notices.js';
 import { useIsOperator } from '../shell/session.js';
+import { Button } from '../ui/button.js';
 import { words } from '../ui/format.js';
+import { Input, SelectField } from '../ui/forms.js';
 import { Notice } from '../ui/states.js';
-import { useKeys } from '../ui/use-keys.js';
-import { describePhone, inCall, KEYS, type PhoneView } from './phone.js';
+import { useKeypad } from './composer.js';
+import { describePhone, inCall, KEYS, type PhoneView, takesInput } from './phone.js';
 import { phone } from './use-phone.js';
 
 function LineStatus({ view }: { view: PhoneView }) {
@@ -27,12 +29,8 @@ function LineStatus({ view }: { view: PhoneView }) {
 }
 
 function Keypad({ view }: { view: PhoneView }) {
-  const open = view.phase === 'live' || view.phase === 'reconnecting';
-  useKeys((key) => {
-    if (!open || !KEYS.includes(key)) return false;
-    phone.press(key);
-    return true;
-  });
+  const open = takesInput(view);
+  useKeypad(open, (key) => phone.press(key));
   return (
     <fieldset className="keypad" aria-label="Keypad">
       {KEYS.map((key) => {
@@ -64,51 +62,35 @@ export function Handset({ view, flows }: { view: PhoneView; flows: FlowSummary[]
   const [simplest] = flows.toSorted((a, b) => a.needs.length - b.needs.length || a.states - b.states);
   const flow = flows.find(({ name }) => name === picked) ?? simplest;
   const calling = inCall(view);
-  const hearing = view.microphone === 'on';
   const call = () => phone.call(() => post('/phone/calls', { flow: flow?.name, from: from.replace(/[\s().-]/g, '') }));
-  const pick = (name: string) => {
-    localStorage.setItem(FLOW_KEY, name);
-    setPicked(name);
-  };
+  const names = flows.map(({ name }) => name);
+  function pick({ target }: ChangeEvent<HTMLSelectElement>): void {
+    localStorage.setItem(FLOW_KEY, target.value);
+    setPicked(target.value);
+  }
+  const main = calling
+    ? { icon: PhoneOff, label: 'Hang up', className: 'grow solid danger', onClick: () => phone.hangUp() }
+    : { icon: Phone, label: 'Call', className: 'grow solid good', onClick: call };
+  const mute = view.microphone === 'on' ? { icon: Mic, label: 'Mute' } : { icon: MicOff, label: 'Unmute' };
   return (
     <section className="card handset" aria-label="Phone">
       <div className="pair">
-        <label>
-          Flow
-          <select value={flow?.name} disabled={calling} onChange={(event) => pick(event.target.value)}>
-            {flows.map(({ name }) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
-        </label>
-        <label>
-          Call from
-          <input
-            type="tel"
-            placeholder="Withheld"
-            value={from}
-            disabled={calling}
-            onChange={(event) => setFrom(event.target.value)}
-          />
-        </label>
+        <SelectField label="Flow" options={names} value={flow?.name} disabled={calling} onChange={pick} />
+        <Input
+          label="Call from"
+          type="tel"
+          placeholder="Withheld"
+          value={from}
+          disabled={calling}
+          onChange={(event) => setFrom(event.target.value)}
+        />
       </div>
       {flow && <FlowNeeds flow={flow} />}
       <LineStatus view={view} />
       <Keypad view={view} />
       <div className="row call-controls">
-        <button
-          type="button"
-          className={`grow solid ${calling ? 'danger' : 'good'}`}
-          disabled={!operator}
-          onClick={calling ? () => phone.hangUp() : call}
-        >
-          {calling ? <PhoneOff size={18} /> : <Phone size={18} />} {calling ? 'Hang up' : 'Call'}
-        </button>
-        {calling && (
-          <button type="button" onClick={() => phone.toggleMicrophone()}>
-            {hearing ? <Mic size={18} /> : <MicOff size={18} />} {hearing ? 'Mute' : 'Unmute'}
-          </button>
-        )}
+        <Button {...main} iconSize={18} disabled={!operator} />
+        {calling && <Button {...mute} iconSize={18} onClick={() => phone.toggleMicrophone()} />}
       </div>
       {!operator && <Notice tone="info">The read-only token cannot place calls.</Notice>}
       {view.microphone === 'refused' && (

@@ -1,18 +1,20 @@
-import { Captions as CaptionsIcon, Workflow } from 'lucide-react';
+import { Captions as CaptionsIcon } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { FlowList } from '../../api/types.js';
 import { route, useApi } from '../api.js';
-import { Card, Page, Table, When } from '../ui/layout.js';
+import { NoFlows } from '../flow/notices.js';
+import { Card, Page, When } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
+import { TableCard } from '../ui/table.js';
 import { Composer } from './composer.js';
 import { Handset } from './handset.js';
-import { inCall, type PhoneView } from './phone.js';
+import { inCall, type PhoneView, takesInput } from './phone.js';
 import { phone, useInbox, usePhone } from './use-phone.js';
 
 function Captions({ view }: { view: PhoneView }) {
   const log = useRef<HTMLDivElement>(null);
-  const { captions, call, phase } = view;
+  const { captions, call } = view;
   useEffect(() => {
     if (captions.length > 0) log.current?.scrollTo({ top: log.current.scrollHeight });
   }, [captions]);
@@ -33,46 +35,22 @@ function Captions({ view }: { view: PhoneView }) {
         ))}
       </div>
       <div className="composer">
-        <Composer
-          disabled={phase !== 'live' && phase !== 'reconnecting'}
-          onSay={(text) => phone.say(text)}
-          onTyping={() => phone.typing()}
-        />
+        <Composer disabled={!takesInput(view)} onSay={(text) => phone.say(text)} onTyping={() => phone.typing()} />
       </div>
     </Card>
   );
 }
 
 function Texts() {
-  const { texts } = useInbox();
-  if (texts.length === 0) return null;
   return (
-    <Card
+    <TableCard
       title="Texts"
       className="texts"
       aside={<span className="muted">Shown here because no carrier is set up</span>}
-    >
-      <Table columns={['Sent', 'To', 'Text']}>
-        {texts.map(({ id, sentAt, to, text }) => (
-          <tr key={id}>
-            <td>
-              <When at={sentAt} />
-            </td>
-            <td>{to}</td>
-            <td>{text}</td>
-          </tr>
-        ))}
-      </Table>
-    </Card>
-  );
-}
-
-export function NoFlows() {
-  return (
-    <Empty icon={Workflow} title="No flow is answering">
-      Start one with <code>riff dev FLOW</code>, or publish one with <code>riff publish FLOW</code>. If you have,{' '}
-      <code>riff check FLOW</code> says what is wrong with it.
-    </Empty>
+      rows={useInbox().texts}
+      idOf={({ id }) => id}
+      columns={{ sent: ({ sentAt }) => <When at={sentAt} />, to: ({ to }) => to, text: ({ text }) => text }}
+    />
   );
 }
 

@@ -23,6 +23,8 @@ export interface PhoneView {
 
 export const inCall = ({ phase }: PhoneView): boolean => phase !== 'idle' && phase !== 'ended';
 
+export const takesInput = ({ phase }: PhoneView): boolean => phase === 'live' || phase === 'reconnecting';
+
 const LINE_WORDS = { speaking: 'Speaking', listening: 'Listening', hearing: 'Hearing you', waiting: 'One moment' };
 const PHASE_WORDS = { idle: 'Ready', connecting: 'Connecting', reconnecting: 'Reconnecting', ended: 'Call ended' };
 
@@ -65,8 +67,8 @@ export class Phone {
     this.#view = { phase: 'idle', microphone: 'off', captions: [] };
     this.#show({ phase: 'connecting' });
     try {
-      const patience = new Promise((resolve) => setTimeout(resolve, PERMISSION_WAIT_MS));
-      if (microphone) await Promise.race([this.#listen(line), patience]);
+      const permissionWait = new Promise((resolve) => setTimeout(resolve, PERMISSION_WAIT_MS));
+      if (microphone) await Promise.race([this.#listen(line), permissionWait]);
       if (this.#line !== line) return;
       const { id, socket } = await dial();
       if (this.#line !== line) return;

@@ -3,11 +3,13 @@ import { useSWRConfig } from 'swr';
 import { useLocation } from 'wouter';
 import type { PhoneInbox } from '../../api/types.js';
 import { post, route } from '../api.js';
-import { useTask } from '../ui/task.js';
+import { Button } from '../ui/button.js';
+import { useTask } from '../ui/forms.js';
 import { inCall } from './phone.js';
 import { phone, useInbox, usePhone } from './use-phone.js';
 
 const MAX_SHOWN = 3;
+const ANSWER = { icon: PhoneIncoming, iconSize: 16, label: 'Answer', className: 'good solid grow' };
 
 function Ring({ call }: { call: PhoneInbox['ringing'][number] }) {
   const [, navigate] = useLocation();
@@ -15,6 +17,7 @@ function Ring({ call }: { call: PhoneInbox['ringing'][number] }) {
   const engaged = inCall(usePhone());
   const { busy, run, failure } = useTask();
   const settle = (work: Promise<unknown>) => run(() => work.then(() => mutate('/phone')));
+  const decline = () => settle(post(route`/phone/ringing/${call.id}/decline`));
   const answer = () => {
     navigate('/');
     settle(phone.call(() => post(route`/phone/ringing/${call.id}/answer`)));
@@ -28,12 +31,8 @@ function Ring({ call }: { call: PhoneInbox['ringing'][number] }) {
       </div>
       {failure}
       <div className="row">
-        <button type="button" className="good solid grow" disabled={busy || engaged} onClick={answer}>
-          <PhoneIncoming size={16} /> Answer
-        </button>
-        <button type="button" disabled={busy} onClick={() => settle(post(route`/phone/ringing/${call.id}/decline`))}>
-          Decline
-        </button>
+        <Button {...ANSWER} disabled={busy || engaged} onClick={answer} />
+        <Button label="Decline" disabled={busy} onClick={decline} />
       </div>
     </div>
   );

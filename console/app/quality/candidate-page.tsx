@@ -3,13 +3,15 @@ import type { Review } from '../../api/types.js';
 import { post, route, useApi } from '../api.js';
 import { useIsOperator } from '../shell/session.js';
 import { shortVersion, words } from '../ui/format.js';
+import { DialogButton, type Option, SelectField } from '../ui/forms.js';
 import { Card, Page } from '../ui/layout.js';
 import { Loaded, Notice } from '../ui/states.js';
-import { AskButton } from '../ui/task.js';
 import { CandidateStatus } from './candidates-page.js';
 import { Canary, Evidence } from './evidence.js';
 
-const SHARES = [5, 10, 25, 50];
+const SHARES = ['', '5', '10', '25', '50'].map(
+  (share): Option => [share, share ? `${share}% of callers first` : 'Every caller'],
+);
 
 function toneOf(line: string): string | undefined {
   if (/^(\+\+\+ |--- |@@|===|Index: )/.test(line)) return 'plain';
@@ -35,17 +37,16 @@ function Decision({ review, send }: { review: Review; send(verb: string, body?: 
   return (
     <>
       {status === 'open' && (
-        <AskButton
+        <DialogButton
           label="Dismiss"
           title="Dismiss this candidate?"
+          about="The flow stays as it is."
           confirm="Dismiss it"
           onConfirm={() => send('dismiss')}
-        >
-          <p className="muted">The flow stays as it is.</p>
-        </AskButton>
+        />
       )}
       {!review.refusal && (
-        <AskButton
+        <DialogButton
           label="Promote"
           className="primary"
           title={`Change ${flow}?`}
@@ -57,18 +58,8 @@ function Decision({ review, send }: { review: Review; send(verb: string, body?: 
             Riff checks the flow, runs its scenarios, edits the YAML and publishes, which can take a minute.{' '}
             <code>riff rollback {flow}</code> undoes it.
           </p>
-          <label>
-            Who gets it
-            <select name="share">
-              <option value="">Every caller</option>
-              {SHARES.map((share) => (
-                <option key={share} value={share}>
-                  {share}% of callers first
-                </option>
-              ))}
-            </select>
-          </label>
-        </AskButton>
+          <SelectField label="Who gets it" name="share" options={SHARES} />
+        </DialogButton>
       )}
     </>
   );

@@ -2,8 +2,9 @@ import { Link } from 'wouter';
 import type { CanaryComparison, Estimate, Trial, Verdict } from '../../api/types.js';
 import { route } from '../api.js';
 import { clock, count, shortVersion, words } from '../ui/format.js';
-import { Badge, Card, Table, Values } from '../ui/layout.js';
-import { MEASURES, shown } from './measures.js';
+import { Badge, Card, Values } from '../ui/layout.js';
+import { Table } from '../ui/table.js';
+import { measureColumns } from './measures.js';
 
 const VERDICT_TONES = { better: 'good', worse: 'bad', not_enough_evidence: 'plain' } as const;
 const BASES = { replay: 'replay of recorded calls', simulated_callers: 'simulated callers', model_runs: 'model runs' };
@@ -64,24 +65,19 @@ export function Evidence({ evidence }: { evidence: Trial }) {
           </p>
         ))}
       </div>
-      {behind.length > 0 && (
-        <Table columns={['Call behind it', 'Gain', 'Replay is evidence up to']}>
-          {behind.map(({ id, gain, departs }) => (
-            <tr key={id}>
-              <td>
-                <Link href={route`/calls/${id}`}>{id}</Link>
-              </td>
-              <td>{gain === null ? 'unknown' : SIGNED.format(gain)}</td>
-              <td>{departs ? `${departs.visit_id || 'the start'}, at ${clock(departs.at_ms)}` : 'the end'}</td>
-            </tr>
-          ))}
-        </Table>
-      )}
+      <Table
+        rows={behind}
+        idOf={({ id }) => id}
+        columns={{
+          'call behind it': ({ id }) => <Link href={route`/calls/${id}`}>{id}</Link>,
+          gain: ({ gain }) => (gain === null ? 'unknown' : SIGNED.format(gain)),
+          'replay is evidence up to': ({ departs }) =>
+            departs ? `${departs.visit_id || 'the start'}, at ${clock(departs.at_ms)}` : 'the end',
+        }}
+      />
     </Card>
   );
 }
-
-const ARM_MEASURES = ['calls', 'completion_rate', 'turns_per_call', 'cost_per_1000_calls_usd'] as const;
 
 export function Canary({ comparison }: { comparison: CanaryComparison }) {
   return (
@@ -89,18 +85,18 @@ export function Canary({ comparison }: { comparison: CanaryComparison }) {
       <div className="padded">
         <Gain {...comparison} unit="in the share of calls completed" />
       </div>
-      <Table columns={['Version', ...ARM_MEASURES.map((name) => MEASURES[name].label)]}>
-        {(['baseline', 'canary'] as const).map((arm) => (
-          <tr key={arm}>
-            <td>
-              {arm} <code>{shortVersion(comparison[arm].version)}</code>
-            </td>
-            {ARM_MEASURES.map((name) => (
-              <td key={name}>{shown(MEASURES[name], comparison[arm][name])}</td>
-            ))}
-          </tr>
-        ))}
-      </Table>
+      <Table
+        rows={(['baseline', 'canary'] as const).map((arm) => ({ arm, ...comparison[arm] }))}
+        idOf={({ arm }) => arm}
+        columns={{
+          version: ({ arm, version }) => (
+            <>
+              {arm} <code>{shortVersion(version)}</code>
+            </>
+          ),
+          ...measureColumns(['calls', 'completion_rate', 'turns_per_call', 'cost_per_1000_calls_usd']),
+        }}
+      />
     </Card>
   );
 }

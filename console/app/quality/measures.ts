@@ -1,5 +1,6 @@
 import type { Figures, Rates } from '../../api/types.js';
 import { percent, span } from '../ui/format.js';
+import type { Columns } from '../ui/table.js';
 
 export interface Measure {
   label: string;
@@ -30,3 +31,6 @@ export const namesOf = <Table extends object>(table: Table): (keyof Table & stri
   Object.keys(table).filter((name): name is keyof Table & string => name in table);
 
 export const shown = ({ show }: Measure, value: number | null): string => (value === null ? '–' : show(value));
+
+export const measureColumns = <Name extends MeasureName>(names: Name[]): Columns<Record<Name, number | null>> =>
+  Object.fromEntries(names.map((name) => [MEASURES[name].label, (row) => shown(MEASURES[name], row[name])]));

@@ -2,16 +2,20 @@ import { ChartColumn } from 'lucide-react';
 import { useState } from 'react';
 import type { QualityReport } from '../../api/types.js';
 import { query, useApi } from '../api.js';
-import { Choice, useFilters } from '../ui/filters.js';
+import { Choice, Tabs, useFilters } from '../ui/filters.js';
 import { shortVersion } from '../ui/format.js';
 import { Page } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { QualityTabs } from './quality-tabs.js';
 import { Report } from './report.js';
 
 const DAY_MS = 86_400_000;
 const PERIODS = { '': 'Last 30 days', 1: 'Last 24 hours', 7: 'Last 7 days', 90: 'Last 90 days', all: 'All time' };
 const KINDS = { '': 'Real and simulated', false: 'Real calls', true: 'Simulated calls' };
+const VIEWS = { '/quality': 'Figures', '/quality/candidates': 'Candidates' };
+
+export const QualityTabs = ({ current }: { current: keyof typeof VIEWS }) => (
+  <Tabs label="Views of quality" of={VIEWS} current={current} hrefOf={(href) => href} />
+);
 
 export function QualityPage() {
   const { get, set } = useFilters();
@@ -29,7 +33,7 @@ export function QualityPage() {
     <Page
       title="Quality"
       lead="How calls go, computed from what happened on them."
-      actions={<QualityTabs current="figures" />}
+      actions={<QualityTabs current="/quality" />}
     >
       <div className="row">
         <Choice

@@ -3,9 +3,10 @@ import { Link } from 'wouter';
 import type { QualityReport } from '../../api/types.js';
 import { route } from '../api.js';
 import { count, percent, shortVersion } from '../ui/format.js';
-import { Card, Table } from '../ui/layout.js';
+import { Card } from '../ui/layout.js';
 import { Notice } from '../ui/states.js';
-import { MEASURES, type MeasureName, namesOf, RATES, shown } from './measures.js';
+import { TableCard } from '../ui/table.js';
+import { MEASURES, type MeasureName, measureColumns, namesOf, RATES, shown } from './measures.js';
 import { Bars, DayPlot } from './plots.js';
 
 const MAX_BARS = 10;
@@ -53,24 +54,18 @@ function Unmatched({ report, named }: PartProps) {
 }
 
 function States({ report, named }: PartProps) {
-  const rates = namesOf(RATES);
   return (
-    <Card title="By state">
-      <Table columns={['State', 'Calls', 'Left here', ...rates.map((name) => RATES[name].label)]}>
-        {report.states.slice(0, MAX_STATES).map((row) => (
-          <tr key={`${row.flow} ${row.state}`}>
-            <td>
-              <code>{named(row.flow, row.state)}</code>
-            </td>
-            <td>{row.calls.toLocaleString()}</td>
-            <td>{row.left_rate ? percent(row.left_rate) : '–'}</td>
-            {rates.map((name) => (
-              <td key={name}>{shown(RATES[name], row[name])}</td>
-            ))}
-          </tr>
-        ))}
-      </Table>
-    </Card>
+    <TableCard
+      title="By state"
+      rows={report.states.slice(0, MAX_STATES)}
+      idOf={({ flow, state }) => `${flow} ${state}`}
+      columns={{
+        state: ({ flow, state }) => <code>{named(flow, state)}</code>,
+        calls: ({ calls }) => calls.toLocaleString(),
+        'left here': ({ left_rate }) => (left_rate ? percent(left_rate) : '–'),
+        ...measureColumns(namesOf(RATES)),
+      }}
+    />
   );
 }
 

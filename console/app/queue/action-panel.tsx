@@ -6,10 +6,9 @@ import type { ActionReply } from '../../api/types.js';
 import { post, route, useApi } from '../api.js';
 import { useIsOperator } from '../shell/session.js';
 import { dateTime, showValue } from '../ui/format.js';
+import { DialogButton, type Fields, Input, SignedNote } from '../ui/forms.js';
 import { TemporalLink, Values } from '../ui/layout.js';
-import { NoteField, Signature } from '../ui/signature.js';
 import { Loaded, Notice } from '../ui/states.js';
-import { AskButton, type Fields } from '../ui/task.js';
 import { ActionLinks, ActionStatus } from './action-parts.js';
 
 const VERBS = {
@@ -29,30 +28,25 @@ function Commands({ action, onDone }: { action: ActionReply; onDone(): Promise<u
     await onDone();
   };
   return action.can.map((verb) => (
-    <AskButton
+    <DialogButton
       key={verb}
       label={VERBS[verb].label}
       className={verb === 'answer' ? 'primary' : undefined}
       title={`${VERBS[verb].label}: ${action.title}`}
+      about={VERBS[verb].effect}
       confirm={`${VERBS[verb].label} it`}
       dangerous={verb === 'cancel'}
       onConfirm={send(verb)}
     >
-      <p className="muted">{VERBS[verb].effect}</p>
-      {verb === 'answer' && action.choices.length === 0 && (
-        <label>
-          Answer <input name="choice" required />
-        </label>
-      )}
+      {verb === 'answer' && action.choices.length === 0 && <Input label="Answer" name="choice" required />}
       {verb === 'answer' &&
         action.choices.map((choice) => (
           <label key={choice} className="choice">
             <input type="radio" name="choice" value={choice} required /> {choice}
           </label>
         ))}
-      <NoteField required={verb === 'resolve'} />
-      <Signature />
-    </AskButton>
+      <SignedNote required={verb === 'resolve'} />
+    </DialogButton>
   ));
 }
 
@@ -95,15 +89,13 @@ function History({ events }: Pick<ActionReply, 'events'>) {
   );
 }
 
-export function ActionPanel({
-  id,
-  closeHref,
-  onChange,
-}: {
+interface PanelProps {
   id: string;
   closeHref: string;
   onChange(): Promise<unknown>;
-}) {
+}
+
+export function ActionPanel({ id, closeHref, onChange }: PanelProps) {
   const detail = useApi<ActionReply>(route`/actions/${id}`, { refreshInterval: 3000 });
   const operator = useIsOperator();
   const panel = useRef<HTMLElement>(null);

@@ -3,10 +3,10 @@ import type { DoNotCallList } from '../../api/types.js';
 import { post, route, useApi } from '../api.js';
 import { useIsOperator } from '../shell/session.js';
 import { SearchBox, useFilters } from '../ui/filters.js';
-import { Page, Table, When } from '../ui/layout.js';
-import { NoteField, Signature } from '../ui/signature.js';
+import { DialogButton, NumberField, SignedNote } from '../ui/forms.js';
+import { Page, When } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { AskButton } from '../ui/task.js';
+import { type Columns, Table } from '../ui/table.js';
 
 /** The rest are found by searching. */
 const MAX_SHOWN = 500;
@@ -18,7 +18,7 @@ export function DoNotCallPage() {
   const digits = get('search').replace(/\D/g, '');
   const change = (path: string, body?: object) => post(path, body).then(() => list.mutate());
   const add = (
-    <AskButton
+    <DialogButton
       label="Add a number"
       title="Never call this number"
       confirm="Add it"
@@ -26,14 +26,30 @@ export function DoNotCallPage() {
         change('/do-not-call', { number: field('number'), by: field('by'), note: field('note') || undefined })
       }
     >
-      <label>
-        Number
-        <input name="number" type="tel" placeholder="+12025550100" required />
-      </label>
-      <NoteField />
-      <Signature />
-    </AskButton>
+      <NumberField name="number" />
+      <SignedNote />
+    </DialogButton>
   );
+  const columns: Columns<DoNotCallList['numbers'][number]> = {
+    number: ({ number }) => number,
+    added: ({ addedAt }) => <When at={addedAt} />,
+    by: ({ by }) => by,
+    note: ({ note }) => note,
+    change: ({ number }) =>
+      operator && (
+        <DialogButton
+          label="Remove"
+          className="quiet"
+          title={`Remove ${number}?`}
+          about="Callbacks may dial it again."
+          confirm="Remove it"
+          dangerous
+          onConfirm={() => change(route`/do-not-call/${number}/remove`)}
+        />
+      ),
+  };
+  const found = list.data?.numbers.filter(({ number }) => number.includes(digits)).slice(0, MAX_SHOWN) ?? [];
+  const none = <Empty icon={PhoneOff} title={digits ? 'That number is not listed' : 'No number is listed'} />;
   return (
     <Page title="Do not call" lead="Callbacks never dial these numbers." actions={operator && add}>
       <div className="row">
@@ -41,39 +57,7 @@ export function DoNotCallPage() {
       </div>
       <div className="card">
         <Loaded from={list} what="the list">
-          {({ numbers }) => {
-            const found = numbers.filter(({ number }) => number.includes(digits));
-            if (found.length === 0)
-              return <Empty icon={PhoneOff} title={digits ? 'That number is not listed' : 'No number is listed'} />;
-            return (
-              <Table columns={['Number', 'Added', 'By', 'Note', 'Change']}>
-                {found.slice(0, MAX_SHOWN).map(({ number, addedAt, by, note }) => (
-                  <tr key={number}>
-                    <td>{number}</td>
-                    <td>
-                      <When at={addedAt} />
-                    </td>
-                    <td>{by}</td>
-                    <td>{note}</td>
-                    <td>
-                      {operator && (
-                        <AskButton
-                          label="Remove"
-                          className="quiet"
-                          title={`Remove ${number}?`}
-                          confirm="Remove it"
-                          dangerous
-                          onConfirm={() => change(route`/do-not-call/${number}/remove`)}
-                        >
-                          <p className="muted">Callbacks may dial it again.</p>
-                        </AskButton>
-                      )}
-                    </td>
-                  </tr>
-                ))}
-              </Table>
-            );
-          }}
+          {() => <Table rows={found} idOf={({ number }) => number} columns={columns} none={none} />}
         </Loaded>
       </div>
     </Page>

@@ -2,10 +2,12 @@ import { CircleCheck, Inbox, PhoneOff } from 'lucide-react';
 import { Link } from 'wouter';
 import type { Action, ActionBacklog, ActionCounts, ActionList, ActionView } from '../../api/types.js';
 import { query, useApi } from '../api.js';
-import { DownloadButton } from '../ui/download-button.js';
-import { Pager, SearchBox, Tab, useFilters } from '../ui/filters.js';
-import { Page, Table, When } from '../ui/layout.js';
+import { LinkButton } from '../ui/button.js';
+import { NavLink, Pager, SearchBox, useFilters } from '../ui/filters.js';
+import { DownloadButton } from '../ui/forms.js';
+import { Page, When } from '../ui/layout.js';
 import { Empty, Loaded, Notice } from '../ui/states.js';
+import { type Columns, Table } from '../ui/table.js';
 import { ActionPanel } from './action-panel.js';
 import { ActionStatus } from './action-parts.js';
 
@@ -20,24 +22,18 @@ const VIEWS: [ActionView, string][] = [
   ['all', 'All'],
 ];
 
-function ActionRow({ action, href, open }: { action: Action; href: string; open: boolean }) {
-  return (
-    <tr className={open ? 'open' : undefined}>
-      <td>
-        <Link href={href}>{action.title}</Link>
-        <p className="muted small clamped">{action.error?.message ?? action.flow}</p>
-      </td>
-      <td>
-        <ActionStatus action={action} />
-      </td>
-      <td>{action.caller ?? <span className="muted">no number</span>}</td>
-      <td>
-        <When at={action.createdAt} />
-      </td>
-      <td>{action.can.length > 0 && action.deadlineAt && <When at={action.deadlineAt} />}</td>
-    </tr>
-  );
-}
+const columnsWith = (hrefOf: (id: string) => string): Columns<Action> => ({
+  promise: ({ id, title, error, flow }) => (
+    <>
+      <Link href={hrefOf(id)}>{title}</Link>
+      <p className="muted small clamped">{error?.message ?? flow}</p>
+    </>
+  ),
+  status: (action) => <ActionStatus action={action} />,
+  caller: ({ caller }) => caller ?? <span className="muted">no number</span>,
+  made: ({ createdAt }) => <When at={createdAt} />,
+  due: ({ can, deadlineAt }) => can.length > 0 && deadlineAt && <When at={deadlineAt} />,
+});
 
 function Nothing({ allClear }: { allClear: boolean }) {
   return (
@@ -68,9 +64,7 @@ export function QueuePage() {
   const counts = useApi<ActionCounts>('/actions/counts', live);
   const actions = (
     <>
-      <Link className="button" href="/queue/do-not-call">
-        <PhoneOff size={15} /> Do not call
-      </Link>
+      <LinkButton href="/queue/do-not-call" icon={PhoneOff} label="Do not call" />
       <DownloadButton path={`/actions.csv${query({ view, search })}`} filename="actions.csv" label="Export CSV" />
     </>
   );
@@ -80,9 +74,9 @@ export function QueuePage() {
       <div className="row">
         <nav className="tabs" aria-label="Which entries">
           {VIEWS.map(([name, label]) => (
-            <Tab key={name} href={hrefWith({ view: name, offset: null })} current={name === view}>
+            <NavLink key={name} href={hrefWith({ view: name, offset: null })} current={name === view}>
               {label} <span className="muted small">{counts.data?.[name].toLocaleString()}</span>
-            </Tab>
+            </NavLink>
           ))}
         </nav>
         <SearchBox
@@ -96,20 +90,13 @@ export function QueuePage() {
           <Loaded from={list} what="the queue">
             {({ actions: found }) => (
               <>
-                {found.length === 0 ? (
-                  <Nothing allClear={view === 'attention' && !search} />
-                ) : (
-                  <Table columns={['Promise', 'Status', 'Caller', 'Made', 'Due']}>
-                    {found.slice(0, PAGE_SIZE).map((action) => (
-                      <ActionRow
-                        key={action.id}
-                        action={action}
-                        href={hrefWith({ open: action.id })}
-                        open={action.id === open}
-                      />
-                    ))}
-                  </Table>
-                )}
+                <Table
+                  rows={found.slice(0, PAGE_SIZE)}
+                  idOf={({ id }) => id}
+                  columns={columnsWith((id) => hrefWith({ open: id }))}
+                  isOpen={({ id }) => id === open}
+                  none={<Nothing allClear={view === 'attention' && !search} />}
+                />
                 <Pager
                   first={offset > 0 ? hrefWith({ offset: null }) : null}
                   next={found.length > PAGE_SIZE ? hrefWith({ offset: offset + PAGE_SIZE }) : null}

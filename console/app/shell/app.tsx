@@ -14,8 +14,7 @@ import { CandidatesPage } from '../quality/candidates-page.js';
 import { QualityPage } from '../quality/quality-page.js';
 import { DoNotCallPage } from '../queue/do-not-call-page.js';
 import { QueuePage } from '../queue/queue-page.js';
-import { Empty, Loaded } from '../ui/states.js';
-import { Boundary } from './boundary.js';
+import { Empty, ErrorBoundary, Loaded } from '../ui/states.js';
 import { SessionContext } from './session.js';
 import { Sidebar } from './sidebar.js';
 import { SignIn } from './sign-in.js';
@@ -24,7 +23,7 @@ import { useToken } from './token.js';
 function Pages() {
   const [path] = useLocation();
   return (
-    <Boundary key={path}>
+    <ErrorBoundary key={path}>
       <Switch>
         <Route path="/" component={PhonePage} />
         <Route path="/calls" component={CallsPage} />
@@ -42,20 +41,14 @@ function Pages() {
           </Empty>
         </Route>
       </Switch>
-    </Boundary>
+    </ErrorBoundary>
   );
 }
 
 function Console() {
   const session = useApi<Session>('/session');
   if (session.error?.status === 401) return <SignIn refused />;
-  if (!session.data) {
-    return (
-      <Loaded from={session} what="the console">
-        {() => null}
-      </Loaded>
-    );
-  }
+  if (!session.data) return <Loaded from={session} what="the console" />;
   return (
     <SessionContext value={session.data}>
       <a className="skip button" href="#content">

@@ -1,11 +1,13 @@
 import { ChartColumn, ExternalLink, History, Inbox, LogOut, Phone, SunMoon, Workflow } from 'lucide-react';
-import { type ReactNode, useLayoutEffect, useState } from 'react';
-import { Link, useLocation } from 'wouter';
+import { useLayoutEffect, useState } from 'react';
+import { useLocation } from 'wouter';
 import type { ActionCounts } from '../../api/types.js';
 import { useApi } from '../api.js';
 import { inCall } from '../phone/phone.js';
 import { phone, usePhone } from '../phone/use-phone.js';
-import { Badge } from '../ui/layout.js';
+import { Button } from '../ui/button.js';
+import { NavLink } from '../ui/filters.js';
+import { Badge, Outcome } from '../ui/layout.js';
 import { useSession } from './session.js';
 import { Brand } from './sign-in.js';
 import { setToken } from './token.js';
@@ -19,20 +21,9 @@ function ThemeButton() {
     document.documentElement.dataset.theme = theme;
     localStorage.setItem(THEME_KEY, theme);
   }, [theme]);
+  const next = THEMES[THEMES.indexOf(theme) + 1] ?? 'auto';
   return (
-    <button type="button" className="quiet" onClick={() => setTheme(THEMES[THEMES.indexOf(theme) + 1] ?? 'auto')}>
-      <SunMoon size={17} /> Theme: {theme}
-    </button>
-  );
-}
-
-function Section({ href, children }: { href: string; children: ReactNode }) {
-  const [path] = useLocation();
-  const here = `/${path.split('/')[1]}` === href;
-  return (
-    <Link href={href} aria-current={here ? 'page' : undefined}>
-      {children}
-    </Link>
+    <Button icon={SunMoon} iconSize={17} label={`Theme: ${theme}`} className="quiet" onClick={() => setTheme(next)} />
   );
 }
 
@@ -45,24 +36,22 @@ export function Sidebar() {
   const { role, temporal_url: temporalUi } = useSession();
   const calling = inCall(usePhone());
   const waiting = useApi<ActionCounts>('/actions/counts', { refreshInterval: 10_000 }).data?.attention ?? 0;
+  const [path] = useLocation();
+  const sections = [
+    { href: '/', Icon: Phone, label: 'Phone', badge: calling && <Outcome outcome={null} /> },
+    { href: '/calls', Icon: History, label: 'Calls' },
+    { href: '/flows', Icon: Workflow, label: 'Flows' },
+    { href: '/queue', Icon: Inbox, label: 'Queue', badge: waiting > 0 && <Badge tone="warn">{waiting}</Badge> },
+    { href: '/quality', Icon: ChartColumn, label: 'Quality' },
+  ];
   return (
     <nav className="sidebar" aria-label="Sections">
       <Brand />
-      <Section href="/">
-        <Phone size={17} /> Phone {calling && <span className="badge good live">live</span>}
-      </Section>
-      <Section href="/calls">
-        <History size={17} /> Calls
-      </Section>
-      <Section href="/flows">
-        <Workflow size={17} /> Flows
-      </Section>
-      <Section href="/queue">
-        <Inbox size={17} /> Queue {waiting > 0 && <Badge tone="warn">{waiting}</Badge>}
-      </Section>
-      <Section href="/quality">
-        <ChartColumn size={17} /> Quality
-      </Section>
+      {sections.map(({ href, Icon, label, badge }) => (
+        <NavLink key={href} href={href} current={`/${path.split('/')[1]}` === href}>
+          <Icon size={17} /> {label} {badge}
+        </NavLink>
+      ))}
       <span className="grow" />
       {role === 'read_only' && <Badge>Read only</Badge>}
       {temporalUi && (
@@ -71,9 +60,7 @@ export function Sidebar() {
         </a>
       )}
       <ThemeButton />
-      <button type="button" className="quiet" onClick={signOut}>
-        <LogOut size={17} /> Sign out
-      </button>
+      <Button icon={LogOut} iconSize={17} label="Sign out" className="quiet" onClick={signOut} />
     </nav>
   );
 }

@@ -1,3 +1,5 @@
+import { Button } from '../ui/button.js';
+import { Input } from '../ui/forms.js';
 import { Notice } from '../ui/states.js';
 import { setToken } from './token.js';
 
@@ -20,13 +22,15 @@ export function SignIn({ refused }: { refused: boolean }) {
           Open the link that <code>riff dev</code> printed, or paste the value of <code>RIFF_TOKEN</code>.
         </p>
         {refused && <Notice tone="bad">That token was not accepted.</Notice>}
-        <label>
-          Token
-          <input name="token" type="password" autoComplete="current-password" pattern="\s*[!-~]+\s*" required />
-        </label>
-        <button type="submit" className="primary">
-          Sign in
-        </button>
+        <Input
+          label="Token"
+          name="token"
+          type="password"
+          autoComplete="current-password"
+          pattern="\s*[!-~]+\s*"
+          required
+        />
+        <Button label="Sign in" type="submit" className="primary" />
       </form>
     </main>
   );

@@ -2,6 +2,8 @@ import { Search } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { Link, useLocation, useSearchParams } from 'wouter';
 import { query } from '../api.js';
+import { LinkButton } from './button.js';
+import { type Option, Select } from './forms.js';
 import { useKeys } from './use-keys.js';
 
 const TYPING_PAUSE_MS = 250;
@@ -52,11 +54,32 @@ export function SearchBox({ label, value, onSearch }: { label: string; value: st
   );
 }
 
-export function Tab({ href, current, children }: { href: string; current: boolean; children: ReactNode }) {
+/** A link that says whether it is where the person is. */
+export function NavLink({ href, current, children }: { href: string; current: boolean; children: ReactNode }) {
   return (
     <Link href={href} aria-current={current ? 'page' : undefined}>
       {children}
     </Link>
+  );
+}
+
+interface TabsProps {
+  label: string;
+  /** Each tab's name and text. */
+  of: Record<string, ReactNode>;
+  current: string;
+  hrefOf(name: string): string;
+}
+
+export function Tabs({ label, of, current, hrefOf }: TabsProps) {
+  return (
+    <nav className="tabs" aria-label={label}>
+      {Object.entries(of).map(([name, text]) => (
+        <NavLink key={name} href={hrefOf(name)} current={name === current}>
+          {text}
+        </NavLink>
+      ))}
+    </nav>
   );
 }
 
@@ -65,16 +88,8 @@ export function Pager({ first, next }: { first: string | null; next: string | nu
   if (!first && !next) return null;
   return (
     <nav className="row pager" aria-label="Pages">
-      {first && (
-        <Link className="button" href={first}>
-          Newest
-        </Link>
-      )}
-      {next && (
-        <Link className="button" href={next}>
-          Older
-        </Link>
-      )}
+      {first && <LinkButton href={first} label="Newest" />}
+      {next && <LinkButton href={next} label="Older" />}
     </nav>
   );
 }
@@ -88,15 +103,9 @@ interface ChoiceProps {
 }
 
 export function Choice({ label, value, of, onChoose }: ChoiceProps) {
-  const { '': any, ...rest } = { [value]: value, ...of };
+  const { '': any = '', ...rest } = { [value]: value, ...of };
+  const options: Option[] = [['', any], ...Object.entries(rest)];
   return (
-    <select aria-label={label} value={value} onChange={(event) => onChoose(event.target.value)}>
-      <option value="">{any}</option>
-      {Object.entries(rest).map(([option, text]) => (
-        <option key={option} value={option}>
-          {text}
-        </option>
-      ))}
-    </select>
+    <Select aria-label={label} value={value} options={options} onChange={({ target }) => onChoose(target.value)} />
   );
 }

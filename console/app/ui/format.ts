@@ -38,3 +38,5 @@ export function showValue(value: unknown): string {
   if (isJsonObject(value) && isAddress(value)) return writeAddress(addressOf(value));
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -107,22 +107,3 @@ export function Values({ of, none }: { of: object; none?: string }) {
     </dl>
   );
 }
-
-export function Table({ columns, children }: { columns: string[]; children: ReactNode }) {
-  return (
-    <div className="table">
-      <table>
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <th key={column} scope="col">
-                {column}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{children}</tbody>
-      </table>
-    </div>
-  );
-}

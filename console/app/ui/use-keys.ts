@@ -9,8 +9,7 @@ export function useKeys(handle: (key: string, target: Element | null) => boolean
     if (handle(event.key, target)) event.preventDefault();
   });
   useEffect(() => {
-    const listener = (event: KeyboardEvent) => onKeyDown(event);
-    addEventListener('keydown', listener);
-    return () => removeEventListener('keydown', listener);
+    addEventListener('keydown', onKeyDown);
+    return () => removeEventListener('keydown', onKeyDown);
   }, []);
 }
