@@ -1,11 +1,11 @@
 import type { ModelUse, VerdictRequest } from '../../engine/call/models.js';
+import { isJsonObject, type Json, type JsonObject } from '../../engine/json.js';
 import { maskText } from '../../engine/sealed.js';
 import { startMeter, type Usage } from './metering.js';
 import { asModelError, ModelError } from './model-error.js';
 import { runProbe } from './probe.js';
 import { type Endpoint, findEndpoint, type ModelSetup } from './providers.js';
-import { parseVerdict, withoutThoughts } from './replies.js';
-import type { Chat, ChatRequest, LanguageModels, TalkRequest } from './types.js';
+import type { Chat, ChatReply, ChatRequest, LanguageModels, TalkRequest } from './types.js';
 
 /** Far more than a verdict or a spoken turn, because a model's thinking counts against it too. */
 const MAX_TOKENS = 2048;
@@ -13,6 +13,8 @@ const MAX_TOKENS = 2048;
 const MAX_TALK_LENGTH = 16_000;
 /** Some APIs refuse a conversation that is empty or ends with its own turn. */
 const NOTHING_NEW = '(The caller has said nothing more. Go on.)';
+const [OPEN, CLOSE] = ['<think>', '</think>'];
+const QUOTED_LENGTH = 300;
 
 const PROBE: Omit<VerdictRequest, 'model'> = {
   role: 'classifier',
@@ -27,10 +29,48 @@ function chatRequest({ system, messages }: TalkRequest, signal: AbortSignal): Ch
   return { system: maskText(system), messages: said, maxTokens: MAX_TOKENS, signal };
 }
 
+/** What may be shown of a reply so far. Local reasoning models put their thoughts first, in the text itself. */
+function withoutThoughts(reply: string): string {
+  const text = reply.trimStart();
+  if (!text.startsWith(OPEN)) return OPEN.startsWith(text) ? '' : text;
+  return text.includes(CLOSE) ? text.slice(text.indexOf(CLOSE) + CLOSE.length).trimStart() : '';
+}
+
+/** Refuses what is no answer at all. Each field is left for the engine to check, so one bad value loses no others. */
+function parseVerdict({ text, ended = 'stop' }: ChatReply, schema: JsonObject): Json {
+  const refuse = (fault: string) => {
+    const quoted = text ? `: ${text.slice(0, QUOTED_LENGTH)}` : '.';
+    return new ModelError('bad_reply', `The model's reply ${fault}${quoted}`);
+  };
+  if (ended !== 'stop') throw refuse(`ended early (${ended})`);
+  const json = withoutThoughts(text).replace(/^```(?:json)?|```\s*$/g, '');
+  if (!json.trim()) throw refuse('was empty');
+  let value: Json;
+  try {
+    value = JSON.parse(json);
+  } catch {
+    throw refuse('was not JSON');
+  }
+  if (schema.type !== 'object') return value;
+  const required = Array.isArray(schema.required) ? schema.required : [];
+  const fields = isJsonObject(value) ? Object.keys(value) : undefined;
+  if (!fields || (required.length > 0 && !fields.some((field) => required.includes(field)))) {
+    throw refuse('did not fit the schema');
+  }
+  return value;
+}
+
 export async function createLanguageModels(setup: ModelSetup): Promise<LanguageModels> {
   // Loaded now, so that no caller's deadline is spent on an SDK.
   const openers = new Map(await Promise.all(setup.apis.map(async (api) => [api, await api.loadChat?.()] as const)));
   const chats = new Map<string, Chat>();
+
+  function chatWith(endpoint: Endpoint): Chat {
+    const chat = chats.get(endpoint.address) ?? openers.get(endpoint.api)?.(endpoint);
+    if (!chat) throw new ModelError('unknown_model', `${endpoint.api.name} has no language models.`);
+    chats.set(endpoint.address, chat);
+    return chat;
+  }
 
   /** Runs `work`, which reports usage as it learns of it, so that a failed request is still priced. */
   async function metered<T>(
@@ -56,13 +96,6 @@ export async function createLanguageModels(setup: ModelSetup): Promise<LanguageM
       error.use = finish(usage, error.message);
       throw error;
     }
-  }
-
-  function chatWith(endpoint: Endpoint): Chat {
-    const chat = chats.get(endpoint.address) ?? openers.get(endpoint.api)?.(endpoint);
-    if (!chat) throw new ModelError('unknown_model', `${endpoint.api.name} has no language models.`);
-    chats.set(endpoint.address, chat);
-    return chat;
   }
 
   const verdict: LanguageModels['verdict'] = (request, signal) =>

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
+import pMap from 'p-map';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { Sentence } from '../../engine/call/stage.js';
 import { hasSealed } from '../../engine/sealed.js';
@@ -31,7 +32,7 @@ const MAX_TEXT_LENGTH = 5000;
 /** A store that is slower than this to answer costs the caller more than rendering again does. */
 const STORE_WAIT_MS = 400;
 /** Reads at once while loading a flow, to keep within the limit on open files. */
-const LOAD_BATCH = 32;
+const LOAD_CONCURRENCY = 32;
 
 /** The text itself, so that a hit costs one lookup and no hashing. */
 const memoryKey = ({ text, file }: Sentence, version: string): string => (file ? `\0${version}/${file}` : text);
@@ -73,13 +74,9 @@ export class Clips implements ClipLibrary {
   };
 
   load: ClipLibrary['load'] = async (sentences, version) => {
-    const missing: Sentence[] = [];
-    for (let at = 0; at < sentences.length; at += LOAD_BATCH) {
-      const batch = sentences.slice(at, at + LOAD_BATCH);
-      const found = await Promise.all(batch.map((sentence) => this.find(sentence, version).catch(() => undefined)));
-      missing.push(...batch.filter((_, index) => !found[index]));
-    }
-    return missing;
+    const find = (sentence: Sentence) => this.find(sentence, version).catch(() => undefined);
+    const found = await pMap(sentences, find, { concurrency: LOAD_CONCURRENCY });
+    return sentences.filter((_, index) => !found[index]);
   };
 
   keysOf: ClipLibrary['keysOf'] = (text) =>
@@ -95,7 +92,7 @@ export class Clips implements ClipLibrary {
     const { clip, voice, use, problem } = await this.speak(text, { live: false, mayFallBack });
     const key = clipKey(voice.identity, text);
     await blobs.put(key, packClip(key, text, clip));
-    this.memory.set(text, { clip, voice: voice.name });
+    this.remember(text, clip, voice.name);
     const evidence = { ...(use && { use }), ...(problem && { problem }) };
     return { rendered: true, lengthMs: lengthMsOf(clip), voice: voice.name, ...evidence };
   }
@@ -106,10 +103,8 @@ export class Clips implements ClipLibrary {
     const key = memoryKey(sentence, version);
     const cached = this.memory.get(key);
     if (sentence.file) {
-      if (cached) return cached;
-      const clip = await readRecording(join(await folderOf(version), sentence.file), sentence.file);
-      this.memory.set(key, { clip, voice: 'recording' });
-      return { clip, voice: 'recording' };
+      const read = async (file: string) => readRecording(join(await folderOf(version), file), file);
+      return cached ?? this.remember(key, await read(sentence.file), 'recording');
     }
     if (cached?.voice === (hosted ?? offline).name) return cached;
     return (hosted && (await this.read(hosted, sentence.text))) ?? cached ?? this.read(offline, sentence.text);
@@ -119,9 +114,12 @@ export class Clips implements ClipLibrary {
     const key = clipKey(voice.identity, text);
     const file = await this.parts.blobs.get(key);
     const clip = file && unpackClip(key, file)?.clip;
-    if (!clip) return undefined;
-    this.memory.set(text, { clip, voice: voice.name });
-    return { clip, voice: voice.name };
+    return clip && this.remember(text, clip, voice.name);
+  }
+
+  private remember(key: string, clip: Clip, voice: string): CachedClip {
+    this.memory.set(key, { clip, voice });
+    return { clip, voice };
   }
 
   private async speak(

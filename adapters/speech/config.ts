@@ -1,5 +1,8 @@
 import { z } from 'zod';
-import { OFFLINE_VOICES } from './offline/flite.js';
+
+/** The voices built into Flite that are clear enough for a phone line. */
+const OFFLINE_VOICES = ['rms', 'awb', 'slt', 'kal16'] as const;
+export type OfflineVoice = (typeof OFFLINE_VOICES)[number];
 
 export type SpeechJob = 'voice' | 'recogniser';
 

@@ -3,7 +3,7 @@ import type { Listen, Utterance } from '../../engine/call/listening.js';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { Sentence } from '../../engine/call/stage.js';
 import type { Clip } from './clip.js';
-import type { OfflineVoice } from './offline/flite.js';
+import type { OfflineVoice } from './config.js';
 
 /** Speaking and hearing for a whole process. Threads start on first use. All samples are 8 kHz mono. */
 export interface Speech {

@@ -151,7 +151,7 @@ test('POST /api/calls dials out, and a call declined in the phone ends as busy',
   await button('Decline').click();
   expect((await finishedCall(stack, id)).outcome).toBe('busy');
   await open(`/calls/${id}`);
-  await page.locator('.lead').getByText('busy').waitFor();
+  await page.locator('.lead').getByText('busy', { exact: true }).waitFor();
   await page.getByRole('region', { name: 'Timeline' }).waitFor();
 });
 

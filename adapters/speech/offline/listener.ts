@@ -4,11 +4,9 @@ import type { Utterance } from '../../../engine/call/listening.js';
 import type { Vocabulary } from '../../../engine/understanding/vocabulary.js';
 import { resample } from '../../audio/resample.js';
 import { joinSamples, toFloat, trimQuiet } from '../../audio/samples.js';
-import { type Dictation, dictate } from './dictation.js';
 import { buildGrammar, type Grammar, phraseSpelled, scoreGrammar, scoreWording } from './grammar.js';
-import { loadMoonshine, MOONSHINE_RATE } from './moonshine.js';
-import { secondOpinion } from './second-opinion.js';
-import { loadSphinx } from './sphinx.js';
+import { type Dictation, dictate, loadMoonshine, MOONSHINE_RATE } from './moonshine.js';
+import { loadSphinx, secondOpinion } from './sphinx.js';
 import { spotUrgent } from './spot.js';
 import { asDictated, type Evidence, type Openness, weigh } from './weigh.js';
 

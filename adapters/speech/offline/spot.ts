@@ -3,7 +3,7 @@ import type { Listen, Utterance } from '../../../engine/call/listening.js';
 import { LEAST_CONFIDENCE } from '../../../engine/understanding/confidence.js';
 import { hearUrgent } from '../../../engine/understanding/urgent.js';
 import { speakName } from '../../../engine/wording/values.js';
-import type { Dictation } from './dictation.js';
+import type { Dictation } from './moonshine.js';
 import { END, type Prefix, tokensOf } from './moonshine.js';
 import { asDictated } from './weigh.js';
 

@@ -1,7 +1,7 @@
 import type { Utterance } from '../../../engine/call/listening.js';
 import { LEAST_CONFIDENCE, SURE_CONFIDENCE } from '../../../engine/understanding/confidence.js';
-import type { Dictation } from './dictation.js';
 import type { Phrase, Scored } from './grammar.js';
+import type { Dictation } from './moonshine.js';
 
 /** Whether a good answer is nearly always one of the stage's phrases, often one, or only when it is an interrupt. */
 export type Openness = 'closed' | 'mixed' | 'free';
