@@ -2,7 +2,7 @@ import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Evidence } from '../archive/types.js';
 import { disagreements } from './disagreement.js';
 import { loopsIn } from './loops.js';
-import { clockOf, ofType, pauseGapsOf, seconds, stagesOf } from './timeline.js';
+import { clockOf, groupBy, ofType, pauseGapsOf, seconds, stagesOf } from './timeline.js';
 import type { Diagnosis, DiagnosisCode } from './types.js';
 
 /** A silence of ours that is longer than this makes callers ask "hello?". */
@@ -25,6 +25,7 @@ function audioFindings(events: TraceEvent[]): Finding[] {
   const stages = stagesOf(events);
   const [ending] = ofType(events, 'call_ended');
   const gaps = ofType(events, 'gap');
+  const bySeq = groupBy(events, ({ seq }) => seq);
   return stages.flatMap(({ stage, reports }, index): Finding[] => {
     if (stage.sentences.length === 0 && !stage.talker) return [];
     const words = stage.sentences[0] ? `“${stage.sentences[0]}”` : "The Talker's reply";
@@ -39,7 +40,7 @@ function audioFindings(events: TraceEvent[]): Finding[] {
     const count = (texts: string[], text: string) => texts.filter((other) => other === text).length;
     const twice = whole.find((text) => count(whole, text) > Math.max(1, count(stage.sentences, text)));
     const before = stages[index - 1];
-    const unprompted = events.find(({ seq }) => seq === stage.seq)?.type === 'audio_done';
+    const unprompted = bySeq.get(stage.seq)?.[0]?.type === 'audio_done';
     const echoed =
       unprompted && stage.sentences.length > 0 && before?.stage.sentences.join() === stage.sentences.join();
     const repeated = (interrupted ? undefined : twice) ?? (echoed ? (twice ?? stage.sentences[0]) : undefined);
