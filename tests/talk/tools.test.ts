@@ -203,3 +203,12 @@ test('an unset variable is blank in a query, and fails the tool in a path', asyn
   expect(paths()).toEqual(['/loaves?branch=']);
   expect(call.eventsOf('tool_result').at(-1).error).toContain('BRANCH is not set');
 });
+
+test("a name and password in the url are sent as Basic authentication, as a flow's are", async () => {
+  const withLogin = { SHOP_URL: backend.url.replace('//', '//dana:rye@') };
+  const playbook = BAKERY.replace(/ +headers:.*\n/, '');
+  expect((await converse(playbook, ['say:a rye for Dana'], { verdicts: [ORDER], env: withLogin })).outcome).toBe(
+    'ordered',
+  );
+  expect(backend.requests[0].headers.authorization).toBe(`Basic ${btoa('dana:rye')}`);
+});
