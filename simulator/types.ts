@@ -77,7 +77,7 @@ export interface SimulateOptions {
   wire?: WireKind;
   /** The wires that a run of many calls takes besides the browser's. */
   carriers?: WireKind[];
-  /** Also run what the call promised, and its `after_call`. Default false. */
+  /** Also run what the call deferred, and its `after_call`. Default false. */
   actions?: boolean;
   /** Keep the recording, in which a tone stands for each sentence. Default false. */
   record?: boolean;

@@ -23,7 +23,7 @@ export interface AfterCall {
   ended?: WebhookEvent;
 }
 
-/** The run of an action whose flow made the promises, when it was not a call that did. */
+/** The run of an action whose flow deferred the work, when it was not a call that did. */
 export type ParentAction = Pick<ActionRequest, 'id' | 'run'>;
 
 /** What a call, or a flow with no caller, leaves to be done when it is over. */

@@ -18,6 +18,8 @@ export type Finished = Pick<SettledJob, 'job' | 'result' | 'late'>;
 export const errorOf = (result: JobResult): ActionError | null =>
   result.status === 'ok' ? null : { kind: result.status, message: result.message, code: result.code ?? null };
 
+const BLANK_OPENING = { caller: null, parentId: null, args: {}, slots: {}, details: null, choices: [] };
+
 /** What every entry says of the call that it came from. */
 export function openingFor(
   start: CallStart,
@@ -25,7 +27,7 @@ export function openingFor(
   entry: Pick<ActionOpening, 'kind' | 'title' | 'promisedBy'> & Partial<ActionOpening>,
 ): ActionOpening {
   const origin = { callId: start.call.id, flow: start.plan.name, caller: callerOf(start, slots), slots };
-  return { ...origin, parentId: null, args: {}, details: null, choices: [], ...entry };
+  return { ...BLANK_OPENING, ...origin, ...entry };
 }
 
 /** For a problem with a call whose start is not at hand. */
@@ -33,8 +35,7 @@ export function problemOpening(
   title: string,
   known: Pick<ActionOpening, 'callId' | 'flow' | 'promisedBy'> & Partial<ActionOpening>,
 ): ActionOpening {
-  const blank = { caller: null, parentId: null, args: {}, slots: {}, details: null, choices: [] };
-  return { kind: 'problem', title, ...blank, ...known };
+  return { kind: 'problem', title, ...BLANK_OPENING, ...known };
 }
 
 /** An action's first record. Its call and its own workflow both write it, so the queue shows it whichever comes first. */

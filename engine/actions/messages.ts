@@ -14,9 +14,9 @@ export interface ActionRequest {
   /** Counts from 1, and rises with each retry by staff. */
   run: number;
   action: DeferredAction;
-  /** The call, or the flow with no caller, that promised it. */
+  /** The call, or the flow with no caller, that deferred it. */
   origin: CallStart;
-  /** The action whose flow promised this one. */
+  /** The action whose flow deferred this one. */
   parentId?: string;
   /** The work waits to be released when its call ends, but not past this time. Absent: it begins at once. */
   heldUntil?: number;
@@ -55,13 +55,13 @@ export interface ActionError {
 /** What an entry in the queue begins with. */
 export interface ActionOpening {
   kind: ActionKind;
-  /** What was promised, or what is asked. */
+  /** What was deferred, or what is asked. */
   title: string;
   callId: string;
   flow: string;
   /** The other party's number, else one that they left. */
   caller: string | null;
-  /** The state that promised it, or `after_call`. */
+  /** The state that deferred it, or `after_call`. */
   promisedBy: string;
   parentId: string | null;
   args: JsonObject;

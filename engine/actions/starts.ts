@@ -12,7 +12,7 @@ import type { Setting } from '../tools/parameters.js';
 /** A deferred flow is bounded by its action's deadline, which a retry renews, and not by a call's length. */
 const NO_LIMIT_MS = 100 * 365 * 86_400_000;
 
-/** The start of a deferred flow. Its `call` is the one that promised it, so templates see who called. */
+/** The start of a deferred flow. Its `call` is the one that deferred it, so templates see who called. */
 export function actionStart(origin: CallStart, action: DeferredAction & { flow: string }, now: number): CallStart {
   return {
     ...origin,
@@ -66,7 +66,7 @@ function flowsStartedBy(plan: Plan | undefined): string[] {
   return [...dos, ...(plan?.afterCall ?? [])].flatMap((work) => flowStartedBy(work, work.with));
 }
 
-/** What is left of the flow that made a promise: its name, hours and zone, these tools, and where numbers are kept. */
+/** What is left of the flow that deferred an action: its name, hours and zone, these tools, and where numbers are kept. */
 function outline(plan: Plan, tools: string[]): Plan {
   const { format, name, version, start, language, timezone, hours, needsCaller } = plan;
   return {

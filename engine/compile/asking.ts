@@ -15,7 +15,7 @@ import { checkKnowledge } from './lint/conversation.js';
 import { checkPhrasings } from './lint/phrasings.js';
 import { quote } from './problem.js';
 import type { askingSchema, fieldSchema, stateSchemas } from './schema.js';
-import { milliseconds, type Scope, seeing } from './scope.js';
+import { milliseconds, type Scope, withNames } from './scope.js';
 import { declareSlot, phrasingOf, shapeOf, slotOf } from './slots.js';
 import type { Read } from './source/read.js';
 import type { Spot } from './source/spot.js';
@@ -94,12 +94,12 @@ function buildList(scope: Scope, written: Choose, options: Option[]): RuntimeLis
       `Every item would be called ${quote(written.label)}. Write a template, such as "{{ item.name }}".`,
     );
   }
-  const item = seeing('item');
+  const item = withNames('item');
   return {
     from: from ? scope.expression(from, $.at('from')) : '',
     label: scope.speech(written.label ?? '{{ item }}', $.at('label'), item),
     itemAliases: [aliases].flat().map((alias, index) => scope.template(alias, $.at('item_aliases').at(index), item)),
-    itemPrompt: item_prompt && scope.speech(item_prompt, $.at('item_prompt'), seeing('item', 'key')),
+    itemPrompt: item_prompt && scope.speech(item_prompt, $.at('item_prompt'), withNames('item', 'key')),
     into,
     pageSize,
     next: scope.routes(written.next, $.at('next')),
@@ -136,7 +136,7 @@ function buildField(scope: Scope, slot: string, field: Read<typeof fieldSchema> 
   const alwaysRead = shape?.type === 'address';
   if (alwaysRead && confirm === false)
     $.at('confirm').warn('slot-type', 'An address is always read back. Remove "confirm: false".');
-  const withValue = seeing('value');
+  const withValue = withNames('value');
   return {
     slot,
     shape: shape ?? { type: 'text' },

@@ -13,7 +13,7 @@ import { checkGraph } from './lint/graph.js';
 import { checkConfig, checkNames } from './lint/names.js';
 import { hasErrors, type Problem, quote, sortProblems } from './problem.js';
 import { parseYaml } from './source/parse.js';
-import { Refusal, Spot } from './source/spot.js';
+import { CompileAborted, Spot } from './source/spot.js';
 import { isEmpty } from './source/tree.js';
 
 export interface CompileInput {
@@ -64,7 +64,7 @@ export function compile(input: CompileInput): Compiled {
       if (!hasErrors(problems)) plan = finish(root, [JSON.stringify([...texts])]);
     }
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof CompileAborted)) throw error;
   }
   return { plan, problems: sortProblems(problems), files: [...texts.keys()], needs: needsOf(drafts) };
 }

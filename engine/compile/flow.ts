@@ -130,7 +130,7 @@ function declareAfterCall(scope: Scope): void {
   for (const written of scope.flow.after_call ?? []) {
     const { $ } = written;
     if ($.has('do') === $.has('flow')) $.error('missing-key', `${$.name} needs one of "do" and "flow".`);
-    // A subflow that is used twice still promises its work once.
+    // A subflow that is used twice still defers its work once.
     if (scope.inlining && afterCall.some(({ place }) => place.file === $.file && place.line === $.line)) continue;
     const condition = written.if && scope.expression(written.if, $.at('if'), { roots });
     afterCall.push({ ...buildWork(scope, written, 'after_call', roots), if: condition, place: $.place });

@@ -26,14 +26,14 @@ export interface Inlining {
   outcomes: Set<string>;
 }
 
-interface Sight {
+interface TemplateUse {
   /** Default: the roots that every template in a state sees. */
   roots?: readonly string[];
   validates?: string;
   spoken?: boolean;
 }
 
-export const seeing = (...extra: string[]): Sight => ({ roots: [...TEMPLATE_ROOTS, ...extra] });
+export const withNames = (...extra: string[]): TemplateUse => ({ roots: [...TEMPLATE_ROOTS, ...extra] });
 export const milliseconds = (text: string | undefined): number | undefined =>
   text === undefined ? undefined : parseDuration(text);
 
@@ -114,46 +114,46 @@ export class Scope {
     };
   }
 
-  prompt(prompt: Read<typeof promptSchema> | undefined, spot: Spot, sight?: Sight): Prompt {
-    if (typeof prompt !== 'object') return { text: this.speech(prompt ?? '', spot, sight) };
+  prompt(prompt: Read<typeof promptSchema> | undefined, spot: Spot, use?: TemplateUse): Prompt {
+    if (typeof prompt !== 'object') return { text: this.speech(prompt ?? '', spot, use) };
     const file = prompt.file && this.path(prompt.file, spot.at('file'));
     if (file) this.draft.recordings.push({ file, place: spot.at('file').place });
-    return { text: this.speech(prompt.text ?? '', spot.at('text'), sight), file };
+    return { text: this.speech(prompt.text ?? '', spot.at('text'), use), file };
   }
 
   /** A template that is said aloud. */
-  speech(source: string, spot: Spot, sight?: Sight): string {
+  speech(source: string, spot: Spot, use?: TemplateUse): string {
     checkCutByComment(spot);
     const halfBraced = /(?<!\{)\{ *(?:slots|results|content|call|item)\.[\w.]+ *\}/.exec(source)?.[0];
     if (halfBraced) spot.warn('template-syntax', `${quote(halfBraced)} would be read aloud. Write {${halfBraced}}.`);
-    return this.template(source.trim(), spot, { ...sight, spoken: true });
+    return this.template(source.trim(), spot, { ...use, spoken: true });
   }
 
-  template(source: string, spot: Spot, sight?: Sight): string {
+  template(source: string, spot: Spot, use?: TemplateUse): string {
     if (!isTemplate(source)) return source;
     const qualified = this.inlining ? mapExpressions(source, (expression) => this.qualify(expression)) : source;
-    return this.inspect(qualified, false, spot, sight);
+    return this.inspect(qualified, false, spot, use);
   }
 
   /** Braces around a whole condition are a common slip with only one meaning, so they are taken off. */
-  expression(source: string, spot: Spot, sight?: Sight): string {
+  expression(source: string, spot: Spot, use?: TemplateUse): string {
     const bare = /^\{\{((?:(?!\}\}).)*)\}\}$/s.exec(source.trim())?.[1] ?? source;
-    return this.inspect(this.qualify(bare.trim()), true, spot, sight);
+    return this.inspect(this.qualify(bare.trim()), true, spot, use);
   }
 
-  values(values: Map<string, Json | undefined> | undefined, spot: Spot, sight?: Sight): ValueTemplates {
+  values(values: Map<string, Json | undefined> | undefined, spot: Spot, use?: TemplateUse): ValueTemplates {
     const convert = (value: Json, at: Spot): Json => {
-      if (typeof value === 'string') return this.template(value, at, sight);
+      if (typeof value === 'string') return this.template(value, at, use);
       if (Array.isArray(value)) return value.map((item, index) => convert(item, at.at(index)));
-      return isJsonObject(value) ? this.values(new Map(Object.entries(value)), at, sight) : value;
+      return isJsonObject(value) ? this.values(new Map(Object.entries(value)), at, use) : value;
     };
     return Object.fromEntries([...(values ?? [])].map(([key, value]) => [key, convert(value ?? null, spot.at(key))]));
   }
 
-  private inspect(source: string, isCondition: boolean, spot: Spot, sight: Sight = {}): string {
+  private inspect(source: string, isCondition: boolean, spot: Spot, use: TemplateUse = {}): string {
     const { error, paths } = isCondition ? inspectExpression(source) : inspectTemplate(source);
     if (error === undefined) {
-      this.draft.names.push({ spot, source, isCondition, paths, roots: TEMPLATE_ROOTS, ...sight });
+      this.draft.names.push({ spot, source, isCondition, paths, roots: TEMPLATE_ROOTS, ...use });
       return source;
     }
     const fix =

@@ -56,16 +56,16 @@ function buildTool(scope: Scope, name: string, written: Read<typeof toolSchema>)
   if ($.has('export')) $.at('export').error('unknown-key', '"export" goes with "module". Remove it.');
   const problem = hostProblem(http.url);
   if (problem) http.$.at('url').error('tool-host', problem);
-  const sight = { roots: TOOL_ROOTS };
+  const use = { roots: TOOL_ROOTS };
   const headers = [...(http.headers ?? [])].map(([header, value = '']) => [
     header,
-    scope.template(value, http.$.at('headers').at(header), sight),
+    scope.template(value, http.$.at('headers').at(header), use),
   ]);
   return {
     ...common,
     kind: 'http',
     method: http.method?.toUpperCase() ?? 'POST',
-    url: scope.template(http.url, http.$.at('url'), sight),
+    url: scope.template(http.url, http.$.at('url'), use),
     headers: Object.fromEntries(headers),
   };
 }

@@ -3,7 +3,7 @@ import { isJsonObject, type Json } from '../../json.js';
 import { type Problem, quote, suggest } from '../problem.js';
 import { parseYaml } from './parse.js';
 import { read } from './read.js';
-import { Refusal, Spot } from './spot.js';
+import { CompileAborted, Spot } from './spot.js';
 
 const KINDS: Record<string, string> = {
   string: 'text. Put it in quotes',
@@ -73,7 +73,7 @@ export function readDocument<Schema extends z.ZodType>(
     for (const issue of error?.issues ?? []) report(issue, top);
     return { data, top, problems };
   } catch (error) {
-    if (error instanceof Refusal) return { problems };
+    if (error instanceof CompileAborted) return { problems };
     throw error;
   }
 }

@@ -4,7 +4,7 @@ import { nearest, type Problem, quote, suggest } from '../problem.js';
 import type { Tree } from './tree.js';
 
 /** Thrown to stop compiling at a limit. Its problem has been reported already. */
-export class Refusal extends Error {}
+export class CompileAborted extends Error {}
 
 /** Errors in a flow that a Playbook's own loader lets pass. */
 const slips = new WeakSet<Problem>();
@@ -86,7 +86,7 @@ export class Spot {
 
   refuse(rule: string, message: string): never {
     this.problems.push({ severity: 'error', rule, message, ...this.place });
-    throw new Refusal(message);
+    throw new CompileAborted(message);
   }
 
   private report(severity: Problem['severity'], rule: string, message: string): void {
