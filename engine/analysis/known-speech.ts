@@ -4,7 +4,7 @@ import { speakingOf } from '../languages/speaking.js';
 import { keypadHelp } from '../machine/kinds/form.js';
 import { howToChoose, labelOf, MORE } from '../machine/kinds/menu.js';
 import { isAskable } from '../machine/kinds/talk/stages.js';
-import type { CollectState, Field, Phrasing, Plan, PlanState, Prompt } from '../plan/plan.js';
+import type { CollectState, Field, Phrasing, Plan, PlanState, SlotType } from '../plan/plan.js';
 import { isTalking } from '../plan/talk.js';
 import { type KnownValues, UNKNOWN, wordingsOf } from '../templates/inspect.js';
 import { isTemplate } from '../templates/render.js';
@@ -21,87 +21,60 @@ export interface KnownSpeech {
   live: { state: string; template: string }[];
 }
 
-const spokenText = (text: string | boolean | undefined): Prompt[] => (typeof text === 'string' ? [{ text }] : []);
+const given = (text: string | boolean | undefined): Speakable[] => (typeof text === 'string' ? [{ text }] : []);
 
 const choiceLines = (choices: Phrasing[]): Speakable[] =>
   choices.flatMap((choice) => [builtIn('didYouMean', { label: labelOf(choice) }), howToChoose(choice)]);
 
-function formLines({ fields, review }: CollectState, language: string): (Speakable | string)[] {
+/** A built-in sentence as a template, so that it is rendered for each value that is known ahead. */
+const asTemplate = (sentence: Speakable, language: string): Speakable[] => given(inWords(sentence, language));
+
+function formLines({ fields, review }: CollectState, language: string): Speakable[] {
   return fields.flatMap(({ slot, ask, label, confirm, valid, offer, shape }, index) => {
     const value = { value: `{{ slots[${JSON.stringify(slot)}] }}` };
-    const reviewed =
-      review === false ? [] : [builtIn('howToChoose', { label, key: index < 9 ? String(index + 1) : undefined })];
     return [
       ask ?? builtIn('askFor', { label }),
       ...keypadHelp(shape),
-      ...fixedReplies(shape, language),
-      ...reviewed,
-      ...[
-        confirm === true ? inWords(builtIn('readBack', { value }), language) : confirm,
-        valid?.otherwise,
-        offer?.ask,
-      ].flatMap(spokenText),
-      ...spokenText(review === true ? inWords(builtIn('reviewLine', { label, value }), language) : review),
+      ...fixedReplies(shape, language).flatMap(given),
+      ...(review === false ? [] : [builtIn('howToChoose', { label, key: index < 9 ? String(index + 1) : undefined })]),
+      ...(confirm === true ? asTemplate(builtIn('readBack', { value }), language) : given(confirm)),
+      ...[valid?.otherwise, offer?.ask].flatMap(given),
+      ...(review === true ? asTemplate(builtIn('reviewLine', { label, value }), language) : given(review)),
     ];
   });
 }
 
-/** A state's templates, its built-in sentences, and (as plain strings) the matcher's replies. */
-function linesOf(state: PlanState, language: string): (Speakable | string)[] {
-  if (isTalking(state)) {
+/** A state's templates and built-in sentences. */
+function linesOf(state: PlanState, language: string): (Speakable | undefined)[] {
+  if (state.kind === 'do') return [state.hold];
+  if (state.kind === 'say' || state.kind === 'end') return [isTalking(state) ? state.talk.verbatim : state.say];
+  if (state.kind === 'collect') {
+    if (!state.talk) return [...state.reprompts, ...formLines(state, language)];
     const question = (field: Field) =>
-      field.ask ?? (isAskable(field, language) ? builtIn('askFor', { label: field.label }) : undefined);
-    const asked = state.kind === 'collect' ? [...state.reprompts, ...state.fields.map(question)] : [];
-    return [state.talk.verbatim, ...asked].filter((line) => line !== undefined);
+      isAskable(field, language) ? builtIn('askFor', { label: field.label }) : undefined;
+    return [state.talk.verbatim, ...state.reprompts, ...state.fields.map((field) => field.ask ?? question(field))];
   }
-  switch (state.kind) {
-    case 'say':
-    case 'end':
-      return state.say ? [state.say] : [];
-    case 'do':
-      return state.hold ? [state.hold] : [];
-    case 'collect':
-      return [...state.reprompts, ...formLines(state, language)];
-    case 'choose': {
-      const items = state.list
-        ? [
-            {
-              text:
-                state.list.itemPrompt ??
-                inWords(builtIn('howToChoose', { label: '{{ item }}', key: '{{ key }}' }), language),
-            },
-          ]
-        : [];
-      return [
-        state.prompt,
-        ...state.reprompts,
-        ...items,
-        ...choiceLines(state.list ? [...state.options, MORE] : state.options),
-      ];
-    }
-  }
+  const { prompt, reprompts, list, options } = state;
+  if (!list) return [prompt, ...reprompts, ...choiceLines(options)];
+  const item = list.itemPrompt ?? inWords(builtIn('howToChoose', { label: '{{ item }}', key: '{{ key }}' }), language);
+  return [prompt, ...reprompts, ...given(item), ...choiceLines([...options, MORE])];
 }
+
+const listedValues = (shape: SlotType): Json[] | undefined =>
+  shape.type === 'enum' ? shape.values.map(({ name }) => name) : shape.type === 'yes_no' ? [true, false] : undefined;
 
 /** The slots that can hold only a few values, all written in the flow. */
 function finiteSlots(plan: Plan): Map<string, Json[]> {
   const states = Object.values(plan.states);
   const values = new Map<string, Json[]>();
   for (const [name, { shape, initial, input }] of Object.entries(plan.slots)) {
-    if (shape?.type === 'enum')
-      values.set(
-        name,
-        shape.values.map((value) => value.name),
-      );
-    else if (shape?.type === 'yes_no') values.set(name, [true, false]);
-    else if (!input) values.set(name, initial === undefined ? [] : [initial]);
+    const listed = shape && listedValues(shape);
+    if (listed || !input) values.set(name, listed ?? (initial === undefined ? [] : [initial]));
   }
   for (const state of states) {
     if (state.kind === 'choose' && state.list) values.delete(state.list.into);
-    const open =
-      state.kind === 'collect'
-        ? state.fields.filter(({ shape }) => shape.type !== 'enum' && shape.type !== 'yes_no')
-        : [];
-    for (const { slot } of open) values.delete(slot);
+    for (const { slot, shape } of state.kind === 'collect' ? state.fields : [])
+      if (!listedValues(shape)) values.delete(slot);
     for (const [slot, value] of edgesOf(state).flatMap((route) => Object.entries(route.set ?? {}))) {
       if (isTemplate(JSON.stringify(value))) values.delete(slot);
       else values.get(slot)?.push(value);
@@ -131,33 +104,25 @@ function knownValues(plan: Plan, config: JsonObject): KnownValues {
 export function knownSpeech(root: Plan, config: JsonObject = {}): KnownSpeech {
   const sentences = new Map<string, Sentence>();
   const live = new Map<string, KnownSpeech['live'][number]>();
-  const add = (line: Speakable | string, language: string, state = '') => {
-    for (const sentence of splitSentences(typeof line === 'string' ? line : inWords(line, language), language)) {
-      if (sentence.includes(UNKNOWN))
-        live.set(state + sentence, { state, template: sentence.replaceAll(UNKNOWN, '…') });
-      else sentences.set(sentence, { text: sentence });
-    }
-  };
   for (const plan of [root, ...Object.values(root.flows)].filter(({ needsCaller }) => needsCaller)) {
-    const { language, talk } = plan;
+    const { language, talk, content, interrupts } = plan;
     const known = knownValues(plan, config);
-    const unavailable = Object.values(plan.content).map((source) => source.unavailable);
-    const fixed = Object.values(speakingOf(language).fixed);
-    for (const line of [
-      ...fixed,
-      ...choiceLines(plan.interrupts),
-      ...unavailable,
-      talk?.filler ?? '',
-      talk?.holdLine ?? '',
-    ])
-      add(line, language);
+    const add = (words: string, state = '') => {
+      for (const text of splitSentences(words, language)) {
+        if (text.includes(UNKNOWN)) live.set(state + text, { state, template: text.replaceAll(UNKNOWN, '…') });
+        else sentences.set(text, { text });
+      }
+    };
+    for (const text of Object.values(speakingOf(language).fixed)) add(text);
+    for (const line of choiceLines(interrupts)) add(inWords(line, language));
+    for (const { unavailable } of Object.values(content)) add(unavailable);
+    for (const text of [talk?.filler, talk?.holdLine]) add(text ?? '');
     for (const state of Object.values(plan.states)) {
-      for (const line of linesOf(state, language)) {
-        if (typeof line === 'string' || 'name' in line) add(line, language, state.name);
+      for (const line of linesOf(state, language).filter((one) => one !== undefined)) {
+        if ('name' in line || (line.file === undefined && !isTemplate(line.text)))
+          add(inWords(line, language), state.name);
         else if (line.file !== undefined) sentences.set(`file:${line.file}`, line);
-        else
-          for (const text of isTemplate(line.text) ? wordingsOf(line.text, known) : [line.text])
-            add(text, language, state.name);
+        else for (const text of wordingsOf(line.text, known)) add(text, state.name);
       }
     }
   }

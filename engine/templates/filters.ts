@@ -1,5 +1,4 @@
-import type { Json, JsonObject } from '../json.js';
-import { canonicalJson, isJsonObject, isTruthy, valueAt } from '../json.js';
+import { canonicalJson, isJsonObject, isTruthy, type Json, type JsonObject, valueAt } from '../json.js';
 import { speakingOf } from '../languages/speaking.js';
 import { hasSealed } from '../sealed.js';
 import { readWallTime } from '../time/written-time.js';
@@ -110,7 +109,10 @@ const TESTS: [names: string, test: Test][] = [
 
 function testNamed(name: Json): Test {
   const test = TESTS.find(([names]) => names.split(' ').includes(String(name)))?.[1];
-  if (!test) throw new TemplateError(`there is no test "${name}"`);
+  if (!test)
+    throw new TemplateError(
+      `there is no test "${name}"; the tests are ${TESTS.map(([names]) => names.split(' ')[0]).join(', ')}`,
+    );
   return test;
 }
 
@@ -188,21 +190,21 @@ const wallTime = (text: string, { language, timezone }: Locale) =>
 /** The date in a text, as YYYY-MM-DD. */
 export function dateIn(text: string, locale: Locale): string {
   const date = wallTime(text, locale)?.date;
-  if (date === undefined) throw unreadable(text, 'a date');
+  if (date === undefined) throw unreadable(text, 'a date, such as 2027-03-02');
   return date;
 }
 
 /** The time in a text, as HH:MM. */
 export function timeIn(text: string, locale: Locale): string {
   const minutes = wallTime(text, locale)?.minutes;
-  if (minutes === undefined) throw unreadable(text, 'a time');
+  if (minutes === undefined) throw unreadable(text, 'a time, such as 14:30');
   return new Date(minutes * 60_000).toISOString().slice(11, 16);
 }
 
 function moneyInWords(text: string, { args, keywords, language, currency: ofSlot }: FilterCall): string {
   const [, before, sign, after, figure = ''] = /^([-−]?)([$£€]?) ?([-−]?)(.*)$/.exec(text.trim()) ?? [];
   const size = parseAmount(figure);
-  if (size === undefined) throw unreadable(text, 'an amount of money');
+  if (size === undefined) throw unreadable(text, 'an amount of money, such as 12.50');
   const written = sign === '£' ? 'GBP' : sign === '€' ? 'EUR' : sign ? 'USD' : undefined;
   const currency = String(args[0] ?? keywords.currency ?? written ?? ofSlot ?? currencyOf(language)).toUpperCase();
   if (!/^[A-Z]{3}$/.test(currency)) throw unreadable(currency, 'a currency code, such as USD');

@@ -118,13 +118,12 @@ function ofNode(node: Node | undefined, known: KnownValues): string[] {
 }
 
 function ofBlock(nodes: Node[] | undefined, known: KnownValues): string[] {
-  return (nodes ?? []).reduce(
-    (starts, node) => {
-      const ends = ofNode(node, known).slice(0, MAX_WORDINGS);
-      return ends.flatMap((end) => starts.map((start) => start + end)).slice(0, MAX_WORDINGS);
-    },
-    [''],
-  );
+  let starts = [''];
+  for (const node of nodes ?? []) {
+    const ends = ofNode(node, known).slice(0, MAX_WORDINGS);
+    starts = ends.flatMap((end) => starts.map((start) => start + end)).slice(0, MAX_WORDINGS);
+  }
+  return starts;
 }
 
 /** Each way that a template can come out, with `UNKNOWN` where a call fills in a value. */

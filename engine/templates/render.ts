@@ -1,11 +1,8 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
-import type { Json, JsonObject } from '../json.js';
-import { canonicalJson, mapStrings } from '../json.js';
+import { canonicalJson, type Json, type JsonObject, mapStrings } from '../json.js';
 import type { Expression, Template, ValueTemplates } from '../plan/plan.js';
-import type { FilterCall } from './filters.js';
-import { FILTERS, FILTERS_OF_TEXT, percentFormat, printPlain, TEXT_METHODS } from './filters.js';
-import type { Node } from './syntax.js';
-import { filterName, isNode, parseExpression, parseTemplate, pathOf, TemplateError } from './syntax.js';
+import { FILTERS, FILTERS_OF_TEXT, type FilterCall, percentFormat, printPlain, TEXT_METHODS } from './filters.js';
+import { filterName, isNode, type Node, parseExpression, parseTemplate, pathOf, TemplateError } from './syntax.js';
 
 /** Only the names that a template uses are read, so a costly one can be a getter. */
 export type Scope = Readonly<Record<string, unknown>>;
@@ -100,7 +97,8 @@ class BoundedInterpreter extends Base {
   }
 
   override evaluate(node: Node | undefined, variables: Variables): Value {
-    if (++this.steps > MAX_STEPS) throw new TemplateError(`it takes more than ${MAX_STEPS} steps`);
+    if (++this.steps > MAX_STEPS)
+      throw new TemplateError(`it takes more than ${MAX_STEPS} steps; do that work in a tool`);
     const result = (node && this.intercept(node, variables)) ?? super.evaluate(node, variables);
     const built = node?.type !== 'Identifier' && node?.type !== 'MemberExpression';
     const { value } = result;

@@ -17,7 +17,7 @@ import {
 import { DEFAULT_THRESHOLDS, isItem, knowsWord, type Menu, rankByExamples, stemLine, termsIn } from './menu.js';
 
 /** One choice if `sure`. Otherwise those to ask about, or none. */
-export interface Pick {
+export interface Match {
   choices: Choice[];
   sure: boolean;
   why: Why;
@@ -47,20 +47,20 @@ const FILLER_ACCEPT = 0.5;
 
 const distinct = (choices: Choice[]): Choice[] => [...new Set(choices)];
 
-function picked(rung: string, scored: { choice: Choice; score: number }[], count: number, sure: boolean): Pick {
+function picked(rung: string, scored: { choice: Choice; score: number }[], count: number, sure: boolean): Match {
   const best = scored.slice(0, MAX_CANDIDATES);
   const scores = best.map(({ choice, score }) => ({ name: choice.name, score: Math.round(score * 1000) / 1000 }));
   const choices = best.slice(0, count).map(({ choice }) => choice);
   return { choices, sure: sure && count === 1, why: { rung, scores } };
 }
 
-function among(rung: string, choices: Choice[], sure: boolean, score = 1): Pick {
+function among(rung: string, choices: Choice[], sure: boolean, score = 1): Match {
   const scored = distinct(choices).map((choice) => ({ choice, score }));
   return picked(rung, scored, scored.length, sure);
 }
 
 /** The whole utterance, manners aside, is a name, an alias or an example. */
-export function pickExact(terms: Term[], menu: Menu): Pick | undefined {
+export function pickExact(terms: Term[], menu: Menu): Match | undefined {
   const bare = terms.filter(({ word }) => !menu.language.common.courtesies.has(word));
   const exact = menu.exact.get(stemLine(terms)) ?? menu.exact.get(stemLine(bare));
   if (!exact) return undefined;
@@ -124,7 +124,7 @@ const straysIn = (terms: Term[], explained: Span[]): Term[] =>
 /** "Re schedule" is one word that the recogniser cut in two, and so does not say "schedule". */
 const joins = ({ score, from, to }: Near, part: Span): boolean => score === 1 && from < part.from && to >= part.to;
 
-function byPhrase(wanted: Wanted, rules: PickRules, similar: Pick): Pick | undefined {
+function byPhrase(wanted: Wanted, rules: PickRules, similar: Match): Match | undefined {
   const { terms } = wanted;
   const { menu } = rules;
   const mentions = requestsAmong(wanted, rules);
@@ -170,7 +170,7 @@ function byPhrase(wanted: Wanted, rules: PickRules, similar: Pick): Pick | undef
 }
 
 /** "The heater one": every telling word said is part of a choice's name. */
-function byDescription(terms: Term[], menu: Menu, refused: Choice[]): Pick | undefined {
+function byDescription(terms: Term[], menu: Menu, refused: Choice[]): Match | undefined {
   const telling = straysIn(terms, []).filter(({ word }) => !menu.language.menus.pronouns.has(word));
   const hits = new Map<Choice, number>();
   for (const { stem } of telling)
@@ -192,7 +192,7 @@ function byDescription(terms: Term[], menu: Menu, refused: Choice[]): Pick | und
   return choice && sure ? { ...pick, mention: { ...span, choice, by: 'phrase' } } : pick;
 }
 
-function bySound(terms: Term[], menu: Menu, refused: Choice[]): Pick | undefined {
+function bySound(terms: Term[], menu: Menu, refused: Choice[]): Match | undefined {
   if (straysIn(terms, []).length > MAX_SOUNDED_WORDS) return undefined;
   const all = findNearPhrases(terms, menu);
   const near = all.filter(
@@ -219,7 +219,7 @@ function leadsWith(terms: Term[], rival: Choice, winner: Choice, { examples, lan
   return first !== undefined && !has(winner)(first);
 }
 
-function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Thresholds | undefined): Pick {
+function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Thresholds | undefined): Match {
   const ranked = rankByExamples(menu.examples, terms).filter(({ choice }) => !refused.includes(choice));
   const { accept, confirm } = { ...DEFAULT_THRESHOLDS, ...thresholds };
   const top = ranked[0]?.score ?? 0;
@@ -238,7 +238,7 @@ function byExamples(terms: Term[], menu: Menu, refused: Choice[], thresholds: Th
 }
 
 /** "I need an appointment" is "make an appointment" in other words of asking, however many options have appointments. */
-function byRewording(terms: Term[], { choices }: Pick, menu: Menu): Pick | undefined {
+function byRewording(terms: Term[], { choices }: Match, menu: Menu): Match | undefined {
   const { isRequesting, isPlain } = menu.language.menus;
   const core = (some: Term[]) => some.flatMap((term) => (isPlain(term) ? [] : `${term.article} ${term.stem}`)).join();
   const said = core(terms);
@@ -248,7 +248,7 @@ function byRewording(terms: Term[], { choices }: Pick, menu: Menu): Pick | undef
 }
 
 /** A sure pick from any rung beats a doubtful one from the rung above it. */
-function climb(wanted: Wanted, rules: PickRules): Pick {
+function bestMatch(wanted: Wanted, rules: PickRules): Match {
   const { terms, refused } = wanted;
   const { menu } = rules;
   const ranked = byExamples(terms, menu, refused, rules.thresholds);
@@ -263,11 +263,11 @@ function climb(wanted: Wanted, rules: PickRules): Pick {
 }
 
 /** What one request comes to: a choice that is only spoken of is asked about. */
-function pickOne(all: Term[], rules: PickRules): Pick {
+function pickOne(all: Term[], rules: PickRules): Match {
   const { menu } = rules;
   const wanted = wantedIn(all, rules);
   const { terms, refused } = wanted;
-  const pick = climb(wanted, rules);
+  const pick = bestMatch(wanted, rules);
   const [choice] = pick.choices;
   if (choice) {
     const naming = namingOf(terms, choice, pick.mention, rules);
@@ -296,7 +296,7 @@ export function sidesOf(terms: Term[], { language }: Menu): Term[][] {
 }
 
 /** The rungs below the exact phrase. */
-export function pickLoosely(terms: Term[], rules: PickRules): Pick {
+export function pickLoosely(terms: Term[], rules: PickRules): Match {
   const pick = pickOne(terms, rules);
   // An example is matched by all of a sentence's words, so the stronger of two requests would hide the other.
   const byExample = pick.choices.length === 1 && pick.choices.some(({ examples }) => examples.length > 0);

@@ -1,12 +1,10 @@
 import type { FormSlot, Meaning, SlotQuestion } from '../call/listening.js';
-import type { Json } from '../json.js';
-import { canonicalJson, mapStrings } from '../json.js';
+import { canonicalJson, type Json, mapStrings } from '../json.js';
 import { languageOf } from '../languages/understanding.js';
 import type { SlotType } from '../plan/plan.js';
 import { localTime } from '../time/local-time.js';
 import { addressOf } from '../values/address.js';
-import type { SlotExpectation } from './entry.js';
-import { readEntry } from './entry.js';
+import { readEntry, type SlotExpectation } from './entry.js';
 import {
   asWritten,
   isWord,
@@ -19,8 +17,7 @@ import {
   spokenLine,
   without,
 } from './language/words.js';
-import type { Said } from './said.js';
-import { isSpokenAt, isStopWord, type Listening, saidFrom, saidOf, wordsOf } from './said.js';
+import { isSpokenAt, isStopWord, type Listening, type Said, saidFrom, saidOf, wordsOf } from './said.js';
 import { clockTime, DAY_MINUTES, dayOf, isoDate, twoDigits, weekdayInWeek } from './slots/calendar.js';
 import { characterRuns, isDictated, isVague, textOf } from './slots/characters.js';
 import { respelled, withDomain } from './slots/email.js';

@@ -1,12 +1,10 @@
 import type { Ahead, Expectation, Meaning } from '../call/listening.js';
-import type { Json } from '../json.js';
-import { canonicalJson } from '../json.js';
+import { canonicalJson, type Json } from '../json.js';
 import { languageOf } from '../languages/understanding.js';
 import { withKeys } from '../plan/enum-keys.js';
 import type { SlotType } from '../plan/plan.js';
 import { isWord, matchesOf, overlap, quote, spokenLine } from './language/words.js';
-import type { Said } from './said.js';
-import { type Listening, saidOf } from './said.js';
+import { type Listening, type Said, saidOf } from './said.js';
 import { takesKeys } from './slots/address.js';
 import { characterRuns, isDictated, isVague, textOf } from './slots/characters.js';
 import { readSlots } from './slots/read-slot.js';

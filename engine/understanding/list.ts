@@ -1,11 +1,8 @@
 import type { Choice, Meaning, Target } from '../call/listening.js';
 import type { Language } from '../languages/understanding.js';
-import type { Limit, Wish } from './language/findings.js';
-import { type Bound, isTime, sinceMonday } from './language/findings.js';
-import type { Menu } from './menu.js';
-import { isItem, isListed } from './menu.js';
-import type { Said } from './said.js';
-import { saidOf } from './said.js';
+import { type Bound, isTime, type Limit, sinceMonday, type TimeRequest } from './language/findings.js';
+import { isItem, isListed, type Menu } from './menu.js';
+import { type Said, saidOf } from './said.js';
 import { DAY_MINUTES, DAY_MS } from './slots/calendar.js';
 
 /** When an item of a list is, as far as is known. */
@@ -116,12 +113,9 @@ function momentOf({ aliases: [label = ''], date }: Choice, language: Language, t
     ...nearest.sort((a, b) => Math.abs(a - today.getTime()) - Math.abs(b - today.getTime())),
     ...(relative && relative.within[0] === relative.within[1] ? [today.getTime() + relative.within[0] * DAY_MS] : []),
   ].map((ms) => new Date(ms));
-  const day = days.find(
-    (one) =>
-      !Number.isNaN(one.getTime()) &&
-      (weekday ?? one.getUTCDay()) === one.getUTCDay() &&
-      (written?.day ?? one.getUTCDate()) === one.getUTCDate(),
-  );
+  // An invalid date agrees with nothing, since NaN is not equal to itself.
+  const agrees = (said: number | undefined, own: number) => (said ?? own) === own;
+  const day = days.find((one) => agrees(weekday, one.getUTCDay()) && agrees(written?.day, one.getUTCDate()));
   if (!day) {
     const offset =
       weekday === undefined ? undefined : earliest + ((weekday - ((today.getUTCDay() + earliest) % 7) + 14) % 7);
@@ -148,7 +142,7 @@ const minutesOf = ({ moment }: Entry): number => moment.times[0] ?? 0;
 const instantOf = (entry: Entry): number => (entry.moment.offset ?? 0) * DAY_MINUTES + minutesOf(entry);
 
 /** The entries beyond those just offered. */
-function shifted(entries: Entry[], offered: Entry[], { shift, ofDay }: Wish): Entry[] {
+function shifted(entries: Entry[], offered: Entry[], { shift, ofDay }: TimeRequest): Entry[] {
   const sign = shift === 'later' ? 1 : -1;
   const measure = (entry: Entry) => sign * (ofDay ? minutesOf(entry) : instantOf(entry));
   const known = entries.filter((entry) => offered.includes(entry));
@@ -157,7 +151,7 @@ function shifted(entries: Entry[], offered: Entry[], { shift, ofDay }: Wish): En
 }
 
 /** Whether an entry is on a day that was asked for, and just misses the time: 10:30 for "Thursday at ten". */
-function isNear(entry: Entry, { wanted }: Wish, fitOfGroup: (group: Limit[], entry: Entry) => Fit): boolean {
+function isNear(entry: Entry, { wanted }: TimeRequest, fitOfGroup: (group: Limit[], entry: Entry) => Fit): boolean {
   const near = (time: number) => Math.abs(time - minutesOf(entry)) <= NEAR_MINUTES;
   const isClose = (limit: Limit) => limit.of === 'time' && !limit.bound && limit.times.some(near);
   return wanted.some((group) => {
@@ -174,9 +168,9 @@ export function narrow(said: Said, menu: Menu, among: string[], today: Date): Na
   if (!menu.choices.some(isItem)) return undefined;
   const { language } = said;
 
-  const wish = language.when.read(said, today.getUTCDay());
-  const limits = [...wish.wanted, ...wish.refused].flat();
-  const entries = limits.length > 0 || wish.shift || wish.end ? entriesOf(menu, today) : [];
+  const request = language.when.read(said, today.getUTCDay());
+  const limits = [...request.wanted, ...request.refused].flat();
+  const entries = limits.length > 0 || request.shift || request.end ? entriesOf(menu, today) : [];
   const moments = entries.map(({ moment }) => moment);
   const fitOfGroup = (group: Limit[], { moment }: Entry): Fit => {
     const each = group.map((limit) => fits(limit, moment, moments, today.getUTCDay()));
@@ -187,35 +181,35 @@ export function narrow(said: Said, menu: Menu, among: string[], today: Date): Na
   if (entries.length === 0 || (limits.length > 0 && !limits.some(tells))) return undefined;
 
   // Other words may be part of a label: "Wednesday with Doctor Patel".
-  const holders = wish.rest.map((word) => menu.byStem.get(language.menus.stem(word)) ?? []);
+  const holders = request.rest.map((word) => menu.byStem.get(language.menus.stem(word)) ?? []);
   const labelled = holders.filter((choices) => choices.some(isItem));
   const meets = (entry: Entry) =>
-    (wish.wanted.length === 0 || wish.wanted.some((group) => fitOfGroup(group, entry) !== 'no')) &&
-    !wish.refused.some((group) => fitOfGroup(group, entry) === 'yes');
+    (request.wanted.length === 0 || request.wanted.some((group) => fitOfGroup(group, entry) !== 'no')) &&
+    !request.refused.some((group) => fitOfGroup(group, entry) === 'yes');
   const timely = entries.filter(meets);
   const described = timely.filter(({ choice }) => labelled.every((choices) => choices.includes(choice)));
   const met = described.length > 0 ? described : timely;
   const current = entries.filter(({ choice }) => among.includes(choice.name));
   const offered = current.length === 1 ? current : entries.filter(({ choice }) => choice.position !== undefined);
   const inPlay = current.length > 1 ? met.filter((entry) => current.includes(entry)) : [];
-  let found = wish.shift ? shifted(met, offered, wish) : inPlay.length > 0 ? inPlay : met;
-  if (wish.end) {
-    const instant = (wish.end === 'first' ? Math.min : Math.max)(...found.map(instantOf));
+  let found = request.shift ? shifted(met, offered, request) : inPlay.length > 0 ? inPlay : met;
+  if (request.end) {
+    const instant = (request.end === 'first' ? Math.min : Math.max)(...found.map(instantOf));
     found = found.filter((entry) => instantOf(entry) === instant);
   }
 
   const why = { rung: 'when' };
-  const bare = limits.length > 0 && limits.every((limit) => limit.bare) && !wish.shift;
+  const bare = limits.length > 0 && limits.every((limit) => limit.bare) && !request.shift;
   const [only, second] = found;
   const targetOf = ({ choice }: Entry): Target => ({ kind: 'option', name: choice.name });
   const offer = (some: Entry[]): Meaning => ({ kind: 'unsure', candidates: some.map(targetOf), why });
   if (!only) {
     const near =
-      wish.shift || wish.refused.length > 0 ? [] : entries.filter((entry) => isNear(entry, wish, fitOfGroup));
-    const nothing: Meaning = { kind: 'clarify', reply: language.when.nothing(wish), why };
+      request.shift || request.refused.length > 0 ? [] : entries.filter((entry) => isNear(entry, request, fitOfGroup));
+    const nothing: Meaning = { kind: 'clarify', reply: language.when.nothing(request), why };
     return { meaning: near.length > 0 ? offer(near) : nothing, bare };
   }
-  const [group = [], otherGroup] = wish.wanted;
+  const [group = [], otherGroup] = request.wanted;
   const firstOffered = entries.findIndex(({ choice }) => choice.position !== undefined);
   // Nobody is booked into a time that they have neither heard nor said.
   const passed = among.length === 0 && entries.indexOf(only) < firstOffered;
@@ -223,10 +217,10 @@ export function narrow(said: Said, menu: Menu, among: string[], today: Date): Na
   const spelled =
     (only.moment.times.length === 0 || group.some(({ of }) => of === 'time')) &&
     (new Set(moments.map(({ offset }) => offset)).size === 1 || group.some((limit) => !isTime(limit)));
-  const chooses = !otherGroup && !wish.browses && !wish.shift && (group.length > 0 || wish.end !== undefined);
+  const chooses = !otherGroup && !request.browses && !request.shift && (group.length > 0 || request.end !== undefined);
   const explained = described.length > 0 && labelled.length === holders.length;
   const exact = group.every(({ bound, rough }) => !bound && !rough) && fitOfGroup(group, only) === 'yes';
-  const allowed = wish.refused.every((refused) => fitOfGroup(refused, only) === 'no');
+  const allowed = request.refused.every((refused) => fitOfGroup(refused, only) === 'no');
   const sure = !second && chooses && explained && exact && allowed && (heard || spelled);
   return { meaning: sure ? { kind: 'option', name: only.choice.name, why } : offer(found), bare };
 }

@@ -1,11 +1,8 @@
 import type { Choice } from '../call/listening.js';
 import type { Doubt, Naming, Term } from './language/findings.js';
-import type { Sound } from './language/sound-alike.js';
-import { ALIKE, likeness, soundOf } from './language/sound-alike.js';
-import type { Span } from './language/words.js';
-import { within } from './language/words.js';
-import type { Menu } from './menu.js';
-import { isItem, knowsWord, termsIn } from './menu.js';
+import { ALIKE, likeness, type Sound, soundOf } from './language/sound-alike.js';
+import { type Span, within } from './language/words.js';
+import { isItem, knowsWord, type Menu, termsIn } from './menu.js';
 
 /** A place where an utterance names a choice. */
 export interface Mention extends Span {

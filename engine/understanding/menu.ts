@@ -1,11 +1,9 @@
 import type { Choice } from '../call/listening.js';
 import type { Language } from '../languages/understanding.js';
 import type { Term } from './language/findings.js';
-import type { Sound } from './language/sound-alike.js';
-import { soundOf } from './language/sound-alike.js';
+import { type Sound, soundOf } from './language/sound-alike.js';
 import { isBreak, isWord } from './language/words.js';
-import type { Said } from './said.js';
-import { saidOf } from './said.js';
+import { type Said, saidOf } from './said.js';
 
 export interface Phrase {
   choice: Choice;
@@ -77,7 +75,7 @@ function index(choices: Choice[], language: Language): Menu {
     byStem: new Map(),
     wordings: new Map(),
   };
-  const lessons = choices.map((choice) => {
+  const choiceTerms = choices.map((choice) => {
     const read = (texts: string[]) => texts.map((text) => termsIn(text, language)).filter((terms) => terms.length > 0);
     const [phrases, examples] = [read(namesOf(choice)), read(choice.examples)];
     menu.wordings.set(choice, [...phrases, ...examples]);
@@ -91,7 +89,7 @@ function index(choices: Choice[], language: Language): Menu {
     }
     return { choice, phrases, examples };
   });
-  return { ...menu, examples: learnExamples(lessons, language) };
+  return { ...menu, examples: learnExamples(choiceTerms, language) };
 }
 
 /** Options with `if` give one state several lists. More than this many are rebuilt as needed. */
@@ -128,7 +126,7 @@ const ANY_NUMBER = '#';
 
 type Vector = Map<string, number>;
 
-type Lesson = { choice: Choice; phrases: Term[][]; examples: Term[][] };
+type ChoiceTerms = { choice: Choice; phrases: Term[][]; examples: Term[][] };
 
 /** Stemmed, rarity-weighted words, compared by cosine. A word that no example has counts against every choice. */
 interface ExampleModel {
@@ -162,8 +160,8 @@ function unit(bag: Vector, scale: (feature: string) => number): Vector {
 const increase = <Key>(sums: Map<Key, number>, key: Key, amount: number) =>
   sums.set(key, (sums.get(key) ?? 0) + amount);
 
-function learnExamples(lessons: Lesson[], language: Language): ExampleModel {
-  const classes = lessons
+function learnExamples(choiceTerms: ChoiceTerms[], language: Language): ExampleModel {
+  const classes = choiceTerms
     .filter(({ examples }) => examples.length > 0)
     .map(({ choice, phrases, examples }) => {
       const bags = [...phrases, ...examples].map((terms) => bagOf(terms, language));
@@ -177,7 +175,9 @@ function learnExamples(lessons: Lesson[], language: Language): ExampleModel {
     increase(squares, feature, share ** 2);
   }
   const rarity = new Map([...sums].map(([feature, sum]) => [feature, Math.sqrt(squares.get(feature) ?? 0) / sum]));
-  const taught = new Set(lessons.filter(({ examples }) => examples.length >= LEAST_TAUGHT).map(({ choice }) => choice));
+  const taught = new Set(
+    choiceTerms.filter(({ examples }) => examples.length >= LEAST_TAUGHT).map(({ choice }) => choice),
+  );
   const model: ExampleModel = { language, centroids: new Map(), examples: new Map(), rarity, taught };
 
   let id = 0;

@@ -4,20 +4,15 @@ import { languageOf } from '../languages/understanding.js';
 import { maskText } from '../sealed.js';
 import { localTime } from '../time/local-time.js';
 import { inWords } from '../wording/sentences.js';
-import { readAnswer } from './answer.js';
-import type { Pick } from './choose.js';
-import { pickExact, pickLoosely, sidesOf } from './choose.js';
-import type { SlotExpectation } from './entry.js';
-import { asItStands, continueEntry, readEntry } from './entry.js';
+import { type Match, pickExact, pickLoosely, sidesOf } from './choose.js';
+import { asItStands, continueEntry, readEntry, type SlotExpectation } from './entry.js';
 import type { Term } from './language/findings.js';
 import { isWord, search } from './language/words.js';
 import { narrow } from './list.js';
 import { findMentions, findNearPhrases, isBackground } from './mentions.js';
-import type { Menu } from './menu.js';
-import { isListed, menuOf, termsIn, termsOf } from './menu.js';
-import type { Said } from './said.js';
-import { type Listening, saidOf, wordsOf } from './said.js';
-import { statesNeed } from './slots/answers.js';
+import { isListed, type Menu, menuOf, termsIn, termsOf } from './menu.js';
+import { type Listening, type Said, saidOf, wordsOf } from './said.js';
+import { readAnswer, statesNeed } from './slots/answers.js';
 import { doubtOpposite } from './urgent.js';
 
 interface Hearing {
@@ -29,7 +24,7 @@ interface Hearing {
 
 const CHECK_IN: Meaning = { kind: 'check_in', why: { rung: 'check_in' } };
 
-function meaningOf(kind: Target['kind'], { choices, sure, why }: Pick, { language }: Menu): Meaning {
+function meaningOf(kind: Target['kind'], { choices, sure, why }: Match, { language }: Menu): Meaning {
   const [first] = choices;
   if (!first)
     return why.rung === 'refused' ? { kind: 'clarify', reply: language.menus.refused, why } : { kind: 'no_match', why };
@@ -237,12 +232,9 @@ function readSlot(hearing: Hearing, expect: SlotExpectation): Meaning {
   const afresh = read(said.text);
   const interrupt = looseInterrupt(hearing, false);
   // Nearly any words pass for a name or the start of an address, so there an interrupt in a sentence comes first.
-  const loose =
-    shape.type === 'name'
-      ? interrupt.why.rung === 'phrase' &&
-        terms.length > 2 &&
-        !search(said.words, name.naming).some(({ groups }) => groups.certain)
-      : afresh?.kind !== 'values' || afresh.why.rung === 'unexplained';
+  const isNamed = () => search(said.words, name.naming).some(({ groups }) => groups.certain);
+  const doubtful = afresh?.kind !== 'values' || afresh.why.rung === 'unexplained';
+  const loose = shape.type === 'name' ? interrupt.why.rung === 'phrase' && terms.length > 2 && !isNamed() : doubtful;
   if (interrupt.kind === 'interrupt' && loose) return interrupt;
   return (entry ? continueEntry(listen, expect, said, afresh) : afresh) ?? interrupt;
 }

@@ -1,7 +1,6 @@
 import type { Expectation, Heard, Listen, Meaning, Understand, Utterance } from '../call/listening.js';
 import { canonicalJson } from '../json.js';
-import type { Language } from '../languages/understanding.js';
-import { languageOf } from '../languages/understanding.js';
+import { type Language, languageOf } from '../languages/understanding.js';
 import { CERTAIN_CONFIDENCE, LEAST_CONFIDENCE, SURE_CONFIDENCE } from './confidence.js';
 import { readAmendment, readChanges, withPartner } from './corrections.js';
 import { keepEntry, keepingReadBack, readAhead, readKey, readPause } from './entry.js';
@@ -121,7 +120,7 @@ function understandSpeech(listen: Listening, utterance: Utterance): Meaning {
 }
 
 /** An utterance in the light of the value in hand: one that is half entered, or one that is being read back. */
-function understandInTurn(listen: Listening, utterance: Utterance): Meaning {
+function understandInContext(listen: Listening, utterance: Utterance): Meaning {
   const { expect } = listen;
   const meaning = understandSpeech(listen, utterance);
   if (expect.kind === 'slot')
@@ -138,7 +137,7 @@ function understandInTurn(listen: Listening, utterance: Utterance): Meaning {
 function understandInput(listen: Listening, heard: Heard): Meaning {
   if (heard.kind === 'key') return understandKey(listen, heard.key);
   if (heard.kind === 'speech' && heard.ahead) return readAhead(listen, heard.text, heard.ahead) ?? noMatch('none');
-  if (heard.kind === 'speech') return hearUrgent(listen, heard) ?? understandInTurn(listen, heard);
+  if (heard.kind === 'speech') return hearUrgent(listen, heard) ?? understandInContext(listen, heard);
   const { expect } = listen;
   return (expect.kind === 'slot' ? readPause(listen, expect) : undefined) ?? noMatch('pause');
 }

@@ -6,18 +6,6 @@ import { saidOf } from './said.js';
 
 type Interrupt = Listen['interrupts'][number];
 
-interface Phrase {
-  stems: string[];
-  /** It holds its own negation, so another one nearby does not deny it. */
-  negative: boolean;
-  /** A negative phrase's stems without the negation. */
-  opposite: string[];
-  /** It is the interrupt's name, which the author did not choose as a warning sign. */
-  isName: boolean;
-  /** Its words tell something even when others stand between them. */
-  telling: boolean;
-}
-
 /** Words that may be passed over between two words of a phrase. */
 const MAX_GAP = 5;
 /** A denial is this close to what it denies. */
@@ -31,7 +19,9 @@ function wordsIn(text: string, language: Language): string[] {
 const isCeasing = (words: string[], at: number, { urgent }: Language): boolean =>
   urgent.ceasing.has(words[at] ?? '') && urgent.negators.has(words[at + 1] ?? '');
 
-function phraseOf(text: string, isName: boolean, language: Language): Phrase {
+type Phrase = ReturnType<typeof phraseOf>;
+
+function phraseOf(text: string, isName: boolean, language: Language) {
   const { opening, between, negators } = language.urgent;
   const all = wordsIn(text, language).filter((word, at, words) => isWord(word) && !isCeasing(words, at, language));
   const start = all.findIndex((word) => !opening.has(word) && !between.has(word));
@@ -41,9 +31,13 @@ function phraseOf(text: string, isName: boolean, language: Language): Phrase {
   const negative = words.some((word) => negators.has(word));
   return {
     stems: words.map(language.menus.stem),
+    /** It holds its own negation, so another one nearby does not deny it. */
     negative,
+    /** A negative phrase's stems without the negation. */
     opposite: negative ? words.filter((word) => !negators.has(word)).map(language.menus.stem) : [],
+    /** It is the interrupt's name, which the author did not choose as a warning sign. */
     isName,
+    /** Its words tell something even when others stand between them. */
     telling: core.length > 1,
   };
 }

@@ -89,11 +89,8 @@ export function vocabulary(listen: Listen): Vocabulary {
     label,
     phrases: phrases.filter((phrase) => !taken.has(phrase) && taken.add(phrase)),
   }));
-  const urgent: Listen = {
-    ...listen,
-    expect: { kind: 'nothing' },
-    interrupts: listen.interrupts.filter((one) => one.urgent),
-  };
+  const onlyUrgent = listen.interrupts.filter((one) => one.urgent);
+  const urgent: Listen = { ...listen, expect: { kind: 'nothing' }, interrupts: onlyUrgent };
   const spoken = distinct.filter(({ phrases }) => phrases.length > 0);
   return { entries: spoken, open, ...(urgent.interrupts.length > 0 && { urgent }) };
 }

@@ -26,36 +26,25 @@ export const splitSentences = (text: string, language = DEFAULT_TAG): string[] =
   splitAtStops(speakingOf(language).amountsIn(text), language);
 
 /** One thing that `step` asked to be said, in a language's words. */
-export function inWords(
-  speakable: Speakable,
-  language: string,
-  { fixed, filled }: BuiltInWords = speakingOf(language),
-): string {
+export function inWords(speakable: Speakable, language: string, builtIns?: BuiltInWords): string {
   const speak = (spoken: SpokenValue | undefined) =>
     spoken ? (spoken.spelled ? speakReadBack : speakValue)(spoken.shape, spoken.value, language) : '';
   if ('text' in speakable) {
-    const { text, values } = speakable;
-    return values
-      ? text
-          .split(VALUE_MARK)
-          .map((part, at) => part + speak(values[at]))
-          .join('')
-      : text;
+    const values = [...(speakable.values ?? [])];
+    return speakable.text.replaceAll(VALUE_MARK, () => speak(values.shift()));
   }
-  const { more } = speakingOf(language);
+  const pack = speakingOf(language);
   const { name, label = '', key, value } = speakable;
+  const { fixed, filled } = builtIns ?? pack;
   const isFixed = (one: string): one is FixedName => Object.hasOwn(fixed, one);
-  return isFixed(name)
-    ? fixed[name]
-    : filled[name]({ label: label === MORE_LABEL ? more[0] : label, key, value: speak(value) });
+  if (isFixed(name)) return fixed[name];
+  return filled[name]({ label: label === MORE_LABEL ? pack.more[0] : label, key, value: speak(value) });
 }
 
-/** The clips that say it, each with the id of what it is part of. */
-export const sentencesOf = (
-  speech: Speakable[],
-  language: string,
-  builtIns?: BuiltInWords,
-): (Sentence & { partOf: string })[] =>
+/** `partOf` is the `idOf` what it words. */
+type WordedSentence = Sentence & { partOf: string };
+
+export const sentencesOf = (speech: Speakable[], language: string, builtIns?: BuiltInWords): WordedSentence[] =>
   speech.flatMap((speakable) => {
     const [words, partOf] = [inWords(speakable, language, builtIns), idOf(speakable)];
     if ('file' in speakable && speakable.file !== undefined) return { text: words, file: speakable.file, partOf };
@@ -67,10 +56,10 @@ export const traceOf = (events: StepEvent[], language: string, builtIns?: BuiltI
   events.map((event) => {
     if (event.type !== 'stage_started') return event;
     const { speech, ...stage } = event;
-    const sentences = sentencesOf(speech, language, builtIns);
+    const worded = sentencesOf(speech, language, builtIns);
     return {
       ...stage,
-      sentences: sentences.map(({ text }) => maskText(text)),
-      part_of: sentences.map(({ partOf }) => partOf),
+      sentences: worded.map(({ text }) => maskText(text)),
+      part_of: worded.map(({ partOf }) => partOf),
     };
   });

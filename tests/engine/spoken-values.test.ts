@@ -82,7 +82,7 @@ states:
   });
 
   test('an amount that the Talker streams in pieces is said whole', () => {
-    const stream = new TalkerStream(1, { neverSay: [], timeoutMs: 1000 }, 0);
+    const stream = new TalkerStream(1, { neverSay: [], timeoutMs: 1000 }, 'en-US', 0);
     const said = [...stream.add('Thanks. It is $12', 0), ...stream.add('.5 today.', 0), ...stream.finish(0, true)];
     expect(said).toEqual(['Thanks.', 'It is 12 dollars and 50 cents today.']);
   });

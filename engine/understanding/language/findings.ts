@@ -150,7 +150,7 @@ export type Limit = {
 export const isTime = ({ of }: Limit): boolean => of === 'time' || of === 'part';
 
 /** What an utterance, or an item's label, says about when. */
-export interface Wish {
+export interface TimeRequest {
   /** An item must meet every limit of one group of these, and of no group of `refused`. */
   wanted: Limit[][];
   refused: Limit[][];

@@ -1,12 +1,9 @@
 import { canonicalJson } from '../../json.js';
 import type { SlotType } from '../../plan/plan.js';
 import type { Objection, Rule } from '../language/findings.js';
-import type { Span } from '../language/words.js';
-import { isWord, overlap, quote, within, without } from '../language/words.js';
-import type { Said } from '../said.js';
-import { attempts } from '../said.js';
-import type { Reading } from './reading.js';
-import { spansOf } from './reading.js';
+import { isWord, overlap, quote, type Span, within, without } from '../language/words.js';
+import { attempts, type Said } from '../said.js';
+import { type Reading, spansOf } from './reading.js';
 
 /** `plain`: every word is explained. `unexplained`: some word is not, so the value needs a read-back. */
 export type Account = 'plain' | 'unexplained' | Objection;
@@ -42,17 +39,18 @@ function lineOf(words: string[], { value, rivals = [], others = [] }: Marks): st
 
 const strip = (line: string, { pattern }: Rule): string => line.replace(pattern, '').replace(/ {2,}/g, ' ').trim();
 
-/** The words that no carrier covers. Each rule sees the whole line, so that none can make a phrase for another. */
-function uncarried(line: string, carriers: Rule[]): string[] {
+/** The words that no carrier phrase covers. Each rule sees the whole line, so that none can make a phrase for another. */
+function uncarried(line: string, carrierPhrases: Rule[]): string[] {
   const letters = line.split('');
-  for (const { pattern } of carriers)
+  for (const { pattern } of carrierPhrases)
     for (const { 0: phrase, index } of line.matchAll(pattern)) letters.fill(' ', index, index + phrase.length);
   return letters.join('').split(' ').filter(isWord);
 }
 
 /** Accounts for every word of an answer. */
 function accountFor(said: Said, marks: Marks, { type, topic, echoes }: Asking): Account {
-  const { harmless, objections, invitations, doubts, query, carriers, glue, echoesOf } = said.language.grammar;
+  const { harmless, objections, invitations, doubts, query, carrierPhrases, neutralWords, echoesOf } =
+    said.language.grammar;
   const holds = ({ types, when }: Rule) => (types?.includes(type) ?? true) && (when?.(topic) ?? true);
   const whole = lineOf(said.words, marks);
   const line = harmless.filter(holds).reduce(strip, whole);
@@ -61,8 +59,8 @@ function accountFor(said: Said, marks: Marks, { type, topic, echoes }: Asking): 
   if (objection) return invitations[objection]?.test(topic.join(' ')) ? 'unexplained' : objection;
   if (query.test(whole) || doubts.filter(holds).some(isFound)) return 'unexplained';
   const isEcho = echoesOf(echoes);
-  const explained = (word: string) => word === 'V' || word === 'O' || glue.has(word) || isEcho(word);
-  const plain = line.includes('V') && uncarried(line, carriers.filter(holds)).every(explained);
+  const explained = (word: string) => word === 'V' || word === 'O' || neutralWords.has(word) || isEcho(word);
+  const plain = line.includes('V') && uncarried(line, carrierPhrases.filter(holds)).every(explained);
   return plain ? 'plain' : 'unexplained';
 }
 

@@ -1,8 +1,7 @@
 import { isCode } from '../../values/code.js';
 import type { Country } from '../../values/countries.js';
 import { asWritten, isAttached, isLetter, isNumeral, isWord, quote, type Span, spanOf } from '../language/words.js';
-import type { Said } from '../said.js';
-import { firstSpoken, isSpokenAt, isStopWord, isStopWordAt, wordsOf } from '../said.js';
+import { firstSpoken, isSpokenAt, isStopWord, isStopWordAt, type Said, wordsOf } from '../said.js';
 import { type Characters, characterRuns, isDigits, isVague, textOf } from './characters.js';
 import { fitted } from './code.js';
 import { capitalise } from './name.js';

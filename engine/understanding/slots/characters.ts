@@ -1,8 +1,6 @@
 import type { SlotType } from '../../plan/plan.js';
-import type { Span } from '../language/words.js';
-import { asWritten, isAttached, isLetter, isWord, matchesOf, spanOf, without } from '../language/words.js';
-import type { Said } from '../said.js';
-import { isStopWord, lastAttempts } from '../said.js';
+import { asWritten, isAttached, isLetter, isWord, matchesOf, type Span, spanOf, without } from '../language/words.js';
+import { isStopWord, lastAttempts, type Said } from '../said.js';
 import { lettersAt } from './spelling.js';
 
 /** One or a few dictated characters, and the words that gave them. */
@@ -122,11 +120,11 @@ export function isArticle(said: Said, at: number): boolean {
 
 /** Each stretch of dictated digits, or of digits and letters. Any other word ends one. */
 export function characterRuns(whole: Said, withLetters: boolean): Characters[][] {
-  const { separators, bridges, decoys } = whole.language.dictation.digits;
+  const { separators, bridges, notDictated } = whole.language.dictation.digits;
   // "IM 1234" is not "I'm".
   const inCapitals = ({ from, to }: Span) =>
     /^[A-Z]{2,}$/.test(asWritten(whole, from)) && whole.tokens[from]?.to === whole.tokens[to - 1]?.to;
-  const said = without(whole, ...matchesOf(whole, decoys).filter((span) => !inCapitals(span)));
+  const said = without(whole, ...matchesOf(whole, notDictated).filter((span) => !inCapitals(span)));
   const bridged = matchesOf(said, bridges);
   const read = withLetters ? digitsOrLettersAt : (one: Said, at: number) => repeatAt(one, at) ?? digitsAt(one, at);
   const runs: Characters[][] = [[]];

@@ -1,7 +1,6 @@
 import { type CodeShape, fitsPlace, isCode } from '../../values/code.js';
 import { asWritten, isLetter, spanOf } from '../language/words.js';
-import type { Said } from '../said.js';
-import { firstSpoken, isSpokenAt } from '../said.js';
+import { firstSpoken, isSpokenAt, type Said } from '../said.js';
 import { type Characters, type Dictated, dictated, isArticle, isVague, wordsUsed } from './characters.js';
 import type { Reading, Setting } from './reading.js';
 

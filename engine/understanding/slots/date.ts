@@ -1,3 +1,4 @@
+import type { SlotType } from '../../plan/plan.js';
 import { localTime } from '../../time/local-time.js';
 import type { DateParts } from '../language/date-parts.js';
 import type { Day } from '../language/findings.js';
@@ -18,8 +19,7 @@ import {
   weekdayInWeek,
   weekdayOf,
 } from './calendar.js';
-import type { Reading, Setting } from './reading.js';
-import { meant } from './reading.js';
+import { meant, type Reading, type Setting } from './reading.js';
 
 type Range = 'past' | 'future' | undefined;
 
@@ -218,11 +218,7 @@ function withoutTimes(said: Said, monthFirst: boolean): Said {
 
 const isWhole = (reading?: Reading): boolean => reading !== undefined && 'value' in reading && !reading.unfinished;
 
-export function readDate(
-  heard: Said,
-  setting: Setting,
-  { range }: { type: 'date'; range?: Range },
-): Reading | undefined {
+export function readDate(heard: Said, setting: Setting, { range }: SlotType & { type: 'date' }): Reading | undefined {
   const monthFirst = monthComesFirst(setting.language);
   const said = setting.keyed ? heard : withoutTimes(heard, monthFirst);
   const context = { said, today: dayOf(localTime(setting.now, setting.timezone).date), range, setting };

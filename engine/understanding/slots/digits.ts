@@ -1,9 +1,7 @@
 import { getCountries, parsePhoneNumberFromString, validatePhoneNumberLength } from 'libphonenumber-js';
 import type { SlotType } from '../../plan/plan.js';
-import type { Span } from '../language/words.js';
-import { asWritten, isLetter, quote, spanOf } from '../language/words.js';
-import type { Said } from '../said.js';
-import { isSpokenAt } from '../said.js';
+import { asWritten, isLetter, quote, type Span, spanOf } from '../language/words.js';
+import { isSpokenAt, type Said } from '../said.js';
 import type { Characters, Dictated } from './characters.js';
 import { characterRuns, dictated, isArticle, isDigits, isVague, textOf, wordsUsed } from './characters.js';
 import type { Reading, Setting } from './reading.js';

@@ -1,7 +1,6 @@
 import type { Span } from '../language/words.js';
 import { asWritten, isAttached, isLetter, isWord, matchesOf, spanOf, within, without } from '../language/words.js';
-import type { Said } from '../said.js';
-import { isSpokenAt, isStopWordAt, lastAttempts } from '../said.js';
+import { isSpokenAt, isStopWordAt, lastAttempts, type Said } from '../said.js';
 import { characterRuns, isVague, textOf } from './characters.js';
 import type { Reading, Setting } from './reading.js';
 import { joinSpelling, nearestWord, SPELLS } from './spelling.js';

@@ -10,11 +10,9 @@ import {
   search,
   without,
 } from '../language/words.js';
-import type { Said } from '../said.js';
-import { isSpokenAt, isStopWordAt, lastAttempts } from '../said.js';
+import { isSpokenAt, isStopWordAt, lastAttempts, type Said } from '../said.js';
 import type { Reading, Setting } from './reading.js';
-import type { Piece } from './spelling.js';
-import { decomposed, joinSpelling, nearestWord, SPELLS } from './spelling.js';
+import { decomposed, joinSpelling, nearestWord, type Piece, SPELLS } from './spelling.js';
 
 /** More than this is a sentence, and more than the second is worth a read-back. */
 const MAX_WORDS = 6;
@@ -24,15 +22,7 @@ const MAY_SPELL = 0.3;
 /** More letters than this in one word may be two names with no break between them. */
 const USUAL_LETTERS = 9;
 
-interface NameWords {
-  parts: string[];
-  span: Span;
-  unsure: boolean;
-  /** Every word is an ordinary one, written as such: "very tired". */
-  ordinary: boolean;
-  /** Every word is in the dictionary, and the sentence goes straight on: "mark it down". */
-  runsOn: boolean;
-}
+type NameWords = NonNullable<ReturnType<typeof nameAt>>;
 
 const raise = (word: string): string => word.replace(/(^|['’-])\p{L}/gu, (start) => start.toUpperCase());
 
@@ -110,15 +100,15 @@ function isOrdinary({ words, language }: Said, at: number): boolean {
   return language.dictation.isKnownWord(word) && !language.dictation.name.wordNames.has(word) && !isLetter(word);
 }
 
-/** Adds a word to a name, after `glue` if a hyphen or an apostrophe came first. False if the name has ended. */
-function addWord(said: Said, at: number, name: Gathered, glue: string): boolean {
+/** Adds a word to a name, after `joiner` if a hyphen or an apostrophe came first. False if the name has ended. */
+function addWord(said: Said, at: number, name: Gathered, joiner: string): boolean {
   const { words, tokens, text, language } = said;
   const { spelling, stopWords } = language.dictation;
   const { parts } = name;
   const [word = '', written] = [words[at], asWritten(said, at)];
   const contraction = tokens[at + 1]?.from === tokens[at]?.from;
   if (!/^\p{L}/u.test(word) || contraction) return false;
-  if (glue) parts.push(`${parts.pop()}${glue}${capitalise(written)}`);
+  if (joiner) parts.push(`${parts.pop()}${joiner}${capitalise(written)}`);
   else if (at > 0 && language.dictation.name.particles.has(written) && isWord(words[at + 1] ?? '')) {
     parts.push(text === text.toLowerCase() ? capitalise(written) : written);
     return true;
@@ -154,19 +144,19 @@ function gather(said: Said, from: number): Gathered {
   const pieces = joinSpelling(said, from, spelling.marks);
   const name: Gathered = { parts: [], places: [], to: from, unsure: false };
   const { parts } = name;
-  let [linked, glue] = [false, ''];
+  let [linked, joiner] = [false, ''];
   for (const [index, piece] of pieces.entries()) {
     const { text, from: at, spelled } = piece;
     const mark = text === '-' && isAttached(said, at) ? text : spelling.marks.get(text)?.trim();
     if (!spelled && links.some((link) => at >= link.from && at < link.to)) linked = true;
-    else if (!spelled && mark !== undefined && parts.length > 0) glue = mark;
+    else if (!spelled && mark !== undefined && parts.length > 0) joiner = mark;
     else if (spelled || !(/^[,.:-]$/.test(text) || said.language.common.hesitations.has(text))) {
       if (!spelled) {
-        if (linked || !addWord(said, at, name, glue)) break;
+        if (linked || !addWord(said, at, name, joiner)) break;
       } else if (!linked && areInitials(said, piece, pieces[index + 1])) parts.push(...text.toUpperCase());
-      else if (glue) parts.push(`${parts.pop()}${glue}${raise(text)}`);
+      else if (joiner) parts.push(`${parts.pop()}${joiner}${raise(text)}`);
       else name.unsure = respell(parts, text, linked) || name.unsure;
-      [name.to, linked, glue] = [piece.to, false, ''];
+      [name.to, linked, joiner] = [piece.to, false, ''];
     }
   }
   // "Bond, James Bond" is one name.
@@ -175,7 +165,7 @@ function gather(said: Said, from: number): Gathered {
 }
 
 /** The name that starts at `from`, spelled or not, and how far its words bear it out. */
-export function nameAt(said: Said, from: number): NameWords | undefined {
+export function nameAt(said: Said, from: number) {
   const { words, language } = said;
   const { isKnownWord, isCommonWord } = language.dictation;
   const { parts, places, to, unsure } = gather(said, from);
@@ -197,7 +187,9 @@ export function nameAt(said: Said, from: number): NameWords | undefined {
     parts,
     span: { from, to },
     unsure: unsure || trailing || allOrdinary || onlyInitials || mixed || parts.length > USUAL_WORDS,
+    /** Every word is an ordinary one, written as such: "very tired". */
     ordinary: allOrdinary && doubts.length === places.length,
+    /** Every word is in the dictionary, and the sentence goes straight on: "mark it down". */
     runsOn: trailing && places.every(known),
   };
 }
@@ -320,10 +312,8 @@ export function withHints(said: Said, name: string): string {
       if (dropped) return edit(`(?<=\\S)${letter}`, '');
       if (single) return edit(letter + letter, letter);
       if (double) return lower.includes(letter + letter) ? text : edit(`(?<=\\S)${letter}`, letter + letter);
-      const alike = spelledAlike
-        .get(letter)
-        ?.split(' ')
-        .find((written) => lower.includes(written));
+      const alikes = spelledAlike.get(letter)?.split(' ');
+      const alike = alikes?.find((written) => lower.includes(written));
       if (alike) return lower.includes(letter) ? text : edit(alike, letter);
       // A silent letter goes at the end of the word that the remark follows.
       return lower.endsWith(letter) || (lower.includes(letter) && text.includes(' ')) ? text : text + letter;

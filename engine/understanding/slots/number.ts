@@ -4,8 +4,7 @@ import type { Quantity } from '../language/findings.js';
 import { whole, without } from '../language/words.js';
 import type { Said } from '../said.js';
 import { monthComesFirst } from './calendar.js';
-import type { Reading, Setting } from './reading.js';
-import { meant } from './reading.js';
+import { meant, type Reading, type Setting } from './reading.js';
 
 type Limits = { min?: number; max?: number };
 

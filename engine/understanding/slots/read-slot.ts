@@ -1,9 +1,7 @@
 import type { SlotQuestion } from '../../call/listening.js';
 import type { SlotType } from '../../plan/plan.js';
-import type { Span } from '../language/words.js';
-import { isWord, matchesOf, only, spansIn, spokenLine, whole, without } from '../language/words.js';
-import type { Said } from '../said.js';
-import { wordsOf } from '../said.js';
+import { isWord, matchesOf, only, type Span, spansIn, spokenLine, whole, without } from '../language/words.js';
+import { type Said, wordsOf } from '../said.js';
 import { settle } from './accounting.js';
 import { readAddress } from './address.js';
 import { readEnum, readText, readYesNo } from './answers.js';
@@ -14,8 +12,7 @@ import { readDigits, readPhone, withReplacementApart } from './digits.js';
 import { readEmail } from './email.js';
 import { readName } from './name.js';
 import { readMoney, readNumber } from './number.js';
-import type { Reading, Setting } from './reading.js';
-import { spansOf } from './reading.js';
+import { type Reading, type Setting, spansOf } from './reading.js';
 import { readTime } from './time.js';
 
 const LABELLED: SlotType['type'][] = ['digits', 'code', 'address', 'phone', 'number', 'money', 'name', 'date', 'time'];
@@ -123,10 +120,10 @@ const ORDER = Object.keys(READERS);
 const readSlot: Reader = (said, setting, shape) => (READERS[shape.type] as Reader)(said, setting, shape);
 
 type Readings = Map<SlotQuestion, Reading>;
-type Occasion = Omit<Setting, 'asked' | 'shared'>;
+type SharedSetting = Omit<Setting, 'asked' | 'shared'>;
 
 /** Finds each slot's words. No word serves two slots. */
-function shareOut(heard: Said, asked: SlotQuestion, others: SlotQuestion[], setting: Occasion) {
+function shareOut(heard: Said, asked: SlotQuestion, others: SlotQuestion[], setting: SharedSetting) {
   const questions = asked.shape.type === 'text' ? [asked] : [asked, ...others];
   const readings = new Map<SlotQuestion, Reading>();
   let said = heard;
@@ -179,7 +176,7 @@ function shareOut(heard: Said, asked: SlotQuestion, others: SlotQuestion[], sett
 const SELF_ACCOUNTED: SlotType['type'][] = ['text', 'enum', 'yes_no'];
 
 /** Reads the asked slot, and any others that came in the same breath, and accounts for the words around each. */
-export function readSlots(heard: Said, asked: SlotQuestion, others: SlotQuestion[], setting: Occasion): Readings {
+export function readSlots(heard: Said, asked: SlotQuestion, others: SlotQuestion[], setting: SharedSetting): Readings {
   if (setting.keyed) return shareOut(heard, asked, others, setting);
   const { type } = asked.shape;
   const said = isDictated(type) ? withReplacementApart(heard, type === 'code') : heard;

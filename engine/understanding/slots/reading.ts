@@ -1,8 +1,7 @@
 import type { Mentioned } from '../../call/listening.js';
 import type { Json } from '../../json.js';
 import type { Objection, Reply } from '../language/findings.js';
-import type { Span } from '../language/words.js';
-import { search } from '../language/words.js';
+import { type Span, search } from '../language/words.js';
 import type { Said } from '../said.js';
 
 export interface Setting {

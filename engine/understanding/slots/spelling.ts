@@ -57,7 +57,7 @@ export function lettersAt(said: Said, at: number): Letters | undefined {
   const next = times === undefined && capital === undefined ? undefined : lettersAt(said, at + 1);
   // One letter is doubled at most once, or "double double" would grow without bound.
   if (!next || (times !== undefined && next.letters.length > 1)) return undefined;
-  const letters = capital ? next.letters.toUpperCase() : next.letters.repeat(times ?? 1);
+  const letters = capital === 'capital' ? next.letters.toUpperCase() : next.letters.repeat(times ?? 1);
   return { ...next, letters, explicit: next.explicit || times === undefined };
 }
 
@@ -99,7 +99,7 @@ function spelledAt(said: Said, from: number, marks: ReadonlyMap<string, string>,
 /** Joins each run of spelled letters into one piece. Other words pass through. */
 export function joinSpelling(said: Said, from = 0, marks: ReadonlyMap<string, string> = new Map()): Piece[] {
   const pieces: Piece[] = [];
-  const spellable = without(said, ...matchesOf(said, said.language.dictation.digits.decoys));
+  const spellable = without(said, ...matchesOf(said, said.language.dictation.digits.notDictated));
   // A run that proves to be no spelling is tried again from each of its words.
   const letters = said.words.map((_word, at) => (at < from ? undefined : lettersAt(spellable, at)));
   for (let at = from; at < said.words.length; ) {

@@ -2,6 +2,7 @@ import { grouped, parseAmount } from '../../../values/figures.js';
 
 /** Amounts of money in words, so that captions, traces and every voice agree on what is said. */
 
+type Names = Record<string, string>;
 type Noun = [one: string, many: string];
 interface Currency {
   major: Noun;
@@ -22,16 +23,8 @@ const CURRENCIES = new Map<string, Currency>([
   ['NGN', { major: ['naira', 'naira'], minor: ['kobo', 'kobo'] }],
   ['JPY', { major: ['yen', 'yen'] }],
 ]);
-const SIGNS: Record<string, string> = {
-  $: 'USD',
-  '£': 'GBP',
-  '€': 'EUR',
-  '₹': 'INR',
-  '¥': 'JPY',
-  '₱': 'PHP',
-  '₦': 'NGN',
-};
-const KINDS_OF_DOLLAR: Record<string, string> = {
+const SIGNS: Names = { $: 'USD', '£': 'GBP', '€': 'EUR', '₹': 'INR', '¥': 'JPY', '₱': 'PHP', '₦': 'NGN' };
+const KINDS_OF_DOLLAR: Names = {
   US: 'US',
   C: 'Canadian',
   CA: 'Canadian',
@@ -41,7 +34,7 @@ const KINDS_OF_DOLLAR: Record<string, string> = {
   HK: 'Hong Kong',
   S: 'Singapore',
 };
-const SCALES: Record<string, string> = { k: 'thousand', m: 'million', b: 'billion', bn: 'billion' };
+const SCALES: Names = { k: 'thousand', m: 'million', b: 'billion', bn: 'billion' };
 
 const counted = (count: number, [one, many]: Noun): string => `${grouped(String(count))} ${count === 1 ? one : many}`;
 /** Without the tail that binary fractions leave, which would round 1.005 down. */

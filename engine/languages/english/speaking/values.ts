@@ -4,8 +4,8 @@ import { DAYS, MONTHS, ordinalOf } from '../../../time/written-time.js';
 import type { Address } from '../../../values/address.js';
 import { countryOf, putsMonthFirst, regionOf } from '../../../values/countries.js';
 
-export function speakList(items: string[], joiner = 'and'): string {
-  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${joiner} ${items.at(-1)}`;
+export function speakList(items: string[]): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
 }
 
 /** One character at a time, with a pause at each separator and within long runs. */
@@ -46,11 +46,7 @@ export function speakClock(minutes: number): string {
 }
 
 export function speakAge(ms: number): string {
-  const units = [
-    ['day', 86_400_000],
-    ['hour', 3_600_000],
-    ['minute', 60_000],
-  ] as const;
+  const units = Object.entries({ day: 86_400_000, hour: 3_600_000, minute: 60_000 });
   const [unit, size] = units.find(([, unitMs]) => ms >= unitMs) ?? [];
   if (!size) return 'less than a minute';
   const count = Math.floor(ms / size);
@@ -58,14 +54,7 @@ export function speakAge(ms: number): string {
 }
 
 const MARKS: Record<string, string> = { "'": 'apostrophe', '’': 'apostrophe', '-': 'hyphen' };
-const EMAIL_MARKS: Record<string, string> = {
-  ...MARKS,
-  '@': 'at',
-  '-': 'dash',
-  '.': 'dot',
-  _: 'underscore',
-  '+': 'plus',
-};
+const EMAIL_MARKS: typeof MARKS = { ...MARKS, '@': 'at', '-': 'dash', '.': 'dot', _: 'underscore', '+': 'plus' };
 const ALPHABET =
   'Alpha Bravo Charlie Delta Echo Foxtrot Golf Hotel India Juliet Kilo Lima Mike November Oscar Papa Quebec Romeo Sierra Tango Uniform Victor Whiskey X-ray Yankee Zulu'.split(
     ' ',

@@ -5,9 +5,9 @@ import type { AddressPart } from '../../../values/address.js';
 /** From `Street/st Road/rd`: each full form, under itself and its short forms. */
 const forms = (written: string): Map<string, string> =>
   new Map(
-    [...wordSet(written)]
-      .map((entry) => entry.split('/'))
-      .flatMap((ways) => ways.map((way) => [way.toLowerCase(), ways[0] ?? way])),
+    [...wordSet(written)].flatMap((entry) =>
+      entry.split('/').map((way, _at, [full = way]) => [way.toLowerCase(), full]),
+    ),
   );
 
 const label = (names: string): RegExp =>

@@ -1,6 +1,5 @@
 import type { DateParts } from '../../../understanding/language/date-parts.js';
-import type { Span } from '../../../understanding/language/words.js';
-import { cover, type Groups, search, type Words, within } from '../../../understanding/language/words.js';
+import { cover, type Groups, type Span, search, type Words, within } from '../../../understanding/language/words.js';
 import { mendDate, namedDates, numericDate } from './calendar-dates.js';
 import { CORRECTION } from './objections.js';
 import {

@@ -108,11 +108,8 @@ const spelling = {
   ambiguous: wordSet('a i be see are you why oh aye gee mike victor oscar charlie juliet romeo november'),
   /** At the start of what follows a letter: a link to its example word. The group `loose` may also be a digit. */
   example: /^(?:, )?(?:as in|as and|like in|as for|as|like|(?<loose>for)) (?:the (?:word|name) )?/,
-  /** Words that announce a letter, and whether each makes it a capital. */
-  announcers: new Map([
-    ...['capital', 'uppercase', 'big'].map((word): [string, boolean] => [word, true]),
-    ...['lowercase', 'small', 'little', 'letter'].map((word): [string, boolean] => [word, false]),
-  ]),
+  /** Words that announce a letter, and the case that each gives it. */
+  announcers: wordMap('capital|uppercase|big: capital, lowercase|small|little|letter: small'),
   /** Spoken punctuation of names. */
   marks: new Map(Object.entries({ apostrophe: "'", hyphen: '-', dash: '-', space: ' ' })),
   /** Leads from a word to its spelling. */
@@ -143,7 +140,7 @@ const digits = {
   bridges:
     /\b(?:followed by|(?:the |my )?(?:area|country) code(?: is)?|(?:the )?(?:rest|(?:1th|2th|next|last) (?:part|half|bit))(?: of it)? is|the (?:number|digit|numeral)s?|number|(?:in )?all (?:caps|capitals|upper ?case|lower ?case|1 word)|no (?:spaces|dashes)|let me see|you know|that is (?:it|all)(?= ?[.!]?$))\b/g,
   /** Phrases whose numbers and letters are not dictation: "one moment", "would be". */
-  decoys:
+  notDictated:
     /\b(?:(?:\d+|a) (?:moment|2th(?! (?:street|st|avenue|ave)\b)|second|sec|minute|more|question|thing|people)s?|(?:a )?\d+ (?:- )?(?:digit|character|letter)s?(?! [a-z]\b)|(?:the|that|this|which|have|got|new|old|other|last|no) 1(?! (?:[,-] )?(?:\d|oh?\b|double|triple|[b-hj-z]\b))|(?:would|should|will|must|might|could|may|to) be|(?:thank|can|could|do|did|are|will|would|for) you|(?:me|us|i) see|(?:you|we|they|digits|letters) are|(?:my|the|our)(?: [a-z]+)? [a-z]{2,4}(?= (?:is|number|code)\b)|i (?:am|have|think|believe|guess|mean|meant|said|do|did|would|will|cannot|can|got|need|want|was))\b/g,
   /** Stands ahead of a country's calling code. */
   plus: wordSet('+ plus'),

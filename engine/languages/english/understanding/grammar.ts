@@ -14,12 +14,13 @@ import {
   HESITATIONS,
   PART_OF_DAY,
   PEOPLE,
+  rule,
   SERVICE,
 } from './words.js';
 
-// A word is glue only if no order of glue words can turn a value into something else. "Have", "off", "work" and
+// A word is neutral only if no order of such words can turn a value into something else. "Have", "off", "work" and
 // "change" can ("I have a visit on Friday"), so they count only inside a phrase.
-const GLUE: ReadonlySet<string> = new Set([
+const NEUTRAL_WORDS: ReadonlySet<string> = new Set([
   ...HESITATIONS,
   ...wordSet(`
     a an the my our your i we me us you it its that this here is are am be was were will would can could shall should
@@ -45,111 +46,87 @@ const PHONE = anyOf('(?:phone|cell|mobile|home|telephone|contact|callback)(?: ph
 const COMPANY = anyOf(`${GROUP}(?: size)?(?= (?:of|is|for) )|${PEOPLE}(?<!V ${PEOPLE})|(?<=O )${PEOPLE}`);
 
 /** Phrases that carry a value and leave it as it is. */
-export const CARRIERS: Rule[] = [
+const CARRIER_PHRASES: Rule[] = [
   // Whatever the business: "I need an oil change on Friday", "I'd like to bring the dog in at four".
-  {
-    types: ['date', 'time', 'number', 'name'],
-    pattern: anyOf(
-      `(?:(?:want|need|like|get|book|schedule|reserve|arrange|looking for) an?|(?:book|schedule|reserve) (?:my|our|the))(?: oil change|${THING})(?= (?:(?:on|at|for) (?:the |about |around )?)?[VO])`,
-      `(?:bring|drop|pick|collect|fit|squeeze|pencil|put|book|sign|set)${OWNED}? (?:in|up|off|down|by|over)(?= (?:on|at|for|around|about|the|V|O))`,
-      `(?<=^|(?:to|could|can|will) )(?:see|collect|bring|deliver|send)${OWNED}(?= (?:on|at|V|O))`,
-    ),
-  },
-  {
-    pattern: anyOf(
-      '^(?:(?:um|uh|oh|sorry|well|,) )*(?:no |nope |right |now )+(?:[,.]|(?=(?:i|it|we|then|make|let|that|sorry|the|my|for|just|there) ))',
-      'there(?= (?:is|are|will|would|was|were|should))|(?:hi|hello) there|good (?:morning|afternoon|evening)|(?:thanks|thank you) (?:so|very) much|thanks a lot|many thanks|you know|all right|of course',
-      '(?:i|we) (?:think|guess|believe|suppose|reckon|mean|meant|would rather|was thinking(?: of| about)?|am thinking(?: of| about)?|told you)',
-      'let me (?:get|have|take|do)|let us(?: (?:go (?:with|for)|try(?: for)?|have|aim for|shoot for|plan (?:on|for)))?|(?:go|going|stick) (?:with|for)|go ahead|try(?: for)?',
-      '(?:hoping|looking|trying|calling|planning|going|like|want|need)(?= to )|hoping for|looking (?:for|at)|going to be|should be|(?:has|needs) to be|that makes(?: it)?|make that',
-      `(?<!\\b(?:i|we|to|at|my|from|for) )(?:does )?(?:works?|suits?)(?: out)?(?: ${HAPPY})?|(?:sounds?|seems?|looks?) ${HAPPY}|(?:is|(?:probably )?be) ${HAPPY}|(?:with|by) (?:me|us)`,
-      '(?:happy|good|fine|okay) with|sounds like a plan|is what (?:i|we)|sure thing|ought to|got to be|(?:yeah|yes) no(?= V (?:is|works))',
-      '(?:that is|that will be|that would be) (?:all|it|everything)|here (?:it is|you go|we go)|got it|found it|as i said|like i said|the answer is',
-      `(?<=^|(?:to|will|please|can|could) )(?:have|use|give (?:me|us|you))(?! to)`,
-      `(?<=(?:on|to|for|in|with) (?:my|our|the|this) )${SERVICE}(?! number| code)`,
-    ),
-  },
+  rule(
+    { types: ['date', 'time', 'number', 'name'] },
+    `(?:(?:want|need|like|get|book|schedule|reserve|arrange|looking for) an?|(?:book|schedule|reserve) (?:my|our|the))(?: oil change|${THING})(?= (?:(?:on|at|for) (?:the |about |around )?)?[VO])`,
+    `(?:bring|drop|pick|collect|fit|squeeze|pencil|put|book|sign|set)${OWNED}? (?:in|up|off|down|by|over)(?= (?:on|at|for|around|about|the|V|O))`,
+    `(?<=^|(?:to|could|can|will) )(?:see|collect|bring|deliver|send)${OWNED}(?= (?:on|at|V|O))`,
+  ),
+  rule(
+    {},
+    '^(?:(?:um|uh|oh|sorry|well|,) )*(?:no |nope |right |now )+(?:[,.]|(?=(?:i|it|we|then|make|let|that|sorry|the|my|for|just|there) ))',
+    'there(?= (?:is|are|will|would|was|were|should))|(?:hi|hello) there|good (?:morning|afternoon|evening)|(?:thanks|thank you) (?:so|very) much|thanks a lot|many thanks|you know|all right|of course',
+    '(?:i|we) (?:think|guess|believe|suppose|reckon|mean|meant|would rather|was thinking(?: of| about)?|am thinking(?: of| about)?|told you)',
+    'let me (?:get|have|take|do)|let us(?: (?:go (?:with|for)|try(?: for)?|have|aim for|shoot for|plan (?:on|for)))?|(?:go|going|stick) (?:with|for)|go ahead|try(?: for)?',
+    '(?:hoping|looking|trying|calling|planning|going|like|want|need)(?= to )|hoping for|looking (?:for|at)|going to be|should be|(?:has|needs) to be|that makes(?: it)?|make that',
+    `(?<!\\b(?:i|we|to|at|my|from|for) )(?:does )?(?:works?|suits?)(?: out)?(?: ${HAPPY})?|(?:sounds?|seems?|looks?) ${HAPPY}|(?:is|(?:probably )?be) ${HAPPY}|(?:with|by) (?:me|us)`,
+    '(?:happy|good|fine|okay) with|sounds like a plan|is what (?:i|we)|sure thing|ought to|got to be|(?:yeah|yes) no(?= V (?:is|works))',
+    '(?:that is|that will be|that would be) (?:all|it|everything)|here (?:it is|you go|we go)|got it|found it|as i said|like i said|the answer is',
+    `(?<=^|(?:to|will|please|can|could) )(?:have|use|give (?:me|us|you))(?! to)`,
+    `(?<=(?:on|to|for|in|with) (?:my|our|the|this) )${SERVICE}(?! number| code)`,
+  ),
   // Before digits or an amount, such a noun says what the number is, so there the question must have used it.
-  {
-    types: ['date', 'time', 'number', 'name', 'email', 'address'],
-    pattern: anyOf(`(?<!V )${SERVICE}|(?<=${SERVICE} (?:is |was )?)booked`),
-  },
-  {
-    types: ['date', 'time', 'number', 'name', 'phone'],
-    pattern: anyOf(
-      '(?:come|coming|stop|drop|swing|pop)(?: (?:in|by|over|round|along))|come|coming|be there|get there|arrive|arriving|check in',
-    ),
-  },
+  rule(
+    { types: ['date', 'time', 'number', 'name', 'email', 'address'] },
+    `(?<!V )${SERVICE}|(?<=${SERVICE} (?:is |was )?)booked`,
+  ),
+  rule(
+    { types: ['date', 'time', 'number', 'name', 'phone'] },
+    '(?:come|coming|stop|drop|swing|pop)(?: (?:in|by|over|round|along))|come|coming|be there|get there|arrive|arriving|check in',
+  ),
   { types: ['date', 'time', 'name', 'phone'], pattern: COMPANY },
   { types: ['number'], when: counts('anything', 'everyone', 'role'), pattern: COMPANY },
-  {
-    types: ['number'],
-    when: counts('anything', 'everyone'),
-    pattern: anyOf(`(?<=V )(?:seats?|tickets?|places?|spots?)|${GROUP}|size|seat`),
-  },
-  {
-    types: ['number'],
-    when: counts('anything', 'everyone', 'role'),
-    pattern: anyOf(
-      '(?:attending|eating|dining|going|joining|participating|travell?ing|staying)(?=$| [,.!O]| please| thank)|including (?:me|myself)',
-    ),
-  },
-  { types: ['number'], when: counts('anything', 'thing'), pattern: anyOf('(?<=V )(?:items?|units?|pieces?)') },
-  {
-    types: ['number'],
-    when: counts('time'),
-    pattern: anyOf(`(?:hire|rent|keep|borrow|stay|staying)${OWNED}?(?= (?:for )?(?:just |only )?V)`),
-  },
-  {
-    types: ['date', 'number', 'name'],
-    pattern: anyOf(`(?:in the |at )?${PART_OF_DAY}`),
-  },
-  {
-    types: ['date', 'time'],
-    pattern: anyOf(
-      '(?:i am|we are) (?:free|available)|(?<=V is )(?:free|open)(?= for (?:me|us))|date(?: of birth)?|day|time|(?:birthday|birth ?date)(?= (?:is|would))|d o b|dob|born|happened|started|took place|occurred|delivered|sometime|any ?time',
-      `(?:around|about)(?= O)|(?<=V )(?:${SERVICE}|1)`,
-    ),
-  },
-  {
-    types: ['time'],
-    pattern: anyOf(
-      'around|about|round about|approximately|roughly|ish|high|sharp|on the dot|or so|(?:local|your) time',
-    ),
-  },
-  {
-    types: ['number', 'money'],
-    pattern: anyOf(
-      '(?<=V )of (?:those|these)|(?<=the )(?:full|whole|entire)(?= V| amount)|put (?:me |us )?down',
-      'in all|all in all|flat|and no cents|all together|altogether|all told|(?:in )?total|even|(?:right )?now|so far|number|amount|count|have got|have|has|got',
-    ),
-  },
-  { types: ['date', 'time', 'number'], pattern: anyOf('(?<=V )with(?= O)|(?<=O )with(?= V)') },
-  { types: ['phone'], pattern: anyOf('plus(?= V)') },
-  {
-    types: ['money'],
-    pattern: anyOf(
-      'today|in full|towards? (?:my|our|the) (?:bill|balance|account)|(?:on|off|to) (?:my|our|the) (?:bill|balance|card)|(?:keep|leave) it at|send|transfer|put|comes to|came to|costs?',
-    ),
-  },
-  {
-    types: ['money'],
-    when: doesNotAsk(/\b(?:withdraw|borrow|loan|refund|earn|income|claim)/),
-    pattern: anyOf('pay|paying|payment|give|donate|deposit|charge'),
-  },
-  { types: ['name', 'email'], pattern: anyOf('(?:full |1th |last )?name') },
-  { types: ['email', 'address'], pattern: anyOf('home|address') },
-  { types: ['email'], pattern: anyOf('e - mail|email') },
+  rule(
+    { types: ['number'], when: counts('anything', 'everyone') },
+    `(?<=V )(?:seats?|tickets?|places?|spots?)|${GROUP}|size|seat`,
+  ),
+  rule(
+    { types: ['number'], when: counts('anything', 'everyone', 'role') },
+    '(?:attending|eating|dining|going|joining|participating|travell?ing|staying)(?=$| [,.!O]| please| thank)|including (?:me|myself)',
+  ),
+  rule({ types: ['number'], when: counts('anything', 'thing') }, '(?<=V )(?:items?|units?|pieces?)'),
+  rule(
+    { types: ['number'], when: counts('time') },
+    `(?:hire|rent|keep|borrow|stay|staying)${OWNED}?(?= (?:for )?(?:just |only )?V)`,
+  ),
+  rule({ types: ['date', 'number', 'name'] }, `(?:in the |at )?${PART_OF_DAY}`),
+  rule(
+    { types: ['date', 'time'] },
+    '(?:i am|we are) (?:free|available)|(?<=V is )(?:free|open)(?= for (?:me|us))|date(?: of birth)?|day|time|(?:birthday|birth ?date)(?= (?:is|would))|d o b|dob|born|happened|started|took place|occurred|delivered|sometime|any ?time',
+    `(?:around|about)(?= O)|(?<=V )(?:${SERVICE}|1)`,
+  ),
+  rule(
+    { types: ['time'] },
+    'around|about|round about|approximately|roughly|ish|high|sharp|on the dot|or so|(?:local|your) time',
+  ),
+  rule(
+    { types: ['number', 'money'] },
+    '(?<=V )of (?:those|these)|(?<=the )(?:full|whole|entire)(?= V| amount)|put (?:me |us )?down',
+    'in all|all in all|flat|and no cents|all together|altogether|all told|(?:in )?total|even|(?:right )?now|so far|number|amount|count|have got|have|has|got',
+  ),
+  rule({ types: ['date', 'time', 'number'] }, '(?<=V )with(?= O)|(?<=O )with(?= V)'),
+  rule({ types: ['phone'] }, 'plus(?= V)'),
+  rule(
+    { types: ['money'] },
+    'today|in full|towards? (?:my|our|the) (?:bill|balance|account)|(?:on|off|to) (?:my|our|the) (?:bill|balance|card)|(?:keep|leave) it at|send|transfer|put|comes to|came to|costs?',
+  ),
+  rule(
+    { types: ['money'], when: doesNotAsk(/\b(?:withdraw|borrow|loan|refund|earn|income|claim)/) },
+    'pay|paying|payment|give|donate|deposit|charge',
+  ),
+  rule({ types: ['name', 'email'] }, '(?:full |1th |last )?name'),
+  rule({ types: ['email', 'address'] }, 'home|address'),
+  rule({ types: ['email'] }, 'e - mail|email'),
   { types: ['phone'], pattern: PHONE },
   { types: ['digits'], when: asks(/\b(?:phone|cell|mobile|telephone|reach|call)\b/), pattern: PHONE },
-  { types: ['phone', 'digits', 'code', 'address'], pattern: anyOf('number|code') },
-  {
-    types: ['name', 'phone', 'email', 'digits', 'code', 'address'],
-    pattern: anyOf(
-      'speaking|calling|called|(?:booked )?under',
-      '(?:i|we) (?:have|made|have got|had)|says|reads|(?:reach|contact|text|call|ring) me|(?:people|they|everyone)(?= V)',
-    ),
-  },
+  rule({ types: ['phone', 'digits', 'code', 'address'] }, 'number|code'),
+  rule(
+    { types: ['name', 'phone', 'email', 'digits', 'code', 'address'] },
+    'speaking|calling|called|(?:booked )?under',
+    '(?:i|we) (?:have|made|have got|had)|says|reads|(?:reach|contact|text|call|ring) me|(?:people|they|everyone)(?= V)',
+  ),
 ];
 
 /** Forms that a caller echoes a question with, and that the stemmer keeps apart. */
@@ -185,9 +162,9 @@ export const grammar = {
   doubts: DOUBTS,
   /** A whole answer that is the value, said as a question: "Friday?". */
   query: QUERY,
-  carriers: CARRIERS,
+  carrierPhrases: CARRIER_PHRASES,
   /** Words that may be left over wherever they stand. */
-  glue: GLUE,
+  neutralWords: NEUTRAL_WORDS,
   /** Words that start a value afresh: "no", "sorry", "I mean". */
   correction: new RegExp(String.raw`\b(?:${CORRECTION})\b`, 'g'),
   /** Requests for time: "one second", "let me check". */
@@ -204,7 +181,7 @@ export const grammar = {
     /^[a-z]/.test(word) &&
     !TURNS.has(word) &&
     !FUNCTION_WORDS.has(word) &&
-    (word === 'pick' || !GLUE.has(word)) &&
+    (word === 'pick' || !NEUTRAL_WORDS.has(word)) &&
     !ASKING.has(word),
 
   /** A word of many labels, which names no slot by itself: "number". */

@@ -13,7 +13,7 @@ import { when } from './when.js';
 import { ARTICLES, COURTESIES, expand, FUNCTION_WORDS, HESITATIONS, isFiller, PIECES } from './words.js';
 import { answers } from './yes-no.js';
 
-/** Every word, grammar rule and reply of one language.  The matcher knows none. */
+/** Every word, grammar rule and reply of one language. The matcher knows none. */
 export const english = {
   /** Finds each word, number and mark of a text. */
   pieces: PIECES,
@@ -29,7 +29,7 @@ export const english = {
   },
   isCheckIn,
   dictation,
-  /** The caller declines to give an optional value. Takes the same. */
+  /** The caller declines to give an optional value. Like `isCheckIn`, it takes words with numerals and no marks. */
   isSkip,
   grammar,
   replies,

@@ -1,10 +1,8 @@
 import type { Term } from '../../../understanding/language/findings.js';
-import type { Span } from '../../../understanding/language/words.js';
-import { within, wordSet } from '../../../understanding/language/words.js';
+import { type Span, within, wordSet } from '../../../understanding/language/words.js';
 import { explains, mismatches } from './mismatch.js';
 import { DIGIT_HOMOPHONES, DIGIT_WORDS, ORDINAL_WORDS } from './numbers.js';
-import { ALTERING, TIME_WORDS } from './request-words.js';
-import { doubtsIn, isAsking, isRequesting, isVerbOfAction, stem } from './requests.js';
+import { ALTERING, doubtsIn, isAsking, isRequesting, isVerbOfAction, stem, TIME_WORDS } from './requests.js';
 import { isFiller } from './words.js';
 
 const REFUSERS = wordSet('not never except forget skip besides neither nor enough');
@@ -110,11 +108,7 @@ function isDoubtfulNo(terms: Term[], mention: Span, follows: boolean): boolean {
   return !follows || no.opensClause;
 }
 
-const KEY_NAMES = new Map([
-  ['*', ['star']],
-  ['#', ['pound', 'hash']],
-  ...DIGIT_WORDS.map((word, digit): [string, string[]] => [String(digit), [word]]),
-]);
+const KEY_NAMES: Record<string, string[]> = { '*': ['star'], '#': ['pound', 'hash'] };
 const KEY_WORDS = new Map(Object.entries({ star: '*', asterisk: '*', pound: '#', hash: '#' }));
 const KEY_CUES = wordSet('press pressed option number choice');
 /** After these, "one" is the digit. After other words it is a pronoun: "that one", "the weather one". */
@@ -168,7 +162,7 @@ export const menus = {
   /** Words that count for little in an example, though they are no fillers. */
   weakWords: wordSet('when where who why not much many'),
   /** How callers say a key, and a place in a list. */
-  keyNames: (key: string) => KEY_NAMES.get(key) ?? [],
+  keyNames: (key: string) => KEY_NAMES[key] ?? DIGIT_WORDS.filter((_word, digit) => String(digit) === key),
   placeNames: (place: number) => ORDINAL_WORDS.slice(place - 1, place).map((word) => `the ${word} one`),
   /** The key or place that a word may stand for. The last place is -1. */
   numberAt,

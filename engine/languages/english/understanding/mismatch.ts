@@ -1,21 +1,28 @@
 import type { Naming, Term } from '../../../understanding/language/findings.js';
 import { wordMap, wordSet } from '../../../understanding/language/words.js';
 import {
+  ACTION_STEMS,
   ACTIONS,
   ACTIONS_OR_THINGS,
   ASKING,
   HANDLING,
   HEADS,
+  isAsking,
+  isPast,
+  isRequesting,
   LIGHT,
+  OPENERS,
   PEOPLE,
+  read,
+  stem,
   TAKING,
   THING_KINDS,
   THINGS,
   TIME_WORDS,
   TROUBLE,
   VERB_KINDS,
-} from './request-words.js';
-import { ACTION_STEMS, isAsking, isPast, isRequesting, OPENERS, read, stem, withFocusAsV } from './requests.js';
+  withFocusAsV,
+} from './requests.js';
 import { FUNCTION_WORDS, isFiller } from './words.js';
 
 const OPENS_PHRASE =
@@ -144,7 +151,7 @@ function objectOf(terms: Term[], verb: number): Term[] {
 }
 
 /** What a choice's own phrases say is done, and to what. */
-function lessonOf({ phrases, name }: Naming) {
+function profileOf({ phrases, name }: Naming) {
   const verbs = new Set(phrases.flatMap((terms) => terms.flatMap((_term, at) => senseAt(terms, at) ?? [])));
   const things = new Set(phrases.flat().flatMap((term) => THING_SENSES.get(term.stem) ?? []));
   const first = /^[a-z]+/.exec(name)?.[0] ?? '';
@@ -161,10 +168,10 @@ function lessonOf({ phrases, name }: Naming) {
     takesAny: phrases.flat().some(({ word }) => /^(?:items?|products?)$/.test(word)),
   };
 }
-type Lesson = ReturnType<typeof lessonOf>;
+type Profile = ReturnType<typeof profileOf>;
 
 /** "Start service" is no way to say "stop service", nor "refund my payment" to say "make a payment". */
-function hasOtherVerb({ terms, isKnown, written, kind, focus }: Naming, { verbs, namedForVerb }: Lesson): boolean {
+function hasOtherVerb({ terms, isKnown, written, kind, focus }: Naming, { verbs, namedForVerb }: Profile): boolean {
   // Whatever is to be done about a topic that the caller names, its option is the place for it.
   if (written && !namedForVerb && kind !== 'value') return false;
   return terms.some((term, at) => {
@@ -185,8 +192,8 @@ function hasOtherVerb({ terms, isKnown, written, kind, focus }: Naming, { verbs,
 }
 
 /** "Cancel my payment", where the option's phrases cancel appointments. */
-function hasOtherObject({ terms, isKnown, taught, kind }: Naming, lesson: Lesson): boolean {
-  const { verbs, things, namedForVerb, hasObjects, takesAny } = lesson;
+function hasOtherObject({ terms, isKnown, taught, kind }: Naming, profile: Profile): boolean {
+  const { verbs, things, namedForVerb, hasObjects, takesAny } = profile;
   // This as often takes back what was just said.
   if (kind === 'option' && lineOf(terms) === 'cancel that') return true;
   if (kind !== 'option' || !hasObjects) return false;
@@ -209,7 +216,7 @@ const IN_ORDER =
 const NEGATED = /\b(?:not|never|no longer) (?:(?:really|actually|even|been) )?(\w+)/g;
 
 /** "My power is not out" and "the lights are on" have an example's words, and say its opposite. */
-function saysOpposite({ terms, phrases, isKnown }: Naming, { acts }: Lesson): boolean {
+function saysOpposite({ terms, phrases, isKnown }: Naming, { acts }: Profile): boolean {
   const line = lineOf(terms);
   const taughtLines = phrases.map(lineOf);
   const denies = [...line.matchAll(NEGATED)].some(([words, word = '']) => {
@@ -239,9 +246,9 @@ function describes(terms: Term[], at: number, shared: Set<string>): boolean {
 }
 
 /** A few examples cannot vouch for a sentence that has one word of theirs, and goes its own way with the rest. */
-function restsOnOneWord({ terms, phrases, isKnown, taught, written }: Naming, lesson: Lesson): boolean {
+function restsOnOneWord({ terms, phrases, isKnown, taught, written }: Naming, profile: Profile): boolean {
   if (taught || written) return false;
-  const { verbs, things, acts, takesAny } = lesson;
+  const { verbs, things, acts, takesAny } = profile;
   const shared = new Set(terms.filter((term) => !term.filler && isKnown(term)).map((term) => term.stem));
   const isOwnVerb = (_term: Term, at: number) => verbs.has(senseAt(terms, at) ?? '');
   const hasVerb = terms.some(isOwnVerb);
@@ -294,13 +301,7 @@ function onlyDescribes({ terms, focus, kind, isKnown }: Naming): boolean {
 
 /** Whether an utterance has a choice's words and says something else with them. */
 export function mismatches(naming: Naming): boolean {
-  const lesson = lessonOf(naming);
-  return (
-    hasOtherVerb(naming, lesson) ||
-    hasOtherObject(naming, lesson) ||
-    saysOpposite(naming, lesson) ||
-    restsOnOneWord(naming, lesson) ||
-    isOtherUse(naming) ||
-    onlyDescribes(naming)
-  );
+  const profile = profileOf(naming);
+  const checks = [hasOtherVerb, hasOtherObject, saysOpposite, restsOnOneWord, isOtherUse, onlyDescribes];
+  return checks.some((check) => check(naming, profile));
 }

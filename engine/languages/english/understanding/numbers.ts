@@ -1,5 +1,4 @@
-import type { Token } from '../../../understanding/language/words.js';
-import { isNumeral, type Words, wordMap } from '../../../understanding/language/words.js';
+import { isNumeral, type Token, type Words, wordMap } from '../../../understanding/language/words.js';
 
 const table = (words: string, first: number, step: number): [string, number][] =>
   words.split(' ').map((word, index) => [word, first + index * step]);
@@ -11,9 +10,7 @@ const CARDINALS = new Map([
   ...table(DIGIT_WORDS.join(' '), 0, 1),
   ...table('ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen', 10, 1),
   ...table('twenty thirty forty fifty sixty seventy eighty ninety', 20, 10),
-  ['nought', 0],
-  ['naught', 0],
-  ['niner', 9],
+  ...Object.entries({ nought: 0, naught: 0, niner: 9 }),
 ]);
 export const ORDINALS = new Map([
   ...table(ORDINAL_WORDS.join(' '), 1, 1),
@@ -24,9 +21,7 @@ const SCALES = new Map(Object.entries({ thousand: 1e3, million: 1e6, billion: 1e
 
 const DENOMINATORS = new Map([
   ...Object.entries({ half: 2, halves: 2, quarter: 4, quarters: 4, hundredth: 100, hundredths: 100, thousandths: 1e3 }),
-  ...'thirds fourths fifths sixths sevenths eighths ninths tenths'
-    .split(' ')
-    .map((word, at) => [word, at + 3] as const),
+  ...table('thirds fourths fifths sixths sevenths eighths ninths tenths', 3, 1),
   ['sixteenths', 16],
 ]);
 

@@ -8,8 +8,7 @@ import {
   type Words,
   whole,
 } from '../../../understanding/language/words.js';
-import type { Figure } from './numbers.js';
-import { DIGIT_HOMOPHONES, figureAt, withMarksAsWords } from './numbers.js';
+import { DIGIT_HOMOPHONES, type Figure, figureAt, withMarksAsWords } from './numbers.js';
 import { subjectOf } from './subjects.js';
 import { anyOf, GROUP, isFiller, PEOPLE, UNIT } from './words.js';
 
@@ -70,20 +69,11 @@ function currencyAt(words: string[], at: number, before = false) {
 const HOUR = 60;
 const DAY = 24 * HOUR;
 const YEAR = 365 * DAY;
-const MINUTES_IN = Object.entries({
-  s: 1 / 60,
-  mi: 1,
-  h: HOUR,
-  d: DAY,
-  n: DAY,
-  w: 7 * DAY,
-  f: 14 * DAY,
-  mo: YEAR / 12,
-  y: YEAR,
-});
+/** Each unit by its first letters. */
+const MINUTES_IN = { s: 1 / 60, mi: 1, h: HOUR, d: DAY, n: DAY, w: 7 * DAY, f: 14 * DAY, mo: YEAR / 12, y: YEAR };
 
 const minutesIn = (word = ''): number | undefined =>
-  UNIT.test(word) ? MINUTES_IN.find(([start]) => word.startsWith(start))?.[1] : undefined;
+  UNIT.test(word) ? Object.entries(MINUTES_IN).find(([start]) => word.startsWith(start))?.[1] : undefined;
 
 export function unitAsked(topic: string[]): number | 'any' | undefined {
   // "How many guests for the two nights?" asks for no length of time.

@@ -1,17 +1,15 @@
 import { wordSet } from '../../../understanding/language/words.js';
+import { anyWord } from './words.js';
 
 const INTENSIFIERS = `really very even just still quite seem seems properly bad badly terrible awful severe sharp so much
   kind sort starting started suddenly also now all um uh er`;
 const BETWEEN = `${INTENSIFIERS} a an the my his her their our your its some any is are am was were be been has have to of`;
 
 /** What may stand between a "not" and the thing that it denies. */
-const DENIED =
-  `(?: (?:have|has|had|having|got|get|getting|feel|feeling|felt|experiencing|experienced|noticed|been|be|any|a|an
-  |the|in|really|actually|exactly|currently|even|much|more|longer|real|like|for|about|calling|suffering|from|signs?|history
-  |of|need|smell|see|(?:think|believe|say|saying|said|that)(?: (?:that|i|it|he|she|this|there|am|is|was))*))*`.replace(
-    /\n */g,
-    '',
-  );
+const DENIED = `(?: ${anyWord(String.raw`
+  have has had having got get getting feel feeling felt experiencing experienced noticed been be any a an the in really
+  actually exactly currently even much more longer real like for about calling suffering from signs? history of need
+  smell see (?:think|believe|say|saying|said|that)(?:\s(?:that|i|it|he|she|this|there|am|is|was))*`)})*`;
 /** "No fever, cough or chest pain". */
 const LISTED = String.raw`(?:(?: \w+){1,2}(?: ,(?: \w+){1,2})*(?: ,)? n?or(?: any| a)?)?`;
 

@@ -1,5 +1,11 @@
 import { MONTHS, ordinalOf } from '../../../time/written-time.js';
-import { type Bound, isTime, type Limit, sinceMonday, type Wish } from '../../../understanding/language/findings.js';
+import {
+  type Bound,
+  isTime,
+  type Limit,
+  sinceMonday,
+  type TimeRequest,
+} from '../../../understanding/language/findings.js';
 import type { Span } from '../../../understanding/language/words.js';
 import {
   type Groups,
@@ -165,19 +171,16 @@ const BOUNDS: [Bound, RegExp][] = (
   ] as const
 ).map(([bound, pattern]) => [bound, new RegExp(String.raw`\b(?:${pattern})\b`, 'g')]);
 
-const ENDS: [Wish['end'], RegExp][] = [
-  [
-    'first',
-    anyOf(
-      'earliest|soonest|asap|as (?:soon|early) as (?:possible|you can)|(?:1th|next) (?:available|opening|free|thing)|the (?:earlier|sooner)(?! the)|1th(?=.*[LB]\\d)|(?<=[LB]\\d.*)1th',
-    ),
-  ],
-  ['last', anyOf('latest|as late as possible|last available|the later(?! the)|last(?=.*[LB]\\d)|(?<=[LB]\\d.*)last')],
-];
-const SHIFTS: [Wish['shift'], RegExp][] = [
-  ['later', anyOf('too (?:early|soon)|later(?: than (?:that|those))?|after (?:that|those)|further out')],
-  ['earlier', anyOf('too late|(?:earlier|sooner)(?: than (?:that|those))?|before (?:that|those)')],
-];
+const ENDS = {
+  first: anyOf(
+    'earliest|soonest|asap|as (?:soon|early) as (?:possible|you can)|(?:1th|next) (?:available|opening|free|thing)|the (?:earlier|sooner)(?! the)|1th(?=.*[LB]\\d)|(?<=[LB]\\d.*)1th',
+  ),
+  last: anyOf('latest|as late as possible|last available|the later(?! the)|last(?=.*[LB]\\d)|(?<=[LB]\\d.*)last'),
+};
+const SHIFTS = {
+  later: anyOf('too (?:early|soon)|later(?: than (?:that|those))?|after (?:that|those)|further out'),
+  earlier: anyOf('too late|(?:earlier|sooner)(?: than (?:that|those))?|before (?:that|those)'),
+};
 const ENGAGEMENT =
   anyWord(`meetings? class(?:es)? lessons? appointments? shift interview exam funeral wedding flight call
   game practice conflict commitments? plans something work school`);
@@ -196,7 +199,7 @@ const CARRIES = anyOf(
   'works?|suits?|best|better|perfect|ideal|ideally|preferably|book|reserve|schedule|come|slots?|appointments?|times?|openings?|day|sharp|1|will do|available|lovely|all|possible|doctor|sounds|okay',
 );
 
-function read(said: Words, today: number): Wish {
+function read(said: Words, today: number): TimeRequest {
   const found = findLimits(said, today);
   const limits = found.map(({ limit }) => limit);
   const marked = said.words.flatMap((word, at) => [
@@ -217,31 +220,31 @@ function read(said: Words, today: number): Wish {
     });
   }
   const browses = BROWSES.test(line.replace(/\b(?:1th|next|last) (?:available|free)\b/, ''));
-  const wish: Wish = { wanted: [], refused: [], rest: [], browses };
-  const take = <Kind>(table: [Kind, RegExp][]): Kind | undefined => {
-    const [kind, pattern] = table.find(([, one]) => line.search(one) >= 0) ?? [];
-    if (pattern) line = line.replace(pattern, '');
+  const request: TimeRequest = { wanted: [], refused: [], rest: [], browses };
+  const take = <Kind extends string>(table: Record<Kind, RegExp>): Kind | undefined => {
+    const kind = (Object.keys(table) as Kind[]).find((one) => line.search(table[one]) >= 0);
+    if (kind) line = line.replace(table[kind], '');
     return kind;
   };
   // "The first on Friday" is no day of the month.
   line = line.replace(/\bL(\d+)(?= (?:on|in) .*L)/, (all, index) => (limits[index]?.words === 'the 1st' ? '1th' : all));
-  wish.end = take(ENDS);
-  wish.shift = take(SHIFTS);
-  wish.ofDay = /\b(?:in the|that|same) day\b/.test(line);
+  request.end = take(ENDS);
+  request.shift = take(SHIFTS);
+  request.ofDay = /\b(?:in the|that|same) day\b/.test(line);
 
   let corrects = false;
   for (const clause of line.split(CLAUSE_END)) {
     const refuses = clause.search(REFUSES) >= 0;
     corrects ||= !refuses && CORRECTS.test(clause);
     const groups = groupsIn(clause, limits);
-    if (groups.length === 0 && refuses && wish.wanted.length > 0) wish.browses = true;
-    if (refuses && groups.length > 0) wish.refused.push(...groups.map((group) => group.map(upTo)));
-    else if (groups.length > 0) wish.wanted = merge(wish.wanted, groups, corrects);
+    if (groups.length === 0 && refuses && request.wanted.length > 0) request.browses = true;
+    if (refuses && groups.length > 0) request.refused.push(...groups.map((group) => group.map(upTo)));
+    else if (groups.length > 0) request.wanted = merge(request.wanted, groups, corrects);
     if (groups.length > 0) corrects = false;
     const words = (refuses && groups.length > 0 ? '' : clause).replace(CARRIES, '').split(' ');
-    wish.rest.push(...words.filter((word) => /^[\p{Ll}\d]/u.test(word) && !isFiller(word)));
+    request.rest.push(...words.filter((word) => /^[\p{Ll}\d]/u.test(word) && !isFiller(word)));
   }
-  return wish;
+  return request;
 }
 
 /** "I'm away until Thursday" leaves Thursday free. */
@@ -289,8 +292,8 @@ function describe(limit: Limit): string {
 export const when = {
   /** `today` is a weekday. */
   read,
-  /** The reply when no item meets a wish. */
-  nothing: ({ wanted, shift }: Wish) => {
+  /** The reply when no item meets a request. */
+  nothing: ({ wanted, shift }: TimeRequest) => {
     const asked = [shift, wanted.map((group) => group.map(describe).join(' ')).join(' or ')].filter(Boolean).join(' ');
     return `Sorry, I have nothing ${asked || 'else'}.`;
   },

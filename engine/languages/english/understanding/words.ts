@@ -1,4 +1,5 @@
 import { MONTHS } from '../../../time/written-time.js';
+import type { Objection, Rule } from '../../../understanding/language/findings.js';
 import { wordMap, wordSet } from '../../../understanding/language/words.js';
 
 /** One group of alternatives. Each argument may hold several, with `|` between them. */
@@ -10,6 +11,12 @@ export const anyWord = (words: string): string => either(...words.trim().split(/
 /** A pattern that finds each of its alternatives, as whole words, in words joined by single spaces. */
 export const anyOf = (...alternatives: string[]): RegExp =>
   new RegExp(`(?<![^ ])${either(...alternatives)}(?![^ ])`, 'g');
+
+/** A rule that finds each of some phrases, with the slots and questions that it holds for. */
+export const rule = <Scope extends Partial<Rule & { objection: Objection }>>(scope: Scope, ...phrases: string[]) => ({
+  ...scope,
+  pattern: anyOf(...phrases),
+});
 
 const WHOLE_CONTRACTIONS = wordMap(`
   can't|cant: cannot, won't: will not, ain't|isnt: is not, let's: let us, o'clock: oclock,
@@ -46,7 +53,7 @@ export const FUNCTION_WORDS = wordSet(`
   to of for on in at by with from about into as and or but so if then than there here just please`);
 
 /** What callers put around a choice. Leaving these unexplained casts no doubt on a match. */
-const CARRIERS = wordSet(`
+const CARRIER_WORDS = wordSet(`
   want wanted need needed like love prefer wish choose pick select take try go going get got give put send bring let
   tell hear listen know see check talk speak ask asking call calling looking interested wondering hoping think guess
   said say meant mean press pressed option number choice menu item one ones thing stuff section department
@@ -55,7 +62,7 @@ const CARRIERS = wordSet(`
   yes yeah yep okay alright right sure well oh hi hello hey sorry no wait good great fine sounds make scratch`);
 
 export const isFiller = (word: string): boolean =>
-  FUNCTION_WORDS.has(word) || CARRIERS.has(word) || HESITATIONS.has(word);
+  FUNCTION_WORDS.has(word) || CARRIER_WORDS.has(word) || HESITATIONS.has(word);
 
 /** Manners that may surround a whole utterance without changing it. */
 export const COURTESIES = wordSet('please thanks okay oh well just now sorry hey');

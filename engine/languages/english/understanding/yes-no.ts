@@ -1,24 +1,8 @@
 import type { Answer, Question } from '../../../understanding/language/findings.js';
 import { isBreak, isWord, wordSet } from '../../../understanding/language/words.js';
 import { STALLS } from './check-in.js';
-import { ACTIONS, ACTIONS_OR_THINGS, VERB_KINDS } from './request-words.js';
+import { ACTIONS, ACTIONS_OR_THINGS, VERB_KINDS } from './requests.js';
 import { anyOf, GREETING, isFiller } from './words.js';
-
-/** What a yes or no question is after. The same words answer each kind differently. */
-export interface Asking {
-  /** It offers to do something: "Shall I book it?". */
-  offers: boolean;
-  /** It asks for leave, which "that's okay" gives: "May I text you?". */
-  permits: boolean;
-  /** What it offers alters something that the caller has, or takes it away: "Shall I cancel your visit?". */
-  alters: boolean;
-  removes: boolean;
-  /** It asks what has happened: "Have you been here before?". */
-  recalls: boolean;
-  isVerb(word: string): boolean;
-  /** Whether a word is another for the verb of taking away: "end" for "cancel". */
-  isSynonym(word: string): boolean;
-}
 
 const ENDING = wordSet(VERB_KINDS.end);
 const REMOVING = wordSet(`${VERB_KINDS.end} ${VERB_KINDS.undo} ${VERB_KINDS.lock} release`);
@@ -26,19 +10,27 @@ const CHANGING = wordSet(VERB_KINDS.change);
 const OFFER =
   /\b(?:(?:shall|should|can|may) (?:i|we)|(?:would you like|do you (?:want|wish|need)|(?:are you )?(?:sure you want|ready)|^want)(?: (?:me|us))?(?: to)?)(?: go ahead and)? (?:(?:still|also|just) )?(\w+)/;
 
-function askingOf({ sentence, asks }: Question): Asking {
+type Asking = ReturnType<typeof askingOf>;
+
+/** What a yes or no question is after. The same words answer each kind differently. */
+function askingOf({ sentence, asks }: Question) {
   const line = sentence.join(' ');
   const [offer = '', next = ''] = OFFER.exec(line) ?? [];
   const verb = /\b(?:i|we|to|and) (?:(?:still|also|just) )?\w+$/.test(offer) ? next : undefined;
   const deed = asks('keep') ? '' : (verb ?? sentence[0] ?? '');
   return {
+    /** It offers to do something: "Shall I book it?". */
     offers: offer !== '',
+    /** It asks for leave, which "that's okay" gives: "May I text you?". */
     permits: /^(?:can|may) (?:i|we) (?!help|get you|offer|interest)/.test(line.slice(line.indexOf(offer))),
+    /** What it offers alters something that the caller has, or takes it away: "Shall I cancel your visit?". */
     alters: REMOVING.has(deed) || CHANGING.has(deed),
     removes: REMOVING.has(deed),
-    isSynonym: (word) => ENDING.has(deed) && ENDING.has(word),
+    /** Whether a word is another for the verb of taking away: "end" for "cancel". */
+    isSynonym: (word: string) => ENDING.has(deed) && ENDING.has(word),
+    /** It asks what has happened: "Have you been here before?". */
     recalls: /^(?:have|did) you\b/.test(line),
-    isVerb: (word) => word === verb || ((ACTIONS.has(word) || ACTIONS_OR_THINGS.has(word)) && asks(word)),
+    isVerb: (word: string) => word === verb || ((ACTIONS.has(word) || ACTIONS_OR_THINGS.has(word)) && asks(word)),
   };
 }
 
