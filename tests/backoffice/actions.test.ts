@@ -8,7 +8,7 @@ import { browserCaller, eventually, finishedCall } from '../support/calls.js';
 import { riff } from '../support/riff.js';
 import { startStack } from '../support/stack.js';
 import { CALLEE, ERRANDS } from './errands.js';
-import { officeOf } from './office.js';
+import { staffQueueOf } from './staff-queue.js';
 
 const SECRET = 'a signing secret';
 const ADA = { by: 'Ada' };
@@ -31,7 +31,7 @@ beforeAll(async () => {
     env: { ...telnyx.env, BACKEND: backend.url, RIFF_WEBHOOK_SECRET: SECRET },
   });
   telnyx.sendTo(stack.url);
-  ({ queue, entry } = await officeOf(stack));
+  ({ queue, entry } = await staffQueueOf(stack));
 });
 afterAll(async () => {
   await stack?.stop();

@@ -10,7 +10,7 @@ import { actionWorkflowId } from '../../workflows/names.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';
 import { browserCaller, eventually } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
-import { officeOf, presses } from './office.js';
+import { presses, staffQueueOf } from './staff-queue.js';
 
 const number = (last) => `+120255501${String(last).padStart(2, '0')}`;
 const RACE_PROVIDERS = [3, 4, 5, 6, 7].map(number);
@@ -38,7 +38,7 @@ beforeAll(async () => {
     env: telnyx.env,
   });
   telnyx.sendTo(stack.url);
-  ({ queue, entry } = await officeOf(stack));
+  ({ queue, entry } = await staffQueueOf(stack));
   book = appointments.connect({ database: await stack.context.database() });
 });
 afterAll(async () => {

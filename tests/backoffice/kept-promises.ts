@@ -4,7 +4,7 @@ import { startTelnyx } from '../stand-ins/telnyx.js';
 import { startBackend } from '../support/backend.js';
 import { browserCaller, eventually } from '../support/calls.js';
 import { startStack } from '../support/stack.js';
-import { officeOf } from './office.js';
+import { staffQueueOf } from './staff-queue.js';
 
 export const CALLEE = '+12025550150';
 
@@ -74,7 +74,7 @@ export async function startPromisingLine(settings = {}, env = {}) {
     stack,
     telnyx,
     requests,
-    ...(await officeOf(stack)),
+    ...(await staffQueueOf(stack)),
     /** Gives the function that lets the requests be answered. */
     stall(tool: string, id: string) {
       let release = () => {};

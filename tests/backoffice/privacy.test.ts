@@ -25,7 +25,7 @@ import { browserCaller, eventually, joinCall } from '../support/calls.js';
 import { onEachDatabase } from '../support/databases.js';
 import { riff } from '../support/riff.js';
 import { startStack } from '../support/stack.js';
-import { officeOf } from './office.js';
+import { staffQueueOf } from './staff-queue.js';
 
 const DAY = 86_400_000;
 const FILES = {
@@ -59,7 +59,7 @@ let stack, stores, entry;
 beforeAll(async () => {
   stack = await startStack({ keysOnly: true, temporal: 'own', files: FILES });
   stores = { database: await stack.context.database(), blobs: await stack.context.blobs(), client: stack.client };
-  ({ entry } = await officeOf(stack));
+  ({ entry } = await staffQueueOf(stack));
 });
 afterAll(() => stack?.stop());
 

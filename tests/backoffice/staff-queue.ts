@@ -4,7 +4,7 @@ import { createActionQueue } from '../../postflow/actions/queue.js';
 import { eventually } from '../support/calls.js';
 
 /** The staff queue of a running stack. */
-export async function officeOf({ context }) {
+export async function staffQueueOf({ context }) {
   const queue = createActionQueue({ database: await context.database(), temporal: context.temporal });
   /** Waits for an entry of a call that looks like `shape`. */
   const entry = (callId, shape) =>
