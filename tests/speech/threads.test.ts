@@ -38,9 +38,15 @@ describe('a pool of threads', () => {
   });
 
   test('replaces a thread that is stuck', async () => {
-    const pool = open({ stuckAfterMs: 300 });
-    await expect(pool.run('spin')).rejects.toThrow('no answer in 1200 ms');
-    expect(await pool.run('echo', 1)).toBe(1);
+    const pool = open();
+    const first = await pool.run('id');
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const stuck = expect(pool.run('spin')).rejects.toThrow('no answer in 400000 ms');
+    // Once on the thread that is there, and once on a new one, which has longer.
+    await vi.advanceTimersByTimeAsync(100_000 + 400_000);
+    await stuck;
+    expect(await pool.run('id')).not.toBe(first);
   });
 
   test('says why it cannot start', async () => {
