@@ -98,7 +98,7 @@ function byWeekday(parts: DateParts, weekday: number, today: Day, range: Range):
 }
 
 /** The day that was meant. It may not exist, or be out of range. */
-export function resolve(parts: DateParts, today: Day, range: Range): { day: Day; unsure: boolean } {
+function resolve(parts: DateParts, today: Day, range: Range): { day: Day; unsure: boolean } {
   const { weekday, daysAhead } = parts;
   if (!isInMonth(parts) && daysAhead === undefined && weekday !== undefined) {
     const { day, unsure } = byWeekday(parts, weekday, today, range);

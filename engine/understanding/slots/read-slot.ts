@@ -18,7 +18,7 @@ import { readTime } from './time.js';
 const LABELLED: SlotType['type'][] = ['digits', 'code', 'address', 'phone', 'number', 'money', 'name', 'date', 'time'];
 
 /** The words of a slot's label and of its question, without any statement that leads up to the question. */
-export function topicOf({ slot, label, ask = '' }: SlotQuestion, { language }: Said): string[] {
+function topicOf({ slot, label, ask = '' }: SlotQuestion, { language }: Said): string[] {
   const sentences = ask.replace(/\{\{.*?\}\}|\{%.*?%\}/gs, ' ').split(/(?<=[.!?])\s/);
   const questions = sentences.filter((sentence) => sentence.includes('?'));
   return wordsOf([slot, label, ...(questions.length > 0 ? questions : sentences)].join(' '), language);

@@ -24,7 +24,7 @@ const PERSON = `(?:(?:an?|the|your) )?(?:(?:real|live|actual) )?${either(
 )}(?: real| live| there)?`;
 
 /** What is said to Riff at a free question, and is no message. Patterns match the whole utterance, without its marks. */
-export const text = {
+const text = {
   /** The caller did not hear the question, or did not follow it. */
   puzzled: request(
     `${WOULD_YOU}(?:(?:repeat(?:ing)?|rephrase)(?: ${IT})?(?: for me)?(?: ${AGAIN})?|(?:say(?:ing)?|ask(?: me)?)(?: ${IT})? ${AGAIN}|speak (?:up|${AGAIN})|slow down|explain ${IT})`,

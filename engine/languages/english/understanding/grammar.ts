@@ -155,6 +155,7 @@ function echoesOf(topic: string[]): (word: string) => boolean {
 }
 
 export const grammar = {
+  /** Removed first, in order. */
   harmless: HARMLESS,
   /** Tried in order on what is left. */
   objections: OBJECTIONS,
@@ -183,7 +184,6 @@ export const grammar = {
     !FUNCTION_WORDS.has(word) &&
     (word === 'pick' || !NEUTRAL_WORDS.has(word)) &&
     !ASKING.has(word),
-
   /** A word of many labels, which names no slot by itself: "number". */
   vagueLabel: 'number',
   /** Words that stand between the numbers of a date: "of", "the". */
