@@ -225,7 +225,7 @@ test('an operator watches a live call, redirects it and ends it', async () => {
   await button('End').click();
   await button('End the call').click();
   expect(await caller.ended()).toBe('ended_by_operator');
-  await page.locator('.lead').getByText('ended by operator').waitFor();
+  await page.locator('.lead').getByText('ended by operator', { exact: true }).waitFor();
 });
 
 test("a flow's page plays an option, and steps through a simulation without running tools", async () => {
