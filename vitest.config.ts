@@ -8,10 +8,10 @@ const programs = fileURLToPath(new URL('./node_modules/.cache/riff/programs/bin'
 
 /** These need no server, no speech model and no build. `npm run test:pure` runs them alone. */
 const PURE_FOLDERS = 'compile|engine|flows|line|talk|understanding';
-/** Those among them that do need one, or that try thousands of inputs. */
+/** Those among them that do need one, or that try inputs by the hundred. */
 const NOT_PURE = [
   'tests/{compile/files,line/echo,talk/live,understanding/match-command}.test.ts',
-  'tests/{talk/unruly,understanding/accounting,understanding/examples}.test.ts',
+  'tests/{compile/yaml,talk/playbook-check,talk/unruly,understanding/accounting,understanding/examples}.test.ts',
 ];
 /** These replace a module, which works only before it is first loaded. */
 const ISOLATED = ['tests/platform/temporal-binary.test.ts'];

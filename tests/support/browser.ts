@@ -15,7 +15,12 @@ export function launchBrowser({ microphone }: { microphone?: string } = {}) {
 
 /** A page in a fresh profile. `complaints` gathers script errors, policy violations and requests to other hosts. */
 export async function newPage(browser, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+  // With no GPU, an endless animation keeps a core busy.
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    reducedMotion: 'reduce',
+    ...options,
+  });
   // Only there to catch a hang on a loaded machine.
   context.setDefaultTimeout(90_000);
   const page = await context.newPage();
