@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseDuration } from '../engine/time/duration.js';
 
 /** The carrier ends a call here, and a longer one would near Temporal's limit on a history. */
-export const LONGEST_CALL_MS = 4 * 60 * 60 * 1000;
+const LONGEST_CALL_MS = 4 * 60 * 60 * 1000;
 
 const duration = z.coerce.string().transform((written, context) => {
   const ms = parseDuration(written);
