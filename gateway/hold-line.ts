@@ -4,6 +4,7 @@ import { SAMPLES_PER_MS } from '../engine/audio/g711.js';
 import { DEFAULT_TAG } from '../engine/languages/speaking.js';
 import { sentencesOf } from '../engine/wording/sentences.js';
 import type { FixedName } from '../engine/wording/speaking.js';
+import { padded } from '../line/speaking/playout.js';
 import { type Connection, sendTo } from './connection.js';
 
 /** Longer than a claim takes when all is well. With the time to reconnect, it keeps a silence under 1.5 s. */
@@ -17,9 +18,10 @@ const PLAYOUT_MS = 300;
 function say(connection: Connection, clips: ClipLibrary, ...names: FixedName[]): number {
   const speech = names.map((name) => ({ name }));
   const sentences = sentencesOf(speech, DEFAULT_TAG);
+  const { codec } = connection.translator;
   // Every flow has these phrases, and only an author's recording needs a version.
-  const played = sentences.flatMap(({ text }) => clips.peek({ text }, connection.translator.codec, '') ?? []);
-  for (const audio of played) sendTo(connection, { type: 'audio', audio });
+  const played = sentences.flatMap(({ text }) => clips.peek({ text }, codec, '') ?? []);
+  for (const audio of played) sendTo(connection, { type: 'audio', audio: padded(audio, codec) });
   return played.reduce((ms, audio) => ms + audio.length / SAMPLES_PER_MS, 0);
 }
 

@@ -214,7 +214,7 @@ export class Playout {
 }
 
 /** Carriers take whole frames only. */
-function padded(audio: Uint8Array, codec: Codec): Uint8Array {
+export function padded(audio: Uint8Array, codec: Codec): Uint8Array {
   if (audio.length % FRAME_SAMPLES === 0) return audio;
   const whole = new Uint8Array(wholeFrames(audio.length)).fill(SILENCE[codec]);
   whole.set(audio);

@@ -13,6 +13,7 @@ import { CARRIERS } from '../../cli/carriers.js';
 import { listen } from '../../cli/services/http.js';
 import { CallSocket } from '../../gateway/call-socket.js';
 import { identify } from '../../gateway/connection.js';
+import { playHoldLine } from '../../gateway/hold-line.js';
 import { webhookRoutes } from '../../gateway/webhooks.js';
 
 const sources = readdirSync(packagePath('.'), { withFileTypes: true })
@@ -36,6 +37,18 @@ describe.each(CARRIERS)('$label', (definition) => {
 
   test('is held to the contract', () => {
     expect(readFileSync(packagePath(`tests/calls/${name}.test.ts`), 'utf8')).toContain(`carrierContract(${name},`);
+  });
+
+  test('is sent whole frames while a socket waits for its call', () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const wire = definition.wire('c1', 'PCMU');
+    const sent = [];
+    const socket = { connectedAt: Date.now(), send: (data) => sent.push(wire.parse(data)) };
+    const stop = playHoldLine({ socket, translator: wire.translator }, { peek: () => new Uint8Array(13_200) });
+    vi.advanceTimersByTime(1000);
+    stop();
+    expect(sent.map(({ type, audio }) => audio?.length ?? type)).toEqual([13_280, 'clear']);
   });
 
   test('has a stream refused that never says which leg it carries', async () => {
