@@ -3,10 +3,11 @@ import type { Hangup, LineEvent } from '../engine/call/input.js';
 import type { Understand } from '../engine/call/listening.js';
 import type { Sentence } from '../engine/call/stage.js';
 import type { CallState } from '../engine/call/state.js';
-import type { TraceEvent } from '../engine/call/trace.js';
+import type { StepEvent } from '../engine/call/trace.js';
 import type { GatewayHalf } from '../engine/protocol/gateway-half.js';
 import type { PollReply } from '../engine/protocol/messages.js';
 import type { Vault } from '../engine/sealed.js';
+import { traceOf } from '../engine/wording/sentences.js';
 import { Display } from './display.js';
 import { Line } from './line.js';
 import type { Effect, SessionEvent } from './messages.js';
@@ -51,7 +52,7 @@ export class Session {
   /** False with no socket, and with one that came when the call was already ending. */
   private attached = false;
   private readonly effects: Effect[] = [];
-  private readonly trace: TraceEvent[] = [];
+  private readonly trace: StepEvent[] = [];
   private readonly warnings = new Map<string, number>();
   private lastId = 0;
   private aloneSince: number | undefined;
@@ -245,7 +246,9 @@ export class Session {
     if (this.state.phase === 'over') this.endLine(now);
     else if (this.attached)
       for (const one of this.socket?.display?.changes(this.line, this.state) ?? []) this.write(one);
-    if (this.trace.length > 0) this.effects.push({ type: 'trace', events: this.trace.splice(0) });
+    // Worded only now, so that a key's audio does not wait for it.
+    const stepped = this.trace.splice(0);
+    if (stepped.length > 0) this.effects.push({ type: 'trace', events: traceOf(stepped, half.plan.language) });
     this.link.pump(this.attached, now, this.effects);
     if (half.finished) this.finish('over', now);
     else if (now >= (this.aloneSince ?? Infinity) + ABANDON_MS) this.finish('abandoned', now);

@@ -1,10 +1,9 @@
 import type { InputBody, LineEvent } from '../call/input.js';
 import { MAX_INPUTS } from '../call/limits.js';
 import type { CallStart, CallState } from '../call/state.js';
-import type { TraceEvent } from '../call/trace.js';
+import type { StepEvent } from '../call/trace.js';
 import type { Plan } from '../plan/plan.js';
 import { initialState, planOf, step } from '../step.js';
-import { traceOf } from '../wording/sentences.js';
 import { digestOf } from './digest.js';
 import { type Interpreters, toInput } from './interpreting.js';
 import type { Batch, ClaimReply, JournalEntry, Poll, PollReply } from './messages.js';
@@ -73,7 +72,7 @@ export class GatewayHalf {
     return this.fenced && this.state.phase !== 'over' && (this.heldSince === null || this.heldSince < this.connectedAt);
   }
 
-  hear(event: LineEvent, now: number): TraceEvent[] {
+  hear(event: LineEvent, now: number): StepEvent[] {
     if (event.type === 'attach') this.connectedAt = now;
     if (this.state.seq >= LAST_INPUT && event.type !== 'hangup') return [];
     const released = this.oneAnswer.released(this.state, event, now).flatMap((press) => this.hear(press, now));
@@ -92,7 +91,7 @@ export class GatewayHalf {
     return [...released, ...events];
   }
 
-  private apply(body: InputBody, at: number, offer?: number): TraceEvent[] {
+  private apply(body: InputBody, at: number, offer?: number): StepEvent[] {
     // After the hang-up the workflow orders inputs, so a number given here could clash with one of its own.
     if (this.fenced || this.state.phase === 'over') return [];
     const input = { ...body, seq: this.state.seq + 1, at };
@@ -104,7 +103,7 @@ export class GatewayHalf {
     if (heardOut || (body.type === 'timeout' && body.timer === 'hold')) this.minor.add(entry);
     this.state = state;
     this.unsent.push(entry);
-    return traceOf(events, this.plan.language);
+    return events;
   }
 
   /**
@@ -147,7 +146,7 @@ export class GatewayHalf {
     return { epoch: this.epoch, seen: this.seenOffer };
   }
 
-  receive(reply: PollReply, now: number): TraceEvent[] {
+  receive(reply: PollReply, now: number): StepEvent[] {
     if (reply.status === 'offers') {
       return reply.offers.flatMap(({ id, body }) => {
         if (id <= this.seenOffer) return [];

@@ -41,14 +41,19 @@ export function inWords(speakable: Speakable, language: string, builtIns?: Built
   return filled[name]({ label: label === MORE_LABEL ? pack.more[0] : label, key, value: speak(value) });
 }
 
+export function sentencesIn(speakable: Speakable, language: string, builtIns?: BuiltInWords): Sentence[] {
+  const words = inWords(speakable, language, builtIns);
+  if ('file' in speakable && speakable.file !== undefined) return [{ text: words, file: speakable.file }];
+  return splitSentences(words, language).map((text) => ({ text }));
+}
+
 /** `partOf` is the `idOf` what it words. */
 type WordedSentence = Sentence & { partOf: string };
 
 export const sentencesOf = (speech: Speakable[], language: string, builtIns?: BuiltInWords): WordedSentence[] =>
   speech.flatMap((speakable) => {
-    const [words, partOf] = [inWords(speakable, language, builtIns), idOf(speakable)];
-    if ('file' in speakable && speakable.file !== undefined) return { text: words, file: speakable.file, partOf };
-    return splitSentences(words, language).map((text) => ({ text, partOf }));
+    const partOf = idOf(speakable);
+    return sentencesIn(speakable, language, builtIns).map((sentence) => ({ ...sentence, partOf }));
   });
 
 /** Words the stages among `step`'s events, for people to read and archives to keep. */

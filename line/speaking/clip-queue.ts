@@ -2,7 +2,7 @@ import { type Codec, encodeG711, LINE_RATE } from '../../engine/audio/g711.js';
 import type { Played } from '../../engine/call/input.js';
 import type { Sentence, Stage } from '../../engine/call/stage.js';
 import { hasSealed, maskText, openSpeech, type Vault } from '../../engine/sealed.js';
-import { sentencesOf } from '../../engine/wording/sentences.js';
+import { sentencesIn } from '../../engine/wording/sentences.js';
 import { builtIn, type Speakable } from '../../engine/wording/speakable.js';
 import type { SessionEvent } from '../messages.js';
 import { earliest, type Output } from '../output.js';
@@ -25,7 +25,7 @@ export interface Clip {
   secret: boolean;
   audio: Uint8Array;
   source: Played['source'];
-  partOf?: string;
+  partOf?: Speakable;
 }
 
 export interface Voice {
@@ -38,7 +38,7 @@ export type ClipEvent = Extract<SessionEvent, { type: `render${string}` | `talke
 
 interface Entry {
   sentence: Sentence;
-  partOf?: string;
+  partOf?: Speakable;
   /** When it cannot be made: `filler` is dropped, `talker` gives way to the fallback, `fixed` to an apology, and that to a tone. */
   role: 'fixed' | 'filler' | 'talker' | 'apology';
   render?: number;
@@ -167,8 +167,8 @@ export class ClipQueue {
   }
 
   private entriesOf(speech: Speakable[], role: Entry['role']): Entry[] {
-    const sentences = sentencesOf(speech, this.stage.listen.language);
-    return sentences.map(({ partOf, ...sentence }) => ({ sentence, partOf, role }));
+    const { language } = this.stage.listen;
+    return speech.flatMap((partOf) => sentencesIn(partOf, language).map((sentence) => ({ sentence, partOf, role })));
   }
 
   private fetch(): void {

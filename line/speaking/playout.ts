@@ -1,6 +1,7 @@
 import { type Codec, FRAME_MS, lengthMs, SAMPLES_PER_MS, SILENCE } from '../../engine/audio/g711.js';
 import type { AudioDone, Played } from '../../engine/call/input.js';
 import type { Stage } from '../../engine/call/stage.js';
+import { idOf } from '../../engine/wording/speakable.js';
 import { earliest, type Output } from '../output.js';
 import { type Clip, type ClipEvent, ClipQueue, type Voice } from './clip-queue.js';
 
@@ -36,6 +37,7 @@ export interface Tap {
 interface Playing {
   clip: Clip;
   caption: string;
+  partOf?: string;
   startedAt: number;
   /** Samples sent, and when the last of them will have been played. */
   sent: number;
@@ -143,6 +145,8 @@ export class Playout {
     this.output.send({ type: 'audio', audio });
     if (offset === 0) {
       playing.startedAt = at;
+      // A hash, so it waits until the audio has left.
+      playing.partOf ??= clip.partOf && idOf(clip.partOf);
       this.caption(playing, clip.text);
     }
     playing.sent += audio.length;
@@ -199,13 +203,13 @@ export class Playout {
     const played = speech.clips
       .filter(({ sent }) => sent > 0)
       .map(
-        ({ clip, startedAt, sent }): Played => ({
+        ({ clip, startedAt, sent, partOf }): Played => ({
           text: clip.text,
           startedAt: Math.round(startedAt),
           playedMs: sent / SAMPLES_PER_MS,
           lengthMs: wholeFrames(clip.audio.length) / SAMPLES_PER_MS,
           source: clip.source,
-          ...(clip.partOf && { partOf: clip.partOf }),
+          ...(partOf && { partOf }),
         }),
       );
     const failed = speech.queue.failed && how !== 'cut';

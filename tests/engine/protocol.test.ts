@@ -7,6 +7,7 @@ import { withoutResult } from '../../engine/protocol/messages.js';
 import { HEARTBEAT_MS } from '../../engine/protocol/watchdog.js';
 import { WorkflowHalf } from '../../engine/protocol/workflow-half.js';
 import { understand } from '../../engine/understanding/understand.js';
+import { traceOf } from '../../engine/wording/sentences.js';
 import { flowOf, NOON, startOf } from '../support/scripted-call.js';
 
 const plan = flowOf(`
@@ -237,7 +238,7 @@ test('under delay, repeats, outages and re-attachment, both halves agree, no job
     if (!events.some(({ type }) => type === 'gap')) {
       const last = heard.get(Math.max(...heard.keys()));
       const from = events.findIndex(({ seq }) => seq === last[0].seq);
-      expect(events.slice(from, from + last.length)).toEqual(last);
+      expect(events.slice(from, from + last.length)).toEqual(traceOf(last, workflow.plan.language));
     }
     seen.jobs += started.length;
     seen.late += events.filter(({ late }) => late).length;

@@ -7,7 +7,7 @@ import { summarise } from '../../engine/protocol/fold.js';
 import { GatewayHalf } from '../../engine/protocol/gateway-half.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { understand } from '../../engine/understanding/understand.js';
-import { sentencesOf } from '../../engine/wording/sentences.js';
+import { sentencesOf, traceOf } from '../../engine/wording/sentences.js';
 import { planFrom } from './plans.js';
 
 /** A Tuesday, at noon UTC. */
@@ -62,9 +62,9 @@ export class ScriptedCall {
     return summarise('c1', this.state, this.events);
   }
 
-  private collect(apply: () => TraceEvent[]): this {
+  private collect(apply): this {
     const before = this.stage.id;
-    this.events.push(...apply());
+    this.events.push(...traceOf(apply(), this.half.plan.language));
     if (this.stage.id !== before) this.stageAt = this.now;
     this.record.journal.push(...(this.half.nextBatch(Number.POSITIVE_INFINITY)?.entries ?? []));
     this.half.batchDelivered();
