@@ -6,7 +6,7 @@ import { isOpen } from './goals.js';
 import { secondsSooner } from './proposals/order.js';
 import type { RecordedCall } from './recorded-calls.js';
 import { replayPair } from './replay.js';
-import { type Simulated, simulateAgain } from './simulated-caller.js';
+import { simulateAgain } from './simulated-caller.js';
 import { estimate, LEAST_UNITS, mean, verdictOf } from './statistics.js';
 import type { CallEffect, Proposal, Trial } from './types.js';
 
@@ -51,16 +51,20 @@ function measureFor(kind: Proposal['kind'], baseline: Plan, candidate: Plan): Me
   return sameBut([...WORDING, ...FOR_TALKER]) ? 'tone' : 'effort';
 }
 
-const simulations = new WeakMap<Plan, WeakMap<RecordedCall, Simulated>>();
-
-/** Simulations repeat exactly, so the baseline's are made once for all candidates. */
-async function simulateOnce(call: RecordedCall, plan: Plan): Promise<Simulated> {
-  const known = simulations.get(plan) ?? new WeakMap();
-  simulations.set(plan, known);
-  const result = known.get(call) ?? (await simulateAgain(call, plan));
-  known.set(call, result);
-  return result;
+function remembered<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    const value = known.get(key) ?? make(key);
+    known.set(key, value);
+    return value;
+  };
 }
+
+// Simulations and replays repeat exactly, so each is made once for all the experiments that need it.
+const simulationOf = remembered((call: RecordedCall) => remembered((plan: Plan) => simulateAgain(call, plan)));
+const replayOf = remembered((call: RecordedCall) =>
+  remembered((baseline: Plan) => remembered((candidate: Plan) => replayPair(call, baseline, candidate))),
+);
 
 interface Finding extends CallEffect {
   caller: string;
@@ -72,7 +76,7 @@ async function compare(
   baseline: Plan,
   candidate: Plan,
 ): Promise<Finding | undefined> {
-  const replayed = replayPair(call, baseline, candidate);
+  const replayed = replayOf(call)(baseline)(candidate);
   const finding = {
     id: call.id,
     caller: call.caller,
@@ -83,7 +87,7 @@ async function compare(
   if (measure === 'effort')
     return {
       ...finding,
-      gain: (await simulateOnce(call, baseline)).effort - (await simulateOnce(call, candidate)).effort,
+      gain: (await simulationOf(call)(baseline)).effort - (await simulationOf(call)(candidate)).effort,
     };
   if (replayed.kind === 'outdated') return undefined;
   return { ...finding, gain: measure === 'decisions' ? replayed.gain : null };
@@ -97,7 +101,7 @@ async function judgeTone(findings: Finding[], { baseline, calls, talk }: Setup, 
   for (const finding of [...changed.values()].slice(0, MAX_JUDGED_CALLS)) {
     const call = calls.find(({ id }) => id === finding.id);
     if (!call) continue;
-    const simulated = (plan: Plan) => (talk ? simulateAgain(call, plan, talk(call)) : simulateOnce(call, plan));
+    const simulated = (plan: Plan) => (talk ? simulateAgain(call, plan, talk(call)) : simulationOf(call)(plan));
     const [was, now] = [await simulated(baseline), await simulated(candidate)];
     const [first, second, after] = [await judge(was.events), await judge(was.events), await judge(now.events)];
     gaps.push((first - second) ** 2 / 2);
