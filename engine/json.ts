@@ -5,6 +5,10 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Never what every object inherits, such as `constructor`. */
+export const own = <T>(all: Record<string, T>, name: string): T | undefined =>
+  Object.hasOwn(all, name) ? all[name] : undefined;
+
 export const mapValues = <A, B>(all: Record<string, A>, change: (item: A, name: string) => B): Record<string, B> =>
   Object.fromEntries(Object.entries(all).map(([name, item]) => [name, change(item, name)]));
 
@@ -19,6 +23,21 @@ export function mapStrings(value: Json, replace: (text: string) => Json): Json {
   if (typeof value === 'string') return replace(value);
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, replace));
   return isJsonObject(value) ? mapValues(value, (item) => mapStrings(item, replace)) : value;
+}
+
+export function stringsIn(value: Json | undefined): string[] {
+  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(stringsIn);
+  return typeof value === 'string' ? [value] : [];
+}
+
+/** Computes once for each object. That suits plans and a call's state, where what changes is replaced. */
+export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    const value = known.get(key) ?? compute(key);
+    known.set(key, value);
+    return value;
+  };
 }
 
 /** JSON text with sorted keys, so that equal values give equal text. */
@@ -38,7 +57,7 @@ export function isTruthy(value: Json): boolean {
 export function valueAt(root: Json | undefined, path: string[]): Json | undefined {
   return path.reduce<Json | undefined>((owner, key) => {
     if (Array.isArray(owner)) return /^-?\d+$/.test(key) ? owner.at(Number(key)) : undefined;
-    return isJsonObject(owner) && Object.hasOwn(owner, key) ? owner[key] : undefined;
+    return isJsonObject(owner) ? own(owner, key) : undefined;
   }, root);
 }
 

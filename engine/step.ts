@@ -32,7 +32,6 @@ export function planOf({ plan, flow }: Pick<CallStart, 'plan' | 'flow'>): Plan {
 
 export function initialState(start: CallStart): CallState {
   const plan = planOf(start);
-
   const { language, timezone } = plan;
   const listen: Listen = { language, timezone, expect: { kind: 'nothing' }, interrupts: [] };
   return {

@@ -3,7 +3,6 @@ import type { Job, JobResult } from '../engine/call/job.js';
 import type { CallStart } from '../engine/call/state.js';
 import type { StepEvent, TraceEvent } from '../engine/call/trace.js';
 import { isTransfer } from '../engine/machine/jobs.js';
-import { fold } from '../engine/protocol/fold.js';
 import {
   type Batch,
   type Claim,
@@ -38,7 +37,7 @@ export class SimulatedWorkflow {
   exists: boolean;
   /** Whether a claim or the watchdog has taken the call from a gateway. */
   tookOver = false;
-  private readonly seen: TraceEvent[] = [];
+  readonly events: TraceEvent[] = [];
 
   /** The job of the transfer whose other leg is ringing. */
   private ringing: string | undefined;
@@ -50,14 +49,10 @@ export class SimulatedWorkflow {
     private readonly deps: WorkflowDependencies,
   ) {
     this.exists = start.call.transport === 'none';
-    this.half = new WorkflowHalf(start, { attached: !this.exists });
-    if (this.exists) this.changed(this.half.offer({ type: 'attach', transport: 'none' }, start.startedAt));
-  }
-
-  /** The whole trace. A claim or the watchdog applies inputs without giving their events, so then it is folded anew. */
-  get events(): TraceEvent[] {
-    const { start, journal } = this.half;
-    return this.tookOver ? fold({ start, journal }).events : this.seen;
+    this.half = new WorkflowHalf(start, { attached: !this.exists, onEvents: (events) => this.trace(events) });
+    if (!this.exists) return;
+    this.half.offer({ type: 'attach', transport: 'none' }, start.startedAt);
+    this.changed();
   }
 
   goAway(forMs: number): void {
@@ -71,7 +66,8 @@ export class SimulatedWorkflow {
       return;
     }
     clock.after(inject('signal_slow')?.ms ?? 0, () => {
-      this.changed(this.half.receive({ ...batch, entries: batch.entries.map(withoutResult) }, clock.now));
+      this.half.receive({ ...batch, entries: batch.entries.map(withoutResult) }, clock.now);
+      this.changed();
       if (!this.exists) this.watch();
       this.exists = true;
       confirm(!inject('signal_unconfirmed'));
@@ -86,7 +82,7 @@ export class SimulatedWorkflow {
     };
     this.whenUp(() => {
       this.polls.push({ poll, reply });
-      this.changed([]);
+      this.changed();
     });
   }
 
@@ -95,7 +91,7 @@ export class SimulatedWorkflow {
     this.whenUp(() => {
       this.tookOver = true;
       const reply = this.exists ? this.half.claim(claim, this.deps.clock.now) : undefined;
-      this.changed([]);
+      this.changed();
       answer(reply);
     });
   }
@@ -103,8 +99,11 @@ export class SimulatedWorkflow {
   offer(body: Offered): void {
     const { clock } = this.deps;
     // A carrier's webhook can come before the first signal has, and is tried again.
-    if (!this.exists) clock.after(FAILURE_MS, () => this.offer(body));
-    else this.whenUp(() => this.changed(this.half.finished ? [] : this.half.offer(body, clock.now)));
+    if (!this.exists) return void clock.after(FAILURE_MS, () => this.offer(body));
+    this.whenUp(() => {
+      if (!this.half.finished) this.half.offer(body, clock.now);
+      this.changed();
+    });
   }
 
   private whenUp(work: () => void): void {
@@ -119,16 +118,19 @@ export class SimulatedWorkflow {
         const verdict = this.half.watch(this.deps.clock.now);
         this.tookOver ||= this.half.holder === null;
         if (verdict !== 'fine') this.deps.onWatchdog?.(verdict);
-        this.changed([]);
+        this.changed();
         this.watch();
       }),
     );
   }
 
-  private changed(stepped: StepEvent[]): void {
+  private trace(stepped: StepEvent[]): void {
     const events = traceOf(stepped, this.half.plan.language);
-    this.seen.push(...events);
+    this.events.push(...events);
     this.deps.onEvents?.(events);
+  }
+
+  private changed(): void {
     this.dropAbandonedTransfer();
     for (const job of this.half.takeJobs()) this.startJob(job);
     this.polls = this.polls.filter(({ poll, reply }) => {

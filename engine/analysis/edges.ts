@@ -1,3 +1,4 @@
+import { memoize } from '../json.js';
 import type { Interrupt, Plan, PlanState, Route } from '../plan/plan.js';
 import { handlerRoutes, talkRoutes } from '../plan/talk.js';
 
@@ -7,12 +8,17 @@ export interface Edge extends Route {
 
 export type Successors = (state: string) => string[];
 
+const destinations = memoize((interrupts: Interrupt[]) => new Map(interrupts.map(({ name, to }) => [name, to])));
+
+export const targets = (routes: Route[]): string[] => routes.map(({ to }) => to);
+
 /** Every way out of a state: its own routes, and those of `interrupts` that are on in it. */
-export function edgesOf(state: PlanState, interrupts = new Map<string, Interrupt>()): Edge[] {
+export function edgesOf(state: PlanState, interrupts: Interrupt[] = []): Edge[] {
   const as = (kind: Edge['kind'], routes: Route[] = []) => routes.map((route): Edge => ({ ...route, kind }));
   if (state.kind === 'end') return [];
+  const leadsTo = destinations(interrupts);
   const edges = state.interrupts.flatMap((name): Edge[] => {
-    const to = interrupts.get(name)?.to;
+    const to = leadsTo.get(name);
     return to === undefined ? [] : [{ kind: 'interrupt', to }];
   });
   if (state.kind === 'choose') {
@@ -24,11 +30,17 @@ export function edgesOf(state: PlanState, interrupts = new Map<string, Interrupt
   return edges;
 }
 
+export const successorsIn =
+  ({ states }: Plan, interrupts?: Interrupt[]): Successors =>
+  (name) =>
+    states[name] ? targets(edgesOf(states[name], interrupts)) : [];
+
 /** The states that a call can enter by no edge. */
-export function entriesOf(plan: Plan): string[] {
-  const routes = [...(plan.onError ?? []), ...handlerRoutes(plan)];
-  return [plan.start, plan.onMachine ?? plan.start, ...routes.map(({ to }) => to)];
-}
+export const entriesOf = (plan: Plan): string[] => [
+  plan.start,
+  plan.onMachine ?? plan.start,
+  ...targets([...(plan.onError ?? []), ...handlerRoutes(plan)]),
+];
 
 export function reachable(from: Iterable<string>, successors: Successors): Set<string> {
   const seen = new Set(from);

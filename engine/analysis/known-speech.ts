@@ -1,11 +1,11 @@
 import type { Sentence } from '../call/stage.js';
-import { isJsonObject, type Json, type JsonObject } from '../json.js';
+import { type Json, type JsonObject, valueAt } from '../json.js';
 import { speakingOf } from '../languages/speaking.js';
 import { keypadHelp } from '../machine/kinds/form.js';
 import { howToChoose, labelOf, MORE } from '../machine/kinds/menu.js';
 import { isAskable } from '../machine/kinds/talk/stages.js';
 import type { CollectState, Field, Phrasing, Plan, PlanState, SlotType } from '../plan/plan.js';
-import { isTalking } from '../plan/talk.js';
+import { fieldsOf, isTalking } from '../plan/talk.js';
 import { type KnownValues, UNKNOWN, wordingsOf } from '../templates/inspect.js';
 import { isTemplate } from '../templates/render.js';
 import { fixedReplies } from '../understanding/fixed-replies.js';
@@ -73,8 +73,7 @@ function finiteSlots(plan: Plan): Map<string, Json[]> {
   }
   for (const state of states) {
     if (state.kind === 'choose' && state.list) values.delete(state.list.into);
-    for (const { slot, shape } of state.kind === 'collect' ? state.fields : [])
-      if (!listedValues(shape)) values.delete(slot);
+    for (const { slot, shape } of fieldsOf(state)) if (!listedValues(shape)) values.delete(slot);
     for (const [slot, value] of edgesOf(state).flatMap((route) => Object.entries(route.set ?? {}))) {
       if (isTemplate(JSON.stringify(value))) values.delete(slot);
       else values.get(slot)?.push(value);
@@ -93,9 +92,7 @@ function knownValues(plan: Plan, config: JsonObject): KnownValues {
       return finite.get(name)?.map((value) => speakValue(plan.slots[name]?.shape, value, plan.language));
     }
     if (root !== 'config' || !path) return undefined;
-    const value = path
-      .slice(1)
-      .reduce<Json>((parent, key) => (isJsonObject(parent) ? (parent[key] ?? null) : null), config);
+    const value = valueAt(config, path.slice(1)) ?? null;
     return value === null ? undefined : [speakValue(undefined, value, plan.language)];
   };
 }

@@ -1,8 +1,9 @@
 import type { CallState } from '../call/state.js';
-import { type Json, mapStrings } from '../json.js';
-import type { Plan, PlanState, Route } from '../plan/plan.js';
+import { stringsIn } from '../json.js';
+import type { Plan, PlanState } from '../plan/plan.js';
+import { fieldsOf, isTalking } from '../plan/talk.js';
 import { type Reading, readsOf } from '../templates/inspect.js';
-import { type Edge, edgesOf, entriesOf, reachable } from './edges.js';
+import { type Edge, edgesOf, entriesOf, reachable, targets } from './edges.js';
 
 /** Names are as templates write them: `slots.zip`, `results.lookup`, `errors.lookup`. */
 interface StateValues {
@@ -12,12 +13,6 @@ interface StateValues {
   edges: (Edge & { sets: string[] })[];
 }
 
-function textsIn(values: Json | undefined): string[] {
-  const texts: string[] = [];
-  mapStrings(values ?? null, (text) => texts.push(text));
-  return texts;
-}
-
 /** A Talker's guidance is left out: a model words its way round what is missing. */
 function templatesOf(plan: Plan, state: PlanState): unknown[] {
   if (state.kind === 'say') return [state.say?.text];
@@ -25,7 +20,7 @@ function templatesOf(plan: Plan, state: PlanState): unknown[] {
   if (state.kind === 'do') {
     const tool = 'tool' in state.work ? plan.tools[state.work.tool] : undefined;
     const request = tool?.kind === 'http' ? [tool.url, ...Object.values(tool.headers)] : [];
-    return [state.hold?.text, ...textsIn(state.work.with), ...request];
+    return [state.hold?.text, ...stringsIn(state.work.with), ...request];
   }
   const reprompts = state.reprompts.map(({ text }) => text);
   if (state.kind === 'choose') {
@@ -37,8 +32,8 @@ function templatesOf(plan: Plan, state: PlanState): unknown[] {
 }
 
 function filledBy(plan: Plan, state: PlanState): string[] {
-  const fields = state.kind === 'collect' ? state.fields.map(({ slot }) => `slots.${slot}`) : [];
-  const steps = ('talk' in state ? state.talk?.steps : undefined) ?? [];
+  const fields = fieldsOf(state).map(({ slot }) => `slots.${slot}`);
+  const steps = isTalking(state) ? state.talk.steps : [];
   const stored = steps.flatMap(({ tool }) => {
     const { storeAs = tool, slotUpdates = {} } = plan.stepTools?.[tool] ?? {};
     return [`results.${storeAs}`, ...Object.keys(slotUpdates).map((slot) => `slots.${slot}`)];
@@ -47,15 +42,15 @@ function filledBy(plan: Plan, state: PlanState): string[] {
 }
 
 function valuesOf(plan: Plan, state: PlanState): StateValues {
-  const edges = edgesOf(state, new Map(plan.interrupts.map((interrupt) => [interrupt.name, interrupt])));
+  const edges = edgesOf(state, plan.interrupts);
   const filled = filledBy(plan, state);
   const onward = ({ kind }: Edge) => kind !== 'interrupt' && kind !== 'give_up';
-  const validIfs = state.kind === 'collect' ? state.fields.map(({ valid }) => valid?.if) : [];
+  const validIfs = fieldsOf(state).map(({ valid }) => valid?.if);
   // In a Python condition, an empty slot is an ordinary case.
   const conditions = (
     plan.conditionLanguage === 'python' ? [] : [...edges.map((edge) => edge.if), ...validIfs]
   ).flatMap((condition) => (condition === undefined ? [] : [...readsOf(`{% if ${condition} %}{% endif %}`)]));
-  const templates = [...templatesOf(plan, state), ...edges.flatMap(({ set }) => textsIn(set))];
+  const templates = [...templatesOf(plan, state), ...edges.flatMap(({ set }) => stringsIn(set))];
   const own = state.kind === 'do' ? [`results.${state.name}`, `errors.${state.name}`] : [];
   const picked = state.kind === 'choose' && state.list ? [`slots.${state.list.into}`] : [];
   const setOn = (edge: Edge) => [
@@ -76,8 +71,7 @@ function lacks(plan: Plan, { slots, results, errors, visit }: CallState, name: s
   const root = name.slice(0, name.indexOf('.'));
   const key = name.slice(root.length + 1);
   if (root === 'results' || root === 'errors') return !Object.hasOwn(root === 'results' ? results : errors, key);
-  const isOptional = (state: PlanState) =>
-    state.kind === 'collect' && state.fields.some(({ slot, required }) => slot === key && !required);
+  const isOptional = (state: PlanState) => fieldsOf(state).some(({ slot, required }) => slot === key && !required);
   // A value that has not been read back is emptied when the call leaves its state.
   const empty = root === 'slots' && ((slots[key] ?? null) === null || visit.unconfirmed.includes(key));
   return empty && !Object.values(plan.states).some(isOptional);
@@ -90,7 +84,6 @@ function lacks(plan: Plan, { slots, results, errors, visit }: CallState, name: s
 export function missingValue(plan: Plan, call: CallState, target: string): { name: string; state: string } | undefined {
   const states = new Map(Object.values(plan.states).map((state) => [state.name, valuesOf(plan, state)]));
   const edges = (state: string) => states.get(state)?.edges ?? [];
-  const targets = (routes: Route[]) => routes.map(({ to }) => to);
   const reachedWithout = (name: string, from: string[]) =>
     reachable(from, (state) => targets(edges(state).filter(({ sets }) => !sets.includes(name))));
   const certainWithout = (name: string) =>

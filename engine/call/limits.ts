@@ -1,3 +1,4 @@
+import { memoize } from '../json.js';
 import type { CallState } from './state.js';
 
 /** A call that passes one of these is ended politely. They bound its record, and the work that one caller can cause. */
@@ -26,15 +27,8 @@ export const MAX_DETOURS = 5;
 /** Items of a run-time list that a caller can choose from. */
 export const MAX_LIST_ITEMS = 500;
 
-/** `step` replaces what it changes, so an object that it has kept need not be measured again. */
-const sizes = new WeakMap<object, number>();
-
-function charsOf(value: unknown): number {
-  if (typeof value !== 'object' || value === null) return String(value).length;
-  const chars = sizes.get(value) ?? JSON.stringify(value).length;
-  sizes.set(value, chars);
-  return chars;
-}
+const sizeOf = memoize((value: object) => JSON.stringify(value).length);
+const charsOf = (value: unknown) => (typeof value === 'object' && value ? sizeOf(value) : String(value).length);
 
 export function holdsTooMuch({ results, slots, settled }: CallState): boolean {
   const held = [...Object.values(results), ...Object.values(slots), ...settled];

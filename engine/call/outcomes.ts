@@ -1,3 +1,4 @@
+import { own } from '../json.js';
 import { MAX_HELD_CHARS, MAX_INPUTS, MAX_JOBS } from './limits.js';
 
 /** `unfinished`: the caller did not get what they called for. `broke_off`: nor was that their own doing. */
@@ -49,14 +50,11 @@ export interface Ending {
   explanation?: string;
 }
 
-const ownOutcome = (outcome: string): [Standing, string] | undefined =>
-  Object.entries(OUTCOMES).find(([name]) => name === outcome)?.[1];
-
-export const standingOf = (outcome: string): Standing => ownOutcome(outcome)?.[0] ?? 'finished';
+export const standingOf = (outcome: string): Standing => own<[Standing, string]>(OUTCOMES, outcome)?.[0] ?? 'finished';
 export const brokeOff = (outcome: string): boolean => standingOf(outcome) === 'broke_off';
 
 /** What an outcome means on any call. It stands in where a call has no explanation of its own. */
-export const meaningOf = (outcome: string): string | undefined => ownOutcome(outcome)?.[1];
+export const meaningOf = (outcome: string): string | undefined => own<[Standing, string]>(OUTCOMES, outcome)?.[1];
 
 export const stockEnding = (outcome: string): Ending => ({ outcome, explanation: meaningOf(outcome) });
 

@@ -1,13 +1,4 @@
-import type {
-  Asking,
-  ChooseState,
-  CollectState,
-  Field,
-  Option,
-  Route,
-  RuntimeList,
-  TalkSettings,
-} from '../plan/plan.js';
+import type { Asking, ChooseState, CollectState, Field, Option, Route, RuntimeList } from '../plan/plan.js';
 import { inspectExpression } from '../templates/inspect.js';
 import { isTemplate } from '../templates/render.js';
 import type { StateBody } from './draft.js';
@@ -165,9 +156,7 @@ function readBack(scope: Scope, written: string | boolean | undefined, spot: Spo
   return scope.speech(written, spot);
 }
 
-export const STOCK_TALK: TalkSettings = {
-  persona: '',
-
+const STOCK_TALK = {
   holdAfterMs: 2500,
   // Several times what a small hosted model takes, and about as long as a caller will sit through.
   verdictDeadlineMs: 6000,
@@ -194,8 +183,7 @@ export function checkGuidedSecrets({ fields }: CollectState, spot: Spot | undefi
 function buildGuided(scope: Scope, written: Collect, fields: Field[], asking: Asking) {
   const { $, guidance = '', knowledge, gate = 'hard' } = written;
   const { plan } = scope.draft;
-  plan.talk ??= STOCK_TALK;
-  if (!plan.talk.persona) plan.talk = { ...plan.talk, persona: personaOf(scope) };
+  plan.talk = { persona: plan.talk?.persona || personaOf(scope), ...STOCK_TALK };
   for (const field of fields) {
     if (written.review) field.confirm ||= true;
     const offer = $.at('collect').at(field.slot).at('offer');

@@ -1,10 +1,9 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import type { JsonObject } from '../json.js';
+import { type JsonObject, mapValues } from '../json.js';
 import type { Models, Plan } from '../plan/plan.js';
 import type { DialPolicy } from '../tools/phone-number.js';
-import type { Draft, Project } from './draft.js';
-import { type Needs, needsOf } from './draft.js';
+import { type Draft, type Needs, needsOf, type Project } from './draft.js';
 import { buildFlow } from './flow.js';
 import { MAX_FLOW_FILES, MAX_PLAN_BYTES } from './limits.js';
 import { linkFlows } from './link.js';
@@ -71,12 +70,9 @@ export function compile(input: CompileInput): Compiled {
 
 /** The same plan under a version that also depends on `contents`, such as the hashes of its tools and recordings. */
 export function withVersion(plan: Plan, contents: string[]): Plan {
-  const version = bytesToHex(sha256(utf8ToBytes(JSON.stringify([plan.version, contents])))).slice(
-    0,
-    VERSION_HEX_DIGITS,
-  );
-  const flows = Object.entries(plan.flows).map(([key, flow]) => [key, { ...flow, version }]);
-  return { ...plan, version, flows: Object.fromEntries(flows) };
+  const hash = sha256(utf8ToBytes(JSON.stringify([plan.version, contents])));
+  const version = bytesToHex(hash).slice(0, VERSION_HEX_DIGITS);
+  return { ...plan, version, flows: mapValues(plan.flows, (flow) => ({ ...flow, version })) };
 }
 
 function finish({ plan, spot }: Draft, sources: string[]): Plan {

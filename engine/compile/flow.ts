@@ -1,5 +1,6 @@
-import { edgesOf, reachable } from '../analysis/edges.js';
+import { entriesOf, reachable, reversed, successorsIn } from '../analysis/edges.js';
 import type { Asking, Interrupt, Plan } from '../plan/plan.js';
+import { fieldsOf } from '../plan/talk.js';
 import { TEMPLATE_ROOTS } from '../templates/inspect.js';
 import { isTransferTool } from '../tools/built-ins.js';
 import { buildAsking, checkGuidedSecrets, STOCK_ASKING } from './asking.js';
@@ -40,34 +41,26 @@ export function buildFlow(project: Project, top: Spot, starter?: Plan): Draft | 
   plan.onError = scope.optionalRoutes(flow.defaults?.on_error, top.at('defaults').at('on_error'));
   buildFile(scope, STOCK_ASKING);
   for (const state of Object.values(plan.states)) {
-    for (const field of state.kind === 'collect' ? state.fields : []) {
-      field.sensitive = plan.slots[field.slot]?.sensitive === true;
-    }
+    for (const field of fieldsOf(state)) field.sensitive = plan.slots[field.slot]?.sensitive === true;
     if (state.kind === 'collect' && state.talk) checkGuidedSecrets(state, draft.stateSpots.get(state.name));
   }
   markUrgentStates(plan);
   return draft;
 }
 
-function markUrgentStates({ start, onMachine = start, onError = [], states, interrupts }: Plan): void {
-  const ordinary = new Map(interrupts.filter(({ urgent }) => !urgent).map((each) => [each.name, each]));
-  if (ordinary.size === interrupts.length) return;
-  const successors = (name: string) => (states[name] ? edgesOf(states[name], ordinary).map(({ to }) => to) : []);
-  const reached = reachable([start, onMachine, ...onError.map(({ to }) => to)], successors);
-  for (const state of Object.values(states)) if (!reached.has(state.name)) state.onlyWhenUrgent = true;
+function markUrgentStates(plan: Plan): void {
+  const ordinary = plan.interrupts.filter(({ urgent }) => !urgent);
+  if (ordinary.length === plan.interrupts.length) return;
+  const states = Object.values(plan.states);
+  const reached = reachable(entriesOf(plan), successorsIn(plan, ordinary));
+  for (const state of states) if (!reached.has(state.name)) state.onlyWhenUrgent = true;
 
-  const passed = Object.values(states).filter(
-    ({ kind, name }) => kind === 'say' || kind === 'do' || !reached.has(name),
+  const passed = states.flatMap(({ kind, name }) =>
+    kind === 'say' || kind === 'do' || !reached.has(name) ? name : [],
   );
-  const sources = new Map<string, string[]>();
-  for (const state of passed)
-    for (const { to } of edgesOf(state, new Map())) sources.set(to, [...(sources.get(to) ?? []), state.name]);
-  const transfers = passed.filter((state) => isTransferTool(toolRunBy(state)));
-  const before = reachable(
-    transfers.map(({ name }) => name),
-    (name) => sources.get(name) ?? [],
-  );
-  for (const state of passed) if (before.has(state.name)) state.beforeTransfer = true;
+  const transfers = passed.filter((name) => isTransferTool(toolRunBy(plan.states[name])));
+  const before = reachable(transfers, reversed(passed, successorsIn(plan)));
+  for (const state of states) if (before.has(state.name)) state.beforeTransfer = true;
 }
 
 function buildFile(scope: Scope, inherited: Asking): void {

@@ -1,3 +1,4 @@
+import { own } from '../json.js';
 import type { Phrasing, SlotSpec, SlotType } from '../plan/plan.js';
 import type { Draft } from './draft.js';
 import { checkPhrasings } from './lint/phrasings.js';
@@ -23,9 +24,7 @@ const TYPES_OF_KEY = {
 };
 const LENGTH_KEYS = ['length', 'min_length', 'max_length'];
 
-export function slotOf(draft: Draft, name: string): SlotSpec | undefined {
-  return Object.hasOwn(draft.plan.slots, name) ? draft.plan.slots[name] : undefined;
-}
+export const slotOf = ({ plan }: Draft, name: string): SlotSpec | undefined => own(plan.slots, name);
 
 /** A slot may be declared many times. It is sensitive everywhere if it is anywhere. */
 export function declareSlot(draft: Draft, name: string, spec: Partial<SlotSpec>, spot: Spot): void {

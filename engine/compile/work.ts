@@ -121,13 +121,8 @@ function toolName(scope: Scope, name: string | undefined, spot: Spot, use: Omit<
   if (name === undefined) return '';
   const tool = isBuiltIn(name) ? name : scope.tools.get(name);
   if (tool === undefined) {
-    spot.undeclared(
-      'tool',
-      name,
-      [...scope.tools.keys(), ...BUILT_IN_NAMES],
-      'Or declare it under "tools".',
-      'unknown-tool',
-    );
+    const known = [...scope.tools.keys(), ...BUILT_IN_NAMES];
+    spot.undeclared('tool', name, known, 'Or declare it under "tools".', 'unknown-tool');
     return name;
   }
   scope.draft.toolUses.push({ ...use, tool });

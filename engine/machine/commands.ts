@@ -21,41 +21,34 @@ export interface CommandRefusal {
   message: string;
 }
 
+const refuse = (code: CommandRefusal['code'], message: string): CommandRefusal => ({ code, message });
+
 const listed = (names: string[]): string =>
   `It has ${names.slice(0, NAMES_LISTED).join(', ') || 'none'}${names.length > NAMES_LISTED ? ' and more' : ''}.`;
 
 function refusalOfRedirect(plan: Plan, state: CallState, to: string): CommandRefusal | undefined {
   if (!Object.hasOwn(plan.states, to))
-    return {
-      code: 'unknown_state',
-      message: `The flow "${plan.name}" has no state "${to}". ${listed(Object.keys(plan.states))}`,
-    };
+    return refuse('unknown_state', `The flow "${plan.name}" has no state "${to}". ${listed(Object.keys(plan.states))}`);
   if (state.phase !== 'live')
-    return { code: 'not_connected', message: 'The call is still being connected. Redirect it once it has begun.' };
+    return refuse('not_connected', 'The call is still being connected. Redirect it once it has begun.');
   const missing = missingValue(plan, state, to);
   if (!missing) return undefined;
   const reader = missing.state === to ? `"${to}" reads` : `"${to}" leads to "${missing.state}", which reads`;
-  return { code: 'missing_value', message: `The state ${reader} ${missing.name}, and this call has no such value.` };
+  return refuse('missing_value', `The state ${reader} ${missing.name}, and this call has no such value.`);
 }
 
 function refusalOfEvent(plan: Plan, state: CallState, name: string): CommandRefusal | undefined {
   const events = (plan.handlers ?? []).map(({ event }) => event);
   if (!events.includes(name))
-    return {
-      code: 'unknown_event',
-      message: `The flow "${plan.name}" has no handler for "${name}". ${listed(events)}`,
-    };
+    return refuse('unknown_event', `The flow "${plan.name}" has no handler for "${name}". ${listed(events)}`);
   if ((state.conversation?.events.length ?? 0) < MAX_WAITING_EVENTS) return undefined;
-  return {
-    code: 'too_many_events',
-    message: `${MAX_WAITING_EVENTS} events are waiting for their handlers. Send it later.`,
-  };
+  return refuse('too_many_events', `${MAX_WAITING_EVENTS} events are waiting for their handlers. Send it later.`);
 }
 
 /** Why a command would do nothing, or do harm, in this state. */
 export function refusalOf(plan: Plan, state: CallState, command: Command): CommandRefusal | undefined {
-  if (state.phase === 'over') return { code: 'call_over', message: 'That call has ended.' };
-  if (state.outcome !== null) return { code: 'call_over', message: 'That call is already saying goodbye.' };
+  if (state.phase === 'over') return refuse('call_over', 'That call has ended.');
+  if (state.outcome !== null) return refuse('call_over', 'That call is already saying goodbye.');
   if (command.action === 'redirect') return refusalOfRedirect(plan, state, command.to);
   return command.action === 'event' ? refusalOfEvent(plan, state, command.name) : undefined;
 }

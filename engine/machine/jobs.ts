@@ -2,7 +2,7 @@ import { type Job, type JobResult, type JobWork, keyIdOf } from '../call/job.js'
 import { holdsTooMuch, MAX_JOBS } from '../call/limits.js';
 import type { Expectation } from '../call/listening.js';
 import type { SettledJob } from '../call/state.js';
-import { canonicalJson, type JsonObject } from '../json.js';
+import { canonicalJson, type JsonObject, own } from '../json.js';
 import type { ToolSpec } from '../plan/plan.js';
 import { maskText, maskValues } from '../sealed.js';
 import { isTransferTool } from '../tools/built-ins.js';
@@ -66,7 +66,7 @@ function fingerprint(work: JobWork): string {
 }
 
 const specOf = ({ plan }: Transition, work: JobWork): ToolSpec | undefined =>
-  work.kind === 'tool' && Object.hasOwn(plan.tools, work.tool) ? plan.tools[work.tool] : undefined;
+  work.kind === 'tool' ? own(plan.tools, work.tool) : undefined;
 
 export const onlyReads = (spec: ToolSpec | undefined): boolean =>
   spec?.kind === 'http' && /^(GET|HEAD)$/.test(spec.method) && spec.idempotent !== false;

@@ -1,5 +1,5 @@
 import type { CallState } from '../call/state.js';
-import { filled, type Json, type JsonObject, mapValues, valueAt } from '../json.js';
+import { filled, type Json, type JsonObject, mapValues, own, valueAt } from '../json.js';
 import { speakingOf } from '../languages/speaking.js';
 import type { ContentSource, Expression, Plan, SlotType } from '../plan/plan.js';
 import { parsePython } from '../python/parse.js';
@@ -13,7 +13,7 @@ import { speakValue } from '../wording/values.js';
 
 /** A content source's text and age, unless it has none or that is too old. */
 function freshContent({ content, now }: CallState, name: string, { maxAgeMs }: ContentSource) {
-  const held = Object.hasOwn(content, name) ? content[name] : undefined;
+  const held = own(content, name);
   return held && now - held.fetchedAt <= maxAgeMs ? { text: held.text, ageMs: now - held.fetchedAt } : undefined;
 }
 

@@ -4,6 +4,7 @@ import { MAX_ASKS, MAX_HOPS, MAX_UNATTENDED_VISITS } from '../call/limits.js';
 import type { Expectation, Meaning } from '../call/listening.js';
 import type { TimerName } from '../call/stage.js';
 import type { Reply } from '../call/state.js';
+import { own } from '../json.js';
 import type { EndState, PlanState, SayState } from '../plan/plan.js';
 import { isTalking } from '../plan/talk.js';
 import { TemplateError } from '../templates/render.js';
@@ -98,8 +99,8 @@ export function settle(transition: Transition, result: JobResult): Next {
 
 function repeat(transition: Transition): Next {
   const { here } = transition;
-  const own = here && kindOf(here).repeat;
-  if (own) return own(transition, here);
+  const sayAgain = here && kindOf(here).repeat;
+  if (sayAgain) return sayAgain(transition, here);
   const asked = questionInForce(transition);
   return asked && isAsking(here) ? askAgain(transition, here, asked, 'repeat') : sayHold(transition);
 }
@@ -118,12 +119,12 @@ export function travel(transition: Transition, first: Next): undefined {
 function enter(transition: Transition, move: Move): Next {
   const { to, cause } = move;
   const { state } = transition;
-  const entered = transition.stateNamed(to);
+  const entered = own(transition.plan.states, to);
   if (!entered) throw new Error(`There is no state "${to}".`);
   leaveHandler(transition);
   for (const slot of transition.visit.unconfirmed) transition.write(slot, null, 'clear');
   const from = transition.here ? transition.visit.id : null;
-  const count = (Object.hasOwn(state.visits, to) ? (state.visits[to] ?? 0) : 0) + 1;
+  const count = (own(state.visits, to) ?? 0) + 1;
   state.visits = { ...state.visits, [to]: count };
   state.visit = newVisit(`${to}#${count}`, to, state.now, cause === 'resume');
   trackUrgent(transition, entered, move);
@@ -146,7 +147,7 @@ function stuck(transition: Transition): undefined {
 function leaveDetour(transition: Transition, move: Move): Move {
   const detour = transition.state.detours.at(-1);
   if (!detour || move.cause === 'resume' || move.cause.startsWith('interrupt:')) return move;
-  const next = transition.stateNamed(move.to);
+  const next = own(transition.plan.states, move.to);
   if (isAsking(transition.here) && !detour.asked)
     transition.state.detours = transition.state.detours.with(-1, { ...detour, asked: true });
   const asked = detour.asked || isAsking(transition.here);

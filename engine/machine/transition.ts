@@ -4,18 +4,11 @@ import type { Expectation, Listen } from '../call/listening.js';
 import type { Stage } from '../call/stage.js';
 import type { CallState, FormProgress, Reply, Visit } from '../call/state.js';
 import type { StepEvent, TraceBody, Writer } from '../call/trace.js';
-import { canonicalJson, isTruthy, type Json, type JsonObject, pickBy } from '../json.js';
+import { canonicalJson, isTruthy, type Json, type JsonObject, own, pickBy } from '../json.js';
 import type { Expression, Field, Interrupt, Plan, PlanState, Prompt, Template, ValueTemplates } from '../plan/plan.js';
 import { printAsPython } from '../python/values.js';
 import { maskText, maskValues } from '../sealed.js';
-import {
-  evaluate,
-  type RenderOptions,
-  renderText,
-  renderValues,
-  type Scope,
-  TemplateError,
-} from '../templates/render.js';
+import { evaluate, MAX_TEXT_CHARS, renderText, renderValues, type Scope, TemplateError } from '../templates/render.js';
 import { builtIn, hasWords, type Speakable, type SpokenValue, VALUE_MARK } from '../wording/speakable.js';
 import type { FixedName } from '../wording/speaking.js';
 import { asSpeech, localeOf, scopeOf, spokenValueAt, textScopeOf, tryCondition } from './scope.js';
@@ -115,11 +108,7 @@ export class Transition {
 
   /** Undefined before the start state is entered. */
   get here(): PlanState | undefined {
-    return this.stateNamed(this.visit.state);
-  }
-
-  stateNamed(name: string): PlanState | undefined {
-    return Object.hasOwn(this.plan.states, name) ? this.plan.states[name] : undefined;
+    return own(this.plan.states, this.visit.state);
   }
 
   emit(body: TraceBody): undefined {
@@ -167,11 +156,17 @@ export class Transition {
     if (!prompt) return [];
     const { text: template, file } = typeof prompt === 'string' ? { text: prompt, file: undefined } : prompt;
     const values: SpokenValue[] = [];
-    const print: RenderOptions['print'] = (value, path) => {
+    let chars = 0;
+    const print = (value: Json, path: string[] | undefined) => {
+      // The interpreter's own limit sees only the mark.
+      chars += JSON.stringify(value).length;
+      if (chars > MAX_TEXT_CHARS) throw new TemplateError(`it makes more than ${MAX_TEXT_CHARS} characters`);
       values.push(spokenValueAt(this.plan, value, path));
       return VALUE_MARK;
     };
     const text = this.words(template, extra, { ...asSpeech(this.plan), ...(!REUSES_TEXT.test(template) && { print }) });
+    // A template that failed part of the way has printed values that its plain words do not hold.
+    if (!text.includes(VALUE_MARK)) values.length = 0;
     const given = { text, ...(values.length > 0 && { values }) };
     if (file !== undefined) return [{ ...given, file }];
     return hasWords(text) || values.some(({ value }) => hasSomethingToSay(value)) ? [given] : [];

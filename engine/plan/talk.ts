@@ -1,10 +1,12 @@
-import type { CollectState, EndState, Plan, PlanState, Route, Talk, ToolStep } from './plan.js';
+import type { CollectState, EndState, Field, Plan, PlanState, Route, Talk, ToolStep } from './plan.js';
 
 export type TalkingCollect = CollectState & { talk: Talk };
 export type TalkState = TalkingCollect | (EndState & { talk: Talk });
 
 export const isTalking = (state: PlanState | undefined): state is TalkState =>
   (state?.kind === 'collect' || state?.kind === 'end') && state.talk !== undefined;
+
+export const fieldsOf = (state: PlanState | undefined): Field[] => (state?.kind === 'collect' ? state.fields : []);
 
 export const stepTargets = (steps: ToolStep[]): Route[] =>
   steps

@@ -1,6 +1,7 @@
-import { type JsonObject, mapValues } from '../json.js';
+import { type JsonObject, mapValues, memoize } from '../json.js';
 import { asLiteral } from '../templates/literal.js';
 import type { Field, Plan, PlanState, Route, TalkSettings, ToolSpec } from './plan.js';
+import { isTalking } from './talk.js';
 
 /** Format 1 kept a Playbook's parts under one key, whose presence also changed how the rest was read. */
 interface Format1 extends Plan {
@@ -11,15 +12,10 @@ interface Format1 extends Plan {
   };
 }
 
-const upgraded = new WeakMap<Plan, Plan>();
+const upgraded = memoize(fromFormat1);
 
 /** A stored plan, and the flows that it embeds, in today's format. It does what it did when it was stored. */
-export function upgradePlan(stored: Plan): Plan {
-  if (stored.format !== 1) return stored;
-  const plan = upgraded.get(stored) ?? fromFormat1(stored);
-  upgraded.set(stored, plan);
-  return plan;
-}
+export const upgradePlan = (stored: Plan): Plan => (stored.format === 1 ? upgraded(stored) : stored);
 
 function fromFormat1({ playbook, ...stored }: Format1): Plan {
   const tools = mapValues(stored.tools, upgradeTool);
@@ -50,7 +46,7 @@ const withoutStockLines = ({ filler, holdLine, ...settings }: TalkSettings): Tal
 });
 
 function upgradeCheckpoint(state: PlanState): PlanState {
-  if ((state.kind !== 'collect' && state.kind !== 'end') || !state.talk) return state;
+  if (!isTalking(state)) return state;
   const talk = { goal: '', ...state.talk };
   if (state.kind === 'end') return { ...state, talk };
   const agreeing = state.next.filter(({ judge = '' }) => /^(the )?caller (confirms|accepts|agrees)\b/i.test(judge));

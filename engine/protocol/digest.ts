@@ -1,16 +1,9 @@
 import type { CallState } from '../call/state.js';
-import { hashOf } from '../json.js';
+import { hashOf, memoize } from '../json.js';
 
 const PARTS = ['state', 'slots', 'jobs'];
 
-/** `step` replaces what it changes, so an object that it has kept need not be hashed again. */
-const hashes = new WeakMap<object, string>();
-
-function hashOnce(value: object): string {
-  const known = hashes.get(value) ?? hashOf(value);
-  hashes.set(value, known);
-  return known;
-}
+const hashOnce = memoize<object, string>(hashOf);
 
 /**
  * Where the call is, its slots, and its open jobs with their arguments. A state holds sensitive values only as sealed

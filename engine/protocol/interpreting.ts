@@ -10,10 +10,9 @@ import {
 import type { CallState } from '../call/state.js';
 import { listenSince, urgentIn, withoutUrgent } from '../call/urgent.js';
 import { isTruthy, type Json, type JsonObject, mapValues } from '../json.js';
-import { scopeOf } from '../machine/scope.js';
+import { tryCondition } from '../machine/scope.js';
 import type { Plan } from '../plan/plan.js';
 import { MASK, openValues, seal, type Vault } from '../sealed.js';
-import { evaluate } from '../templates/render.js';
 import { speakReadBack, speakValue } from '../wording/values.js';
 
 export interface Interpreters {
@@ -58,7 +57,7 @@ function protect(plan: Plan, state: CallState, meaning: Meaning, vault: Vault): 
     const value: Json = meaning.values[slot] ?? null;
     if (validIf === undefined || value === null) continue;
     const slots = openValues(vault, { ...state.slots, [slot]: value });
-    if (!isTruthy(evaluate(validIf, scopeOf(plan, state, { slots, value }))))
+    if (!isTruthy(tryCondition(plan, state, validIf, { slots, value }).value))
       return orInterrupt
         ? { kind: 'interrupt', name: orInterrupt, why: meaning.why }
         : { kind: 'invalid', slot, reason: '', why: meaning.why };
@@ -97,16 +96,10 @@ function interpret(plan: Plan, state: CallState, heard: Heard, now: number, tool
 
 /** Turns what the line reports into an input: with its meaning, and with nothing sensitive left in the clear. */
 export function toInput(plan: Plan, state: CallState, event: LineEvent, now: number, tools: Interpreters): InputBody {
+  const read = (heard: Heard, listen = state.stage.listen) => interpret(plan, state, heard, now, tools, listen);
   switch (event.type) {
     case 'dtmf': {
-      const { meaning, secret } = interpret(
-        plan,
-        state,
-        { kind: 'key', key: event.key },
-        now,
-        tools,
-        state.stage.listen,
-      );
+      const { meaning, secret } = read({ kind: 'key', key: event.key });
       return { ...event, meaning, key: secret ? MASK : event.key };
     }
     case 'transcript': {
@@ -116,15 +109,15 @@ export function toInput(plan: Plan, state: CallState, event: LineEvent, now: num
       };
       const heard = { kind: 'speech', ...said, confidence: event.confidence, ahead: event.ahead } as const;
       const listen = listenSince(state.stage.listen, event.began);
-      const { meaning, secret } = interpret(plan, state, heard, now, tools, listen);
+      const { meaning, secret } = read(heard, listen);
       const input = { ...event, meaning, ...(secret ? { text: MASK, alternatives: [] } : said) };
       // Words that take the call away from a secret are not kept, even sealed.
       if (urgentIn(listen, meaning) === undefined || (secret && meaning.kind === 'interrupt')) return input;
-      return { ...input, otherwise: interpret(plan, state, heard, now, tools, withoutUrgent(listen)).meaning };
+      return { ...input, otherwise: read(heard, withoutUrgent(listen)).meaning };
     }
     case 'timeout':
       if (event.timer !== 'entry' || event.stage !== state.stage.id) return event;
-      return { ...event, meaning: interpret(plan, state, { kind: 'pause' }, now, tools, state.stage.listen).meaning };
+      return { ...event, meaning: read({ kind: 'pause' }).meaning };
     case 'notice':
       return event.about === 'ignored' ? { ...event, heard: holdsSecrets(plan) ? MASK : tidy(event.heard) } : event;
     default:

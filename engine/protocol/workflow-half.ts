@@ -43,6 +43,8 @@ export interface WorkflowOptions {
   /** How long a gateway may be silent. It must be longer than its heartbeat. */
   watchdogMs?: number;
   from?: Checkpoint;
+  /** Told what each input does, as it enters the journal. */
+  onEvents?(events: StepEvent[]): void;
 }
 
 /** The workflow's half of the call protocol: it keeps the record, and orders inputs only while no gateway does. */
@@ -111,24 +113,21 @@ export class WorkflowHalf {
     return this.ordered.splice(0);
   }
 
-  receive({ epoch, connectedAt, entries }: Batch<Reported>, now: number): StepEvent[] {
+  receive({ epoch, connectedAt, entries }: Batch<Reported>, now: number): void {
     const { link } = this;
-    if (epoch !== link.epoch) return [];
-    const events: StepEvent[] = [];
+    if (epoch !== link.epoch) return;
     if (link.attached) {
       link.watchdog = heardFrom(now, this.options.watchdogMs);
       link.connectedAt = Math.max(link.connectedAt, connectedAt);
     }
-    for (const entry of entries) {
-      if (link.attached && entry.seq > this.state.seq) events.push(...this.accept(entry, now));
-    }
+    for (const entry of entries) if (link.attached && entry.seq > this.state.seq) this.accept(entry, now);
     // A gateway that was fenced for a mismatch will not claim the call again if its caller has gone.
     const hangup = entries.find((entry) => entry.type === 'hangup');
-    if (hangup && this.mismatches.length > 0 && !this.over) events.push(...this.order(hangup, now));
-    return [...events, ...this.declineJobs(now)];
+    if (hangup && this.mismatches.length > 0 && !this.over) this.order(hangup, now);
+    this.declineJobs(now);
   }
 
-  private accept(reported: Reported, now: number): StepEvent[] {
+  private accept(reported: Reported, now: number): undefined {
     const { seq } = reported;
     const entry = withResult(reported, this.link.offers);
     if (seq > this.state.seq + 1) return this.diverge(`Input ${seq} came after input ${this.state.seq}.`, now);
@@ -139,22 +138,24 @@ export class WorkflowHalf {
     if (parts.length > 0) {
       const why = `At input ${seq} the gateway and the workflow disagreed about the call's ${parts.join(' and ')}.`;
       // A call that has not begun would begin, and not end, when its line came back.
-      return [...(this.state.phase === 'new' ? this.order(entry, now) : []), ...this.diverge(why, now)];
+      if (this.state.phase === 'new') this.order(entry, now);
+      return this.diverge(why, now);
     }
-    this.commit(entry, state);
-    return this.over ? [...events, ...this.takeOver(entry.at)] : events;
+    this.commit(entry, state, events);
+    if (this.over) this.takeOver(entry.at);
   }
 
   /** Ends the call from the last state that both halves had. The fenced gateway claims it back, and so says the goodbye. */
-  private diverge(message: string, now: number): StepEvent[] {
+  private diverge(message: string, now: number): undefined {
     this.mismatches.push(message);
-    return [...this.order({ type: 'fault', message }, now), ...this.displace('The gateway had gone another way.', now)];
+    this.order({ type: 'fault', message }, now);
+    this.displace('The gateway had gone another way.', now);
   }
 
-  private declineJobs(now: number): StepEvent[] {
-    if (this.mismatches.length === 0) return [];
+  private declineJobs(now: number): void {
+    if (this.mismatches.length === 0) return;
     const result = { status: 'not_started', message: 'The call was being ended for a fault.' } as const;
-    return this.takeJobs().flatMap(({ id }) => this.offer({ type: 'result', job: id, result }, now));
+    for (const { id } of this.takeJobs()) this.offer({ type: 'result', job: id, result }, now);
   }
 
   claim({ id, connectedAt }: Claim, now: number): ClaimReply {
@@ -181,24 +182,21 @@ export class WorkflowHalf {
   }
 
   /** Hands something to the gateway to be numbered, or applies it here if no gateway is attached. */
-  offer(body: Offered | Extract<InputBody, { type: 'attach' }>, now: number): StepEvent[] {
+  offer(body: Offered | Extract<InputBody, { type: 'attach' }>, now: number): void {
     const { link } = this;
-    if (body.type === 'attach') return link.attached ? [] : this.order(body, now);
-    const id = ++link.lastOfferId;
-    if (!link.attached) return [...this.order(body, now, id), ...this.declineJobs(now)];
-    link.offers.push({ id, body });
-    return [];
+    if (!link.attached) {
+      this.order(body, now, body.type === 'attach' ? undefined : ++link.lastOfferId);
+      this.declineJobs(now);
+    } else if (body.type !== 'attach') link.offers.push({ id: ++link.lastOfferId, body });
   }
 
   /** Offers a command. `applied` is called when it gets its number, with the reason if it then did nothing. */
-  command(command: Command, now: number, applied: (refusal: CommandRefusal | undefined) => void): StepEvent[] {
+  command(command: Command, now: number, applied: (refusal: CommandRefusal | undefined) => void): void {
     this.awaited.set(this.link.lastOfferId + 1, (state) => applied(refusalOf(this.plan, state, command)));
     // Nobody is there yet to hear a goodbye.
-    const hangsUp = command.action === 'end' && this.state.phase === 'new';
-    return this.offer(
-      hangsUp ? { type: 'hangup', by: 'operator', outcome: 'ended_by_operator' } : { type: 'command', command },
-      now,
-    );
+    if (command.action === 'end' && this.state.phase === 'new')
+      this.offer({ type: 'hangup', by: 'operator', outcome: 'ended_by_operator' }, now);
+    else this.offer({ type: 'command', command }, now);
   }
 
   /** When a gateway has been silent too long, this takes the call and asks for a new stream. Later it gives the call up. */
@@ -216,26 +214,26 @@ export class WorkflowHalf {
   }
 
   /** Takes the call from its gateway, which may have run ahead on inputs that will now never arrive. */
-  displace(reason: string, now: number): StepEvent[] {
-    const gap = this.order({ type: 'notice', about: 'gap', reason }, now);
-    return [...gap, ...this.takeOver(now), ...this.declineJobs(now)];
+  displace(reason: string, now: number): void {
+    this.order({ type: 'notice', about: 'gap', reason }, now);
+    this.takeOver(now);
+    this.declineJobs(now);
   }
 
-  private takeOver(now: number): StepEvent[] {
+  private takeOver(now: number): void {
     this.link.attached = false;
-    return this.link.offers.splice(0).flatMap(({ id, body }) => this.order(body, now, id));
+    for (const { id, body } of this.link.offers.splice(0)) this.order(body, now, id);
   }
 
-  private order(body: InputBody, at: number, offer?: number): StepEvent[] {
+  private order(body: InputBody, at: number, offer?: number): void {
     const input = { ...body, seq: this.state.seq + 1, at };
     const { state, events } = step(this.plan, this.state, input);
     const entry = { ...input, reached: digestOf(state), ...(offer !== undefined && { offer }) };
-    this.commit(entry, state);
+    this.commit(entry, state, events);
     this.ordered.push(entry);
-    return events;
   }
 
-  private commit(entry: JournalEntry, state: CallState): void {
+  private commit(entry: JournalEntry, state: CallState, events: StepEvent[]): void {
     const { offer = 0 } = entry;
     this.awaited.get(offer)?.(this.state);
     this.awaited.delete(offer);
@@ -243,5 +241,6 @@ export class WorkflowHalf {
     this.unstarted.push(...state.jobs.filter((job) => !this.state.jobs.includes(job)));
     this.journal.push(entry);
     this.state = state;
+    this.options.onEvents?.(events);
   }
 }

@@ -113,12 +113,12 @@ class Parser {
 
   private atom(): Run {
     const token = this.next;
-    if (this.take('[')) return this.list(']');
+    if (this.take('[')) return listOf(this.items(']'));
     if (this.take('(')) {
       const items = this.items(')');
       const [only] = items;
       const isTuple = items.length !== 1 || this.tokens[this.at - 2] === ',';
-      return only && !isTuple ? only : (scope) => items.map((run) => run(scope));
+      return only && !isTuple ? only : listOf(items);
     }
     const constant = constantOf(token);
     if (constant !== undefined) {
@@ -129,20 +129,15 @@ class Parser {
     const name = this.name();
     if (this.take('(')) return this.call(name);
     this.paths.push([name]);
-    return (scope) => (Object.hasOwn(scope, name) ? field(scope, name) : field(null, name));
+    return (scope) => field(Object.hasOwn(scope, name) ? scope : null, name);
   }
 
   private call(name: string): Run {
     const apply = FUNCTIONS.get(name);
     if (!apply)
       throw new PythonError(`there is no function "${name}"; the functions are ${[...FUNCTIONS.keys()].join(', ')}`);
-    const args = this.items(')');
-    return (scope) => apply(args.map((run) => run(scope)));
-  }
-
-  private list(closer: string): Run {
-    const items = this.items(closer);
-    return (scope) => items.map((run) => run(scope));
+    const args = listOf(this.items(')'));
+    return (scope) => apply(args(scope));
   }
 
   private items(closer: string): Run[] {
@@ -186,6 +181,8 @@ class Parser {
     throw new PythonError(this.next === '' ? 'it ends too soon' : `"${this.next.slice(0, 40)}" is not allowed there`);
   }
 }
+
+const listOf = (items: Run[]) => (scope: JsonObject) => items.map((run) => run(scope));
 
 function constantOf(token: string): Json | undefined {
   if (/^\.?\d/.test(token)) return Number(token);

@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, isTruthy, type Json } from '../json.js';
+import { canonicalJson, isJsonObject, isTruthy, type Json, own } from '../json.js';
 
 /** What Python would raise. It makes the whole expression None. */
 export class PythonError extends Error {}
@@ -48,10 +48,8 @@ export const COMPARISONS = new Map<string, (a: Json, b: Json) => boolean>([
 export const negative = (value: Json): Json => -(asNumber(value) ?? raise('this is not a number'));
 
 /** A missing key is None, but a field of None is an error. */
-export function field(owner: Json, name: string): Json {
-  if (!isJsonObject(owner)) return raise(`this has no field "${name}"`);
-  return Object.hasOwn(owner, name) ? (owner[name] ?? null) : null;
-}
+export const field = (owner: Json, name: string): Json =>
+  isJsonObject(owner) ? (own(owner, name) ?? null) : raise(`this has no field "${name}"`);
 
 export function item(owner: Json, index: Json): Json {
   if (isJsonObject(owner)) return field(owner, String(index));

@@ -21,7 +21,7 @@ export interface RenderOptions {
 /** About 20 ms of work: templates run on event loops that other calls share. */
 const MAX_STEPS = 100_000;
 const MAX_RANGE = 1000;
-const MAX_TEXT_CHARS = 65_536;
+export const MAX_TEXT_CHARS = 65_536;
 
 interface Value {
   type: string;

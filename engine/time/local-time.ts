@@ -1,17 +1,13 @@
 import type { Hours, Weekday } from '../plan/plan.js';
 
-const MINUTE_MS = 60_000;
-const DAY_MINUTES = 24 * 60;
-const DAY_MS = 86_400_000;
+export const MINUTE_MS = 60_000;
+export const DAY_MINUTES = 24 * 60;
+export const DAY_MS = 86_400_000;
 export const WEEKDAYS: Weekday[] = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
 
 export interface LocalTime {
   /** YYYY-MM-DD */
   date: string;
-  year: number;
-  /** From 1. */
-  month: number;
-  day: number;
   weekday: Weekday;
   /** After local midnight. */
   minutes: number;
@@ -42,9 +38,6 @@ export function localTime(ms: number, zone: string): LocalTime {
   const wall = new Date(ms + offset.ms);
   return {
     ...calendarOf(wall.getTime()),
-    year: wall.getUTCFullYear(),
-    month: wall.getUTCMonth() + 1,
-    day: wall.getUTCDate(),
     minutes: wall.getUTCHours() * 60 + wall.getUTCMinutes(),
     iso: wall.toISOString().slice(0, 19) + offset.text,
   };

@@ -1,4 +1,4 @@
-import { localTime } from './local-time.js';
+import { DAY_MINUTES, localTime, MINUTE_MS } from './local-time.js';
 
 /** A date, a time of day or both, on the flow's own clock. */
 export interface WallTime {
@@ -19,8 +19,6 @@ export const MONTHS = 'January February March April May June July August Septemb
   ' ',
 );
 
-const DAY_MINUTES = 24 * 60;
-const MINUTE_MS = 60_000;
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? )?';
 const DAY = '(?<day>\\d\\d?)(?:st|nd|rd|th)?';
 const MONTH_NAME = '(?<month>[a-z]{3,9})\\.?';
@@ -36,7 +34,8 @@ const CLOCK =
 
 type Parts = Record<string, string | undefined>;
 
-function dayOf({ year, month = '', day, first, second }: Parts, monthFirst: boolean): number | undefined {
+/** Midnight in UTC of a day that exists. Its month is a number, or the start of an English name. */
+export function dayOf({ year, month = '', day, first, second }: Parts, monthFirst = false): number | undefined {
   const [early, late] = [Number(first), Number(second)];
   const named = Number(month) || MONTHS.findIndex((name) => month && name.toLowerCase().startsWith(month)) + 1;
   const inOrder = (monthFirst ? early <= 12 : late > 12) ? [early, late] : [late, early];

@@ -179,4 +179,11 @@ states:
 
   test('is still checked by valid', () =>
     expect(new ScriptedCall(SECRET).listen().press('000000').saying).toBe('Not all zeros. PIN?'));
+
+  test.each([true, false])("has its valid tried in the flow's time zone, sensitive: %s", (sensitive) => {
+    const valid = `{ if: "'9' in ('2027-01-01T00:00:00Z' | as_time)", otherwise: Not now. }`;
+    const flow = `timezone: Asia/Tokyo${SECRET}`.replace(/sensitive: true/, `sensitive: ${sensitive}`);
+    const call = new ScriptedCall(flow.replace(/valid: .*zeros\. \}/, `valid: ${valid}`));
+    expect(call.listen().press('739184').saying).toContain('Is that right?');
+  });
 });

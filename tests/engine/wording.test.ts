@@ -7,7 +7,7 @@ import { digestOf } from '../../engine/protocol/digest.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { initialState, planOf, step } from '../../engine/step.js';
 import { differenceInSpeech, refold, rehear } from '../../postflow/replay/rehear.js';
-import { converse, STAY } from '../support/conversations.js';
+import { converse, playbookOf, STAY } from '../support/conversations.js';
 import { flowOf, ScriptedCall } from '../support/scripted-call.js';
 
 const FLOW = readFileSync('tests/histories/wording/flow.yaml', 'utf8');
@@ -133,6 +133,29 @@ test.for([
   const states = { first: { say, next: 'last' }, last: { say: 'Bye.', end: 'done' } };
   const plan = flowOf(`start: first\nslots: ${JSON.stringify(slots)}\nstates: ${JSON.stringify(states)}`);
   expect(new ScriptedCall(plan).saying).toBe(words);
+});
+
+test.for([
+  ['printing a value twice', '{{ slots.long }} {{ slots.long }}'],
+  ['a loop', '{% for _ in range(1000) %}{{ slots.short }} {% endfor %}'],
+])('speech that %s makes too long is an error of the flow, and is not said', ([_how, say]) => {
+  const slots = { long: { initial: 'word '.repeat(8000) }, short: { initial: 'word '.repeat(20) } };
+  const states = { first: { say, next: 'last' }, last: { end: 'done' } };
+  const call = new ScriptedCall(
+    flowOf(`start: first\nslots: ${JSON.stringify(slots)}\nstates: ${JSON.stringify(states)}`),
+  );
+  expect(call.state.explanation).toContain('it makes more than 65536 characters');
+  expect(call.saying).toMatch(/^Sorry, something went wrong/);
+});
+
+test('the Talker speaks in place of a fixed line that fails after a value and has no words of its own', async () => {
+  const flow = playbookOf(`
+  - { id: ask, slots: { name: {} }, advance_when: [{ when: named, to: main.greet }] }
+  - { id: greet, say_verbatim: "{{ slots.name }}{{ 1 + none }}" }`);
+  const { spoken } = await converse(flow, ['say:Dana'], {
+    verdicts: [{ slots: { name: 'Dana' }, advance: 'main.greet' }],
+  });
+  expect(spoken.slice(0, 2)).toEqual(['Reply 1?', 'Reply 2?']);
 });
 
 test('workflows load how languages are spoken, and nothing of the matcher', () => {

@@ -1,4 +1,4 @@
-import { type Json, mapStrings } from '../../json.js';
+import { type Json, own, stringsIn } from '../../json.js';
 import type { Plan } from '../../plan/plan.js';
 import { isTemplate } from '../../templates/render.js';
 import { builtIn, oneOfRule, onlyPlaceOf } from '../../tools/built-ins.js';
@@ -19,7 +19,7 @@ function checkUse({ spot, tool, with: args, when }: ToolUse, plan: Plan, policy:
   const given = spot.at('with');
   for (const [key, value] of Object.entries(args)) {
     const at = given.at(key);
-    const parameter = Object.hasOwn(parameters, key) ? parameters[key] : undefined;
+    const parameter = own(parameters, key);
     if (!parameter)
       at.error('tool-input', `"${tool}" takes no ${quote(key)}. ${suggest(key, Object.keys(parameters))}`);
     if (!parameter || isUnknown(value, parameter)) continue;
@@ -42,11 +42,8 @@ function checkUse({ spot, tool, with: args, when }: ToolUse, plan: Plan, policy:
   }
 }
 
-function isUnknown(value: Json, { hasParts }: Parameter): boolean {
-  let templated = false;
-  if (hasParts || typeof value === 'string') mapStrings(value, (text) => (templated ||= isTemplate(text)));
-  return templated;
-}
+const isUnknown = (value: Json, { hasParts }: Parameter): boolean =>
+  (hasParts || typeof value === 'string') && stringsIn(value).some(isTemplate);
 
 /** What no project could dial is an error. What only this project's riff.yaml refuses is a warning. */
 function checkNumber(to: string, spot: Spot, tool: string, { language }: Plan, policy: DialPolicy | undefined): void {

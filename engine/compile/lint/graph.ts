@@ -1,4 +1,4 @@
-import { cyclesAmong, type Edge, edgesOf, entriesOf, reachable, reversed } from '../../analysis/edges.js';
+import { cyclesAmong, type Edge, edgesOf, entriesOf, reachable, reversed, targets } from '../../analysis/edges.js';
 import type { CollectState, PlanState } from '../../plan/plan.js';
 import { isTransferTool, onlyPlaceOf } from '../../tools/built-ins.js';
 import { type Draft, NOWHERE, toolRunBy } from '../draft.js';
@@ -10,13 +10,11 @@ interface Graph {
 }
 
 const NAMES_IN_A_MESSAGE = 8;
-const targets = (edges: Edge[]) => edges.map(({ to }) => to);
 
 /** Checks where calls can go: that each state can be entered and left, and that no loop spins. */
 export function checkGraph(draft: Draft): void {
   const states = new Map(Object.entries(draft.plan.states));
-  const interrupts = new Map(draft.plan.interrupts.map((interrupt) => [interrupt.name, interrupt]));
-  const edges = new Map([...states].map(([name, state]) => [name, edgesOf(state, interrupts)]));
+  const edges = new Map([...states].map(([name, state]) => [name, edgesOf(state, draft.plan.interrupts)]));
   const graph: Graph = { draft, states, edges: (state) => edges.get(state) ?? [] };
   checkReach(graph, checkSpinning(graph));
   if (!draft.asksWhenFilled) checkStaleSlots(graph);

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { isJsonObject, type Json, mapStrings } from '../../json.js';
+import { isJsonObject, type Json, mapStrings, own } from '../../json.js';
 import type { SlotType } from '../../plan/plan.js';
 import { isTemplate } from '../../templates/render.js';
 import { ADDRESS_PARTS } from '../../values/address.js';
@@ -28,21 +28,18 @@ const UNKNOWN_VALUES: Partial<Record<SlotType['type'], Json>> = {
 /** A slot that is passed whole has its type, which is plain for the types that are easily taken for another. */
 function standIn(text: string, slots: NeededTool['slots']): Json {
   const slot = /^\s*\{\{\s*slots\.(\w+)\s*\}\}\s*$/.exec(text)?.[1] ?? '';
-  const type = Object.hasOwn(slots, slot) ? slots[slot]?.shape?.type : undefined;
+  const type = own(slots, slot)?.shape?.type;
   return (type && UNKNOWN_VALUES[type]) ?? text;
 }
 
 /** Checks each `with` against the JSON Schema of the tool's input, as far as that can be done before a call. */
 export function checkToolInput({ name, uses, slots }: NeededTool, input: Schema): Problem[] {
-  return uses.flatMap((use) =>
-    misfits(
-      mapStrings(use.with, (text) => standIn(text, slots)),
-      input,
-      [],
-    ).map(({ path, text }): Problem => {
+  return uses.flatMap((use) => {
+    const args = mapStrings(use.with, (text) => standIn(text, slots));
+    return misfits(args, input, []).map(({ path, text }): Problem => {
       return { severity: 'error', rule: 'tool-input', message: `"${name}" ${text}`, ...use.placeOf(path[0]) };
-    }),
-  );
+    });
+  });
 }
 
 interface Misfit {

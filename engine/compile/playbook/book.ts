@@ -1,5 +1,5 @@
 import { type Draft, NOWHERE } from '../draft.js';
-import { nearest, quote, suggest } from '../problem.js';
+import { nearest, quote } from '../problem.js';
 import type { Read } from '../source/read.js';
 import type { Spot } from '../source/spot.js';
 import type { checkpointSchema, pipelineSchema, playbookSchema, toolSchema } from './schema.js';
@@ -56,7 +56,7 @@ export class Book {
     const meant = refs.find((known) => known.endsWith(`.${ref}`));
     const bare = `${quote(ref)} has no journey, and a reference is always journey.id.`;
     if (meant) spot.error('ref-without-journey', `${bare} Write "${meant}".`);
-    else spot.error('unknown-target', `There is no checkpoint ${quote(ref)}. ${suggest(ref, refs, 'Or add it.')}`);
+    else spot.undeclared('checkpoint', ref, refs, 'Or add it.', 'unknown-target');
     return meant ?? nearest(ref, refs) ?? NOWHERE;
   }
 
@@ -64,8 +64,7 @@ export class Book {
     if (id === undefined) return false;
     if (this[kind].has(id)) return true;
     const noun = kind.slice(0, -1);
-    const fix = suggest(id, this[kind].keys(), `Or add it under "${kind}".`);
-    spot.error(`unknown-${noun}`, `There is no ${noun} ${quote(id)}. ${fix}`);
+    spot.undeclared(noun, id, this[kind].keys(), `Or add it under "${kind}".`, `unknown-${noun}`);
     return false;
   }
 

@@ -1,3 +1,4 @@
+import { own } from '../../json.js';
 import { parsePython } from '../../python/parse.js';
 import { inspectTemplate } from '../../templates/inspect.js';
 import { quote, suggest } from '../problem.js';
@@ -89,12 +90,8 @@ function checkPath({ spot, kind }: Usage, path: string[], declared: Map<string, 
     warn('env-outside-tool', 'Speech and views never see "env"', 'Write the value out, or put it in a slot.');
   } else if (!ROOTS[kind].includes(root)) {
     const owner = [...declared].find(([, names]) => names.includes(root))?.[0];
-    const meant = Object.hasOwn(IN_PYTHON, root) ? IN_PYTHON[root] : owner && `${owner}.${root}`;
-    warn(
-      'bare-name',
-      `${quote(root)} by itself names nothing`,
-      `Write ${meant ?? `slots.${root}, and declare that slot`}.`,
-    );
+    const meant = own(IN_PYTHON, root) ?? (owner ? `${owner}.${root}` : `slots.${root}, and declare that slot`);
+    warn('bare-name', `${quote(root)} by itself names nothing`, `Write ${meant}.`);
   } else if (known && name !== undefined && !known.includes(name)) {
     const written = known.filter((each) => each !== 'error_context');
     warn('undeclared-name', `Nothing declares ${root}.${name}`, suggest(name, written, HOW_TO_DECLARE[root]));

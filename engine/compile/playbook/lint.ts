@@ -1,4 +1,4 @@
-import { edgesOf, reachable } from '../../analysis/edges.js';
+import { reachable, successorsIn } from '../../analysis/edges.js';
 import type { CollectState, PlanState } from '../../plan/plan.js';
 import { checkExclusions, checkKnowledge, checkSkippedLine } from '../lint/conversation.js';
 import { quote, suggest } from '../problem.js';
@@ -84,14 +84,11 @@ function canBeFilledBy({ draft: { plan }, tools }: Book, slot: string, here: Col
   const writes = (state: PlanState) =>
     state.kind === 'collect' &&
     (state.fields.some((field) => field.slot === slot) || state.next.some(({ set = {} }) => Object.hasOwn(set, slot)));
-  const interrupts = new Map(plan.interrupts.map((interrupt) => [interrupt.name, interrupt]));
   const writers = Object.values(plan.states)
     .filter(writes)
     .map(({ name }) => name);
-  const successors = (name: string) =>
-    plan.states[name] ? edgesOf(plan.states[name], interrupts).map(({ to }) => to) : [];
   const inDetour = plan.interrupts.some(({ resume, to = '' }) => resume && writers.includes(to));
-  return inDetour || reachable(writers, successors).has(here.name);
+  return inDetour || reachable(writers, successorsIn(plan, plan.interrupts)).has(here.name);
 }
 
 /** The value is never quoted, since problems are printed and logged. */

@@ -52,11 +52,8 @@ export function buildPlaybook(project: Project, top: Spot): Draft | undefined {
 function nameOf({ $, name }: PlaybookFile, { folderName }: Project): string {
   const stem = $.file.replace(/^.*\/|\.\w+$/g, '');
   const given = ['flow', 'playbook'].includes(stem) ? name || folderName : stem;
-  const words =
-    given
-      .normalize()
-      .toLowerCase()
-      .match(/[\p{L}\p{N}_]+/gu) ?? [];
+  const folded = given.normalize().toLowerCase();
+  const words = folded.match(/[\p{L}\p{N}_]+/gu) ?? [];
   return words.join('-').slice(0, 100) || 'playbook';
 }
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../json.js';
+import { type Json, mapValues } from '../../json.js';
 import type { StepTool, ToolSpec, ToolStep } from '../../plan/plan.js';
 import { printAsPython } from '../../python/values.js';
 import { inspectTemplate } from '../../templates/inspect.js';
@@ -75,7 +75,6 @@ function httpSpec({ $, method = 'GET', url = '', headers, body, env_updates }: T
   if (body?.size && /^(GET|HEAD)$/i.test(method)) {
     $.at('body').warn('ignored-field', `Riff sends no body with ${method}. Put the values in the url, or use POST.`);
   }
-  const data: JsonObject = Object.fromEntries([...(body ?? [])].map(([key, value]) => [key, value ?? null]));
   const sealed = [...(env_updates ?? [])].flatMap(([name, path = '']) =>
     looksSecret(name) || looksSecret(path) ? path : [],
   );
@@ -84,8 +83,8 @@ function httpSpec({ $, method = 'GET', url = '', headers, body, env_updates }: T
     method: method.toUpperCase(),
     idempotent: /^(GET|HEAD)$/i.test(method),
     url,
-    headers: Object.fromEntries([...(headers ?? [])].map(([name, value]) => [name, printAsPython(value ?? null)])),
-    body: data,
+    headers: mapValues(recordOf<Json>(headers, null), printAsPython),
+    body: recordOf<Json>(body, null),
     envFile: $.file,
     originEnv: 'RIFF_PLAYBOOK_ORIGIN',
     dialect: 'python',

@@ -1,7 +1,7 @@
 import { MAX_ASKS } from '../../call/limits.js';
 import type { Meaning } from '../../call/listening.js';
 import type { Reply } from '../../call/state.js';
-import { canonicalJson, type Json } from '../../json.js';
+import { canonicalJson, type Json, own } from '../../json.js';
 import type { CollectState, Field } from '../../plan/plan.js';
 import { builtIn, givenText, type Speakable } from '../../wording/speakable.js';
 import {
@@ -22,7 +22,15 @@ import { takeInterrupt } from '../interrupts.js';
 import type { Kind } from '../kind.js';
 import { follow } from '../routes.js';
 import type { Next, Transition } from '../transition.js';
-import { dateOvertaken, emptyIfFresh, type FormQuestion, formQuestion, isEmpty, nextQuestion } from './form.js';
+import {
+  dateOvertaken,
+  emptyIfFresh,
+  type FormQuestion,
+  fieldOf,
+  formQuestion,
+  isEmpty,
+  nextQuestion,
+} from './form.js';
 
 /** How long a caller may pause between keys, or between the parts of a number. */
 const ENTRY_PAUSE_MS = 3000;
@@ -56,11 +64,6 @@ function collectQuestion(transition: Transition, state: CollectState): Asked {
   return formQuestion(transition, state, currentQuestion(transition));
 }
 
-function fieldAsked(transition: Transition, state: CollectState): Field | undefined {
-  const question = currentQuestion(transition);
-  return 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
-}
-
 function advance(transition: Transition, state: CollectState): Next {
   const question = nextQuestion(transition, state);
   return question
@@ -82,7 +85,7 @@ function forget(transition: Transition, slot: string): void {
 
 /** An optional slot is passed over where a required one would end the attempt. */
 function retry(transition: Transition, state: CollectState, question: FormQuestion, failure: Failure): Next {
-  const field = fieldAsked(transition, state);
+  const field = fieldOf(state, currentQuestion(transition));
   const unanswered = failure.reason === 'no_input' && question.about === 'slot' && !question.part;
   if (field && !field.required && (unanswered || isLastAttempt(transition, state)))
     return skip(transition, state, field);
@@ -113,8 +116,7 @@ function store(transition: Transition, field: Field, value: Json, unsure: boolea
 }
 
 function takeValues(transition: Transition, state: CollectState, asked: Field, meaning: Sensed<'values'>): Next {
-  const given = (field: Field) => (Object.hasOwn(meaning.values, field.slot) ? meaning.values[field.slot] : undefined);
-  const value = given(asked);
+  const value = own(meaning.values, asked.slot);
   const rereading = currentQuestion(transition).about === 'read_back';
   const same = rereading && canonicalJson(value) === canonicalJson(transition.slot(asked.slot));
   if (rereading && (value === undefined || same) && Object.keys(meaning.values).some((slot) => slot !== asked.slot))
@@ -123,7 +125,7 @@ function takeValues(transition: Transition, state: CollectState, asked: Field, m
 
   const extras = state.fields.filter((field) => field !== asked).reverse();
   const stored = extras.filter((field) => {
-    const extra = given(field) ?? null;
+    const extra = own(meaning.values, field.slot) ?? null;
     if (extra === null) return false;
     const replaces = !isEmpty(transition, field);
     const reason = objection(transition, field, extra);
@@ -224,7 +226,7 @@ function takeChanges(transition: Transition, state: CollectState, values: Record
 
 function answer(transition: Transition, state: CollectState, yes: boolean): Next {
   const question = currentQuestion(transition);
-  const field = fieldAsked(transition, state);
+  const field = fieldOf(state, question);
   if (question.about === 'slot' || question.about === 'correction') return retry(transition, state, question, MISS);
   if (question.about !== 'offer') transition.emit({ type: 'confirmation', about: field?.slot ?? 'review', yes });
 
@@ -253,7 +255,7 @@ function answer(transition: Transition, state: CollectState, yes: boolean): Next
 
 function hearCollect(transition: Transition, state: CollectState, { meaning }: Reply): Next {
   const question = currentQuestion(transition);
-  const field = fieldAsked(transition, state);
+  const field = fieldOf(state, question);
   if (meaning.kind === 'check_in') return askAgain(transition, state, collectQuestion(transition, state), 'check_in');
   // The last attempt is left to `retry`, since an optional slot is passed over.
   if (meaning.kind === 'clarify' && !(transition.visit.clarified && isLastAttempt(transition, state)))

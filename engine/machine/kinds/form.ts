@@ -12,6 +12,9 @@ export type FormQuestion = Exclude<Question, { about: 'option' | 'guess' | 'open
 
 export const isEmpty = (transition: Transition, { slot }: Field): boolean => transition.slot(slot) === null;
 
+export const fieldOf = ({ fields }: CollectState, question: FormQuestion): Field | undefined =>
+  fields.find(({ slot }) => 'slot' in question && slot === question.slot);
+
 export function emptyIfFresh(transition: Transition, { fresh, fields }: CollectState): void {
   if (fresh && !transition.visit.resumed) for (const { slot } of fields) transition.write(slot, null, 'fresh');
 }
@@ -117,7 +120,7 @@ function wholeFormQuestion(transition: Transition, state: CollectState, question
 }
 
 export function formQuestion(transition: Transition, state: CollectState, question: FormQuestion): Asked {
-  const field = 'slot' in question ? state.fields.find(({ slot }) => slot === question.slot) : undefined;
+  const field = fieldOf(state, question);
   if (!field) return wholeFormQuestion(transition, state, question);
   const asked = slotQuestion(transition, state, field);
   const held = question.about === 'offer' ? question.value : transition.slot(field.slot);

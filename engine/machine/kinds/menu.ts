@@ -27,7 +27,7 @@ export interface Menu {
 /** `#` cannot start an author's name, so this and the items' names never clash with one. */
 export const MORE: Phrasing = { name: MORE_LABEL, key: '#', aliases: [], examples: [] };
 /** A longer list of keys is no help to someone who is already lost. */
-export const MAX_KEYS_LISTED = 10;
+const MAX_KEYS_LISTED = 10;
 
 /** An item with several dates does not say which is meant. */
 function dateOf(item: Json, timezone: string): string | undefined {

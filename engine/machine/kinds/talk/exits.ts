@@ -84,7 +84,7 @@ export function takeFailurePath(transition: Transition, { talk }: TalkingCollect
   transition.emit({ type: 'gave_up', reason });
   transition.conversation.notes = [];
   const { onFailure, onward } = talk;
-  const ends = onFailure?.every(({ to }) => transition.stateNamed(to)?.kind === 'end');
+  const ends = onFailure?.every(({ to }) => transition.plan.states[to]?.kind === 'end');
   if (onFailure && (++transition.state.giveUpsInARow === 1 || ends)) return follow(transition, onFailure, reason);
   if (reason === 'director_failed') return apologise(transition, reason, 'trouble');
   const goesOn = !onFailure && onward && missingFor(transition, onward).length === 0;

@@ -1,16 +1,7 @@
 import type { JobResult, JobWork } from '../../../call/job.js';
-import {
-  canonicalJson,
-  filled,
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  mapValues,
-  pickBy,
-  valueAt,
-} from '../../../json.js';
+import { canonicalJson, filled, isJsonObject, type Json, mapValues, pickBy, valueAt } from '../../../json.js';
 import type { StepTool, ToolStep } from '../../../plan/plan.js';
-import type { TalkState } from '../../../plan/talk.js';
+import { fieldsOf, type TalkState } from '../../../plan/talk.js';
 import { printAsPython } from '../../../python/values.js';
 import { apologise } from '../../ending.js';
 import { isIdempotent, onlyReads, request } from '../../jobs.js';
@@ -19,6 +10,8 @@ import { isNewMove, leave, recordMove } from './exits.js';
 import { beginHandler } from './handlers.js';
 import { tellTalker } from './memory.js';
 import { awaitJob } from './stages.js';
+
+const UNCONFIRMED = 'It is not known whether the last request went through. Say that you could not confirm it.';
 
 /** A stage has been set or a move made, so nothing more is done for this input. */
 type Stop = { move: Next };
@@ -36,7 +29,7 @@ function toolDue({ plan, steps }: Transition): Due | undefined {
 function requestFor(transition: Transition, { name, tool: { reads } }: Due): JobWork {
   const { slots, results } = transition.state;
   const roots = { slots: filled(slots), results, env: transition.conversation.env };
-  const args = mapValues<JsonObject, Json>(roots, (values, root) =>
+  const args = mapValues(roots, (values, root) =>
     pickBy(values, (_value, key) => reads.some(([from, member = key]) => from === root && member === key)),
   );
   return { kind: 'tool', tool: name, args };
@@ -45,7 +38,7 @@ function requestFor(transition: Transition, { name, tool: { reads } }: Due): Job
 /** Runs the steps that are due, until one must be waited for, one routes the call, or none is left that can run. */
 export function runSteps(transition: Transition, state: TalkState): Stop | undefined {
   for (let due = toolDue(transition); due; due = toolDue(transition)) {
-    const lacksSlots = state.kind === 'collect' && transition.emptyAmong(state.fields).some(({ required }) => required);
+    const lacksSlots = transition.emptyAmong(fieldsOf(state)).some(({ required }) => required);
     if (due.tool.needsSlots && lacksSlots) return undefined;
     const stop = runStep(transition, state, due);
     if (stop) return stop;
@@ -106,11 +99,7 @@ export function settleStep(transition: Transition, state: TalkState, result: Job
   else {
     endPipeline(transition, false);
     transition.write('error_context', `${step.pipeline}:${name}`, 'tool');
-    if (result.status === 'unknown')
-      tellTalker(
-        transition,
-        'It is not known whether the last request went through. Say that you could not confirm it.',
-      );
+    if (result.status === 'unknown') tellTalker(transition, UNCONFIRMED);
     const target = to ?? state.talk.onFailure?.[0]?.to;
     if (target !== undefined && isNewMove(transition, target))
       return { move: recordMove(transition, { to: target, cause: 'on_failure' }) };

@@ -1,6 +1,6 @@
 import type { ChatMessage } from '../../../call/models.js';
 import { filled, isTruthy, pickBy } from '../../../json.js';
-import type { TalkState } from '../../../plan/talk.js';
+import { fieldsOf, type TalkState } from '../../../plan/talk.js';
 import { maskValues } from '../../../sealed.js';
 import { localTime } from '../../../time/local-time.js';
 import { longDate } from '../../../time/written-time.js';
@@ -26,7 +26,7 @@ export function todayLine({ plan, state }: Transition): string {
 const section = (title: string, body: string | undefined): string => (body ? `## ${title}\n${body}` : '');
 
 function knownSlots(transition: Transition, state: TalkState) {
-  const own = state.kind === 'collect' ? state.fields.map(({ slot }) => [slot, transition.slot(slot)]) : [];
+  const own = fieldsOf(state).map(({ slot }) => [slot, transition.slot(slot)]);
   return filled(transition.plan.talk?.talkerSeesAllSlots ? transition.state.slots : Object.fromEntries(own));
 }
 
@@ -49,7 +49,7 @@ export function talkerPrompt(transition: Transition, state: TalkState): { system
   const { goal, guidance, neverSay } = state.talk;
   const knowledge = state.talk.knowledge === true ? transition.plan.talk?.knowledge : state.talk.knowledge;
   const known = { ...pickBy(viewsOf(transition.plan, transition.state), isTruthy), ...knownSlots(transition, state) };
-  const needed = state.kind === 'collect' ? transition.emptyAmong(state.fields).filter(({ required }) => required) : [];
+  const needed = transition.emptyAmong(fieldsOf(state)).filter(({ required }) => required);
   const system = [
     transition.plan.talk?.persona,
     `${MANNER}\n${todayLine(transition)}`,

@@ -1,12 +1,22 @@
 import { distance } from 'fastest-levenshtein';
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
-import { canonicalJson, isJsonObject, type Json, type JsonObject, mapStrings, valueAt } from '../../../json.js';
+import {
+  canonicalJson,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  mapStrings,
+  memoize,
+  valueAt,
+} from '../../../json.js';
 import type { Field, Plan } from '../../../plan/plan.js';
-import type { TalkingCollect } from '../../../plan/talk.js';
+import { fieldsOf, type TalkingCollect } from '../../../plan/talk.js';
 import { maskText } from '../../../sealed.js';
-import { localTime } from '../../../time/local-time.js';
+import { DAY_MS, localTime } from '../../../time/local-time.js';
+import { dayOf } from '../../../time/written-time.js';
 import { addressOf, missingParts } from '../../../values/address.js';
 import { isCode } from '../../../values/code.js';
+import { regionOf } from '../../../values/countries.js';
 import { speakName } from '../../../wording/values.js';
 import type { Transition } from '../../transition.js';
 import { tellTalker } from './memory.js';
@@ -15,27 +25,20 @@ import { tellTalker } from './memory.js';
 const MAX_VALUE_CHARS = 2000;
 /** What models write when they mean that nothing was said. A real "no" is not among them. */
 const NOT_A_VALUE = /^(none|null|nil|undefined|unknown|n\/a|not (given|provided|specified|mentioned|stated))\.?$/i;
-const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const AROUND_TODAY = ['yesterday', 'today', 'tomorrow'];
-const DAY_MS = 86_400_000;
 /** A year below this is two digits that nobody expanded. */
 const FIRST_YEAR = 1900;
 
-const declaredFields = new WeakMap<Plan, Field[]>();
-
+const allFields = memoize((plan: Plan) => Object.values(plan.states).flatMap(fieldsOf));
 const withoutEntity = (slot: string): string => slot.slice(slot.indexOf(':') + 1);
 
 /** The state's own slots. Where the plan allows, also those that its rules require, and filled ones, which may be corrected. */
 export function writableFields(transition: Transition, state: TalkingCollect): Field[] {
   const { plan } = transition;
   if (!plan.talk?.directorFillsOtherSlots) return state.fields;
-  const all =
-    declaredFields.get(plan) ??
-    Object.values(plan.states).flatMap((each) => (each.kind === 'collect' ? each.fields : []));
-  declaredFields.set(plan, all);
   const required = state.next.flatMap(({ requires = [] }) => requires);
   const fields = new Map(state.fields.map((field) => [field.slot, field]));
-  for (const field of all) {
+  for (const field of allFields(plan)) {
     // Asked for a child's name, a model must have no way to write it over the caller's.
     if (state.fields.some(({ slot }) => withoutEntity(slot) === withoutEntity(field.slot))) continue;
     const wanted = required.includes(field.slot) || transition.slot(field.slot) !== null;
@@ -146,7 +149,7 @@ function fromText({ plan, state }: Transition, { shape, extraction }: Field, tex
     case 'address':
       return undefined;
     case 'phone': {
-      const region = plan.language.split('-')[1] ?? 'US';
+      const region = regionOf(plan.language);
       const phone = parsePhoneNumberFromString(text, isSupportedCountry(region) ? region : undefined);
       return phone?.isPossible() ? phone.number : undefined;
     }
@@ -186,11 +189,9 @@ function dateOf(text: string, today: string, dayFirst = false): string | undefin
     /^(?<month>[a-z]{3})[a-z]* (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})$/,
     ...(dayFirst ? [/^(?<day>\d\d?)\/(?<month>\d\d?)\/(?<year>\d{4})$/] : []),
   ];
-  const { year, month = '', day } = forms.map((form) => form.exec(text)?.groups).find(Boolean) ?? {};
-  const monthIndex = /\d/.test(month) ? Number(month) - 1 : MONTHS.indexOf(month);
-  const date = new Date(Date.UTC(Number(year), monthIndex, Number(day)));
-  const real = Number(year) >= FIRST_YEAR && date.getUTCMonth() === monthIndex && date.getUTCDate() === Number(day);
-  return real ? date.toISOString().slice(0, 10) : undefined;
+  const parts = forms.map((form) => form.exec(text)?.groups).find(Boolean);
+  const day = Number(parts?.year) >= FIRST_YEAR ? dayOf({ ...parts }) : undefined;
+  return day === undefined ? undefined : localTime(day, 'UTC').date;
 }
 
 /** The same value, or words so close that a recogniser has merely heard them differently. One digit is a change. */
