@@ -1,29 +1,12 @@
 import type { Codec } from '../engine/audio/g711.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { Hangup } from '../engine/call/input.js';
-import type { Listen, Utterance } from '../engine/call/listening.js';
+import type { Listen, Reading, VoiceWindow } from '../engine/call/listening.js';
 import type { ModelUse } from '../engine/call/models.js';
 import type { Sentence, TalkerRequest } from '../engine/call/stage.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import type { Batch, Poll, PollReply } from '../engine/protocol/messages.js';
 import type { Translator, WireMessage } from './transport.js';
-
-/** The voice detector's verdict on a stretch of the audio that `detect` gave it. */
-export interface VoiceWindow {
-  at: number;
-  durationMs: number;
-  speech: boolean;
-}
-
-export interface Words extends Utterance {
-  /** Absent when the recogniser found words outside any utterance that the line began. */
-  utterance?: number;
-  /** An interim replaces the words so far, and a fragment adds to them. An empty final means that nothing was said. */
-  kind: 'interim' | 'fragment' | 'final';
-  source: string;
-  /** The `utterance_pause` that this answers, when it is a full reading of the audio up to there. */
-  pause?: number;
-}
 
 /** All that can happen to a session. */
 export type SessionEvent =
@@ -44,7 +27,7 @@ export type SessionEvent =
   | { type: 'talker_done'; id: number }
   | { type: 'talker_failed'; id: number; message: string }
   | ({ type: 'voice' } & VoiceWindow)
-  | ({ type: 'words' } & Words)
+  | ({ type: 'words' } & Reading)
   | { type: 'recognition_failed'; utterance: number; message: string }
   /** Evidence for the trace, from the voice, the recogniser or the Talker. */
   | { type: 'model_used'; use: ModelUse }

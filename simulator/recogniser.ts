@@ -1,5 +1,5 @@
-import type { Utterance } from '../engine/call/listening.js';
-import type { Effect, SessionEvent, Words } from '../line/messages.js';
+import type { Reading, Utterance } from '../engine/call/listening.js';
+import type { Effect, SessionEvent } from '../line/messages.js';
 import type { VirtualClock } from './clock.js';
 import type { Fault, FaultInjector } from './faults/injector.js';
 
@@ -81,7 +81,7 @@ export class SimulatedRecogniser {
     }
   }
 
-  private answer(utterance: OpenUtterance, delayMs: number, how: Pick<Words, 'kind' | 'pause'>): void {
+  private answer(utterance: OpenUtterance, delayMs: number, how: Pick<Reading, 'kind' | 'pause'>): void {
     if (utterance.mute) return;
     const event = {
       type: 'words' as const,

@@ -1,8 +1,9 @@
 import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
+import type { VoiceWindow } from '../../engine/call/listening.js';
 import { joinSamples, loudnessOfFrames } from '../audio/samples.js';
 import type { SileroMemory, SileroResult, SileroStream } from './offline/silero.js';
 import { isSpeech, WINDOW_MS, WINDOW_SAMPLES } from './speech-spans.js';
-import type { Detector, VoiceWindow } from './types.js';
+import type { Detector } from './types.js';
 
 /** Frames whose times differ by less than this from back to back are one stretch of audio. */
 const JITTER_MS = 10;

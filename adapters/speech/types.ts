@@ -1,5 +1,5 @@
 import type { Codec } from '../../engine/audio/g711.js';
-import type { Listen, Utterance } from '../../engine/call/listening.js';
+import type { Listen, Reading, Utterance, VoiceWindow } from '../../engine/call/listening.js';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { Sentence } from '../../engine/call/stage.js';
 import type { Clip } from './clip.js';
@@ -96,13 +96,6 @@ export interface PreparedClip {
   use?: ModelUse;
 }
 
-/** A stretch of the caller's audio, on the clock given to `feed`. There is no hangover. */
-export interface VoiceWindow {
-  at: number;
-  durationMs: number;
-  speech: boolean;
-}
-
 export interface Detector {
   /** `at` is the time of the first sample. It may jump where the line left out silence. */
   feed(samples: Int16Array, at: number): void;
@@ -128,17 +121,8 @@ export interface Recogniser {
 
 export type OpenRecogniser = (events: RecogniserEvents) => Recogniser;
 
-export interface Words extends Utterance {
-  utterance: number;
-  /** An interim replaces all before it. An empty final means that nothing was said. */
-  kind: 'interim' | 'final';
-  /** `offline`, or a model's name. */
-  source: string;
-  pause?: number;
-}
-
 export interface RecogniserEvents {
-  onWords(words: Words): void;
+  onWords(words: Reading): void;
   onFailed(utterance: number, message: string): void;
   /** A hosted model's cost for an utterance, or its own error when the offline recogniser takes over. */
   onModelUse(use: ModelUse): void;

@@ -49,15 +49,7 @@ export type Notice = { type: 'notice' } & (
   | { about: 'model'; use: ModelUse }
   | {
       about: 'ignored';
-      reason:
-        | 'echo'
-        | 'backchannel'
-        | 'no_barge_in'
-        | 'duplicate'
-        | 'entry_complete'
-        | 'call_over'
-        | 'same_answer'
-        | 'overtaken';
+      reason: 'echo' | 'backchannel' | 'no_barge_in' | 'entry_complete' | 'call_over' | 'same_answer' | 'overtaken';
       heard: string;
     }
   | { about: 'warning'; code: string; message: string }

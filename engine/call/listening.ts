@@ -84,6 +84,24 @@ export interface Utterance {
   confidence?: number;
 }
 
+/** A recogniser's reading of one utterance. */
+export interface Reading extends Utterance {
+  utterance: number;
+  /** An interim replaces all before it. An empty final means that nothing was said. */
+  kind: 'interim' | 'final';
+  /** `offline`, or a model's name. */
+  source: string;
+  /** The pause that this answers, when it is a full reading of the audio up to there. */
+  pause?: number;
+}
+
+/** The voice detector's verdict on a stretch of the caller's audio. There is no hangover. */
+export interface VoiceWindow {
+  at: number;
+  durationMs: number;
+  speech: boolean;
+}
+
 /** Words that began before the last `keys` keys of an entry. With `overlaps`, they went on after the first of those. */
 export interface Ahead {
   keys: number;

@@ -1,21 +1,16 @@
+import type { Reading, VoiceWindow } from '../../engine/call/listening.js';
 import { hearsUrgent } from '../../engine/call/urgent.js';
-import { wordsOf } from '../../engine/understanding/said.js';
-import type { VoiceWindow, Words } from '../messages.js';
 import { earliest, type Output } from '../output.js';
 import type { NoiseGate } from './noise-gate.js';
 import { PendingUtterance, type UtteranceContext } from './utterance.js';
 
 /** Less is a click or a breath. */
 const MIN_SPEECH_MS = 60;
-/** The detector is late for a soft first sound. */
-export const PRE_ROLL_MS = 250;
 /** While a prompt plays, speech with no words yet is read this early, and again at this interval, to see if it is real. */
 const FIRST_PROBE_MS = 900;
 const NEXT_PROBE_MS = 1_500;
 /** A recogniser that reads only at pauses is asked this often for the words of a caller who makes none. */
 const URGENT_PROBE_MS = 2_000;
-/** Words with no sound of their own that follow an utterance this closely are its final, reworded. */
-const AFTERWORD_MS = 3_000;
 /** More than a caller can get ahead of a working recogniser. */
 const MAX_PENDING = 8;
 
@@ -37,7 +32,6 @@ export class Endpointer {
   /** Oldest first. Only the last can be open. */
   readonly pending: PendingUtterance[] = [];
   private onset: number | undefined;
-  private last = { words: '', at: -Infinity };
 
   constructor(
     private readonly output: Output,
@@ -55,21 +49,15 @@ export class Endpointer {
     const finals = this.pending.map(({ finalDueAt }) => finalDueAt);
     if (!open) return earliest(...finals);
     const { behind } = this.gate;
-    const checksAt = open.covered && !open.checked ? open.wordsRestAt : undefined;
-    return earliest(...finals, open.endsAt(behind), open.pause === undefined ? open.pausesAt(behind) : checksAt);
+    return earliest(...finals, open.endsAt(behind), open.pause === undefined ? open.pausesAt(behind) : undefined);
   }
 
   voice(window: VoiceWindow, now: number): void {
     const speech = this.gate.judge(window);
     const until = window.at + window.durationMs;
     this.onset = speech ? (this.onset ?? window.at) : undefined;
-    let utterance = this.open;
-    if (utterance?.fedUntil === undefined) {
-      if (this.onset === undefined || until - this.onset < MIN_SPEECH_MS) return;
-      utterance ??= this.begin(this.onset, now);
-      utterance.fedUntil = this.onset - PRE_ROLL_MS;
-      this.output.request({ type: 'utterance_begin', utterance: utterance.id, listen: utterance.context.listen });
-    }
+    const utterance = this.open ?? this.begin(until, now);
+    if (!utterance) return;
     utterance.voice(until, speech, now);
     if (until > utterance.fedUntil) {
       const samples = this.gate.samples(utterance.fedUntil, until);
@@ -79,13 +67,13 @@ export class Endpointer {
     if (speech) this.probe(utterance, now);
   }
 
-  words(words: Words, now: number): void {
-    const utterance = words.utterance === undefined ? this.utteranceForStray(words, now) : this.find(words.utterance);
+  words(words: Reading, now: number): void {
+    const utterance = this.find(words.utterance);
     if (!utterance) return;
     utterance.read(words, now);
     // A recogniser's own endpoint counts only when ours has come, or when the answer is whole.
-    const ended = !utterance.open || utterance.fedUntil === undefined;
-    if (words.kind === 'final' && (ended || this.host.isClear(utterance, now))) this.settle(utterance, 'heard');
+    if (words.kind === 'final' && (!utterance.open || this.host.isClear(utterance, now)))
+      this.settle(utterance, 'heard');
     if (!utterance.result) this.host.reading(utterance, now);
   }
 
@@ -122,8 +110,6 @@ export class Endpointer {
     }
     for (let [utterance] = this.pending; utterance?.result; [utterance] = this.pending) {
       this.pending.shift();
-      this.last = { words: wordsOf(utterance.words.text).join(' '), at: now };
-      this.gate.heardSound = this.pending.length > 0;
       this.host.finished(utterance, now);
     }
   }
@@ -132,21 +118,14 @@ export class Endpointer {
     return this.pending.find((utterance) => utterance.id === id && !utterance.result);
   }
 
-  private begin(startedAt: number, now: number): PendingUtterance {
-    const utterance = new PendingUtterance(this.output.nextId(), this.host.context(startedAt), startedAt, now);
+  /** Begins an utterance, if there has been enough speech by `until`. */
+  private begin(until: number, now: number): PendingUtterance | undefined {
+    const { onset } = this;
+    if (onset === undefined || until - onset < MIN_SPEECH_MS) return undefined;
+    const utterance = new PendingUtterance(this.output.nextId(), this.host.context(onset), onset, now);
     this.pending.push(utterance);
+    this.output.request({ type: 'utterance_begin', utterance: utterance.id, listen: utterance.context.listen });
     return utterance;
-  }
-
-  private utteranceForStray({ text }: Words, now: number): PendingUtterance | undefined {
-    const utterance = this.pending.find(({ result }) => !result);
-    if (utterance) return utterance;
-    const said = wordsOf(text).join(' ');
-    if (!said) return undefined;
-    const again = said === this.last.words || (this.last.words !== '' && now - this.last.at < AFTERWORD_MS);
-    if (!again || this.gate.heardSound) return this.begin(now, now);
-    this.output.ignore('duplicate', text);
-    return undefined;
   }
 
   private probe(utterance: PendingUtterance, now: number): void {
@@ -170,17 +149,16 @@ export class Endpointer {
       utterance.pause = this.output.nextId();
       utterance.checked = false;
       utterance.askedMs = utterance.speechMs;
-      if (utterance.fedUntil !== undefined)
-        this.output.request({ type: 'utterance_pause', utterance: utterance.id, pause: utterance.pause });
+      this.output.request({ type: 'utterance_pause', utterance: utterance.id, pause: utterance.pause });
     }
-    if (utterance.pause === undefined || utterance.checked || !utterance.covered || now < utterance.wordsRestAt) return;
+    if (utterance.pause === undefined || utterance.checked || !utterance.covered) return;
     utterance.checked = true;
     if (this.host.isClear(utterance, now)) this.settle(utterance, 'heard');
   }
 
   private end(utterance: PendingUtterance, now: number): void {
     this.onset = undefined;
-    if (utterance.fedUntil === undefined || (utterance.words.kind === 'final' && utterance.covered)) {
+    if (utterance.words.kind === 'final' && utterance.covered) {
       this.settle(utterance, 'heard');
       return;
     }
@@ -191,6 +169,6 @@ export class Endpointer {
   private settle(utterance: PendingUtterance, result: 'heard' | 'failed'): void {
     if (utterance.result) return;
     utterance.result = result;
-    if (utterance.fedUntil !== undefined) this.output.request({ type: 'utterance_cancel', utterance: utterance.id });
+    this.output.request({ type: 'utterance_cancel', utterance: utterance.id });
   }
 }

@@ -9,11 +9,11 @@ import type { Recorder } from '../recorder.js';
 import type { Playout } from '../speaking/playout.js';
 import { isBackchannel, isEcho, isUrgent, type Overlap, urgentName } from './barge-in.js';
 import type { EchoDetector } from './echo.js';
-import { Endpointer, type EndpointerHost, PRE_ROLL_MS } from './endpointer.js';
+import { Endpointer, type EndpointerHost } from './endpointer.js';
 import { isClear } from './endpointing.js';
 import { type Frame, JitterBuffer } from './jitter-buffer.js';
 import { NoiseGate } from './noise-gate.js';
-import type { PendingUtterance, UtteranceContext } from './utterance.js';
+import { type PendingUtterance, PRE_ROLL_MS, type UtteranceContext } from './utterance.js';
 
 /** "Uh-huh" that the prompt outlasts by less than this is an answer to it. */
 const LAST_WORDS_MS = 300;

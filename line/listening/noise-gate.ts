@@ -1,5 +1,5 @@
 import { decodeG711, FRAME_MS, lengthMs, SAMPLES_PER_MS } from '../../engine/audio/g711.js';
-import type { VoiceWindow } from '../messages.js';
+import type { VoiceWindow } from '../../engine/call/listening.js';
 import type { Output } from '../output.js';
 import { type EchoDetector, levelOf, SEARCH_MS } from './echo.js';
 import type { Frame } from './jitter-buffer.js';
@@ -25,8 +25,6 @@ interface HeardFrame extends Frame {
 
 /** The caller's recent audio. Only sound that is neither noise nor echo goes to the detector, which costs 2% of a core. */
 export class NoiseGate {
-  /** Whether any sound has come since this was last cleared. */
-  heardSound = false;
   private frames: HeardFrame[] = [];
   private floor = LEAST_LEVEL / 2;
   private lastSoundAt = -Infinity;
@@ -52,7 +50,6 @@ export class NoiseGate {
       const frame = this.keep(at + start / SAMPLES_PER_MS, part, codec);
       if (!this.isOwn(frame)) continue;
       sound = true;
-      this.heardSound = true;
       this.lastSoundAt = frame.endsAt;
     }
     const until = at + lengthMs(audio);

@@ -1,13 +1,12 @@
-import type { Listen } from '../../engine/call/listening.js';
-import type { Words } from '../messages.js';
+import type { Listen, Reading } from '../../engine/call/listening.js';
 import { endSilenceMs, maxUtteranceMs } from './endpointing.js';
 
+/** The detector is late for a soft first sound. */
+export const PRE_ROLL_MS = 250;
 /** A silence this long is worth a reading: with the detector's 32 ms and the recogniser's 170, a reply in under 600. */
 const PAUSE_MS = 180;
 /** Once an utterance has been acted on, a pause this long lets the caller answer what came of it. */
 const TAKEN_SILENCE_MS = 700;
-/** Fragments of one word can come this far apart. */
-const FRAGMENT_MS = 400;
 /** A streamed interim that is older than this, against the end of the speech, is missing the last words. */
 const INTERIM_LAG_MS = 400;
 /** When no audio comes, the wall clock counts as silence after this long, or much longer if the detector is just slow. */
@@ -32,8 +31,8 @@ export interface UtteranceContext {
 /** One utterance, from the first sound to its words. Times from the detector are on the audio's clock. */
 export class PendingUtterance {
   speechUntil: number;
-  /** How far the recogniser has been given audio. Undefined for words that came with no voice. */
-  fedUntil: number | undefined;
+  /** How far the recogniser has been given audio. */
+  fedUntil: number;
   /** The request for a reading that covers all the speech so far. */
   pause: number | undefined;
   /** How much speech there was at the last request for a reading in mid-speech. */
@@ -52,11 +51,13 @@ export class PendingUtterance {
   readonly takenAs: string[] = [];
   /** The words have been found not to be a whole answer. */
   checked = false;
+  /** All that has been read so far. */
+  words: Omit<Reading, 'utterance'> = { kind: 'final', text: '', source: 'none' };
   private heardUntil: number;
   private progressAt: number;
-  /** Finals that came while the caller went on, and the words since. */
+  /** Finals that came while the caller went on. */
   private settled = '';
-  private reading: (Words & { at: number }) | undefined;
+  private readAt: number | undefined;
 
   constructor(
     readonly id: number,
@@ -66,6 +67,7 @@ export class PendingUtterance {
   ) {
     this.speechUntil = startedAt;
     this.heardUntil = startedAt;
+    this.fedUntil = startedAt - PRE_ROLL_MS;
     this.progressAt = now;
   }
 
@@ -77,22 +79,11 @@ export class PendingUtterance {
     return this.speechUntil - this.startedAt;
   }
 
-  get words(): Words {
-    const { at: _at, ...words } = this.reading ?? { at: 0, kind: 'final' as const, text: '', source: 'none' };
-    const text = `${this.settled} ${words.text}`.trim();
-    return this.settled ? { kind: words.kind, source: words.source, text } : { ...words, text };
-  }
-
   /** Whether the words so far account for all the speech so far. */
   get covered(): boolean {
-    const { reading } = this;
-    if (!reading) return false;
-    return reading.pause === undefined ? reading.at >= this.speechUntil - INTERIM_LAG_MS : reading.pause === this.pause;
-  }
-
-  /** When the words may be acted on if they are clear, given a pause. */
-  get wordsRestAt(): number {
-    return this.reading?.kind === 'fragment' ? this.reading.at + FRAGMENT_MS : -Infinity;
+    const { pause } = this.words;
+    if (this.readAt === undefined) return false;
+    return pause === undefined ? this.readAt >= this.speechUntil - INTERIM_LAG_MS : pause === this.pause;
   }
 
   get overlong(): boolean {
@@ -113,13 +104,14 @@ export class PendingUtterance {
     this.pause = undefined;
   }
 
-  read(words: Words, now: number): void {
-    const last = this.reading;
-    if (last?.kind === 'final') this.settled = this.words.text.slice(0, MAX_TEXT_CHARS);
-    const before = words.kind === 'fragment' && last?.kind === 'fragment' ? last.text : '';
-    this.reading = { ...words, text: (before + words.text).slice(0, MAX_TEXT_CHARS), at: now };
+  read(reading: Reading, now: number): void {
+    if (this.words.kind === 'final') this.settled = this.words.text.slice(0, MAX_TEXT_CHARS);
+    const { kind, source, pause } = reading;
+    const text = `${this.settled} ${reading.text.slice(0, MAX_TEXT_CHARS)}`.trim();
+    // Its alternatives and confidence are of its own words only.
+    this.words = this.settled ? { kind, source, pause, text } : { ...reading, text };
+    this.readAt = now;
     this.checked = false;
-    if (this.fedUntil === undefined) this.voice(now, true, now);
   }
 
   pausesAt(detectorBehind: boolean): number {
@@ -137,7 +129,6 @@ export class PendingUtterance {
   private silentFor(silenceMs: number, detectorBehind: boolean): number {
     const missingMs = silenceMs - (this.heardUntil - this.speechUntil);
     if (missingMs <= 0) return this.progressAt;
-    const graceMs = this.fedUntil === undefined ? 0 : detectorBehind ? SLOW_DETECTOR_MS : STALL_MS;
-    return this.progressAt + graceMs + missingMs;
+    return this.progressAt + (detectorBehind ? SLOW_DETECTOR_MS : STALL_MS) + missingMs;
   }
 }

@@ -246,14 +246,18 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
 
     it('turn end depends on a voice-activity event that never fired', async () => {
       const rig = await new Rig(wire, asking('type: yes_no')).until(3000);
+      rig.say(undefined);
+      await rig.wait(200);
       rig.transcript('final', 'yes');
       expect(slotsOf(rig)).toEqual({ answer: true });
     });
 
     it('echo taken for input', async () => {
       const rig = await new Rig(wire, MENU).until(1000);
+      rig.say(undefined, babble(200));
+      await rig.wait(300);
       rig.transcript('final', 'for billing');
-      await rig.until(1500);
+      await rig.until(2300);
       rig.say('press 2 and for');
       await rig.until(6500);
       expect(rig.path).toEqual(['menu']);
@@ -287,7 +291,9 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
       'stops for a short word that matches nothing only if the recogniser is sure (%d)',
       async (confidence, reprompts) => {
         const rig = await new Rig(wire, MENU).until(1000);
-        rig.tell({ type: 'words', kind: 'final', text: 'Amen.', confidence, source: 'test' });
+        rig.say(undefined);
+        await rig.wait(1400);
+        rig.transcript('final', 'Amen.', { confidence });
         expect(rig.of('reprompt').map(({ reason }) => reason)).toEqual(reprompts);
       },
     );
@@ -320,23 +326,22 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
       expect(rig.phone.sounds.reduce((ms, sound) => ms + sound.ms, 0)).toBeCloseTo(6000, -2);
     });
 
-    it.each(['interim', 'fragment', 'final'])(
-      "routing tied to the model's turn end; late duplicate input (%s)",
-      async (kind) => {
-        const rig = await new Rig(wire, MENU.replace('6s', '90s')).until(7000);
-        rig.transcript(kind, 'billing');
-        await rig.wait(400);
-        expect(rig.path).toEqual(['menu', 'billing']);
-        await rig.wait(55_000);
-        rig.transcript(kind, 'Billing.');
-        await rig.wait(2000);
-        expect(rig.path).toEqual(['menu', 'billing', 'menu']);
-        expect(rig.of('input_ignored')).toMatchObject([{ reason: 'duplicate' }]);
-      },
-    );
+    it.each(['interim', 'final'])("routing tied to the model's turn end; late duplicate input (%s)", async (kind) => {
+      const rig = await new Rig(wire, MENU.replace('6s', '90s')).until(7000);
+      rig.say(undefined);
+      await rig.wait(500);
+      rig.transcript(kind, 'billing');
+      await rig.wait(400);
+      expect(rig.path).toEqual(['menu', 'billing']);
+      await rig.wait(55_000);
+      rig.transcript(kind, 'Billing.');
+      await rig.wait(2000);
+      expect(rig.path).toEqual(['menu', 'billing', 'menu']);
+      expect(rig.of('transcription')).toHaveLength(1);
+    });
 
     it('takes the same word twice when the caller says it twice', async () => {
-      const rig = new Rig(wire, MENU, { detector: false });
+      const rig = new Rig(wire, MENU);
       for (const at of [7000, 17_000]) {
         await rig.until(at);
         rig.say(undefined);
@@ -348,9 +353,10 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
 
     it('relying on an optional finality flag', async () => {
       const rig = await new Rig(wire, MENU).until(7000);
-      for (const fragment of ['tech', 'nical sup', 'port']) {
-        rig.transcript('fragment', fragment);
+      rig.say(undefined, babble(750));
+      for (const text of ['tech', 'technical sup', 'technical support']) {
         await rig.wait(250);
+        rig.transcript('interim', text);
       }
       await rig.wait(1000);
       expect(rig.of('transcription').map(({ text }) => text)).toEqual(['technical support']);
@@ -371,7 +377,7 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
       for (const words of ['two oh two five five five', 'oh one four two']) {
         rig.say(undefined, babble(1000));
         await rig.wait(1300);
-        rig.transcript('final', words, rig.of('utterance_begin')[0].utterance);
+        rig.transcript('final', words);
         await rig.wait(700);
       }
       await rig.wait(1000);
@@ -391,11 +397,10 @@ describe.each(WIRE_NAMES)('the %s transport', (wire) => {
       const rig = await new Rig(wire, asking('type: text')).until(2500);
       rig.say(undefined);
       await rig.wait(600);
-      const [{ utterance }] = rig.of('utterance_begin');
-      rig.transcript('interim', 'the sink leaks', utterance);
+      rig.transcript('interim', 'the sink leaks');
       await rig.wait(3000);
       expect(slotsOf(rig)).toEqual({ answer: 'the sink leaks' });
-      rig.transcript('final', 'The sink leaks.', utterance);
+      rig.transcript('final', 'The sink leaks.');
       await rig.wait(3000);
       expect(rig.of('transcription')).toHaveLength(1);
     });

@@ -178,9 +178,10 @@ export class Rig {
     this.microphone.set(sound, this.now * 8);
   }
 
-  /** Words from a recogniser that streams. */
-  transcript(kind, text, utterance = undefined) {
-    this.tell({ type: 'words', kind, text, utterance, source: 'test' });
+  /** Words from a recogniser that streams, for the latest utterance. */
+  transcript(kind, text, more = {}) {
+    const { utterance } = this.of('utterance_begin').at(-1);
+    this.tell({ type: 'words', kind, text, utterance, source: 'test', ...more });
   }
 
   hangUp() {
