@@ -3,6 +3,7 @@ import type { AttemptOptions, ToolRunner } from '../adapters/tools/runner.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { Attempt } from '../engine/tools/attempts.js';
 import type { ToolRequest } from '../engine/tools/request.js';
+import { withHeartbeat } from './heartbeat.js';
 
 export interface ToolActivityDependencies {
   runner: ToolRunner;
@@ -34,16 +35,13 @@ export function createToolActivities({ runner, folderOf }: ToolActivityDependenc
   return {
     /** One attempt at a flow's own tool. Cancelling does not stop it: only its deadline does. */
     async runTool(request: ToolRequest, attempt: ToolAttempt): Promise<Attempt> {
-      const context = Context.current();
-      // Temporal Cloud bills each heartbeat, so there are only two in each timeout.
-      const beating = setInterval(() => context.heartbeat(), (context.info.heartbeatTimeoutMs || 2000) / 2);
       const stalled = attempt.rejoin ? latest.get(request.key)?.answer : undefined;
       const entry = { answer: stalled ?? begin(request, attempt) };
       latest.set(request.key, entry);
       try {
-        return await entry.answer;
+        // Temporal Cloud bills each heartbeat, so there are only two in each timeout.
+        return await withHeartbeat(() => entry.answer, (Context.current().info.heartbeatTimeoutMs || 2000) / 2);
       } finally {
-        clearInterval(beating);
         setTimeout(() => latest.get(request.key) === entry && latest.delete(request.key), KEEP_ANSWER_MS).unref();
       }
     },

@@ -1,9 +1,9 @@
 import { idempotencyKey, type JobResult, type ToolJob } from '../engine/call/job.js';
 import type { CallStart } from '../engine/call/state.js';
-import { maskText, openValues, type Vault } from '../engine/sealed.js';
+import { maskText, openValues } from '../engine/sealed.js';
 import { type Clock, failed } from '../engine/tools/attempts.js';
 import type { BuiltInName, Effects, InputOf } from '../engine/tools/built-ins.js';
-import { type Dialler, runCallback } from '../engine/tools/callback.js';
+import { type Dialler, resultOf, runCallback } from '../engine/tools/callback.js';
 import {
   NO_TIME_TO_RING,
   runWait,
@@ -13,6 +13,7 @@ import {
 } from '../engine/tools/effects.js';
 import { checkDestination, type DialPolicy } from '../engine/tools/phone-number.js';
 import type { Awaitable, Caller, Simulation, Timed, World } from './types.js';
+import { simulationVault } from './vault.js';
 
 /** How long a person takes to pick up, and a carrier to report a busy or bad number. */
 const ANSWER_MS = 3_000;
@@ -23,7 +24,6 @@ export interface EffectContext {
   now: number;
   start: CallStart;
   world: World;
-  vault: Vault;
   dialPolicy: DialPolicy;
   /** The numbers whose owners have asked, in this simulation, not to be called. */
   doNotCall: Set<string>;
@@ -33,8 +33,8 @@ export interface EffectContext {
   call(start: CallStart, callee: Caller | 'machine'): Promise<Simulation>;
 }
 
-const destinationOf = (to: string, { dialPolicy, vault }: EffectContext) =>
-  checkDestination(dialPolicy, String(openValues(vault, to)));
+const destinationOf = (to: string, { dialPolicy }: EffectContext) =>
+  checkDestination(dialPolicy, String(openValues(simulationVault, to)));
 
 /** Runs work whose waits take no real time, and says how long they were. */
 async function timed(now: number, work: (clock: Clock) => Promise<JobResult>): Promise<Timed<JobResult>> {
@@ -86,8 +86,7 @@ function diallerFor(to: string, context: EffectContext, clock: Clock): Dialler {
       const call = await context.call(answered, callee);
       context.log.callbacks.push(call);
       await clock.sleepUntil(call.state.now);
-      const { outcome, explanation, slots } = call.state;
-      return { outcome: outcome ?? 'failed', explanation, slots, answeredBy: call.state.call.answeredBy };
+      return resultOf(call.state);
     },
   };
 }

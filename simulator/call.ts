@@ -18,7 +18,7 @@ import { SimulatedWorkflow, type WorkflowDependencies } from './workflow.js';
 const WIND_DOWN_MS = 30 * 60_000;
 const ECHO_WORDS = 4;
 
-export interface CallOptions extends Pick<GatewayDependencies, 'start' | 'inject' | 'vault' | 'talk' | 'onEvents'> {
+export interface CallOptions extends Pick<GatewayDependencies, 'start' | 'inject' | 'talk' | 'onEvents'> {
   caller: Caller;
   wire: WireKind;
   record: boolean;

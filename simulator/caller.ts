@@ -1,9 +1,10 @@
+import { UsageError } from '../adapters/user-error.js';
 import type { CallState } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import type { Session } from '../line/session.js';
 import type { VirtualClock } from './clock.js';
 import type { Spoken } from './recogniser.js';
-import { type Step, StepError } from './steps.js';
+import type { Step } from './steps.js';
 import type { Caller } from './types.js';
 import { speakingMs } from './voice.js';
 
@@ -108,7 +109,7 @@ export class ScriptedCaller {
       if (step.kind === 'press') this.press([...step.keys]);
       else if (step.kind === 'silence') this.waitingFor = 'timeout';
       else if (step.kind === 'hangup') this.handset.hangUp();
-      else if (step.kind === 'audio') throw new StepError('A simulation hears no audio. Use say:WORDS, or riff call.');
+      else if (step.kind === 'audio') throw new UsageError('A simulation hears no audio. Use say:WORDS, or riff call.');
       else {
         const { text, alternatives, confidence } = step;
         const from = this.clock.now;

@@ -2,7 +2,6 @@ import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { CallStart } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import { GatewayHalf } from '../engine/protocol/gateway-half.js';
-import type { Vault } from '../engine/sealed.js';
 import { understand } from '../engine/understanding/understand.js';
 import type { Effect, SessionEvent } from '../line/messages.js';
 import { Session } from '../line/session.js';
@@ -12,6 +11,7 @@ import type { FaultInjector } from './faults/injector.js';
 import type { Phone } from './phone.js';
 import { SimulatedRecogniser } from './recogniser.js';
 import type { World } from './types.js';
+import { simulationVault } from './vault.js';
 import type { SimulatedVoice } from './voice.js';
 import type { SimulatedWorkflow } from './workflow.js';
 
@@ -19,12 +19,12 @@ import type { SimulatedWorkflow } from './workflow.js';
 const RENDER_MS = 120;
 /** As a busy gateway lingers, which also spares the simulation most signals. */
 const LINGER_MS = 1_000;
+const INTERPRETERS = { understand, vault: simulationVault };
 
 export interface GatewayDependencies {
   start: CallStart;
   clock: VirtualClock;
   inject: FaultInjector;
-  vault: Vault;
   voice: SimulatedVoice;
   workflow: SimulatedWorkflow;
   talk: World['talk'];
@@ -75,7 +75,7 @@ export class SimulatedGateway {
       },
     };
     if (this.session) this.tell({ type: 'connected', translator: asSimulated(phone.wire.translator) });
-    else if (first) this.open(GatewayHalf.begin(this.deps.start, this.interpreters), phone);
+    else if (first) this.open(GatewayHalf.begin(this.deps.start, INTERPRETERS), phone);
     else this.claim(phone);
   }
 
@@ -85,16 +85,12 @@ export class SimulatedGateway {
     if (this.phone) this.phone.near = undefined;
   }
 
-  private get interpreters() {
-    return { understand, vault: this.deps.vault };
-  }
-
   private claim(phone: Phone): void {
     const { workflow, clock, start } = this.deps;
     workflow.claim({ id: `claim-${clock.now}`, connectedAt: clock.now }, (reply) => {
       if (this.dead || this.phone !== phone) return;
-      if (!reply) this.open(GatewayHalf.begin(start, this.interpreters), phone);
-      else if (reply.granted) this.open(GatewayHalf.resume(reply, this.interpreters), phone);
+      if (!reply) this.open(GatewayHalf.begin(start, INTERPRETERS), phone);
+      else if (reply.granted) this.open(GatewayHalf.resume(reply, INTERPRETERS), phone);
       else phone.closedByGateway(this.deps.onHangUp);
     });
   }
@@ -103,7 +99,7 @@ export class SimulatedGateway {
     const { voice, clock, inject, recording } = this.deps;
     const session = new Session({
       half,
-      ...this.interpreters,
+      ...INTERPRETERS,
       peekClip: ({ text }) => voice.peek(text),
       send: (data) => this.phone?.deliver(data),
       record: recording !== undefined,

@@ -1,6 +1,5 @@
-import { createVault } from '../adapters/vault.js';
-import { actionStart, callerOf, flowResult, settingOf } from '../engine/actions/starts.js';
-import type { DeferredAction, Job, JobResult, ToolJob } from '../engine/call/job.js';
+import { actionStart, callerOf, flowResult, onlyJobOf, settingOf, stepOf } from '../engine/actions/starts.js';
+import { type DeferredAction, idempotencyKey, type Job, type JobResult, type ToolJob } from '../engine/call/job.js';
 import { type CallStart, ENGINE_VERSION } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import { afterCallActions } from '../engine/machine/after-call.js';
@@ -16,6 +15,7 @@ import { type CallOptions, SimulatedCall } from './call.js';
 import { VirtualClock } from './clock.js';
 import { NO_FAULTS } from './faults/injector.js';
 import type { Awaitable, Caller, SimulatedAction, SimulateOptions, Simulation, Timed } from './types.js';
+import { simulationVault as vault } from './vault.js';
 import { SimulatedWorkflow } from './workflow.js';
 
 /** A flow that defers itself would go on for ever, at no cost in virtual time. */
@@ -23,12 +23,8 @@ const MAX_ACTIONS = 200;
 /** The real workflow stops a flow with no caller at about this many steps. */
 const MAX_STEPS = 500;
 
-/** Seals every simulation's sensitive values. Its key lasts as long as the process. */
-export const simulationVault = createVault();
-
 /** What a call shares with all the work that follows from it. */
-type Shared = SimulateOptions &
-  Pick<EffectContext, 'world' | 'vault' | 'dialPolicy' | 'doNotCall'> & { actionsBegun: number };
+type Shared = SimulateOptions & Pick<EffectContext, 'world' | 'dialPolicy' | 'doNotCall'> & { actionsBegun: number };
 
 /** One call or one flow with no caller: its jobs, and then the actions that it deferred. */
 class Run {
@@ -37,23 +33,20 @@ class Run {
   private readonly log: EffectContext['log'] = { texts: [], callbacks: [] };
   private readonly deferred: { id: string; action: DeferredAction }[] = [];
 
-  /** `keyPrefix` keeps a deferred flow's idempotency keys apart from those of its call. */
   constructor(
     private readonly start: CallStart,
     private readonly shared: Shared,
-    private readonly keyPrefix = '',
   ) {}
 
   /** Sets up a call, which has yet to be run. */
   call(caller: Caller, inject = NO_FAULTS, answeredBy?: CallOptions['answeredBy']): SimulatedCall {
-    const { wire = 'browser', vault, world, record = false } = this.shared;
+    const { wire = 'browser', world, record = false } = this.shared;
     const call: SimulatedCall = new SimulatedCall({
       start: this.start,
       caller,
       inject,
       answeredBy,
       wire,
-      vault,
       record,
       talk: world.talk,
       runJob: (job) => this.runJob(job, call.clock.now, 'call'),
@@ -68,31 +61,37 @@ class Run {
     const { visit, outcome, slots } = call.workflow.half.state;
     if (!ended) throw new Error(`The simulated call is stuck in ${visit.id}.`);
     const optedOut = outcome === DO_NOT_CALL && callerOf(this.start, slots);
-    if (optedOut) this.shared.doNotCall.add(String(openValues(this.shared.vault, optedOut)));
-    return { ...(await this.conclude(call.workflow)), unusedSteps: call.caller.steps, recording: call.recording };
+    if (optedOut) this.shared.doNotCall.add(String(openValues(vault, optedOut)));
+    return {
+      ...(await this.conclude(call.workflow, this.start.call.id)),
+      unusedSteps: call.caller.steps,
+      recording: call.recording,
+    };
   }
 
-  async withoutCaller(deadlineAt = Infinity): Promise<Simulation> {
+  /** Without `action`, the flow is the one that was asked for. */
+  async withoutCaller(action?: { id: string; origin: CallStart }, deadlineAt = Infinity): Promise<Simulation> {
+    const own = (job: Job) => (action ? stepOf(action, job, Math.min(job.deadlineAt, deadlineAt)) : job);
     const clock = new VirtualClock(this.start.startedAt);
     const workflow = new SimulatedWorkflow(this.start, {
       clock,
       inject: NO_FAULTS,
-      runJob: (job) => this.runJob({ ...job, deadlineAt: Math.min(job.deadlineAt, deadlineAt) }, clock.now, 'action'),
+      runJob: (job) => this.runJob(own(job), clock.now, 'action'),
       onEvents: (events) => this.tell(events),
     });
     await clock.run(() => workflow.half.finished || clock.now > deadlineAt || this.jobsRun.length > MAX_STEPS);
-    return { ...(await this.conclude(workflow)), unusedSteps: [], recording: [] };
+    return { ...(await this.conclude(workflow, action?.id ?? this.start.call.id)), unusedSteps: [], recording: [] };
   }
 
-  private async conclude({ half: { state, journal, plan }, events }: SimulatedWorkflow) {
+  private async conclude({ half: { state, journal, plan }, events }: SimulatedWorkflow, ownId: string) {
     const { start, shared } = this;
     // A flow that was stopped partway has not ended, so its `after_call` does not run.
     const { actions: after = [], problems = [] } =
       shared.actions && state.outcome !== null ? afterCallActions(plan, state) : {};
-    const due = [...this.deferred, ...after.map((action, index) => ({ id: `after${index + 1}`, action }))];
+    const due = [...this.deferred, ...after.map((action, index) => ({ id: `${ownId}-after${index + 1}`, action }))];
     const actions: SimulatedAction[] = [];
     for (const { id, action } of shared.actions ? due : []) {
-      actions.push({ action, ...(await this.act(this.keyPrefix + id, action, state.now)) });
+      actions.push({ action, ...(await this.act(id, action, state.now)) });
     }
     const summary = summarise(start.call.id, state, events);
     return { record: { start, journal }, state, events, summary, ...this.log, actions, problems };
@@ -105,16 +104,15 @@ class Run {
       };
     }
     const deadlineAt = now + action.deadlineMs;
+    const identity = { id, origin: this.start };
     if ('tool' in action) {
-      const { tool, args, scope, promisedBy: visit } = action;
-      const job = { kind: 'tool', tool, args, scope, id, visit, startedAt: now, deadlineAt } as const;
+      const job = onlyJobOf(identity, action, now, deadlineAt);
       const { tookMs: _tookMs, ...result } = await this.runTool(job, now, 'action');
-      return { result: stepFailure(tool, result) ?? result };
+      return { result: stepFailure(job, result) ?? result };
     }
-    const run = await new Run(actionStart(this.start, action, now), this.shared, `${id}-`).withoutCaller(deadlineAt);
+    const run = await new Run(actionStart(this.start, action, now), this.shared).withoutCaller(identity, deadlineAt);
     const last = run.state.settled.at(-1);
-    const failure = last?.job.kind === 'tool' ? stepFailure(last.job.tool, last.result) : undefined;
-    return { run, result: failure ?? flowResult(run.state) };
+    return { run, result: (last && stepFailure(last.job, last.result)) ?? flowResult(run.state) };
   }
 
   private tell(events: TraceEvent[]): void {
@@ -122,21 +120,14 @@ class Run {
   }
 
   private runJob(job: Job, now: number, place: Place): Awaitable<Timed<JobResult>> {
-    const { start, shared, keyPrefix } = this;
+    const { start, shared } = this;
     this.jobsRun.push(job.id);
-    if (job.kind === 'defer') {
-      this.deferred.push(job);
-      return { status: 'ok', value: { id: `${start.call.id}-${keyPrefix}${job.id}` } };
-    }
-    if (job.kind === 'verdict') {
-      const verdict = shared.world.verdict?.(job, { start, vault: shared.vault, now });
-      return verdict ?? failed('No model is configured.', 'no_model');
-    }
-    return this.runTool(
-      { ...job, id: keyPrefix + job.id, repeats: job.repeats && keyPrefix + job.repeats },
-      now,
-      place,
-    );
+    if (job.kind === 'tool') return this.runTool(job, now, place);
+    if (job.kind === 'verdict')
+      return shared.world.verdict?.(job, { start, now }) ?? failed('No model is configured.', 'no_model');
+    const id = idempotencyKey(start.call.id, job);
+    this.deferred.push({ id, action: job.action });
+    return { status: 'ok', value: { id } };
   }
 
   private runTool(job: ToolJob, now: number, place: Place): Awaitable<Timed<JobResult>> {
@@ -144,7 +135,7 @@ class Run {
     const { tool, args } = job;
     if (!isBuiltIn(tool)) {
       const retryPolicy = place === 'call' ? LIVE_RETRY_POLICY : DEFERRED_RETRY_POLICY;
-      const result = shared.world.tool?.(job, { start, vault: shared.vault, now, retryPolicy });
+      const result = shared.world.tool?.(job, { start, now, retryPolicy });
       return result ?? failed(`The simulation was given no "${tool}".`, 'no_tool');
     }
     const call: EffectContext['call'] = (outbound, callee) => {
@@ -157,7 +148,7 @@ class Run {
 }
 
 export function prepareRun(options: SimulateOptions): Run {
-  const { plan, now, config = {}, content = {}, slots = {}, vault = simulationVault } = options;
+  const { plan, now, config = {}, content = {}, slots = {} } = options;
   const call = { id: 'sim', from: null, to: null, direction: 'inbound' as const, ...options.call };
   const start: CallStart = {
     engine: ENGINE_VERSION,
@@ -169,7 +160,7 @@ export function prepareRun(options: SimulateOptions): Run {
     slots: sealSlots(plan, slots, vault, call.id),
   };
   const { world = {}, dialPolicy = { language: plan.language } } = options;
-  return new Run(start, { ...options, world, vault, dialPolicy, doNotCall: new Set(), actionsBegun: 0 });
+  return new Run(start, { ...options, world, dialPolicy, doNotCall: new Set(), actionsBegun: 0 });
 }
 
 /** One call, or one flow with no caller, on a virtual clock. The same options give the same result. */

@@ -1,3 +1,4 @@
+import { UsageError } from '../adapters/user-error.js';
 import type { Utterance } from '../engine/call/listening.js';
 import type { CallState } from '../engine/call/state.js';
 import { parseDuration } from '../engine/time/duration.js';
@@ -20,15 +21,13 @@ export type Step = Action & {
   when?(state: CallState): boolean;
 };
 
-export class StepError extends Error {}
-
 const FORMS =
   'Write press:42#, say:the weather please, audio:FILE.wav, silence or hangup, or with a delay, press@1.5s:4.';
 
 export function parseStep(text: string): Step {
   const [, verb = '', delay, rest] = /^\s*(\w*)(?:@([^:]*))?\s*(?::(.*))?$/s.exec(text) ?? [];
   const refuse = (reason: string): never => {
-    throw new StepError(`Step "${text.slice(0, 80)}": ${reason}`);
+    throw new UsageError(`Step "${text.slice(0, 80)}": ${reason}`);
   };
   const action = parseAction(verb.toLowerCase(), rest?.trim() ?? '', refuse);
   if (delay === undefined) return action;

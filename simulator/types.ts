@@ -1,14 +1,13 @@
 import type { RecordingChunk } from '../engine/audio/recording.js';
-import type { DeferredAction, Job, JobResult } from '../engine/call/job.js';
+import type { DeferredAction, Job, JobResult, ToolJob } from '../engine/call/job.js';
 import type { ModelUse } from '../engine/call/models.js';
 import type { TalkerRequest } from '../engine/call/stage.js';
 import type { CallFacts, CallStart, CallState, ContentSnapshot } from '../engine/call/state.js';
 import type { TraceEvent } from '../engine/call/trace.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Plan } from '../engine/plan/plan.js';
-import type { summarise } from '../engine/protocol/fold.js';
+import type { CallSummary } from '../engine/protocol/fold.js';
 import type { CallRecord } from '../engine/protocol/messages.js';
-import type { Vault } from '../engine/sealed.js';
 import type { RetryPolicy } from '../engine/tools/attempts.js';
 import type { DialPolicy } from '../engine/tools/phone-number.js';
 import type { Step } from './steps.js';
@@ -33,8 +32,6 @@ export type Timed<T> = T & { tookMs?: number };
 
 export interface JobContext {
   start: CallStart;
-  /** Opens the sealed values in a job's arguments. */
-  vault: Vault;
   /** Virtual time. */
   now: number;
   /** Default: that for a caller who waits. */
@@ -47,7 +44,7 @@ export type Callee = 'no_answer' | 'busy' | 'failed' | 'machine' | Caller;
 /** Everything outside the call. The clock stands still while a promise is pending. */
 export interface World {
   /** Runs a flow's own tool. Without it such tools fail. Built-in tools and `defer` are the simulator's own. */
-  tool?(job: Extract<Job, { kind: 'tool' }>, context: JobContext): Awaitable<Timed<JobResult>>;
+  tool?(job: ToolJob, context: JobContext): Awaitable<Timed<JobResult>>;
   /** Without it verdicts fail, as they do with no model configured. */
   verdict?(job: Extract<Job, { kind: 'verdict' }>, context: JobContext): Awaitable<Timed<JobResult>>;
   /** The Talker's whole reply. Without it, or with no text, the fallback line is said. */
@@ -71,8 +68,6 @@ export interface SimulateOptions {
   world?: World;
   /** Default: any phone number may be dialled. */
   dialPolicy?: DialPolicy;
-  /** Default: `simulationVault`. */
-  vault?: Vault;
   /** Whose messages cross the simulated socket. Default `browser`. */
   wire?: WireKind;
   /** The wires that a run of many calls takes besides the browser's. */
@@ -96,7 +91,7 @@ export interface Simulation {
   record: CallRecord;
   state: CallState;
   events: TraceEvent[];
-  summary: ReturnType<typeof summarise>;
+  summary: CallSummary;
   /** Steps that the call ended before. */
   unusedSteps: Step[];
   /** Texts that `sms` would have sent, and calls that `callback` made, from this run's own states. */

@@ -1,18 +1,14 @@
-import { log, proxyActivities, rootCause, workflowInfo } from '@temporalio/workflow';
-import type { Activities } from '../activities/types.js';
+import { log, rootCause, workflowInfo } from '@temporalio/workflow';
 import type { CallStart } from '../engine/call/state.js';
 import { planOf } from '../engine/step.js';
 import { startAbandoned } from './actions/children.js';
+import { activities } from './activities.js';
 import { archiveWorkflowId, PRIORITY } from './names.js';
-import { taskQueues } from './task-queues.js';
-
-const archiving = (options: Parameters<typeof proxyActivities>[0]) =>
-  proxyActivities<Activities>({ taskQueue: taskQueues().archives, ...options });
 
 /** Lists a live call. Do not wait for it: the call goes on with no database, and its archive lists it anyway. */
 export async function recordCallStarted(start: CallStart): Promise<void> {
   const { plan, call, startedAt } = start;
-  await archiving({ summary: 'List the call', startToCloseTimeout: '10s', scheduleToCloseTimeout: '1m' })
+  await activities('List the call', { queue: 'archives', startToCloseTimeout: '10s', scheduleToCloseTimeout: '1m' })
     .listLiveCall({ call, flow: planOf(start).name, version: plan.version, startedAt })
     .catch(() => log.warn('The call could not be listed while it was live'));
 }
@@ -26,7 +22,7 @@ export function startArchive(callId: string): Promise<void> {
 const RETRY = { initialInterval: '1s', maximumInterval: '1m' } as const;
 
 const storing = (summary: string) =>
-  archiving({ summary, startToCloseTimeout: '5m', heartbeatTimeout: '15s', retry: RETRY });
+  activities(summary, { queue: 'archives', startToCloseTimeout: '5m', heartbeatTimeout: '15s', retry: RETRY });
 
 export async function archive({ callId, workflowId }: { callId: string; workflowId: string }): Promise<void> {
   const { recorded } = await storing('Store the history, trace and recording').archiveCall({ workflowId });
@@ -35,16 +31,14 @@ export async function archive({ callId, workflowId }: { callId: string; workflow
 
 /** Started on the build that stepped a call, when another build is to archive it. That one then finds it stored. */
 export async function archiveHere(workflowId: string): Promise<void> {
-  const { archiveCall } = proxyActivities<Activities>({ startToCloseTimeout: '5m', retry: RETRY });
-  await archiveCall({ workflowId });
+  await activities('Archive the call', { startToCloseTimeout: '5m', retry: RETRY }).archiveCall({ workflowId });
 }
 
 /** The last step of an archive. It runs as a workflow of its own only for a transcript found on the wrong queue. */
 export async function transcript(callId: string): Promise<void> {
   try {
-    await archiving({
-      summary: 'Make the backup transcript',
-      taskQueue: taskQueues().analysis,
+    await activities('Make the backup transcript', {
+      queue: 'analysis',
       startToCloseTimeout: '4h',
       heartbeatTimeout: '2m',
       retry: { ...RETRY, maximumAttempts: 5 },

@@ -1,9 +1,7 @@
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
 import type { Job } from '../engine/call/job.js';
-import type { Ending } from '../engine/call/outcomes.js';
-import type { CallStart, CallState } from '../engine/call/state.js';
-import type { JsonObject } from '../engine/json.js';
+import type { CallStart } from '../engine/call/state.js';
 import type { Command } from '../engine/machine/commands.js';
 import type { CarrierEvent, EndCause } from '../engine/protocol/carrier-event.js';
 import {
@@ -34,11 +32,6 @@ export interface CallArguments {
   eventsPerRun?: number;
   /** What the run before this one left. */
   continued?: { half: Checkpoint; phone: PhoneCheckpoint; held: string[]; running: Job[]; connectedAt?: number };
-}
-
-export interface CallResult extends Ending {
-  slots: JsonObject;
-  answeredBy: CallState['call']['answeredBy'];
 }
 
 /**

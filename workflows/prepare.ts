@@ -1,35 +1,27 @@
-import {
-  defineQuery,
-  executeChild,
-  proxyActivities,
-  rootCause,
-  setHandler,
-  sleep,
-  workflowInfo,
-} from '@temporalio/workflow';
-import type { Activities, ContentOfVersion, Rendered } from '../activities/types.js';
+import { defineQuery, executeChild, rootCause, setHandler, sleep, workflowInfo } from '@temporalio/workflow';
+import type { ContentOfVersion, Rendered } from '../activities/types.js';
+import { activities } from './activities.js';
 
 /** On the last, the offline voice stands in for a hosted one that keeps failing. */
 const RENDER_ATTEMPTS = 4;
 
-const preflow = proxyActivities<Activities>({
-  startToCloseTimeout: '1m',
-  retry: { maximumAttempts: 3, initialInterval: '500ms' },
-});
+const preflow = (summary: string) =>
+  activities(summary, { startToCloseTimeout: '1m', retry: { maximumAttempts: 3, initialInterval: '500ms' } });
 
-const rendering = proxyActivities<Activities>({
-  startToCloseTimeout: '30m',
-  heartbeatTimeout: '2m',
-  retry: { maximumAttempts: RENDER_ATTEMPTS, initialInterval: '500ms', backoffCoefficient: 3 },
-});
+const rendering = (summary: string) =>
+  activities(summary, {
+    startToCloseTimeout: '30m',
+    heartbeatTimeout: '2m',
+    retry: { maximumAttempts: RENDER_ATTEMPTS, initialInterval: '500ms', backoffCoefficient: 3 },
+  });
 
 /** Fetch, render, then swap: callers are given new words only once their audio exists. A failure changes nothing. */
 export async function refreshContent(source: ContentOfVersion): Promise<Rendered> {
-  const fetched = await preflow.fetchContent.executeWithOptions({ summary: `Fetch ${source.name}` }, [source]);
-  const rendered = await rendering.renderContent.executeWithOptions({ summary: `Render ${source.name}` }, [
-    { version: source.version, text: fetched.text, attempts: RENDER_ATTEMPTS },
-  ]);
-  await preflow.swapContent.executeWithOptions({ summary: `Swap in ${source.name}` }, [{ ...source, fetched }]);
+  const { version, name } = source;
+  const fetched = await preflow(`Fetch ${name}`).fetchContent(source);
+  const content = { version, text: fetched.text, attempts: RENDER_ATTEMPTS };
+  const rendered = await rendering(`Render ${name}`).renderContent(content);
+  await preflow(`Swap in ${name}`).swapContent({ ...source, fetched });
   return rendered;
 }
 
@@ -69,9 +61,7 @@ async function prepareContent(version: string, { name, isKnown }: { name: string
 export async function prepare({ version }: { version: string }): Promise<Prepared> {
   const progress = { done: 0, total: 0 };
   setHandler(prepareProgressQuery, () => progress);
-  const { sentences, content } = await preflow.surveyVersion.executeWithOptions({ summary: 'List the work' }, [
-    version,
-  ]);
+  const { sentences, content } = await preflow('List the work').surveyVersion(version);
   progress.total = sentences + content.length;
 
   const results: Rendered[] = [];
@@ -81,9 +71,8 @@ export async function prepare({ version }: { version: string }): Promise<Prepare
     while (next < sentences) {
       const [from, to] = [next, Math.min(next + size, sentences)];
       next = to;
-      const summary = `Render sentences ${from + 1} to ${to}`;
       const part = { version, from, to, attempts: RENDER_ATTEMPTS };
-      results.push(await rendering.renderSentences.executeWithOptions({ summary }, [part]));
+      results.push(await rendering(`Render sentences ${from + 1} to ${to}`).renderSentences(part));
       progress.done += to - from;
     }
   }

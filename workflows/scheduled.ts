@@ -1,17 +1,11 @@
 // Workflows that Schedules start. Whatever one run leaves, the next one finds.
 
-import { proxyActivities } from '@temporalio/workflow';
-import type { Activities, DreamRequest } from '../activities/types.js';
+import type { DreamRequest } from '../activities/types.js';
+import { activities } from './activities.js';
 import { PRIORITY } from './names.js';
-import { taskQueues } from './task-queues.js';
 
 const cleanup = (summary: string, maximumAttempts: number) =>
-  proxyActivities<Activities>({
-    summary,
-    startToCloseTimeout: '6h',
-    heartbeatTimeout: '2m',
-    retry: { maximumAttempts },
-  });
+  activities(summary, { startToCloseTimeout: '6h', heartbeatTimeout: '2m', retry: { maximumAttempts } });
 
 export const prune = () => cleanup('Delete unused clips and versions', 1).pruneUnused();
 
@@ -19,10 +13,9 @@ export const retention = () => cleanup('Delete calls past their retention', 3).d
 
 /** It stores candidates, and publishes nothing. */
 export const dream = (request: DreamRequest) =>
-  proxyActivities<Activities>({
-    taskQueue: taskQueues().analysis,
+  activities('Propose changes, and test them on recorded calls', {
+    queue: 'analysis',
     priority: PRIORITY.dream,
-    summary: 'Propose changes, and test them on recorded calls',
     startToCloseTimeout: '2h',
     heartbeatTimeout: '15m',
     // A retry would spend the cap again, and the Schedule's next run is retry enough.

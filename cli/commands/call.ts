@@ -1,8 +1,8 @@
+import { parseStep } from '../../simulator/steps.js';
 import { makeScriptedCall } from '../caller/scripted-call.js';
 import type { Context } from '../context.js';
 import type { Report } from '../output.js';
 import { closingLines } from '../sim/narrator.js';
-import { parseSteps } from '../steps.js';
 
 interface Options {
   json?: boolean;
@@ -16,6 +16,6 @@ export async function run(
   written: string[],
   { json, from, save }: Options,
 ): Promise<Report> {
-  const summary = await makeScriptedCall(context, { flow, steps: parseSteps(written), from, save, live: !json });
+  const summary = await makeScriptedCall(context, { flow, steps: written.map(parseStep), from, save, live: !json });
   return { json: summary, text: `${closingLines({ summary, actions: [] })}Call: ${summary.id}` };
 }

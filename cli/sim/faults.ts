@@ -62,8 +62,7 @@ export async function replayScenario(setup: SimulateOptions, file: string, optio
   const { scenario, problems } = readScenario(text, file, setup);
   if (!scenario) throw new UserError(problems.map(formatProblem).join('\n'));
   const narrator = new Narrator(scenario.now, (line) => process.stdout.write(line));
-  const onEvent = narrator.hear.bind(narrator);
-  const { call, violation } = await replay({ ...withStandIns(setup, options), onEvent }, scenario);
+  const { call, violation } = await replay({ ...withStandIns(setup, options), onEvent: narrator.hear }, scenario);
   const { half, events } = call.workflow;
   const summary = summarise(half.start.call.id, half.state, events);
   if (violation) process.exitCode = 1;

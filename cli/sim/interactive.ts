@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
-import { parseStep, type Step, StepError } from '../../simulator/steps.js';
+import { UsageError } from '../../adapters/user-error.js';
+import { parseStep, type Step } from '../../simulator/steps.js';
 import type { Caller } from '../../simulator/types.js';
 import { note } from '../output.js';
 
@@ -10,7 +11,7 @@ function stepOf(line: string): Step {
   if (/^[\d*#]+$/.test(line)) return { kind: 'press', keys: line };
   const isStep = /^(?:(?:press|say|audio)(?:@[^:]*)?:|(?:silence|hangup)(?:@|$))/i.test(line);
   const step: Step = isStep ? parseStep(line) : { kind: 'say', text: line };
-  if (step.kind === 'audio') throw new StepError('A simulation hears no audio. Type the words.');
+  if (step.kind === 'audio') throw new UsageError('A simulation hears no audio. Type the words.');
   return step;
 }
 
@@ -29,7 +30,7 @@ export function interactiveCaller(beforeAsking: () => void): { caller: Caller; c
       try {
         return stepOf(value.trim());
       } catch (error) {
-        if (!(error instanceof StepError)) throw error;
+        if (!(error instanceof UsageError)) throw error;
         note(error.message);
       }
     }

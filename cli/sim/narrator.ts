@@ -54,7 +54,7 @@ export class Narrator {
     private readonly write: (text: string) => void,
   ) {}
 
-  hear(event: TraceEvent, callId: string): void {
+  readonly hear = (event: TraceEvent, callId: string): void => {
     if (event.type === 'line_attached' && !event.resumed && event.at > this.startedAt) {
       this.flush();
       this.lines.push({ at: event.at, text: event.transport === 'none' ? 'After the call' : `Call ${callId}` });
@@ -65,7 +65,7 @@ export class Narrator {
     for (const { started_at: at, text: said, played_ms, length_ms } of event.played) {
       this.lines.push({ at, text: `Riff:   ${said}${played_ms < length_ms ? ' (cut off)' : ''}` });
     }
-  }
+  };
 
   flush(): void {
     for (const { at, text } of this.lines.splice(0).sort((a, b) => a.at - b.at)) {

@@ -2,8 +2,8 @@ import { UsageError } from '../../adapters/user-error.js';
 import type { Json, JsonObject } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import { normalNumber } from '../../engine/tools/phone-number.js';
+import { parseStep } from '../../simulator/steps.js';
 import type { Callee, World } from '../../simulator/types.js';
-import { parseSteps } from '../steps.js';
 
 export interface SimOptions {
   now?: string;
@@ -60,7 +60,7 @@ export function startingSlots(settings: string[], plan: Plan): JsonObject {
 
 function calleeOf(answer: string): Callee {
   if (answer === 'busy' || answer === 'no_answer' || answer === 'failed' || answer === 'machine') return answer;
-  return parseSteps(answer.split(';').filter((step) => step.trim()));
+  return answer.split(';').flatMap((step) => (step.trim() ? parseStep(step) : []));
 }
 
 /** The people whom a flow dials or asks. Each answer is used once, in the order given. */
@@ -69,15 +69,12 @@ export function scriptedPeople({ callee = [], staff = [] }: SimOptions, plan: Pl
     const [, number, answer = ''] = /^(?:([+\d][\d ().-]*)=)?(.*)$/s.exec(text) ?? [];
     return { number: phoneNumber('--callee', number, plan), callee: calleeOf(answer.trim()) };
   });
-  const choices = [...staff];
+  const choices = staff.map((choice) => ({ choice }));
   return {
     callee({ to }) {
       const index = callees.findIndex(({ number }) => number === null || number === to);
       return index < 0 ? undefined : callees.splice(index, 1)[0]?.callee;
     },
-    staff() {
-      const choice = choices.shift();
-      return choice === undefined ? undefined : { choice };
-    },
+    staff: () => choices.shift(),
   };
 }

@@ -3,15 +3,15 @@ import { createToolRunner } from '../../adapters/tools/runner.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { requireFlow } from '../../preflow/flow-files.js';
 import { realContent, realModels, realTools } from '../../simulator/real-world.js';
-import { simulate, simulationVault } from '../../simulator/simulate.js';
-import { formatStep, type Step } from '../../simulator/steps.js';
+import { simulate } from '../../simulator/simulate.js';
+import { formatStep, parseStep, type Step } from '../../simulator/steps.js';
 import type { SimulateOptions } from '../../simulator/types.js';
+import { simulationVault } from '../../simulator/vault.js';
 import { CARRIERS } from '../carriers.js';
 import { forCallers } from '../config.js';
 import type { Context } from '../context.js';
 import { parseNow } from '../instant-option.js';
 import { note, printJson } from '../output.js';
-import { parseSteps } from '../steps.js';
 import { interactiveCaller } from './interactive.js';
 import { afterCallJson, closingLines, Narrator } from './narrator.js';
 import { phoneNumber, type SimOptions, scriptedPeople, startingSlots } from './options.js';
@@ -49,8 +49,9 @@ async function simulateOne(setup: SimulateOptions, steps: Step[], json: boolean)
     else if (asks && process.stdin.isTTY) process.stderr.write(text);
   });
   const person = asks ? interactiveCaller(() => narrator.flush()) : undefined;
-  const onEvent = narrator.hear.bind(narrator);
-  const simulation = await simulate({ ...setup, caller: person?.caller ?? steps, onEvent }).finally(person?.close);
+  const simulation = await simulate({ ...setup, caller: person?.caller ?? steps, onEvent: narrator.hear }).finally(
+    person?.close,
+  );
   narrator.flush();
   if (simulation.unusedSteps.length > 0) {
     note(`The call ended before these steps: ${simulation.unusedSteps.map(formatStep).join(' ')}`);
@@ -60,7 +61,7 @@ async function simulateOne(setup: SimulateOptions, steps: Step[], json: boolean)
 }
 
 export async function sim(context: Context, flow: string, written: string[], options: SimOptions): Promise<undefined> {
-  const steps = parseSteps(written);
+  const steps = written.map(parseStep);
   const { all, faults, scenario, json = false } = options;
   if (steps.some(({ kind }) => kind === 'audio')) {
     throw new UsageError('A simulation hears no audio. Use say:WORDS here, or audio:FILE with riff call.');

@@ -1,6 +1,6 @@
 import { Router } from 'express';
 import { z } from 'zod';
-import { messageOf, UsageError } from '../../adapters/user-error.js';
+import { UsageError } from '../../adapters/user-error.js';
 import { MAX_TYPED_CHARS } from '../../line/browser.js';
 import { evidenceOf } from '../../postflow/archive/evidence.js';
 import { simulate } from '../../simulator/simulate.js';
@@ -29,12 +29,7 @@ const simulationRequest = z.strictObject({
 });
 
 function stepOf(text: string): Step {
-  let step: Step;
-  try {
-    step = parseStep(text);
-  } catch (error) {
-    throw new UsageError(messageOf(error));
-  }
+  const step = parseStep(text);
   if (step.kind === 'audio') throw new UsageError('A simulation has no audio. Write the words as say:WORDS.');
   if (step.kind === 'press' && step.keys.length > MAX_KEYS_A_STEP) {
     throw new UsageError(`A step presses at most ${MAX_KEYS_A_STEP} keys.`);

@@ -1,5 +1,5 @@
 import { reachable } from '../analysis/edges.js';
-import type { DeferredAction, JobResult } from '../call/job.js';
+import type { DeferredAction, Job, JobResult, ToolJob } from '../call/job.js';
 import { brokeOff, describeEnding } from '../call/outcomes.js';
 import type { CallStart, CallState } from '../call/state.js';
 import type { JsonObject } from '../json.js';
@@ -8,6 +8,7 @@ import { planOf } from '../step.js';
 import { failed } from '../tools/attempts.js';
 import { builtIn } from '../tools/built-ins.js';
 import type { Setting } from '../tools/parameters.js';
+import type { ActionRequest } from './messages.js';
 
 /** A deferred flow is bounded by its action's deadline, which a retry renews, and not by a call's length. */
 const NO_LIMIT_MS = 100 * 365 * 86_400_000;
@@ -23,6 +24,28 @@ export function actionStart(origin: CallStart, action: DeferredAction & { flow: 
     detectsMachine: false,
     maxDurationMs: NO_LIMIT_MS,
   };
+}
+
+type Identity = Pick<ActionRequest, 'id' | 'origin'>;
+
+/** An action's id begins with its call's, as every idempotency key does. The rest serves as a job's id. */
+const jobIdOf = ({ id, origin }: Identity): string => id.slice(origin.call.id.length + 1);
+
+/** The job of an action that is one tool. */
+export function onlyJobOf(
+  of: Identity,
+  action: DeferredAction & { tool: string },
+  now: number,
+  deadlineAt: number,
+): ToolJob {
+  const { tool, args, scope, promisedBy: visit } = action;
+  return { kind: 'tool', tool, args, scope, id: jobIdOf(of), visit, startedAt: now, deadlineAt };
+}
+
+/** A deferred flow's job under the action's id, so that its keys differ from those of the call and of other actions. */
+export function stepOf(of: Identity, job: Job, deadlineAt: number): Job {
+  const own = (id: string) => `${jobIdOf(of)}-${id}`;
+  return { ...job, id: own(job.id), repeats: job.repeats && own(job.repeats), deadlineAt };
 }
 
 /** The result of a deferred flow whose last step did not fail. */

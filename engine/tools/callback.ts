@@ -1,4 +1,4 @@
-import type { JobResult } from '../call/job.js';
+import type { Job, JobResult } from '../call/job.js';
 import { brokeOff, describeEnding, type Ending } from '../call/outcomes.js';
 import type { CallStart, CallState } from '../call/state.js';
 import { isJsonObject, type JsonObject } from '../json.js';
@@ -6,17 +6,25 @@ import { nextOpen } from '../time/local-time.js';
 import { type Clock, notStarted, TOO_LATE } from './attempts.js';
 import type { InputOf } from './built-ins.js';
 
-export interface Dialled extends Ending {
+/** What a `call` workflow returns. */
+export interface CallResult extends Ending {
   slots: JsonObject;
   answeredBy: CallState['call']['answeredBy'];
 }
+
+export const resultOf = ({ outcome, explanation, slots, call }: CallState): CallResult => ({
+  outcome: outcome ?? 'failed',
+  explanation,
+  slots,
+  answeredBy: call.answeredBy,
+});
 
 export interface Dialler extends Clock {
   /** Waits a while for one of the lines that callbacks share. Absent: there is always one. */
   takeLine?(callId: string): Promise<'taken' | 'none_free' | 'do_not_call'>;
   releaseLine?(callId: string): Promise<void>;
   /** Resolves when the call is over. */
-  dial(start: CallStart, call: { attempt: number; ringForMs: number }): Promise<Dialled>;
+  dial(start: CallStart, call: { attempt: number; ringForMs: number }): Promise<CallResult>;
   waiting?(why: 'outside_hours' | 'retry', until: number): Promise<void>;
 }
 
@@ -55,7 +63,7 @@ function outboundStart({ start, input }: Callback, id: string, now: number): Cal
 }
 
 /** Voicemail is no answer, unless the flow has `on_machine` and so has left its message. */
-function judge({ outcome, explanation, slots, answeredBy }: Dialled, leavesMessage: boolean) {
+function judge({ outcome, explanation, slots, answeredBy }: CallResult, leavesMessage: boolean) {
   if (answeredBy === 'machine' && !leavesMessage) return { outcome: 'no_answer', slots, again: true };
   const unanswered = outcome === 'no_answer' || outcome === 'busy' || (outcome === 'failed' && answeredBy === null);
   return { outcome, ...(explanation && brokeOff(outcome) && { explanation }), slots, again: unanswered };
@@ -106,18 +114,15 @@ export async function runCallback(callback: Callback, dialler: Dialler): Promise
 }
 
 /** Why a step did not do its work, or undefined if it did. A callback that reached nobody is such a step. */
-export function stepFailure(tool: string, result: JobResult): Exclude<JobResult, { status: 'ok' }> | undefined {
+export function stepFailure(job: Job, result: JobResult): Exclude<JobResult, { status: 'ok' }> | undefined {
   if (result.status !== 'ok') return result;
-  if (tool !== 'callback' || !isJsonObject(result.value)) return undefined;
+  if (job.kind !== 'tool' || job.tool !== 'callback' || !isJsonObject(result.value)) return undefined;
   const code = String(result.value.reason ?? result.value.outcome);
   if (code === DO_NOT_CALL && result.value.outcome === 'failed') {
     return { status: 'failed', code, message: 'The number is on the do-not-call list.' };
   }
   if (!['no_answer', 'busy', 'voicemail'].includes(code) && !brokeOff(code)) return undefined;
-  const { explanation } = result.value;
-  const ending = describeEnding({
-    outcome: code,
-    explanation: typeof explanation === 'string' ? explanation : undefined,
-  });
+  const explanation = typeof result.value.explanation === 'string' ? result.value.explanation : undefined;
+  const ending = describeEnding({ outcome: code, explanation });
   return { status: 'failed', code, message: `The callback did not get through: its last call ended as ${ending}` };
 }

@@ -57,7 +57,13 @@ export const words = fromText('some words', (text) => text.trim() || undefined);
 export const duration = fromText('a duration, such as 30s, 10m or 2h', parseDuration);
 export const key = fromText('one key: 0 to 9, * or #', (text) => (/^[0-9*#]$/.test(text) ? text : undefined));
 export const flowPath = fromText('the path of a flow', (text) => text);
-export const speech: Parameter<string> = { ...fromText('text', (text) => text), is: 'message' };
+
+/** A template that comes to `false` or 0 has nothing to say. */
+export const speech: Parameter<string> = {
+  wanted: 'text',
+  is: 'message',
+  read: (given) => (typeof given === 'object' ? undefined : String(given || '')),
+};
 
 export const choices: Parameter<string[]> = {
   wanted: 'a list of choices, each with some words',

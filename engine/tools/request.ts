@@ -1,4 +1,4 @@
-import { idempotencyKey, type Job } from '../call/job.js';
+import { idempotencyKey, type ToolJob } from '../call/job.js';
 import type { CallStart } from '../call/state.js';
 import type { JsonObject } from '../json.js';
 import type { ToolSpec } from '../plan/plan.js';
@@ -21,7 +21,7 @@ export interface ToolRequest {
   timezone: string;
 }
 
-export function toolRequest(start: CallStart, job: Extract<Job, { kind: 'tool' }>): ToolRequest {
+export function toolRequest(start: CallStart, job: ToolJob): ToolRequest {
   const { tools, timezone } = planOf(start);
   return {
     name: job.tool,

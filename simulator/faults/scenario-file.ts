@@ -1,9 +1,10 @@
 import { Document, isMap, visit } from 'yaml';
 import { z } from 'zod';
+import { UsageError } from '../../adapters/user-error.js';
 import { MAX_CALL_MS } from '../../engine/call/limits.js';
 import type { Problem } from '../../engine/compile/problem.js';
 import { readDocument } from '../../engine/compile/source/document.js';
-import { formatStep, parseStep, StepError } from '../steps.js';
+import { formatStep, parseStep } from '../steps.js';
 import { type WireKind, wireName } from '../wires.js';
 import { FAULT_KINDS } from './injector.js';
 import type { FaultScenario } from './trial.js';
@@ -16,7 +17,7 @@ const step = z.string().transform((text, context) => {
   try {
     return parseStep(text);
   } catch (error) {
-    if (!(error instanceof StepError)) throw error;
+    if (!(error instanceof UsageError)) throw error;
     context.addIssue(error.message);
     return z.NEVER;
   }

@@ -81,13 +81,14 @@ export async function callerFor(written: string[], scope: () => Promise<Scope>, 
 }
 
 export function worldFor(step: ScenarioStep, runner: ToolRunner, folder: string, moment: Moment): World {
-  const [callees, staff, fixed] = [[...step.callees], [...step.staff], structuredClone(step.tools)];
+  const { callees, tools: fixed } = structuredClone(step);
+  const staff = step.staff.map((choice) => ({ choice }));
   return {
     callee() {
       const written = callees.shift();
       return Array.isArray(written) ? written.map(parseStep) : written;
     },
-    staff: () => staff.splice(0, 1).map((choice) => ({ choice }))[0],
+    staff: () => staff.shift(),
     async tool(job, { start, now, retryPolicy }) {
       const answer = Object.hasOwn(fixed, job.tool) ? fixed[job.tool]?.shift() : undefined;
       if (answer && 'value' in answer) return { status: 'ok', value: answer.value };

@@ -134,6 +134,12 @@ describe.concurrent('a flow with no caller', () => {
     expect(new Set(requests.map(({ key }) => key)).size).toBe(2);
   });
 
+  test('repeats a step whose effect is unknown under the same key', async () => {
+    const { id } = await call('#', 504, 504);
+    const action = await entry(id, { kind: 'action', status: 'done' });
+    expect(requestsOf(id).map(({ key }) => key)).toEqual(Array(3).fill(`${action.id}-j1`));
+  });
+
   test('withdraws its question when it is cancelled', async () => {
     const { id } = await call('39');
     await queue.cancel((await entry(id, { status: 'needs_staff' })).parentId, ADA);

@@ -53,7 +53,7 @@ describe('a callback', () => {
     ]);
     expect(local).toEqual(['2026-03-03T10:00:00-06:00', '2026-03-03T10:10:00-06:00', '2026-03-03T10:20:00-06:00']);
     expect(result).toMatchObject({ status: 'ok', value: { outcome: 'confirmed' }, attempts: 3 });
-    expect(stepFailure('callback', result)).toBeUndefined();
+    expect(stepFailure({ kind: 'tool', tool: 'callback' }, result)).toBeUndefined();
   });
 
   test.each([
@@ -79,7 +79,7 @@ describe('a callback', () => {
     expect(silent.result).toMatchObject({ value: { outcome: 'no_answer', reason: 'voicemail' }, attempts: 3 });
     const spoken = await callBack('2026-03-03T10:00-06:00', {}, machine('left'), { flow: { onMachine: 'message' } });
     expect(spoken.result).toMatchObject({ value: { outcome: 'left', reason: 'voicemail' }, attempts: 1 });
-    expect(stepFailure('callback', spoken.result).code).toBe('voicemail');
+    expect(stepFailure({ kind: 'tool', tool: 'callback' }, spoken.result).code).toBe('voicemail');
   });
 
   test('does not ring again someone who answered, whatever the outcome is named', async () => {

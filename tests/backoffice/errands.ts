@@ -26,12 +26,14 @@ states:
       now_once: { key: 6, to: now_once }
       sleep: { key: 7, to: sleep }
       ask: { key: 8, to: ask }
+      twice: { key: "#", to: twice }
       broken: { key: "*", to: promised, set: { broken: true } }
       stop: { key: 0, to: stop }
       bye: { key: 9, to: promised }
   later: { do: safe, defer: true, next: more, on_failure: sorry }
   later_once: { do: once, defer: true, next: more, on_failure: sorry }
   steps: { flow: ./steps.yaml, defer: true, next: more, on_failure: sorry }
+  twice: { flow: ./twice.yaml, defer: true, next: promised, on_failure: sorry }
   ring:
     do: callback
     defer: true
@@ -66,6 +68,17 @@ states:
     with: { title: "Approve?", choices: [approve, refuse] }
     next: last
   last: { do: once, with: { step: last, said: "{{ results.approve.note }}" }, next: finished }
+  finished: { end: finished }
+`,
+  'twice.yaml': `
+riff: 1
+name: twice
+start: first
+tools:
+  safe: { http: { method: POST, url: "{{ env.BACKEND }}/safe/{{ call.id }}" }, idempotent: true }
+states:
+  first: { do: safe, deadline: 3s, next: finished, on_failure: again }
+  again: { do: safe, next: finished }
   finished: { end: finished }
 `,
   'hello.yaml': `

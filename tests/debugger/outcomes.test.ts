@@ -71,7 +71,7 @@ it('gives the general meaning for a trace that was stored with no explanation', 
 
 it("tells staff why a callback's last call broke off", () => {
   const value = { outcome: 'gave_up', explanation: 'The caller stayed silent.', slots: {}, reason: null };
-  expect(stepFailure('callback', { status: 'ok', value }).message).toBe(
+  expect(stepFailure({ kind: 'tool', tool: 'callback' }, { status: 'ok', value }).message).toBe(
     'The callback did not get through: its last call ended as gave_up. The caller stayed silent.',
   );
 });

@@ -8,8 +8,9 @@ import { bugReports } from '../../flows/space-channel/bug-reports.js';
 
 import { requireFlow } from '../../preflow/flow-files.js';
 import { realContent, realTools } from '../../simulator/real-world.js';
-import { simulate, simulationVault } from '../../simulator/simulate.js';
+import { simulate } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';
+import { simulationVault } from '../../simulator/vault.js';
 
 const now = Date.parse('2027-03-02T12:00:00Z');
 const quiet = { Scale: '0', Text: 'none' };

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { idempotencyKey } from '../../engine/call/job.js';
 import { DEFERRED_RETRY_POLICY, LIVE_RETRY_POLICY } from '../../engine/tools/attempts.js';
+import { readInvocation } from '../../engine/tools/built-ins.js';
 import { simulate } from '../../simulator/simulate.js';
 import { planFrom } from '../support/plans.js';
 
@@ -66,4 +68,21 @@ test.each([
 ])('with no project to say otherwise, a transfer to %s ends the call as %s', async (to, outcome) => {
   const states = ['a: { do: transfer, with: { to: "{{ slots.to }}" }, on_failure: z }', BYE];
   expect((await run(flowOf(states, `slots: { to: { initial: "${to}" } }`))).state.outcome).toBe(outcome);
+});
+
+test("a deferred flow repeats a step whose effect is unknown under the same key, which is none of the call's", async () => {
+  const keys = [];
+  const tool = (job) => keys.push(idempotencyKey('sim', job)) && { status: 'unknown', message: 'No answer.' };
+  const twice = [
+    'a: { do: own, next: z, on_failure: b }',
+    'b: { do: own, next: z, on_failure: z }',
+    'z: { end: done }',
+  ];
+  const later = flowOf(twice).replace('tools.ts', 'tools.ts, idempotent: true');
+  await run(flowOf(['a: { flow: ./later.yaml, defer: true, next: z }', BYE]), { 'later.yaml': later }, { tool });
+  expect(keys).toEqual(['sim-j1-j1', 'sim-j1-j1']);
+});
+
+test.each([false, 0, ''])('a transfer whose announcement comes to %j is a cold one', (announce) => {
+  expect(readInvocation('transfer', { to: CALLER, announce }, {})).toMatchObject({ announcement: undefined });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openValues } from '../../engine/sealed.js';
-import { simulationVault } from '../../simulator/simulate.js';
+import { simulationVault } from '../../simulator/vault.js';
 import { WIRE_NAMES } from '../support/wires.js';
 import { CLINIC, callClinic, clinicOf } from './clinic.js';
 

@@ -8,7 +8,8 @@ import { createToolRunner } from '../../adapters/tools/runner.js';
 import { loadFlow, requireFlow } from '../../preflow/flow-files.js';
 import { openVersions } from '../../preflow/versions.js';
 import { realContent, realTools } from '../../simulator/real-world.js';
-import { simulate, simulationVault } from '../../simulator/simulate.js';
+import { simulate } from '../../simulator/simulate.js';
+import { simulationVault } from '../../simulator/vault.js';
 import { scratchFolder } from '../support/folders.js';
 
 const READER = `import { readFileSync } from 'node:fs';

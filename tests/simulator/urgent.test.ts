@@ -4,7 +4,7 @@ import { PHRASES } from '../../engine/languages/english/speaking/sentences.js';
 import { openValues } from '../../engine/sealed.js';
 import { STAND_INS } from '../../simulator/faults/stand-ins.js';
 import { fuzz } from '../../simulator/faults/trial.js';
-import { simulationVault } from '../../simulator/simulate.js';
+import { simulationVault } from '../../simulator/vault.js';
 import { walkEveryOption } from '../../simulator/walk/every-option.js';
 import { planFrom } from '../support/plans.js';
 import { WIRE_NAMES } from '../support/wires.js';

@@ -3,8 +3,9 @@ import { silentLogger } from '../../adapters/logger.js';
 import { createToolRunner } from '../../adapters/tools/runner.js';
 import { requireFlow } from '../../preflow/flow-files.js';
 import { realTools } from '../../simulator/real-world.js';
-import { simulate, simulationVault } from '../../simulator/simulate.js';
+import { simulate } from '../../simulator/simulate.js';
 import { parseStep } from '../../simulator/steps.js';
+import { simulationVault } from '../../simulator/vault.js';
 import { scratchFolder } from './folders.js';
 
 export const MODELS = { director: 'director-model', talker: 'talker-model' };

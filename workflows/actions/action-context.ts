@@ -8,17 +8,18 @@ import {
 } from '@temporalio/workflow';
 import type {
   ActionChange,
+  ActionError,
   ActionEvent,
   ActionRequest,
   ActionUpdate,
   StaffCommand,
 } from '../../engine/actions/messages.js';
-import type { Job } from '../../engine/call/job.js';
+import type { ToolJob } from '../../engine/call/job.js';
 import type { CallStart } from '../../engine/call/state.js';
 import type { JsonObject } from '../../engine/json.js';
 import type { Clock } from '../../engine/tools/attempts.js';
+import { actionActivities } from '../activities.js';
 import { STAFF_UPDATE } from '../names.js';
-import { actionActivities } from './children.js';
 
 const staffUpdate = defineUpdate<void, [StaffCommand]>(STAFF_UPDATE);
 
@@ -31,7 +32,7 @@ export interface Step {
   context: ActionContext;
   start: CallStart;
   slots: JsonObject;
-  job: Extract<Job, { kind: 'tool' }>;
+  job: ToolJob;
 }
 
 /** Where a running action meets staff: it writes what happens to the queue, and takes their commands. */
@@ -75,24 +76,22 @@ export class ActionContext {
     return this.writing;
   }
 
-  /** Time for work that staff may call off, and, if it `backsOff`, hurry. */
-  clock(summary: string, { backsOff = false } = {}): Clock {
+  /** Time for work that staff may call off. */
+  clock(summary: string): Clock {
     return {
       now: () => Date.now(),
       sleepUntil: async (at) => {
-        if (at > Date.now()) {
-          this.backingOff = backsOff;
-          await condition(() => this.cancelled || this.hurried, at - Date.now(), { summary });
-        }
+        if (at > Date.now()) await condition(() => this.cancelled || this.hurried, at - Date.now(), { summary });
         this.backingOff = this.hurried = false;
         return !this.cancelled;
       },
     };
   }
 
-  /** Says that the wait about to begin is one that staff may cut short. */
-  expectBackoff(): void {
+  /** Records a wait that is about to begin, and that staff may cut short. */
+  backOff(type: ActionEvent['type'], message: string, nextAt: number, error: ActionError | null): Promise<void> {
     this.backingOff = true;
+    return this.record(type, message, { status: 'waiting', nextAt, error });
   }
 
   /** `post` puts the question in the queue. Undefined if the deadline or a cancel comes before an answer. */

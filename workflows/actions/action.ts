@@ -1,10 +1,10 @@
 import { allHandlersFinished, CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
 import { type ActionEnding, closingChange, endedEvent, errorOf, queuedUpdate } from '../../engine/actions/entries.js';
 import { type ActionRequest, retriedUpdate } from '../../engine/actions/messages.js';
-import type { DeferredAction } from '../../engine/call/job.js';
+import { onlyJobOf } from '../../engine/actions/starts.js';
 import { failed } from '../../engine/tools/attempts.js';
 import { stepFailure } from '../../engine/tools/callback.js';
-import { reasonOf } from '../jobs/reason.js';
+import { reasonOf } from '../activities.js';
 import { actionWorkflowId } from '../names.js';
 import { ActionContext } from './action-context.js';
 import { releaseSignal } from './children.js';
@@ -24,20 +24,9 @@ function enqueue(context: ActionContext): Promise<void> {
   return context.record(event.type, event.message, change, { opening });
 }
 
-async function runAlone(
-  context: ActionContext,
-  { tool, args, slots, scope, promisedBy }: DeferredAction & { tool: string },
-  deadlineAt: number,
-): Promise<ActionEnding> {
-  const { id, origin: start } = context.request;
-  const ids = { id: id.slice(start.call.id.length + 1), visit: promisedBy };
-  const job = { kind: 'tool', tool, args, scope, ...ids, startedAt: Date.now(), deadlineAt } as const;
-  const result = await perform({ context, start, slots, job });
-  return { result: stepFailure(tool, result) ?? result, retry: context.request };
-}
-
 async function work(context: ActionContext): Promise<ActionEnding> {
-  const { id, action, heldUntil } = context.request;
+  const { request } = context;
+  const { id, action, origin, heldUntil } = request;
   let released = false;
   setHandler(releaseSignal, () => {
     released = true;
@@ -49,7 +38,10 @@ async function work(context: ActionContext): Promise<ActionEnding> {
     return { result: failed('Too many actions led one to another, so this one was not run.', 'loop') };
   const deadlineAt = Date.now() + action.deadlineMs;
   await context.record('started', 'Started.', { status: 'running', deadlineAt });
-  return 'flow' in action ? runFlow(context, action, deadlineAt) : runAlone(context, action, deadlineAt);
+  if ('flow' in action) return runFlow(context, action, deadlineAt);
+  const job = onlyJobOf(request, action, Date.now(), deadlineAt);
+  const result = await perform({ context, start: origin, slots: action.slots, job });
+  return { result: stepFailure(job, result) ?? result, retry: request };
 }
 
 /** Even a bug in Riff must end in front of a person, and not as a workflow task that fails for ever. */

@@ -2,8 +2,9 @@ import { getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { AfterCall } from '../../engine/actions/afterwards.js';
 import { problemEntry } from '../../engine/actions/entries.js';
 import { ACTION_FORMAT } from '../../engine/actions/messages.js';
+import { actionActivities } from '../activities.js';
 import { actionWorkflowId } from '../names.js';
-import { actionActivities, releaseSignal, startAction } from './children.js';
+import { releaseSignal, startAction } from './children.js';
 import { announce } from './webhook.js';
 
 /** Runs once for each call, however it ended. */

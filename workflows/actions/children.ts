@@ -1,18 +1,8 @@
-import { defineSignal, proxyActivities, startChild } from '@temporalio/workflow';
-import type { Activities } from '../../activities/types.js';
+import { defineSignal, startChild } from '@temporalio/workflow';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import { originFor } from '../../engine/actions/starts.js';
+import { taskQueue } from '../activities.js';
 import { ACTION_WORKFLOW, actionSummary, actionWorkflowId, PRIORITY, RELEASE_SIGNAL } from '../names.js';
-import { taskQueues } from '../task-queues.js';
-
-/** The staff queue's bookkeeping, labelled for the Temporal UI. Each is safe to repeat, and is retried until it works. */
-export const actionActivities = (summary: string) =>
-  proxyActivities<Activities>({
-    summary,
-    taskQueue: taskQueues().promises,
-    startToCloseTimeout: '10s',
-    retry: { initialInterval: '1s', maximumInterval: '30s' },
-  });
 
 export const releaseSignal = defineSignal(RELEASE_SIGNAL);
 
@@ -30,7 +20,7 @@ export async function startAbandoned(
       staticSummary,
       priority,
       args: [argument],
-      taskQueue: taskQueues().background,
+      taskQueue: taskQueue('background'),
       parentClosePolicy: 'ABANDON',
       cancellationType: 'ABANDON',
       workflowIdReusePolicy: 'REJECT_DUPLICATE',

@@ -1,12 +1,11 @@
-import { CancellationScope, log, proxyActivities } from '@temporalio/workflow';
-import type { Activities } from '../../activities/types.js';
+import { CancellationScope, log } from '@temporalio/workflow';
 import { afterwards, type ParentAction } from '../../engine/actions/afterwards.js';
 import { queuedUpdate } from '../../engine/actions/entries.js';
 import { ACTION_FORMAT, type ActionRequest } from '../../engine/actions/messages.js';
 import { idempotencyKey, type Job, type JobResult } from '../../engine/call/job.js';
 import type { CallStart, CallState } from '../../engine/call/state.js';
 import { planOf } from '../../engine/step.js';
-import { reasonOf } from '../jobs/reason.js';
+import { activities, reasonOf } from '../activities.js';
 import { AFTER_CALL_WORKFLOW, actionWorkflowId, afterWorkflowId } from '../names.js';
 import { startAbandoned, startAction } from './children.js';
 
@@ -17,11 +16,8 @@ const LISTING_MS = 1000;
 
 /** On the call's own queue, so that no backlog hides an action. If the database is away, the action lists itself later. */
 function listAction(request: ActionRequest): Promise<void> {
-  return proxyActivities<Activities>({
-    summary: 'Put the promise in the staff queue',
-    scheduleToCloseTimeout: LISTING_MS,
-    retry: { maximumAttempts: 1 },
-  })
+  const once = { scheduleToCloseTimeout: LISTING_MS, retry: { maximumAttempts: 1 } };
+  return activities('Put the promise in the staff queue', once)
     .recordActions([queuedUpdate(request, actionWorkflowId(request), Date.now())])
     .catch(() => log.warn('A promise could not be put in the staff queue at once'));
 }

@@ -21,15 +21,15 @@ import {
 } from '../../engine/tools/built-ins.js';
 import { runWait, UNANSWERED_QUESTION } from '../../engine/tools/effects.js';
 import { toolRequest } from '../../engine/tools/request.js';
+import { actionActivities } from '../activities.js';
 import { runTool, type ToolTiming } from '../jobs/run-tool.js';
-import { taskQueues } from '../task-queues.js';
 import { runSms } from '../telephony/sms.js';
 import type { Step } from './action-context.js';
 import { callBack } from './call-back.js';
-import { actionActivities } from './children.js';
 import { announce } from './webhook.js';
 
 const DEFERRED_TIMING: ToolTiming = {
+  queue: 'promises',
   retryPolicy: DEFERRED_RETRY_POLICY,
   // Nobody is on hold, so a busy worker is given time before its work is called unknown.
   heartbeatTimeoutMs: 10_000,
@@ -53,27 +53,21 @@ function slotWaiter({ context, job }: Step): () => Promise<boolean> {
 function sendSms(input: InputOf<'sms'>, step: Step): Promise<JobResult> {
   const { context, start, job } = step;
   const { id: callId, direction, from, to } = start.call;
-  const request = { callId, job, from: direction === 'inbound' ? to : from, taskQueue: taskQueues().promises };
-  const attempt = async () => ({ result: await runSms(input, request), retry: false });
+  const sender = { callId, from: direction === 'inbound' ? to : from, queue: 'promises' } as const;
+  const attempt = async () => ({ result: await runSms(input, job, sender), retry: false });
   const world = { ...context.clock('Wait to send'), attempt, waitForSlot: slotWaiter(step) };
   return attemptUntilSettled(world, job.deadlineAt, DEFERRED_RETRY_POLICY);
 }
 
 function ownTool(step: Step): Promise<JobResult> {
   const { context, start, job } = step;
-  const timing = { ...DEFERRED_TIMING, taskQueue: taskQueues().promises };
-  const clock = context.clock('Wait to retry', { backsOff: true });
-  return runTool(toolRequest(start, job), job.visit, timing, {
+  const clock = context.clock('Wait to retry');
+  return runTool(toolRequest(start, job), job.visit, DEFERRED_TIMING, {
     now: clock.now,
     waitForSlot: slotWaiter(step),
     async retrying(result, at) {
       const error = errorOf(result);
-      context.expectBackoff();
-      await context.record('attempt_failed', `${job.tool}: ${error?.message}`, {
-        status: 'waiting',
-        error,
-        nextAt: at,
-      });
+      await context.backOff('attempt_failed', `${job.tool}: ${error?.message}`, at, error);
     },
     async sleepUntil(at) {
       if (!(await clock.sleepUntil(at))) return false;

@@ -1,6 +1,6 @@
 import { patched, workflowInfo } from '@temporalio/workflow';
 import { type ActionEnding, type Finished, resultEntries } from '../../engine/actions/entries.js';
-import { actionStart, flowResult } from '../../engine/actions/starts.js';
+import { actionStart, flowResult, stepOf } from '../../engine/actions/starts.js';
 import type { Input, InputBody } from '../../engine/call/input.js';
 import type { DeferredAction, Job, JobResult } from '../../engine/call/job.js';
 import type { CallStart, CallState } from '../../engine/call/state.js';
@@ -30,8 +30,6 @@ class FlowRun {
   }
 }
 
-const toolOf = (job: Job) => (job.kind === 'tool' ? job.tool : job.kind);
-
 async function doStep(context: ActionContext, run: FlowRun, deferred: DeferredActions, job: Job): Promise<JobResult> {
   if (job.kind === 'defer') return deferred.defer(job);
   if (job.kind === 'verdict') return failed('A flow with no caller has nothing for a model to judge.', 'no_caller');
@@ -45,7 +43,7 @@ async function doStep(context: ActionContext, run: FlowRun, deferred: DeferredAc
 /** A flow has failed if it broke off, or if the last thing that it did was to fail. */
 function endingOf({ request }: ActionContext, run: FlowRun, last: Finished | undefined): ActionEnding {
   const retryFrom = (inputs: Input[]) => ({ ...request, resume: { startedAt: run.start.startedAt, inputs } });
-  const fault = last && stepFailure(toolOf(last.job), last.result);
+  const fault = last && stepFailure(last.job, last.result);
   if (fault) return { result: fault, retry: retryFrom(run.inputs.slice(0, -1)) };
   return { result: flowResult(run.state), ...(run.state.outcome === null && { retry: retryFrom(run.inputs) }) };
 }
@@ -66,9 +64,7 @@ export async function runFlow(
   for (let [wanted] = run.state.jobs; wanted; [wanted] = run.state.jobs) {
     if (context.cancelled || Date.now() >= deadlineAt || workflowInfo().historyLength > MOST_HISTORY_EVENTS) break;
     const renewed = resume && done.length === 0 ? Date.now() - wanted.startedAt : 0;
-    // Under the action's id, so that its keys differ from those of the call and of every other action.
-    const ownId = `${id.slice(origin.call.id.length + 1)}-${wanted.id}`;
-    const job = { ...wanted, id: ownId, deadlineAt: Math.min(wanted.deadlineAt + renewed, deadlineAt) };
+    const job = stepOf(context.request, wanted, Math.min(wanted.deadlineAt + renewed, deadlineAt));
     const result = await doStep(context, run, deferred, job).catch(async (error: unknown) => {
       // Or what it has deferred so far would wait for its deadline.
       if (patched('release-when-broken-off')) await deferred.release(run.state);

@@ -9,10 +9,11 @@ import { settingOf } from '../../engine/actions/starts.js';
 import type { Job, JobResult, ToolJob } from '../../engine/call/job.js';
 import { ENGINE_VERSION } from '../../engine/call/state.js';
 import { type BuiltInName, type Effects, readInvocation, runEffect, runsIn } from '../../engine/tools/built-ins.js';
+import { type CallResult, resultOf } from '../../engine/tools/callback.js';
 import { DeferredActions } from '../actions/deferred-actions.js';
 import { recordCallStarted, startArchive } from '../archive.js';
 import { runJob } from '../jobs/run-job.js';
-import type { CallArguments, CallResult } from '../messages.js';
+import type { CallArguments } from '../messages.js';
 import { runSms } from '../telephony/sms.js';
 import { CallRun } from './call-run.js';
 import { serveOperators } from './commands.js';
@@ -37,7 +38,7 @@ export async function call(args: CallArguments): Promise<CallResult> {
 
   const effects: Effects<BuiltInName<'call'>, ToolJob, Promise<JobResult>> = {
     transfer: (input, job) => runTransfer(input, callRun, phone, job),
-    sms: (input, job) => runSms(input, { callId: start.call.id, job, from: phone.number }),
+    sms: (input, job) => runSms(input, job, { callId: start.call.id, from: phone.number }),
   };
 
   async function run(job: Job, moved: boolean): Promise<JobResult> {
@@ -71,7 +72,6 @@ export async function call(args: CallArguments): Promise<CallResult> {
     await deferred.release(callRun.state);
     await startArchive(start.call.id);
     await condition(allHandlersFinished);
-    const { outcome, explanation, slots } = callRun.state;
-    return { outcome: outcome ?? 'failed', explanation, slots, answeredBy: callRun.state.call.answeredBy };
+    return resultOf(callRun.state);
   });
 }

@@ -1,5 +1,4 @@
-import { ActivityFailure, ApplicationFailure, proxyActivities, sleep } from '@temporalio/workflow';
-import type { Activities } from '../../activities/types.js';
+import { sleep } from '@temporalio/workflow';
 import type { Job, JobResult } from '../../engine/call/job.js';
 import type { ModelUse } from '../../engine/call/models.js';
 import type { CallStart } from '../../engine/call/state.js';
@@ -7,7 +6,7 @@ import { isJsonObject } from '../../engine/json.js';
 import { failed, LIVE_RETRY_POLICY, TOO_LATE } from '../../engine/tools/attempts.js';
 import { toolRequest } from '../../engine/tools/request.js';
 import type { DeferredActions } from '../actions/deferred-actions.js';
-import { reasonOf } from './reason.js';
+import { activities, reasonOf, thrownBy } from '../activities.js';
 import { MOVED, runTool, type ToolTiming } from './run-tool.js';
 
 const LIVE_TIMING: ToolTiming = {
@@ -27,8 +26,7 @@ const isModelUse = (detail: unknown): detail is ModelUse => isJsonObject(detail)
 
 /** A verdict changes nothing outside, so it is always safe to retry, and one that broke off has simply failed. */
 async function runVerdict({ request, visit, deadlineAt }: Extract<Job, { kind: 'verdict' }>): Promise<JobResult> {
-  const { askModel } = proxyActivities<Activities>({
-    summary: `Ask the ${request.role} (${request.model}), for ${visit}`.slice(0, 150),
+  const { askModel } = activities(`Ask the ${request.role} (${request.model}), for ${visit}`, {
     // The extra second lets the activity report its own timeout, with the model's name.
     scheduleToCloseTimeout: deadlineAt - Date.now() + 1000,
     retry: { initialInterval: 100, maximumAttempts: 2 },
@@ -37,8 +35,7 @@ async function runVerdict({ request, visit, deadlineAt }: Extract<Job, { kind: '
     const { value, use } = await askModel(request, deadlineAt);
     return { status: 'ok', value, model: use };
   } catch (error) {
-    const cause = error instanceof ActivityFailure ? error.cause : undefined;
-    const reported = cause instanceof ApplicationFailure ? cause : undefined;
+    const reported = thrownBy(error);
     return { ...failed(reasonOf(error), reported?.type ?? 'slow'), model: reported?.details?.find(isModelUse) };
   }
 }

@@ -1,5 +1,4 @@
-import { ActivityFailure, isCancellation, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
-import type { Activities } from '../../activities/types.js';
+import { isCancellation } from '@temporalio/workflow';
 import type { JobResult } from '../../engine/call/job.js';
 import {
   type Attempt,
@@ -10,7 +9,7 @@ import {
   WORKER_LOST,
 } from '../../engine/tools/attempts.js';
 import type { ToolRequest } from '../../engine/tools/request.js';
-import { reasonOf } from './reason.js';
+import { activities, NEVER_TAKEN, reasonOf, wasNeverTaken } from '../activities.js';
 
 export interface ToolTiming {
   retryPolicy: RetryPolicy;
@@ -18,7 +17,7 @@ export interface ToolTiming {
   heartbeatTimeoutMs: number;
   graceMs: number;
   /** Default: the workflow's own. */
-  taskQueue?: string;
+  queue?: 'promises';
   /** An earlier run of the workflow made the first attempt, which may still be running. */
   moved?: boolean;
 }
@@ -33,10 +32,7 @@ export const MOVED: JobResult = {
 const REPORT_MS = 2000;
 
 function attemptThatBroke(error: unknown): Attempt {
-  const cause = error instanceof ActivityFailure ? error.cause : undefined;
-  if (cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START') {
-    return { result: notStarted('No worker took it before its deadline.'), retry: false };
-  }
+  if (wasNeverTaken(error)) return { result: notStarted(NEVER_TAKEN), retry: false };
   const message = `The worker stopped partway (${reasonOf(error)}). The request may have taken effect.`;
   // Only the next attempt can tell whether the tool is idempotent. If not, it declines to run.
   return { result: { status: 'unknown', message, code: WORKER_LOST }, retry: !isCancellation(error) };
@@ -46,23 +42,22 @@ function attemptThatBroke(error: unknown): Attempt {
 export function runTool(
   request: ToolRequest,
   purpose: string,
-  { retryPolicy, heartbeatTimeoutMs, graceMs, taskQueue, moved = false }: ToolTiming,
+  { retryPolicy, heartbeatTimeoutMs, graceMs, queue, moved = false }: ToolTiming,
   clock: Omit<Attempter, 'attempt'>,
 ): Promise<JobResult> {
   let rejoin = moved;
   async function attempt(number: number, inDoubt: boolean): Promise<Attempt> {
     if (moved && number === 1) return { result: MOVED, retry: true };
     const leftMs = request.deadlineAt - Date.now();
-    const activities = proxyActivities<Activities>({
-      summary: `${request.name}, for ${purpose}${number > 1 ? `, attempt ${number}` : ''}`.slice(0, 150),
-      taskQueue,
+    const worker = activities(`${request.name}, for ${purpose}${number > 1 ? `, attempt ${number}` : ''}`, {
+      queue,
       scheduleToStartTimeout: leftMs,
       startToCloseTimeout: leftMs + graceMs + REPORT_MS,
       heartbeatTimeout: heartbeatTimeoutMs,
       retry: { maximumAttempts: 1 },
     });
     try {
-      const answer = await activities.runTool(request, { number, inDoubt, graceMs, rejoin });
+      const answer = await worker.runTool(request, { number, inDoubt, graceMs, rejoin });
       rejoin = false;
       return answer;
     } catch (error) {

@@ -1,18 +1,15 @@
-import { ActivityFailure, ApplicationFailure, proxyActivities, TimeoutFailure } from '@temporalio/workflow';
-import type { Activities } from '../../activities/types.js';
 import type { FailureKind } from '../../engine/call/job.js';
 import { NO_SLOT } from '../../engine/tools/attempts.js';
-import { reasonOf } from '../jobs/reason.js';
+import { activities, NEVER_TAKEN, reasonOf, thrownBy, wasNeverTaken } from '../activities.js';
 
 /** A carrier may drop a repeated command for 60 s only, so every attempt must fall inside that. */
 const RETRY_FOR_MS = 45_000;
 /** Just over the adapter's own limit on a request. */
 export const ATTEMPT_MS = 12_000;
 
-/** The carrier's commands, labelled for the Temporal UI. */
+/** The carrier's commands. */
 export const carrier = (summary: string) =>
-  proxyActivities<Activities>({
-    summary,
+  activities(summary, {
     startToCloseTimeout: ATTEMPT_MS,
     scheduleToCloseTimeout: RETRY_FOR_MS,
     retry: { initialInterval: 500, maximumAttempts: 4 },
@@ -20,12 +17,9 @@ export const carrier = (summary: string) =>
 
 /** Its `code` is `ended` when the leg was gone already. */
 export function carrierFailure(error: unknown): { status: FailureKind; message: string; code?: string } {
-  const cause = error instanceof ActivityFailure ? error.cause : error;
+  if (wasNeverTaken(error)) return { status: 'not_started', message: NEVER_TAKEN };
   const message = reasonOf(error);
-  if (cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START') {
-    return { status: 'not_started', message: 'No worker took it before its deadline.' };
-  }
-  const type = cause instanceof ApplicationFailure ? cause.type : undefined;
+  const type = thrownBy(error)?.type;
   if (type === NO_SLOT) return { status: 'not_started', message, code: type };
   if (type === 'refused' || type === 'ended') return { status: 'failed', message, code: type };
   return { status: type === 'not_started' ? type : 'unknown', message };
