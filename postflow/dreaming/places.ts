@@ -49,11 +49,15 @@ export function turnBudgetEdits(source: FlowSource, state: TalkingCollect, maxTu
 }
 
 /** Leaves for `to` as soon as `slots` are filled. A flow's routes do so as it is. */
-export function exitConditionEdits(source: FlowSource, state: TalkingCollect, slots: string[], to: string): Edit[] {
+export function exitConditionEdits(
+  source: FlowSource,
+  state: TalkingCollect,
+  { slots, to, everyoneGaveAll }: { slots: string[]; to: string; everyoneGaveAll: boolean },
+): Edit[] {
   const at = locate(source, state);
   if (!at || at.dialect === 'flow' || !slots.every((slot) => /^[A-Za-z]\w*$/.test(slot))) return [];
-  // In the simple form, `require` makes a condition, which leads to the step's `then` and never down a branch.
-  if (at.dialect === 'simple') return state.next.at(-1)?.to === to ? [set(at, 'require', slots)] : [];
+  // In the simple form, `require` makes the condition. It would also hold back a caller who leaves a value out.
+  if (at.dialect === 'simple') return everyoneGaveAll ? [set(at, 'require', slots)] : [];
   const when = slots.map((slot) => `slots.${slot} is not None`).join(' and ');
   return [{ file: at.file, path: [...at.path, 'advance_when'], op: 'append', values: [{ judge: 'expr', when, to }] }];
 }

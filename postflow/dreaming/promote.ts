@@ -1,5 +1,6 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { UserError } from '../../adapters/user-error.js';
 import type { Models } from '../../engine/plan/plan.js';
@@ -82,7 +83,7 @@ async function swap(folder: string, changes: Changes, from: Side, to: Side): Pro
     changes.map(({ name }) => readFile(join(folder, name), 'utf8').catch(() => undefined)),
   );
   if (changes.some((change, index) => present[index] !== change[from])) return false;
-  for (const change of changes) await writeFile(join(folder, change.name), change[to]);
+  for (const change of changes) await writeFileAtomic(join(folder, change.name), change[to]);
   return true;
 }
 

@@ -29,7 +29,27 @@ function childOf(value: Json | undefined, key: string): Json | undefined {
   return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
-export const valueIn = (text: string, path: string[]): Json | undefined => path.reduce(childOf, parse(text).toJS());
+/** Undefined if it is not YAML. The compiler has bounded what the aliases expand to. */
+function dataOf(document: Document): Json | undefined {
+  try {
+    return document.toJS({ maxAliasCount: -1 });
+  } catch {
+    return undefined;
+  }
+}
+
+export const valueIn = (text: string, path: string[]): Json | undefined => path.reduce(childOf, dataOf(parse(text)));
+
+/** The whole file. Riff reads `007` and `+12025550100` as they are spelt, so here they are not numbers. */
+function asWritten(text: string): Json | undefined {
+  const document = parse(text);
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
+    },
+  });
+  return document.errors.length === 0 ? dataOf(document) : undefined;
+}
 
 /** A list such as a Playbook's checkpoints, whose items a path can name. */
 export const isListById = (value: Json | undefined): boolean =>
@@ -151,13 +171,20 @@ function spliced(text: string, edit: Edit, old: Json | undefined, wanted: Json |
   return text;
 }
 
-/** The text with one edit made, and its comments and layout kept. */
+/**
+ * The text with one edit made, and its comments and layout kept. It is refused if any other value would change, as one
+ * does that is an alias of the edited part.
+ */
 export function applyEdit(text: string, edit: Edit): string {
   const old = valueIn(text, edit.path);
   const wanted = resultOf(edit, old);
   if (canonicalJson(old) === canonicalJson(wanted)) return text;
   const edited = spliced(text, edit, old, wanted);
-  if (parse(edited).errors.length === 0 && canonicalJson(valueIn(edited, edit.path)) === canonicalJson(wanted))
-    return edited;
-  throw new UserError(`${edit.file}: "${edit.path.join('.')}" cannot be edited in place. Make that change by hand.`);
+  const before = asWritten(text);
+  const meant = withValue(before, edit.path, resultOf(edit, edit.path.reduce(childOf, before)));
+  if (canonicalJson(asWritten(edited)) === canonicalJson(meant)) return edited;
+  const why = /[&*]\w/.test(text) ? ' An anchor (&) or an alias (*) may tie it to another part of the file.' : '';
+  throw new UserError(
+    `${edit.file}: "${edit.path.join('.')}" cannot be edited in place.${why} Make that change by hand.`,
+  );
 }

@@ -253,9 +253,10 @@ describe('a Playbook whose callers all finish', () => {
   }, 300_000);
 });
 
-it('never proposes to skip a yes, or to hurry a caller into a tool', async () => {
-  const withTool = `${FULL.replace('turn_budget: 1', 'on_enter: [hold]')}tools: [{ id: hold, url: "https://example.com/hold" }]\n`;
-  for (const text of [FULL.replace('has nothing to add', 'agrees to the terms'), withTool]) {
+it('never proposes to skip a yes or another way out, or to hurry a caller into a tool', async () => {
+  const withTool = `${FULL.replace('turn_budget: 1', 'on_enter: [hold]')}tools: [{ id: hold, url: "http://127.0.0.1:9/hold" }]\n`;
+  const withBranch = FULL.replace('to: main.trip }', '$&\n          - { when: The caller is a child., to: main.done }');
+  for (const text of [FULL.replace('has nothing to add', 'agrees to the terms'), withTool, withBranch]) {
     const lab = openLab({ 'playbook.yaml': text });
     await lab.record(calls((await lab.source()).plan, 16, 1, () => 6));
     expect(await outcomesOf(lab, 2)).toMatchObject({ keptTalking: 6 });

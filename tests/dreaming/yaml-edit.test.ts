@@ -8,7 +8,8 @@ menu:
     or 2.
   wait:   2s   # Short.
   options:
-    one: &first {key: 1, aliases: [a, b,]}  # Flow style.
+    zero: &first { key: 1, aliases: [ a, b ] }
+    one: {key: 1, aliases: [a, b,]}  # Flow style.
     two:
       aliases:
       - c # Block style.
@@ -42,7 +43,7 @@ const CASES = [
   ['options.five.key', set(5), 'five: {}', 'five: {key: 5}'],
   ['options.two.key', remove, '      key: 2\n', ''],
   ['options.four.key', set(4), '', ''],
-  ['options.one.key', remove, 'key: 1, ', ''],
+  ['options.one.key', remove, '{key: 1, ', '{'],
 ];
 
 it.each(CASES)('changes %s by %j, and no other byte', (path, change, from, to) => {
@@ -82,4 +83,18 @@ it('says so when a merged key cannot be removed', () => {
   expect(() => applyEdit(TEXT, edit('options.four.aliases', remove))).toThrow(
     '"menu.options.four.aliases" cannot be edited in place',
   );
+});
+
+it.each([
+  ['a value that an alias shares', 'menu: { a: &x { n: 1 }, b: *x }', 'a.n', set(2)],
+  ['a list that a merge shares', 'menu: { a: &x { n: [p] }, b: { <<: *x } }', 'a.n', append('q')],
+  ['an anchor that is still in use', 'menu: { a: &x { n: 1 }, b: *x }', 'a', remove],
+  ["an alias whose copy would lose a number's plus", 'menu: { a: &x { to: +12025550100 }, b: *x }', 'b.n', set(2)],
+])('refuses to edit %s', (_title, text, path, change) => {
+  expect(() => applyEdit(text, edit(path, change))).toThrow(/cannot be edited in place\. An anchor/);
+});
+
+it('edits a file with hundreds of aliases, and beside a number with a leading zero', () => {
+  const text = `menu: { pin: 007, a: &x [1], b: [${'*x, '.repeat(300)}], n: 1 }`;
+  expect(applyEdit(text, edit('n', set(2)))).toBe(text.replace('n: 1', 'n: 2'));
 });

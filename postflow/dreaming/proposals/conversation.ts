@@ -1,4 +1,4 @@
-import type { Plan } from '../../../engine/plan/plan.js';
+import type { Plan, Route } from '../../../engine/plan/plan.js';
 import { isTalking, type TalkingCollect } from '../../../engine/plan/talk.js';
 import { type Goal, isOpen, turnsIn, turnsPerValue } from '../goals.js';
 import { exitConditionEdits, turnBudgetEdits } from '../places.js';
@@ -23,6 +23,9 @@ function neededAt({ fields }: TalkingCollect): string[] {
   return (required.length > 0 ? required : fields).map(({ slot }) => slot);
 }
 
+const missingAfter = ({ values, attempts }: Goal, slots: string[]): string[] =>
+  slots.filter((slot) => (values[slot] ?? attempts[0]?.slots[slot] ?? null) === null);
+
 /** More turns where callers were cut off while giving values. Fewer where those who use them all are getting nowhere. */
 export function proposeTurnBudget(source: FlowSource, state: TalkingCollect, tries: CallerAttempt[]): Proposal[] {
   const conversations = conversationsIn(tries);
@@ -31,12 +34,8 @@ export function proposeTurnBudget(source: FlowSource, state: TalkingCollect, tri
   const cutOff = conversations.filter(({ goal }) => goal.cutOff && turnsIn(goal).length >= maxTurns);
   const hurried = cutOff.filter(({ goal }) => turnsPerValue(goal) !== undefined);
   const finished = conversations.filter(({ goal }) => goal.ledTo);
-  const wouldTake = ({ goal }: CallerAttempt) => {
-    const missing = neededAt(state).filter(
-      (slot) => (goal.values[slot] ?? goal.attempts[0]?.slots[slot] ?? null) === null,
-    );
-    return turnsIn(goal).length + (goal.cutOff ? missing.length * (turnsPerValue(goal) ?? 0) : 0);
-  };
+  const wouldTake = ({ goal }: CallerAttempt) =>
+    turnsIn(goal).length + (goal.cutOff ? missingAfter(goal, neededAt(state)).length * (turnsPerValue(goal) ?? 0) : 0);
   const enough = quantile([...hurried, ...finished].map(wouldTake), CALLERS_COVERED) + WRAP_UP_TURNS;
   const lengthen = callersIn(hurried) >= LEAST_CALLERS && enough > maxTurns;
   const shorten =
@@ -64,19 +63,22 @@ function runsTool(plan: Plan, name: string, seen = new Set<string>()): boolean {
 /** Where the Director keeps callers talking after they have given everything, and then sends them all the same way. */
 export function proposeExitCondition(source: FlowSource, state: TalkingCollect, tries: CallerAttempt[]): Proposal[] {
   const slots = neededAt(state);
-  const gaveAll = conversationsIn(tries).filter(
-    ({ goal }) => goal.ledTo && slots.length > 0 && slots.every((slot) => (goal.values[slot] ?? null) !== null),
-  );
+  const finished = conversationsIn(tries).filter(({ goal }) => goal.ledTo);
+  const gaveAll = finished.filter(({ goal }) => missingAfter(goal, slots).length === 0);
   const wasKept = (goal: Goal) =>
     turnsIn(goal).some((turn) => !turn.gaveValue && slots.every((slot) => (turn.slots[slot] ?? null) !== null));
   const kept = callersIn(gaveAll.filter(({ goal }) => wasKept(goal)));
-  const [to, otherWay] = new Set(gaveAll.map(({ goal }) => goal.ledTo));
-  const rules = state.next.filter((rule) => rule.to === to);
-  const onlyMovesOn = rules.every(({ judge = '', set = {} }) => !CONSENT.test(judge) && Object.keys(set).length === 0);
-  if (kept < LEAST_CALLERS || !to || otherWay || rules.length === 0 || !onlyMovesOn || runsTool(source.plan, to))
-    return [];
-  if (rules.some(({ judge }) => judge === undefined)) return [];
-  const edits = exitConditionEdits(source, state, slots, to);
+  const to = state.next[0]?.to;
+  // A condition would move callers on before they could take another way out, or meet a rule's terms.
+  const onlyMovesOn = ({ to: target, judge, set = {}, requires = [], takesPlainYes }: Route) =>
+    target === to &&
+    judge !== undefined &&
+    !(CONSENT.test(judge) || takesPlainYes) &&
+    Object.keys(set).length === 0 &&
+    requires.every((slot) => slots.includes(slot));
+  if (!to || slots.length === 0 || kept < LEAST_CALLERS || !state.next.every(onlyMovesOn)) return [];
+  if (runsTool(source.plan, state.name) || runsTool(source.plan, to)) return [];
+  const edits = exitConditionEdits(source, state, { slots, to, everyoneGaveAll: gaveAll.length === finished.length });
   const title = `${state.name}: go on to ${to} as soon as the caller has given ${slots.join(', ')}`;
   const reason = `${kept} callers were kept talking after they had given it all, and every one then went there.`;
   return edits.length > 0 ? [{ kind: 'exit', title, reason, edits, shadow: false }] : [];
