@@ -54,8 +54,11 @@ export function findProjectFile({ file, near }: Pick<ConfigOptions, 'file' | 'ne
   return near && existsSync(near) ? projectFileAbove(resolve(near)) : undefined;
 }
 
+export const readProjectFile = (file: string) =>
+  parseProjectFile(new TextDecoder().decode(readFileSync(file)), relative('.', file));
+
 function readSettings(file: string): ProjectSettings {
-  const { settings, problems } = parseProjectFile(new TextDecoder().decode(readFileSync(file)), relative('.', file));
+  const { settings, problems } = readProjectFile(file);
   const report = sortProblems(problems).map(formatProblem).join('\n');
   if (!settings || hasErrors(problems)) throw new UserError(report);
   if (report) note(report);

@@ -12,6 +12,7 @@ import { type Config, loadConfig } from './config.js';
 import { withCause } from './disk.js';
 import { modelSetup } from './model-apis.js';
 import { logProgressWith } from './progress.js';
+import { repeat } from './services/repeat.js';
 
 function once<T>(make: () => T): () => T {
   let made: { value: T } | undefined;
@@ -88,6 +89,11 @@ export function createContext(config: Config, logger: Logger, shared: { speechTh
     throw (await import('./storage-checks.js')).damagedTemporal(config) ?? error;
   }
 
+  /** The server in TEMPORAL_ADDRESS, else this data folder's embedded one, which is started if need be. */
+  const temporal = once(async () =>
+    closing(await (await import('./temporal.js')).openTemporal(config, logger, await blobs()).catch(explainTemporal)),
+  );
+
   const context = {
     config,
     dataDir,
@@ -117,13 +123,18 @@ export function createContext(config: Config, logger: Logger, shared: { speechTh
       await checkKeys();
       return createToolRunner({ database: await database(), vault: vault(), logger, env });
     }),
-    /** The server in TEMPORAL_ADDRESS, else this data folder's embedded one, which is started if need be. */
-    temporal: once(async () =>
-      closing(await (await import('./temporal.js')).openTemporal(config, logger, await blobs()).catch(explainTemporal)),
-    ),
+    temporal,
+    /** As `temporal`, once it answers. */
+    async reachTemporal(timeoutMs?: number) {
+      await (await import('./temporal.js')).reachTemporal(await temporal(), logger, timeoutMs);
+      return temporal();
+    },
     /** The newest `riff dev` or `riff gateway` on this data folder. */
     running: async () => (await import('./running.js')).findRunning(dataDir)[0],
     defer,
+    /** Repeats `work` until the context closes. */
+    repeat: (work: () => Promise<void>, everyMs: number, failure: string) =>
+      defer(repeat(work, everyMs, logger, failure)),
     async close() {
       for (let cleanUp = cleanUps.pop(); cleanUp; cleanUp = cleanUps.pop()) {
         try {
@@ -137,15 +148,10 @@ export function createContext(config: Config, logger: Logger, shared: { speechTh
   return context;
 }
 
-/** The configuration that a command's `--data`, `--config` and FLOW argument select. */
-export function configOf(command: Command): Config {
-  const { data, config } = command.optsWithGlobals<{ data: string; config?: string }>();
-  return loadConfig({ dataDir: data, file: config, near: command.args[0] });
-}
-
 /** Runs a command's work, then closes all that it opened. Services log JSON unless a person is watching. */
 export async function withContext<T>(command: Command, work: (context: Context) => Promise<T>): Promise<T> {
-  const config = configOf(command);
+  const { data, config: file } = command.optsWithGlobals<{ data: string; config?: string }>();
+  const config = loadConfig({ dataDir: data, file, near: command.args[0] });
   const isService = ['worker', 'gateway'].includes(command.name());
   const format = config.env.RIFF_LOG_FORMAT || (isService && !process.stderr.isTTY ? 'json' : 'text');
   const context = createContext(config, createLogger({ level: config.logLevel, readable: format !== 'json' }));

@@ -1,5 +1,6 @@
 import { DamageError } from '../adapters/damage.js';
 import { callStore } from '../adapters/database/calls.js';
+import { versionsOf } from '../adapters/database/releases.js';
 import { corruptionIn, damagedDatabase } from '../adapters/database/sqlite-damage.js';
 import { isClipKey, unpackClip } from '../adapters/speech/clip.js';
 import { inspectArchive, unlistedCalls } from '../postflow/archive/inspect.js';
@@ -76,7 +77,7 @@ export async function checkArchives(context: Context): Promise<string> {
 
 export async function checkVersions(context: Context): Promise<string> {
   const [releases, versions] = [await (await context.releases()).current(), await context.versions()];
-  const published = releases.flatMap(({ version, canary }) => [version, canary?.version ?? []].flat());
+  const published = releases.flatMap(versionsOf);
   await Promise.all(published.map(versions.check)).catch((error: unknown) => {
     if (!(error instanceof UnknownVersionError)) throw error;
     throw new DamageError(error.message, 'If the store is the right one, publish the flow again.');

@@ -11,7 +11,6 @@ import type { Context } from './context.js';
 import { note } from './output.js';
 import { describePreflow, prepareFlow } from './preflow.js';
 import { findRunning } from './running.js';
-import { repeat } from './services/repeat.js';
 
 /** Polling a flow's few files works on every file system, and with every editor's way of saving. */
 const LOOK_EVERY_MS = 250;
@@ -55,7 +54,7 @@ export class Drafts {
 
   /** Reloads a flow when a file of it changes, and picks up new flows under `roots`. */
   watch(roots: string[]): void {
-    const { logger, defer } = this.context;
+    const { context } = this;
     const reloadChanged = async () => {
       for (const [path, { watched, stamp }] of this.drafts) {
         if ((await stampOf(watched)) !== stamp) await this.load(path);
@@ -65,13 +64,13 @@ export class Drafts {
       const found = roots.flatMap((root) => findFlows(root));
       for (const path of found) if (!this.drafts.has(resolve(path))) await this.load(path);
     };
-    defer(repeat(reloadChanged, LOOK_EVERY_MS, logger, 'Could not reload a flow'));
+    context.repeat(reloadChanged, LOOK_EVERY_MS, 'Could not reload a flow');
     const holdServed = async () => {
       const [catalog, versions] = [await this.context.catalog(), await this.context.versions()];
       await Promise.all(catalog.draftVersions().map(versions.hold));
     };
-    defer(repeat(holdServed, HOLD_MS / 4, logger, 'Could not keep the drafts from being pruned'));
-    defer(repeat(loadNew, LOOK_FOR_NEW_FLOWS_EVERY_MS, logger, 'Could not look for new flows'));
+    context.repeat(holdServed, HOLD_MS / 4, 'Could not keep the drafts from being pruned');
+    context.repeat(loadNew, LOOK_FOR_NEW_FLOWS_EVERY_MS, 'Could not look for new flows');
   }
 
   private async loadNow(path: string, loaded?: LoadedFlow): Promise<boolean> {

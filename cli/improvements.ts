@@ -4,8 +4,7 @@ import PQueue from 'p-queue';
 import { packagePath } from '../adapters/package-paths.js';
 import { UserError } from '../adapters/user-error.js';
 import { openCandidates, withoutFiles } from '../postflow/dreaming/candidates.js';
-import { dismiss, review } from '../postflow/dreaming/promote.js';
-import type { Improvements } from '../postflow/dreaming/types.js';
+import { dismiss, type Improvements, review } from '../postflow/dreaming/promote.js';
 import { projectModels } from './config.js';
 import type { Context } from './context.js';
 

@@ -33,26 +33,19 @@ function keysHeld({ dataDir, payloadKeys }: Config): Record<string, string> {
   ]);
 }
 
-export interface KeyReview {
-  /** What needs a key that this process lacks. */
-  needs: KeyNeed[];
-  /** Where each key that has been in use, and is now gone, was kept. */
-  gone: Record<string, string>;
-  /** False if Temporal did not answer, so that waiting promises are not among `needs`. */
-  sawWorkflows: boolean;
-  /** Notes the keys that this process has as the ones in use, and these as lost for good. */
-  record(lost?: string[]): Promise<void>;
-}
+type KeyReview = Awaited<ReturnType<typeof reviewKeys>>;
 
 /** Searches the stored data only if a key has gone since the last start, if it has never been searched, or if asked. */
-export async function reviewKeys(context: Context, { always = false, askTemporal = true } = {}): Promise<KeyReview> {
+export async function reviewKeys(context: Context, { always = false, askTemporal = true } = {}) {
   const { config } = context;
   const storage = await context.storage();
   const store = findings(storage.database);
   const before = await store.get('keys');
   const held = keysHeld(config);
+  // Where each key that has been in use, and is now gone, was kept.
   const gone = Object.fromEntries(Object.entries(before?.known ?? {}).filter(([id]) => !held[id]));
   const isAnyGone = Object.keys(gone).length > 0;
+  /** Notes the keys that this process has as the ones in use, and these as lost for good. */
   async function record(lost: string[] = []): Promise<void> {
     // Beside a payload key the file seals nothing new, so once it has been found unneeded, other machines may lack it.
     const isRetired = (id: string) => config.payloadKeys.length > 0 && before && !before.known[id];
@@ -71,6 +64,7 @@ export async function reviewKeys(context: Context, { always = false, askTemporal
   // A payload key is rotated on purpose, and archives outlive it. Nobody deletes the key file on purpose.
   const isFileInQuestion = config.payloadKeys.length === 0 && (!before || Object.values(gone).includes(FILE));
   const archived = isFileInQuestion ? await neededByArchives(storage) : [];
+  // What needs a key that this process lacks. If Temporal did not answer, waiting actions are not among it.
   const needs = [...(open ?? []), ...(await neededByRetries(storage)), ...archived].filter(
     ({ keyId, by }) =>
       !held[keyId] && !before?.lost.includes(keyId) && (by !== 'archive' || !before || gone[keyId] === FILE),

@@ -13,7 +13,6 @@ import { forCallers, projectModels } from './config.js';
 import type { Context } from './context.js';
 import { note } from './output.js';
 import { type ReportProgress, withProgress } from './progress.js';
-import { reachTemporal } from './temporal.js';
 
 export type CompiledFlow = LoadedFlow & { plan: Plan };
 
@@ -75,8 +74,7 @@ export async function prepareFlow(context: Context, flow: CompiledFlow, taskQueu
 
 /** A queue with a worker on it: a running `dev`'s, else one that this command serves, and that takes no one else's work. */
 export async function queueForPreflow(context: Context): Promise<string> {
-  const temporal = await context.temporal();
-  await reachTemporal(temporal, context.logger);
+  const temporal = await context.reachTemporal();
   if ((await context.running())?.command === 'dev') return temporal.queues.background;
   const background = `${temporal.queues.name}-prepare-${randomUUID().slice(0, 8)}`;
   const { runWorkers } = await import('./services/worker.js');

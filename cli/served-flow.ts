@@ -5,7 +5,6 @@ import type { Context } from './context.js';
 import { note } from './output.js';
 import { prepareFlow, queueForPreflow } from './preflow.js';
 import { withProgress } from './progress.js';
-import { reachTemporal } from './temporal.js';
 
 export interface ServedForCall {
   url: string;
@@ -25,7 +24,7 @@ async function startOwnStack(context: Context): Promise<Omit<ServedForCall, 'ref
   const listening = await listen({ port: 0, host: '127.0.0.1' });
   context.defer(listening.close);
   (await context.speech()).warm().catch(() => {});
-  await reachTemporal(await context.temporal(), context.logger);
+  await context.reachTemporal();
   await withProgress('Starting the worker', () => superviseWorker(context));
   const { open } = await startGateway(context, listening);
   await withProgress('Loading the speech models', () => open());
@@ -36,18 +35,14 @@ async function startOwnStack(context: Context): Promise<Omit<ServedForCall, 'ref
  * Has FLOW answered by the running stack, or by one started for the purpose. A path is called as its files stand,
  * with no change to what other callers get; anything else is taken for the name of a flow that is being served.
  */
-export async function withServedFlow<T>(
-  context: Context,
-  flow: string,
-  work: (served: ServedForCall) => Promise<T>,
-): Promise<T> {
+export async function serveFlow(context: Context, flow: string): Promise<ServedForCall> {
   const running = await context.running();
   const isName = running && !existsSync(flow) && /^[\w-]+(@[\w-]+)?$/.test(flow);
-  if (isName) return work({ url: running.url, token: running.token, reference: flow });
+  if (isName) return { url: running.url, token: running.token, reference: flow };
 
   const compiled = await requireFlow(flow, forCallers(context.config));
   const { url, token } = running ?? (await startOwnStack(context));
   const queue = running ? await queueForPreflow(context) : (await context.temporal()).queues.background;
   for (const problem of (await prepareFlow(context, compiled, queue)).problems) note(problem);
-  return work({ url, token, reference: `${compiled.plan.name}@${compiled.plan.version}` });
+  return { url, token, reference: `${compiled.plan.name}@${compiled.plan.version}` };
 }

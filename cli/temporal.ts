@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import type { Client } from '@temporalio/client';
-import type { WorkerDeploymentVersion } from '@temporalio/common';
 import type { Blobs } from '../adapters/blobs/blobs.js';
 import type { Logger } from '../adapters/logger.js';
 import { secretFile } from '../adapters/secret-file.js';
@@ -12,23 +10,12 @@ import { joinEmbedded } from '../adapters/temporal/embedded.js';
 import { type TemporalSettings, temporalSettings } from '../adapters/temporal/settings.js';
 import { messageOf, UserError } from '../adapters/user-error.js';
 import { SEARCH_ATTRIBUTES } from '../workflows/messages.js';
-import { type TaskQueues, taskQueuesNamed } from '../workflows/names.js';
+import { taskQueuesNamed } from '../workflows/names.js';
 import type { Config } from './config.js';
 import { withProgress } from './progress.js';
 import { findRunning } from './running.js';
 
-export interface Temporal {
-  client: Client;
-  queues: TaskQueues;
-  /** The build that this process's calls are pinned to. */
-  version: WorkerDeploymentVersion;
-  settings: TemporalSettings;
-  isEmbedded: boolean;
-  uiUrl?: string;
-  /** Takes what the embedded server has deleted off the disk. False if that could not be done, as for any other server. */
-  clearDeleted(): boolean;
-  close(): Promise<void>;
-}
+export type Temporal = Awaited<ReturnType<typeof openTemporal>>;
 
 const COMMAND_WAIT_MS = 10_000;
 
@@ -39,7 +26,7 @@ function taskQueueName({ env, dataDir }: Config, isEmbedded: boolean): string {
   if (env.RIFF_TASK_QUEUE) return env.RIFF_TASK_QUEUE;
   if (isEmbedded || env.DATABASE_URL) return 'riff';
   const folderId = secretFile(join(dataDir, 'folder.id'));
-  return `riff-${createHash('sha256').update(folderId).digest('hex').slice(0, 8)}`;
+  return `riff-${hash('sha256', folderId).slice(0, 8)}`;
 }
 
 /** A server that Riff does not run: named by the environment, or used by a `dev` on this data folder. */
@@ -65,10 +52,11 @@ async function locate(config: Config, logger: Logger) {
   exitOnSignals();
   const keywordAttributes = KEYWORD_ATTRIBUTES;
   const embedded = await joinEmbedded({ dataDir, env, logger, keywordAttributes, progress: withProgress });
-  return { settings: { address: embedded.address, namespace: 'default' }, uiUrl: embedded.uiUrl, embedded };
+  const settings: TemporalSettings = { address: embedded.address, namespace: 'default' };
+  return { settings, uiUrl: embedded.uiUrl, embedded };
 }
 
-export async function openTemporal(config: Config, logger: Logger, blobs: Blobs): Promise<Temporal> {
+export async function openTemporal(config: Config, logger: Logger, blobs: Blobs) {
   const { settings, uiUrl, embedded } = await locate(config, logger);
   const isEmbedded = embedded !== undefined;
   const client = createClient(settings, config.payloadKeys, blobs);
@@ -76,10 +64,12 @@ export async function openTemporal(config: Config, logger: Logger, blobs: Blobs)
   return {
     client,
     queues,
+    /** The build that this process's calls are pinned to. */
     version: ownVersion(queues),
     settings,
     isEmbedded,
     uiUrl,
+    /** Takes what the embedded server has deleted off the disk. False if that could not be done, as for any other server. */
     clearDeleted: () => embedded?.clearDeleted() ?? false,
     async close() {
       await client.connection.close();

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { ReleaseStore } from '../adapters/database/releases.js';
 import type { JobResult } from '../engine/call/job.js';
 import type { CallStart, ContentSnapshot } from '../engine/call/state.js';
@@ -67,7 +67,7 @@ export const contentKey = (plan: Plan, name: string): string => `${plan.version}
 export function inheritedKey(plan: Plan, name: string): string {
   const { source, owner } = contentSources(plan).get(name) ?? {};
   const definition = canonicalJson([source?.with, source?.text, owner?.tools[source?.tool ?? '']]);
-  return `${plan.name}/${name}/${createHash('sha256').update(definition).digest('hex').slice(0, 16)}`;
+  return `${plan.name}/${name}/${hash('sha256', definition).slice(0, 16)}`;
 }
 
 export async function storedContent(store: ReleaseStore, plan: Plan): Promise<ContentSnapshot> {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Needs } from '../engine/compile/draft.js';
@@ -23,15 +23,8 @@ export function statOf(path: string): Stats | undefined {
 export const isFile = (path: string): boolean => statOf(path)?.isFile() === true;
 export const isHidden = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
 
-export interface Assets {
-  /** From the flow's folder, sorted. */
-  names: string[];
-  hashes: string[];
-  problems: Problem[];
-}
-
-/** What a version holds besides flow files: recordings, tool modules, what they import, and the data that they name. */
-export function findAssets(folder: string, needs: Needs, top: Place): Assets {
+/** What a version holds besides flow files: recordings, tool modules, what they import, and the data that they name. `names` are from `folder`. */
+export function findAssets(folder: string, needs: Needs, top: Place) {
   const problems: Problem[] = [];
   const report = (rule: string, message: string, place: Place) =>
     problems.push({ severity: 'error', rule, message, ...place });
@@ -63,10 +56,7 @@ export function findAssets(folder: string, needs: Needs, top: Place): Assets {
       place,
     );
   }
-  const hashOf = (name: string) =>
-    createHash('sha256')
-      .update(readFileSync(join(folder, name)))
-      .digest('hex');
+  const hashOf = (name: string) => hash('sha256', readFileSync(join(folder, name)));
   return { names: names.sort(), hashes: names.map((name) => `${name} ${hashOf(name)}`), problems };
 }
 

@@ -1,13 +1,6 @@
 import type { ModelRole, Plan, PlanState } from '../engine/plan/plan.js';
 import { isTalking } from '../engine/plan/talk.js';
 
-export interface ModelInUse {
-  flow: string;
-  state: string;
-  role: ModelRole;
-  model: string;
-}
-
 function rolesOf(state: PlanState): ModelRole[] {
   if (isTalking(state)) {
     const isWorded = !state.talk.verbatim && !state.talk.strict;
@@ -17,7 +10,7 @@ function rolesOf(state: PlanState): ModelRole[] {
 }
 
 /** The model that each state really asks, after the cascade. Most states ask none. */
-export function modelsInUse(root: Plan): ModelInUse[] {
+export function modelsInUse(root: Plan) {
   return [root, ...Object.values(root.flows)].flatMap((plan) =>
     Object.values(plan.states).flatMap((state) =>
       rolesOf(state).flatMap((role) => {

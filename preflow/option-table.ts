@@ -1,5 +1,6 @@
 import type { ClipLibrary } from '../adapters/speech/types.js';
-import { type KnownSpeech, knownSpeech } from '../engine/analysis/known-speech.js';
+import { knownSpeech } from '../engine/analysis/known-speech.js';
+import { SAMPLES_PER_MS } from '../engine/audio/g711.js';
 import type { Sentence } from '../engine/call/stage.js';
 import { ENGINE_VERSION } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
@@ -8,7 +9,7 @@ import type { Phrasing, Plan, PlanState, Prompt, Route } from '../engine/plan/pl
 import { initialState } from '../engine/step.js';
 import { renderText, renderValues, TemplateError } from '../engine/templates/render.js';
 import { contentSources, type ServedFlow } from './content.js';
-import { type ModelInUse, modelsInUse } from './models-in-use.js';
+import { modelsInUse } from './models-in-use.js';
 import { contentSentences, sentencesOf } from './sentences.js';
 
 export interface ContentStatus {
@@ -36,14 +37,8 @@ export interface OptionRow {
   content: ContentStatus | null;
 }
 
-export interface PreparedFlow {
-  options: OptionRow[];
-  content: ContentStatus[];
-  live: KnownSpeech['live'];
-  models: ModelInUse[];
-}
+export type PreparedFlow = Awaited<ReturnType<typeof describePrepared>>;
 
-const BYTES_PER_MS = 8;
 /** A refresh takes a while, so content is not stale the moment that the next one is due. */
 const REFRESH_ALLOWANCE_MS = 60_000;
 /** The compiler refuses a cycle of silent branches; this is for a plan that did not come from it. */
@@ -116,7 +111,7 @@ function choicesIn(plan: Plan, state: PlanState): (Phrasing & { kind: OptionRow[
 }
 
 /** The table of `riff prepare`: what each option of each menu plays, and whether that audio is ready. */
-export async function describePrepared(flow: ServedFlow, clips: ClipLibrary, now = Date.now()): Promise<PreparedFlow> {
+export async function describePrepared(flow: ServedFlow, clips: ClipLibrary, now = Date.now()) {
   const { plan } = flow;
   const missing = new Set((await clips.load(sentencesOf(flow), plan.version)).map(({ text }) => text));
   const content = contentStatus(flow, now);
@@ -145,7 +140,7 @@ export async function describePrepared(flow: ServedFlow, clips: ClipLibrary, now
       const destination = routes.at(-1)?.to ?? route.to;
       const sentences = preview(routes, destination).map((sentence) => {
         const audio = clips.peek(sentence, 'PCMU', plan.version);
-        return { ...sentence, lengthMs: audio ? Math.round(audio.length / BYTES_PER_MS) : null };
+        return { ...sentence, lengthMs: audio ? Math.round(audio.length / SAMPLES_PER_MS) : null };
       });
       return {
         ...{ state: state.name, option: name, kind, key: key ?? null, destination, sentences },

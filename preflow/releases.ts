@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Release, ReleaseStore } from '../adapters/database/releases.js';
 import { UserError } from '../adapters/user-error.js';
 
@@ -45,7 +45,7 @@ export async function rollBack(store: ReleaseStore, flow: string): Promise<{ fro
 export function versionFor({ version, canary }: Pick<Release, 'version' | 'canary'>, caller?: string | null): string {
   if (!canary) return version;
   const position = caller
-    ? createHash('sha256').update(`${canary.version}\n${caller}`).digest().readUInt32BE(0) / 2 ** 32
+    ? hash('sha256', `${canary.version}\n${caller}`, 'buffer').readUInt32BE(0) / 2 ** 32
     : Math.random();
   return position < canary.share ? canary.version : version;
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, posix, resolve, sep } from 'node:path';
@@ -45,8 +45,6 @@ function remembered<T extends object | string>(fetchMethod: (version: string) =>
 export const folderOfVersion = (version: string): string => `versions/${version}`;
 export const manifestKey = (version: string): string => `${folderOfVersion(version)}/manifest.json`;
 const fileKey = (version: string, path: string) => `${folderOfVersion(version)}/files/${path}`;
-
-const sha256Of = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');
 
 /** Undefined for a damaged one. */
 function parseManifest(bytes: Buffer): Manifest | undefined {
@@ -97,7 +95,7 @@ export function openVersions({ blobs, uses, dataDir, projectDir }: VersionsOptio
   /** Undefined if it is missing or damaged. */
   async function readFile({ plan, sha256 }: Manifest, path: string): Promise<Buffer | undefined> {
     const bytes = await blobs.get(fileKey(plan.version, path));
-    return bytes && (!sha256 || sha256[path] === sha256Of(bytes)) ? bytes : undefined;
+    return bytes && (!sha256 || sha256[path] === hash('sha256', bytes)) ? bytes : undefined;
   }
 
   async function unpack(manifest: Manifest, target: string): Promise<void> {
@@ -165,7 +163,7 @@ export function openVersions({ blobs, uses, dataDir, projectDir }: VersionsOptio
         if (!(before && (await readFile(before, path)))) await blobs.put(fileKey(plan.version, path), bytes);
       }
       if (before) return;
-      const sha256 = Object.fromEntries(files.map(({ path, bytes }) => [path, sha256Of(bytes)]));
+      const sha256 = Object.fromEntries(files.map(({ path, bytes }) => [path, hash('sha256', bytes)]));
       const manifest: Manifest = { format: FORMAT, plan, root, files: files.map(({ path }) => path), sha256 };
       await blobs.put(manifestKey(plan.version), JSON.stringify(manifest));
     },

@@ -17,18 +17,14 @@ export async function voiceSteps(steps: Step[], speak: (text: string) => Promise
   const voiced: VoicedStep[] = [];
   for (const step of steps) {
     if (step.kind === 'say') voiced.push({ ...step, samples: await speak(step.text) });
-    else if (step.kind === 'audio') voiced.push({ ...step, samples: await readRecording(step.file) });
+    else if (step.kind === 'audio') voiced.push({ ...step, samples: await readWavFile(step.file).catch(asUsageError) });
     else voiced.push(step);
   }
   return voiced;
 }
 
-async function readRecording(file: string): Promise<Int16Array> {
-  try {
-    return await readWavFile(file);
-  } catch (error) {
-    throw new UsageError(messageOf(error));
-  }
+function asUsageError(error: unknown): never {
+  throw new UsageError(messageOf(error));
 }
 
 /** Does one step, and returns how to tell that the line has dealt with it. */

@@ -15,7 +15,7 @@ import { formatStep, type Step } from '../../simulator/steps.js';
 import { callWorkflowId } from '../../workflows/names.js';
 import type { Context } from '../context.js';
 import { note } from '../output.js';
-import { withServedFlow } from '../served-flow.js';
+import { serveFlow } from '../served-flow.js';
 import { BrowserLine } from './browser-line.js';
 import { requestBrowserCall } from './requests.js';
 import { followScript, voiceSteps } from './script.js';
@@ -51,41 +51,40 @@ function wavOf(pieces: { mulaw: Uint8Array; playsAt: number }[]): Uint8Array {
 /** Calls as a browser does, and then reads what happened from the call's workflow. */
 export async function makeScriptedCall(context: Context, script: ScriptedCall): Promise<CallSummary> {
   const steps = await voiceSteps(script.steps, async (text) => speakAsCaller(await context.speech(), text));
-  return withServedFlow(context, script.flow, async (riff) => {
-    const { client } = await context.temporal();
-    const { id, socket } = await requestBrowserCall(riff, { flow: riff.reference, from: script.from });
-    const heard: Parameters<typeof wavOf>[0] = [];
-    let lastError = 'The socket could not be opened.';
-    const line = new BrowserLine({
-      gateways: [riff.url],
-      socket,
-      onAudio: (mulaw, playsAt) => script.save && heard.push({ mulaw, playsAt }),
-      onMessage(message) {
-        if (message.type === 'error') lastError = message.message;
-        if (script.live) showCaption(message);
-      },
-    });
-    const hangUp = () => line.send({ type: 'hangup' });
-    process.once('SIGINT', hangUp);
-    const unused = await followScript(line, steps);
-    process.off('SIGINT', hangUp);
-    if (line.connections === 0) throw new UserError(`The call was not taken. ${lastError}`);
-    if (line.outcome === 'disconnected')
-      throw new UserError(`The line of call ${id} dropped, and no gateway took it back.`);
-    if (unused.length > 0) note(`The call ended before these steps: ${unused.map(formatStep).join(' ')}`);
-    if (script.save) await writeFile(script.save, wavOf(heard));
-
-    await closing(client, id);
-    const record = await client
-      .withDeadline(Date.now() + CLOSING_MS, () => recordOf(client, callWorkflowId(id)))
-      .catch((error: unknown) => {
-        throw new UserError(
-          `Call ${id} ended as ${line.outcome}, but Temporal did not give its record: ${messageOf(error)}`,
-        );
-      });
-    const { state, events } = fold(record);
-    return summarise(id, state, events);
+  const riff = await serveFlow(context, script.flow);
+  const { client } = await context.temporal();
+  const { id, socket } = await requestBrowserCall(riff, { flow: riff.reference, from: script.from });
+  const heard: Parameters<typeof wavOf>[0] = [];
+  let lastError = 'The socket could not be opened.';
+  const line = new BrowserLine({
+    gateways: [riff.url],
+    socket,
+    onAudio: (mulaw, playsAt) => script.save && heard.push({ mulaw, playsAt }),
+    onMessage(message) {
+      if (message.type === 'error') lastError = message.message;
+      if (script.live) showCaption(message);
+    },
   });
+  const hangUp = () => line.send({ type: 'hangup' });
+  process.once('SIGINT', hangUp);
+  const unused = await followScript(line, steps);
+  process.off('SIGINT', hangUp);
+  if (line.connections === 0) throw new UserError(`The call was not taken. ${lastError}`);
+  if (line.outcome === 'disconnected')
+    throw new UserError(`The line of call ${id} dropped, and no gateway took it back.`);
+  if (unused.length > 0) note(`The call ended before these steps: ${unused.map(formatStep).join(' ')}`);
+  if (script.save) await writeFile(script.save, wavOf(heard));
+
+  await closing(client, id);
+  const record = await client
+    .withDeadline(Date.now() + CLOSING_MS, () => recordOf(client, callWorkflowId(id)))
+    .catch((error: unknown) => {
+      throw new UserError(
+        `Call ${id} ended as ${line.outcome}, but Temporal did not give its record: ${messageOf(error)}`,
+      );
+    });
+  const { state, events } = fold(record);
+  return summarise(id, state, events);
 }
 
 /** A workflow that was stopped has no ending of its own, so it gets the one that its archive has. */

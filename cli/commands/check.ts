@@ -1,20 +1,17 @@
-import { readFileSync } from 'node:fs';
-import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { dialPolicyOf } from '../../adapters/carriers/config.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { formatProblem, type Problem, sortProblems } from '../../engine/compile/problem.js';
 import { findFlows, type LoadOptions, loadFlow } from '../../preflow/flow-files.js';
 import { CARRIERS } from '../carriers.js';
-import { findProjectFile } from '../config.js';
+import { findProjectFile, readProjectFile } from '../config.js';
 import { countOf, type Report } from '../output.js';
-import { parseProjectFile } from '../project-file.js';
 
 /** The project file that governs a flow. `config` is absent if the file cannot be read, which is then the one problem. */
 function projectOf(flow: string, named: string | undefined): LoadOptions & { problems: Problem[] } {
   const file = findProjectFile({ file: named, near: flow });
   if (!file) return { config: {}, dialPolicy: {}, problems: [] };
-  const { settings, problems } = parseProjectFile(new TextDecoder().decode(readFileSync(file)), relative('.', file));
+  const { settings, problems } = readProjectFile(file);
   return { config: settings?.config, dialPolicy: settings && dialPolicyOf(CARRIERS, settings), problems };
 }
 

@@ -2,7 +2,7 @@ import { UsageError, UserError } from '../../adapters/user-error.js';
 import { requestDial } from '../caller/requests.js';
 import type { Context } from '../context.js';
 import { agrees, type Report } from '../output.js';
-import { withServedFlow } from '../served-flow.js';
+import { serveFlow } from '../served-flow.js';
 
 function parseInputs(written = '{}'): object {
   try {
@@ -25,6 +25,7 @@ export async function run(
   // Only the running process knows whether it has a carrier, so every number is treated as real.
   const question = `Call ${to} with ${flow}? With a carrier set up, this rings a real phone. [y/N]`;
   if (!options.yes && !(await agrees(question))) throw new UserError('Nothing was dialled. Answer y, or pass --yes.');
-  const { id } = await withServedFlow(context, flow, (riff) => requestDial(riff, { flow: riff.reference, to, inputs }));
+  const riff = await serveFlow(context, flow);
+  const { id } = await requestDial(riff, { flow: riff.reference, to, inputs });
   return { json: { id }, text: `Dialling. When the call is over: riff debug ${id}` };
 }

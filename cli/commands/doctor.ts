@@ -136,19 +136,17 @@ async function storage(context: Context, acceptLostKeys: boolean): Promise<Probe
 }
 
 /** Tries every configured service at once. */
-async function examine(context: Context, paths: string[], { acceptLostKeys = false } = {}): Promise<Probe[]> {
-  const { config } = context;
-  const probes = await Promise.all([
-    storage(context, acceptLostKeys),
-    probeSpeech(modelSetup(config, config.env)),
-    languageModels(context, paths),
-    context.telephony().then((telephony) => telephony.probe()),
-  ]);
-  return [...probes.flat(), ...settings(context)];
-}
-
 export async function run(context: Context, paths: string[], { acceptLostKeys = false }): Promise<Report> {
-  const checks = await withProgress('Trying each service', () => examine(context, paths, { acceptLostKeys }));
+  const { config } = context;
+  const probes = await withProgress('Trying each service', () =>
+    Promise.all([
+      storage(context, acceptLostKeys),
+      probeSpeech(modelSetup(config, config.env)),
+      languageModels(context, paths),
+      context.telephony().then((telephony) => telephony.probe()),
+    ]),
+  );
+  const checks = [...probes.flat(), ...settings(context)];
   const failed = checks.some(({ status }) => status === 'failed');
   const rows = checks.flatMap(({ status, name, detail, fix }) => [
     [status === 'failed' ? 'FAILED' : status, name, detail],

@@ -13,7 +13,6 @@ import { openStudy, type StudyOptions } from '../dreaming/study.js';
 import { describeFindings } from '../dreaming/wording.js';
 import type { Report } from '../output.js';
 import { withProgress } from '../progress.js';
-import { reachTemporal } from '../temporal.js';
 
 /** Each run reads every call again, and may spend up to its cap. */
 const SHORTEST_INTERVAL_MS = 60_000;
@@ -23,9 +22,7 @@ async function scheduleDreams(context: Context, request: DreamRequest, every: st
   const intervalMs = parseDuration(every) ?? 0;
   if (every !== 'off' && intervalMs < SHORTEST_INTERVAL_MS)
     throw new UsageError('--every takes a duration of a minute or more, such as 1d, or "off".');
-  const temporal = await context.temporal();
-  await reachTemporal(temporal, context.logger);
-  const { client, queues } = temporal;
+  const { client, queues } = await context.reachTemporal();
   const scheduleId = `dream:${queues.background}:${request.flow}`;
   await deleteSchedule(client, scheduleId);
   if (every === 'off') return scheduleId;

@@ -2,11 +2,9 @@ import { prune, pruneLocalCopies } from '../../postflow/storage/prune.js';
 import type { Context } from '../context.js';
 import { countOf, type Report, someOf } from '../output.js';
 import { withProgress } from '../progress.js';
-import { reachTemporal } from '../temporal.js';
 
 export async function run(context: Context, { now: immediately = false, dryRun = false }): Promise<Report> {
-  const [storage, temporal] = [await context.storage(), await context.temporal()];
-  await reachTemporal(temporal, context.logger);
+  const [storage, temporal] = [await context.storage(), await context.reachTemporal()];
   const prepared = { versions: await context.versions(), clips: (await context.speech()).clips };
   const parts = { ...storage, ...prepared, client: temporal.client, config: context.config.config };
   const pruned = await withProgress('Looking for what is unused', () => prune(parts, { dryRun, immediately }));

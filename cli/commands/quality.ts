@@ -1,7 +1,7 @@
 import { ModelError } from '../../adapters/models/model-error.js';
 import { UsageError } from '../../adapters/user-error.js';
 import { parseDuration } from '../../engine/time/duration.js';
-import { Spending, SpendingStopped } from '../../postflow/dreaming/spending.js';
+import { isModelFailure, Spending } from '../../postflow/dreaming/spending.js';
 import { qualityReport } from '../../postflow/quality/report.js';
 import { judgeCalls, toneJudge } from '../../postflow/quality/tone.js';
 import type { Context } from '../context.js';
@@ -30,10 +30,9 @@ export async function run(
   if (judge) {
     const blobs = await context.blobs();
     const spending = new Spending(await context.models(), blobs, maxSpend ?? context.config.dreaming.max_spend);
-    const judging = () =>
-      judgeCalls({ database, blobs }, toneJudge(spending.ask.bind(spending), judge), query, CALLS_JUDGED_IN_A_RUN);
+    const judging = () => judgeCalls({ database, blobs }, toneJudge(spending, judge), query, CALLS_JUDGED_IN_A_RUN);
     await withProgress('Scoring tone', judging).catch((error: unknown) => {
-      if (!(error instanceof ModelError || error instanceof SpendingStopped)) throw error;
+      if (!isModelFailure(error)) throw error;
       note(`The judge stopped: ${error.message}`);
       if (error instanceof ModelError) process.exitCode = 1;
     });

@@ -13,18 +13,16 @@ export async function gateway(context: Context, address: Address): Promise<undef
   const lifetime = serviceLifetime(logger);
   const listening = await listen(address);
   context.defer(listening.close);
-  const [{ startGateway }, { reachTemporal }, readiness, { watchLocalDisk }] = await Promise.all([
+  const [{ startGateway }, readiness, { watchLocalDisk }] = await Promise.all([
     import('../services/gateway.js'),
-    import('../temporal.js'),
     import('../services/readiness.js'),
     import('../services/storage.js'),
   ]);
   await context.checkKeys();
   const { gateway, open } = await startGateway(context, listening);
   await readiness.checkDatabase(context);
-  const reached = reachTemporal(await context.temporal(), logger, GATEWAY_WAITS_MS);
   await Promise.all([
-    reached.catch((err: unknown) => logger.warn({ err }, 'Starting without Temporal')),
+    context.reachTemporal(GATEWAY_WAITS_MS).catch((err: unknown) => logger.warn({ err }, 'Starting without Temporal')),
     (await context.speech()).warm(),
   ]);
   await open('gateway');
@@ -51,14 +49,12 @@ export async function worker(
   const lifetime = serviceLifetime(context.logger);
   const health = port === undefined ? undefined : await listen({ port, host });
   context.defer(() => health?.close());
-  const [{ startWorker }, { reachTemporal }, { checkDatabase, warnOfUnsharedState }, storage] = await Promise.all([
+  const [{ startWorker }, { checkDatabase, warnOfUnsharedState }, storage] = await Promise.all([
     import('../services/worker.js'),
-    import('../temporal.js'),
     import('../services/readiness.js'),
     import('../services/storage.js'),
   ]);
-  const temporal = await context.temporal();
-  await reachTemporal(temporal, context.logger, WORKER_WAITS_MS);
+  const temporal = await context.reachTemporal(WORKER_WAITS_MS);
   await storage.checkWaitingActions(context);
   const { done, drain, queues } = await startWorker(context, only);
   await checkDatabase(context);

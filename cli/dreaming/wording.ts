@@ -1,5 +1,6 @@
 import type { Findings } from '../../postflow/dreaming/dream.js';
-import type { CanaryComparison, Candidate, Estimate, Review } from '../../postflow/dreaming/types.js';
+import type { CanaryComparison, Review } from '../../postflow/dreaming/promote.js';
+import type { Candidate, Estimate } from '../../postflow/dreaming/types.js';
 import type { Figures, QualityReport } from '../../postflow/quality/report.js';
 import { formatTable } from '../output.js';
 

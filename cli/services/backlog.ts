@@ -2,7 +2,6 @@ import { Gauge, type Registry } from 'prom-client';
 import { actionStore } from '../../adapters/database/actions.js';
 import { type BacklogLimits, type BacklogReport, readBacklog } from '../../adapters/temporal/backlog.js';
 import type { Context } from '../context.js';
-import { repeat } from './repeat.js';
 
 const CHECK_EVERY_MS = 10_000;
 const REMIND_EVERY_MS = 5 * 60_000;
@@ -46,7 +45,7 @@ export function watchBacklog(
     for (const status of COUNTED) actions.set({ status }, await store.count(status, Date.now()));
   }
 
-  context.defer(repeat(checkQueues, everyMs, logger, 'Could not read the backlog from Temporal'));
-  context.defer(repeat(countActions, everyMs, logger, 'Could not count the staff queue'));
+  context.repeat(checkQueues, everyMs, 'Could not read the backlog from Temporal');
+  context.repeat(countActions, everyMs, 'Could not count the staff queue');
   return () => latest;
 }

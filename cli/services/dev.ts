@@ -6,7 +6,6 @@ import type { Context } from '../context.js';
 import { Drafts } from '../drafts.js';
 import { formatTable, note } from '../output.js';
 import { withProgress } from '../progress.js';
-import { reachTemporal } from '../temporal.js';
 import { codecPathForUi } from './codec-endpoint.js';
 import { startGateway } from './gateway.js';
 import { type Address, listen } from './http.js';
@@ -53,13 +52,8 @@ async function noteMissingModels(context: Context): Promise<void> {
 async function printLinks(context: Context, url: string): Promise<void> {
   const { config } = context;
   const tokens = context.tokens();
-  const { temporal, catalog, speech, telephony } = await openParts(
-    context,
-    'temporal',
-    'catalog',
-    'speech',
-    'telephony',
-  );
+  const parts = await openParts(context, 'temporal', 'catalog', 'speech', 'telephony');
+  const { temporal, catalog, speech, telephony } = parts;
   const [{ uiUrl, settings }, { engines }] = [temporal, speech];
   const flows = catalog.flows().map(({ name }) => name);
   const rows = [
@@ -91,7 +85,7 @@ export async function runDev(context: Context, paths: string[], address: Address
 
   // The models load in their own threads while Temporal starts. `open` reports a failure.
   (await context.speech()).warm().catch(() => {});
-  await reachTemporal(await context.temporal(), context.logger);
+  await context.reachTemporal();
   await context.checkKeys();
   await withProgress('Starting the worker', () => superviseWorker(context));
   const { gateway, open } = await startGateway(context, listening);

@@ -2,7 +2,6 @@ import { pruneLocalCopies, schedulePruning } from '../../postflow/storage/prune.
 import type { Context } from '../context.js';
 import { checkFreeSpace } from '../disk.js';
 import { strandedActions } from '../stranded-actions.js';
-import { repeat } from './repeat.js';
 
 const CHECK_SPACE_EVERY_MS = 5 * 60_000;
 const ACTIONS_TRIED = 5;
@@ -10,16 +9,16 @@ const HOUR_MS = 3_600_000;
 
 /** What a gateway or a worker does for its own machine's disk, until the context closes. */
 export function watchLocalDisk(context: Context): void {
-  const { config, logger, defer } = context;
+  const { config } = context;
   const checkSpace = async () => void checkFreeSpace(config);
   const pruneCopies = async () => void (await pruneLocalCopies(await context.storage(), config.dataDir));
-  defer(repeat(checkSpace, CHECK_SPACE_EVERY_MS, logger, 'Disk space is running out'));
-  defer(repeat(pruneCopies, HOUR_MS, logger, 'Could not delete unused copies of versions'));
+  context.repeat(checkSpace, CHECK_SPACE_EVERY_MS, 'Disk space is running out');
+  context.repeat(pruneCopies, HOUR_MS, 'Could not delete unused copies of versions');
 }
 
 /** Made again from time to time, in case someone deleted the Schedule. */
-export function keepPruning({ temporal, logger, defer }: Context): void {
-  defer(repeat(async () => schedulePruning(await temporal()), HOUR_MS, logger, 'Could not schedule pruning'));
+export function keepPruning(context: Context): void {
+  context.repeat(async () => schedulePruning(await context.temporal()), HOUR_MS, 'Could not schedule pruning');
 }
 
 /** A lost `folder.id` changes the task queue, and would leave the waiting actions with no worker. */

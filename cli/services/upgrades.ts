@@ -6,7 +6,6 @@ import { currentBuild, makeCurrent, runsOf, untilRegistered } from '../../adapte
 import type { RunningWorkers } from '../../adapters/temporal/worker.js';
 import { idIn } from '../../workflows/names.js';
 import type { Context } from '../context.js';
-import { repeat } from './repeat.js';
 
 const REPORT_EVERY_MS = 1000;
 const SWEEP_EVERY_MS = 10_000;
@@ -26,7 +25,7 @@ export async function openPeers(context: Context, role: 'gateway' | 'worker'): P
 export async function keepReporting(context: Context, peers: Peers, isReady: () => boolean): Promise<void> {
   await peers.reportNow(isReady());
   const report = () => peers.report(isReady());
-  context.defer(repeat(report, REPORT_EVERY_MS, context.logger, 'Could not learn which other processes run'));
+  context.repeat(report, REPORT_EVERY_MS, 'Could not learn which other processes run');
 }
 
 /**
@@ -44,7 +43,7 @@ export async function attractCallbacks(context: Context, peers: Peers, isReady: 
     if (current !== version.buildId && !isServed) await makeCurrent(client, version);
     settledFor = String(builds);
   }
-  context.defer(repeat(attract, REPORT_EVERY_MS, context.logger, "Could not send callbacks to this gateway's build"));
+  context.repeat(attract, REPORT_EVERY_MS, "Could not send callbacks to this gateway's build");
 }
 
 export async function endAbandonedCalls(context: Context): Promise<void> {
@@ -54,7 +53,7 @@ export async function endAbandonedCalls(context: Context): Promise<void> {
   async function endThem(): Promise<void> {
     for (const workflow of await sweep()) logger.warn({ workflow }, 'A call was ended, because its build is gone');
   }
-  context.defer(repeat(endThem, SWEEP_EVERY_MS, logger, 'Could not look for calls whose build is gone'));
+  context.repeat(endThem, SWEEP_EVERY_MS, 'Could not look for calls whose build is gone');
 }
 
 /** A build's work on a call ends with its archive. */

@@ -9,7 +9,6 @@ import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../workflows/na
 import type { Context } from '../context.js';
 import { createActivities } from './activities.js';
 import { openParts } from './parts.js';
-import { repeat } from './repeat.js';
 import { endAbandonedCalls, serveBuild } from './upgrades.js';
 
 /** A caller whose gateway has gone too hears nothing for this long. */
@@ -88,7 +87,7 @@ async function followReleases(context: Context): Promise<void> {
     await schedules.keepOnly(plans);
     done = goal;
   }
-  context.defer(repeat(follow, FOLLOW_RELEASES_EVERY_MS, context.logger, 'Could not follow the published flows'));
+  context.repeat(follow, FOLLOW_RELEASES_EVERY_MS, 'Could not follow the published flows');
 }
 
 export async function recoveryDependencies(context: Context): Promise<RecoveryDependencies> {
@@ -99,11 +98,10 @@ export async function recoveryDependencies(context: Context): Promise<RecoveryDe
 /** Finishes the calls and actions whose workflows are stopped from outside, until the context closes. */
 async function watchForStoppedWorkflows(context: Context): Promise<void> {
   const { sweep, checkLiveCalls, checkUnfinishedActions } = createSweeper(await recoveryDependencies(context));
-  const every = (ms: number, work: () => Promise<void>) =>
-    context.defer(repeat(work, ms, context.logger, 'Could not look for stopped workflows'));
-  every(SWEEP_EVERY_MS, sweep);
-  every(CHECK_CALLS_EVERY_MS, checkLiveCalls);
-  every(CHECK_ACTIONS_EVERY_MS, checkUnfinishedActions);
+  const failure = 'Could not look for stopped workflows';
+  context.repeat(sweep, SWEEP_EVERY_MS, failure);
+  context.repeat(checkLiveCalls, CHECK_CALLS_EVERY_MS, failure);
+  context.repeat(checkUnfinishedActions, CHECK_ACTIONS_EVERY_MS, failure);
 }
 
 /** All that `riff worker` does. Its `drain` returns once it can stop without leaving a call with no worker. */
@@ -113,8 +111,7 @@ export async function startWorker(context: Context, only?: QueueName) {
   const workers = await runWorkers(context, queues);
   await followReleases(context);
   const retain = () => scheduleRetention(temporal);
-  if (context.config.retention.days)
-    context.defer(repeat(retain, RECHECK_SCHEDULES_MS, context.logger, 'Could not schedule retention'));
+  if (context.config.retention.days) context.repeat(retain, RECHECK_SCHEDULES_MS, 'Could not schedule retention');
   if (only !== 'live') await Promise.all([endAbandonedCalls(context), watchForStoppedWorkflows(context)]);
   const drain = only === 'background' ? undefined : await serveBuild(context, workers);
   return { ...workers, drain, queues: Object.values(queues) };

@@ -7,7 +7,7 @@ import type { BacklogReport } from '../../adapters/temporal/backlog.js';
 import type { DialPolicy } from '../../engine/tools/phone-number.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import type { ActionQueue } from '../../postflow/actions/queue.js';
-import type { Improvements } from '../../postflow/dreaming/types.js';
+import type { Improvements } from '../../postflow/dreaming/promote.js';
 import type { Catalog } from '../../preflow/catalog.js';
 import type { Tokens } from './access.js';
 

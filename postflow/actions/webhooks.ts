@@ -1,4 +1,4 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 import querystring from 'node:querystring';
 import { ApplicationFailure } from '@temporalio/common';
 import { codeOf } from '../../adapters/tools/failures.js';
@@ -35,7 +35,7 @@ export function openWebhooks(settings: ActionsConfig['webhooks'], env: Record<st
     const secret = env[secret_env];
     if (!secret)
       throw new UserError(`The webhook to ${host} needs its signing secret in ${secret_env}, which is not set.`);
-    return { url, secret, events, target: { id: createHash('sha256').update(url).digest('hex').slice(0, 12), host } };
+    return { url, secret, events, target: { id: hash('sha256', url).slice(0, 12), host } };
   });
 
   return {

@@ -1,4 +1,5 @@
-import type { Clip, Projection, Row } from './types.js';
+import type { Projection } from './project.js';
+import type { Clip, Row } from './rows.js';
 
 const INDENT = ' '.repeat(9);
 

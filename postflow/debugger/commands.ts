@@ -5,9 +5,8 @@ import type { Annotation, Evidence } from '../archive/types.js';
 import { compareVisits } from './compare.js';
 import { diagnose } from './diagnose.js';
 import { identityOf } from './project.js';
-import { pauseGapsOf } from './timeline.js';
-import type { PauseGap, VisitView } from './types.js';
-import { visitsOf } from './visits.js';
+import { type PauseGap, pauseGapsOf } from './timeline.js';
+import { type VisitView, visitsOf } from './visits.js';
 
 const MAX_NOTE_CHARS = 10_000;
 const pair = { baseline_visit_id: z.string(), candidate_visit_id: z.string() };

@@ -2,7 +2,7 @@ import type { TraceEvent } from '../../engine/call/trace.js';
 import { canonicalJson, type JsonObject } from '../../engine/json.js';
 import type { Evidence } from '../archive/types.js';
 import { clockOf, stagesOf } from './timeline.js';
-import type { VisitView } from './types.js';
+import type { VisitView } from './visits.js';
 
 const IDS_AND_TIMES = /^(seq|at|stale|attempts|confidence|alternatives|score|scores|cost_usd)$|_(id|at|ms|tokens)$/;
 /** Fields that hold the flow's own data, whose names are none of our business. */
@@ -24,28 +24,15 @@ function eventsOfVisit({ events }: Evidence, visitId: string): TraceEvent[] {
   });
 }
 
-interface Side {
-  visit_id: string;
-  /** Where to put the cursor. */
-  at_ms: number;
-  /** Null where this visit had already ended. */
-  event: TraceEvent | null;
-}
-
-export interface Comparison {
-  equal: boolean;
-  /** Slots that differed on entry, which often explains the rest. */
-  entry_differences: { slot: string; baseline: unknown; candidate: unknown }[];
-  differences: { step: number; baseline: Side; candidate: Side }[];
-}
-
 /** Step by step, ignoring ids and times. */
-export function compareVisits(evidence: Evidence, baseline: VisitView, candidate: VisitView): Comparison {
+export function compareVisits(evidence: Evidence, baseline: VisitView, candidate: VisitView) {
   const ms = clockOf(evidence);
   const [first, second] = [eventsOfVisit(evidence, baseline.visit_id), eventsOfVisit(evidence, candidate.visit_id)];
-  const side = ({ visit_id, left_ms, entered_ms }: VisitView, event: TraceEvent | undefined): Side => ({
+  const side = ({ visit_id, left_ms, entered_ms }: VisitView, event: TraceEvent | undefined) => ({
     visit_id,
+    /** Where to put the cursor. */
     at_ms: event ? ms(event.at) : (left_ms ?? entered_ms),
+    /** Null where this visit had already ended. */
     event: event ?? null,
   });
   const differences = Array.from({ length: Math.max(first.length, second.length) }, (_, step) => step)
@@ -54,6 +41,7 @@ export function compareVisits(evidence: Evidence, baseline: VisitView, candidate
     )
     .map((step) => ({ step, baseline: side(baseline, first[step]), candidate: side(candidate, second[step]) }));
   const [before, after]: JsonObject[] = [baseline.values.entry.value ?? {}, candidate.values.entry.value ?? {}];
+  // Slots that differed on entry, which often explains the rest.
   const entry_differences = Object.keys({ ...before, ...after })
     .map((slot) => ({ slot, baseline: before?.[slot] ?? null, candidate: after?.[slot] ?? null }))
     .filter((slot) => canonicalJson(slot.baseline) !== canonicalJson(slot.candidate));

@@ -3,12 +3,32 @@ import type { Evidence } from '../archive/types.js';
 import { disagreements } from './disagreement.js';
 import { loopsIn } from './loops.js';
 import { clockOf, groupBy, ofType, pauseGapsOf, seconds, stagesOf } from './timeline.js';
-import type { Diagnosis, DiagnosisCode } from './types.js';
 
 /** A silence of ours that is longer than this makes callers ask "hello?". */
 const DEAD_AIR_MS = 4000;
 /** A prompt cut sooner than this was overtaken by the caller, not lost. */
 const OVERTAKEN_MS = 1500;
+
+type DiagnosisCode =
+  | 'prompt_never_played'
+  | 'acknowledgement_missing'
+  | 'speech_repeated'
+  | 'loop'
+  | 'dead_air'
+  | 'degraded_model'
+  | 'late_tool'
+  | 'event_unhandled'
+  | 'transcripts_disagree'
+  | 'error'
+  | 'gap';
+
+export interface Diagnosis {
+  code: DiagnosisCode;
+  message: string;
+  at_ms: number;
+  visit_id: string;
+  basis: 'recorded' | 'derived';
+}
 
 type Where = Pick<TraceEvent, 'at' | 'visit_id'>;
 type Finding = Omit<Diagnosis, 'at_ms'> & Where;

@@ -3,7 +3,7 @@ import { hasSealed, MASK } from '../../engine/sealed.js';
 import { planOf } from '../../engine/step.js';
 import { speakName } from '../../engine/wording/values.js';
 import type { Evidence } from '../archive/types.js';
-import { clockOf, type EventOf, ofType } from './timeline.js';
+import { clockOf, type EventOf, ofType, stateOf } from './timeline.js';
 
 /** Dictation slips on single words, and recognisers write numbers differently, so neither is compared by spelling. */
 const MIN_WORDS = 4;
@@ -25,7 +25,7 @@ export function disagreements(evidence: Evidence): { heard: EventOf<'transcripti
     if (source === 'typed' || text === MASK || hasSealed(text) || during.length === 0) return [];
     const backup = during.map((span) => span.text).join(' ');
     const [live, again] = [plain(text), plain(backup)];
-    const state = states[visit_id.slice(0, visit_id.lastIndexOf('#'))];
+    const state = states[stateOf(visit_id)];
     const named = (state?.kind === 'choose' ? state.options : []).filter(({ name, aliases }) =>
       [speakName(name), ...aliases].some((phrase) => again.includes(plain(phrase))),
     );

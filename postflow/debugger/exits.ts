@@ -1,5 +1,13 @@
 import type { Plan, PlanState, Route } from '../../engine/plan/plan.js';
-import type { Exit } from './types.js';
+
+interface Exit {
+  /** Such as `option:news`, `next`, `on_failure` or `interrupt:goodbye`. */
+  trigger: string;
+  key: string | null;
+  condition: string | null;
+  /** Null for an interrupt that repeats. */
+  to: string | null;
+}
 
 const labelled = (trigger: string, routes: Route[] = []): Exit[] =>
   routes.map((route) => ({ trigger, key: null, condition: route.if ?? null, to: route.to }));

@@ -1,20 +1,21 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { meaningOf, standingOf } from '../../engine/call/outcomes.js';
 import type { Evidence } from '../archive/types.js';
 import { diagnose } from './diagnose.js';
 import { rowsOf } from './rows.js';
 import { clockOf, ofType, pauseGapsOf, spansOf, stagesOf } from './timeline.js';
-import type { LateEvent, Projection } from './types.js';
 import { visitsOf } from './visits.js';
 
-const hashOf = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+const hashOf = (value: unknown): string => hash('sha256', JSON.stringify(value));
 
-export function identityOf({ events, annotations }: Evidence): Pick<Projection, 'hash' | 'evidence_hash' | 'revision'> {
+/** `hash` covers evidence and annotations, and `evidence_hash` leaves the annotations out. */
+export function identityOf({ events, annotations }: Evidence) {
   const evidence_hash = hashOf(events);
   return { hash: hashOf([evidence_hash, annotations]), evidence_hash, revision: annotations.length };
 }
 
-function lateEventsOf(evidence: Evidence): LateEvent[] {
+/** What arrived in another visit than the one that caused it. */
+function lateEventsOf(evidence: Evidence) {
   const ms = clockOf(evidence);
   const stageVisits = new Map(stagesOf(evidence.events).map(({ stage }) => [stage.stage_id, stage.visit_id]));
   return evidence.events.flatMap((event) => {
@@ -36,18 +37,22 @@ function explanationOf({ manifest: { outcome }, events }: Evidence): string | un
   return ofType(events, 'call_ended')[0]?.explanation ?? general;
 }
 
+export type Projection = ReturnType<typeof project>;
+
 /** All that the debugger shows of a call. The same evidence always gives the same projection. */
-export function project(evidence: Evidence): Projection {
+export function project(evidence: Evidence) {
   const { manifest, events, annotations } = evidence;
   const ms = clockOf(evidence);
   const diagnoses = diagnose(evidence);
   return {
     call: manifest,
+    /** Why the call ended as it did. Null while it is live, and where the flow chose the outcome. */
     explanation: explanationOf(evidence) ?? null,
     ...identityOf(evidence),
     visits: visitsOf(evidence),
     rows: rowsOf(evidence, diagnoses),
     spans: spansOf(evidence),
+    /** With `visits[0].values.entry`, these give the slots at any moment. */
     slot_writes: ofType(events, 'slot_write').map(({ at, visit_id, slot, old, new: value, writer }) => ({
       at_ms: ms(at),
       visit_id,

@@ -1,6 +1,5 @@
 import type { TraceEvent } from '../../engine/call/trace.js';
-import type { Evidence } from '../archive/types.js';
-import type { PauseGap, Span } from './types.js';
+import type { BackupSpan, Evidence } from '../archive/types.js';
 
 export type EventOf<Type extends TraceEvent['type']> = Extract<TraceEvent, { type: Type }>;
 
@@ -17,25 +16,30 @@ export function groupBy<Key, Item>(items: Item[], keyOf: (item: Item) => Key): M
   return groups;
 }
 
-/** Turns an event's time into the call's clock. */
-export function clockOf({ manifest }: Evidence): (at: number) => number {
+/** Turns an event's time into the call's clock, which the recording and every `_ms` time of the debugger are on. */
+export type Clock = (at: number) => number;
+
+export function clockOf({ manifest }: Evidence): Clock {
   const zero = Date.parse(manifest.started_at);
   return (at) => Math.round(at - zero);
 }
 
+export const stateOf = (visitId: string): string => visitId.slice(0, visitId.lastIndexOf('#'));
+
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
 
+export type Staged = ReturnType<typeof stagesOf>[number];
+
 /** Each stage, with every report of its audio. There is more than one after a line reconnects. */
-export function stagesOf(
-  events: TraceEvent[],
-): { stage: EventOf<'stage_started'>; reports: EventOf<'audio_done'>[] }[] {
+export function stagesOf(events: TraceEvent[]) {
   const reports = groupBy(ofType(events, 'audio_done'), (report) => report.stage_id);
   return ofType(events, 'stage_started').map((stage) => ({ stage, reports: reports.get(stage.stage_id) ?? [] }));
 }
 
-export function spansOf(evidence: Evidence): Span[] {
+/** What each side said, as the call heard it and as the backup transcript did. */
+export function spansOf(evidence: Evidence) {
   const ms = clockOf(evidence);
-  const live = evidence.events.flatMap((event): Omit<Span, 'source'>[] => {
+  const live = evidence.events.flatMap((event): Omit<BackupSpan, 'confidence'>[] => {
     if (event.type === 'key_pressed')
       return [{ channel: 'caller', start_ms: ms(event.at), end_ms: ms(event.at), text: `[${event.key}]` }];
     if (event.type === 'transcription')
@@ -49,13 +53,21 @@ export function spansOf(evidence: Evidence): Span[] {
     }));
   });
   return [
-    ...live.map((span): Span => ({ ...span, source: 'live' })),
-    ...evidence.backup.map(({ confidence: _confidence, ...span }): Span => ({ ...span, source: 'backup' })),
+    ...live.map((span) => ({ ...span, source: 'live' as const })),
+    ...evidence.backup.map(({ confidence: _confidence, ...span }) => ({ ...span, source: 'backup' as const })),
   ].sort((a, b) => a.start_ms - b.start_ms);
 }
 
 /** A gap no longer than this between two of our own sentences is heard as one speech. */
 const BACK_TO_BACK_MS = 500;
+
+export interface PauseGap {
+  kind: 'caller_wait' | 'our_delay' | 'back_to_back';
+  start_ms: number;
+  duration_ms: number;
+  visit_id: string;
+  basis: 'derived';
+}
 
 interface Sound {
   start: number;

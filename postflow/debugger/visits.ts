@@ -3,11 +3,16 @@ import { planOf } from '../../engine/step.js';
 import type { Evidence } from '../archive/types.js';
 import { exitsOf } from './exits.js';
 import { clockOf, groupBy, ofType, stagesOf } from './timeline.js';
-import type { Fact, VisitView } from './types.js';
+
+/** `recorded`: an event says so. `derived`: worked out from events or the plan. */
+export type Fact<T> =
+  { basis: 'recorded' | 'derived'; value: T } | { basis: 'unavailable'; value: null; reason: string };
+
+export type VisitView = ReturnType<typeof visitsOf>[number];
 
 const recorded = <T>(value: T): Fact<T> => ({ basis: 'recorded', value });
 const derived = <T>(value: T): Fact<T> => ({ basis: 'derived', value });
-const unavailable = <T>(reason: string): Fact<T> => ({ basis: 'unavailable', value: null, reason });
+const unavailable = (reason: string): Fact<never> => ({ basis: 'unavailable', value: null, reason });
 
 /** The slots on entering each visit, at the end of the events, and at the cursor. */
 function slotsThrough(evidence: Evidence, cursorMs: number) {
@@ -23,7 +28,7 @@ function slotsThrough(evidence: Evidence, cursorMs: number) {
   return { atEntry, atEnd: slots, atCursor };
 }
 
-export function visitsOf(evidence: Evidence, cursorMs = Number.POSITIVE_INFINITY): VisitView[] {
+export function visitsOf(evidence: Evidence, cursorMs = Number.POSITIVE_INFINITY) {
   const { events, record } = evidence;
   const plan = planOf(record.start);
   const ms = clockOf(evidence);
@@ -33,7 +38,7 @@ export function visitsOf(evidence: Evidence, cursorMs = Number.POSITIVE_INFINITY
   const eventsIn = groupBy(events, (event) => event.visit_id);
   const stagesIn = groupBy(stagesOf(events), ({ stage }) => stage.visit_id);
 
-  return entries.map((entry, index): VisitView => {
+  return entries.map((entry, index) => {
     const next = entries[index + 1];
     const left = next ?? ending;
     const state = plan.states[entry.to];
@@ -44,22 +49,24 @@ export function visitsOf(evidence: Evidence, cursorMs = Number.POSITIVE_INFINITY
     const heard = (eventsIn.get(entry.visit_id) ?? []).flatMap((event) =>
       event.type === 'transcription' ? [event.text] : event.type === 'key_pressed' ? [`[${event.key}]`] : [],
     );
+    const exit = next
+      ? { trigger: next.cause, to: next.to }
+      : ending && { trigger: `ended:${ending.outcome}`, to: null };
     const stillHere = 'The call has not left this visit.';
     return {
       visit_id: entry.visit_id,
       state: entry.to,
       kind: entry.kind,
       entered_ms: ms(entry.at),
+      /** Null in the visit that a live call is in. */
       left_ms: left ? ms(left.at) : null,
       entered_by: recorded(entry.cause),
-      exit: next
-        ? recorded({ trigger: next.cause, to: next.to })
-        : ending
-          ? recorded({ trigger: `ended:${ending.outcome}`, to: null })
-          : unavailable(stillHere),
+      /** `to` is null when the call ended here. */
+      exit: exit ? recorded(exit) : unavailable(stillHere),
       legal_exits: state ? derived(exitsOf(plan, state)) : unavailable('The plan has no such state.'),
       values: {
         entry: derived(atEntry[index] ?? {}),
+        /** At the cursor, which is the end of the call unless one is given. */
         now: derived(atCursor),
         exit: left ? derived(atEntry[index + 1] ?? atEnd) : unavailable(stillHere),
       },

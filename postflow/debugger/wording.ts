@@ -2,7 +2,6 @@ import { describeEnding } from '../../engine/call/outcomes.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Json } from '../../engine/json.js';
 import { seconds } from './timeline.js';
-import type { Row } from './types.js';
 
 const MAX_VALUE_CHARS = 200;
 
@@ -18,13 +17,13 @@ const TIMERS = {
   deadline: ['timer', 'The deadline passed'],
 } as const;
 
+type TriggerKind = 'start' | 'key' | 'speech' | 'silence' | 'audio' | 'result' | 'timer' | 'operator' | 'line' | 'end';
+
+/** `label` is a short phrase such as "Pressed 4"; `heard` is the caller's own words or key. */
+const trigger = (kind: TriggerKind, label: string, heard: string | null = null) => ({ kind, label, heard });
+
 /** What set a row off, from the first event that its input caused. */
-export function triggerOf(event: TraceEvent): Row['trigger'] {
-  const trigger = (kind: Row['trigger']['kind'], label: string, heard: string | null = null) => ({
-    kind,
-    label,
-    heard,
-  });
+export function triggerOf(event: TraceEvent) {
   switch (event.type) {
     case 'line_attached':
       return event.resumed ? trigger('line', 'The line connected again') : trigger('start', 'The call began');

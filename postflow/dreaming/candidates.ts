@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { candidateStore } from '../../adapters/database/candidates.js';
 import type { Database } from '../../adapters/database/database.js';
 import { UserError } from '../../adapters/user-error.js';
@@ -13,10 +13,7 @@ const ID_HEX_DIGITS = 10;
 const VERDICT_ORDER = ['better', 'not_enough_evidence', 'worse'];
 
 export const idOf = (flow: string, { edits, shadow }: Proposal): string =>
-  createHash('sha256')
-    .update(canonicalJson([flow, edits, shadow]))
-    .digest('hex')
-    .slice(0, ID_HEX_DIGITS);
+  hash('sha256', canonicalJson([flow, edits, shadow])).slice(0, ID_HEX_DIGITS);
 
 /** Gains have different units, so within a verdict the clearest comes first: the mean over its interval's width. */
 export function ranked<T extends Candidate>(candidates: T[]): T[] {

@@ -8,8 +8,7 @@ import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../../e
 import type { ModelRole, Plan } from '../../engine/plan/plan.js';
 import { initialState, step } from '../../engine/step.js';
 import { readNamedFile } from '../../preflow/flow-files.js';
-import { ofType } from '../debugger/timeline.js';
-import { stateOf } from '../quality/measure.js';
+import { ofType, stateOf } from '../debugger/timeline.js';
 import { type Moment, verdictsIn } from './goals.js';
 import type { RecordedCall } from './recorded-calls.js';
 import { forTalker, type ModelRequest } from './spending.js';

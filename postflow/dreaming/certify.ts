@@ -6,7 +6,7 @@ import { type Case, type Fault, timesAsked } from './cases.js';
 import { modelEdits, sharesModels } from './places.js';
 import type { RecordedCall } from './recorded-calls.js';
 import type { FlowSource } from './source.js';
-import { type Spending, SpendingStopped } from './spending.js';
+import { isModelFailure, type Spending, SpendingStopped } from './spending.js';
 import { estimate, LEAST_UNITS, mean, quantile, sum } from './statistics.js';
 import { UNSAFE_FAULTS } from './talker-checks.js';
 import type { Estimate, Proposal, Trial } from './types.js';
@@ -27,29 +27,12 @@ export interface Certifying {
   onProgress?(done: number, total: number): void;
 }
 
-export interface ModelResult {
-  model: string;
-  status: 'present' | 'certified' | 'worse' | 'unsafe' | 'not_enough_evidence' | 'too_slow' | 'dearer' | 'failed';
-  cases: number;
-  /** The share of replies with no fault. */
-  accuracy: number;
-  /** How many replies had each. */
-  faults: Partial<Record<Fault, number>>;
-  /** Its accuracy less the present model's, on the same cases. */
-  difference: Estimate;
-  /** For a Talker, to the end of its first sentence. */
-  p95_ms: number;
-  /** With no recorded calls, as if each call asked once. */
-  cost_per_1000_calls_usd: number;
-  error?: string;
-}
-
 export interface Certification {
   /** `EVERY_STATE` where one setting names the model for all of them. */
   state: string;
   role: ModelRole;
   /** The present model first. */
-  models: ModelResult[];
+  models: ReturnType<typeof resultOf>[];
   /** The cheapest that is certified. */
   pick: string | null;
   candidate?: { proposal: Proposal; evidence: Trial };
@@ -74,7 +57,8 @@ const ROLE_NOTES: Record<ModelRole, string[]> = {
 interface Group extends Pick<Certification, 'state' | 'role'> {
   planned: PlanState;
   cases: Case[];
-  contenders: Contender[];
+  /** The present model first. */
+  contenders: [Contender, ...Contender[]];
 }
 
 interface Reply {
@@ -91,6 +75,8 @@ interface Contender {
   stopped?: Error;
 }
 
+const contenderOf = (model: string): Contender => ({ model, replies: [] });
+
 function groupsOf({ source, cases, rules }: Certifying): Group[] {
   const start = source.plan.states[source.plan.start];
   const shared = start && sharesModels(source, start);
@@ -101,7 +87,8 @@ function groupsOf({ source, cases, rules }: Certifying): Group[] {
     if (!present) return [];
     // The same words asked again are the same case, and would make a few lucky answers look like many.
     const distinct = new Map(all.map((one) => [canonicalJson([one.state, one.request.messages]), one]));
-    const contenders = [...new Set([present, ...rules.models])].map((model) => ({ model, replies: [] }));
+    const others = [...new Set(rules.models)].filter((model) => model !== present);
+    const contenders: Group['contenders'] = [contenderOf(present), ...others.map(contenderOf)];
     const state = shared ? EVERY_STATE : planned.name;
     return { state, role, planned, contenders, cases: [...distinct.values()].slice(0, MAX_CASES) };
   });
@@ -114,7 +101,7 @@ async function runCase(contender: Contender, { request, faultsOf, callId }: Case
       const reply = await spending.askOnce({ ...request, model: contender.model }, run, callId);
       replies.push({ faults: faultsOf(reply), latencyMs: reply.use.latency_ms, costUsd: reply.use.cost_usd });
     } catch (error) {
-      if (!(error instanceof ModelError || error instanceof SpendingStopped)) throw error;
+      if (!isModelFailure(error)) throw error;
       // A caller would get no answer either. But a bad key or a wrong name says nothing about the model.
       if (error instanceof SpendingStopped || !error.retryable || error.kind === 'quota') {
         contender.stopped = error;
@@ -135,13 +122,9 @@ const p95Of = ({ replies }: Contender): number =>
     0.95,
   );
 
+const faultsIn = (replies: Reply[][]): Fault[][] => replies.flat().map(({ faults }) => faults);
 const unsafeIn = ({ replies }: Contender, cases: number): number =>
-  sum(
-    replies
-      .slice(0, cases)
-      .flat()
-      .map(({ faults }) => Number(UNSAFE_FAULTS.some((fault) => faults.includes(fault)))),
-  );
+  faultsIn(replies.slice(0, cases)).filter((faults) => UNSAFE_FAULTS.some((fault) => faults.includes(fault))).length;
 
 /** On each case that both finished, how much better `own` did. */
 const gainsOf = (own: Contender, present: Contender, cases: Case[]) =>
@@ -154,7 +137,7 @@ function statusOf(
   present: Contender,
   difference: Estimate,
   { margin, latencyMs }: Certifying['rules'],
-): ModelResult['status'] {
+) {
   const paired = Math.min(own.replies.length, present.replies.length);
   if (own.stopped instanceof ModelError) return 'failed';
   if (own === present) return 'present';
@@ -166,44 +149,49 @@ function statusOf(
   return difference.low >= -margin ? 'certified' : 'not_enough_evidence';
 }
 
-function certificationOf(
-  group: Group,
-  present: Contender,
-  tried: number,
-  { source, calls, rules }: Certifying,
-): Certification {
+function resultOf(
+  own: Contender,
+  { contenders: [present], cases }: Group,
+  { tried, perCall, rules }: Pick<Certifying, 'rules'> & { tried: number; perCall: number },
+) {
+  const difference = estimate(gainsOf(own, present, cases), tried, own === present ? 0 : 1);
+  const faults = groupBy(faultsIn(own.replies).flat(), (fault) => fault);
+  return {
+    model: own.model,
+    status: statusOf(own, present, difference, rules),
+    cases: own.replies.length,
+    /** The share of replies with no fault. */
+    accuracy: mean(own.replies.map(scoreOf)),
+    /** How many replies had each. */
+    faults: Object.fromEntries([...faults].map(([fault, all]) => [fault, all.length])),
+    /** Its accuracy less the present model's, on the same cases. */
+    difference,
+    /** For a Talker, to the end of its first sentence. */
+    p95_ms: p95Of(own),
+    /** With no recorded calls, as if each call asked once. */
+    cost_per_1000_calls_usd: 1000 * costOf(own) * perCall,
+    ...(own.stopped && { error: own.stopped.message }),
+  };
+}
+
+function certificationOf(group: Group, tried: number, { source, calls, rules }: Certifying): Certification {
   const { state, role, planned, cases, contenders } = group;
+  const [present] = contenders;
   const asked = timesAsked(calls, role, state === EVERY_STATE ? undefined : state);
   const perCall = asked > 0 ? asked / calls.length : 1;
-  const results = contenders.map((own) => {
-    const gains = gainsOf(own, present, cases);
-    const difference = estimate(gains, tried, own === present ? 0 : 1);
-    const faults = groupBy(
-      own.replies.flat().flatMap((reply) => reply.faults),
-      (fault) => fault,
-    );
-    const result: ModelResult = {
-      model: own.model,
-      status: statusOf(own, present, difference, rules),
-      cases: own.replies.length,
-      accuracy: mean(own.replies.map(scoreOf)),
-      faults: Object.fromEntries([...faults].map(([fault, all]) => [fault, all.length])),
-      difference,
-      p95_ms: p95Of(own),
-      cost_per_1000_calls_usd: 1000 * costOf(own) * perCall,
-      ...(own.stopped && { error: own.stopped.message }),
-    };
-    return { result, gains, cost: costOf(own) };
-  });
-  const [best] = results.filter(({ result }) => result.status === 'certified').sort((a, b) => a.cost - b.cost);
+  const results = contenders.map((own) => ({ own, result: resultOf(own, group, { tried, perCall, rules }) }));
+  const [best] = results
+    .filter(({ result }) => result.status === 'certified')
+    .sort((a, b) => costOf(a.own) - costOf(b.own));
   const certification = { state, role, models: results.map(({ result }) => result), pick: best?.result.model ?? null };
   const edits = best ? modelEdits(source, planned, role, best.result.model) : [];
   if (!best || edits.length === 0) return certification;
 
   const { model, difference, p95_ms } = best.result;
   const dollars = (cost: number) => `$${(1000 * cost * perCall).toPrecision(3)}`;
-  const reason = `It costs ${dollars(best.cost)} per 1,000 calls, against ${dollars(costOf(present))} for ${present.model}.`;
-  const changed = best.gains.filter(({ value }) => value !== 0).sort((a, b) => a.value - b.value);
+  const reason = `It costs ${dollars(costOf(best.own))} per 1,000 calls, against ${dollars(costOf(present))} for ${present.model}.`;
+  const gains = gainsOf(best.own, present, cases);
+  const changed = gains.filter(({ value }) => value !== 0).sort((a, b) => a.value - b.value);
   const worse = changed.filter(({ value }) => value < 0).length;
   const evidence: Trial = {
     verdict: 'better',
@@ -212,7 +200,7 @@ function certificationOf(
     gain: difference,
     tried,
     simulated_calls: cases.some(({ callId }) => callId) && calls.some(({ simulated }) => simulated),
-    calls: { tested: best.gains.length, changed: changed.length, better: changed.length - worse, worse },
+    calls: { tested: gains.length, changed: changed.length, better: changed.length - worse, worse },
     behind: changed.flatMap(({ callId: id, value: gain }) => (id ? { id, gain } : [])).slice(0, CALLS_SHOWN),
     notes: [
       `"Better" here means cheaper and no worse: the interval stays above -${rules.margin}, and 95% of replies came within ${p95_ms} ms.`,
@@ -235,15 +223,13 @@ export async function certify(certifying: Certifying): Promise<Certification[]> 
   const certifications: Certification[] = [];
   let done = 0;
   for (const group of groups) {
-    const [present] = group.contenders;
-    if (!present) continue;
     for (const one of group.cases) {
-      if (present.stopped) break;
+      if (group.contenders[0].stopped) break;
       const running = group.contenders.filter(({ stopped }) => !stopped);
       await Promise.all(running.map((contender) => runCase(contender, one, certifying)));
       certifying.onProgress?.(++done, total);
     }
-    certifications.push(certificationOf(group, present, tried, certifying));
+    certifications.push(certificationOf(group, tried, certifying));
   }
   return certifications;
 }

@@ -1,12 +1,12 @@
-import { ModelError } from '../../adapters/models/model-error.js';
 import { UserError } from '../../adapters/user-error.js';
 import type { ModelRole } from '../../engine/plan/plan.js';
 import { isTalking } from '../../engine/plan/talk.js';
 import { parseDuration } from '../../engine/time/duration.js';
+import type { Storage } from '../archive/files.js';
 import { toneJudge } from '../quality/tone.js';
 import { idOf, openCandidates, ranked } from './candidates.js';
 import { type Case, recordedCases } from './cases.js';
-import { type Certification, certify } from './certify.js';
+import { certify } from './certify.js';
 import type { DreamingSettings } from './config.js';
 import { experiment, type Setup } from './experiment.js';
 import { attemptsAt } from './proposals/attempts.js';
@@ -14,14 +14,14 @@ import { proposeExitCondition, proposeTurnBudget } from './proposals/conversatio
 import { proposeOrder } from './proposals/order.js';
 import { proposePhrases } from './proposals/phrases.js';
 import { proposeThreshold, proposeTimeout } from './proposals/settings.js';
-import { proposeWording, type Writer } from './proposals/wording.js';
-import { loadCalls, type RecordedCall, type Stores, splitByCaller } from './recorded-calls.js';
-import { type FlowSource, type Patched, patch } from './source.js';
-import { forTalker, type Models, Spending, SpendingStopped } from './spending.js';
+import { proposeWording } from './proposals/wording.js';
+import { loadCalls, type RecordedCall, splitByCaller } from './recorded-calls.js';
+import { type FlowSource, patch } from './source.js';
+import { forTalker, isModelFailure, type Models, Spending } from './spending.js';
 import type { Candidate, Proposal } from './types.js';
 
 /** All that dreaming may touch. It has no carrier, no tool runner and no way to publish. */
-export interface Study extends Stores {
+export interface Study extends Storage {
   source: FlowSource;
   models: Models;
   settings: DreamingSettings;
@@ -30,37 +30,22 @@ export interface Study extends Stores {
   onProgress?(done: number, total: number): void;
 }
 
-export interface Findings {
-  flow: string;
-  version: string;
-  calls: { studied: number; simulated: boolean };
-  /** Ranked. */
-  candidates: Candidate[];
-  certifications: Omit<Certification, 'candidate'>[];
-  spending: Spending['totals'];
-  notes: string[];
-}
+export type Findings = Awaited<ReturnType<typeof dream>>;
 
 /** Each one widens every interval, and takes a simulation of each call. */
 const MAX_PROPOSALS = 30;
 
-/** A model that fails, or a cap that is reached, costs the run that one part. */
 async function unlessModelFails<T>(notes: string[], what: string, work: () => Promise<T>): Promise<T | undefined> {
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof ModelError || error instanceof SpendingStopped)) throw error;
+    if (!isModelFailure(error)) throw error;
     notes.push(`${what}: ${error.message}`);
     return undefined;
   }
 }
 
-async function propose(
-  source: FlowSource,
-  calls: RecordedCall[],
-  writer: Writer | undefined,
-  notes: string[],
-): Promise<Proposal[]> {
+async function propose({ source, settings: { writer } }: Study, calls: RecordedCall[], { spending, notes }: Run) {
   const proposals: Proposal[] = [];
   for (const state of Object.values(source.plan.states)) {
     const tries = attemptsAt(state, calls);
@@ -70,12 +55,9 @@ async function propose(
       proposals.push(...[proposePhrases, proposeThreshold, proposeOrder].flatMap((find) => find(source, state, tries)));
     else if (isTalking(state))
       proposals.push(...[proposeTurnBudget, proposeExitCondition].flatMap((find) => find(source, state, tries)));
-    const reworded =
-      writer &&
-      (await unlessModelFails(notes, `${state.name} was not reworded`, () =>
-        proposeWording(source, state, tries, writer),
-      ));
-    proposals.push(...(reworded ?? []));
+    if (!writer) continue;
+    const reword = () => proposeWording(source, state, tries, writer, spending);
+    proposals.push(...((await unlessModelFails(notes, `${state.name} was not reworded`, reword)) ?? []));
   }
   if (proposals.length > MAX_PROPOSALS)
     notes.push(`Only the first ${MAX_PROPOSALS} of ${proposals.length} proposals were tried.`);
@@ -83,11 +65,7 @@ async function propose(
 }
 
 /** A person's own patch must pass the check. A proposal that does not is dropped with a note. */
-function checked(
-  source: FlowSource,
-  proposals: Proposal[],
-  notes: string[],
-): { proposal: Proposal; patched: Patched }[] {
+function checked(source: FlowSource, proposals: Proposal[], notes: string[]) {
   return proposals.flatMap((proposal) => {
     try {
       const patched = patch(source, proposal.edits);
@@ -105,30 +83,21 @@ function checked(
 
 async function begin(study: Study) {
   const { source, settings, simulated } = study;
-  const { name: flow, version } = source.plan;
-  const { calls, unreadable } = await loadCalls(study, { flow, simulated }, settings.calls);
+  const { calls, unreadable } = await loadCalls(study, { flow: source.plan.name, simulated }, settings.calls);
   const spending = new Spending(study.models, study.blobs, settings.max_spend);
   const notes = unreadable > 0 ? [`${unreadable} calls have a missing or damaged archive, and were left out.`] : [];
-  const finish = (candidates: Candidate[], certifications: Certification[]): Findings => ({
-    ...{ flow, version, calls: { studied: calls.length, simulated: calls.some((call) => call.simulated) } },
-    candidates: ranked(candidates),
-    certifications: certifications.map(({ candidate: _candidate, ...rest }) => rest),
-    spending: spending.totals,
-    notes,
-  });
-  return { calls, spending, notes, finish };
+  return { calls, spending, notes };
 }
 
-async function certifyAndRecord(
-  study: Study,
-  { calls, spending, notes }: Awaited<ReturnType<typeof begin>>,
-  cases: Case[],
-  oneState?: string,
-) {
+type Run = Awaited<ReturnType<typeof begin>>;
+
+/** The last part of a run: records the cheaper models beside the candidates already `tested`, and gives the findings. */
+async function certifyAndRecord(study: Study, run: Run, cases: Case[], tested: Candidate[], oneState?: string) {
+  const { calls, spending, notes } = run;
   const { source, settings, onProgress } = study;
   const rules = { ...settings, latencyMs: parseDuration(settings.latency) ?? 0 };
   const certifications = await certify({ source, calls, cases, spending, rules, onProgress });
-  const candidates: Candidate[] = [];
+  const candidates = [...tested];
   for (const { state, pick, candidate } of certifications) {
     if (pick && !candidate)
       notes.push(`${pick} is certified for ${state}, but Riff cannot edit its model. Set it by hand.`);
@@ -143,7 +112,15 @@ async function certifyAndRecord(
       candidates.push(await openCandidates(study.database).record(source, proposal, patched.diff, candidate.evidence));
     }
   }
-  return { certifications, candidates };
+  return {
+    flow: source.plan.name,
+    version: source.plan.version,
+    calls: { studied: calls.length, simulated: calls.some((call) => call.simulated) },
+    candidates: ranked(candidates),
+    certifications: certifications.map(({ candidate: _candidate, ...rest }) => rest),
+    spending: spending.totals,
+    notes,
+  };
 }
 
 /** Finds the cheapest model that is no worse, for each state with recorded or `authored` cases. */
@@ -151,7 +128,7 @@ export async function certifyFlow(
   study: Study,
   authored: Case[],
   { state, role }: { state?: string; role?: ModelRole } = {},
-): Promise<Findings> {
+) {
   const run = await begin(study);
   const cases = [...authored, ...recordedCases(run.calls)].filter(
     (one) => (state ?? one.state) === one.state && (role ?? one.request.role) === one.request.role,
@@ -160,12 +137,11 @@ export async function certifyFlow(
     run.notes.push(
       `No recorded call asked a ${role ?? 'model'}${state ? ` in ${state}` : ''}, so there is nothing to run. Write cases, and give them with --cases.`,
     );
-  const { certifications, candidates } = await certifyAndRecord(study, run, cases, state);
-  return run.finish(candidates, certifications);
+  return certifyAndRecord(study, run, cases, [], state);
 }
 
 /** Proposes changes from half of the callers, and tests them on the other half. With `own`, tests only those. */
-export async function dream(study: Study, own: Proposal[] = []): Promise<Findings> {
+export async function dream(study: Study, own: Proposal[] = []) {
   const { source, settings, onProgress } = study;
   const { name: flow, version } = source.plan;
   const run = await begin(study);
@@ -175,11 +151,7 @@ export async function dream(study: Study, own: Proposal[] = []): Promise<Finding
       `There are no recorded calls to ${flow} yet. "riff demo" makes some simulated ones for an example flow.`,
     );
   const { proposing, testing } = splitByCaller(calls, flow);
-  const ask = spending.ask.bind(spending);
-  const writer = settings.writer
-    ? { model: settings.writer, ask: (request: Parameters<typeof ask>[0]) => spending.askOnce(request, 0) }
-    : undefined;
-  const entries = checked(source, own.length > 0 ? own : await propose(source, proposing, writer, notes), notes);
+  const entries = checked(source, own.length > 0 ? own : await propose(study, proposing, run), notes);
 
   // Earlier tries on this version looked at the same callers, so they widen the intervals too.
   const store = openCandidates(study.database);
@@ -191,7 +163,7 @@ export async function dream(study: Study, own: Proposal[] = []): Promise<Finding
     baseline: source.plan,
     calls: testing,
     tried,
-    judge: settings.judge ? toneJudge(ask, settings.judge) : undefined,
+    judge: settings.judge ? toneJudge(spending, settings.judge) : undefined,
     talk: (call) => async (request) => {
       const { value, use } = await spending.askOnce(forTalker(request), 0, call.id);
       return { text: String(value), use, tookMs: use.latency_ms };
@@ -210,6 +182,5 @@ export async function dream(study: Study, own: Proposal[] = []): Promise<Finding
   const cases = own.length > 0 ? [] : recordedCases(calls);
   if (cases.length > 0 && settings.models.length === 0)
     notes.push('These calls used a model. To look for a cheaper one, name some with --models.');
-  const cheaper = await certifyAndRecord(study, run, settings.models.length > 0 ? cases : []);
-  return run.finish([...candidates, ...cheaper.candidates], cheaper.certifications);
+  return certifyAndRecord(study, run, settings.models.length > 0 ? cases : [], candidates);
 }

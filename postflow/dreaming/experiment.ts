@@ -84,11 +84,8 @@ async function compare(
   };
   if (replayed.kind === 'same') return { ...finding, gain: 0 };
   if (measure === 'order') return { ...finding, gain: secondsSooner(call, baseline, candidate) };
-  if (measure === 'effort')
-    return {
-      ...finding,
-      gain: (await simulationOf(call)(baseline)).effort - (await simulationOf(call)(candidate)).effort,
-    };
+  const effort = async (plan: Plan) => (await simulationOf(call)(plan)).effort;
+  if (measure === 'effort') return { ...finding, gain: (await effort(baseline)) - (await effort(candidate)) };
   if (replayed.kind === 'outdated') return undefined;
   return { ...finding, gain: measure === 'decisions' ? replayed.gain : null };
 }

@@ -7,8 +7,8 @@ import { canonicalJson, type JsonObject } from '../../engine/json.js';
 import { MASK } from '../../engine/sealed.js';
 import type { Action } from '../../simulator/steps.js';
 import type { Timed } from '../../simulator/types.js';
-import { ofType } from '../debugger/timeline.js';
-import { regrettedPicks, stateOf } from '../quality/measure.js';
+import { ofType, stateOf } from '../debugger/timeline.js';
+import { pickOf, regrettedPicks } from '../quality/measure.js';
 
 /** One input, with the state that it met and what came of it. */
 export interface Moment {
@@ -96,7 +96,7 @@ function noteResults(goal: Goal, { before, events, input }: Moment, regretted: S
     if (event.type === 'slot_write' && event.writer === 'caller' && goal.question === `slot:${event.slot}`)
       goal.wanted = `value:${canonicalJson(event.new)}`;
     if (event.type !== 'transition_committed' || stateOf(event.from_visit_id ?? '') !== goal.state) continue;
-    const picked = /^(?:option|item):(.*)$/.exec(event.cause)?.[1];
+    const picked = pickOf(event);
     if (picked === undefined || !goal.question.startsWith('option:')) continue;
     if (regretted.has(input.seq)) goal.refused.push(`option:${picked}`);
     else Object.assign(goal, { wanted: `option:${picked}`, ledTo: event.to });

@@ -1,16 +1,54 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { totalOf } from '../../adapters/database/quality.js';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { UserError } from '../../adapters/user-error.js';
 import type { Models } from '../../engine/plan/plan.js';
-import { compareCanary } from './canary.js';
+import type { Storage } from '../archive/files.js';
+import { measure } from '../quality/measure.js';
 import { openCandidates, type StoredCandidate, withoutFiles } from './candidates.js';
-import type { Stores } from './recorded-calls.js';
+import { loadCalls } from './recorded-calls.js';
 import { type FlowSource, openSource, type Patched, patch } from './source.js';
-import type { Candidate, Review } from './types.js';
+import { compareShares, mean, verdictOf } from './statistics.js';
+import type { Candidate, Promotion } from './types.js';
 
-export interface Promoter extends Stores {
+/** Of each version. Enough to show a gap of about three points in completion. */
+const MAX_CALLS = 2000;
+
+async function armOf(stores: Storage, flow: string, version: string, startedSince: number) {
+  const { calls } = await loadCalls(stores, { flow, version, startedSince }, MAX_CALLS);
+  const measured = calls
+    .filter(({ simulated }) => !simulated)
+    .map(({ caller, events }) => {
+      const { completed, states } = measure(events);
+      return { unit: caller, value: Number(completed), ...totalOf(states.values()) };
+    });
+  const average = (of: (call: (typeof measured)[number]) => number) =>
+    measured.length > 0 ? mean(measured.map(of)) : null;
+  const arm = {
+    version,
+    calls: measured.length,
+    completion_rate: average(({ value }) => value),
+    turns_per_call: average(({ turns }) => turns),
+    cost_per_1000_calls_usd: average(({ cost_usd }) => 1000 * cost_usd),
+  };
+  return { arm, measured };
+}
+
+export type CanaryComparison = Awaited<ReturnType<typeof compareCanary>>;
+
+/**
+ * Real callers on both versions since a promotion with a share began. The verdict is on completion. Callers were
+ * assigned by a hash before their calls began, so the two groups differ only by chance and the version.
+ */
+export async function compareCanary(stores: Storage, flow: string, { from_version, version, at }: Promotion) {
+  const [baseline, canary] = [await armOf(stores, flow, from_version, at), await armOf(stores, flow, version, at)];
+  const gain = compareShares(baseline.measured, canary.measured);
+  return { baseline: baseline.arm, canary: canary.arm, gain, verdict: verdictOf(gain) };
+}
+
+export interface Promoter extends Storage {
   models: Models;
   /** Check, scenarios and pre-flow, and then the release. Gives the version. */
   publish(file: string, share?: number): Promise<string>;
@@ -70,7 +108,10 @@ async function inspect({ database, models }: Reviewer, candidate: Candidate): Pr
   }
 }
 
-export async function review(reviewer: Reviewer, stored: StoredCandidate): Promise<Review> {
+export type Review = Awaited<ReturnType<typeof review>>;
+
+/** What a person sees before saying yes. `diff` is against the files as they are now. */
+export async function review(reviewer: Reviewer, stored: StoredCandidate) {
   const { refusal = null, warnings, ready } = await inspect(reviewer, stored);
   const { status, promotion, flow } = stored;
   const canary = status === 'canary' && promotion ? await compareCanary(reviewer, flow, promotion) : null;
@@ -114,7 +155,7 @@ export async function promote(promoter: Promoter, id: string, share = 1): Promis
   return withoutFiles(promoted);
 }
 
-export async function dismiss({ database }: Pick<Stores, 'database'>, id: string): Promise<Candidate> {
+export async function dismiss({ database }: Pick<Storage, 'database'>, id: string): Promise<Candidate> {
   const candidates = openCandidates(database);
   const candidate = await candidates.require(id);
   if (candidate.status === 'canary' || candidate.status === 'promoted')
@@ -125,11 +166,7 @@ export async function dismiss({ database }: Pick<Stores, 'database'>, id: string
 }
 
 /** After a rollback from `version`: if a promotion made it, takes its edit out of the files too. Says what was done. */
-export async function undoPromotion(
-  { database }: Pick<Stores, 'database'>,
-  flow: string,
-  version: string,
-): Promise<string | undefined> {
+export async function undoPromotion({ database }: Pick<Storage, 'database'>, flow: string, version: string) {
   const candidates = openCandidates(database);
   const candidate = (await candidates.list(flow)).find(
     ({ status, promotion }) => promotion?.version === version && (status === 'promoted' || status === 'canary'),
@@ -140,4 +177,14 @@ export async function undoPromotion(
   return restored
     ? `Took "${candidate.title}" out of the flow's files.`
     : `The flow's files have changed since "${candidate.title}" was promoted, so that edit is still in them.`;
+}
+
+/** The candidates, for the console. Failures are `UserError`s with a message for a person. */
+export interface Improvements {
+  /** Ranked: better first, worse last. */
+  list(flow?: string): Promise<Candidate[]>;
+  review(id: string): Promise<Review | undefined>;
+  /** Check, scenarios, the edit and a publish. With `share`, from 0 to 1, only those callers get it. */
+  promote(id: string, options: { share?: number }): Promise<Candidate>;
+  dismiss(id: string): Promise<Candidate>;
 }

@@ -1,21 +1,16 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { type CallQuery, type CallRow, callStore } from '../../adapters/database/calls.js';
 import type { Database } from '../../adapters/database/database.js';
 import { UserError } from '../../adapters/user-error.js';
 import type { StepEvent, TraceEvent } from '../../engine/call/trace.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
-import { initialState, planOf, step } from '../../engine/step.js';
-import { readEvidence } from '../archive/files.js';
+import { planOf } from '../../engine/step.js';
+import { readEvidence, type Storage } from '../archive/files.js';
 import { groupBy } from '../debugger/timeline.js';
+import { stepThrough } from '../replay/rehear.js';
 import { type Goal, goalsOf, type Moment } from './goals.js';
-
-export interface Stores {
-  database: Database;
-  blobs: Blobs;
-}
 
 export interface RecordedCall {
   id: string;
@@ -38,17 +33,13 @@ const routeOf = (events: (TraceEvent | StepEvent)[]): string =>
   );
 
 /** States come from today's `step`, so they are true of a call only until that would have taken it another way. */
-function momentsOf({ start, journal }: CallRecord, recorded: TraceEvent[]): Moment[] {
-  const plan = planOf(start);
+function momentsOf(record: CallRecord, recorded: TraceEvent[]): Moment[] {
   const then = groupBy(recorded, ({ seq }) => seq);
   const moments: Moment[] = [];
-  let before = initialState(start);
-  for (const input of journal) {
+  for (const { input, before, events: today } of stepThrough(record)) {
     const events = then.get(input.seq) ?? [];
     moments.push({ input, before, events });
-    const today = step(plan, before, input);
-    if (routeOf(today.events) !== routeOf(events)) break;
-    before = today.state;
+    if (routeOf(today) !== routeOf(events)) break;
   }
   return moments;
 }
@@ -73,11 +64,7 @@ async function listFinished(database: Database, query: CallQuery, limit: number)
 }
 
 /** The newest calls. Simulated ones are used only if asked for, or if there are no real ones. */
-export async function loadCalls(
-  { database, blobs }: Stores,
-  query: CallQuery,
-  limit: number,
-): Promise<{ calls: RecordedCall[]; unreadable: number }> {
+export async function loadCalls({ database, blobs }: Storage, query: CallQuery, limit: number) {
   const real = query.simulated ? [] : await listFinished(database, { ...query, simulated: false }, limit);
   const rows = real.length > 0 ? real : await listFinished(database, { ...query, simulated: true }, limit);
   const plans = new Map<string, Plan>();
@@ -100,11 +87,7 @@ export async function loadCalls(
 }
 
 /** Half of the callers suggest changes and the other half test them. A caller stays on one side for ever. */
-export function splitByCaller(
-  calls: RecordedCall[],
-  salt: string,
-): { proposing: RecordedCall[]; testing: RecordedCall[] } {
-  const tests = ({ caller }: RecordedCall) =>
-    createHash('sha256').update(`${salt}\n${caller}`).digest().readUInt8(0) % 2 === 1;
+export function splitByCaller(calls: RecordedCall[], salt: string) {
+  const tests = ({ caller }: RecordedCall) => hash('sha256', `${salt}\n${caller}`, 'buffer').readUInt8(0) % 2 === 1;
   return { proposing: calls.filter((call) => !tests(call)), testing: calls.filter(tests) };
 }

@@ -1,11 +1,8 @@
-import type { Job } from '../../engine/call/job.js';
-import type { Meaning } from '../../engine/call/listening.js';
 import type { CallState } from '../../engine/call/state.js';
-import type { StepEvent } from '../../engine/call/trace.js';
 import type { Plan } from '../../engine/plan/plan.js';
-import { initialState, step } from '../../engine/step.js';
+import type { CallRecord } from '../../engine/protocol/messages.js';
 import { traceOf } from '../../engine/wording/sentences.js';
-import { hasSameEffects, heardAgain } from '../replay/rehear.js';
+import { hasSameEffects, heardAgain, stepThrough } from '../replay/rehear.js';
 import { costOf } from './costs.js';
 import type { RecordedCall } from './recorded-calls.js';
 import type { CallEffect } from './types.js';
@@ -17,36 +14,16 @@ export type Replayed =
   /** `gain` is for that one decision, and null if it was no decision or the recording cannot judge it. */
   | { kind: 'departs'; departs: NonNullable<CallEffect['departs']>; gain: number | null };
 
-interface Frame {
-  before: CallState;
-  meaning?: Meaning;
-  events: StepEvent[];
-  /** What the Talker and the Director would be asked. Asked something else, they might have said something else. */
-  prompts: string;
-}
+/** What the Talker and the Director would be asked. Asked something else, they might have said something else. */
+const promptsIn = ({ stage, jobs }: CallState): string =>
+  JSON.stringify([stage.talk, jobs.filter((job) => job.kind === 'verdict' && job.request.role === 'director')]);
 
-const isForDirector = (job: Job): boolean => job.kind === 'verdict' && job.request.role === 'director';
-
-/** The recorded words and keys heard again under `plan`. Lazy, as only the start of a replay is evidence. */
-function* frames({ record: { start, journal } }: RecordedCall, plan: Plan): Generator<Frame, undefined> {
-  let state = initialState({ ...start, plan, flow: undefined });
-  for (const recorded of journal) {
-    const before = state;
-    const input = heardAgain(recorded, before.stage.listen, before.stage.sensitive);
-    const result = step(plan, before, input);
-    state = result.state;
-    yield {
-      before,
-      meaning: 'meaning' in input ? input.meaning : undefined,
-      events: result.events,
-      prompts: JSON.stringify([state.stage.talk, state.jobs.filter(isForDirector)]),
-    };
-  }
-}
+const heardUnder = (plan: Plan, { start, journal }: CallRecord) =>
+  stepThrough({ start: { ...start, plan, flow: undefined }, journal }, heardAgain);
 
 /** Replays one call under both plans, up to the first input after which its caller would have heard something else. */
 export function replayPair(call: RecordedCall, baseline: Plan, candidate: Plan): Replayed {
-  const [old, changed] = [frames(call, baseline), frames(call, candidate)];
+  const [old, changed] = [heardUnder(baseline, call.record), heardUnder(candidate, call.record)];
   const attempts = new Map(
     call.goals.flatMap((goal) => goal.attempts.map((attempt) => [attempt.seq, { goal, attempt }])),
   );
@@ -63,12 +40,14 @@ export function replayPair(call: RecordedCall, baseline: Plan, candidate: Plan):
     if (!hasSameEffects(traceOf(a.events, baseline.language), b.events, candidate.language)) {
       const state = found && baseline.states[found.goal.state];
       const hasFallback = state?.kind === 'choose' && state.fallback !== undefined;
-      const [was, now] = [a, b].map(
-        ({ meaning }) => meaning && found && costOf(meaning, found.attempt, found.goal, hasFallback),
+      const [was, now] = [a, b].map(({ input: heard }) =>
+        'meaning' in heard && heard.meaning && found
+          ? costOf(heard.meaning, found.attempt, found.goal, hasFallback)
+          : undefined,
       );
       return { kind: 'departs', departs, gain: was === undefined || now === undefined ? null : was - now };
     }
-    if (a.prompts !== b.prompts) return { kind: 'departs', departs, gain: null };
+    if (promptsIn(a.state) !== promptsIn(b.state)) return { kind: 'departs', departs, gain: null };
     const drifted = (recordedWait ?? 0) !== oldWait && waitMatters(oldWait);
     if (drifted || !hasSameEffects(events, a.events, baseline.language)) return { kind: 'outdated' };
   }

@@ -13,8 +13,8 @@ import { simulate } from '../../simulator/simulate.js';
 import type { Step } from '../../simulator/steps.js';
 import type { CallerView, Timed, World } from '../../simulator/types.js';
 import { directionsAt } from '../../simulator/walk/director.js';
-import { ofType } from '../debugger/timeline.js';
-import { isCallerEvent, stateOf } from '../quality/measure.js';
+import { ofType, stateOf } from '../debugger/timeline.js';
+import { isCallerEvent, pickOf } from '../quality/measure.js';
 import { COST } from './costs.js';
 import { type Attempt, type Goal, isByRule, isOpen, labelOf, questionIn, turnsPerValue, verdictsIn } from './goals.js';
 import type { RecordedCall } from './recorded-calls.js';
@@ -177,20 +177,18 @@ export async function simulateAgain(call: RecordedCall, plan: Plan, talk?: World
   let wrongRoutes = 0;
   const { call: facts, startedAt, config, content, slots } = call.record.start;
   const { events, state, summary } = await simulate({
-    ...{
-      plan,
-      now: startedAt,
-      call: facts,
-      config,
-      content,
-      slots: maskValues(slots),
-      world: { ...recordedWorld(call, caller), talk },
-    },
+    plan,
+    now: startedAt,
+    call: facts,
+    config,
+    content,
+    slots: maskValues(slots),
+    world: { ...recordedWorld(call, caller), talk },
     caller: (view) => caller.act(view),
     onEvent(event) {
       if (event.type !== 'transition_committed') return;
       const goal = caller.parts.get(event.from_visit_id ?? '');
-      const name = /^(?:option|item):(.*)$/.exec(event.cause)?.[1];
+      const name = pickOf(event);
       if (!goal || name === undefined) return;
       if (caller.wants(goal, { kind: 'option', name })) served.add(goal);
       else if (goal.wanted || goal.refused.includes(`option:${name}`)) wrongRoutes++;

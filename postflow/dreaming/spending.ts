@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { ModelError } from '../../adapters/models/model-error.js';
 import type { LanguageModels, TalkRequest, Verdict } from '../../adapters/models/types.js';
@@ -16,6 +16,10 @@ const REQUEST_TIMEOUT_MS = 30_000;
 /** No more can be asked of this model, or of any. What was learned so far stands. */
 export class SpendingStopped extends UserError {}
 
+/** It costs a run the part that needed the model, and no more. */
+export const isModelFailure = (error: unknown): error is ModelError | SpendingStopped =>
+  error instanceof ModelError || error instanceof SpendingStopped;
+
 /** What dreaming may do with a model. */
 export type Models = Pick<LanguageModels, 'verdict' | 'talk'>;
 export type ModelRequest = VerdictRequest | (TalkRequest & { role: 'talker' });
@@ -25,6 +29,16 @@ export const forTalker = ({ model, system, messages }: TalkRequest): ModelReques
   model,
   system,
   messages,
+});
+
+/** The part of a request that gives a model `text`, and asks for one value back. */
+export const requestForOne = (
+  name: string,
+  type: string,
+  text: string,
+): Pick<VerdictRequest, 'messages' | 'schema'> => ({
+  messages: [{ role: 'user', text }],
+  schema: { type: 'object', properties: { [name]: { type } }, required: [name], additionalProperties: false },
 });
 
 /** The Talker's whole reply as a verdict's value. Its latency is to the end of its first sentence, as a caller feels it. */
@@ -89,10 +103,8 @@ export class Spending {
 
   /** Each `run` of a request is a sample of its own. A reply about a call is kept with that call, and erased with it. */
   async askOnce(request: ModelRequest, run: number, callId?: string): Promise<Verdict> {
-    const hash = createHash('sha256')
-      .update(canonicalJson([CACHE_FORMAT, request, run]))
-      .digest('hex');
-    const key = `${callId ? archiveKey(callId, 'model-replies') : 'model-replies'}/${hash}.json`;
+    const name = hash('sha256', canonicalJson([CACHE_FORMAT, request, run]));
+    const key = `${callId ? archiveKey(callId, 'model-replies') : 'model-replies'}/${name}.json`;
     const stored = await this.blobs.get(key);
     if (stored) {
       this.totals.cached++;

@@ -12,21 +12,7 @@ import { callFolders, folderOfCall } from '../archive/files.js';
 import { type UnlistedCall, unlistedCalls } from '../archive/inspect.js';
 import { deleteCallFiles, deleteCallRows, markErased, readErased, type Stores } from './stores.js';
 
-export interface Erasure {
-  calls: string[];
-  files: number;
-  /** By table. */
-  rows: Record<string, number>;
-  workflows: number;
-  /** Unfinished actions, which will now never be done. */
-  actionsStopped: string[];
-  /** Workflows whose deletion Temporal has accepted and not yet carried out. */
-  workflowsPending: number;
-  /** The number stays on that list, or it would be called again. */
-  onDoNotCallList: boolean;
-  /** Calls with files that do not say whose they are, any of which may be this caller's. They stay. */
-  unidentified: { id: string; startedAt: number }[];
-}
+export type Erasure = Awaited<ReturnType<typeof erase>>;
 
 export interface EraseOptions {
   dryRun?: boolean;
@@ -89,7 +75,7 @@ export async function erase(
   stores: Stores,
   who: { number: string } | { callId: string },
   { dryRun = false, waitMs = 0 }: EraseOptions = {},
-): Promise<Erasure> {
+) {
   const { database, blobs, client } = stores;
   const unlisted = await unlistedCalls(stores);
   const roots = 'number' in who ? await callsWith(stores, who.number, unlisted) : [who.callId];
@@ -104,14 +90,19 @@ export async function erase(
 
   const { calls, runs, unfinished } = found;
   const rows = callRows(database);
-  const erasure: Erasure = {
+  const erasure = {
     calls,
     files: (await Promise.all(calls.map((id) => blobs.list(folderOfCall(id))))).flat().length,
+    /** By table. */
     rows: await rows.count(calls),
     workflows: new Set(runs.map(({ workflowId }) => workflowId)).size,
+    /** Unfinished actions, which will now never be done. */
     actionsStopped: unfinished,
+    /** Workflows whose deletion Temporal has accepted and not yet carried out. */
     workflowsPending: 0,
+    /** The number stays on that list, or it would be called again. */
     onDoNotCallList: 'number' in who && (await doNotCallList(database).has(who.number)),
+    /** Calls with files that do not say whose they are, any of which may be this caller's. They stay. */
     unidentified: unlisted
       .filter(({ id, hasRow, numbers }) => 'number' in who && !hasRow && !numbers && !calls.includes(id))
       .map(({ id, startedAt }) => ({ id, startedAt })),

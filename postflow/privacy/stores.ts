@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Client } from '@temporalio/client';
 import type { Blobs } from '../../adapters/blobs/blobs.js';
 import { actionStore } from '../../adapters/database/actions.js';
@@ -30,7 +30,7 @@ export async function deleteCallRows(database: Database, callId: string): Promis
   await callStore(database).remove(callId);
 }
 
-const keyOf = (callId: string): string => `erased/${createHash('sha256').update(callId).digest('hex')}`;
+const keyOf = (callId: string): string => `erased/${hash('sha256', callId)}`;
 
 /** An empty blob, by which a call that comes back is known: from a backup, or from a gateway that still held it. */
 export const markErased = (blobs: Blobs, callId: string): Promise<void> => blobs.put(keyOf(callId), '');

@@ -2,7 +2,7 @@ import { type CallQuality, type Counts, noCounts } from '../../adapters/database
 import { standingOf } from '../../engine/call/outcomes.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import { MASK } from '../../engine/sealed.js';
-import { type EventOf, groupBy, ofType } from '../debugger/timeline.js';
+import { type EventOf, groupBy, ofType, stateOf } from '../debugger/timeline.js';
 
 export type CallerEvent = EventOf<'key_pressed' | 'transcription'>;
 
@@ -13,10 +13,11 @@ const AT_ONCE_MS = 6000;
 const MAX_UNMATCHED_PER_CALL = 20;
 const MAX_UNMATCHED_CHARACTERS = 80;
 
-export const stateOf = (visitId: string): string => visitId.slice(0, visitId.lastIndexOf('#'));
 export const isCallerEvent = (event: TraceEvent): event is CallerEvent =>
   event.type === 'key_pressed' || event.type === 'transcription';
-export const beganAt = (event: CallerEvent): number => (event.type === 'transcription' ? event.started_at : event.at);
+/** The option or item that a move was for. */
+export const pickOf = ({ cause }: { cause: string }) => /^(?:option|item):(.*)$/.exec(cause)?.[1];
+const beganAt = (event: CallerEvent): number => (event.type === 'transcription' ? event.started_at : event.at);
 
 /** The numbers of the inputs that picked an option which the caller then backed out of. */
 export function regrettedPicks(events: TraceEvent[]): Set<number> {
@@ -30,12 +31,8 @@ export function regrettedPicks(events: TraceEvent[]): Set<number> {
     if (!moves.get(reaction.seq)?.some(({ to }) => to === menu)) return false;
     // Going back to hear the same thing again, or to say goodbye, is no regret.
     const next = picks.slice(index + 1).find(({ visit_id }) => stateOf(visit_id) === menu);
-    return (
-      next?.winner !== pick.winner &&
-      /^(option|item):/.test(
-        moves.get(pick.seq)?.find(({ from_visit_id }) => from_visit_id === pick.visit_id)?.cause ?? '',
-      )
-    );
+    const move = moves.get(pick.seq)?.find(({ from_visit_id }) => from_visit_id === pick.visit_id);
+    return next?.winner !== pick.winner && move !== undefined && pickOf(move) !== undefined;
   });
   return new Set(regretted.map(({ seq }) => seq));
 }

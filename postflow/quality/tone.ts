@@ -1,12 +1,9 @@
-import type { Blobs } from '../../adapters/blobs/blobs.js';
-import type { Database } from '../../adapters/database/database.js';
 import { type QualityQuery, qualityStore } from '../../adapters/database/quality.js';
 import { ModelError } from '../../adapters/models/model-error.js';
-import type { Verdict } from '../../adapters/models/types.js';
-import type { VerdictRequest } from '../../engine/call/models.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import { isJsonObject } from '../../engine/json.js';
-import { readEvidence } from '../archive/files.js';
+import { readEvidence, type Storage } from '../archive/files.js';
+import { requestForOne, type Spending } from '../dreaming/spending.js';
 
 /** Scores the tone of a call from 1 to 10. Each use is a fresh request: a cached score would hide the judge's noise. */
 export type Judge = (events: TraceEvent[]) => Promise<number>;
@@ -28,20 +25,10 @@ function transcriptOf(events: TraceEvent[]): string {
 }
 
 export const toneJudge =
-  (ask: (request: VerdictRequest) => Promise<Verdict>, model: string): Judge =>
+  (spending: Pick<Spending, 'ask'>, model: string): Judge =>
   async (events) => {
-    const { value } = await ask({
-      role: 'classifier',
-      model,
-      system: INSTRUCTIONS,
-      messages: [{ role: 'user', text: transcriptOf(events) }],
-      schema: {
-        type: 'object',
-        properties: { tone: { type: 'number' } },
-        required: ['tone'],
-        additionalProperties: false,
-      },
-    });
+    const request = requestForOne('tone', 'number', transcriptOf(events));
+    const { value } = await spending.ask({ role: 'classifier', model, system: INSTRUCTIONS, ...request });
     const tone = isJsonObject(value) ? value.tone : undefined;
     if (typeof tone === 'number' && tone >= 1 && tone <= 10) return tone;
     throw new ModelError('bad_reply', `${model} gave no score from 1 to 10.`);
@@ -49,7 +36,7 @@ export const toneJudge =
 
 /** Scores the newest calls that have no score, twice each, so that the report can show the judge's spread. */
 export async function judgeCalls(
-  { database, blobs }: { database: Database; blobs: Blobs },
+  { database, blobs }: Storage,
   judge: Judge,
   query: QualityQuery,
   limit: number,

@@ -1,5 +1,5 @@
 import type { HistoryEvent } from '../../adapters/temporal/history/events.js';
-import { type AfterCall, afterwards } from '../../engine/actions/afterwards.js';
+import { afterwards } from '../../engine/actions/afterwards.js';
 import { openingFor, problemEntry } from '../../engine/actions/entries.js';
 import type { ActionRequest } from '../../engine/actions/messages.js';
 import type { InputBody } from '../../engine/call/input.js';
@@ -24,13 +24,6 @@ export interface StoppedCall {
   closedAt: number;
   /** To follow "Its workflow". */
   fate: string;
-}
-
-export interface ClosedCall {
-  /** With the inputs that end it. */
-  record: CallRecord;
-  outcome: string;
-  work: AfterCall;
 }
 
 /** What the history shows that the call did, by idempotency key. No `step` has a part in it. */
@@ -92,7 +85,7 @@ function handToStaff(start: CallStart, state: CallState, { sent, deferred }: Don
 }
 
 /** Ends a stopped call on paper: each open job gets the result that the history shows, and the rest is as after any call. */
-export function closeCall({ record, events, closedAt, fate }: StoppedCall): ClosedCall {
+export function closeCall({ record, events, closedAt, fate }: StoppedCall) {
   const { start, journal } = record;
   const deferred = new Map(actionsDeferred(events).map((request) => [request.id, request]));
   const done = { sent: toolsSent(events), deferred };

@@ -56,19 +56,8 @@ export function childrenUnconfirmed(events: HistoryEvent[]): EventOf<'child_requ
   return asked.filter(({ workflowId }) => !started.has(workflowId));
 }
 
-export interface Legs {
-  /** The carrier's handle on the caller, while the caller may still be there. */
-  own: string | undefined;
-  /** The job of the transfer that joined the caller to someone else. */
-  bridgedBy: string | undefined;
-  /** Legs of transfers that were never joined, and have not ended. */
-  strays: string[];
-  /** The carrier that has them. */
-  transport: string | undefined;
-}
-
 /** The call as the carrier has it. */
-export function legsOf(events: HistoryEvent[]): Legs {
+export function legsOf(events: HistoryEvent[]) {
   const OWN = '';
   const legs = new Map<string, string>();
   const ended = new Set<string>();
@@ -102,9 +91,13 @@ export function legsOf(events: HistoryEvent[]): Legs {
   }
   const open = [...legs].filter(([job]) => !ended.has(job));
   return {
+    /** The carrier's handle on the caller, while the caller may still be there. */
     own: open.find(([job]) => job === OWN)?.[1],
+    /** The job of the transfer that joined the caller to someone else. */
     bridgedBy,
+    /** The carrier that has them. */
     transport,
+    /** Legs of transfers that were never joined, and have not ended. */
     strays: open.filter(([job]) => job !== OWN && job !== bridgedBy).map(([, leg]) => leg),
   };
 }

@@ -1,6 +1,6 @@
 import type { Input, Played } from '../../engine/call/input.js';
-import type { Heard, Listen } from '../../engine/call/listening.js';
-import type { CallStart } from '../../engine/call/state.js';
+import type { Heard } from '../../engine/call/listening.js';
+import type { Stage } from '../../engine/call/stage.js';
 import type { StepEvent, TraceEvent } from '../../engine/call/trace.js';
 import { canonicalJson } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
@@ -11,7 +11,7 @@ import { initialState, planOf, step } from '../../engine/step.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { traceOf } from '../../engine/wording/sentences.js';
 import { STORED_WORDS } from '../../engine/wording/stored-words.js';
-import { groupBy, ofType } from '../debugger/timeline.js';
+import { type EventOf, groupBy, ofType } from '../debugger/timeline.js';
 import { triggerOf } from '../debugger/wording.js';
 
 /** The first input after which a caller or a backend would have met something else. */
@@ -25,11 +25,9 @@ export interface Difference {
   now: string[];
 }
 
-type StageStarted = Extract<TraceEvent, { type: 'stage_started' }>;
-
-const inQuotes = ({ sentences }: StageStarted): string[] => sentences.map((text) => `say “${text}”`);
+const inQuotes = ({ sentences }: EventOf<'stage_started'>): string[] => sentences.map((text) => `say “${text}”`);
 /** A rewording may have more sentences, or fewer. */
-const byId = ({ part_of: ids = [] }: StageStarted): string[] => ids.filter((id, at) => id !== ids[at - 1]);
+const byId = ({ part_of: ids = [] }: EventOf<'stage_started'>): string[] => ids.filter((id, at) => id !== ids[at - 1]);
 
 /** What a caller or a backend can tell. How it was decided is left out. */
 function effectsOf(events: TraceEvent[], speechOf = inQuotes): string[] {
@@ -59,35 +57,38 @@ function heardIn(input: Input): Heard | undefined {
 }
 
 /** A masked input keeps the meaning that it had, since its words are gone. */
-export function heardAgain(input: Input, listen: Listen, sensitive = false): Input {
+export function heardAgain(input: Input, { listen, sensitive }: Stage): Input {
   const heard = input.type === 'timeout' && input.meaning && !sensitive ? { kind: 'pause' as const } : heardIn(input);
   return heard && 'meaning' in input ? { ...input, meaning: understand(listen, heard, input.at) } : input;
 }
 
-function firstDifference(
-  record: CallRecord,
-  recorded: TraceEvent[],
-  start: CallStart,
-  hear: typeof heardAgain,
-): Difference | undefined {
+/** Takes a journal through today's `step`, one input at a time, for as long as the reader goes on. */
+export function* stepThrough({ start, journal }: CallRecord, hear: typeof heardAgain = (input) => input) {
   const plan = planOf(start);
-  const before = groupBy(recorded, ({ seq }) => seq);
-  let state = initialState(start);
-  for (const input of record.journal) {
-    const result = step(plan, state, hear(input, state.stage.listen, state.stage.sensitive));
-    const then = before.get(input.seq) ?? [];
-    if (!hasSameEffects(then, result.events, plan.language)) {
-      const after = then[0] ? triggerOf(then[0]).label : input.type;
-      return {
-        seq: input.seq,
-        at_ms: Math.round(input.at - start.startedAt),
-        visit_id: state.visit.id,
-        after,
-        was: effectsOf(then),
-        now: effectsOf(traceOf(result.events, plan.language)),
-      };
-    }
-    state = result.state;
+  let before = initialState(start);
+  for (const recorded of journal) {
+    const input = hear(recorded, before.stage);
+    const { state, events } = step(plan, before, input);
+    yield { input, before, state, events };
+    before = state;
+  }
+}
+
+/** Whether today's engine, by default given the recorded meanings, still does what the trace says. */
+export function refold(record: CallRecord, recorded: TraceEvent[], hear?: typeof heardAgain): Difference | undefined {
+  const { language } = planOf(record.start);
+  const bySeq = groupBy(recorded, ({ seq }) => seq);
+  for (const { input, before, events } of stepThrough(record, hear)) {
+    const then = bySeq.get(input.seq) ?? [];
+    if (hasSameEffects(then, events, language)) continue;
+    return {
+      seq: input.seq,
+      at_ms: Math.round(input.at - record.start.startedAt),
+      visit_id: before.visit.id,
+      after: then[0] ? triggerOf(then[0]).label : input.type,
+      was: effectsOf(then),
+      now: effectsOf(traceOf(events, language)),
+    };
   }
   return undefined;
 }
@@ -123,13 +124,9 @@ export function differenceInSpeech({ start, journal }: CallRecord, events: Trace
   return undefined;
 }
 
-/** Whether today's engine, given the recorded meanings, still does what the trace says. */
-export const refold = (record: CallRecord, recorded: TraceEvent[]): Difference | undefined =>
-  firstDifference(record, recorded, record.start, (input) => input);
-
 /** Hears the recorded words and keys again under `plan`. Tools and models answer as they did. */
 export function rehear(record: CallRecord, recorded: TraceEvent[], plan: Plan): Difference | undefined {
   const { flow } = record.start;
   const start = { ...record.start, plan, flow: flow !== undefined && flow in plan.flows ? flow : undefined };
-  return firstDifference(record, recorded, start, heardAgain);
+  return refold({ ...record, start }, recorded, heardAgain);
 }

@@ -3,14 +3,15 @@ import type { CallState } from '../../engine/call/state.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Json, JsonObject } from '../../engine/json.js';
 import type { Plan, SlotType } from '../../engine/plan/plan.js';
-import { summarise } from '../../engine/protocol/fold.js';
+import { fold, summarise } from '../../engine/protocol/fold.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { hasSealed, MASK } from '../../engine/sealed.js';
-import { initialState, planOf, step } from '../../engine/step.js';
+import { planOf } from '../../engine/step.js';
 import { isBuiltIn } from '../../engine/tools/built-ins.js';
 import { SCENARIO_SCHEMA } from '../../simulator/scenarios/file.js';
 import { formatStep, type Step } from '../../simulator/steps.js';
 import { ofType } from '../debugger/timeline.js';
+import { stepThrough } from './rehear.js';
 import { StandIns } from './stand-ins.js';
 
 /** A sealed value is gone, so any value of its shape has to do. */
@@ -73,12 +74,11 @@ function stepFor(plan: Plan, state: CallState, input: Input, standIns: StandIns)
   return input.type === 'transcript' ? { kind: 'say', text: standIns.words(input.text) } : undefined;
 }
 
-function callerSteps({ start, journal }: CallRecord, standIns: StandIns): { steps: string[]; state: CallState } {
-  const plan = planOf(start);
+function callerSteps(record: CallRecord, standIns: StandIns): string[] {
+  const plan = planOf(record.start);
   const steps: string[] = [];
-  let state = initialState(start);
-  let lastAt = start.startedAt;
-  for (const input of journal) {
+  let lastAt = record.start.startedAt;
+  for (const { input, before: state } of stepThrough(record)) {
     const made = stepFor(plan, state, input, standIns);
     // An interrupt or a hang-up in the middle of a Say leads elsewhere than one that waits for the next question.
     const cutsIn =
@@ -86,9 +86,8 @@ function callerSteps({ start, journal }: CallRecord, standIns: StandIns): { step
       (input.type === 'hangup' || ('meaning' in input && input.meaning?.kind === 'interrupt'));
     if (made) steps.push(formatStep(cutsIn ? { ...made, atMs: Math.round(input.at - lastAt) } : made));
     if (made) lastAt = input.at;
-    state = step(plan, state, input).state;
   }
-  return { steps, state };
+  return steps;
 }
 
 /** A call as a scenario that needs no backend: a made-up caller does the same things, and tools answer alike. */
@@ -96,7 +95,7 @@ export function toScenario(record: CallRecord, events: TraceEvent[], flow: strin
   const { start } = record;
   const standIns = new StandIns(planOf(start));
   const phone = start.call.from && standIns.phone(start.call.from);
-  const { steps, state } = callerSteps(record, standIns);
+  const steps = callerSteps(record, standIns);
   const tools: Record<string, Json[]> = {};
   const deferred = new Set(ofType(events, 'tool_called').flatMap((call) => (call.deferred ? call.job_id : [])));
   const callees: Json[] = [];
@@ -110,7 +109,7 @@ export function toScenario(record: CallRecord, events: TraceEvent[], flow: strin
         : { fails: late || status === 'ok' ? 'unknown' : status },
     ];
   }
-  const { path, outcome } = summarise(start.call.id, state, events);
+  const { path, outcome } = summarise(start.call.id, fold(record).state, events);
   const given = { inputs: standIns.data(start.slots), tools, callees };
   return {
     schema: SCENARIO_SCHEMA,

@@ -25,15 +25,6 @@ interface Tally {
   waiting: number;
 }
 
-export interface Pruned {
-  versions: Tally;
-  clips: Tally;
-  /** Calls that had been erased, and had files all the same. */
-  erasedAgain: string[];
-  /** Why something that looks unused was left. */
-  heldBack: string[];
-}
-
 /** Longer than any call, pre-flow or rolling restart, so that no one still uses what they were given before. */
 const UNUSED_FOR_MS = 24 * 3_600_000;
 const NOTHING: Tally = { deleted: 0, waiting: 0 };
@@ -94,7 +85,7 @@ async function pruneClips(prepared: Prepared, versions: string[], options: Requi
 }
 
 /** Deletes the versions and clips that nothing refers to. Wherever it cannot be sure, it keeps them and says why. */
-export async function prune(parts: Stores & Prepared, asked: PruneOptions = {}): Promise<Pruned> {
+export async function prune(parts: Stores & Prepared, asked: PruneOptions = {}) {
   const options = { dryRun: false, immediately: false, now: Date.now(), ...asked };
   const { blobs, database } = parts;
   const erasedAgain = await finishErasures(parts, options.dryRun);
@@ -102,7 +93,9 @@ export async function prune(parts: Stores & Prepared, asked: PruneOptions = {}):
     await browserPhoneStore(database).deleteExpired(options.now);
     for (const folder of ['clips', 'versions']) await blobs.discardUnfinished(folder, options.now - UNUSED_FOR_MS);
   }
-  const result: Pruned = { versions: NOTHING, clips: NOTHING, erasedAgain, heldBack: [] };
+  // Why something that looks unused was left.
+  const heldBack: string[] = [];
+  const result = { versions: NOTHING, clips: NOTHING, erasedAgain, heldBack };
   const holdBack = (reason: string) => ({ ...result, heldBack: [reason] });
 
   const unlisted = await unlistedCalls(parts);

@@ -45,7 +45,7 @@ describe('with nothing to find, and a judge whose spread is 1.5 points in 10', (
       baseline,
       calls: splitByCaller(calls, String(seed)).testing,
       tried: plans.length,
-      judge: toneJudge(noisyJudge(seed, bonus), 'judge'),
+      judge: toneJudge({ ask: noisyJudge(seed, bonus) }, 'judge'),
     };
     const trials = [];
     for (const plan of plans) trials.push(await experiment(setup, 'patch', plan));

@@ -1,17 +1,11 @@
-import type { Verdict } from '../../../adapters/models/types.js';
-import type { VerdictRequest } from '../../../engine/call/models.js';
 import { isJsonObject } from '../../../engine/json.js';
 import type { ChooseState, CollectState, Prompt } from '../../../engine/plan/plan.js';
 import { isOpen } from '../goals.js';
 import { guidancePlace, placeOf } from '../places.js';
 import type { FlowSource } from '../source.js';
+import { requestForOne, type Spending } from '../spending.js';
 import type { Proposal } from '../types.js';
 import { type CallerAttempt, callersIn, LEAST_CALLERS } from './attempts.js';
-
-export interface Writer {
-  model: string;
-  ask(request: VerdictRequest): Promise<Verdict>;
-}
 
 /** A question is worth rewording when this share of its callers stumble on it. */
 const TROUBLED_SHARE = 0.15;
@@ -47,7 +41,8 @@ export async function proposeWording(
   source: FlowSource,
   state: ChooseState | CollectState,
   tries: CallerAttempt[],
-  writer: Writer,
+  writer: string,
+  spending: Spending,
 ): Promise<Proposal[]> {
   const proposals: Proposal[] = [];
   for (const { question, prompt, place } of questionsOf(source, state)) {
@@ -56,22 +51,13 @@ export async function proposeWording(
     const troubled = stumbled >= Math.max(LEAST_CALLERS, TROUBLED_SHARE * callersIn(own));
     if (!troubled || !place || !prompt?.text || prompt.file || /\{[{%]/.test(prompt.text)) continue;
     const task = isOpen({ question }) ? 'tell the Talker' : 'ask';
-    const { value } = await writer.ask({
-      role: 'director',
-      model: writer.model,
-      system: `${TASKS[task]}\n${LIMITS}`,
-      messages: [{ role: 'user', text: JSON.stringify({ question: prompt.text }) }],
-      schema: {
-        type: 'object',
-        properties: { question: { type: 'string' } },
-        required: ['question'],
-        additionalProperties: false,
-      },
-    });
+    const asked = { role: 'director', model: writer, system: `${TASKS[task]}\n${LIMITS}` } as const;
+    const request = requestForOne('question', 'string', JSON.stringify({ question: prompt.text }));
+    const { value } = await spending.askOnce({ ...asked, ...request }, 0);
     const text = isJsonObject(value) && typeof value.question === 'string' ? value.question.trim() : '';
     // Braces would make a model's words a template, and a changed number would send callers to the wrong key.
     if (!text || text === prompt.text || /[{}]/.test(text) || numbersIn(text) !== numbersIn(prompt.text)) continue;
-    const reason = `${stumbled} of ${callersIn(own)} callers were silent, were not understood or ran out of turns. ${writer.model} wrote the new words.`;
+    const reason = `${stumbled} of ${callersIn(own)} callers were silent, were not understood or ran out of turns. ${writer} wrote the new words.`;
     proposals.push({
       kind: 'prompt',
       title: `${state.name}: ${task} "${text}"`,
