@@ -3,19 +3,13 @@ import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } f
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-export interface Ciphertext {
+interface Ciphertext {
   keyId: string;
   /** Nonce, tag, then the encrypted bytes. */
   bytes: Buffer;
 }
 
-export interface Keyring {
-  /** With `scope`, the same input gives the same output; without it, never. */
-  encrypt(plain: Uint8Array, scope?: string): Ciphertext;
-  decrypt(ciphertext: Ciphertext): Buffer;
-}
-
-export type KeyPurpose = 'vault' | 'payloads';
+type KeyPurpose = 'vault' | 'payloads';
 
 function deriveKey(secret: string, purpose: KeyPurpose) {
   const derive = (use: string, bytes: number) =>
@@ -27,7 +21,7 @@ function deriveKey(secret: string, purpose: KeyPurpose) {
 export const keyIdOf = (secret: string, purpose: KeyPurpose): string => deriveKey(secret, purpose).id;
 
 /** AES-256-GCM. The first secret encrypts and every one decrypts, which is how a key is rotated. */
-export function createKeyring(secrets: readonly string[], purpose: KeyPurpose): Keyring {
+export function createKeyring(secrets: readonly string[], purpose: KeyPurpose) {
   const keys = secrets.map((secret) => deriveKey(secret, purpose));
   const [current] = keys;
   if (!current) throw new Error('A keyring needs at least one secret.');
@@ -37,13 +31,14 @@ export function createKeyring(secrets: readonly string[], purpose: KeyPurpose): 
     createHmac('sha256', current.nonce).update(JSON.stringify(scope)).update(plain).digest().subarray(0, NONCE_BYTES);
 
   return {
-    encrypt(plain, scope) {
+    /** With `scope`, the same input gives the same output; without it, never. */
+    encrypt(plain: Uint8Array, scope?: string): Ciphertext {
       const nonce = scope === undefined ? randomBytes(NONCE_BYTES) : nonceFor(plain, scope);
       const cipher = createCipheriv('aes-256-gcm', current.cipher, nonce);
       const body = Buffer.concat([cipher.update(plain), cipher.final()]);
       return { keyId: current.id, bytes: Buffer.concat([nonce, cipher.getAuthTag(), body]) };
     },
-    decrypt({ keyId, bytes }) {
+    decrypt({ keyId, bytes }: Ciphertext): Buffer {
       const key = keys.find(({ id }) => id === keyId);
       if (!key) {
         throw new Error(

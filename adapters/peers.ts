@@ -1,12 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Process, processStore } from './database/processes.js';
 import type { Database } from './database/topic.js';
+import { atMost } from './retry.js';
 
 const DATABASE_WAIT_MS = 2000;
-
-const briefly = (work: Promise<void>) =>
-  Promise.race([work.catch(() => {}), sleep(DATABASE_WAIT_MS, undefined, { ref: false })]);
 
 /** The deployment's other processes, as last seen. While the database is away, that view stands. */
 export class Peers {
@@ -30,11 +27,11 @@ export class Peers {
 
   /** For a start or a stop, which must go ahead while the database is away. */
   reportNow(ready: boolean): Promise<void> {
-    return briefly(this.report(ready));
+    return atMost(DATABASE_WAIT_MS, this.report(ready)).catch(() => {});
   }
 
   leave(): Promise<void> {
-    return briefly(this.store.leave(this.id));
+    return atMost(DATABASE_WAIT_MS, this.store.leave(this.id)).catch(() => {});
   }
 
   /** Whether another process of a build is running, even if it is on its way out. */

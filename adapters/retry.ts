@@ -1,5 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+/** What `work` gives, or undefined if that takes longer than `ms`. The work goes on either way. */
+export const atMost = <T>(ms: number, work: Promise<T>): Promise<T | undefined> =>
+  Promise.race([work, sleep(ms, undefined, { ref: false })]);
+
 interface RetryOptions {
   everyMs: number;
   timeoutMs: number;

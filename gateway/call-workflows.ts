@@ -1,11 +1,12 @@
 import {
   ApplicationFailure,
+  type Client,
   WorkflowExecutionAlreadyStartedError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
 import type { SignalDefinition } from '@temporalio/common';
 import { buildOf, type Deployment } from '../adapters/temporal/builds.js';
-import { isMissing } from '../adapters/temporal/workflows.js';
+import { describeRun, isMissing, unlessMissing, within } from '../adapters/temporal/workflows.js';
 import type { CarrierEvent } from '../engine/protocol/carrier-event.js';
 import {
   type Batch,
@@ -26,20 +27,10 @@ import {
 } from '../workflows/messages.js';
 import { CALL_WORKFLOW, callWorkflowId } from '../workflows/names.js';
 
-/** A frozen server answers nothing, so every request but the long poll has a deadline, after which it is sent again. */
+/** Every request but the long poll has a deadline, after which it is sent again. */
 const REQUEST_MS = 5000;
 /** A carrier is waiting for its webhook's reply, and may send it again after two seconds. */
 export const WEBHOOK_MS = 1500;
-
-/** Resolves to `fallback` if the workflow has closed, or never began. */
-export async function unlessGone<T, Fallback>(request: Promise<T>, fallback: Fallback): Promise<T | Fallback> {
-  try {
-    return await request;
-  } catch (error) {
-    if (isMissing(error) || error instanceof WorkflowExecutionAlreadyStartedError) return fallback;
-    throw error;
-  }
-}
 
 /** The server's own failure, for an Update that was open when its run was terminated or reset. */
 export const closedDuringUpdate = (error: unknown): boolean =>
@@ -55,19 +46,19 @@ export const pinnedTo = ({ queues, version }: Deployment) => ({
 
 /** All that a gateway says to `call` workflows. A rejection means that Temporal could not be reached. */
 export class CallWorkflows {
-  constructor(private readonly deployment: Deployment) {}
+  private readonly client: Client;
 
-  private handle(callId: string) {
-    return this.deployment.client.workflow.getHandle(callWorkflowId(callId));
+  constructor(private readonly deployment: Deployment) {
+    this.client = deployment.client;
   }
 
-  private within<T>(ms: number, request: () => Promise<T>): Promise<T> {
-    return this.deployment.client.withDeadline(Date.now() + ms, request);
+  private handle(callId: string) {
+    return this.client.workflow.getHandle(callWorkflowId(callId));
   }
 
   /** Needs no worker. */
   private describe(callId: string, withinMs: number) {
-    return this.within(withinMs, () => unlessGone(this.handle(callId).describe(), undefined));
+    return within(this.client, withinMs, () => describeRun(this.client, callWorkflowId(callId)));
   }
 
   async status(callId: string, withinMs: number): Promise<'running' | 'closed' | 'none'> {
@@ -91,34 +82,39 @@ export class CallWorkflows {
   /** With `begin`, it starts the workflow too. False if the workflow has closed. */
   signal(callId: string, batch: Batch & FromGateway, begin?: CallArguments): Promise<boolean> {
     const reported = { ...batch, entries: batch.entries.map(withoutResult) };
-    return this.within(REQUEST_MS, () => this.send(callId, inputsSignal, reported, begin));
+    return within(this.client, REQUEST_MS, () => this.send(callId, inputsSignal, reported, begin));
   }
 
-  poll(callId: string, poll: Poll & FromGateway, signal: AbortSignal): Promise<PollReply> {
-    const reply = this.deployment.client.withAbortSignal(signal, () =>
-      this.handle(callId).executeUpdate(pollUpdate, { args: [poll] }),
-    );
-    // Temporal did answer. Asking again finds out whether another run has the call.
-    return unlessGone(reply, { status: 'over' } as const).catch((error: unknown) =>
-      closedDuringUpdate(error) ? this.poll(callId, poll, signal) : Promise.reject(error),
-    );
+  async poll(callId: string, poll: Poll & FromGateway, signal: AbortSignal): Promise<PollReply> {
+    const send = () => this.handle(callId).executeUpdate(pollUpdate, { args: [poll] });
+    try {
+      return (await unlessMissing(this.client.withAbortSignal(signal, send))) ?? { status: 'over' };
+    } catch (error) {
+      // Temporal did answer. Asking again finds out whether another run has the call.
+      if (closedDuringUpdate(error)) return this.poll(callId, poll, signal);
+      throw error;
+    }
   }
 
-  claim(callId: string, claim: Claim): Promise<ClaimReply> {
+  async claim(callId: string, claim: Claim): Promise<ClaimReply> {
     const send = () => this.handle(callId).executeUpdate(claimUpdate, { args: [claim], updateId: claim.id });
-    return unlessGone(this.within(REQUEST_MS, send), { granted: false } as const);
+    return (await unlessMissing(within(this.client, REQUEST_MS, send))) ?? { granted: false };
   }
 
   /** With `begin`, the workflow is started if need be. False if no workflow took the event. */
   tellOfCarrier(callId: string, event: CarrierEvent, begin?: CallArguments): Promise<boolean> {
-    return this.within(WEBHOOK_MS, () => this.send(callId, carrierSignal, event, begin));
+    return within(this.client, WEBHOOK_MS, () => this.send(callId, carrierSignal, event, begin));
   }
 
   private async send<T>(callId: string, signal: SignalDefinition<[T]>, message: T, begin?: CallArguments) {
     const start = begin && { ...callStartOptions(begin), ...pinnedTo(this.deployment), signalArgs: [message] };
     const sent = start
-      ? this.deployment.client.workflow.signalWithStart(CALL_WORKFLOW, { ...start, signal: signal.name })
+      ? this.client.workflow.signalWithStart(CALL_WORKFLOW, { ...start, signal: signal.name })
       : this.handle(callId).signal(signal, message);
-    return (await unlessGone<unknown, false>(sent, false)) !== false;
+    const isGone = (error: unknown) => isMissing(error) || error instanceof WorkflowExecutionAlreadyStartedError;
+    return sent.then(
+      () => true,
+      (error: unknown) => (isGone(error) ? false : Promise.reject(error)),
+    );
   }
 }

@@ -8,6 +8,7 @@ import {
 } from '@temporalio/client';
 import { browserPhoneStore } from '../adapters/database/browser-phone.js';
 import { queryRecord } from '../adapters/temporal/call-runs.js';
+import { unlessMissing, within } from '../adapters/temporal/workflows.js';
 import type { JsonObject } from '../engine/json.js';
 import type { Command } from '../engine/machine/commands.js';
 import type { Plan } from '../engine/plan/plan.js';
@@ -15,7 +16,7 @@ import { sealSlots } from '../engine/protocol/interpreting.js';
 import { type CommandReply, callStartOptions, commandUpdate, declineSignal } from '../workflows/messages.js';
 import { CALL_WORKFLOW, callWorkflowId } from '../workflows/names.js';
 import { callStart, newCallId } from './call-start.js';
-import { closedDuringUpdate, pinnedTo, unlessGone } from './call-workflows.js';
+import { closedDuringUpdate, pinnedTo } from './call-workflows.js';
 import type { CallServices } from './dependencies.js';
 import { notRinging, Refusal } from './refusal.js';
 
@@ -42,7 +43,7 @@ function checkInputs(plan: Plan, inputs: JsonObject): void {
 /** An operator's request. It is refused, and does not hang, if Temporal is away. */
 async function askTemporal<T>(client: Client, request: () => Promise<T>): Promise<T> {
   try {
-    return await client.withDeadline(Date.now() + REQUEST_MS, request);
+    return await within(client, REQUEST_MS, request);
   } catch (error) {
     if (error instanceof WorkflowUpdateRPCTimeoutOrCancelledError)
       throw new Refusal(503, 'temporal_away', 'Temporal, or every worker, did not answer. It may still take effect.');
@@ -67,13 +68,10 @@ const callOver = () => new Refusal(409, 'call_over', 'That call has ended.');
 export function sendCommand(client: Client, callId: string, command: Command): Promise<CommandReply> {
   const handle = client.workflow.getHandle(callWorkflowId(callId));
   return askTemporal(client, async () => {
-    const sent = handle.executeUpdate(commandUpdate, { args: [command] });
-    const reply = await unlessGone(sent, undefined).catch(refuseCommand);
+    const reply = await unlessMissing(handle.executeUpdate(commandUpdate, { args: [command] })).catch(refuseCommand);
     if (reply) return reply;
-    const known = await unlessGone(handle.describe(), undefined);
-    throw known
-      ? callOver()
-      : new Refusal(404, 'unknown_call', 'There is no such live call. `riff calls` lists their ids.');
+    if (await unlessMissing(handle.describe())) throw callOver();
+    throw new Refusal(404, 'unknown_call', 'There is no such live call. `riff calls` lists their ids.');
   });
 }
 
@@ -81,13 +79,11 @@ export function sendCommand(client: Client, callId: string, command: Command): P
 export function createCallControl(dependencies: CallServices) {
   const { client, telephony, vault } = dependencies;
   const browserPhone = browserPhoneStore(dependencies.database);
-  const handle = (id: string) => client.workflow.getHandle(callWorkflowId(id));
-
   const ask = <T>(request: () => Promise<T>) => askTemporal(client, request);
 
   return {
     /** A call's record so far, for as long as Temporal remembers it. */
-    record: (id: string) => ask(() => unlessGone(queryRecord(client, callWorkflowId(id)), undefined)),
+    record: (id: string) => ask(() => unlessMissing(queryRecord(client, callWorkflowId(id)))),
 
     async dial({ flow, to, inputs = {} }: DialRequest): Promise<{ id: string }> {
       const account = telephony.sender(null);
@@ -110,7 +106,7 @@ export function createCallControl(dependencies: CallServices) {
     /** Turns down a call that is ringing in the browser phone. It ends as `busy`. */
     async decline(id: string): Promise<void> {
       if (!(await browserPhone.stopRinging(id))) throw notRinging();
-      await ask(() => unlessGone(handle(id).signal(declineSignal), undefined));
+      await ask(() => unlessMissing(client.workflow.getHandle(callWorkflowId(id)).signal(declineSignal)));
     },
   };
 }

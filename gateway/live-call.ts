@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../adapters/logger.js';
+import { atMost } from '../adapters/retry.js';
 import { messageOf } from '../adapters/user-error.js';
 import type { RecordingChunk } from '../engine/audio/recording.js';
 import type { TraceEvent } from '../engine/call/trace.js';
@@ -18,8 +18,6 @@ import type { CallServices } from './dependencies.js';
 const FLUSH_MS = 2000;
 /** The caller hears nothing while a hand-over waits for Temporal to take its last inputs. */
 const LAST_SIGNAL_MS = 400;
-
-const atMost = (ms: number, work: Promise<unknown>) => Promise.race([work, sleep(ms, undefined, { ref: false })]);
 
 /** Two browsers with one ticket would otherwise take the call from each other for ever. */
 const dismiss = (older: Connection) => refuseSocket(older, 'moved', 'This call has moved to another connection.');

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import express, { Router } from 'express';
 import { LRUCache } from 'lru-cache';
 import {
@@ -11,6 +10,7 @@ import {
 } from '../adapters/carriers/carrier.js';
 import { type Account, isE164 } from '../adapters/carriers/telephony.js';
 import { readTicket } from '../adapters/carriers/tickets.js';
+import { atMost } from '../adapters/retry.js';
 import type { CallRegistry } from './call-registry.js';
 import { callStart } from './call-start.js';
 import { WEBHOOK_MS } from './call-workflows.js';
@@ -86,13 +86,12 @@ export function webhookRoutes(services: CallServices, calls: CallRegistry, accou
     if (report) await forward(report);
     if (!incoming) return reply;
     const call = inboundCallId(incoming.leg);
-    const answered = answerOrReject(call, incoming)
+    return answerOrReject(call, incoming)
       .catch(unlessEnded)
       .catch((err: unknown): undefined => {
         if (!(err instanceof Refusal)) logger.error({ call, err }, 'A call could not be answered');
         if (!(err instanceof CarrierError && err.kind === 'refused')) throw err;
       });
-    return Promise.race([answered, sleep(replyWithinMs, undefined, { ref: false })]);
   }
 
   /** A wrong key looks like a line that never answers, so it is logged, but not so often that a stranger can fill the log. */
@@ -105,25 +104,27 @@ export function webhookRoutes(services: CallServices, calls: CallRegistry, accou
     return new Refusal(STATUSES[result], result, message);
   }
 
+  function handleOnce(webhook: Webhook): Promise<WebhookReply | undefined> {
+    const handling = handle(webhook);
+    replies.set(webhook.id, handling);
+    handling.catch(() => replies.delete(webhook.id));
+    return handling;
+  }
+
   const rawBody = express.raw({ type: () => true, limit: MAX_BODY });
-  return Router().post(
-    webhookPaths,
-    rawBody,
-    async ({ originalUrl: path, headers, body = Buffer.alloc(0) }, response) => {
-      if (!account.carrier) throw refusal('not_configured', `Set ${variables.join(' and ')} to take phone calls.`);
-      const webhook = await account.carrier.readWebhook({ path, headers, body });
-      if ('refused' in webhook) throw refusal(webhook.refused, webhook.message);
-      // A repeat gets the first one's reply, even while that is on its way.
-      const earlier = replies.get(webhook.id);
-      const handling = earlier ?? handle(webhook);
-      replies.set(webhook.id, handling);
-      const reply = await handling.catch(() => {
-        replies.delete(webhook.id);
-        throw refusal('deferred', 'It cannot be handled just now, and should be sent again.');
-      });
-      metrics.webhooks.inc({ result: earlier ? 'repeated' : 'handled' });
-      if (reply) response.type(reply.contentType).send(reply.body);
-      else response.sendStatus(200);
-    },
-  );
+  return Router().post(webhookPaths, rawBody, async (request, response) => {
+    if (!account.carrier) throw refusal('not_configured', `Set ${variables.join(' and ')} to take phone calls.`);
+    const { originalUrl: path, headers, body = Buffer.alloc(0) } = request;
+    const webhook = await account.carrier.readWebhook({ path, headers, body });
+    if ('refused' in webhook) throw refusal(webhook.refused, webhook.message);
+    // A repeat gets the first one's reply, even if that is still on its way, or came too late to be sent.
+    const earlier = replies.get(webhook.id);
+    const handling = earlier ?? handleOnce(webhook);
+    const reply = await (webhook.incoming ? atMost(replyWithinMs, handling) : handling).catch(() => {
+      throw refusal('deferred', 'It cannot be handled just now, and should be sent again.');
+    });
+    metrics.webhooks.inc({ result: earlier ? 'repeated' : 'handled' });
+    if (reply) response.type(reply.contentType).send(reply.body);
+    else response.sendStatus(200);
+  });
 }

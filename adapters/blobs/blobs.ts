@@ -1,17 +1,16 @@
 import { UserError } from '../user-error.js';
 import { folderBlobs } from './folder.js';
-import type { S3Environment } from './s3.js';
 import type { Blobs } from './types.js';
 
 export type { Blobs } from './types.js';
 
-export interface BlobsLocation {
+interface BlobsLocation {
   /** `RIFF_BLOBS`: a folder that processes share, or `s3://BUCKET/PREFIX`. */
   url?: string | undefined;
   /** Without a URL, blobs are files in this folder. */
   dataDir: string;
   /** For AWS's own variables. Default: the process's. */
-  env?: S3Environment;
+  env?: NodeJS.ProcessEnv;
 }
 
 export async function openBlobs({ url, dataDir, env = process.env }: BlobsLocation): Promise<Blobs> {

@@ -29,7 +29,7 @@ export interface CarrierDefinition<Name extends string = string, Settings extend
 
 export interface CarrierSetup<Settings> {
   settings: Settings;
-  env: Readonly<Record<string, string | undefined>>;
+  env: NodeJS.ProcessEnv;
   publicUrl?: string;
 }
 

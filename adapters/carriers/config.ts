@@ -60,19 +60,21 @@ export function telephonyConfigShape<Name extends string>(
   return { numbers: numbers.default({}), ...(sections as Record<Name, z.ZodType<CarrierSettings>>) };
 }
 
+export const limitsDialling = ({ from, countries }: CarrierSettings): boolean => Boolean(from ?? countries);
+
 /** For `riff check` and the simulator: what the project's carrier will allow, whether or not its key is on this machine. */
 export function dialPolicyOf<Name extends string>(
   carriers: { name: Name }[],
   project: { numbers: Record<string, string> } & Record<NoInfer<Name>, CarrierSettings>,
 ): DialPolicy {
-  const section = (carriers.find(({ name }) => project[name].from ?? project[name].countries) ?? carriers[0])?.name;
+  const section = (carriers.find(({ name }) => limitsDialling(project[name])) ?? carriers[0])?.name;
   const { from: callerId = Object.keys(project.numbers)[0], countries }: CarrierSettings = section
     ? project[section]
     : {};
   return { callerId, countries, section, hasCarrier: callerId !== undefined };
 }
 
-export function webAddressFrom(env: Readonly<Record<string, string | undefined>>, name: string): string | undefined {
+export function webAddressFrom(env: NodeJS.ProcessEnv, name: string): string | undefined {
   const address = env[name]?.trim().replace(/\/+$/, '');
   if (!address) return undefined;
   if (/^https?:\/\//i.test(address) && URL.canParse(address)) return address;

@@ -3,7 +3,7 @@ import { checkDestination, type Destination } from '../../engine/tools/phone-num
 import type { Probe } from '../models/types.js';
 import { messageOf } from '../user-error.js';
 import { type Carrier, type CarrierDefinition, type CarrierSetup, required } from './carrier.js';
-import type { CarrierSettings } from './config.js';
+import { type CarrierSettings, limitsDialling } from './config.js';
 import { socketPath, type Ticket } from './tickets.js';
 
 const REACH_MS = 5000;
@@ -86,7 +86,8 @@ export async function openTelephony<Name extends string>(
   const hasCarrier = accounts.some(({ carrier }) => carrier);
   // With none in use, their keys still say where the browser phone may ring.
   const inUse = accounts.filter(({ carrier }) => carrier || !hasCarrier);
-  const first = required(inUse[0], 'No carrier is listed.');
+  const limiting = hasCarrier ? undefined : accounts.find(({ settings }) => limitsDialling(settings));
+  const first = required(limiting ?? inUse[0], 'No carrier is listed.');
   const webhooks = inUse.map(({ definition }) => ({ ...definition, url: publicUrl + definition.webhookPaths[0] }));
 
   async function probeAddress(): Promise<Omit<Probe, 'name'>> {

@@ -69,20 +69,15 @@ export interface ActionQuery {
 }
 
 /** A row without its request, which holds a whole plan. */
-export type ListedRow = Row<typeof LISTED> & { retriable: SqlBool };
+export type ListedRow = Row<typeof LISTED> & { retriable: SqlBool; overdue: SqlBool | null };
 
 const UNFINISHED: ActionStatus[] = ['waiting', 'running', 'needs_staff'];
 export const CLOSED: ActionStatus[] = ['done', 'cancelled', 'resolved'];
 
-/** A question that ran out of time is overdue too, until someone deals with it. */
-export const isOverdue = ({ kind, status, deadline_at }: ListedRow, now: number): boolean =>
-  deadline_at !== null &&
-  deadline_at < now &&
-  (UNFINISHED.includes(status) || (kind === 'question' && status === 'failed'));
-
 type Builder = ExpressionBuilder<ActionTables, 'actions'>;
 
 function inView(eb: Builder, view: ActionView, now: number): Expression<SqlBool> {
+  // A question that ran out of time is overdue too, until someone deals with it.
   const open = eb('status', 'in', UNFINISHED).or(eb('kind', '=', 'question').and('status', '=', 'failed'));
   const overdue = eb.and([eb('deadline_at', '<', now), open]);
   if (view === 'all') return eb.and([]);
@@ -178,6 +173,7 @@ export function actionStore(database: Database) {
       matching(query, now)
         .select(Object.keys(LISTED) as (keyof typeof LISTED)[])
         .select((eb) => eb('request', 'is not', null).as('retriable'))
+        .select((eb) => eb.parens(inView(eb, 'overdue', now)).as('overdue'))
         .orderBy('created_at', 'desc')
         .orderBy('id', 'desc')
         .limit(page.limit)

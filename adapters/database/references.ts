@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
-import { actionStore } from './actions.js';
+import { actionStore, CLOSED } from './actions.js';
 import { callStore } from './calls.js';
 import { candidateStore } from './candidates.js';
 import { leftNumbers } from './left-numbers.js';
@@ -9,7 +9,7 @@ import { type Database, defineTopic } from './topic.js';
 /** It has no tables of its own. */
 const topic = defineTopic('references', []);
 
-const OPEN = sql`status not in ('done', 'cancelled', 'resolved')`;
+const OPEN = sql`status not in (${sql.join(CLOSED)})`;
 const UNLISTED = sql`not exists (select 1 from calls where calls.id = call_id)`;
 
 /** Questions that span topics: what the rows of one say of the calls and versions of another. */

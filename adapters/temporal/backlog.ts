@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import proto from '@temporalio/proto';
 import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../workflows/names.js';
+import { within } from './workflows.js';
 
 const { TASK_QUEUE_TYPE_WORKFLOW, TASK_QUEUE_TYPE_ACTIVITY } = proto.temporal.api.enums.v1.TaskQueueType;
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -31,10 +32,8 @@ export interface BacklogReport {
 export function readBacklog(client: Client, queues: TaskQueues, limits = BEHIND_AFTER_MS): Promise<BacklogReport[]> {
   async function read(queue: BacklogQueue): Promise<BacklogReport> {
     let [tasks, oldestMs] = [0, 0];
-    for (const taskQueueType of [
-      TASK_QUEUE_TYPE_ACTIVITY,
-      ...(queue === 'background' ? [TASK_QUEUE_TYPE_WORKFLOW] : []),
-    ]) {
+    const types = [TASK_QUEUE_TYPE_ACTIVITY, ...(queue === 'background' ? [TASK_QUEUE_TYPE_WORKFLOW] : [])];
+    for (const taskQueueType of types) {
       const request = { namespace: client.options.namespace, taskQueue: { name: queues[queue] }, taskQueueType };
       const { stats } = await client.workflowService.describeTaskQueue({ ...request, reportStats: true });
       const age = stats?.approximateBacklogAge;
@@ -45,5 +44,5 @@ export function readBacklog(client: Client, queues: TaskQueues, limits = BEHIND_
     return { queue, tasks, oldestMs, warning: tasks > 0 && oldestMs >= limits[queue] ? warning : null };
   }
   const kinds = QUEUE_KINDS.filter((kind) => kind !== 'live');
-  return client.withDeadline(Date.now() + REQUEST_TIMEOUT_MS, () => Promise.all(kinds.map(read)));
+  return within(client, REQUEST_TIMEOUT_MS, () => Promise.all(kinds.map(read)));
 }

@@ -7,7 +7,6 @@ import { promisify } from 'node:util';
 import { waitForLock } from '../file-lock.js';
 import { messageOf, UserError } from '../user-error.js';
 
-type Environment = Readonly<Record<string, string | undefined>>;
 /** Shows that a long step is under way, for as long as `work` takes. */
 export type Progress = <T>(label: string, work: () => Promise<T>) => Promise<T>;
 
@@ -24,20 +23,21 @@ function isExecutable(path: string): boolean {
   }
 }
 
-export function findOnPath(name: string, env: Environment): string | undefined {
+export function findOnPath(name: string, env: NodeJS.ProcessEnv): string | undefined {
   const folders = (env.PATH ?? '').split(delimiter).filter(Boolean);
   return folders.map((folder) => join(folder, executableName(name))).find(isExecutable);
 }
 
-const cacheDir = (env: Environment) => env.RIFF_CACHE || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'riff');
-const cachedBinary = (env: Environment) => join(cacheDir(env), executableName('temporal'));
+const cacheDir = (env: NodeJS.ProcessEnv) =>
+  env.RIFF_CACHE || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'riff');
+const cachedBinary = (env: NodeJS.ProcessEnv) => join(cacheDir(env), executableName('temporal'));
 
 /** A binary that is there already, on PATH or in Riff's cache. */
-export function installedTemporal(env: Environment): string | undefined {
+export function installedTemporal(env: NodeJS.ProcessEnv): string | undefined {
   return findOnPath('temporal', env) ?? [cachedBinary(env)].find(isExecutable);
 }
 
-async function installWithConda(tool: string, scratch: string, env: Environment): Promise<string> {
+async function installWithConda(tool: string, scratch: string, env: NodeJS.ProcessEnv): Promise<string> {
   const prefix = join(scratch, 'env');
   const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
   await promisify(execFile)(tool, [...args, 'temporalio-cli'], { env, timeout: INSTALL_TIMEOUT_MS });
@@ -55,7 +55,7 @@ async function downloadWithSdk(downloadDir: string): Promise<string> {
   return join(downloadDir, name);
 }
 
-async function install(env: Environment, progress: Progress): Promise<string> {
+async function install(env: NodeJS.ProcessEnv, progress: Progress): Promise<string> {
   const conda = CONDA_TOOLS.flatMap((name) => {
     const tool = findOnPath(name, env);
     return tool ? [{ name, fetch: (scratch: string) => installWithConda(tool, scratch, env) }] : [];
@@ -87,7 +87,10 @@ async function install(env: Environment, progress: Progress): Promise<string> {
 }
 
 /** The Temporal CLI: from PATH, else Riff's cache, else installed there from conda-forge, else by the SDK. */
-export async function temporalBinary(env: Environment, progress: Progress = (_label, work) => work()): Promise<string> {
+export async function temporalBinary(
+  env: NodeJS.ProcessEnv,
+  progress: Progress = (_label, work) => work(),
+): Promise<string> {
   const installed = installedTemporal(env);
   if (installed) return installed;
   await mkdir(cacheDir(env), { recursive: true });

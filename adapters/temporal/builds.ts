@@ -6,7 +6,7 @@ import type { TaskQueues } from '../../workflows/names.js';
 import { packagePath } from '../package-paths.js';
 import { retry } from '../retry.js';
 import { messageOf, UserError } from '../user-error.js';
-import type { Temporal } from './workflows.js';
+import { type Temporal, within } from './workflows.js';
 
 /** Stands for the build of a call that was started before calls were pinned. */
 export const UNVERSIONED = 'unversioned';
@@ -37,11 +37,9 @@ export function buildOf(
   return typeof version === 'string' ? version.slice(version.indexOf(':') + 1) : undefined;
 }
 
-const within = <T>(client: Client, request: () => Promise<T>) => client.withDeadline(Date.now() + REQUEST_MS, request);
-
 function describeQueue(client: Client, name: string) {
   const request = { namespace: client.options.namespace, taskQueue: { name }, taskQueueType: WORKFLOW_TASKS };
-  return within(client, () => client.workflowService.describeTaskQueue(request));
+  return within(client, REQUEST_MS, () => client.workflowService.describeTaskQueue(request));
 }
 
 /** The builds that have a worker for calls. */
@@ -68,14 +66,16 @@ export async function currentBuild(client: Client, queues: TaskQueues): Promise<
 export async function makeCurrent(client: Client, version: WorkerDeploymentVersion): Promise<void> {
   const { namespace, identity } = client.options;
   const request = { namespace, identity, ...version, ignoreMissingTaskQueues: true };
-  await within(client, () => client.workflowService.setWorkerDeploymentCurrentVersion(request));
+  await within(client, REQUEST_MS, () => client.workflowService.setWorkerDeploymentCurrentVersion(request));
 }
 
 /** Temporal refuses to pin a call to a build until it has noted the first poll of one of its workers. */
 export async function untilRegistered(client: Client, deploymentVersion: WorkerDeploymentVersion): Promise<void> {
   const request = { namespace: client.options.namespace, deploymentVersion };
   async function check(): Promise<void> {
-    const found = await within(client, () => client.workflowService.describeWorkerDeploymentVersion(request));
+    const found = await within(client, REQUEST_MS, () =>
+      client.workflowService.describeWorkerDeploymentVersion(request),
+    );
     if (!found.versionTaskQueues.some(({ type }) => type === WORKFLOW_TASKS)) throw new Error('it has no task queue');
   }
   await retry(check, { everyMs: 100, timeoutMs: 60_000 }).catch((error: unknown) => {

@@ -4,6 +4,7 @@ import { retry } from '../retry.js';
 import { dataConverterFor } from './codec.js';
 import type { ValueStore } from './large-values.js';
 import type { TemporalSettings } from './settings.js';
+import { within } from './workflows.js';
 
 /** A server that restarts is found again within a second, where gRPC would back off for up to two minutes. */
 const RECONNECT = { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnect_backoff_ms': 1000 };
@@ -38,7 +39,7 @@ export async function registerKeywords(client: Client, names: readonly string[])
   if (!(connection instanceof Connection)) return;
   const { namespace } = client.options;
   const keyword = proto.temporal.api.enums.v1.IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD;
-  await client.withDeadline(Date.now() + 6 * PROBE_TIMEOUT_MS, async () => {
+  await within(client, 6 * PROBE_TIMEOUT_MS, async () => {
     const { customAttributes } = await connection.operatorService.listSearchAttributes({ namespace });
     const missing = names.filter((name) => !(name in customAttributes));
     if (missing.length === 0) return;

@@ -32,7 +32,7 @@ interface ServerRecord {
 
 export interface EmbeddedOptions {
   dataDir: string;
-  env: Readonly<Record<string, string | undefined>>;
+  env: NodeJS.ProcessEnv;
   keywordAttributes: readonly string[];
   logger: Logger;
   progress: Progress;

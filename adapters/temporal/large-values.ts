@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Payload, PayloadCodec, SerializationContext } from '@temporalio/common';
 import proto from '@temporalio/proto';
 import { z } from 'zod';
 import type { Blobs } from '../blobs/blobs.js';
+import { atMost } from '../retry.js';
 import { UserError } from '../user-error.js';
 
 const { Payload: PayloadMessage } = proto.temporal.api.common.v1;
@@ -11,7 +11,7 @@ const PLAIN = 'json/plain';
 const WITH_REFERENCES = 'json/riff-references-v1';
 
 /** Smaller values stay in the history, so that an ordinary call needs no blob store. */
-export const LARGE_VALUE_BYTES = 16 * 1024;
+const LARGE_VALUE_BYTES = 16 * 1024;
 /** One workflow task may answer ten Updates and start work besides, in a message of at most 4 MB. */
 export const LARGE_PAYLOAD_BYTES = 256 * 1024;
 /** Temporal refuses a payload of 2 MiB. The rest is room for encryption and metadata. */
@@ -114,7 +114,7 @@ export function createLargeValueCodec(store: ValueStore, inner?: PayloadCodec): 
     const slim = withReferences(payload, callId, workflowId.startsWith('call-') && bytes <= LARGE_PAYLOAD_BYTES);
     if (bytes > MAX_PAYLOAD_BYTES) return slim;
     // A caller's Do does not fail with the blob store, as long as Temporal can take the value itself.
-    return Promise.race([slim.catch(() => payload), sleep(STORE_WAIT_MS, payload, { ref: false })]);
+    return (await atMost(STORE_WAIT_MS, slim).catch(() => undefined)) ?? payload;
   }
 
   async function decode(payload: Payload): Promise<Payload> {

@@ -2,8 +2,6 @@ import { accessSync, constants } from 'node:fs';
 import { type ClientConnectConfig, loadClientConnectConfig } from '@temporalio/envconfig';
 import { messageOf, UserError } from '../user-error.js';
 
-type Environment = Readonly<Record<string, string | undefined>>;
-
 export interface TemporalSettings extends Pick<ClientConnectConfig['connectionOptions'], 'tls' | 'metadata'> {
   address: string;
   namespace: string;
@@ -11,7 +9,7 @@ export interface TemporalSettings extends Pick<ClientConnectConfig['connectionOp
 }
 
 /** The library would ignore half a pair, and names no variable in its errors. */
-function checkPemFiles(env: Environment): void {
+function checkPemFiles(env: NodeJS.ProcessEnv): void {
   const [hasCert, hasKey] = ['CLIENT_CERT', 'CLIENT_KEY', 'SERVER_CA_CERT'].map((kind) => {
     const name = `TEMPORAL_TLS_${kind}`;
     const [data, path] = [env[`${name}_DATA`], env[`${name}_PATH`]];
@@ -28,13 +26,13 @@ function checkPemFiles(env: Environment): void {
 }
 
 /** The library takes an empty variable as set, and makes only the first `_` of a header's name a `-`. */
-function forLibrary(env: Environment): Record<string, string> {
+function forLibrary(env: NodeJS.ProcessEnv): Record<string, string> {
   const dashed = (name: string) => name.replace(/(?<=^TEMPORAL_GRPC_META_.*)_/g, '-');
   return Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value ? [[dashed(name), value]] : [])));
 }
 
 /** The variables that Temporal's own tools read. Undefined without an address, which means the embedded server. */
-export function temporalSettings(env: Environment): TemporalSettings | undefined {
+export function temporalSettings(env: NodeJS.ProcessEnv): TemporalSettings | undefined {
   const address = env.TEMPORAL_ADDRESS?.trim();
   if (!address) return undefined;
   if (/[/\s]/.test(address))

@@ -17,6 +17,10 @@ export interface Temporal {
 
 const GRPC_NOT_FOUND = 5;
 
+/** A frozen server answers nothing, so a request needs a deadline. */
+export const within = <T>(client: Client, ms: number, request: () => Promise<T>): Promise<T> =>
+  client.withDeadline(Date.now() + ms, request);
+
 /** The SDK names a missing workflow for most requests. For a history or a deletion it passes on gRPC's own error. */
 export const isMissing = (error: unknown): boolean =>
   error instanceof WorkflowNotFoundError || (isGrpcServiceError(error) && error.code === GRPC_NOT_FOUND);

@@ -40,7 +40,7 @@ export function createActionQueue({ database, temporal }: QueueDependencies) {
 
   async function find(query: ActionQuery, limit: number, offset?: number): Promise<Action[]> {
     const now = Date.now();
-    return (await store.find(query, now, { limit, offset })).map((row) => toAction(row, now));
+    return (await store.find(query, now, { limit, offset })).map(toAction);
   }
 
   async function get(id: string): Promise<ActionDetail | undefined> {

@@ -1,4 +1,4 @@
-import { isOverdue, type ListedRow } from '../../adapters/database/actions.js';
+import type { ListedRow } from '../../adapters/database/actions.js';
 import { UserError } from '../../adapters/user-error.js';
 import type { ActionError, ActionEvent, ActionOpening } from '../../engine/actions/messages.js';
 import type { Json } from '../../engine/json.js';
@@ -32,9 +32,9 @@ export function whyNot({ kind, status, error }: Action, verb: StaffVerb): string
   return 'it took a step, or may have, which a retry would repeat';
 }
 
-export function toAction(row: ListedRow, now: number) {
+export function toAction(row: ListedRow) {
   const about: Pick<ActionOpening, 'promisedBy' | 'args' | 'slots' | 'details' | 'choices'> = JSON.parse(row.about);
-  const overdue = isOverdue(row, now);
+  const overdue = Boolean(row.overdue);
   return {
     id: row.id,
     kind: row.kind,

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import express from 'express';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createTelephonyActivities } from '../../activities/telephony.js';
+import { dialPolicyOf } from '../../adapters/carriers/config.js';
 import { openTelephony } from '../../adapters/carriers/telephony.js';
 import { readTicket } from '../../adapters/carriers/tickets.js';
 import { openMemoryDatabase } from '../../adapters/database/database.js';
@@ -67,7 +68,7 @@ describe('two carriers at once', () => {
   const NUMBERS = { north: '+12025550100', south: '+12025550101' };
 
   /** Two carriers that note their commands, and take a call by the reply to its webhook. */
-  async function twoCarriers(env = { NORTH_KEY: 'set', SOUTH_KEY: 'set' }) {
+  async function twoCarriers(env = { NORTH_KEY: 'set', SOUTH_KEY: 'set' }, more = {}) {
     const commands = [];
     const define = (name: string) => ({
       name,
@@ -84,7 +85,7 @@ describe('two carriers at once', () => {
     });
     const project = { env, publicUrl: 'https://riff.example.com', numbers: {} };
     const sections = { north: { from: NUMBERS.north }, south: { from: NUMBERS.south } };
-    const telephony = await openTelephony(['north', 'south'].map(define), { ...project, ...sections });
+    const telephony = await openTelephony(['north', 'south'].map(define), { ...project, ...sections, ...more });
     const database = openMemoryDatabase();
     onTestFinished(() => database.close());
     return { telephony, commands, activities: createTelephonyActivities({ telephony, vault, database }) };
@@ -105,14 +106,23 @@ describe('two carriers at once', () => {
     await expect(activities.hangUpLeg({ carrier: 'north', leg: 'leg' })).rejects.toThrow('NORTH_KEY');
   });
 
-  test("a webhook gets its carrier's own reply, and the same again when it is repeated", async () => {
-    const { telephony, commands } = await twoCarriers();
+  test('with neither in use, the browser phone is limited by the section that `riff check` reads', async () => {
+    const sections = { north: {}, south: { countries: ['GB'] } };
+    const { activities } = await twoCarriers({}, sections);
+    expect(dialPolicyOf([{ name: 'north' }, { name: 'south' }], { numbers: {}, ...sections }).section).toBe('south');
+    await expect(activities.ringOut({ ...ring, from: null })).rejects.toThrow('south.countries');
+  });
+
+  const DESK = { plan: { needsCaller: true } };
+  const incoming = { id: 'e1', incoming: { leg: 'leg', to: NUMBERS.south } };
+
+  async function serveWebhooks(telephony, answering = async () => DESK) {
     const told = [];
     const services = {
       vault,
       logger: silentLogger,
       metrics: { webhooks: { inc() {} } },
-      catalog: { nameForNumber: () => 'desk', answering: async () => ({ plan: { needsCaller: true } }) },
+      catalog: { nameForNumber: () => 'desk', answering },
       workflows: { tellOfCarrier: async (_call, event) => told.push(event) },
     };
     const calls = { reserve() {}, held() {} };
@@ -123,8 +133,28 @@ describe('two carriers at once', () => {
       const response = await fetch(listening.url + path, { method: 'POST', body: JSON.stringify(webhook) });
       return [response.headers.get('content-type'), await response.text()];
     }
+    return { post, told };
+  }
 
-    const incoming = { id: 'e1', incoming: { leg: 'leg', to: NUMBERS.south } };
+  test.each([
+    ['gets the reply that came too late for the first', 'resolve', 1],
+    ['is handled afresh if the first failed after its reply was due', 'reject', 2],
+  ])('a repeated webhook %s', async (_what, ending, lookUps) => {
+    const { telephony, commands } = await twoCarriers();
+    for (const { definition } of telephony.accounts) definition.replyWithinMs = 1;
+    const slow = {};
+    const first = new Promise((resolve, reject) => Object.assign(slow, { resolve, reject }));
+    const answering = vi.fn().mockReturnValueOnce(first).mockResolvedValue(DESK);
+    const { post } = await serveWebhooks(telephony, answering);
+    expect((await post('/south/voice', incoming))[1]).toBe('OK');
+    slow[ending](DESK);
+    expect((await post('/south/voice', incoming))[1]).toMatch(/^wss:/);
+    expect([commands, answering.mock.calls.length]).toEqual([['south answer'], lookUps]);
+  });
+
+  test("a webhook gets its carrier's own reply, and the same again when it is repeated", async () => {
+    const { telephony, commands } = await twoCarriers();
+    const { post, told } = await serveWebhooks(telephony);
     const [type, streamUrl] = await post('/south/voice', incoming);
     expect(await post('/south/voice', incoming)).toEqual([type, streamUrl]);
     expect([type, commands]).toEqual([expect.stringContaining('text/xml'), ['south answer']]);

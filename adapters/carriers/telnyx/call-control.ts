@@ -3,7 +3,7 @@ import Telnyx, { APIConnectionError, APIError } from 'telnyx';
 import { z } from 'zod';
 import type { Probe } from '../../models/types.js';
 import { messageOf } from '../../user-error.js';
-import { type Carrier, CarrierError, type CarrierSetup, required, unlessEnded } from '../carrier.js';
+import { type Carrier, CarrierError, required, unlessEnded } from '../carrier.js';
 import { webAddressFrom } from '../config.js';
 import { clientState } from './client-state.js';
 import { probePublicKey, webhookReader } from './webhooks.js';
@@ -58,7 +58,7 @@ function request<T>(send: (options: { signal: AbortSignal }) => Promise<T>): Pro
 }
 
 /** Telnyx's Call Control and messaging. */
-export function callControl(env: CarrierSetup<unknown>['env'], connectionId: string | undefined): Carrier {
+export function callControl(env: NodeJS.ProcessEnv, connectionId: string | undefined): Carrier {
   const baseURL = webAddressFrom(env, 'TELNYX_BASE_URL');
   const client = new Telnyx({ apiKey: env.TELNYX_API_KEY, baseURL, timeout: ATTEMPT_TIMEOUT_MS });
   const { actions } = client.calls;
