@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import Libsql from 'libsql';
+import { retry } from './retry.js';
 
 export type Unlock = () => void;
 type Mode = 'exclusive' | 'shared';
@@ -29,14 +29,10 @@ export function tryLock(path: string, mode: Mode): Unlock | undefined {
   };
 }
 
-export async function waitForLock(path: string, mode: Mode, timeoutMs: number): Promise<Unlock> {
-  const giveUpAt = Date.now() + timeoutMs;
-  for (;;) {
-    const unlock = tryLock(path, mode);
-    if (unlock) return unlock;
-    if (Date.now() > giveUpAt) throw new Error(`Another process has held ${path} for over ${timeoutMs / 1000} s.`);
-    await sleep(RETRY_MS);
-  }
+export function waitForLock(path: string, mode: Mode, timeoutMs: number): Promise<Unlock> {
+  const held = new Error(`Another process has held ${path} for over ${timeoutMs / 1000} s.`);
+  const lock = () => tryLock(path, mode) ?? Promise.reject(held);
+  return retry(lock, { everyMs: RETRY_MS, timeoutMs, when: (error) => error === held });
 }
 
 export function isLocked(path: string): boolean {

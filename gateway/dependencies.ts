@@ -1,5 +1,3 @@
-import type { Client } from '@temporalio/client';
-import type { WorkerDeploymentVersion } from '@temporalio/common';
 import type { Blobs } from '../adapters/blobs/blobs.js';
 import type { Telephony } from '../adapters/carriers/telephony.js';
 import type { Database } from '../adapters/database/database.js';
@@ -7,21 +5,17 @@ import type { Logger } from '../adapters/logger.js';
 import type { LanguageModels } from '../adapters/models/types.js';
 import type { Peers } from '../adapters/peers.js';
 import type { Speech } from '../adapters/speech/types.js';
+import type { Deployment } from '../adapters/temporal/builds.js';
 import type { Vault } from '../engine/sealed.js';
 import type { Catalog } from '../preflow/catalog.js';
-import type { TaskQueues } from '../workflows/names.js';
 import type { CallWorkflows } from './call-workflows.js';
 import type { GatewayConfig } from './config.js';
 import type { Metrics } from './metrics.js';
 import type { RecordingQueue } from './recording-queue.js';
 
-export interface GatewayDependencies {
+export interface GatewayDependencies extends Deployment {
   config: GatewayConfig;
   telephony: Telephony;
-  client: Client;
-  queues: TaskQueues;
-  /** The build that this gateway's calls are pinned to. */
-  version: WorkerDeploymentVersion;
   peers: Peers;
   catalog: Catalog;
   speech: Speech;

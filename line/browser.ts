@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Caption, MAX_MESSAGE_BYTES, readJson, type Status, TOO_LARGE, type Translator } from './transport.js';
+import { MAX_MESSAGE_BYTES, readJson, TOO_LARGE, type ToFarEnd, type Translator } from './transport.js';
 
 /*
  * The browser's wire protocol. Binary frames are 8 kHz mono mu-law audio; text frames are the JSON below.
@@ -35,16 +35,7 @@ export type ClientMessage = z.input<typeof clientMessage>;
 export type ServerMessage =
   /** Always first. After a drop, open a socket to `resume`: the current prompt is played again. */
   | { type: 'ready'; protocol: typeof BROWSER_PROTOCOL; call: string; resume: string }
-  /** Send it back once all audio that came before it has been played. */
-  | { type: 'mark'; name: string }
-  /** Stop playing, and drop all queued audio and marks. */
-  | { type: 'clear' }
-  | Caption
-  | Status
-  /** A message was refused. The call goes on, unless `end` follows. */
-  | { type: 'error'; message: string }
-  /** The call is over and the socket is about to close. Do not reconnect. */
-  | { type: 'end'; outcome: string };
+  | Exclude<ToFarEnd, { type: 'ready' | 'audio' }>;
 
 /** A binary frame for the server. `position` is how many samples were captured before `mulaw`. */
 export function microphoneFrame(position: number, mulaw: Uint8Array): Uint8Array {

@@ -11,9 +11,6 @@ const CHUNK_SAMPLES = CHUNK_MS * SAMPLES_PER_MS;
 /** Our own voice comes back on the caller's track for up to this long. */
 const ECHO_MS = 1_000;
 
-const EVERY_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => byte);
-const ALAW_TO_MULAW = encodeG711(decodeG711(EVERY_BYTE, 'PCMA'), 'PCMU');
-
 type Track = 'caller' | 'riff';
 
 /** Both sides of a call, each written at its own time on the call's clock, and given out a chunk at a time. */
@@ -97,7 +94,7 @@ export class Recorder implements Tap {
   }
 
   private write(track: Track, at: number, audio: Uint8Array, codec: Codec): void {
-    const mulaw = codec === 'PCMU' ? audio : audio.map((byte) => ALAW_TO_MULAW[byte] ?? SILENCE.PCMU);
+    const mulaw = codec === 'PCMU' ? audio : encodeG711(decodeG711(audio, codec), 'PCMU');
     const start = this.sampleIn(0, at);
     const first = Math.floor(start / CHUNK_SAMPLES);
     if (first >= 0 && first < this.first) this.markUnverified(track, at);

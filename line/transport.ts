@@ -59,9 +59,13 @@ export interface Status {
 export type ToFarEnd =
   | { type: 'ready' }
   | { type: 'audio'; audio: Uint8Array }
+  /** To be sent back once all audio that came before it has been played. */
   | { type: 'mark'; name: string }
+  /** Stop playing, and drop all queued audio and marks. */
   | { type: 'clear' }
+  /** A message was refused. The call goes on, unless `end` follows. */
   | { type: 'error'; message: string }
+  /** The call is over and the socket is about to close. Do not reconnect. */
   | { type: 'end'; outcome: string }
   | Caption
   | Status;

@@ -53,7 +53,8 @@ export class Account {
 
   checkDestination(to: string): Destination {
     const { callerId, settings, definition, carrier } = this;
-    return checkDestination({ ...settings, callerId, section: definition.name, hasCarrier: Boolean(carrier) }, to);
+    const policy = { callerId, countries: settings.countries, section: definition.name, hasCarrier: Boolean(carrier) };
+    return checkDestination(policy, to);
   }
 
   async probe(): Promise<Probe[]> {
@@ -112,8 +113,9 @@ export async function openTelephony<Name extends string>(
     webhooks: publicUrl ? webhooks : [],
     /** The one that holds a call. An event from a gateway of an earlier build names none. */
     named: (name: string | undefined): Account => accounts.find(({ definition }) => definition.name === name) ?? first,
-    /** The one that a new call or text from this number goes through. */
-    sender: (from: string | null): Account => inUse.find(({ settings }) => settings.from === from) ?? first,
+    /** The one that a new call or text from this number, or else from the default caller id, goes through. */
+    sender: (from: string | null): Account =>
+      inUse.find(({ settings }) => settings.from && settings.from === (from ?? first.callerId)) ?? first,
     /** The lines of `riff doctor` about phone calls. */
     async probe(): Promise<Probe[]> {
       const [address, ...own] = await Promise.all([probeAddress(), ...inUse.map((account) => account.probe())]);

@@ -17,6 +17,7 @@ const POLLING_MS = 70_000;
 const REQUEST_MS = 5000;
 
 export interface Deployment extends Temporal {
+  /** The build that this process's calls are pinned to. */
   version: WorkerDeploymentVersion;
 }
 

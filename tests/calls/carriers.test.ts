@@ -100,6 +100,11 @@ describe('two carriers at once', () => {
     expect(commands).toEqual(['south dial', 'south hang up leg']);
   });
 
+  test('a call with no number of its own goes through the carrier that has the default caller id', async () => {
+    const { activities } = await twoCarriers(undefined, { north: {}, numbers: { [NUMBERS.south]: 'desk' } });
+    expect((await activities.ringOut({ ...ring, from: null })).via).toBe('south');
+  });
+
   test('the one whose variable is set is chosen, and a command for the other names the variable', async () => {
     const { activities } = await twoCarriers({ SOUTH_KEY: 'set' });
     expect((await activities.ringOut({ ...ring, from: null })).via).toBe('south');
