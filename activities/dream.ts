@@ -7,7 +7,7 @@ import type { Study } from '../postflow/dreaming/dream.js';
 import { isFile } from '../preflow/flow-assets.js';
 import type { Versions } from '../preflow/versions.js';
 
-export interface DreamDependencies extends Pick<Study, 'database' | 'blobs' | 'models' | 'settings'> {
+export interface DreamDependencies extends Pick<Study, 'database' | 'blobs' | 'models' | 'settings' | 'dialPolicy'> {
   versions: Pick<Versions, 'folderOf'>;
   projectModels: Models;
 }

@@ -38,7 +38,7 @@ export async function run(context: Context, { calls: count }: { calls: number })
   const archive = openArchive(study);
   await withProgress('Simulating calls', async (report) => {
     let done = 0;
-    for await (const record of simulateCalls(plan, callers, { count, seed, ...span })) {
+    for await (const record of simulateCalls(plan, callers, { count, seed, ...span, dialPolicy: study.dialPolicy })) {
       await archive.write({ record, simulated: true });
       report(++done, count);
     }

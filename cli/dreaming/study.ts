@@ -3,7 +3,7 @@ import { type DreamingSettings, dreamingConfigShape } from '../../postflow/dream
 import { readCallersFile, SIMULATED_MODEL, simulatedModels } from '../../postflow/dreaming/demo/callers-file.js';
 import type { Study } from '../../postflow/dreaming/dream.js';
 import { openSource } from '../../postflow/dreaming/source.js';
-import { projectModels } from '../config.js';
+import { forCallers, projectModels } from '../config.js';
 import type { Context } from '../context.js';
 
 export type StudyOptions = Partial<Omit<DreamingSettings, 'max_spend'>> & { maxSpend?: number; simulated?: boolean };
@@ -34,6 +34,7 @@ export async function openStudy(context: Context, path: string, options: StudyOp
     source,
     settings,
     simulated,
+    dialPolicy: forCallers(context.config).dialPolicy,
     models: { verdict, talk: async (...request) => (await context.models()).talk(...request) },
     ...(await context.storage()),
   };

@@ -8,7 +8,7 @@ import { createToolActivities } from '../../activities/tools.js';
 import { createVerdictActivities } from '../../activities/verdict.js';
 import { blobUses } from '../../adapters/database/blob-uses.js';
 import { isRecorded } from '../../gateway/config.js';
-import { projectModels } from '../config.js';
+import { forCallers, projectModels } from '../config.js';
 import type { Context } from '../context.js';
 import { openParts } from './parts.js';
 
@@ -20,11 +20,12 @@ export async function createActivities(context: Context) {
   const [temporal, runner] = await Promise.all([context.temporal(), context.tools()]);
   const deps = { ...parts, ...temporal, runner, vault, logger, clips: parts.speech.clips, config: config.config };
   const recording = { isRecorded: (flow: string) => isRecorded(config, flow), transcribes: config.backup_transcript };
+  const dreaming = { settings: config.dreaming, dialPolicy: forCallers(config).dialPolicy };
   return {
     ...createActionActivities({ ...deps, config, env: config.env }),
     ...createArchiveActivities({ ...deps, ...recording }),
     ...createCleanupActivities({ ...deps, retentionDays: config.retention.days }),
-    ...createDreamActivities({ ...parts, settings: config.dreaming, projectModels: projectModels(config) }),
+    ...createDreamActivities({ ...parts, ...dreaming, projectModels: projectModels(config) }),
     ...createPrepareActivities({ ...deps, uses: blobUses(parts.database) }),
     ...createTelephonyActivities(deps),
     ...createToolActivities({ runner, folderOf: parts.versions.folderOf }),

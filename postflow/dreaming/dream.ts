@@ -2,6 +2,7 @@ import { UserError } from '../../adapters/user-error.js';
 import type { ModelRole } from '../../engine/plan/plan.js';
 import { isTalking } from '../../engine/plan/talk.js';
 import { parseDuration } from '../../engine/time/duration.js';
+import type { DialPolicy } from '../../engine/tools/phone-number.js';
 import type { Storage } from '../archive/files.js';
 import { toneJudge } from '../quality/tone.js';
 import { idOf, openCandidates, ranked } from './candidates.js';
@@ -25,6 +26,8 @@ export interface Study extends Storage {
   source: FlowSource;
   models: Models;
   settings: DreamingSettings;
+  /** The project's, which simulated calls obey as real ones do. */
+  dialPolicy?: DialPolicy;
   /** Use the simulated calls even if there are real ones. */
   simulated?: boolean;
   onProgress?(done: number, total: number): void;
@@ -161,7 +164,7 @@ export async function dream(study: Study, own: Proposal[] = []) {
   const tried = new Set([...earlier.map(({ id }) => id), ...entries.map(({ proposal }) => idOf(flow, proposal))]).size;
   const setup: Setup = {
     baseline: source.plan,
-    calls: testing,
+    calls: testing.map((call) => ({ ...call, dialPolicy: study.dialPolicy })),
     tried,
     judge: settings.judge ? toneJudge(spending, settings.judge) : undefined,
     talk: (call) => async (request) => {

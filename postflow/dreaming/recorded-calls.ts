@@ -7,6 +7,7 @@ import type { StepEvent, TraceEvent } from '../../engine/call/trace.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import type { CallRecord } from '../../engine/protocol/messages.js';
 import { planOf } from '../../engine/step.js';
+import type { DialPolicy } from '../../engine/tools/phone-number.js';
 import { readEvidence, type Storage } from '../archive/files.js';
 import { groupBy } from '../debugger/timeline.js';
 import { stepThrough } from '../replay/rehear.js';
@@ -21,6 +22,8 @@ export interface RecordedCall {
   moments: Moment[];
   events: TraceEvent[];
   goals: Goal[];
+  /** Where it may dial when it is simulated again. */
+  dialPolicy?: DialPolicy;
 }
 
 /** What fixes the state that the next input meets. Wording may differ. */

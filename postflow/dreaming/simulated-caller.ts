@@ -183,6 +183,7 @@ export async function simulateAgain(call: RecordedCall, plan: Plan, talk?: World
     config,
     content,
     slots: maskValues(slots),
+    dialPolicy: call.dialPolicy,
     world: { ...recordedWorld(call, caller), talk },
     caller: (view) => caller.act(view),
     onEvent(event) {

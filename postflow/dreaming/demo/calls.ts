@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Plan } from '../../../engine/plan/plan.js';
 import type { CallRecord } from '../../../engine/protocol/messages.js';
+import type { DialPolicy } from '../../../engine/tools/phone-number.js';
 import { sampleAnswers, waysToPick } from '../../../simulator/answers.js';
 import { Random } from '../../../simulator/random.js';
 import { simulate } from '../../../simulator/simulate.js';
@@ -15,6 +16,7 @@ export interface Batch {
   /** The calls are spread evenly over `[from, to)`, in epoch milliseconds. */
   from: number;
   to: number;
+  dialPolicy?: DialPolicy;
 }
 
 /** With the hundred numbers reserved for fiction in each, enough that most callers ring once and some twice. */
@@ -56,7 +58,7 @@ function madeUpCaller(callers: CallersFile, random: Random): (view: CallerView) 
 export async function* simulateCalls(
   plan: Plan,
   callers: CallersFile,
-  { count, seed, from, to }: Batch,
+  { count, seed, from, to, dialPolicy }: Batch,
 ): AsyncGenerator<CallRecord> {
   const models = simulatedModels(callers, seed);
   const world: World = {
@@ -71,6 +73,6 @@ export async function* simulateCalls(
     const number = `+1${random.pick(AREA_CODES)}55501${String(random.between(0, 99)).padStart(2, '0')}`;
     const call = { id: `simulated-${seed}-${index + 1}`, from: number, to: '+12025550100' };
     const now = Math.round(from + ((to - from) * index) / count);
-    yield (await simulate({ plan, now, call, world, caller: madeUpCaller(callers, random) })).record;
+    yield (await simulate({ plan, now, call, world, dialPolicy, caller: madeUpCaller(callers, random) })).record;
   }
 }
