@@ -57,9 +57,7 @@ export function createPrepareActivities({ versions, releases, clips, uses, runne
 
   return {
     /** Also loads the flow's tools, and gives each content source the last good text of the version before. */
-    async surveyVersion(
-      version: string,
-    ): Promise<{ sentences: number; content: { name: string; isKnown: boolean }[] }> {
+    async surveyVersion(version: string) {
       const plan = await versions.planOf(version);
       await runner.warm(await versions.folderOf(version), plan);
       const own = await storedContent(releases, plan);

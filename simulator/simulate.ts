@@ -40,19 +40,11 @@ class Run {
 
   /** Sets up a call, which has yet to be run. */
   call(caller: Caller, inject = NO_FAULTS, answeredBy?: CallOptions['answeredBy']): SimulatedCall {
-    const { wire = 'browser', world, record = false } = this.shared;
-    const call: SimulatedCall = new SimulatedCall({
-      start: this.start,
-      caller,
-      inject,
-      answeredBy,
-      wire,
-      record,
-      talk: world.talk,
-      runJob: (job) => this.runJob(job, call.clock.now, 'call'),
-      onEvents: (events) => this.tell(events),
-    });
-    return call;
+    const { start, shared } = this;
+    const { wire = 'browser', world, record = false } = shared;
+    const runJob: CallOptions['runJob'] = (job, now) => this.runJob(job, now, 'call');
+    const onEvents = this.tell;
+    return new SimulatedCall({ start, caller, inject, answeredBy, wire, record, talk: world.talk, runJob, onEvents });
   }
 
   async withCaller(caller: Caller, answeredBy?: CallOptions['answeredBy']): Promise<Simulation> {
@@ -76,8 +68,8 @@ class Run {
     const workflow = new SimulatedWorkflow(this.start, {
       clock,
       inject: NO_FAULTS,
-      runJob: (job) => this.runJob(own(job), clock.now, 'action'),
-      onEvents: (events) => this.tell(events),
+      runJob: (job, now) => this.runJob(own(job), now, 'action'),
+      onEvents: this.tell,
     });
     await clock.run(() => workflow.half.finished || clock.now > deadlineAt || this.jobsRun.length > MAX_STEPS);
     return { ...(await this.conclude(workflow, action?.id ?? this.start.call.id)), unusedSteps: [], recording: [] };
@@ -115,9 +107,9 @@ class Run {
     return { run, result: (last && stepFailure(last.job, last.result)) ?? flowResult(run.state) };
   }
 
-  private tell(events: TraceEvent[]): void {
+  private readonly tell = (events: TraceEvent[]): void => {
     for (const event of events) this.shared.onEvent?.(event, this.start.call.id);
-  }
+  };
 
   private runJob(job: Job, now: number, place: Place): Awaitable<Timed<JobResult>> {
     const { start, shared } = this;

@@ -25,7 +25,7 @@ const FAILURE_MS = 1_000;
 export interface WorkflowDependencies {
   clock: VirtualClock;
   inject: FaultInjector;
-  runJob(job: Job): Awaitable<Timed<JobResult>>;
+  runJob(job: Job, now: number): Awaitable<Timed<JobResult>>;
   onEvents?(events: TraceEvent[]): void;
   onWatchdog?(verdict: 'restart_stream' | 'hang_up'): void;
 }
@@ -158,6 +158,6 @@ export class SimulatedWorkflow {
       });
     if (clock.now >= job.deadlineAt) settle(TOO_LATE);
     else if (inject('job_fails')) settle({ status: 'failed', message: 'Simulated failure.' });
-    else clock.with(runJob(job), settle);
+    else clock.with(runJob(job, clock.now), settle);
   }
 }

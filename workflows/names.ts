@@ -29,36 +29,29 @@ export const actionWorkflowId = ({ id, run }: ActionRun): string =>
 export const actionSummary = (request: ActionRequest): string =>
   `${actionName(request)}, promised by ${request.action.promisedBy}`.slice(0, 120);
 
-export interface TaskQueues {
-  /** What the others are named after. Calls ran on it before they were pinned to a build, and may still be open there. */
-  name: string;
-  /** Calls, and the jobs that a caller waits for. Only this one is versioned. */
-  live: string;
-  /** Every other workflow, and the activities of pre-flow, content and retention. */
-  background: string;
-  /** The activities of actions and webhooks. Like the next two it has slots of its own, which no other work can fill. */
-  promises: string;
-  archives: string;
-  /** Backup transcripts and dreaming. */
-  analysis: string;
+/** All of a deployment's queues, from its name or from either of those that run workflows. */
+export function taskQueuesNamed(queue: string) {
+  const name = queue.replace(/-(pinned-calls|background)$/, '');
+  return {
+    /** What the others are named after. Calls ran on it before they were pinned to a build, and may still be open there. */
+    name,
+    /** Calls, and the jobs that a caller waits for. Only this one is versioned. */
+    live: `${name}-pinned-calls`,
+    /** Every other workflow, and the activities of pre-flow, content and retention. */
+    background: `${name}-background`,
+    /** The activities of actions and webhooks. Like the next two it has slots of its own, which no other work can fill. */
+    promises: `${name}-promises`,
+    archives: `${name}-archives`,
+    /** Backup transcripts and dreaming. */
+    analysis: `${name}-analysis`,
+  };
 }
+
+export type TaskQueues = ReturnType<typeof taskQueuesNamed>;
 
 export const QUEUE_KINDS = ['live', 'background', 'promises', 'archives', 'analysis'] as const;
 
 export type QueueKind = (typeof QUEUE_KINDS)[number];
-
-/** All of a deployment's queues, from its name or from either of those that run workflows. */
-export function taskQueuesNamed(queue: string): TaskQueues {
-  const name = queue.replace(/-(pinned-calls|background)$/, '');
-  return {
-    name,
-    live: `${name}-pinned-calls`,
-    background: `${name}-background`,
-    promises: `${name}-promises`,
-    archives: `${name}-archives`,
-    analysis: `${name}-analysis`,
-  };
-}
 
 /** Within a queue the lowest goes first. Temporal's default is 3, and activities inherit their workflow's. */
 export const PRIORITY = {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { z } from 'zod';
-import type { Json, JsonObject } from '../../engine/json.js';
+import { type Json, type JsonObject, pickBy } from '../../engine/json.js';
 import type { ModuleSpec } from '../../engine/plan/plan.js';
 import type { Logger } from '../logger.js';
 import { messageOf } from '../user-error.js';
@@ -18,8 +18,7 @@ async function parseInput(schema: z.ZodType, args: JsonObject): Promise<unknown>
   const first = await schema.safeParseAsync(args);
   if (first.success) return first.data;
   const refused = new Set(first.error.issues.map(({ path }) => path[0]));
-  const given = Object.entries(args).filter(([name, value]) => value !== null || !refused.has(name));
-  const second = await schema.safeParseAsync(Object.fromEntries(given));
+  const second = await schema.safeParseAsync(pickBy(args, (value, name) => value !== null || !refused.has(name)));
   if (second.success) return second.data;
   throw new ToolError(`The input does not fit the tool: ${listIssues(second.error)}`, { code: 'bad_input' });
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../engine/json.js';
+import { isJsonObject, type Json, type JsonObject, mapValues } from '../../engine/json.js';
 import { MASK, openValues, seal, type Vault } from '../../engine/sealed.js';
 
 /** Shorter values turn up inside other text by chance, so they are hidden only where they stand alone. */
@@ -30,7 +30,7 @@ export class Secrets {
       const value = openValues(this.vault, token);
       if (typeof value === 'string' || typeof value === 'number') this.add(String(value), token);
     }
-    return Object.fromEntries(Object.entries(data).map(([name, value]) => [name, openValues(this.vault, value)]));
+    return mapValues(data, (value) => openValues(this.vault, value));
   }
 
   /** What an author's own code returns, it returns on purpose: a number to transfer to, say. */

@@ -1,3 +1,4 @@
+import type { DeferredAction } from '../../engine/call/job.js';
 import { describeEnding } from '../../engine/call/outcomes.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import type { Simulation } from '../../simulator/types.js';
@@ -74,11 +75,13 @@ export class Narrator {
   }
 }
 
+const nameOf = (action: DeferredAction): string => ('tool' in action ? action.tool : action.flow);
+
 /** What happened after the call, as JSON. Empty parts are left out, so a plain call has none. */
 export function afterCallJson({ texts, callbacks, actions, problems }: Simulation): object {
   const story = (run: Simulation) => ({ ...run.summary, ...afterCallJson(run) });
   const done = actions.map(({ action, result, run }) => ({
-    action: 'tool' in action ? action.tool : action.flow,
+    action: nameOf(action),
     status: result.status,
     ...(result.status !== 'ok' && { error: result.message }),
     ...(run && { run: story(run) }),
@@ -91,22 +94,13 @@ export function afterCallJson({ texts, callbacks, actions, problems }: Simulatio
   };
 }
 
-export function closingLines({
-  summary,
-  actions = [],
-  problems = [],
-}: Pick<Simulation, 'summary'> & Partial<Simulation>): string {
-  const after = actions.map(({ action, result }) => {
-    const name = 'tool' in action ? action.tool : action.flow;
-    return `Action ${name}: ${result.status === 'ok' ? 'done' : `${result.status}. ${result.message}`}`;
-  });
-  const { path, slots, outcome } = summary;
-  const lines = [
-    `Path: ${path.join(' > ')}`,
-    `Slots: ${JSON.stringify(slots)}`,
-    `Outcome: ${outcome}`,
-    ...after,
-    ...problems,
-  ];
-  return `\n${lines.map(printable).join('\n')}\n`;
+type Closing = Pick<Simulation, 'summary'> & Partial<Simulation>;
+
+export function closingLines({ summary: { path, slots, outcome }, actions = [], problems = [] }: Closing): string {
+  const ending = [`Path: ${path.join(' > ')}`, `Slots: ${JSON.stringify(slots)}`, `Outcome: ${outcome}`];
+  const after = actions.map(
+    ({ action, result }) =>
+      `Action ${nameOf(action)}: ${result.status === 'ok' ? 'done' : `${result.status}. ${result.message}`}`,
+  );
+  return `\n${[...ending, ...after, ...problems].map(printable).join('\n')}\n`;
 }

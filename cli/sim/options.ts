@@ -1,5 +1,5 @@
 import { UsageError } from '../../adapters/user-error.js';
-import type { Json, JsonObject } from '../../engine/json.js';
+import { type Json, type JsonObject, own } from '../../engine/json.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import { normalNumber } from '../../engine/tools/phone-number.js';
 import { parseStep } from '../../simulator/steps.js';
@@ -46,7 +46,7 @@ function typedValue(text: string): Json {
 export function startingSlots(settings: string[], plan: Plan): JsonObject {
   const entries = settings.map((setting) => {
     const [, name = '', text = ''] = /^([^=]+)=(.*)$/s.exec(setting) ?? [];
-    const spec = Object.hasOwn(plan.slots, name) ? plan.slots[name] : undefined;
+    const spec = own(plan.slots, name);
     if (!spec) {
       const known = Object.keys(plan.slots).join(', ') || 'none';
       throw new UsageError(`--set ${setting}: write SLOT=VALUE. The flow's slots are: ${known}.`);

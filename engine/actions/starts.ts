@@ -2,7 +2,7 @@ import { reachable } from '../analysis/edges.js';
 import type { DeferredAction, Job, JobResult, ToolJob } from '../call/job.js';
 import { brokeOff, describeEnding } from '../call/outcomes.js';
 import type { CallStart, CallState } from '../call/state.js';
-import type { JsonObject } from '../json.js';
+import { type JsonObject, mapValues, pickBy } from '../json.js';
 import type { Plan } from '../plan/plan.js';
 import { planOf } from '../step.js';
 import { failed } from '../tools/attempts.js';
@@ -64,10 +64,12 @@ export function settingOf(start: CallStart, args: JsonObject, now: number): Sett
   return { language: asking.language, hours, timezone, now };
 }
 
+const phoneSlotsOf = (plan: Plan) => pickBy(plan.slots, ({ shape }) => shape?.type === 'phone');
+
 /** What the flow's `phone` slots hold. */
 export function numbersLeft(start: CallStart, slots: JsonObject): string[] {
-  const phoneSlots = Object.entries(planOf(start).slots).filter(([, { shape }]) => shape?.type === 'phone');
-  return phoneSlots.map(([name]) => slots[name]).filter((number) => typeof number === 'string');
+  const given = Object.keys(phoneSlotsOf(planOf(start))).map((name) => slots[name]);
+  return given.filter((number) => typeof number === 'string');
 }
 
 /** The other party's number, else the first that they left. */
@@ -75,9 +77,6 @@ export function callerOf(start: CallStart, slots: JsonObject): string | null {
   const { direction, from, to } = start.call;
   return (direction === 'inbound' ? from : to) ?? numbersLeft(start, slots)[0] ?? null;
 }
-
-const only = <T>(all: Record<string, T>, keeps: (name: string, item: T) => boolean): Record<string, T> =>
-  Object.fromEntries(Object.entries(all).filter(([name, item]) => keeps(name, item)));
 
 function flowStartedBy(work: { tool: string } | { flow: string }, args: JsonObject): string[] {
   if ('flow' in work) return [work.flow];
@@ -95,8 +94,8 @@ function outline(plan: Plan, tools: string[]): Plan {
   return {
     ...{ format, name, version, start, language, timezone, hours, needsCaller },
     ...{ states: {}, interrupts: [], content: {}, afterCall: [], flows: {} },
-    slots: only(plan.slots, (_name, { shape }) => shape?.type === 'phone'),
-    tools: only(plan.tools, (tool) => tools.includes(tool)),
+    slots: phoneSlotsOf(plan),
+    tools: pickBy(plan.tools, (_spec, tool) => tools.includes(tool)),
   };
 }
 
@@ -108,14 +107,7 @@ export function originFor(start: CallStart, actions: DeferredAction[]): CallStar
     actions.flatMap((action) => flowStartedBy(action, action.args)),
     (flow) => flowsStartedBy(plan.flows[flow]),
   );
-  const flows = Object.entries(only(plan.flows, (key) => run.has(key) || key === deferring)).map(([key, flow]) => [
-    key,
-    run.has(key) ? flow : outline(flow, tools),
-  ]);
-  return {
-    ...start,
-    plan: { ...outline(plan, tools), flows: Object.fromEntries(flows) },
-    content: run.size > 0 ? start.content : {},
-    slots: {},
-  };
+  const needed = pickBy(plan.flows, (_flow, key) => run.has(key) || key === deferring);
+  const flows = mapValues(needed, (flow, key) => (run.has(key) ? flow : outline(flow, tools)));
+  return { ...start, plan: { ...outline(plan, tools), flows }, content: run.size > 0 ? start.content : {}, slots: {} };
 }

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json.js';
+import { type Json, type JsonObject, mapValues } from '../json.js';
 import type { HttpSpec, Template } from '../plan/plan.js';
 import { printAsPython } from '../python/values.js';
 import { printPlain } from '../templates/filters.js';
@@ -99,9 +99,7 @@ export function renderBody(body: JsonObject, scope: Scope): string | undefined {
   if (typeof whole === 'string' && keys.length === 1) return renderJson(whole, scope);
   const render = (value: Json) =>
     typeof value === 'string' ? renderText(value, scope, { print: printAsPython }) : value;
-  return keys.length === 0
-    ? undefined
-    : JSON.stringify(Object.fromEntries(Object.entries(body).map(([key, value]) => [key, render(value)])));
+  return keys.length === 0 ? undefined : JSON.stringify(mapValues(body, render));
 }
 
 /** For `riff check`: why `renderUrl` would refuse this template whatever the call holds. */

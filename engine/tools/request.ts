@@ -1,6 +1,6 @@
 import { idempotencyKey, type ToolJob } from '../call/job.js';
 import type { CallStart } from '../call/state.js';
-import type { JsonObject } from '../json.js';
+import { type JsonObject, own } from '../json.js';
 import type { ToolSpec } from '../plan/plan.js';
 import { planOf } from '../step.js';
 
@@ -25,7 +25,7 @@ export function toolRequest(start: CallStart, job: ToolJob): ToolRequest {
   const { tools, timezone } = planOf(start);
   return {
     name: job.tool,
-    spec: Object.hasOwn(tools, job.tool) ? tools[job.tool] : undefined,
+    spec: own(tools, job.tool),
     version: start.plan.version,
     args: job.args,
     scope: job.scope,

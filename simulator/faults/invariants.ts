@@ -1,8 +1,7 @@
 import type { Meaning } from '../../engine/call/listening.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
 import { MASK } from '../../engine/sealed.js';
-import type { SimulatedCall } from '../call.js';
-import { type HeardSentence, heardSentences } from '../call.js';
+import { type HeardSentence, heardSentences, type Observations, type SimulatedCall } from '../call.js';
 
 export interface Violation {
   invariant: keyof typeof INVARIANTS;
@@ -171,7 +170,7 @@ const noDeadAir: Check = ({ call }) => {
 };
 
 /** How long the questions that were in force between two times leave the caller to answer. */
-function callersTurnMs(stages: SimulatedCall['observed']['stages'], from: number, to: number): number {
+function callersTurnMs(stages: Observations['stages'], from: number, to: number): number {
   return stages
     .filter(({ stage, at }, index) => stage.after === 'listen' && at < to && (stages[index + 1]?.at ?? Infinity) > from)
     .reduce((sum, { stage }) => sum + (stage.timer?.afterMs ?? 0), 0);

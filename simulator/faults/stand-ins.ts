@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, type Json } from '../../engine/json.js';
+import { canonicalJson, isJsonObject, type Json, mapValues } from '../../engine/json.js';
 import { Random } from '../random.js';
 import type { World } from '../types.js';
 
@@ -8,8 +8,7 @@ function valueFitting(schema: Json | undefined, random: Random): Json {
   const { enum: choices, anyOf, properties } = schema;
   if (Array.isArray(choices)) return random.pick(choices) ?? null;
   if (Array.isArray(anyOf)) return valueFitting(random.pick(anyOf), random);
-  if (!isJsonObject(properties)) return null;
-  return Object.fromEntries(Object.entries(properties).map(([name, part]) => [name, valueFitting(part, random)]));
+  return isJsonObject(properties) ? mapValues(properties, (part) => valueFitting(part, random)) : null;
 }
 
 /** Tools that succeed with an empty result, and models that pick any legal answer. Nothing outside is touched. */
@@ -25,15 +24,14 @@ export const STAND_INS: Required<Pick<World, 'tool' | 'verdict' | 'talk'>> = {
 
 /** Makes each different request once, however many simulated calls ask for it. */
 export function onceEach({ tool }: World): Pick<World, 'tool'> {
-  const results = new Map<string, ReturnType<NonNullable<World['tool']>>>();
+  if (!tool) return { tool };
+  const results = new Map<string, ReturnType<typeof tool>>();
   return {
-    tool:
-      tool &&
-      ((job, context) => {
-        const request = canonicalJson([job.tool, job.args]);
-        const result = results.get(request) ?? tool(job, context);
-        results.set(request, result);
-        return result;
-      }),
+    tool(job, context) {
+      const request = canonicalJson([job.tool, job.args]);
+      const result = results.get(request) ?? tool(job, context);
+      results.set(request, result);
+      return result;
+    },
   };
 }

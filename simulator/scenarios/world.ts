@@ -4,6 +4,7 @@ import { importUserModule } from '../../adapters/tools/load.js';
 import type { ToolRunner } from '../../adapters/tools/runner.js';
 import type { Adapter, OpenAdapter, Operation } from '../../adapters/tools/scenario-adapter.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
+import { own } from '../../engine/json.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
 import { renderText, type Scope } from '../../engine/templates/render.js';
 import { toolRequest } from '../../engine/tools/request.js';
@@ -90,7 +91,7 @@ export function worldFor(step: ScenarioStep, runner: ToolRunner, folder: string,
     },
     staff: () => staff.shift(),
     async tool(job, { start, now, retryPolicy }) {
-      const answer = Object.hasOwn(fixed, job.tool) ? fixed[job.tool]?.shift() : undefined;
+      const answer = own(fixed, job.tool)?.shift();
       if (answer && 'value' in answer) return { status: 'ok', value: answer.value };
       if (answer) return { status: answer.fails, message: 'The scenario made it fail.', code: answer.code };
       const request = toolRequest(start, job);

@@ -152,17 +152,14 @@ class Walker {
     const problems = staleContent(this.setup.plan, first.spoken);
     const ways = waysToPick(option);
     for (const way of ways) {
-      const outcomes = [];
-      for (const wire of ['browser' as const, ...(this.setup.carriers ?? [])]) {
-        outcomes.push(
-          way === ways[0] && wire === 'browser' ? first : await outcomeOfLastStep(this.setup, [...steps, way], wire),
-        );
-      }
+      const outcomes = [way === ways[0] ? first : await outcomeOfLastStep(this.setup, [...steps, way])];
+      for (const wire of this.setup.carriers ?? [])
+        outcomes.push(await outcomeOfLastStep(this.setup, [...steps, way], wire));
       for (const outcome of outcomes) {
         const missed = wasChosen(outcome, option.name) ? [] : [`${formatStep(way)} does not choose it.`];
         problems.push(...outcome.broken, ...missed, ...outcome.templateFailures);
       }
-      const differ = outcomes.some(({ spoken }, _, [browser]) => browser && !sameWords(browser.spoken, spoken));
+      const differ = new Set(outcomes.map(({ spoken }) => spoken.join('\n'))).size > 1;
       if (differ && !first.events.some(({ type }) => type === 'model_called')) {
         problems.push('The two transports play different audio.');
       }
@@ -180,10 +177,10 @@ export async function walkEveryOption(setup: SimulateOptions, opening: Step[] = 
   await walker.walk(opening);
   const untried = await walker.tryUrgent();
   const taken = new Set(walker.reports.map(({ state, option }) => `${state}.${option}`));
-  const written = Object.values(setup.plan.states).flatMap((state) =>
+  const { states } = setup.plan;
+  const written = Object.values(states).flatMap((state) =>
     state.kind === 'choose' ? state.options.map(({ name }) => `${state.name}.${name}`) : [],
   );
-  const { states } = setup.plan;
   const allTalk = isAllTalk(setup.plan);
   const unentered = Object.keys(states).filter(
     (name) => (allTalk || isTalking(states[name])) && !walker.entered.has(name),
