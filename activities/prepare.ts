@@ -8,8 +8,14 @@ import { knownSpeech } from '../engine/analysis/known-speech.js';
 import type { Sentence } from '../engine/call/stage.js';
 import type { ContentSnapshot } from '../engine/call/state.js';
 import type { JsonObject } from '../engine/json.js';
-import { contentKey, contentSources, fetchContent, inheritedKey, storedContent } from '../preflow/content.js';
-import { contentSentences } from '../preflow/sentences.js';
+import {
+  contentKey,
+  contentSentences,
+  contentSources,
+  fetchContent,
+  inheritedKey,
+  storedContent,
+} from '../preflow/content.js';
 import type { Versions } from '../preflow/versions.js';
 
 export interface PrepareDependencies {

@@ -19,7 +19,7 @@ export type Temporal = Awaited<ReturnType<typeof openTemporal>>;
 
 const COMMAND_WAIT_MS = 10_000;
 
-export const KEYWORD_ATTRIBUTES = Object.values(SEARCH_ATTRIBUTES).map((key) => key.name);
+const KEYWORD_ATTRIBUTES = Object.values(SEARCH_ATTRIBUTES).map((key) => key.name);
 
 /** Processes that share no database must share no tasks, so each data folder on a shared server has its own queues. */
 function taskQueueName({ env, dataDir }: Config, isEmbedded: boolean): string {

@@ -3,9 +3,8 @@ import type { Logger } from '../adapters/logger.js';
 import type { ClipLibrary } from '../adapters/speech/types.js';
 import type { Problem } from '../engine/compile/problem.js';
 import { canonicalJson, type JsonObject } from '../engine/json.js';
-import { type ServedFlow, storedContent } from './content.js';
+import { type ServedFlow, sentencesOf, storedContent } from './content.js';
 import { versionFor } from './releases.js';
-import { sentencesOf } from './sentences.js';
 import { UnknownVersionError, type Versions } from './versions.js';
 
 /** How soon a publish, a rollback or new content reaches a gateway. */

@@ -1,17 +1,20 @@
 import { hash } from 'node:crypto';
 import type { ReleaseStore } from '../adapters/database/releases.js';
+import { knownSpeech } from '../engine/analysis/known-speech.js';
 import type { JobResult } from '../engine/call/job.js';
+import type { Sentence } from '../engine/call/stage.js';
 import type { CallStart, ContentSnapshot } from '../engine/call/state.js';
 import { canonicalJson, type JsonObject } from '../engine/json.js';
 import { localeOf } from '../engine/machine/scope.js';
 import type { ContentSource, Plan } from '../engine/plan/plan.js';
 import { renderText, renderValues } from '../engine/templates/render.js';
 import type { ToolRequest } from '../engine/tools/request.js';
+import { splitSentences } from '../engine/wording/sentences.js';
 
 /** No caller waits for this, but the first start of a flow does. */
-export const FETCH_DEADLINE_MS = 30_000;
+const FETCH_DEADLINE_MS = 30_000;
 /** About ten minutes of speech. Content travels in every call's history, and each sentence is rendered. */
-export const MAX_CONTENT_CHARS = 10_000;
+const MAX_CONTENT_CHARS = 10_000;
 
 /** What a new call begins with: the `plan`, `content` and `config` of its `CallStart`. */
 export type ServedFlow = Pick<CallStart, 'plan' | 'content' | 'config'>;
@@ -74,4 +77,15 @@ export async function storedContent(store: ReleaseStore, plan: Plan): Promise<Co
   const names = new Map([...contentSources(plan).keys()].map((name) => [contentKey(plan, name), name]));
   const rows = await store.content([...names.keys()]);
   return Object.fromEntries(rows.map(({ key, text, fetchedAt }) => [names.get(key), { text, fetchedAt }]));
+}
+
+export const contentSentences = (text: string): Sentence[] =>
+  splitSentences(text).map((sentence) => ({ text: sentence }));
+
+/** Every sentence that can be known before a call to this flow. */
+export function sentencesOf({ plan, config, content }: ServedFlow): Sentence[] {
+  return [
+    ...knownSpeech(plan, config).sentences,
+    ...Object.values(content).flatMap(({ text }) => contentSentences(text)),
+  ];
 }

@@ -8,9 +8,8 @@ import { asSpeech, localeOf, scopeOf } from '../engine/machine/scope.js';
 import type { Phrasing, Plan, PlanState, Prompt, Route } from '../engine/plan/plan.js';
 import { initialState } from '../engine/step.js';
 import { renderText, renderValues, TemplateError } from '../engine/templates/render.js';
-import { contentSources, type ServedFlow } from './content.js';
+import { contentSentences, contentSources, type ServedFlow, sentencesOf } from './content.js';
 import { modelsInUse } from './models-in-use.js';
-import { contentSentences, sentencesOf } from './sentences.js';
 
 export interface ContentStatus {
   name: string;

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readWavFile } from '../../adapters/audio/wav.js';
+import type { Speech } from '../../adapters/speech/types.js';
 import { messageOf, UsageError } from '../../adapters/user-error.js';
+import { decodeG711 } from '../../engine/audio/g711.js';
 import type { Step } from '../../simulator/steps.js';
 import type { BrowserLine } from './browser-line.js';
 
@@ -65,4 +67,12 @@ export async function followScript(line: BrowserLine, steps: VoicedStep[]): Prom
     dealtWith = await perform(line, { kind: 'hangup' });
   }
   return [];
+}
+
+/** Flite's other voices are misheard too often, so the test caller is its clearest, made higher and quicker. */
+const CALLER = { voice: 'rms', speed: 1.075 } as const;
+
+/** Words in a synthetic voice that is not the line's own, for test calls. */
+export async function speakAsCaller(speech: Speech, text: string): Promise<Int16Array> {
+  return decodeG711((await speech.speakOffline({ text, ...CALLER })).PCMU, 'PCMU');
 }

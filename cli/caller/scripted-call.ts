@@ -18,8 +18,7 @@ import { note } from '../output.js';
 import { serveFlow } from '../served-flow.js';
 import { BrowserLine } from './browser-line.js';
 import { requestBrowserCall } from './requests.js';
-import { followScript, voiceSteps } from './script.js';
-import { speakAsCaller } from './voice.js';
+import { followScript, speakAsCaller, voiceSteps } from './script.js';
 
 /** A workflow closes once its last job has a result. Past this, the record is read as it stands. */
 const CLOSING_MS = 30_000;

@@ -5,7 +5,7 @@ import type { ModelRole } from '../../engine/plan/plan.js';
 import { parseDuration } from '../../engine/time/duration.js';
 import { authoredCases } from '../../postflow/dreaming/cases.js';
 import { certifyFlow, dream } from '../../postflow/dreaming/dream.js';
-import { readPatch } from '../../postflow/dreaming/patch-file.js';
+import { readPatch } from '../../postflow/dreaming/source.js';
 import { requireFlow } from '../../preflow/flow-files.js';
 import { deleteSchedule } from '../../preflow/schedules.js';
 import type { Context } from '../context.js';

@@ -1,6 +1,6 @@
 import { UsageError } from '../../adapters/user-error.js';
 import { type DreamingSettings, dreamingConfigShape } from '../../postflow/dreaming/config.js';
-import { readCallersFile, SIMULATED_MODEL, simulatedModels } from '../../postflow/dreaming/demo/callers-file.js';
+import { readCallersFile, SIMULATED_MODEL, simulatedModels } from '../../postflow/dreaming/demo.js';
 import type { Study } from '../../postflow/dreaming/dream.js';
 import { openSource } from '../../postflow/dreaming/source.js';
 import { forCallers, projectModels } from '../config.js';

@@ -1,8 +1,10 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { UsageError, UserError } from '../../adapters/user-error.js';
 import { FlowError, findFlows, type LoadedFlow, loadFlow } from '../../preflow/flow-files.js';
+import { modelsInUse } from '../../preflow/models-in-use.js';
 import { forCallers } from '../config.js';
 import type { Context } from '../context.js';
+import { openParts } from '../context.js';
 import { Drafts } from '../drafts.js';
 import { formatTable, note } from '../output.js';
 import { withProgress } from '../progress.js';
@@ -10,7 +12,6 @@ import { codecPathForUi } from './codec-endpoint.js';
 import { startGateway } from './gateway.js';
 import { type Address, listen } from './http.js';
 import type { Lifetime } from './lifetime.js';
-import { openParts } from './parts.js';
 import { checkDatabase, warnOfUnservedNumbers } from './readiness.js';
 import { superviseWorker } from './worker-process.js';
 
@@ -40,7 +41,6 @@ async function compileAll(context: Context, roots: string[]): Promise<LoadedFlow
 
 /** Says plainly which flows name a model that cannot be asked yet. */
 async function noteMissingModels(context: Context): Promise<void> {
-  const { modelsInUse } = await import('../../preflow/models-in-use.js');
   const models = await context.models();
   for (const { name, plan } of (await context.catalog()).flows()) {
     const needs = new Set(modelsInUse(plan).flatMap(({ model }) => models.needs(model) ?? []));

@@ -6,12 +6,12 @@ import { createGateway } from '../../gateway/gateway.js';
 import { createActionQueue } from '../../postflow/actions/queue.js';
 import { CARRIERS } from '../carriers.js';
 import type { Context } from '../context.js';
+import { openParts } from '../context.js';
 import { openImprovements } from '../improvements.js';
 import { announce, type Running } from '../running.js';
 import { watchBacklog } from './backlog.js';
 import { codecEndpoint } from './codec-endpoint.js';
 import type { Listening } from './http.js';
-import { openParts } from './parts.js';
 import { REFRESH_PATH } from './readiness.js';
 import { attractCallbacks, keepReporting, openPeers } from './upgrades.js';
 

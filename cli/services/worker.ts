@@ -1,14 +1,24 @@
+import { createActionActivities } from '../../activities/actions.js';
+import { createArchiveActivities } from '../../activities/archive.js';
+import { createCleanupActivities } from '../../activities/cleanup.js';
+import { createDreamActivities } from '../../activities/dream.js';
+import { createPrepareActivities } from '../../activities/prepare.js';
 import { withSlotShares } from '../../activities/slot-shares.js';
+import { createTelephonyActivities } from '../../activities/telephony.js';
+import { createToolActivities } from '../../activities/tools.js';
+import { createVerdictActivities } from '../../activities/verdict.js';
+import { blobUses } from '../../adapters/database/blob-uses.js';
 import { versionsOf } from '../../adapters/database/releases.js';
 import { type RunningWorkers, startWorkers } from '../../adapters/temporal/worker.js';
+import { isRecorded } from '../../gateway/config.js';
 import { scheduleRetention } from '../../postflow/privacy/retention.js';
 import type { RecoveryDependencies } from '../../postflow/recovery/starts.js';
 import { createSweeper } from '../../postflow/recovery/sweep.js';
 import { contentSchedules } from '../../preflow/schedules.js';
 import { QUEUE_KINDS, type QueueKind, type TaskQueues } from '../../workflows/names.js';
+import { forCallers, projectModels } from '../config.js';
 import type { Context } from '../context.js';
-import { createActivities } from './activities.js';
-import { openParts } from './parts.js';
+import { openParts } from '../context.js';
 import { endAbandonedCalls, serveBuild } from './upgrades.js';
 
 /** A caller whose gateway has gone too hears nothing for this long. */
@@ -115,4 +125,25 @@ export async function startWorker(context: Context, only?: QueueName) {
   if (only !== 'live') await Promise.all([endAbandonedCalls(context), watchForStoppedWorkflows(context)]);
   const drain = only === 'background' ? undefined : await serveBuild(context, workers);
   return { ...workers, drain, queues: Object.values(queues) };
+}
+
+/** Every activity, with its dependencies. */
+async function createActivities(context: Context) {
+  await context.checkKeys();
+  const { config, vault, logger } = context;
+  const parts = await openParts(context, 'database', 'blobs', 'versions', 'releases', 'speech', 'models', 'telephony');
+  const [temporal, runner] = await Promise.all([context.temporal(), context.tools()]);
+  const deps = { ...parts, ...temporal, runner, vault, logger, clips: parts.speech.clips, config: config.config };
+  const recording = { isRecorded: (flow: string) => isRecorded(config, flow), transcribes: config.backup_transcript };
+  const dreaming = { settings: config.dreaming, dialPolicy: forCallers(config).dialPolicy };
+  return {
+    ...createActionActivities({ ...deps, config, env: config.env }),
+    ...createArchiveActivities({ ...deps, ...recording }),
+    ...createCleanupActivities({ ...deps, retentionDays: config.retention.days }),
+    ...createDreamActivities({ ...parts, ...dreaming, projectModels: projectModels(config) }),
+    ...createPrepareActivities({ ...deps, uses: blobUses(parts.database) }),
+    ...createTelephonyActivities(deps),
+    ...createToolActivities({ runner, folderOf: parts.versions.folderOf }),
+    ...createVerdictActivities(deps),
+  };
 }

@@ -8,9 +8,8 @@ import type { CallRecord } from '../../engine/protocol/messages.js';
 import { diagnose } from '../debugger/diagnose.js';
 import { measure } from '../quality/measure.js';
 import { assembleAudio, readChannel } from './audio.js';
-import { evidenceOf } from './evidence.js';
+import { evidenceOf, numbersLeftIn } from './evidence.js';
 import { archiveKey, readAnnotations, readEvidence, readManifest, type Storage, toJsonLines } from './files.js';
-import { numbersLeftIn } from './numbers.js';
 import type { Annotation, BackupSpan, Evidence, Manifest } from './types.js';
 
 export interface FinishedCall {

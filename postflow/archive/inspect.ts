@@ -4,6 +4,7 @@ import { callStore } from '../../adapters/database/calls.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
 import { SAMPLES_PER_MS } from '../../engine/audio/g711.js';
 import type { RecordingLabel } from '../../engine/audio/recording.js';
+import { numbersOf } from './evidence.js';
 import {
   allCallFolders,
   archiveKey,
@@ -13,7 +14,6 @@ import {
   readManifest,
   type Storage,
 } from './files.js';
-import { numbersOf } from './numbers.js';
 import type { Evidence, Manifest } from './types.js';
 
 /** As much of an archive as can be read. With no manifest and no problem, the call has not been archived. */

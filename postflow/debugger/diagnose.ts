@@ -1,8 +1,11 @@
+import { distance } from 'fastest-levenshtein';
 import type { TraceEvent } from '../../engine/call/trace.js';
+import { canonicalJson } from '../../engine/json.js';
+import { hasSealed, MASK } from '../../engine/sealed.js';
+import { planOf } from '../../engine/step.js';
+import { speakName } from '../../engine/wording/values.js';
 import type { Evidence } from '../archive/types.js';
-import { disagreements } from './disagreement.js';
-import { loopsIn } from './loops.js';
-import { clockOf, groupBy, ofType, pauseGapsOf, seconds, stagesOf } from './timeline.js';
+import { clockOf, type EventOf, groupBy, ofType, pauseGapsOf, seconds, stagesOf, stateOf } from './timeline.js';
 
 /** A silence of ours that is longer than this makes callers ask "hello?". */
 const DEAD_AIR_MS = 4000;
@@ -124,4 +127,84 @@ export function diagnose(evidence: Evidence): Diagnosis[] {
     ...findings.map(({ code, message, at, visit_id, basis }) => ({ code, message, at_ms: ms(at), visit_id, basis })),
     ...silences,
   ].sort((a, b) => a.at_ms - b.at_ms);
+}
+
+/** Dictation slips on single words, and recognisers write numbers differently, so neither is compared by spelling. */
+const MIN_WORDS = 4;
+const MIN_LIKENESS = 0.4;
+
+const plain = (text: string): string => ` ${(text.toLowerCase().match(/[\p{L}\p{N}']+/gu) ?? []).join(' ')} `;
+const isSentence = (text: string): boolean => text.trim().split(' ').length >= MIN_WORDS && !/\d/.test(text);
+
+/** Utterances that the backup transcript heard as other words, or as another of the menu's options. */
+function disagreements(evidence: Evidence): { heard: EventOf<'transcription'>; backup: string }[] {
+  const ms = clockOf(evidence);
+  const { states } = planOf(evidence.record.start);
+  const spans = evidence.backup.filter(({ channel }) => channel === 'caller');
+  return ofType(evidence.events, 'transcription').flatMap((heard) => {
+    const { meaning, source, text, visit_id } = heard;
+    const during = spans.filter(
+      ({ start_ms, end_ms }) => start_ms < ms(heard.ended_at) && end_ms > ms(heard.started_at),
+    );
+    if (source === 'typed' || text === MASK || hasSealed(text) || during.length === 0) return [];
+    const backup = during.map((span) => span.text).join(' ');
+    const [live, again] = [plain(text), plain(backup)];
+    const state = states[stateOf(visit_id)];
+    const named = (state?.kind === 'choose' ? state.options : []).filter(({ name, aliases }) =>
+      [speakName(name), ...aliases].some((phrase) => again.includes(plain(phrase))),
+    );
+    const otherOption =
+      meaning.kind === 'option' &&
+      named.length > 0 &&
+      !named.some(({ name }) => name === meaning.name) &&
+      live !== again;
+    const likeness = 1 - distance(live, again) / Math.max(live.length, again.length);
+    return otherOption || (isSentence(live) && isSentence(again) && likeness < MIN_LIKENESS) ? [{ heard, backup }] : [];
+  });
+}
+
+/** Twice is a caller listening again; three identical laps is a loop. */
+const LAPS = 3;
+const MAX_LAP_VISITS = 12;
+
+interface Lap {
+  entry: EventOf<'transition_committed'>;
+  /** Equal for two visits that were the same to the caller. */
+  felt: string;
+  speaks: boolean;
+}
+
+function feltVisits(events: TraceEvent[]): Lap[] {
+  const eventsIn = groupBy(events, (event) => event.visit_id);
+  return ofType(events, 'transition_committed').map((entry) => {
+    const own = eventsIn.get(entry.visit_id) ?? [];
+    const said = ofType(own, 'stage_started').flatMap(({ sentences }) => sentences);
+    const given = ofType(own, 'slot_write').filter(({ writer, new: value }) => writer !== 'set' && value !== null);
+    const chosen = ofType(own, 'transition_verdict').map(({ winner }) => winner);
+    const attended = own.some(({ type }) => type === 'key_pressed' || type === 'transcription');
+    return {
+      entry,
+      speaks: said.length > 0,
+      felt: canonicalJson([entry.to, attended && [chosen, given.map((write) => write.new)]]),
+    };
+  });
+}
+
+/** Each run of identical laps through the same states. */
+function loopsIn(events: TraceEvent[]): { entry: Lap['entry']; states: string[]; laps: number }[] {
+  const visits = feltVisits(events);
+  const loops: ReturnType<typeof loopsIn> = [];
+  for (let start = 0; start < visits.length; start++) {
+    for (let size = 1; size <= MAX_LAP_VISITS; size++) {
+      let end = start + size;
+      while (end < visits.length && visits[end]?.felt === visits[end - size]?.felt) end++;
+      const lap = visits.slice(start, start + size);
+      const laps = Math.floor((end - start) / size);
+      if (!lap[0] || laps < LAPS || !lap.some(({ speaks }) => speaks)) continue;
+      loops.push({ entry: lap[0].entry, states: lap.map(({ entry }) => entry.to), laps });
+      start = end - 1;
+      break;
+    }
+  }
+  return loops;
 }

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from '../../engine/json.js';
-import type { ModelRole, PlanState } from '../../engine/plan/plan.js';
+import type { ModelRole, Plan, PlanState } from '../../engine/plan/plan.js';
 import type { TalkingCollect } from '../../engine/plan/talk.js';
 import type { FlowSource } from './source.js';
 import type { Edit } from './types.js';
@@ -11,11 +11,13 @@ import { valueIn } from './yaml-edit.js';
 type Dialect = 'flow' | 'full' | 'simple';
 type Place = Pick<Edit, 'file' | 'path'>;
 
+const keyOf = (state: string): string => state.slice(state.lastIndexOf('.') + 1);
+
 /** Undefined for a state that the compiler made up. */
 function locate(source: FlowSource, { name, place: { file } }: PlanState): (Place & { dialect: Dialect }) | undefined {
   const [journey = '', id = ''] = name.split(/\.(.*)/);
   const paths: [Dialect, string[]][] = [
-    ['flow', ['states', name.slice(name.lastIndexOf('.') + 1)]],
+    ['flow', ['states', keyOf(name)]],
     ['simple', ['playbook', id]],
     ['full', ['journeys', journey, 'checkpoints', id]],
   ];
@@ -71,9 +73,15 @@ function llmOf(address: string) {
   return rest === undefined ? { provider: 'gemini', model: first } : { provider: first, model: rest };
 }
 
+/** A subflow's state is written once, however often the subflow is used. A model was certified for only one use. */
+const isUsedTwice = ({ states }: Plan, { name, place }: PlanState): boolean =>
+  Object.values(states).some(
+    (other) => other.name !== name && other.place.file === place.file && keyOf(other.name) === keyOf(name),
+  );
+
 export function modelEdits(source: FlowSource, state: PlanState, role: ModelRole, model: string): Edit[] {
   const own = placeOf(source, state, 'models');
-  if (own) return [set(own, role, model)];
+  if (own) return isUsedTwice(source.plan, state) ? [] : [set(own, role, model)];
   const { talker, director } = state.models;
   if (!sharesModels(source, state) || !talker || !director) return [];
   // `llm` is the Talker, and the Director too unless it names another. The role that is not changing must stay as it is.

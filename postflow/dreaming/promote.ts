@@ -42,7 +42,7 @@ export type CanaryComparison = Awaited<ReturnType<typeof compareCanary>>;
  * Real callers on both versions since a promotion with a share began. The verdict is on completion. Callers were
  * assigned by a hash before their calls began, so the two groups differ only by chance and the version.
  */
-export async function compareCanary(stores: Storage, flow: string, { from_version, version, at }: Promotion) {
+async function compareCanary(stores: Storage, flow: string, { from_version, version, at }: Promotion) {
   const [baseline, canary] = [await armOf(stores, flow, from_version, at), await armOf(stores, flow, version, at)];
   const gain = compareShares(baseline.measured, canary.measured);
   return { baseline: baseline.arm, canary: canary.arm, gain, verdict: verdictOf(gain) };

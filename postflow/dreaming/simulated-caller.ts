@@ -15,8 +15,17 @@ import type { CallerView, Timed, World } from '../../simulator/types.js';
 import { directionsAt } from '../../simulator/walk/director.js';
 import { ofType, stateOf } from '../debugger/timeline.js';
 import { isCallerEvent, pickOf } from '../quality/measure.js';
-import { COST } from './costs.js';
-import { type Attempt, type Goal, isByRule, isOpen, labelOf, questionIn, turnsPerValue, verdictsIn } from './goals.js';
+import {
+  type Attempt,
+  COST,
+  type Goal,
+  isByRule,
+  isOpen,
+  labelOf,
+  questionIn,
+  turnsPerValue,
+  verdictsIn,
+} from './goals.js';
 import type { RecordedCall } from './recorded-calls.js';
 import { sum } from './statistics.js';
 

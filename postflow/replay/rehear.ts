@@ -11,8 +11,8 @@ import { initialState, planOf, step } from '../../engine/step.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { traceOf } from '../../engine/wording/sentences.js';
 import { STORED_WORDS } from '../../engine/wording/stored-words.js';
+import { triggerOf } from '../debugger/rows.js';
 import { type EventOf, groupBy, ofType } from '../debugger/timeline.js';
-import { triggerOf } from '../debugger/wording.js';
 
 /** The first input after which a caller or a backend would have met something else. */
 export interface Difference {

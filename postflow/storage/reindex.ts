@@ -6,9 +6,9 @@ import { qualityStore } from '../../adapters/database/quality.js';
 import { messageOf } from '../../adapters/user-error.js';
 import { DO_NOT_CALL } from '../../engine/tools/callback.js';
 import { openArchive, rowOf } from '../archive/archive.js';
+import { numbersOf } from '../archive/evidence.js';
 import { allCallFolders, archiveKey, type Storage } from '../archive/files.js';
 import { type Inspection, inspectArchive } from '../archive/inspect.js';
-import { numbersOf } from '../archive/numbers.js';
 import { deleteCallRows, readErased } from '../privacy/stores.js';
 import { isCallListLost } from './call-list.js';
 

@@ -1,5 +1,5 @@
 import { joinSamples } from '../../adapters/audio/samples.js';
-import { speakAsCaller } from '../../cli/caller/voice.js';
+import { speakAsCaller } from '../../cli/caller/script.js';
 import { formatTable } from '../../cli/output.js';
 import { framesOf, listenFor, menuOf, openSpeech } from '../support/speech.js';
 import { median } from './parts/figures.js';

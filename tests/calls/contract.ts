@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { speakAsCaller } from '../../cli/caller/voice.js';
+import { speakAsCaller } from '../../cli/caller/script.js';
 import { eventually, finishedCall } from '../support/calls.js';
 import { NUMBERS, pressAtMenu, reachedMenu } from './desk.js';
 

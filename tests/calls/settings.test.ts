@@ -3,7 +3,7 @@ import { openTelephony } from '../../adapters/carriers/telephony.js';
 import { readTicket, socketPath } from '../../adapters/carriers/tickets.js';
 import { createVault } from '../../adapters/vault.js';
 import { CARRIERS } from '../../cli/carriers.js';
-import { parseProjectFile } from '../../cli/project-file.js';
+import { parseProjectFile } from '../../cli/config.js';
 
 const read = (yaml: string) => parseProjectFile(yaml, 'riff.yaml');
 const withCarrier = async (yaml: string) =>

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { inboundCallId } from '../../adapters/carriers/carrier.js';
-import { speakAsCaller } from '../../cli/caller/voice.js';
+import { speakAsCaller } from '../../cli/caller/script.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { startTelnyx } from '../stand-ins/telnyx.js';

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { writeWav } from '../../adapters/audio/wav.js';
-import { speakAsCaller } from '../../cli/caller/voice.js';
+import { speakAsCaller } from '../../cli/caller/script.js';
 import { splitSentences } from '../../engine/wording/sentences.js';
 import { bugReports } from '../../flows/space-channel/bug-reports.js';
 import { launchBrowser, newPage } from '../support/browser.js';

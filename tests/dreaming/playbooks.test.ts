@@ -5,8 +5,9 @@ import { parse } from 'yaml';
 import { releaseStore } from '../../adapters/database/releases.js';
 import { authoredCases } from '../../postflow/dreaming/cases.js';
 import { certifyFlow, dream } from '../../postflow/dreaming/dream.js';
-import { readPatch } from '../../postflow/dreaming/patch-file.js';
+import { exitConditionEdits, modelEdits } from '../../postflow/dreaming/places.js';
 import { promote, undoPromotion } from '../../postflow/dreaming/promote.js';
+import { readPatch } from '../../postflow/dreaming/source.js';
 import { inventedValues } from '../../postflow/dreaming/talker-checks.js';
 import { release } from '../../preflow/releases.js';
 import { simulate } from '../../simulator/simulate.js';
@@ -277,4 +278,24 @@ it.each([
   expect(
     inventedValues(reply, { system, language: 'en-US', messages: [{ role: 'user', text: 'pat at example dot com' }] }),
   ).toEqual(invented);
+});
+
+it("edits a subflow's model only where that is its one use", async () => {
+  const editsWith = async (second) => {
+    const lab = openLab({
+      'flow.yaml': `riff: 1\nname: twice\nstart: a\nstates:\n  a: { flow: ./ask.yaml, exits: { ok: b } }\n  b: ${second}\n  c: { end: done }\n`,
+      'ask.yaml': `riff: 1\nname: ask\nstart: menu\nstates:\n  menu: { choose: Say next., fallback: model, options: { next: { key: 1, to: out } }, on_give_up: out }\n  out: { end: ok }\n`,
+    });
+    const source = await lab.source().finally(lab.close);
+    return modelEdits(source, source.plan.states['a.menu'], 'classifier', 'made/small');
+  };
+  expect(await editsWith('{ say: Hello., next: c }')).toMatchObject([{ file: 'ask.yaml', value: 'made/small' }]);
+  expect(await editsWith('{ flow: ./ask.yaml, exits: { ok: c } }')).toEqual([]);
+});
+
+it('never proposes a `require` that would hold back a caller who left a value out', async () => {
+  const lab = openLab({ 'playbook.yaml': SIMPLE });
+  const source = await lab.source().finally(lab.close);
+  const exit = { slots: SLOTS['main.who'], to: 'main.trip', everyoneGaveAll: false };
+  expect(exitConditionEdits(source, source.plan.states['main.who'], exit)).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { speakAsCaller } from '../../cli/caller/voice.js';
+import { speakAsCaller } from '../../cli/caller/script.js';
 import { decodeG711 } from '../../engine/audio/g711.js';
 import { openSpeech } from '../support/speech.js';
 import { WIRE_NAMES } from '../support/wires.js';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { speakAsCaller } from '../../cli/caller/voice.js';
+import { speakAsCaller } from '../../cli/caller/script.js';
 import { startGemini } from '../stand-ins/gemini.js';
 import { browserCaller, finishedCall } from '../support/calls.js';
 import { startStack } from '../support/stack.js';

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { temporalSettings } from '../../adapters/temporal/settings.js';
-import { loadConfig } from '../../cli/config.js';
-import { defaultSettings, parseProjectFile } from '../../cli/project-file.js';
+import { defaultSettings, loadConfig, parseProjectFile } from '../../cli/config.js';
 import { formatProblem } from '../../engine/compile/problem.js';
 import { scratchFolder } from '../support/folders.js';
 

@@ -4,7 +4,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFin
 import { joinSamples } from '../../adapters/audio/samples.js';
 import { loadHostedEngines, probeSpeech } from '../../adapters/speech/hosted.js';
 import type { Speech } from '../../adapters/speech/types.js';
-import { speakAsCaller } from '../../cli/caller/voice.js';
+import { speakAsCaller } from '../../cli/caller/script.js';
 import { MODEL_APIS } from '../../cli/model-apis.js';
 import { decodeG711 } from '../../engine/audio/g711.js';
 import { startGemini } from '../stand-ins/gemini.js';

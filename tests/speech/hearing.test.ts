@@ -6,7 +6,7 @@ import { joinSamples } from '../../adapters/audio/samples.js';
 import { writeWav } from '../../adapters/audio/wav.js';
 import { withFallback } from '../../adapters/speech/fallback.js';
 import { loadHostedEngines } from '../../adapters/speech/hosted.js';
-import { speakAsCaller } from '../../cli/caller/voice.js';
+import { speakAsCaller } from '../../cli/caller/script.js';
 import { SURE_CONFIDENCE } from '../../engine/understanding/confidence.js';
 import { understand } from '../../engine/understanding/understand.js';
 import { startGemini } from '../stand-ins/gemini.js';

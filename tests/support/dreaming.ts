@@ -6,8 +6,7 @@ import { openMemoryDatabase } from '../../adapters/database/database.js';
 import { packagePath } from '../../adapters/package-paths.js';
 import { openArchive } from '../../postflow/archive/archive.js';
 import { dreamingConfigShape } from '../../postflow/dreaming/config.js';
-import { readCallersFile, simulatedModels } from '../../postflow/dreaming/demo/callers-file.js';
-import { simulateCalls } from '../../postflow/dreaming/demo/calls.js';
+import { readCallersFile, simulateCalls, simulatedModels } from '../../postflow/dreaming/demo.js';
 import { openSource } from '../../postflow/dreaming/source.js';
 import { writeFiles } from './write-files.js';
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { afterwards } from '../../engine/actions/afterwards.js';
 import { fold } from '../../engine/protocol/fold.js';
 import { step } from '../../engine/step.js';
-import { triggerOf } from '../../postflow/debugger/wording.js';
+import { triggerOf } from '../../postflow/debugger/rows.js';
 import { converse, playbookOf } from '../support/conversations.js';
 
 const OK = { status: 'ok', value: { status: 200, data: {} } };

@@ -1,7 +1,7 @@
 import { listenAt } from '../../../engine/analysis/listen-at.js';
 import type { ChooseState, CollectState, Thresholds } from '../../../engine/plan/plan.js';
 import { DEFAULT_THRESHOLDS } from '../../../engine/understanding/menu.js';
-import { costOf } from '../costs.js';
+import { costOf } from '../goals.js';
 import { placeOf } from '../places.js';
 import type { FlowSource } from '../source.js';
 import { quantile, sum } from '../statistics.js';

@@ -1,4 +1,4 @@
-import { speakAsCaller } from '../../../cli/caller/voice.js';
+import { speakAsCaller } from '../../../cli/caller/script.js';
 import { openSpeech } from '../../support/speech.js';
 import { WORDS } from './line.js';
 
