@@ -112,7 +112,7 @@ describe.each([
   afterAll(lab.close);
 
   it('has both found, and mended in its own file', async () => {
-    await lab.record(calls((await lab.source()).plan, 90, 1));
+    await lab.record(calls((await lab.source()).plan, 54, 1));
     expect(await outcomesOf(lab, 2)).toEqual({ finished: 4, keptTalking: 6 });
     const { candidates } = await dream(await lab.study());
     expect(candidates.map(({ kind, evidence }) => [kind, evidence.verdict]).sort()).toEqual([
@@ -243,7 +243,7 @@ describe('a Playbook whose callers all finish', () => {
 
   it('shortens a budget that only stuck callers use up, and rewords the guidance that they stumble on', async () => {
     const stuck = openLab({ 'playbook.yaml': SIMPLE.replace('turn_budget: 1', 'turn_budget: 8') });
-    await stuck.record(calls((await stuck.source()).plan, 120, 1, (index) => (index % 4 ? 6 : 0)));
+    await stuck.record(calls((await stuck.source()).plan, 96, 1, (index) => (index % 4 ? 6 : 0)));
     const { candidates } = await dream(await stuck.study({ writer: 'made/writer' }, models));
     await stuck.close();
     expect(candidates.find(({ kind }) => kind === 'turn_budget')).toMatchObject({

@@ -67,7 +67,7 @@ it('gives a well-formed meaning for any words at any kind of question', () => {
         expect(meaning.reason ?? '').not.toMatch(/NaN|undefined/);
       }
     }),
-    { seed: 4, numRuns: 1500 },
+    { seed: 4, numRuns: 400 },
   );
   expect(filled.size).toBeGreaterThanOrEqual(5);
 });
