@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { type Codec, encodeG711, LINE_RATE } from '../../engine/audio/g711.js';
 import type { Played } from '../../engine/call/input.js';
 import type { Sentence, Stage } from '../../engine/call/stage.js';
@@ -16,6 +17,9 @@ const RENDER_WAIT_MS = 4_000;
 const HOLD_AFTER_MS = 2_500;
 /** The apology is prerendered, so it comes at once or not at all. */
 const APOLOGY_WAIT_MS = 500;
+
+/** Splitting is the line's largest cost between a key and its audio. Only prerendered text is kept, which no caller's is. */
+const splitPrompts = new LRUCache<string, Sentence[]>({ max: 2_000 });
 
 export interface Clip {
   /** Masked, for captions and the trace. */
@@ -130,7 +134,7 @@ export class ClipQueue {
     if (now >= (this.holdAt ?? Infinity)) {
       this.holdDue = false;
       const hold = this.entriesOf([builtIn('hold')], 'filler');
-      if (hold.every(({ sentence }) => this.voice.peekClip(sentence, this.voice.codec))) this.entries.unshift(...hold);
+      if (hold.every(({ sentence }) => this.isReady(sentence))) this.entries.unshift(...hold);
     }
     if (now >= (this.fillerAt ?? Infinity)) {
       this.fillerDue = false;
@@ -167,8 +171,23 @@ export class ClipQueue {
   }
 
   private entriesOf(speech: Speakable[], role: Entry['role']): Entry[] {
+    return speech.flatMap((partOf) => this.sentences(partOf).map((sentence) => ({ sentence, partOf, role })));
+  }
+
+  private sentences(speakable: Speakable): Sentence[] {
     const { language } = this.stage.listen;
-    return speech.flatMap((partOf) => sentencesIn(partOf, language).map((sentence) => ({ sentence, partOf, role })));
+    const isPlain = 'text' in speakable && !speakable.values && !speakable.file && !hasSealed(speakable.text);
+    if (!isPlain) return sentencesIn(speakable, language);
+    const key = `${language} ${speakable.text}`;
+    const known = splitPrompts.get(key);
+    if (known) return known;
+    const sentences = sentencesIn(speakable, language);
+    if (sentences.every((sentence) => this.isReady(sentence))) splitPrompts.set(key, sentences);
+    return sentences;
+  }
+
+  private isReady(sentence: Sentence): boolean {
+    return this.voice.peekClip(sentence, this.voice.codec) !== undefined;
   }
 
   private fetch(): void {
