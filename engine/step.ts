@@ -9,7 +9,7 @@ import { urgentIn } from './call/urgent.js';
 import { mapValues, valueAt } from './json.js';
 import { obey } from './machine/commands.js';
 import { hearInDoubt, keepForLater, raiseDoubt, resume, unanswered } from './machine/doubt.js';
-import { apologise, leaveBridged, lineGone } from './machine/ending.js';
+import { apologise, endUnspoken, leaveBridged, lineGone } from './machine/ending.js';
 import { isOutranked, takeUrgent } from './machine/interrupts.js';
 import { isTransfer, recordResult } from './machine/jobs.js';
 import { reportWaitingEvents } from './machine/kinds/talk/handlers.js';
@@ -111,7 +111,8 @@ function attempt(transition: Transition, firstMove: () => Next): void {
     if (state.phase === 'over') return;
     if (onError && state.outcome === null && ++state.errorsInARow === 1)
       attempt(transition, () => follow(transition, onError, 'on_error'));
-    else apologise(transition, 'flow_error', state.outcome === null ? 'trouble' : undefined, message);
+    else if (state.outcome === null) apologise(transition, 'flow_error', 'trouble', message);
+    else endUnspoken(transition, state.outcome, message);
   }
 }
 

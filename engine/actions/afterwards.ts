@@ -63,6 +63,10 @@ export function afterwards(
     const opening = { ...unmade, title: `The event ${event.name} was not handled`, promisedBy: event.name, details };
     work.entries.push(problemEntry(`${id}-event${index + 1}`, opening, describeUnhandled(event), at));
   }
+  if (state.unspoken) {
+    const opening = { ...unmade, title: 'A caller did not hear how their call ended', promisedBy: state.visit.state };
+    work.entries.push(problemEntry(`${id}-unspoken`, opening, state.explanation ?? '', at));
+  }
   const numbers = numbersLeft(start, slots);
   if (numbers.length > 0) work.left = { callId: id, numbers };
   if (outcome === DO_NOT_CALL) {

@@ -1,5 +1,5 @@
 import { own } from '../json.js';
-import { MAX_HELD_CHARS, MAX_INPUTS, MAX_JOBS } from './limits.js';
+import { MAX_HELD_CHARS, MAX_INPUTS, MAX_JOBS, MAX_UNATTENDED_VISITS } from './limits.js';
 
 /** `unfinished`: the caller did not get what they called for. `broke_off`: nor was that their own doing. */
 export type Standing = 'finished' | 'unfinished' | 'broke_off';
@@ -8,7 +8,7 @@ export type Standing = 'finished' | 'unfinished' | 'broke_off';
 const OUTCOMES = {
   completed: ['finished', 'The flow ran to its end.'],
   transferred: ['finished', 'The caller was put through.'],
-  caller_hung_up: ['unfinished', 'The caller hung up before the flow reached an End.'],
+  caller_hung_up: ['unfinished', 'The caller hung up before the flow reached an "end" state.'],
   no_answer: ['unfinished', 'Nobody answered before the ringing stopped.'],
   busy: ['unfinished', 'The number was busy, or the call was declined.'],
   voicemail: ['unfinished', 'A machine answered, and the flow has no "on_machine".'],
@@ -19,30 +19,37 @@ const OUTCOMES = {
   failed: ['broke_off', 'A tool, a model or the connection failed, and the flow had nowhere else to go.'],
   error: ['broke_off', 'Something broke in the flow or in Riff.'],
   lost: ['broke_off', "The call's gateway or audio stream went away, and no other took the call over in time."],
-  limit_reached: ['broke_off', 'The call reached a limit on its length, inputs, jobs or data.'],
+  limit_reached: ['broke_off', 'The call reached a limit on its length, inputs, tool calls or data.'],
 } satisfies Record<string, [Standing, string]>;
-
-const SECOND_TIME = 'or the call had just given up somewhere else';
 
 /** Each way that the engine can bring a call to one of those outcomes. */
 const CAUSES = {
   input_limit: ['limit_reached', `It reached the limit of ${MAX_INPUTS} inputs (keys, words, timers and results).`],
-  job_limit: ['limit_reached', `It reached the limit of ${MAX_JOBS} jobs (tools, verdicts and deferred actions).`],
+  job_limit: ['limit_reached', `It reached the limit of ${MAX_JOBS} tool calls, model verdicts and deferred actions.`],
   size_limit: ['limit_reached', `Its results and slots passed the limit of ${MAX_HELD_CHARS / 2 ** 20} MiB.`],
   time_limit: ['limit_reached', "It reached the limit on a call's length."],
-  no_input: ['gave_up', `The caller stayed silent. The state has no "on_give_up", ${SECOND_TIME}.`],
-  no_usable_answer: ['gave_up', `No answer could be used. The state has no "on_give_up", ${SECOND_TIME}.`],
+  no_input: ['gave_up', 'The caller stayed silent.'],
+  no_usable_answer: ['gave_up', 'No answer could be used.'],
   empty_menu: ['gave_up', 'The menu had nothing to offer. Give it an "on_empty" or an "on_give_up".'],
-  turn_budget: ['gave_up', `The conversation used up its turns. The state has no failure path, ${SECOND_TIME}.`],
+  turn_budget: ['gave_up', 'The conversation used up its turns.'],
   tool_failed: ['failed', 'A tool failed, and the state has no "on_failure".'],
-  director_failed: ['failed', `The Director failed twice in a row. The state has no failure path, ${SECOND_TIME}.`],
+  director_failed: ['failed', 'The Director failed twice in a row.'],
   not_connected: ['failed', 'The call could not be placed, or its audio never reached a gateway.'],
   flow_error: ['error', 'The flow met an error that no "on_error" dealt with.'],
-  loop: ['error', 'The flow went round in a loop without hearing from the caller.'],
+  loop: [
+    'error',
+    `The flow passed ${MAX_UNATTENDED_VISITS} prompts and tools in a row without hearing from the caller, or its conditions went round in a circle. Move long work to a deferred flow.`,
+  ],
   fault: ['error', 'Riff could not go on with the call.'],
 } satisfies Record<string, [keyof typeof OUTCOMES, string]>;
 
 export type Cause = keyof typeof CAUSES;
+
+/** Why giving up led nowhere. */
+export const noWayOn = (hasRoute: boolean): string =>
+  hasRoute
+    ? 'The call had just given up in another state, and a second time in a row ends it.'
+    : 'That state has no "on_give_up" (in a Playbook, "on_failure").';
 
 export interface Ending {
   outcome: string;
@@ -64,6 +71,6 @@ export function endingBy(cause: Cause, state: string, detail?: string): Ending {
   return { outcome, explanation: [sentence, state && `It was in "${state}".`, detail].filter(Boolean).join(' ') };
 }
 
-/** Such as "limit_reached. It reached the limit of 500 jobs ...", to follow "ended as". */
+/** Such as "limit_reached. It reached the limit of 500 tool calls ...", to follow "ended as". */
 export const describeEnding = ({ outcome, explanation }: Ending): string =>
   explanation ? `${outcome}. ${explanation}` : `${outcome}.`;

@@ -182,4 +182,6 @@ export interface CallState {
   outcome: string | null;
   /** Why the outcome came about, if the flow did not choose it. */
   explanation?: string;
+  /** The End's own words could not be said. */
+  unspoken?: boolean;
 }

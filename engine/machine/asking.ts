@@ -1,5 +1,6 @@
 import { MAX_ASKS } from '../call/limits.js';
 import { type Expectation, type FormSlot, type Sense, slotQuestions } from '../call/listening.js';
+import { noWayOn } from '../call/outcomes.js';
 import type { Stage } from '../call/stage.js';
 import type { Question, Reply, Visit } from '../call/state.js';
 import type { ChooseState, CollectState, Field, PlanState } from '../plan/plan.js';
@@ -81,7 +82,12 @@ export function progress(transition: Transition): void {
 export function giveUp(transition: Transition, state: AskingState, reason: string): Next {
   transition.emit({ type: 'gave_up', reason });
   if (!state.onGiveUp || ++transition.state.giveUpsInARow > 1)
-    return apologise(transition, reason === 'no_input' ? reason : 'no_usable_answer', 'gaveUp');
+    return apologise(
+      transition,
+      reason === 'no_input' ? reason : 'no_usable_answer',
+      'gaveUp',
+      noWayOn(!!state.onGiveUp),
+    );
   return follow(transition, state.onGiveUp, 'on_give_up');
 }
 

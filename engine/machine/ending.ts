@@ -30,6 +30,14 @@ export function apologise(transition: Transition, cause: Cause, reason?: FixedNa
   return endCall(transition, ending, [...(reason ? [builtIn(reason)] : []), builtIn('callAgain'), builtIn('goodbye')]);
 }
 
+/** The outcome stands, since a booking has been made. So the caller is not asked to call again, and staff are told. */
+export function endUnspoken(transition: Transition, outcome: string, error: string): undefined {
+  const { state } = transition;
+  state.unspoken = true;
+  state.explanation = `The caller did not hear the last words, because their template failed: ${error}`;
+  return endCall(transition, outcome, [builtIn('trouble'), builtIn('goodbye')]);
+}
+
 /** A transfer was answered just as the call moved on. The caller is with a person now, and must not be cut off. */
 export function leaveBridged(transition: Transition): undefined {
   const { state } = transition;

@@ -52,7 +52,7 @@ export function takeUrgent(transition: Transition, name: string, why: Why, other
     if (transition.plan.interrupts.some((interrupt) => interrupt.name === name && interrupt.resume))
       transition.visit.unconfirmed = [dictated.slot, ...transition.visit.unconfirmed];
   }
-  Object.assign(transition.state, { outcome: null, explanation: undefined });
+  Object.assign(transition.state, { outcome: null, explanation: undefined, unspoken: undefined });
   return takeInterrupt(transition, name, why);
 }
 

@@ -138,7 +138,8 @@ function enter(transition: Transition, move: Move): Next {
 }
 
 function stuck(transition: Transition): undefined {
-  const message = `The call went round in a loop through "${transition.visit.state}" without hearing from the caller.`;
+  const { file, line } = transition.here?.place ?? {};
+  const message = `${file}:${line}: The call went round in a loop through "${transition.visit.state}" without hearing from the caller.`;
   transition.emit({ type: 'error', message });
   return apologise(transition, 'loop', 'trouble');
 }

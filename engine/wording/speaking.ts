@@ -5,7 +5,7 @@ type Reprompt = 'noMatch' | 'noInput' | 'wrongKey' | 'invalid' | 'checkIn' | 're
 type Help = 'useKeypad' | 'keyThenPound' | 'keyMoney' | 'spellWithWords' | 'yesOrNo' | 'toBeSure' | 'yesOrNoKeys';
 type Asking = 'isThatRight' | 'whichOne' | 'whichToChange' | 'more' | 'review' | 'howCanIHelp' | 'goOn';
 type AboutJob = 'hold' | 'stillWorking' | 'thanksForWaiting' | 'unconfirmed' | 'earlierResult';
-type Ending = 'nothingToList' | 'gaveUp' | 'trouble' | 'mustEnd' | 'callAgain' | 'goodbye';
+type Ending = 'nothingToList' | 'gaveUp' | 'trouble' | 'notPutThrough' | 'mustEnd' | 'callAgain' | 'goodbye';
 
 /** The built-in sentences that take no values. Pre-flow renders them all, so each is there when something has gone wrong. */
 export type FixedName = Reprompt | Help | Asking | AboutJob | Ending;

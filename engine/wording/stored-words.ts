@@ -38,6 +38,7 @@ export const STORED_WORDS: BuiltInWords = {
     nothingToList: "There's nothing to choose from.",
     gaveUp: "Sorry, I'm having trouble understanding.",
     trouble: 'Sorry, something went wrong on our side.',
+    notPutThrough: 'Sorry, something went wrong on our side.',
     mustEnd: 'Sorry, I have to end this call now.',
     callAgain: 'Please call again later.',
     goodbye: 'Goodbye.',

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { afterwards } from '../../engine/actions/afterwards.js';
 import { MAX_INPUTS, MAX_JOBS } from '../../engine/call/limits.js';
 import { stepFailure } from '../../engine/tools/callback.js';
 import { evidenceOf } from '../../postflow/archive/evidence.js';
@@ -23,11 +24,38 @@ const run = (plan, steps, world?) => simulate({ plan, caller: steps.map(parseSte
 const endOf = ({ events }) => events.find(({ type }) => type === 'call_ended');
 
 it.each([
-  ['gave_up', /stayed silent.*"on_give_up".*in "first"/, Array(3).fill('silence')],
+  ['gave_up', /stayed silent.*in "first".*no "on_give_up"/, Array(3).fill('silence')],
   ['gave_up', /No answer could be used/, Array(3).fill('press:7')],
   ['caller_hung_up', /hung up before/, ['hangup']],
 ])('explains %s as %s', async (outcome, explanation, steps) => {
   expect(endOf(await run(MENU, steps))).toMatchObject({ outcome, explanation: expect.stringMatching(explanation) });
+});
+
+it('tells a second give-up in a row from a missing route', async () => {
+  const ask = '{ choose: Well?, attempts: 1, on_give_up: first, options: { done: { to: bye } } }';
+  const { explanation } = endOf(await run(flow(`  first: ${ask}`), ['silence', 'silence']));
+  expect(explanation).toMatch(/a second time in a row/);
+  expect(explanation).not.toMatch(/has no/);
+});
+
+it('gives the limit and the place of a loop', async () => {
+  const loop = '{ say: Again., next: [{ if: visits.first < 900, to: first }, { to: bye }] }';
+  const call = await run(flow(`  first: ${loop}`), ['silence']);
+  expect(endOf(call)).toMatchObject({ outcome: 'error', explanation: expect.stringContaining('60 prompts and tools') });
+  expect(call.events.find(({ type }) => type === 'error').message).toMatch(/^flow\.yaml:6: /);
+});
+
+it('does not blame Riff for a transfer that nobody takes', async () => {
+  const plan = flow('  first: { do: transfer, with: { to: "+12025550111" } }');
+  const call = await run(plan, ['silence'], { callee: () => 'busy' });
+  expect(call.summary.spoken).toContain("Sorry, I couldn't put you through.");
+});
+
+it("keeps an End's outcome when its words fail, tells staff, and does not invite a second booking", async () => {
+  const call = await run(flow(`  first: { end: booked, say: "See you on {{ 'soon' | as_date }}." }`), []);
+  expect(endOf(call)).toMatchObject({ outcome: 'booked', explanation: expect.stringMatching(/did not hear.*"soon"/) });
+  expect(call.summary.spoken).toEqual(['Sorry, something went wrong on our side.', 'Goodbye.']);
+  expect(JSON.stringify(afterwards(call.record.start, call.state, [], NOW).entries)).toContain('did not hear how');
 });
 
 it('names the limit that was reached', async () => {
@@ -38,7 +66,7 @@ it('names the limit that was reached', async () => {
   const working = await run(busy, Array(MAX_JOBS + 1).fill('press:1'));
   expect(endOf(working)).toMatchObject({
     outcome: 'limit_reached',
-    explanation: expect.stringContaining(`${MAX_JOBS} jobs`),
+    explanation: expect.stringContaining(`${MAX_JOBS} tool calls`),
   });
 });
 

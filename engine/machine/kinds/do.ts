@@ -72,5 +72,5 @@ function settleDo(transition: Transition, state: DoState, result: JobResult): Ne
   if (result.status === 'unknown' && !transferring) transition.sayFirst('unconfirmed');
   return state.onFailure
     ? follow(transition, state.onFailure, 'on_failure')
-    : apologise(transition, 'tool_failed', 'trouble', result.message);
+    : apologise(transition, 'tool_failed', transferring ? 'notPutThrough' : 'trouble', result.message);
 }

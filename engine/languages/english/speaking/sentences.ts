@@ -31,6 +31,7 @@ export const PHRASES: Speaking['fixed'] = {
   nothingToList: "There's nothing to choose from.",
   gaveUp: "Sorry, I'm having trouble understanding.",
   trouble: 'Sorry, something went wrong on our side.',
+  notPutThrough: "Sorry, I couldn't put you through.",
   mustEnd: 'Sorry, I have to end this call now.',
   callAgain: 'Please call again later.',
   goodbye: 'Goodbye.',

@@ -1,3 +1,4 @@
+import { noWayOn } from '../../../call/outcomes.js';
 import type { Route } from '../../../plan/plan.js';
 import type { TalkingCollect } from '../../../plan/talk.js';
 import { speakName } from '../../../wording/values.js';
@@ -86,7 +87,7 @@ export function takeFailurePath(transition: Transition, { talk }: TalkingCollect
   const { onFailure, onward } = talk;
   const ends = onFailure?.every(({ to }) => transition.plan.states[to]?.kind === 'end');
   if (onFailure && (++transition.state.giveUpsInARow === 1 || ends)) return follow(transition, onFailure, reason);
-  if (reason === 'director_failed') return apologise(transition, reason, 'trouble');
+  if (reason === 'director_failed') return apologise(transition, reason, 'trouble', noWayOn(!!onFailure));
   const goesOn = !onFailure && onward && missingFor(transition, onward).length === 0;
-  return goesOn ? take(transition, onward, reason) : apologise(transition, reason, 'gaveUp');
+  return goesOn ? take(transition, onward, reason) : apologise(transition, reason, 'gaveUp', noWayOn(!!onFailure));
 }
