@@ -1,6 +1,8 @@
-import { delimiter } from 'node:path';
+import { existsSync } from 'node:fs';
+import { delimiter, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { dist, root } from './scripts/build/files.mjs';
 import { NODE_FLAGS } from './tests/support/node-flags.js';
 
 /** Where scripts/test-programs.mjs installs what the machine lacks. */
@@ -16,6 +18,16 @@ const NOT_PURE = [
 /** These replace a module, which works only before it is first loaded. */
 const ISOLATED = ['tests/platform/temporal-binary.test.ts'];
 
+/** Gives tests the built code, which Node loads by itself. Through Vitest's module runner it loads and runs more slowly. */
+const builtCode = {
+  name: 'built-code',
+  enforce: 'pre' as const,
+  resolveId(id: string, importer = '') {
+    const built = join(dist, relative(root, join(dirname(importer), id)));
+    return id.startsWith('.') && existsSync(built) ? built : undefined;
+  },
+};
+
 export default defineConfig({
   resolve: { alias: { 'riff-voice': fileURLToPath(new URL('./index.ts', import.meta.url)) } },
   test: {
@@ -23,8 +35,11 @@ export default defineConfig({
       // Loading Riff takes seconds, so each process does it once and then runs many files.
       {
         extends: true,
+        plugins: [builtCode],
+        resolve: { alias: { 'riff-voice': join(dist, 'index.js') } },
         test: {
           name: 'integration',
+          server: { deps: { external: [/\/dist\//] } },
           include: [`tests/!(${PURE_FOLDERS})/**/*.test.ts`, ...NOT_PURE],
           exclude: [...ISOLATED, '**/node_modules/**'],
           isolate: false,

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { buildCode } from '../../scripts/build/code.mjs';
 
 /** By default a task queue has four, which forward to each other. That is a tenth of a small server's work. */
 const ONE_PARTITION = ['Read', 'Write'].map((use) => `matching.numTaskqueue${use}Partitions=1`);
@@ -13,6 +14,8 @@ const PARTS = {
 
 /** Vitest's global set-up. A part starts when a test first asks for it, so a run that needs none pays for none. */
 export async function setup() {
+  // Tests import the built code, so it must not be older than the source.
+  await buildCode();
   const started = {};
   const server = createServer(({ url }, response) => {
     const name = url.slice(1);
