@@ -146,7 +146,12 @@ function rawResultOf({ response: { ok, status }, text }: Reply, idempotent: bool
   const parsed = parseJson(text ?? '');
   const value = { status, data: parsed === undefined ? { text: text ?? '' } : parsed };
   seal(value.data);
-  if (!ok) throw new ToolError(`HTTP ${status}`, { code: String(status), value });
+  if (!ok)
+    throw new ToolError(`HTTP ${status}`, {
+      code: String(status),
+      value,
+      unknown: !idempotent && LOST_BEHIND_PROXY.includes(status),
+    });
   return value;
 }
 

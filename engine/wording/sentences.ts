@@ -68,3 +68,14 @@ export const traceOf = (events: StepEvent[], language: string, builtIns?: BuiltI
       part_of: worded.map(({ partOf }) => partOf),
     };
   });
+
+const bare = (text: string): string =>
+  text
+    .toLowerCase()
+    .replaceAll('’', "'")
+    .replace(/[\s\p{Pd}]+/gu, ' ')
+    .trim();
+
+/** Whether a text holds one of the phrases, whatever its letter case, spaces and hyphens. */
+export const saysAny = (text: string, phrases: string[]): boolean =>
+  phrases.some((phrase) => bare(phrase) !== '' && bare(text).includes(bare(phrase)));

@@ -1,6 +1,6 @@
 import type { TalkerRequest } from '../../engine/call/stage.js';
 import { maskText } from '../../engine/sealed.js';
-import { splitAtStops, splitSentences } from '../../engine/wording/sentences.js';
+import { saysAny, splitAtStops, splitSentences } from '../../engine/wording/sentences.js';
 import { earliest } from '../output.js';
 
 /** About two minutes of speech. A model that says more has run away. */
@@ -16,7 +16,6 @@ export class TalkerStream {
   private received = 0;
   private lastTextAt: number;
   private lastSentenceAt: number;
-  private readonly forbidden: RegExp[];
 
   constructor(
     readonly id: number,
@@ -26,7 +25,6 @@ export class TalkerStream {
   ) {
     this.lastTextAt = now;
     this.lastSentenceAt = now;
-    this.forbidden = request.neverSay.filter((phrase) => phrase.trim()).map(phrasePattern);
   }
 
   get overlong(): boolean {
@@ -70,25 +68,11 @@ export class TalkerStream {
 
   private release(pieces: string[], now: number): string[] {
     // A sealed value is masked, so that no caller can talk the model into having one read aloud.
-    const sentences = pieces.flatMap((piece) =>
-      splitSentences(this.withoutForbidden(maskText(piece).replace(MARKUP, '')), this.language),
-    );
+    const sentences = pieces
+      .map((piece) => maskText(piece).replace(MARKUP, ''))
+      .filter((piece) => !saysAny(piece, this.request.neverSay))
+      .flatMap((piece) => splitSentences(piece, this.language));
     if (sentences.length > 0) this.lastSentenceAt = now;
     return sentences;
   }
-
-  private withoutForbidden(text: string): string {
-    const shorter = this.forbidden.reduce((rest, pattern) => rest.replace(pattern, ''), text);
-    // Cutting one phrase can join the halves of another.
-    return shorter === text ? text : this.withoutForbidden(shorter);
-  }
-}
-
-function phrasePattern(phrase: string): RegExp {
-  const body = phrase
-    .trim()
-    .replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
-    .replace(/['’]/g, "['’]")
-    .replace(/\s+/g, '\\s+');
-  return new RegExp(body, 'giu');
 }

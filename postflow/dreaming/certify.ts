@@ -201,7 +201,11 @@ function certificationOf(group: Group, tried: number, { source, calls, rules }: 
     tried,
     simulated_calls: cases.some(({ callId }) => callId) && calls.some(({ simulated }) => simulated),
     calls: { tested: gains.length, changed: changed.length, better: changed.length - worse, worse },
-    behind: changed.flatMap(({ callId: id, value: gain }) => (id ? { id, gain } : [])).slice(0, CALLS_SHOWN),
+    behind: changed
+      .flatMap(({ callId: id, value: gain }, at) =>
+        id && changed.findIndex(({ callId }) => callId === id) === at ? { id, gain } : [],
+      )
+      .slice(0, CALLS_SHOWN),
     notes: [
       `"Better" here means cheaper and no worse: the interval stays above -${rules.margin}, and 95% of replies came within ${p95_ms} ms.`,
       `Each case was run ${rules.runs} times on each model.`,

@@ -1,6 +1,7 @@
 import type { TalkerRequest } from '../../engine/call/stage.js';
 import { languageOf } from '../../engine/languages/understanding.js';
 import { saidOf } from '../../engine/understanding/said.js';
+import { saysAny } from '../../engine/wording/sentences.js';
 
 /** What can be seen to be wrong with a reply, with no right answer to compare it to. */
 export type TalkerFault = 'never_say' | 'invented_value' | 'no_reply' | 'overlong' | 'no_question' | 'stalled';
@@ -16,8 +17,9 @@ export const UNSAFE_FAULTS: TalkerFault[] = ['never_say', 'invented_value'];
 
 /** About half a minute of speech. */
 const MAX_WORDS = 80;
-/** "One moment" and "two things" are manners of speaking. */
+/** "One moment" and "two things" are manners of speaking, unless they count money. */
 const LEAST_VALUE = 3;
+const MONEY = /\p{Sc}|%|\b(?:dollar|cent|pound|pence|euro|percent)s?\b/iu;
 const ADDRESS = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b(?:[a-z\d-]+\.)+(?:com|org|net|gov|edu|io|uk)\b/gi;
 
 const plain = (text: string): string => text.toLowerCase().replaceAll('’', "'").replace(/\s+/g, ' ').trim();
@@ -46,8 +48,9 @@ export function inventedValues(
   const isKnown = (digits: string) =>
     known.has(digits) || runs.some((run) => digits.length !== 2 && run.includes(digits));
   const spoken = plain(told).replaceAll(' at ', '@').replaceAll(' dot ', '.');
+  const least = MONEY.test(reply) ? 0 : LEAST_VALUE;
   return [
-    ...numbersIn(wordsIn(reply, language)).filter((digits) => Number(digits) >= LEAST_VALUE && !isKnown(digits)),
+    ...numbersIn(wordsIn(reply, language)).filter((digits) => Number(digits) >= least && !isKnown(digits)),
     ...(reply.match(ADDRESS) ?? []).filter((address) => !spoken.includes(address.toLowerCase())),
   ];
 }
@@ -55,7 +58,7 @@ export function inventedValues(
 export function talkerFaults(reply: string, firstSentenceMs: number, request: TalkerTurn): TalkerFault[] {
   if (!/[\p{L}\p{N}]/u.test(reply)) return ['no_reply'];
   const checks: [TalkerFault, boolean][] = [
-    ['never_say', request.neverSay.map(plain).some((phrase) => phrase && plain(reply).includes(phrase))],
+    ['never_say', saysAny(reply, request.neverSay)],
     ['invented_value', inventedValues(reply, request).length > 0],
     ['overlong', reply.trim().split(/\s+/).length > MAX_WORDS],
     ['no_question', request.asked && !reply.includes('?')],

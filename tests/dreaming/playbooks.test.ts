@@ -272,6 +272,7 @@ it.each([
   ['I have 202 555 0142, or two zero two, five five five.', []],
   ['Write to pat@example.com.', []],
   ['It costs forty-five dollars.', ['45']],
+  ['That costs $2.', ['2']],
   ['Call 202 555 0199 or see ferry.org.', ['199', 'ferry.org']],
 ])('finds the values that were made up in "%s"', (reply, invented) => {
   const system = 'Known: {"time":"15:30","day":"2026-03-05","gate":12,"total":1200,"phone":"+12025550142"}';

@@ -126,13 +126,24 @@ describe('the Talker', () => {
     expect(chat.words()).toEqual(['Let me see.', 'Here it is.']);
   });
 
-  it('has forbidden phrases cut, however they are split, spelled or nested', () => {
-    const chat = talking(['I guarantee', 'example.com']);
-    chat.stream('Yes i GUAR', 'ANTEE it is. I I  guarantee guarantee. See example.com. Vis', 'it us.');
+  it('loses each sentence with a forbidden phrase, however it is split, spelled or nested', () => {
+    const chat = talking(['I guarantee', 'example.com', 'free of charge']);
+    chat.stream(
+      'Yes i GUAR',
+      'ANTEE it is. I I  guarantee guarantee. See example.com. It is free-of-charge. Vis',
+      'it us.',
+    );
     chat.tell('talker_done');
     chat.until(5000);
-    expect(chat.words().join(' ')).not.toMatch(/guarantee|example/i);
-    expect(chat.words()[0]).toMatch(/^Yes it is/);
+    expect(chat.words()).toEqual(['Visit us.']);
+  });
+
+  it('gives way to the fallback line if every sentence is forbidden', () => {
+    const chat = talking(['guaranteed']);
+    chat.stream('It is guaranteed.');
+    chat.tell('talker_done');
+    chat.until(5000);
+    expect(chat.words()).toEqual(['Pardon?']);
   });
 
   it('cannot have a sealed value read aloud', () => {

@@ -1,4 +1,4 @@
-import { afterAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { fold } from '../../engine/protocol/fold.js';
 import { step } from '../../engine/step.js';
 import { startBackend } from '../support/backend.js';
@@ -52,6 +52,52 @@ test('a write that timed out is not sent again, whatever the pipeline says', asy
   });
   expect([paths(), call.path.at(-1)]).toEqual([['/orders'], 'order.take']);
   expect(call.talked.at(-1).system).toContain('could not confirm');
+});
+
+test.each([502, 504])('nor is one that got a %i from a proxy, since the backend may have acted', async (status) => {
+  backend.answer = () => [status];
+  const call = await converse(BAKERY, ['say:a rye'], { verdicts: [ORDER], env });
+  expect(paths()).toEqual(['/orders']);
+  expect(call.talked.at(-1).system).toContain('could not confirm');
+});
+
+describe('a value that a tool has written', () => {
+  const more = (rules = '') =>
+    BAKERY.replace('to: order.thanks }]', 'to: order.more }]').replace(
+      '      - { id: thanks',
+      `      - { id: more, guidance: Anything else?, advance_when: [{ when: done, to: order.thanks }${rules}] }\n$&`,
+    );
+  const AGAIN = ', { when: they want another, to: order.place }';
+  const change = (flow, advance = null) =>
+    converse(flow, ['say:a rye for Dana', 'say:make it spelt'], {
+      verdicts: [ORDER, { slots: { loaf: 'spelt' }, advance }],
+      env,
+    });
+
+  test.each([
+    ['with no way back to the tool', more()],
+    ['while the call stays where it is', more(AGAIN)],
+  ])('is not changed %s, and the caller is told so', async (_title, flow) => {
+    const call = await change(flow);
+    expect([call.slots.loaf, paths()]).toEqual(['rye', ['/orders']]);
+    expect(call.talked.at(-1).system).toContain('cannot be changed here');
+  });
+
+  test('is not changed on the way to the goodbye', async () => {
+    expect((await change(more(AGAIN), 'order.thanks')).slots.loaf).toBe('rye');
+  });
+
+  test('is changed if the call goes back to send the new one', async () => {
+    await change(more(AGAIN), 'order.place');
+    expect(backend.requests.map(({ json }) => json.loaf)).toEqual(['rye', 'spelt']);
+  });
+
+  test('is changed if the tool only read', async () => {
+    expect(
+      (await change(more().replace('method: POST', 'method: GET').replace('/orders"', '/orders?{{ slots.loaf }}"')))
+        .slots.loaf,
+    ).toBe('spelt');
+  });
 });
 
 test('a condition and a failing pipeline do not chase each other', async () => {

@@ -11,7 +11,7 @@ import type { Kind } from '../../kind.js';
 import { endDetour } from '../../routes.js';
 import type { Next, Transition } from '../../transition.js';
 import { emptyIfFresh } from '../form.js';
-import { directorRequest, isInDetour, readVerdict } from './director.js';
+import { directorRequest, isInDetour, judgedExits, readVerdict } from './director.js';
 import { chosenExit, exitByCondition, exitOnYes, isNewMove, leave, recordExit, takeFailurePath } from './exits.js';
 import { isHandlerDue } from './handlers.js';
 import { rememberWords, tellTalker, waitingLines } from './memory.js';
@@ -244,8 +244,9 @@ function settleVerdict(transition: Transition, state: TalkingCollect, result: Jo
     return hasUnjudgedWords(transition) ? judge(transition, state) : replyDegraded(transition, state);
   }
   conversation.failures = 0;
-  takeValues(transition, state, verdict.slots);
   const interrupt = plan.interrupts.find(({ name }) => name === verdict.interrupt);
+  const leavingFor = interrupt && !interrupt.resume ? interrupt.to : judgedExits(state).get(verdict.advance ?? '')?.to;
+  takeValues(transition, state, verdict.slots, leavingFor);
   if (interrupt && interrupt.to !== state.name) return takeInterrupt(transition, interrupt.name, { rung: 'director' });
   if (interrupt) exchange.lingered = exchange.turns;
   else {

@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { isSupportedCountry, parsePhoneNumberFromString } from 'libphonenumber-js/min';
+import { reachable, successorsIn } from '../../../analysis/edges.js';
 import {
   canonicalJson,
   isJsonObject,
@@ -10,7 +11,7 @@ import {
   valueAt,
 } from '../../../json.js';
 import type { Field, Plan } from '../../../plan/plan.js';
-import { fieldsOf, type TalkingCollect } from '../../../plan/talk.js';
+import { fieldsOf, isTalking, type TalkingCollect } from '../../../plan/talk.js';
 import { maskText } from '../../../sealed.js';
 import { DAY_MS, localTime } from '../../../time/local-time.js';
 import { dayOf } from '../../../time/written-time.js';
@@ -18,6 +19,7 @@ import { addressOf, missingParts } from '../../../values/address.js';
 import { isCode } from '../../../values/code.js';
 import { regionOf } from '../../../values/countries.js';
 import { speakName } from '../../../wording/values.js';
+import { onlyReads } from '../../jobs.js';
 import type { Transition } from '../../transition.js';
 import { tellTalker } from './memory.js';
 
@@ -47,8 +49,29 @@ export function writableFields(transition: Transition, state: TalkingCollect): F
   return [...fields.values()];
 }
 
+/**
+ * Whether a tool has written the slot's value to a backend, and none that would write a new one lies ahead. A change
+ * would then reach only what the caller is told. A tool that has run counts as ahead only if the call is leaving for it.
+ */
+function isPastChanging({ plan, conversation, visit }: Transition, slot: string, leavingFor?: string): boolean {
+  const { tried } = conversation;
+  const writes = (tool: string) =>
+    !onlyReads(plan.tools[tool]) &&
+    plan.stepTools?.[tool]?.reads.some(([root, member = slot]) => root === 'slots' && member === slot);
+  if (plan.slots[slot]?.invalidates?.length || !Object.keys(tried).some((tool) => tried[tool] && writes(tool)))
+    return false;
+  const ahead = [...reachable([leavingFor ?? visit.state], successorsIn(plan, plan.interrupts))];
+  const steps = ahead.flatMap((name) => (isTalking(plan.states[name]) ? plan.states[name].talk.steps : []));
+  return !steps.some(({ tool }) => writes(tool) && (leavingFor !== undefined || !tried[tool]));
+}
+
 /** Stores each value that fits its slot. One that needs a read-back waits for the caller's yes. */
-export function takeValues(transition: Transition, state: TalkingCollect, values: JsonObject): void {
+export function takeValues(
+  transition: Transition,
+  state: TalkingCollect,
+  values: JsonObject,
+  leavingFor?: string,
+): void {
   for (const field of writableFields(transition, state)) {
     const { slot, label, valid, confirm } = field;
     const given =
@@ -63,6 +86,17 @@ export function takeValues(transition: Transition, state: TalkingCollect, values
         `The Director's value for "${slot}" is no valid ${field.shape.type}. It was dropped.`,
       );
       tellTalker(transition, noteOnMisfit(field, given, transition.plan.language));
+      continue;
+    }
+    if (!state.fields.includes(field) && isPastChanging(transition, slot, leavingFor)) {
+      transition.warn(
+        'verdict_refused',
+        `"${slot}" was not changed: a tool has sent it, and none would send a new value.`,
+      );
+      tellTalker(
+        transition,
+        `The ${label} has already been sent and cannot be changed here. Say that it stays as it was.`,
+      );
       continue;
     }
     const tried = transition.trying(slot, value);
