@@ -12,14 +12,14 @@ import {
   UNANSWERED_QUESTION,
 } from '../engine/tools/effects.js';
 import { checkDestination, type DialPolicy } from '../engine/tools/phone-number.js';
-import type { Awaitable, Caller, Simulation, Timed, World } from './types.js';
+import type { Awaitable, Caller, SimulateOptions, Simulation, Timed, World } from './types.js';
 import { simulationVault } from './vault.js';
 
 /** How long a person takes to pick up, and a carrier to report a busy or bad number. */
 const ANSWER_MS = 3_000;
 const REFUSAL_MS = 500;
 
-export interface EffectContext {
+export interface EffectContext extends Pick<SimulateOptions, 'onUnanswered'> {
   job: ToolJob;
   now: number;
   start: CallStart;
@@ -80,6 +80,7 @@ function diallerFor(to: string, context: EffectContext, clock: Clock): Dialler {
       const callee = context.world.callee?.({ tool: 'callback', to: destination.number, attempt, now }) ?? 'no_answer';
       if (typeof callee === 'string' && callee !== 'machine') {
         await clock.sleepUntil(now + (callee === 'no_answer' ? ringForMs : REFUSAL_MS));
+        context.onUnanswered?.({ attempt, outcome: callee, at: clock.now() });
         return { outcome: callee, slots: {}, answeredBy: null };
       }
       const answered = { ...outbound, startedAt: now + ANSWER_MS };

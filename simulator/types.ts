@@ -78,6 +78,8 @@ export interface SimulateOptions {
   record?: boolean;
   /** Told of events as they happen, those of later actions and callbacks included. */
   onEvent?(event: TraceEvent, callId: string): void;
+  /** Told of each attempt at a callback that nobody picked up, which has no events. */
+  onUnanswered?(dial: { attempt: number; outcome: 'busy' | 'no_answer' | 'failed'; at: number }): void;
 }
 
 export interface SimulatedAction {

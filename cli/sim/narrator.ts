@@ -1,14 +1,16 @@
 import type { DeferredAction } from '../../engine/call/job.js';
 import { describeEnding } from '../../engine/call/outcomes.js';
 import type { TraceEvent } from '../../engine/call/trace.js';
-import type { Simulation } from '../../simulator/types.js';
+import type { SimulateOptions, Simulation } from '../../simulator/types.js';
 
 const DAY_MS = 86_400_000;
 
-/** "1:05.2" within the hour, and "2d 03:15" after it. */
+/** "1:05.2" within the hour, and "+2d3h15m" after it. */
 function elapsed(ms: number): string {
   const time = new Date(Math.max(0, ms) % DAY_MS).toISOString();
-  return ms < 3_600_000 ? time.slice(14, 21) : `${Math.floor(ms / DAY_MS)}d ${time.slice(11, 16)}`;
+  if (ms < 3_600_000) return time.slice(14, 21);
+  const days = ms < DAY_MS ? '' : `${Math.floor(ms / DAY_MS)}d`;
+  return `+${days}${Number(time.slice(11, 13))}h${time.slice(14, 16)}m`;
 }
 
 /** Control characters in a caller's or a tool's words must not drive the terminal. */
@@ -49,6 +51,8 @@ function describe(event: TraceEvent): string | undefined {
 /** Tells a simulation as it goes. Events wait for the sentences that were playing, so that all is in order of time. */
 export class Narrator {
   private lines: { at: number; text: string }[] = [];
+  /** Deferred jobs whose result is to come. It says only that the work was recorded. */
+  private readonly queueing = new Set<string>();
 
   constructor(
     private readonly startedAt: number,
@@ -60,12 +64,19 @@ export class Narrator {
       this.flush();
       this.lines.push({ at: event.at, text: event.transport === 'none' ? 'After the call' : `Call ${callId}` });
     }
-    const text = describe(event);
+    if (event.type === 'tool_called' && event.deferred) this.queueing.add(`${event.tool} ${event.job_id}`);
+    const queued =
+      event.type === 'tool_result' && this.queueing.delete(`${event.tool} ${event.job_id}`) && event.status === 'ok';
+    const text = queued ? `  ${event.tool}: queued` : describe(event);
     if (text) this.lines.push({ at: event.at, text });
     if (event.type !== 'audio_done') return;
     for (const { started_at: at, text: said, played_ms, length_ms } of event.played) {
       this.lines.push({ at, text: `Riff:   ${said}${played_ms < length_ms ? ' (cut off)' : ''}` });
     }
+  };
+
+  readonly unanswered: SimulateOptions['onUnanswered'] = ({ attempt, outcome, at }) => {
+    this.lines.push({ at, text: `Callback attempt ${attempt}: ${outcome.replace('_', ' ')}` });
   };
 
   flush(): void {

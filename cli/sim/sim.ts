@@ -49,9 +49,12 @@ async function simulateOne(setup: SimulateOptions, steps: Step[], json: boolean)
     else if (asks && process.stdin.isTTY) process.stderr.write(text);
   });
   const person = asks ? interactiveCaller(() => narrator.flush()) : undefined;
-  const simulation = await simulate({ ...setup, caller: person?.caller ?? steps, onEvent: narrator.hear }).finally(
-    person?.close,
-  );
+  const simulation = await simulate({
+    ...setup,
+    caller: person?.caller ?? steps,
+    onEvent: narrator.hear,
+    onUnanswered: narrator.unanswered,
+  }).finally(person?.close);
   narrator.flush();
   if (simulation.unusedSteps.length > 0) {
     note(`The call ended before these steps: ${simulation.unusedSteps.map(formatStep).join(' ')}`);

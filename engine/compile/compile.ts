@@ -55,7 +55,7 @@ export function compile(input: CompileInput): Compiled {
     if (root) {
       drafts = linkFlows(project, root);
       for (const draft of drafts) {
-        checkBuiltIns(draft, input.dialPolicy);
+        checkBuiltIns(draft, root.plan.flows, input.dialPolicy);
         checkNames(draft, draft === root);
         checkGraph(draft);
         if (input.config) checkConfig(draft, input.config);

@@ -27,6 +27,7 @@ export interface ToolUse {
   spot: Spot;
   tool: string;
   with: JsonObject;
+  deadlineMs?: number;
   when: 'now' | 'after_call' | 'content';
 }
 

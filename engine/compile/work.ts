@@ -103,7 +103,7 @@ export function buildWork(scope: Scope, written: WrittenWork, when: ToolUse['whe
   if (written.flow !== undefined) {
     return { flow: flowKey(scope, written.flow, $.at('flow'), 'defer', Object.keys(args)), ...common };
   }
-  const tool = toolName(scope, written.do, $.at('do'), { spot: $, with: args, when });
+  const tool = toolName(scope, written.do, $.at('do'), { spot: $, ...common, when });
   if (builtIn(tool)?.startsFlow && typeof args.flow === 'string') {
     const gives = isJsonObject(args.inputs) ? Object.keys(args.inputs) : [];
     args.flow = flowKey(scope, args.flow, $.at('with').at('flow'), 'callback', gives);

@@ -153,7 +153,9 @@ export function readInvocation<Name extends keyof Table>(
     const given = oneOf.includes(key) && key !== chosen ? null : (args[key] ?? null);
     if (given === null && parameter.default) return [key, parameter.default.value];
     const value = given === null ? undefined : parameter.read(given, setting);
-    if (value === undefined) problems.push(`"${key}" must be ${parameter.wanted}`);
+    const withheld = parameter.is === 'destination' && (given === null || given === '');
+    if (withheld) problems.push(`"${key}" is empty, as when the caller's number is withheld`);
+    else if (value === undefined) problems.push(`"${key}" must be ${parameter.wanted}`);
     return [key, value];
   });
   if (problems.length > 0) return failed(`${tool}: ${problems.join('; ')}.`, 'bad_input');

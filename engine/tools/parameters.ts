@@ -91,7 +91,7 @@ export const smsText: Parameter<string> = {
 
 /** Left as it is written, for the dial policy to read at the moment of dialling. */
 export const destination: Parameter<string> = {
-  wanted: 'a phone number in quotes, such as "+13125550100"',
+  wanted: 'a phone number, such as "+13125550100"',
   is: 'destination',
   read: (given) => (typeof given === 'string' && given ? given : undefined),
 };

@@ -109,6 +109,12 @@ export function toScenario(record: CallRecord, events: TraceEvent[], flow: strin
         : { fails: late || status === 'ok' ? 'unknown' : status },
     ];
   }
+  // A tool that was still running when the record ends needs an answer too.
+  const answered = new Set(ofType(events, 'tool_result').map(({ job_id }) => job_id));
+  for (const { tool, job_id } of ofType(events, 'tool_called')) {
+    if (answered.has(job_id) || deferred.has(job_id) || isBuiltIn(tool)) continue;
+    tools[tool] = [...(tools[tool] ?? []), { fails: 'unknown' }];
+  }
   const { path, outcome } = summarise(start.call.id, fold(record).state, events);
   const given = { inputs: standIns.data(start.slots), tools, callees };
   return {

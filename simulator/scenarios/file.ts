@@ -53,10 +53,19 @@ const assertion = z.preprocess(
     .refine((kinds) => Object.keys(kinds).length > 0, 'It needs exact, contains or excludes.'),
 );
 
-const toolAnswer = z.union([
-  z.strictObject({ value: z.json() }),
-  z.strictObject({ fails: z.enum(['failed', 'not_started', 'unknown']), code: z.string().optional() }),
-]);
+const toolAnswer = z
+  .strictObject({
+    value: z.json().optional(),
+    fails: z
+      .enum(['failed', 'not_started', 'unknown'], 'Use failed, not_started or unknown. Put your own error in "code".')
+      .optional(),
+    code: z.string().optional(),
+    message: z.string().optional(),
+  })
+  .refine(
+    (answer) => ('value' in answer ? Object.keys(answer).length === 1 : 'fails' in answer),
+    'Write either "value" alone, or "fails" with an optional "code" and "message".',
+  );
 
 const step = z
   .strictObject({
@@ -99,7 +108,7 @@ const scenarioSchema = z.strictObject({
   steps: z.array(step).refine(hasExpectation, 'No step has an expect, so it would prove nothing.'),
 });
 
-export type ScenarioStep = z.output<typeof step> & { line: number };
+export type ScenarioStep = z.output<typeof step> & { line: number; toolLines: Record<string, number> };
 
 /** `flow` and `adapter` are absolute paths. */
 export type Scenario = Omit<z.output<typeof scenarioSchema>, 'steps'> & { file: string; steps: ScenarioStep[] };
@@ -111,7 +120,11 @@ export async function readScenario(file: string): Promise<Scenario> {
     throw new UserError(sortProblems(problems).map(formatProblem).join('\n') || `${file} is empty.`);
   }
   const beside = (path: string) => resolve(dirname(file), path);
-  const steps = written.steps.map((each, index) => ({ ...each, line: top.at('steps').at(index).place.line }));
+  const steps = written.steps.map((each, index) => {
+    const spot = top.at('steps').at(index);
+    const toolLines = Object.keys(each.tools).map((tool) => [tool, spot.at('tools').at(tool).place.line]);
+    return { ...each, line: spot.place.line, toolLines: Object.fromEntries(toolLines) };
+  });
   return { ...written, file, flow: beside(written.flow), adapter: written.adapter && beside(written.adapter), steps };
 }
 

@@ -18,7 +18,7 @@ import type { Simulation, World } from '../types.js';
 import { simulationVault } from '../vault.js';
 import { type Check, runChecks } from './checks.js';
 import type { Scenario, ScenarioStep } from './file.js';
-import { callerFor, type Moment, openBackend, worldFor } from './world.js';
+import { callerFor, checkFixedTools, type Moment, openBackend, worldFor } from './world.js';
 
 /** The scenario's own `config` is laid over the project's. */
 export interface ScenarioOptions extends LoadOptions {
@@ -88,16 +88,21 @@ async function openScenario(
     const { phone: from, dials: to } = step.caller ?? scenario.caller;
     const setup = { plan, config, dialPolicy, now: moment.now, slots: renderValues(step.inputs, await scope()) };
     [events, call] = [[], undefined];
+    const ranOut = new Set<string>();
     result.call = call = await simulate({
       ...setup,
       call: { id: `call-${result.number}`, from, to },
       caller: await callerFor(written, scope, result.taken),
       content: (await realContent(runner, folder, setup)).content,
-      world: { ...modelWorld, ...worldFor(step, runner, folder, moment) },
+      world: { ...modelWorld, ...worldFor(step, runner, folder, moment, ranOut) },
       actions: step.actions,
       onEvent: (event) => events.push(event),
     });
     moment.now = Math.max(moment.now, events.at(-1)?.at ?? setup.now) + BETWEEN_CALLS_MS;
+    for (const tool of ranOut) {
+      const actual = `They ran out after ${step.tools[tool]?.length}. Add one for each time that it is called.`;
+      result.checks.push(failure(`tools.${tool}`, 'enough fixed answers', actual));
+    }
     const unused = [...call.unusedSteps.map(formatStep), ...written.slice(result.taken.length)];
     if (unused.length > 0) result.checks.push(failure('steps left when the call ended', [], unused));
   }
@@ -133,6 +138,7 @@ async function openScenario(
 export async function runScenario(scenario: Scenario, project: ScenarioOptions) {
   const options = { ...project, config: { ...project.config, ...scenario.config } };
   const flow = await requireFlow(scenario.flow, options);
+  checkFixedTools(scenario, flow.plan);
   const database = openMemoryDatabase();
   try {
     const { runStep, operations: events } = await openScenario(scenario, flow, database, options);

@@ -4,9 +4,13 @@ import { importUserModule } from '../../adapters/tools/load.js';
 import type { ToolRunner } from '../../adapters/tools/runner.js';
 import type { Adapter, OpenAdapter, Operation } from '../../adapters/tools/scenario-adapter.js';
 import { messageOf, UserError } from '../../adapters/user-error.js';
+import { quote, suggest } from '../../engine/compile/problem.js';
 import { own } from '../../engine/json.js';
+import type { Plan } from '../../engine/plan/plan.js';
 import { inspectTemplate } from '../../engine/templates/inspect.js';
 import { renderText, type Scope } from '../../engine/templates/render.js';
+import { failed } from '../../engine/tools/attempts.js';
+import { type BuiltInName, isBuiltIn } from '../../engine/tools/built-ins.js';
 import { toolRequest } from '../../engine/tools/request.js';
 import { runRealTool, timedOut } from '../real-world.js';
 import { parseStep, type Step } from '../steps.js';
@@ -81,7 +85,35 @@ export async function callerFor(written: string[], scope: () => Promise<Scope>, 
   };
 }
 
-export function worldFor(step: ScenarioStep, runner: ToolRunner, folder: string, moment: Moment): World {
+const INSTEAD_OF_ANSWERS: Record<BuiltInName, string> = {
+  transfer: 'Say how the number responds under "callees".',
+  callback: 'Say how the number responds under "callees".',
+  ask_staff: 'Give the answer under "staff".',
+  sms: 'No text is really sent: check "texts" under "expect". It fails for a number that may not be dialled.',
+  wait: 'It takes no real time.',
+};
+
+/** Answers under a name that no tool has would leave the real tool to run. */
+export function checkFixedTools({ file, steps }: Scenario, plan: Plan): void {
+  const known = new Set([plan, ...Object.values(plan.flows)].flatMap(({ tools }) => Object.keys(tools)));
+  const problemWith = (name: string): string => {
+    if (isBuiltIn(name)) return `"${name}" is built in, and takes no fixed answers. ${INSTEAD_OF_ANSWERS[name]}`;
+    const bare = name.slice(name.lastIndexOf('.') + 1);
+    return `The flow has no tool ${quote(name)}. ${suggest(known.has(bare) ? bare : name, known)}`.trim();
+  };
+  const unknown = steps.flatMap(({ toolLines }) => Object.entries(toolLines)).filter(([name]) => !known.has(name));
+  if (unknown.length > 0)
+    throw new UserError(unknown.map(([name, line]) => `${file}:${line}: ${problemWith(name)}`).join('\n'));
+}
+
+/** `ranOut` gets each tool that is called more often than it has fixed answers. */
+export function worldFor(
+  step: ScenarioStep,
+  runner: ToolRunner,
+  folder: string,
+  moment: Moment,
+  ranOut: Set<string>,
+): World {
   const { callees, tools: fixed } = structuredClone(step);
   const staff = step.staff.map((choice) => ({ choice }));
   return {
@@ -91,9 +123,16 @@ export function worldFor(step: ScenarioStep, runner: ToolRunner, folder: string,
     },
     staff: () => staff.shift(),
     async tool(job, { start, now, retryPolicy }) {
-      const answer = own(fixed, job.tool)?.shift();
-      if (answer && 'value' in answer) return { status: 'ok', value: answer.value };
-      if (answer) return { status: answer.fails, message: 'The scenario made it fail.', code: answer.code };
+      const answers = own(fixed, job.tool);
+      if (answers?.length === 0) {
+        ranOut.add(job.tool);
+        return failed('The scenario has no answer left for it.', 'no_answer_left');
+      }
+      const answer = answers?.shift();
+      if (answer) {
+        const { value = null, fails, code, message = 'The scenario made it fail.' } = answer;
+        return fails ? { status: fails, message, code } : { status: 'ok', value };
+      }
       const request = toolRequest(start, job);
       Object.assign(moment, { now, callId: request.callId, requestKey: request.key });
       const result = await runRealTool(runner, request, { folder, now, retryPolicy });

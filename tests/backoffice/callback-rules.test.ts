@@ -121,7 +121,7 @@ test.each([
 });
 
 test.each([
-  ['callback', { to: null, flow: './a.yaml' }, '"to" must be a phone number'],
+  ['callback', { to: null, flow: './a.yaml' }, `"to" is empty, as when the caller's number is withheld`],
   ['callback', { to: '+12025550142', flow: './a.yaml', within_hours: '9:00-5:00' }, '"within_hours" must be'],
   ['callback', { to: '+12025550142', flow: './a.yaml', within_hours: 24 }, '"within_hours" must be'],
   ['callback', { to: '+12025550142', flow: './a.yaml', attempts: 99 }, 'at most 20'],

@@ -112,3 +112,25 @@ test.each([
 ])('a mistake is named with its line (%#)', (steps, message) =>
   expect(readScenario(fileWith(steps))).rejects.toThrow(message),
 );
+
+const runWith = async (tools: string) => {
+  const file = fileWith(`  - call: [say:one]\n    expect: { outcome: completed }\n    tools: { ${tools} }`);
+  return runScenario(await readScenario(file), { logger: silentLogger });
+};
+
+test.each([
+  ['kep: [{ value: 1 }]', /one.yaml:7: .*Did you mean "keep"/],
+  ['later.keep: [{ value: 1 }]', /one.yaml:7: .*Did you mean "keep"/],
+  ['transfer: [{ fails: failed }]', /one.yaml:7: .*"callees"/],
+  ['keep: [{ fails: taken }]', /failed, not_started or unknown/],
+])('the fixed answers %s are refused', (tools, message) => expect(runWith(tools)).rejects.toThrow(message));
+
+test('a tool whose fixed answers run out fails the step, and does not run', async () => {
+  const { passed, events, steps } = await runWith('keep: []');
+  expect([passed, events, steps[0].checks[0].subject]).toEqual([false, [], 'tools.keep']);
+});
+
+test('a fixed failure has its code and message', async () => {
+  const { steps } = await runWith('keep: [{ fails: failed, code: taken, message: Gone. }]');
+  expect(steps[0].call?.state.errors.keep).toMatchObject({ code: 'taken', message: 'Gone.' });
+});
