@@ -1,8 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { scratchFolder } from '../support/folders.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { projectFolder } from '../support/project-folder.js';
 import { riff } from '../support/riff.js';
+import { sharedTemporal } from '../support/temporal.js';
 
 const blocks = [...readFileSync('docs/tutorial.md', 'utf8').matchAll(/```(\w+)\n(?:(?:#|\/\/) (\S+)\n)?(.*?)```/gs)];
 
@@ -13,7 +14,10 @@ const argumentsOf = (command: string) =>
   [...command.matchAll(/"([^"]*)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
 
 test("the tutorial's files and commands, in order, give what it shows and end in a published flow", async () => {
-  const cwd = scratchFolder({});
+  const [cwd, temporal] = await Promise.all([projectFolder(), sharedTemporal()]);
+  onTestFinished(temporal.stop);
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  rmSync(join(cwd, 'riff.yaml'));
   const read = (file: string) => readFileSync(join(cwd, file), 'utf8');
   const ran: string[] = [];
   for (const [, language, file, text] of blocks) {
@@ -25,7 +29,7 @@ test("the tutorial's files and commands, in order, give what it shows and end in
     else if (language === 'console') {
       for (const run of text.split('$ npx riff ').slice(1)) {
         const [command, ...shown] = run.trimEnd().split('\n');
-        const { status, stdout, stderr } = await riff(argumentsOf(command), { cwd });
+        const { status, stdout, stderr } = await riff(argumentsOf(command), { cwd, env: temporal.env });
         expect(status, `riff ${command}\n${stdout}${stderr}`).toBe(0);
         for (const line of shown) expect(stdout).toContain(line);
         ran.push(argumentsOf(command)[0]);
