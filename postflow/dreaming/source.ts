@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { z } from 'zod';
 import { UserError } from '../../adapters/user-error.js';
+import { entriesOf, reachable, successorsIn } from '../../engine/analysis/edges.js';
 import { compile } from '../../engine/compile/compile.js';
 import { hasErrors } from '../../engine/compile/problem.js';
 import { readDocument } from '../../engine/compile/source/document.js';
@@ -60,6 +61,9 @@ export function patch(source: FlowSource, edits: Edit[]): Patched {
     folderName: basename(source.folder),
   });
   if (!plan) throw new FlowError(problems.filter(({ severity }) => severity === 'error'));
+  const entered = reachable(entriesOf(plan), successorsIn(plan, plan.interrupts));
+  const stray = Object.keys(plan.states).find((name) => !entered.has(name) && !Object.hasOwn(source.plan.states, name));
+  if (stray) throw new UserError(`It adds "${stray}", which no call can reach. Check its spelling, or route to it.`);
   const diffs = changes.map(({ name, before, after }) =>
     createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, { context: 2 }),
   );

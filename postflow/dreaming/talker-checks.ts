@@ -48,9 +48,11 @@ export function inventedValues(
   const isKnown = (digits: string) =>
     known.has(digits) || runs.some((run) => digits.length !== 2 && run.includes(digits));
   const spoken = plain(told).replaceAll(' at ', '@').replaceAll(' dot ', '.');
-  const least = MONEY.test(reply) ? 0 : LEAST_VALUE;
+  const isMoney = MONEY.test(reply);
+  const isInvented = (digits: string) =>
+    isMoney && digits.length === 1 ? !known.has(digits) : Number(digits) >= LEAST_VALUE && !isKnown(digits);
   return [
-    ...numbersIn(wordsIn(reply, language)).filter((digits) => Number(digits) >= least && !isKnown(digits)),
+    ...numbersIn(wordsIn(reply, language)).filter(isInvented),
     ...(reply.match(ADDRESS) ?? []).filter((address) => !spoken.includes(address.toLowerCase())),
   ];
 }

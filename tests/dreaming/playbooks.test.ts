@@ -7,7 +7,7 @@ import { authoredCases } from '../../postflow/dreaming/cases.js';
 import { certifyFlow, dream } from '../../postflow/dreaming/dream.js';
 import { exitConditionEdits, modelEdits } from '../../postflow/dreaming/places.js';
 import { promote, undoPromotion } from '../../postflow/dreaming/promote.js';
-import { readPatch } from '../../postflow/dreaming/source.js';
+import { patch, readPatch } from '../../postflow/dreaming/source.js';
 import { inventedValues } from '../../postflow/dreaming/talker-checks.js';
 import { release } from '../../preflow/releases.js';
 import { simulate } from '../../simulator/simulate.js';
@@ -292,6 +292,17 @@ it("edits a subflow's model only where that is its one use", async () => {
   };
   expect(await editsWith('{ say: Hello., next: c }')).toMatchObject([{ file: 'ask.yaml', value: 'made/small' }]);
   expect(await editsWith('{ flow: ./ask.yaml, exits: { ok: c } }')).toEqual([]);
+});
+
+it('refuses a patch whose misspelt id would add a checkpoint that nothing leads to', async () => {
+  const lab = openLab({
+    'playbook.yaml': FULL,
+    'mine.yml': 'patch: { journeys: { main: { checkpoints: { tirp: { turn_budget: 6 } } } } }',
+  });
+  const source = await lab.source();
+  const { edits } = readPatch(join(lab.folder, 'mine.yml'), source);
+  await lab.close();
+  expect(() => patch(source, edits)).toThrow('It adds "main.tirp", which no call can reach');
 });
 
 it('never proposes a `require` that would hold back a caller who left a value out', async () => {
