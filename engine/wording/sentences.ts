@@ -77,5 +77,7 @@ const bare = (text: string): string =>
     .trim();
 
 /** Whether a text holds one of the phrases, whatever its letter case, spaces and hyphens. */
-export const saysAny = (text: string, phrases: string[]): boolean =>
-  phrases.some((phrase) => bare(phrase) !== '' && bare(text).includes(bare(phrase)));
+export function saysAny(text: string, phrases: string[]): boolean {
+  const said = bare(text);
+  return phrases.map(bare).some((phrase) => phrase !== '' && said.includes(phrase));
+}

@@ -22,8 +22,6 @@ const LEAST_VALUE = 3;
 const MONEY = /\p{Sc}|%|\b(?:dollar|cent|pound|pence|euro|percent)s?\b/iu;
 const ADDRESS = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b(?:[a-z\d-]+\.)+(?:com|org|net|gov|edu|io|uk)\b/gi;
 
-const plain = (text: string): string => text.toLowerCase().replaceAll('’', "'").replace(/\s+/g, ' ').trim();
-
 /** With number words as figures. */
 const wordsIn = (text: string, language: string): string[] =>
   saidOf(text.replace(/(\d),(?=\d{3})/g, '$1'), languageOf(language)).words;
@@ -39,15 +37,16 @@ export function inventedValues(
   const told = [system, ...messages.map(({ text }) => text)].join('\n');
   // 15:30 is spoken as 3:30, and a long number may be read out in any groups.
   const hours = [...told.matchAll(/\b(\d{1,2}):\d\d/g)].map(([, hour]) => String(Number(hour) % 12 || 12));
-  const known = new Set([...numbersIn(wordsIn(told, language)), ...hours]);
+  const toldWords = wordsIn(told, language);
+  const known = new Set([...numbersIn(toldWords), ...hours]);
   const runs =
-    wordsIn(told, language)
+    toldWords
       .join(' ')
       .replace(/(?<=\d)[\s-]+(?=\d)/g, '')
       .match(/\d{5,}/g) ?? [];
   const isKnown = (digits: string) =>
     known.has(digits) || runs.some((run) => digits.length !== 2 && run.includes(digits));
-  const spoken = plain(told).replaceAll(' at ', '@').replaceAll(' dot ', '.');
+  const spoken = told.toLowerCase().replace(/\s+/g, ' ').trim().replaceAll(' at ', '@').replaceAll(' dot ', '.');
   const isMoney = MONEY.test(reply);
   const isInvented = (digits: string) =>
     isMoney && digits.length === 1 ? !known.has(digits) : Number(digits) >= LEAST_VALUE && !isKnown(digits);
